@@ -1,0 +1,3 @@
+from runcard.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Pure numbers: no files, no prose, no drawing."""

@@ -1,0 +1,97 @@
+"""A series made ready to draw: smoothed from all of its points, then thinned without losing an extreme."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from runcard.model import Floats, Series, Steps
+
+# Light, medium, strong: the kernel's width as a share of the run, its least width in points,
+# and how many points are needed to draw the result.
+_SMOOTHING = ((1 / 160, 0.8, 160), (1 / 70, 1.3, 90), (1 / 22, 2.2, 40))
+_FEWEST_TO_SMOOTH = 25
+_MOST_BUCKETS = 480
+_DECADES_FOR_LOG = 2
+Points = tuple[Floats, Floats]
+
+
+@dataclass(frozen=True)
+class Curve:
+    raw: Points
+    # One per level of smoothing; none if the series is short or smooth already.
+    smooth: tuple[Points, ...] = ()
+    # Steps whose value was NaN or infinite.
+    gaps: Floats | None = None
+    # Low and high edge, at the steps of `raw`.
+    band: Points | None = None
+    logged: int = 0
+    log_scale: bool = False
+
+
+def curve_of(series: Series, most_points: int, *, smooth: bool = True, may_be_log: bool = True) -> Curve:
+    finite = series.finite()
+    gaps = series.steps[~np.isfinite(series.values)].astype(float) if finite is not series else None
+    steps, values = finite.steps.astype(float), finite.values
+    log_scale = may_be_log and spans_decades(values)
+    keep = extremes(values, most_points)
+    smoothed: tuple[Points, ...] = ()
+    if smooth and len(values) >= _FEWEST_TO_SMOOTH:
+        if log_scale:
+            positive = values > 0
+            smoothed = tuple((x, np.exp(y)) for x, y in _smoothed(steps[positive], np.log(values[positive])))
+        else:
+            smoothed = _smoothed(steps, values)
+    if gaps is not None and len(gaps) > most_points:
+        gaps = gaps[np.linspace(0, len(gaps) - 1, most_points).astype(int)]
+    return Curve((steps[keep], values[keep]), smoothed, gaps, logged=len(values), log_scale=log_scale)
+
+
+def spans_decades(values: Floats) -> bool:
+    """A few zeros are allowed, since KL starts at 0. The chart marks them at its lower edge."""
+    if len(values) == 0 or values.min() < 0:
+        return False
+    positive = values[values > 0]
+    few_zeros = len(positive) > 1 and len(values) - len(positive) <= max(1, len(values) // 20)
+    return few_zeros and bool(positive.max() / 10**_DECADES_FOR_LOG >= positive.min())
+
+
+def extremes(values: Floats, most_points: int) -> Steps:
+    """Positions of both ends, and of the lowest and highest value in each of a row of equal buckets."""
+    count = len(values)
+    if count <= most_points:
+        return np.arange(count)
+    size = -(-count // max(most_points // 2 - 1, 1))
+    buckets = np.concatenate([values, np.full(-count % size, values[-1])]).reshape(-1, size)
+    starts = np.arange(0, count, size)
+    keep = np.zeros(count, dtype=bool)
+    keep[starts + buckets.argmin(axis=1)] = keep[starts + buckets.argmax(axis=1)] = keep[[0, -1]] = True
+    return np.flatnonzero(keep)
+
+
+def _smoothed(steps: Floats, values: Floats) -> tuple[Points, ...]:
+    count = len(values)
+    edges = _bucket_edges(count)
+    means = np.add.reduceat(values / np.repeat(np.diff(edges), np.diff(edges)), edges[:-1])
+    low, high = values.min(), values.max()
+    return tuple((steps[at], np.clip(weights @ means, low, high)) for at, weights in _smoothers(count))
+
+
+def _bucket_edges(count: int) -> Steps:
+    return np.linspace(0, count, min(count, _MOST_BUCKETS) + 1).round().astype(np.int64)
+
+
+@lru_cache(maxsize=16)
+def _smoothers(count: int) -> list[tuple[Steps, Floats]]:
+    """Local straight-line fits under a Gaussian kernel. Unlike a running mean, they do not lag."""
+    edges = _bucket_edges(count)
+    centres = (edges[:-1] + edges[1:] - 1) / 2
+    smoothers = []
+    for share, least, drawn in _SMOOTHING:
+        at = np.linspace(0, count - 1, min(count, drawn)).round().astype(np.int64)
+        offset = (centres - at[:, None]) / max(count * share, least)
+        kernel = np.exp(-0.5 * np.minimum(offset**2, 200)) * np.diff(edges)
+        first, second = ((kernel * offset**power).sum(axis=1, keepdims=True) for power in (1, 2))
+        weights = kernel * (second - offset * first)
+        smoothers.append((at, weights / weights.sum(axis=1, keepdims=True)))
+    return smoothers

@@ -1,0 +1,74 @@
+"""Where a curve starts and where it ends."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from runcard.analysis.noise import Noise
+from runcard.model import Floats, Series
+
+_CLEARLY_DIFFERENT = 3.0
+_PLAINLY_MOVES = 5.0
+
+
+@dataclass(frozen=True)
+class Level:
+    """The mean over a window at one end of a curve."""
+
+    value: float
+    first_step: int
+    last_step: int
+    points: int
+
+
+def end_levels(series: Series, noise: Noise) -> tuple[Level, Level]:
+    steps, values = series.steps, series.values
+    window = end_window(len(values))
+    # The bends of a curve that plainly moves pass for noise, and would hide where it starts.
+    # Only such a curve is measured by its jitter instead, so that a trendless one gains no false trend.
+    moves = abs(mean(values[:window]) - mean(values[-window:])) > _PLAINLY_MOVES * noise.of_mean(window)
+    head, tail = (
+        _steady_length(end, _jitter(end, noise) if moves else noise, 1 if len(values) < 40 else shortest)
+        for end, shortest in ((values[:window], 2), (values[::-1][:window], 4))
+    )
+    return (
+        Level(mean(values[:head]), int(steps[0]), int(steps[head - 1]), head),
+        Level(mean(values[-tail:]), int(steps[-tail]), int(steps[-1]), tail),
+    )
+
+
+def end_window(points: int) -> int:
+    """A tenth of the points, and up to a fifth in a log of under a hundred."""
+    return max(points // 10, min(points // 5, 10), 1)
+
+
+def mean(values: Floats) -> float:
+    """Exact for a constant, and safe from overflow."""
+    return (
+        float(values[0])
+        if values[0] == values[-1] and (values == values[0]).all()
+        else float((values / len(values)).sum())
+    )
+
+
+def _jitter(values: Floats, noise: Noise) -> Noise:
+    if len(values) < 6 or noise.block > 4:
+        return replace(noise, correlation=0)
+    return Noise(float(np.abs(np.diff(values)).mean()) * math.sqrt(math.pi) / 2, 0, noise.freedom)
+
+
+def _steady_length(values: Floats, noise: Noise, shortest: int) -> int:
+    """All of `values`, halved for as long as the curve clearly moves within them (Lepski's method)."""
+    shortest, lengths = max(shortest, noise.block // 2), [len(values)]
+    while lengths[0] // 2 >= shortest:
+        lengths.insert(0, lengths[0] // 2)
+    sums = values.cumsum()
+    low, high, accepted = -float("inf"), float("inf"), lengths[0]
+    for length in lengths:
+        level = float(sums[length - 1]) / length
+        if not low <= level <= high:
+            break
+        margin = _CLEARLY_DIFFERENT * noise.of_mean(length)
+        low, high, accepted = max(low, level - margin), min(high, level + margin), length
+    return accepted

@@ -1,0 +1,80 @@
+"""How far a curve's averages move by chance, given that neighbouring points are correlated."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from runcard.model import Floats
+
+# Longer curves are averaged in blocks first, so that the logging interval matters little.
+_MOST_BLOCKS = 400
+_MOST_CORRELATION = 0.95
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Scatter around the trend, as a first-order autoregression of means of `block` points."""
+
+    deviation: float
+    correlation: float
+    freedom: float
+    block: int = 1
+
+    def of_mean(self, points: int) -> float:
+        """The standard error of a mean of so many neighbouring points."""
+        blocks, rho = points / self.block, self.correlation
+        if blocks <= 1:
+            return self.deviation / math.sqrt(blocks)
+        inflation = (1 + rho) / (1 - rho) - 2 * rho * (1 - rho**blocks) / (blocks * (1 - rho) ** 2)
+        return self.deviation * math.sqrt(inflation / blocks)
+
+
+def block_means(values: Floats, size: int) -> Floats:
+    """Means of consecutive blocks. A remainder at the end is dropped."""
+    if size == 1:
+        return values
+    means: Floats = values[: len(values) // size * size].reshape(-1, size).mean(axis=1)
+    return means
+
+
+def robust_deviation(values: Floats) -> float:
+    """The median absolute deviation, scaled to match a standard deviation."""
+    return 1.4826 * median(np.abs(values - median(values)))
+
+
+def median(values: Floats) -> float:
+    """As NumPy's, at a fifth of its cost on short arrays."""
+    ordered, middle = np.sort(values), len(values) // 2
+    return float(ordered[middle] / 2 + ordered[-middle - 1] / 2) if len(values) else math.nan
+
+
+def estimate_noise(values: Floats) -> Noise:
+    if len(values) < 4:
+        return Noise(math.inf, 0, 1)
+    block = -(-len(values) // _MOST_BLOCKS)
+    scale = float(np.abs(values).max()) or 1.0
+    points = block_means(values / scale, block)
+    bases = _trend_bases(len(points))
+    residuals = min((points - basis @ (basis.T @ points) for basis in bases), key=lambda r: float(r @ r))
+    count, parameters, squares = len(points), bases[0].shape[1], float(residuals @ residuals)
+    if squares < 1e-26 * count:
+        return Noise(1e-12 * scale, 0, count - parameters, block)
+    # Fitting a trend soaks up slow noise, which biases both estimates downwards.
+    raw = float(residuals[1:] @ residuals[:-1]) / squares
+    correlation = min(max(raw + (parameters * (1 + raw) + 2 * raw) / count, 0), _MOST_CORRELATION)
+    memory = (1 + correlation) / (1 - correlation)
+    variance = squares / max(count - parameters * memory, count / 2)
+    return Noise(math.sqrt(variance) * scale, correlation, max(count / memory - parameters, 2), block)
+
+
+@lru_cache(maxsize=64)
+def _trend_bases(count: int) -> tuple[Floats, ...]:
+    """Orthonormal bases of broken lines: over time, and over its root for curves that bend early."""
+    knots = np.linspace(0, 1, min(max(count // 30, 1), 8) + 1)
+    time = np.linspace(0, 1, count)
+    return tuple(
+        np.linalg.qr(np.column_stack([np.interp(axis, knots, hat) for hat in np.eye(len(knots))]))[0]
+        for axis in (time, np.sqrt(time))
+    )

@@ -1,0 +1,86 @@
+"""Curves as compact text for a page. `templates/static/packs.js` reads it.
+
+A pack is base64 of zlib of: a line of JSON, then the arrays that it lists as [offset, length, width].
+Each array is little-endian floats, stored one byte position after the other because that compresses better.
+"""
+
+import base64
+import json
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from runcard.analysis.curves import Curve, Points
+from runcard.model import Floats
+
+_SINGLE = np.finfo(np.float32)
+
+
+class _Arrays:
+    """Stores equal arrays once: most of a run's metrics share their steps."""
+
+    def __init__(self) -> None:
+        self.offsets: dict[bytes, int] = {}
+        self.size = 0
+
+    def add(self, values: Floats, *, exact: bool = False) -> list[int]:
+        sizes = np.abs(values)
+        largest = 2**24 if exact else _SINGLE.max
+        fits = not len(values) or (sizes.max() <= largest and not sizes[sizes < _SINGLE.tiny].any())
+        width = 4 if fits else 8
+        data = values.astype(f"<f{width}").view(np.uint8).reshape(-1, width).T.tobytes()
+        if data not in self.offsets:
+            self.offsets[data] = self.size
+            self.size += len(data)
+        return [self.offsets[data], len(values), width]
+
+    def points(self, points: Points) -> list[list[int]]:
+        return [self.add(points[0], exact=True), self.add(points[1])]
+
+
+def pack(curves: Mapping[str, Curve], axes: Mapping[str, Points] | None = None) -> str:
+    """`axes` gives, for each other x axis, some steps and its values there."""
+    arrays = _Arrays()
+    index = {
+        "curves": [
+            {
+                "key": key,
+                "raw": arrays.points(curve.raw),
+                "smooth": [arrays.points(points) for points in curve.smooth],
+                "gaps": None if curve.gaps is None else arrays.add(curve.gaps, exact=True),
+                "band": curve.band and [arrays.add(edge) for edge in curve.band],
+                "logged": curve.logged,
+                "log": curve.log_scale,
+            }
+            for key, curve in curves.items()
+        ],
+        "axes": {name: arrays.points(points) for name, points in (axes or {}).items()},
+    }
+    data = json.dumps(index, separators=(",", ":")).encode() + b"\n" + b"".join(arrays.offsets)
+    return base64.b64encode(zlib.compress(data, 4)).decode()
+
+
+def unpack(packed: str) -> dict[str, Curve]:
+    index, _, data = zlib.decompress(base64.b64decode(packed)).partition(b"\n")
+
+    def array(place: list[int]) -> Floats:
+        offset, length, width = place
+        planes = np.frombuffer(data, np.uint8, length * width, offset).reshape(width, length)
+        return np.frombuffer(planes.T.tobytes(), f"<f{width}").astype(float)
+
+    def points(places: Any) -> Points:
+        return array(places[0]), array(places[1])
+
+    return {
+        curve["key"]: Curve(
+            points(curve["raw"]),
+            tuple(map(points, curve["smooth"])),
+            curve["gaps"] and array(curve["gaps"]),
+            curve["band"] and points(curve["band"]),
+            curve["logged"],
+            curve["log"],
+        )
+        for curve in json.loads(index)["curves"]
+    }

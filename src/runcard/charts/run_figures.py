@@ -1,0 +1,70 @@
+"""The figures of a run's page: one per metric, with training and evaluation together."""
+
+from collections import defaultdict
+
+from runcard.analysis.summary import Summary
+from runcard.charts.figures import DASHES, INK, PALETTE, Figure, Line
+from runcard.metrics import Meaning
+from runcard.results import Entry
+from runcard.wording import digits_to_tell, number
+
+_FITS_ON_AXIS = 21
+
+
+def topics(summary: Summary) -> dict[str, list[Meaning]]:
+    grouped = defaultdict(list)
+    for meaning in summary.words.meanings.values():
+        grouped[meaning.topic].append(meaning)
+    return {topic: sorted(meanings, key=lambda m: m.split) for topic, meanings in grouped.items()}
+
+
+def is_constant(meanings: list[Meaning], summary: Summary) -> bool:
+    """Also true of a metric that was logged once, or never as a number."""
+    known = [summary.metrics.get(meaning.key) for meaning in meanings]
+    return all(m is None or (m.constant and not summary.non_finite[of.key]) for m, of in zip(known, meanings))
+
+
+def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figure:
+    lead = next((m for m in meanings if m.key == entry.summary.headline), meanings[0])
+    others = [INK, *(colour for colour in PALETTE if colour != entry.style.colour)]
+    lines = [Line(entry.id, meanings[0].key, _label(meanings[0], meanings), entry.style.colour)]
+    lines += [
+        Line(
+            entry.id,
+            m.key,
+            _label(m, meanings),
+            others[position % len(others)],
+            DASHES[1 + position % (len(DASHES) - 1)],
+        )
+        for position, m in enumerate(meanings[1:])
+    ]
+    return Figure(
+        figure_id,
+        title=lead.label if len(meanings) == 1 else lead.title,
+        y_title=y_title(lead),
+        lines=tuple(lines),
+        caption=lead.help,
+        subtitle=early_to_late(entry.summary, lead.key) if len({m.split for m in meanings}) < 3 else "",
+    )
+
+
+def _label(meaning: Meaning, together: list[Meaning]) -> str:
+    return meaning.key if len(together) == 1 else meaning.split or "training"
+
+
+def y_title(meaning: Meaning) -> str:
+    """The key as the user knows it, less what the chart's title says already."""
+    if meaning.function:
+        return "reward" if meaning.role == "function" else "standard deviation"
+    key = meaning.topic if meaning.split else meaning.key
+    return key if len(key) <= _FITS_ON_AXIS else key.rpartition("/")[2]
+
+
+def early_to_late(summary: Summary, key: str | None) -> str:
+    if key not in summary.metrics:
+        return ""
+    metric = summary.metrics[key]
+    if metric.constant:
+        return number(metric.last)
+    digits = min(digits_to_tell(metric.early.value, metric.late.value), 5)
+    return f"{number(metric.early.value, digits)} → {number(metric.late.value, digits)}"

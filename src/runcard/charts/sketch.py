@@ -1,0 +1,43 @@
+"""A curve as plain SVG paths: for the small curves in tables, and for readers without JavaScript."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from runcard.analysis.curves import Curve, Points, extremes
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """Paths in a box of 1000 by 100."""
+
+    faint: str
+    line: str
+    gaps: str
+    steps: tuple[int, int]
+    values: tuple[float, float]
+
+
+def sketch(curve: Curve | None, most_points: int) -> Sketch | None:
+    if curve is None or not len(curve.raw[0]):
+        return None
+    steps, values = curve.raw
+    gaps = np.empty(0) if curve.gaps is None else curve.gaps
+    first, last = float(np.append(steps, gaps).min()), float(np.append(steps, gaps).max())
+    low, high = float(values.min()), float(values.max())
+
+    def path(points: Points) -> str:
+        keep = extremes(points[1], most_points)
+        across = np.interp(points[0][keep], [first, last], [0, 1000])
+        share = (points[1][keep] / 2 - low / 2) / (high / 2 - low / 2 or 1) if high > low else keep * 0 + 0.5
+        pairs = zip(across.round().astype(int).tolist(), (100 - 100 * share).round().astype(int).tolist())
+        return "M" + " ".join(f"{x} {y}" for x, y in pairs) + "h0"
+
+    marks = np.unique(np.interp(gaps, [first, last], [0, 50]).round().astype(int)) * 20
+    return Sketch(
+        faint=path(curve.raw) if curve.smooth else "",
+        line=path(curve.smooth[1] if curve.smooth else curve.raw),
+        gaps="".join(f"M{x} 0v8" for x in marks),
+        steps=(int(first), int(last)),
+        values=(low, high),
+    )

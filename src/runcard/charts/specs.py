@@ -1,0 +1,106 @@
+"""One Vega-Lite spec per kind of chart. Building a spec is slow, so each is built once and then filled in.
+
+A string that starts with @ is a slot, and so is a list that holds only such a string.
+`fill` here and `fillSlots` in the browser put a figure's own values there.
+"""
+
+from functools import cache
+from typing import Any
+
+import altair as alt
+
+Spec = dict[str, Any]
+FONT = "system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
+_TICK_LABEL = (
+    "datum.label === '' ? '' : datum.value === 0 ? '0'"
+    " : abs(datum.value) < 1e-3 || abs(datum.value) >= 1e15 ? format(datum.value, '.6~e')"
+    " : abs(datum.value) >= 1e4 ? replace(format(datum.value, '.6~s'), 'G', 'B')"
+    " : format(datum.value, '.7~r')"
+)
+
+
+def fill(spec: Any, slots: dict[str, Any]) -> Any:
+    if isinstance(spec, list):
+        if len(spec) == 1 and isinstance(spec[0], str) and spec[0] in slots:
+            return slots[spec[0]]
+        return [fill(item, slots) for item in spec]
+    if isinstance(spec, dict):
+        return {key: fill(value, slots) for key, value in spec.items()}
+    return slots.get(spec, spec) if isinstance(spec, str) else spec
+
+
+def page_specs() -> dict[str, Spec]:
+    return {"curve": curve_spec(log=False), "curve-log": curve_spec(log=True)}
+
+
+def _data(name: str) -> alt.Chart:
+    return alt.Chart(alt.NamedData(name=name))
+
+
+def _axis(title: str, ticks: int, *, grid: bool) -> alt.Axis:
+    return alt.Axis(title=title, tickCount=ticks, labelExpr=_TICK_LABEL, grid=grid, labelOverlap=True)
+
+
+def _finished(chart: alt.LayerChart) -> Spec:
+    styled = (
+        chart.properties(autosize=alt.AutoSizeParams(type="fit", contains="padding"), padding=4)
+        .configure(font=FONT, background="white", aria=False)
+        .configure_view(stroke=None)
+        .configure_axis(
+            labelColor="#555b63", titleColor="#555b63", gridColor="#e9ebee", domainColor="#b4b9c0",
+            tickColor="#b4b9c0", labelFontSize=11, titleFontSize=11, titleFontWeight="normal", tickSize=4,
+            titleLimit=260, labelSeparation=6,
+        )
+        .configure_axisY(domain=False, ticks=False, labelPadding=6, minExtent=34)
+        .configure_legend(
+            orient="bottom", title=None, labelFontSize=11, labelLimit=320, symbolSize=380,
+            symbolStrokeWidth=2, offset=8, symbolLimit=40,
+        )
+    )  # fmt: skip
+    spec: Spec = styled.to_dict(validate=False)
+    return spec
+
+
+@cache
+def curve_spec(*, log: bool) -> Spec:
+    """Lines over training time, with bands, evaluation points, shaded spans and marks."""
+    x = alt.X(
+        "x:Q",
+        scale=alt.Scale(domain=["@xDomain"], nice=False, zero=False),
+        axis=_axis("@xTitle", 6, grid=False),
+    )
+    y = alt.Y(
+        "y:Q",
+        scale=alt.Scale(type="log", nice=False, padding=6) if log else alt.Scale(zero=False, padding=6),
+        axis=_axis("@yTitle", 4, grid=True),
+    )
+    legend = alt.Legend(symbolType="stroke", symbolOpacity=1, values=["@legend"])
+    colour = alt.Color("series:N", scale=alt.Scale(domain=["@names"], range=["@colours"]), legend=legend)
+    dash = alt.StrokeDash("series:N", scale=alt.Scale(domain=["@names"], range=["@dashes"]), legend=legend)
+    shade = alt.Color("colour:N", scale=None)
+    top, bottom = alt.value(4), alt.value(alt.expr("height - 4"))
+    return _finished(
+        alt.layer(
+            _data("spans").mark_rect(opacity=0.14, clip=True).encode(x, x2="x2:Q", color=shade),
+            _data("seams").mark_rule(strokeDash=[3, 3], color="#8a9099", clip=True).encode(x),
+            _data("band")
+            .mark_area(opacity=0.18, clip=True)
+            .encode(x, y, y2="y2:Q", color=shade, detail="series:N"),
+            _data("faint")
+            .mark_line(strokeWidth=1, opacity=0.38, clip=True, strokeJoin="round")
+            .encode(x, y, color=shade, detail="series:N"),
+            _data("lines")
+            .mark_line(strokeWidth=1.8, clip=True, strokeJoin="round")
+            .encode(x, y, colour, dash),
+            _data("dots").mark_point(filled=True, size=30, opacity=1).encode(x, y, color=shade),
+            _data("gaps")
+            .mark_point(shape="cross", angle=45, size=45, filled=True, color="#d6403a")
+            .encode(x, y=top),
+            _data("floor")
+            .mark_point(shape="triangle-down", size=30, filled=True)
+            .encode(x, y=bottom, color=shade),
+            _data("labels")
+            .mark_text(align="left", baseline="top", dx=3, fontSize=10.5, color="#555b63")
+            .encode(x, y=alt.Y("row:Q", scale=None), text="label:N"),
+        ).resolve_scale(color="independent", strokeDash="independent")
+    )

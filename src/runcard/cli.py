@@ -1,0 +1,85 @@
+"""Arguments and messages. Heavy imports wait until a command runs, so that `--help` is quick."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from runcard.errors import RuncardError
+
+if TYPE_CHECKING:
+    from runcard.results import Report
+
+T = TypeVar("T")
+app = typer.Typer(
+    help="Reports on training runs that say what happened, with the evidence.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Folders of runs, or single logs.")]
+
+
+@app.command()
+def build(
+    paths: Paths,
+    out: Annotated[
+        Path, typer.Option("-o", "--out", help="A folder, or one file if it ends in .html.")
+    ] = Path("site"),
+    title: Annotated[str | None, typer.Option(help="The report's title.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a log was skipped.")] = False,
+) -> None:
+    """Write the report."""
+    from runcard import pipeline
+
+    built = pipeline.build(paths, out, title=title, progress=_progress)
+    _warn(built.report)
+    count = len(built.report.entries)
+    typer.echo(f"Report on {count} run{'s' * (count != 1)}: {built.front_page}")
+    raise typer.Exit(int(strict and bool(built.report.skipped)))
+
+
+@app.command()
+def check(
+    paths: Paths,
+    as_json: Annotated[bool, typer.Option("--json", help="Print summary.json.")] = False,
+) -> None:
+    """Say what happened in each run, without writing a report."""
+    from runcard import pipeline
+    from runcard.pages.document import summary_json
+
+    report = pipeline.examine(paths, progress=_progress)
+    _warn(report)
+    if as_json:
+        typer.echo(summary_json(report), nl=False)
+    else:
+        for entry in report.entries:
+            typer.echo(f"{entry.run.name}: {entry.run.last_step} steps")
+
+
+def _progress(items: Iterable[T], total: int) -> Iterable[T]:
+    if total < 10 or not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, "Reading runs", total, console=Console(stderr=True), transient=True)
+
+
+def _warn(report: "Report") -> None:
+    for entry in report.entries:
+        for warning in entry.run.warnings:
+            typer.echo(f"warning: {entry.run.name}: {warning}", err=True)
+    for item in report.skipped:
+        typer.echo(f"skipped: {item.source}: {item.reason}", err=True)
+
+
+def main() -> None:
+    try:
+        app(prog_name="runcard")
+    except RuncardError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(2)

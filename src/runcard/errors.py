@@ -1,0 +1,16 @@
+"""The one error that users see."""
+
+from collections.abc import Iterable
+
+
+class RuncardError(Exception):
+    """A problem with the input or the request. Its message is complete, and needs no traceback."""
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest right name."""
+    from difflib import get_close_matches
+
+    by_lower = {choice.lower(): choice for choice in choices}
+    nearest = get_close_matches(wrong.lower(), by_lower, n=1, cutoff=0)
+    return f"Did you mean '{by_lower[nearest[0]]}'?" if nearest else "There are none to choose from."

@@ -1,0 +1,153 @@
+"""The one table of what a key means."""
+
+from dataclasses import dataclass
+
+UP, DOWN, NEITHER = 1, -1, 0
+
+SECTIONS = {
+    "reward": "Reward",
+    "objective": "Loss and scores",
+    "policy": "Policy",
+    "generation": "Generation",
+    "optimisation": "Optimisation",
+    "evaluation": "Evaluation",
+    "other": "Other",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    role: str
+    title: str
+    section: str
+    direction: int
+    # Space-separated spellings, TRL's first. Where a run logs several, the earliest fills the role.
+    keys: str
+    help: str
+
+
+# fmt: off
+ENTRIES = (
+    Entry("reward", "Reward", "reward", UP,
+          "reward objective/scores",
+          "The mean score of the sampled completions. This is what training tries to raise."),
+    Entry("reward_std", "Reward spread", "reward", NEITHER,
+          "reward_std",
+          "How much rewards differ: within a group up to TRL 0.26, over the batch from 0.27. "
+          "Near 0 there is nothing to learn from."),
+    Entry("tied", "Tied groups", "reward", DOWN,
+          "frac_reward_zero_std",
+          "The share of groups whose completions all scored the same. Such a group teaches nothing."),
+    Entry("penalised_reward", "Reward after the KL penalty", "reward", UP,
+          "objective/rlhf_reward",
+          "The score, less the penalty for leaving the reference model."),
+    Entry("kl_penalty", "KL penalty", "reward", NEITHER,
+          "objective/non_score_reward",
+          "What is taken off the score for leaving the reference model."),
+    Entry("preference_accuracy", "Preference accuracy", "reward", UP,
+          "rewards/accuracies",
+          "How often the chosen answer outranks the rejected one. Chance is 0.5."),
+    Entry("margin", "Reward margin", "reward", UP,
+          "rewards/margins margin",
+          "By how much the chosen answer outranks the rejected one."),
+    Entry("chosen", "Reward of chosen answers", "reward", NEITHER,
+          "rewards/chosen",
+          "Beta times the log-probability, against the reference if there is one. It often falls a little."),
+    Entry("rejected", "Reward of rejected answers", "reward", NEITHER,
+          "rewards/rejected",
+          "It should fall faster than the reward of the chosen answers."),
+    Entry("loss", "Loss", "objective", DOWN,
+          "loss",
+          "What training minimises. Evaluation loss that climbs while this falls means overfitting."),
+    Entry("accuracy", "Accuracy", "objective", UP,
+          "accuracy acc overall_accuracy",
+          "The share of right predictions."),
+    Entry("f1", "F1", "objective", UP,
+          "f1 overall_f1 macro_f1 f1_macro f1_score",
+          "The harmonic mean of precision and recall."),
+    Entry("token_accuracy", "Token accuracy", "objective", UP,
+          "mean_token_accuracy",
+          "The share of target tokens that the model ranks first."),
+    Entry("nll", "Loss on chosen answers", "objective", DOWN,
+          "nll_loss sft_loss",
+          "The language-model part of the loss. Unlike the total, its scale does not depend on beta."),
+    Entry("kl", "KL to the reference", "policy", NEITHER,
+          "kl",
+          "How far the policy has moved from the reference, per token. Slow growth is normal."),
+    Entry("sequence_kl", "KL to the reference, per response", "policy", NEITHER,
+          "objective/kl",
+          "Summed over a response, so far larger than a per-token KL."),
+    Entry("update_kl", "KL to the previous policy", "policy", NEITHER,
+          "policy/approxkl_avg",
+          "The size of one update. It says nothing of the distance from the reference."),
+    Entry("entropy", "Entropy", "policy", NEITHER,
+          "entropy policy/entropy_avg",
+          "How undecided the model is, per token. It falls in most good runs."),
+    Entry("sequence_entropy", "Entropy, per response", "policy", NEITHER,
+          "objective/entropy",
+          "Summed over a response, so it also follows the length."),
+    Entry("clipped", "Clipped updates", "policy", NEITHER,
+          "clip_ratio/region_mean clip_ratio policy/clipfrac_avg",
+          "The share of tokens whose policy ratio was clipped. Always 0 if each batch is used once."),
+    Entry("chosen_logp", "Log-probability of chosen answers", "policy", NEITHER,
+          "logps/chosen",
+          "If this falls far, the model is unlearning the good answers too."),
+    Entry("rejected_logp", "Log-probability of rejected answers", "policy", NEITHER,
+          "logps/rejected",
+          "Training pushes this down."),
+    Entry("sampler_gap", "Sampler and trainer gap", "policy", DOWN,
+          "sampling/sampling_logp_difference/mean",
+          "How far the rollout engine's log-probabilities are from the trainer's. About 0.01 is ordinary."),
+    Entry("importance", "Importance ratio", "policy", NEITHER,
+          "sampling/importance_sampling_ratio/mean",
+          "The weight that corrects for the rollout engine. Far under 1, much of the update is dropped."),
+    Entry("length", "Completion length", "generation", NEITHER,
+          "completions/mean_length completion_length",
+          "Mean tokens per completion. Either direction is fine while the reward rises."),
+    Entry("truncated", "Cut-off completions", "generation", DOWN,
+          "completions/clipped_ratio",
+          "The share of completions that hit the length limit before they ended."),
+    Entry("max_length", "Longest completion", "generation", NEITHER,
+          "completions/max_length",
+          "Averaged over the batches since the last log. A flat top shows the length limit."),
+    Entry("min_length", "Shortest completion", "generation", NEITHER,
+          "completions/min_length",
+          "Averaged over the batches since the last log."),
+    Entry("finished_length", "Length of finished completions", "generation", NEITHER,
+          "completions/mean_terminated_length",
+          "Leaves out those that were cut off, and reads 0 when none finished."),
+    Entry("grad_norm", "Gradient norm", "optimisation", NEITHER,
+          "grad_norm",
+          "Measured before clipping, so values over max_grad_norm are ordinary. At 0, nothing is learned."),
+    Entry("learning_rate", "Learning rate", "optimisation", NEITHER,
+          "learning_rate lr",
+          "Set by the schedule. A decay flattens every other curve too."),
+    Entry("policy_loss", "Policy loss", "optimisation", NEITHER,
+          "loss/policy_avg policy_loss",
+          "It stays near 0 by construction, and is no measure of progress."),
+    Entry("value_loss", "Value loss", "optimisation", DOWN,
+          "loss/value_avg",
+          "The critic's error in predicting the return."),
+    Entry("tokens", "Tokens", "other", NEITHER,
+          "num_tokens num_input_tokens_seen",
+          "The running total of tokens, prompts included."),
+)
+
+# Stands in for the loss in a run with a reward.
+RL_LOSS = Entry("rl_loss", "Loss", "optimisation", NEITHER, "loss",
+                "No measure of progress here: it starts near 0, and rises with KL in a healthy run.")
+
+# For keys with no entry: a pattern, then the section, the direction and how to read it.
+FAMILIES = (
+    (r"^clip_ratio/", "policy", NEITHER, "The share of tokens whose policy ratio was clipped on this side."),
+    (r"^sampling/", "policy", NEITHER, "How the rollout engine and the trainer differ."),
+    (r"^logits/", "policy", NEITHER, "The mean logit. It has no good or bad direction."),
+    (r"^log_odds", "policy", UP, "How strongly the odds favour the chosen answer."),
+    (r"terminated_length$", "generation", NEITHER, "Of finished completions only; 0 when none finished."),
+    (r"^(completions|tools)/", "generation", NEITHER, ""),
+    (r"runtime$|_per_second$|step_time$", "other", NEITHER, "Speed, not quality."),
+    (r"(^|[_/])(loss|error|perplexity|ppl|wer|cer|mse|rmse|mae)$", "objective", DOWN, "Lower is better."),
+    (r"(^|[_/])(accuracy|acc|f1|precision|recall|auc|bleu|rouge\w*|exact_match|matthews_correlation"
+     r"|pearson|spearmanr|map|miou|mean_iou)$", "objective", UP, "Higher is better."),
+)
+# fmt: on

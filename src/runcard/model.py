@@ -1,0 +1,73 @@
+"""What a run is, whatever format it was read from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats = NDArray[np.float64]
+Steps = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Setting = str | int | float | bool
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One metric. Steps rise strictly; a logged NaN, infinity or null stays in `values`."""
+
+    steps: Steps
+    values: Floats
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def where(self, keep: Flags) -> Series:
+        return self if keep.all() else Series(self.steps[keep], self.values[keep])
+
+    def finite(self) -> Series:
+        return self.where(np.isfinite(self.values))
+
+    def between(self, first: float, last: float) -> Series:
+        return self.where((self.steps >= first) & (self.steps <= last))
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One training run. `name`, `source`, `settings` and `history` are public; the rest may change."""
+
+    name: str = ""
+    source: str = ""
+    series: dict[str, Series] = field(default_factory=dict, repr=False)
+    epochs: Series | None = field(default=None, repr=False)
+    last_step: int = 0
+    planned_steps: int | None = None
+    settings: dict[str, Setting] = field(default_factory=dict, repr=False)
+    # Facts about the whole run, such as `train_runtime` or a final evaluation.
+    totals: dict[str, float] = field(default_factory=dict, repr=False)
+    checkpoints: tuple[int, ...] = ()
+    warnings: tuple[str, ...] = ()
+    notes: str = field(default="", repr=False)
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        """A row per step and a column per metric, with NaN where a metric was not logged."""
+        import pandas as pd
+
+        epoch = {} if self.epochs is None else {"epoch": self.epochs}
+        columns = {key: pd.Series(s.values, index=s.steps) for key, s in (epoch | self.series).items()}
+        return pd.DataFrame(columns).sort_index().rename_axis("step")
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A log that could not be read."""
+
+    source: str
+    reason: str

@@ -1,0 +1,34 @@
+"""Names that sort well, never collide, and are legal in any file system and URL."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+
+def natural_order(name: str) -> tuple[list[tuple[str, float]], str]:
+    """Sorts seed2 before seed10, and lr5e-6 before lr1e-5."""
+    parts = re.findall(r"(\D*)(\d+(?:\.\d+)?(?:e-\d+)?|$)", name.lower())
+    return [(text, float(digits or -1)) for text, digits in parts], name
+
+
+def slugs(names: Sequence[str]) -> list[str]:
+    plain = [re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:80] for name in names]
+    uses = Counter(plain)
+    return [
+        slug if slug and uses[slug] == 1 else f"{slug}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+        for slug, name in zip(plain, names)
+    ]
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Numbers the repeats: a, a (2), a (3)."""
+    taken, used, result = set(names), set[str](), []
+    for name in names:
+        candidate, copy = name, 1
+        while candidate in used or (copy > 1 and candidate in taken):
+            copy += 1
+            candidate = f"{name} ({copy})"
+        used.add(candidate)
+        result.append(candidate)
+    return result

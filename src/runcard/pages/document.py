@@ -1,0 +1,60 @@
+"""`summary.json`. Programs rely on it: add fields, never rename or remove one."""
+
+import json
+import math
+from typing import Any
+
+from runcard.analysis.summary import MetricSummary
+from runcard.results import Entry, Report
+
+_NEVER_FINITE = dict.fromkeys(("first", "last", "min", "max", "early", "late", "best", "best_step"))
+
+
+def summary_json(report: Report) -> str:
+    document = {
+        "schema": 1,
+        "runs": [_run(entry) for entry in report.entries],
+        "skipped": [vars(skipped) for skipped in report.skipped],
+    }
+    return json.dumps(document, allow_nan=False) + "\n"
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None
+
+
+def _run(entry: Entry) -> dict[str, Any]:
+    run, summary = entry.run, entry.summary
+    return {
+        "name": run.name,
+        "source": run.source,
+        "kind": summary.words.kind,
+        "last_step": run.last_step,
+        "planned_steps": run.planned_steps,
+        "epochs": summary.epochs,
+        "runtime_seconds": summary.runtime,
+        "tokens": _finite(summary.tokens),
+        "headline": summary.headline,
+        "metrics": {
+            key: _metric(summary.metrics.get(key)) | {"non_finite": count}
+            for key, count in summary.non_finite.items()
+        },
+        "settings": run.settings,
+        "warnings": run.warnings,
+    }
+
+
+def _metric(metric: MetricSummary | None) -> dict[str, Any]:
+    if metric is None:
+        return {"count": 0, **_NEVER_FINITE}
+    return {
+        "count": metric.count,
+        "first": metric.first,
+        "last": metric.last,
+        "min": metric.min,
+        "max": metric.max,
+        "early": _finite(metric.early.value),
+        "late": _finite(metric.late.value),
+        "best": metric.best,
+        "best_step": metric.best_step,
+    }

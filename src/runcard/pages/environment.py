@@ -1,0 +1,42 @@
+"""The Jinja environment, and the browser code that lies beside the templates."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from runcard import wording
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# In a wheel the templates are inside the package; in a checkout, at the top of the repository.
+TEMPLATES = next(p for p in (_PACKAGE / "templates", _PACKAGE.parent.parent / "templates") if p.is_dir())
+_SCRIPTS = ("format", "packs", "rows", "tooltip", "zoom", "save", "chart", "board", "router")
+_STYLES = ("theme", "layout", "tables", "charts", "print")
+
+
+@cache
+def environment() -> Environment:
+    jinja = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    jinja.filters.update(number=wording.number, percent=wording.percent, step="{:,}".format)
+    jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return jinja
+
+
+def _static(name: str) -> str:
+    return (TEMPLATES / "static" / name).read_text(encoding="utf-8")
+
+
+def script() -> str:
+    """The files share one scope, in this order."""
+    return '"use strict";\n(() => {\n' + "\n".join(_static(f"{name}.js") for name in _SCRIPTS) + "})();\n"
+
+
+def stylesheet() -> str:
+    return "\n".join(_static(f"{name}.css") for name in _STYLES)

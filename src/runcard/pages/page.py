@@ -1,0 +1,54 @@
+"""One page of a report, whether it becomes a file of its own or a section of the single file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from markupsafe import Markup
+
+from runcard.charts.figures import Figure, Line
+from runcard.pages.environment import environment
+
+_LINE_DEFAULTS = vars(Line("", "", "", ""))
+
+
+@dataclass(frozen=True)
+class Page:
+    id: str
+    title: str
+    body: Markup
+    packs: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Links:
+    single_file: bool
+
+    def __call__(self, page: str, anchor: str = "") -> str:
+        if self.single_file:
+            return f"#{anchor or page}"
+        return f"{page}.html#{anchor}" if anchor else f"{page}.html"
+
+
+def render(template: str, **context: Any) -> Markup:
+    return Markup(environment().get_template(template).render(context))
+
+
+def for_browser(figures: Iterable[Figure]) -> dict[str, Any]:
+    """Defaults and text that is in the HTML already are left out: a report may hold thousands of figures."""
+    return {
+        figure.id: {
+            "yTitle": figure.y_title,
+            "lines": [
+                {
+                    name: value
+                    for name, value in vars(line).items()
+                    if value == "" or value != _LINE_DEFAULTS[name]
+                }
+                for line in figure.lines
+            ],
+            **({"spans": [vars(span) for span in figure.spans]} if figure.spans else {}),
+            **({"seams": figure.seams} if figure.seams else {}),
+        }
+        for figure in figures
+    }

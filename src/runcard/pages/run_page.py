@@ -1,0 +1,79 @@
+"""The page of one run."""
+
+from runcard.charts.figures import Figure
+from runcard.charts.run_figures import is_constant, metric_figure, topics
+from runcard.charts.sketch import sketch
+from runcard.metrics.table import SECTIONS
+from runcard.pages.notes import notes_html
+from runcard.pages.page import Links, Page, for_browser, render
+from runcard.results import Entry
+from runcard.wording import duration, number
+
+KINDS = {
+    "grpo": "GRPO",
+    "ppo": "PPO",
+    "preference": "Preference",
+    "supervised": "Supervised",
+    "other": "Other",
+}
+
+
+def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: Links) -> Page:
+    summary = entry.summary
+    headline: Figure | None = None
+    sections: dict[str, list[Figure]] = {section: [] for section in SECTIONS}
+    constants: list[tuple[str, str]] = []
+    for position, meanings in enumerate(topics(summary).values()):
+        figure = metric_figure(entry, meanings, f"{entry.id}--{position}")
+        if any(meaning.key == summary.headline for meaning in meanings):
+            headline = figure
+        elif is_constant(meanings, summary):
+            constants += [(meaning.key, _constant(entry, meaning.key)) for meaning in meanings]
+        else:
+            lead = meanings[0]
+            sections["evaluation" if lead.split and lead.section != "other" else lead.section].append(figure)
+    figures = [*filter(None, [headline]), *(figure for section in sections.values() for figure in section)]
+    constant_keys = {key for key, _ in constants}
+    body = render(
+        "run.html",
+        entry=entry,
+        link=link,
+        neighbours=neighbours,
+        facts=_facts(entry),
+        notes=notes_html(entry.run.notes),
+        headline=headline,
+        sketch=sketch(entry.curves.headline, 160),
+        sections=[(name, SECTIONS[name], found) for name, found in sections.items() if found],
+        constants=constants,
+        levels=[(key, metric) for key, metric in summary.metrics.items() if key not in constant_keys],
+        totals={
+            key: value for key, value in entry.run.totals.items() if key not in summary.non_finite and value
+        },
+        figures=for_browser(figures),
+    )
+    return Page(entry.id, entry.run.name, body, {entry.id: entry.curves.packed})
+
+
+def steps_done(entry: Entry) -> str:
+    run = entry.run
+    return f"{run.last_step:,} of {run.planned_steps:,}" if run.planned_steps else f"{run.last_step:,}"
+
+
+def _constant(entry: Entry, key: str) -> str:
+    metric = entry.summary.metrics.get(key)
+    if metric is None:
+        return "never a finite number"
+    return number(metric.last) + (" (logged once)" if metric.count == 1 else "")
+
+
+def _facts(entry: Entry) -> dict[str, str]:
+    summary = entry.summary
+    facts = {
+        "Kind": KINDS[summary.words.kind],
+        "Model": entry.run.settings.get("model"),
+        "Steps": steps_done(entry),
+        "Epochs": summary.epochs and number(summary.epochs),
+        "Runtime": summary.runtime and duration(summary.runtime),
+        "Tokens": summary.tokens and number(summary.tokens),
+    }
+    return {name: str(value) for name, value in facts.items() if value}

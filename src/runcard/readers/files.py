@@ -1,0 +1,54 @@
+"""Open a run's files, within limits."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import jiter
+
+from runcard.errors import RuncardError
+
+MAX_LOG_BYTES = 2 * 1024**3
+MAX_SIDECAR_BYTES = 16 * 1024**2
+_LFS_POINTER = b"version https://git-lfs"
+_TABLE_BARS = re.compile(r"^[ \t]*\| ?| ?\|[ \t\r]*$", re.M)
+
+
+def read_bytes(path: Path, limit: int = MAX_LOG_BYTES) -> bytes:
+    if path.stat().st_size > limit:
+        raise RuncardError(f"the file is larger than the limit of {limit // 1024**2:,} MiB")
+    data = path.read_bytes()
+    if data.startswith(_LFS_POINTER):
+        raise RuncardError("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
+    return data
+
+
+def read_text(path: Path, limit: int = MAX_LOG_BYTES) -> str:
+    return decode(read_bytes(path, limit))
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def read_ends(path: Path, size: int) -> tuple[str, str]:
+    """The start and the end of a file, without reading what lies between."""
+    with path.open("rb") as file:
+        head = file.read(size)
+        file.seek(max(0, path.stat().st_size - size))
+        return decode(head), decode(file.read(size))
+
+
+def parse_json(text: str | bytes, *, partial: bool = False) -> Any:
+    data = text.encode() if isinstance(text, str) else text
+    return jiter.from_json(data, cache_mode="keys", partial_mode=partial)
+
+
+def unpaste(text: str) -> str:
+    """Undo what a copy from a web page adds: table bars around each line, and no-break spaces."""
+    return _TABLE_BARS.sub("", text).replace("\xa0", " ")
+
+
+def cause(error: Exception) -> str:
+    """Why a file could not be read, without the absolute path that an OSError carries."""
+    return (error.strerror or "cannot be read").lower() if isinstance(error, OSError) else str(error)

@@ -1,0 +1,149 @@
+"""Turn logged rows into series. Every format ends here, so all of them treat odd values alike."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from runcard.errors import RuncardError
+from runcard.metrics import vocabulary
+from runcard.model import Floats, Run, Series, Steps
+from runcard.wording import counted, listed
+
+Row = Mapping[str, Any]
+MAX_METRICS = 10_000
+_MAX_STEP = 2.0**53
+_TOTALS = {
+    "train_runtime",
+    "train_samples_per_second",
+    "train_steps_per_second",
+    "train_tokens_per_second",
+    "total_flos",
+}
+_NAMED_SET = re.compile(r"eval_(.+)_runtime")
+
+
+class Columns:
+    """Collects values in the order in which they were logged; at a repeated step the later one wins."""
+
+    def __init__(self) -> None:
+        self._parts: dict[str, list[tuple[Steps, Floats, Floats]]] = defaultdict(list)
+        self.totals: dict[str, float] = {}
+
+    def add(self, key: str, positions: Steps, steps: Floats, values: Floats) -> None:
+        self._parts[key].append((positions, steps, values))
+        check_metric_count(len(self._parts))
+
+    def run(self) -> Run:
+        series = {key: _joined(parts) for key, parts in sorted(self._parts.items())}
+        return run_of(series, self.totals)
+
+
+def check_metric_count(count: int) -> None:
+    if count > MAX_METRICS:
+        raise RuncardError(f"it holds more than the limit of {MAX_METRICS:,} metrics")
+
+
+def run_of(series: dict[str, Series], totals: dict[str, float] | None = None) -> Run:
+    series = {key: values for key, values in series.items() if len(values)}
+    last_step = max((int(values.steps[-1]) for values in series.values()), default=0)
+    epochs = series.pop("epoch").finite() if "epoch" in series else None
+    finite_totals = {key: value for key, value in (totals or {}).items() if np.isfinite(value)}
+    return Run(series=series, epochs=epochs or None, last_step=last_step, totals=finite_totals)
+
+
+def series_of(steps: Sequence[float] | Floats, values: Sequence[float] | Floats) -> Series:
+    """Sorted by step, with the later value of a repeated step."""
+    at, values = np.asarray(steps, dtype=float), np.asarray(values, dtype=float)
+    if not (usable := np.abs(at) < _MAX_STEP).all():
+        at, values = at[usable], values[usable]
+    whole = at.astype(np.int64)
+    if (whole[1:] > whole[:-1]).all():
+        return Series(whole, values)
+    unique, latest = np.unique(whole[::-1], return_index=True)
+    return Series(unique, values[::-1][latest])
+
+
+def from_rows(rows: Iterable[Any]) -> Run:
+    """Read rows that each have a `step`. Rows with the same keys are converted together, for speed."""
+    shapes: dict[tuple[str, ...], tuple[list[int], list[Row]]] = defaultdict(lambda: ([], []))
+    for position, row in enumerate(rows):
+        if isinstance(row, dict):
+            positions, alike = shapes[tuple(row)]
+            positions.append(position)
+            alike.append(row)
+    columns, wordy, stepless = Columns(), set[str](), 0
+    for keys, (positions, alike) in shapes.items():
+        if "step" not in keys:
+            stepless += len(alike) if keys else 0
+            continue
+        table = dict(zip(keys, zip(*(row.values() for row in alike))))
+        steps, order = _numbers(table.pop("step"))[0], np.array(positions)
+        stepless += int(np.isnan(steps).sum())
+        for key, name in _names(tuple(table)).items():
+            values, numeric = _numbers(table[key])
+            if name in _TOTALS or (name == "train_loss" and "train_runtime" in table):
+                columns.totals[name] = float(values[-1])
+            elif numeric is None:
+                columns.add(name, order, steps, values)
+            else:
+                wordy.add(name)
+                columns.add(name, order[numeric], steps[numeric], values[numeric])
+    return _with_warnings(columns.run(), wordy, stepless)
+
+
+def _with_warnings(run: Run, wordy: set[str], stepless: int) -> Run:
+    warnings = []
+    if mixed := sorted(wordy & set(run.series)):
+        warnings.append(f"Values that are not numbers were left out of {listed(mixed)}.")
+    if stepless:
+        warnings.append(f"Left out {counted(stepless, 'row')} with no step.")
+    return replace(run, warnings=tuple(warnings))
+
+
+def _names(keys: tuple[str, ...]) -> dict[str, str]:
+    """TRL leaves the set's name off its own keys in an evaluation row, and in 0.14 the `eval_` too."""
+    sets = [match[1] for key in keys if (match := _NAMED_SET.fullmatch(key))]
+    if "loss" in keys or "train_loss" in keys or len(sets) + ("eval_runtime" in keys) != 1:
+        return {key: key for key in keys}
+    prefix = f"eval_{sets[0]}_" if sets else "eval_"
+    meanings = vocabulary(keys).meanings
+
+    def misnamed(key: str) -> bool:
+        from_trl = key.startswith("eval_") or meanings[key].role not in ("", "tokens", "learning_rate")
+        return from_trl and not key.startswith(prefix)
+
+    return {key: prefix + key.removeprefix("eval_") if misnamed(key) else key for key in keys}
+
+
+def _numbers(column: Sequence[Any]) -> tuple[Floats, Any]:
+    """The column as floats, with a mask of the numbers among them unless all are. Null counts as NaN."""
+    if set(map(type, column)) <= {float, type(None)}:
+        return np.array(column, dtype=float), None
+    parsed = [as_number(value) for value in column]
+    values = np.array(parsed, dtype=float)
+    return values, np.array([value is not None for value in parsed]) if None in parsed else None
+
+
+def as_number(value: Any) -> float | None:
+    if value is None:
+        return float("nan")
+    if isinstance(value, bool) or (isinstance(value, str) and "_" in value):
+        return None
+    try:
+        return float(value)
+    except OverflowError:
+        return float("inf")
+    except (TypeError, ValueError):
+        return None
+
+
+def _joined(parts: list[tuple[Steps, Floats, Floats]]) -> Series:
+    if len(parts) == 1:
+        return series_of(parts[0][1], parts[0][2])
+    positions, steps, values = (np.concatenate(column) for column in zip(*parts))
+    order = np.argsort(positions, kind="stable")
+    return series_of(steps[order], values[order])

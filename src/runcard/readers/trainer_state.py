@@ -1,0 +1,91 @@
+"""The Hugging Face Trainer's `trainer_state.json`, or its `log_history` alone."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from runcard.errors import RuncardError
+from runcard.model import Run, Setting
+from runcard.readers.files import decode, parse_json, read_bytes, unpaste
+from runcard.readers.rows import from_rows
+
+_START = re.compile(r'\{\s*"|\[\s*\{\s*"')
+_ROW_LIST = re.compile(r'\A\s*\[\s*\{[^{}]*"step"\s*:')
+_SETTINGS = ("logging_steps", "save_steps", "train_batch_size")
+
+
+def recognises(head: str) -> bool:
+    return '"log_history"' in head or bool(_ROW_LIST.match(head) and '"loss"' in head)
+
+
+def read(path: Path) -> list[Run]:
+    state, cut_off = _parse(read_bytes(path))
+    if isinstance(state, list):
+        state = {"log_history": state}
+    if not isinstance(state, dict) or not isinstance(state.get("log_history"), list):
+        raise RuncardError(
+            "the file is cut off before its first row" if cut_off else "the JSON has no `log_history` list"
+        )
+    run = from_rows(state["log_history"])
+    if not run.series and not run.totals:
+        raise RuncardError(
+            "the file is cut off before its first row"
+            if cut_off
+            else "the history is empty: no metric was logged before it was saved (see `logging_steps`)"
+        )
+    warnings = run.warnings
+    if cut_off:
+        warnings += (f"The file is cut off; its complete rows, up to step {run.last_step:,}, were read.",)
+    settings: dict[str, Setting] = {key: state[key] for key in _SETTINGS if _count(state.get(key))}
+    best = state.get("best_metric")
+    return [
+        replace(
+            run,
+            last_step=max(run.last_step, _count(state.get("global_step")) or 0),
+            planned_steps=_count(state.get("max_steps")),
+            settings=settings,
+            totals=run.totals | ({"best_metric": best} if type(best) is float and abs(best) < 1e308 else {}),
+            warnings=warnings,
+        )
+    ]
+
+
+def _count(value: Any) -> int | None:
+    return int(value) if type(value) in (int, float) and 1 <= value < 2**53 else None
+
+
+def _parse(data: bytes) -> tuple[Any, bool]:
+    """The document, and whether it was cut off."""
+    try:
+        return parse_json(data), False
+    except ValueError:
+        text = unpaste(decode(data))
+    if not (start := _START.search(text)):
+        raise RuncardError("expected JSON in UTF-8, but found none" if text.strip() else "the file is empty")
+    # Blank lines in place of a title keep the line numbers of an error right.
+    text = "\n" * text.count("\n", 0, start.start()) + text[start.start() :].rstrip("\0")
+    closing = "]" if start[0].startswith("[") else "}"
+    try:
+        return parse_json(text[: text.rfind(closing) + 1]), False
+    except ValueError:
+        return _complete_part(text, closing), True
+
+
+def _complete_part(text: str, closing: str) -> Any:
+    try:
+        return parse_json(text.rstrip(", \r\n\t") + ("]" if closing == "]" else "]}"))
+    except ValueError:
+        pass
+    try:
+        state = parse_json(text, partial=True)
+    except ValueError as error:
+        raise RuncardError(f"the JSON is broken: {error}") from None
+    # What was being written last may hold a number that has lost its final digits.
+    if isinstance(state, list):
+        return state[:-1]
+    if state:
+        key, value = state.popitem()
+        if key == "log_history" and isinstance(value, list):
+            state[key] = value if re.search(r"\}\s*\]\s*(,[^\]]*)?\Z", text[-200:]) else value[:-1]
+    return state

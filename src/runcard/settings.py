@@ -1,0 +1,3 @@
+"""The names of runcard's own files."""
+
+MANIFEST = ".runcard-manifest.json"

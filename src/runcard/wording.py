@@ -1,0 +1,72 @@
+"""Numbers and lists as a reader wants them."""
+
+import math
+from collections.abc import Sequence
+
+_SMALL_COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """Three significant digits: 0.512, 1e-6, 2.01M."""
+    if value is None:
+        return "–"
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "inf" if value > 0 else "-inf"
+    if value == int(value) and abs(value) < 1e4:
+        return str(int(value))
+    mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
+    exponent = int(power)
+    if not -4 <= exponent < 15:
+        return f"{float(mantissa):g}e{exponent}"
+    thousands = exponent // 3 if exponent >= 4 else 0
+    scaled = float(mantissa) * 10.0 ** (exponent - 3 * thousands)
+    decimals = max(0, digits - 1 - exponent + 3 * thousands)
+    return f"{scaled:.{decimals}f}{('', 'k', 'M', 'B', 'T')[thousands]}"
+
+
+def digits_to_tell(*values: float) -> int:
+    """The fewest digits, from three, at which unequal values read differently."""
+    distinct = len(set(values))
+    return next((d for d in (3, 4, 5) if len({number(v, d) for v in values}) == distinct), 6)
+
+
+def from_to(first: float, last: float) -> str:
+    digits = digits_to_tell(first, last)
+    return f"from {number(first, digits)} to {number(last, digits)}"
+
+
+def percent(share: float) -> str:
+    """Never rounds to all or nothing."""
+    if 0 < share < 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{number(seconds)} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def spelled(count: int) -> str:
+    return _SMALL_COUNTS[count] if count < len(_SMALL_COUNTS) else f"{count:,}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{spelled(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str], most: int = 5) -> str:
+    if len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def uncapital(text: str) -> str:
+    """For the middle of a sentence. An abbreviation such as KL or F1 keeps its case."""
+    return text[:1].lower() + text[1:] if text[1:2].islower() else text

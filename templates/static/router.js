@@ -1,0 +1,24 @@
+// Show the page that the URL's fragment names. A site has one page per file; the single file has all.
+
+const boards = new Map();
+
+function currentPage() {
+  return document.querySelector(".page.current");
+}
+
+function route() {
+  const target = document.getElementById(location.hash.slice(1).split("?")[0]);
+  const page = target?.closest(".page") ?? document.querySelector(".page");
+  if (page !== currentPage()) {
+    currentPage().classList.remove("current");
+    page.classList.add("current");
+    if (target && target !== page) target.scrollIntoView();
+  }
+  if (target === page) requestAnimationFrame(() => scrollTo(0, 0));
+  document.title = page.dataset.title;
+  if (!boards.has(page)) boards.set(page, new Board(page));
+}
+
+addEventListener("hashchange", route);
+addEventListener("beforeprint", () => boards.get(currentPage()).drawAll());
+route();
