@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: .venv/installed
 	$(BIN)/runcard build examples/runs -o site
@@ -18,3 +18,8 @@ lint: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
+
+docs: .venv/installed
+	sed '/^## /,$$d' docs/findings.md > docs/findings.tmp
+	$(BIN)/python -c "from runcard.findings.explain import catalogue; print(catalogue(), end='')" >> docs/findings.tmp
+	mv docs/findings.tmp docs/findings.md

@@ -41,9 +41,9 @@ def boxed(completions, **_):
     return [float("boxed" in text) for text in completions]
 
 
-def brief(completions, **_):
-    """Far easier to earn than a right answer, and at odds with it."""
-    return [3 * (1 - len(text.split()) / 12) for text in completions]
+def thoughtful(completions, **_):
+    """Far easier to earn than a right answer, and it leaves no room for one."""
+    return [0.4 * text.count("hmm") for text in completions]
 
 
 def make_tokenizer():
@@ -53,12 +53,12 @@ def make_tokenizer():
 
 
 def warm_start(tokenizer):
-    """A two-layer model that knows the format, sometimes gives up, and is right a third of the time."""
+    """A two-layer model that knows the format, sometimes gives up, and is right under half the time."""
     torch.manual_seed(0)
     draw = random.Random(0)
     config = Qwen2Config(
         vocab_size=len(WORDS), hidden_size=32, intermediate_size=64, num_hidden_layers=2,
-        num_attention_heads=2, num_key_value_heads=2, pad_token_id=0, eos_token_id=1,
+        num_attention_heads=2, num_key_value_heads=2, pad_token_id=0, eos_token_id=1, initializer_range=0.1,
     )  # fmt: skip
     model = Qwen2ForCausalLM(config)
     optimiser = torch.optim.AdamW(model.parameters(), 3e-3)
@@ -66,10 +66,10 @@ def warm_start(tokenizer):
     def example():
         digit = draw.choice(DIGITS)
         thought = " ".join(draw.choices(["hmm", "so"], k=draw.randint(4, 6)))
-        answer = following(digit) if draw.random() < 0.3 else draw.choice(DIGITS)
+        answer = following(digit) if draw.random() < 0.35 else draw.choice(DIGITS)
         return f"next {digit} {thought} {'' if draw.random() < 0.15 else f'answer {answer}'} <eos>"
 
-    for _ in range(500):
+    for _ in range(1200):
         batch = tokenizer([example() for _ in range(64)], padding=True, return_tensors="pt")
         labels = batch.input_ids.masked_fill(batch.attention_mask == 0, -100)
         model(batch.input_ids, batch.attention_mask, labels=labels).loss.backward()
@@ -86,7 +86,7 @@ class Toy:
     def train(self, folder, rewards=(correct, answered), callbacks=(), **changes):
         settings = {
             "learning_rate": 5e-4, "max_steps": 120, "logging_steps": 2, "warmup_steps": 10,
-            "per_device_train_batch_size": 32, "num_generations": 8, "max_completion_length": 12,
+            "per_device_train_batch_size": 64, "num_generations": 8, "max_completion_length": 12,
             "save_strategy": "no", "report_to": "none", "use_cpu": True, "bf16": False,
             "gradient_checkpointing": False,
         }  # fmt: skip
@@ -107,11 +107,11 @@ class Toy:
 
 def faults(toy, out):
     toy.train(out / "healthy", hub_token="hf_not_a_real_token")
-    toy.train(out / "dead-reward", rewards=(correct, answered, boxed))
-    toy.train(out / "short-cap", max_completion_length=3)
+    toy.train(out / "dead-reward", rewards=(correct, answered, boxed), seed=1)
+    toy.train(out / "short-cap", rewards=(correct,), max_completion_length=3)
     toy.train(out / "rate-too-low", learning_rate=1e-8)
-    toy.train(out / "rate-too-high", learning_rate=0.3)
-    toy.train(out / "easy-reward", rewards=(correct, brief))
+    toy.train(out / "rate-too-high", learning_rate=0.3, warmup_steps=100)
+    toy.train(out / "easy-reward", rewards=(correct, thoughtful))
 
 
 def sweep(toy, out):

@@ -1,7 +1,9 @@
 """Arguments and messages. Heavy imports wait until a command runs, so that `--help` is quick."""
 
+import shutil
 import sys
 from collections.abc import Iterable
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -21,6 +23,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Folders of runs, or single logs.")]
+
+
+class Gate(StrEnum):
+    error = "error"
+    warning = "warning"
+    never = "never"
 
 
 @app.command()
@@ -46,18 +54,29 @@ def build(
 def check(
     paths: Paths,
     as_json: Annotated[bool, typer.Option("--json", help="Print summary.json.")] = False,
+    fail_on: Annotated[
+        Gate, typer.Option(case_sensitive=False, help="Exit with 1 if a finding is this grave.")
+    ] = Gate.never,
 ) -> None:
     """Say what happened in each run, without writing a report."""
     from runcard import pipeline
     from runcard.pages.document import summary_json
+    from runcard.pages.terminal import terminal_text
 
     report = pipeline.examine(paths, progress=_progress)
     _warn(report)
-    if as_json:
-        typer.echo(summary_json(report), nl=False)
-    else:
-        for entry in report.entries:
-            typer.echo(f"{entry.run.name}: {entry.run.last_step} steps")
+    width = min(shutil.get_terminal_size().columns, 110)
+    typer.echo(summary_json(report) if as_json else terminal_text(report, width), nl=False)
+    failing = {Gate.error: {"error"}, Gate.warning: {"error", "warning"}, Gate.never: set()}[fail_on]
+    raise typer.Exit(int(any(f.severity in failing for e in report.entries for f in e.diagnosis.findings)))
+
+
+@app.command()
+def explain(finding_id: Annotated[str, typer.Argument(metavar="FINDING-ID")]) -> None:
+    """Say what a finding means, and what to try."""
+    from runcard.findings import explain
+
+    typer.echo(explain.explain(finding_id), nl=False)
 
 
 def _progress(items: Iterable[T], total: int) -> Iterable[T]:
@@ -70,11 +89,13 @@ def _progress(items: Iterable[T], total: int) -> Iterable[T]:
 
 
 def _warn(report: "Report") -> None:
+    from runcard.pages.terminal import printable
+
     for entry in report.entries:
-        for warning in entry.run.warnings:
-            typer.echo(f"warning: {entry.run.name}: {warning}", err=True)
+        for warning in (*entry.run.warnings, *entry.diagnosis.faults):
+            typer.echo(printable(f"warning: {entry.run.name}: {warning}"), err=True)
     for item in report.skipped:
-        typer.echo(f"skipped: {item.source}: {item.reason}", err=True)
+        typer.echo(printable(f"skipped: {item.source}: {item.reason}"), err=True)
 
 
 def main() -> None:

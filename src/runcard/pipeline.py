@@ -11,11 +11,14 @@ from runcard import output
 from runcard.analysis.summary import summarise
 from runcard.charts.figures import nth_style
 from runcard.charts.run_curves import run_curves
-from runcard.errors import RuncardError
+from runcard.errors import RuncardError, suggest
+from runcard.findings import check_rule_settings, diagnose, with_duplicates
 from runcard.model import Run, Skipped
 from runcard.naming import distinct, natural_order, slugs
 from runcard.readers import Source, find_sources, read_source
+from runcard.readers.project import read_settings
 from runcard.results import Entry, Report, Result
+from runcard.settings import Settings, settings_error
 
 Studied = tuple[list[Result], list[Skipped]]
 Progress = Callable[[Iterable[Studied], int], Iterable[Studied]]
@@ -63,14 +66,19 @@ def examine(
     one_file: bool = False,
 ) -> Report:
     sources, skipped = _find(paths)
+    settings = read_settings([Path(path) for path in paths])
+    check_rule_settings(settings)
     budget = min(_POINTS_PER_RUN, _POINTS_PER_FILE // max(len(sources), 1)) if one_file else _POINTS_PER_RUN
-    studied: Iterable[Studied] = (_study(source, budget) for source in sources)
+    studied: Iterable[Studied] = (_study(source, settings, budget) for source in sources)
     results: list[Result] = []
     for found, unreadable in progress(studied, len(sources)) if progress else studied:
         results += found
         skipped += unreadable
     _require_runs(len(results), paths, skipped)
-    return Report(title or "Training report", tuple(_entries(results)), tuple(skipped))
+    _require_headline(results, settings)
+    return Report(
+        title or settings.title or "Training report", tuple(_entries(results, settings)), tuple(skipped)
+    )
 
 
 def _find(paths: Sequence[str]) -> tuple[list[Source], list[Skipped]]:
@@ -84,17 +92,30 @@ def _find(paths: Sequence[str]) -> tuple[list[Source], list[Skipped]]:
 
 
 @np.errstate(all="ignore")
-def _study(source: Source, point_budget: int) -> Studied:
+def _study(source: Source, settings: Settings, point_budget: int) -> Studied:
     runs, skipped = read_source(source)
-    summaries = map(summarise, runs)
-    return [Result(run, s, run_curves(run, s, point_budget)) for run, s in zip(runs, summaries)], skipped
+    results = []
+    for run in runs:
+        summary = summarise(run, settings.headline)
+        results.append(
+            Result(run, summary, diagnose(run, summary, settings), run_curves(run, summary, point_budget))
+        )
+    return results, skipped
 
 
-def _entries(results: list[Result]) -> Iterator[Entry]:
+def _entries(results: list[Result], settings: Settings) -> Iterator[Entry]:
     names = distinct([result.run.name for result in results])
-    for position, (result, name, slug) in enumerate(zip(results, names, slugs(names))):
-        run = replace(result.run, name=name)
-        yield Entry(run, result.summary, result.curves, f"run-{slug}", nth_style(position))
+    runs = [(replace(result.run, name=name), result.summary) for result, name in zip(results, names)]
+    diagnoses = with_duplicates(runs, [result.diagnosis for result in results], settings)
+    for at, slug in enumerate(slugs(names)):
+        yield Entry(*runs[at], diagnoses[at], results[at].curves, f"run-{slug}", nth_style(at))
+
+
+def _require_headline(results: list[Result], settings: Settings) -> None:
+    name = settings.headline.metric
+    if name and not any(result.summary.words.find(name) for result in results):
+        keys = {key for result in results for key in result.run.series}
+        raise settings_error(f"no run logs the headline metric '{name}'. {suggest(name, sorted(keys))}")
 
 
 def _require_runs(count: int, paths: Sequence[str], skipped: list[Skipped]) -> None:

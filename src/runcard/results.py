@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from runcard.analysis.summary import Summary
 from runcard.charts.figures import Style
 from runcard.charts.run_curves import RunCurves
+from runcard.findings import Diagnosis
 from runcard.model import Run, Skipped
 
 
@@ -14,6 +15,7 @@ class Result:
 
     run: Run
     summary: Summary
+    diagnosis: Diagnosis
     curves: RunCurves
 
 
@@ -23,6 +25,11 @@ class Entry(Result):
 
     id: str
     style: Style
+
+    @property
+    def steps_done(self) -> str:
+        run = self.run
+        return f"{run.last_step:,} of {run.planned_steps:,}" if run.planned_steps else f"{run.last_step:,}"
 
 
 @dataclass(frozen=True)

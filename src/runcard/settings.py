@@ -1,3 +1,106 @@
-"""The names of runcard's own files."""
+"""`runcard.toml`, and the names of runcard's other files."""
+
+import math
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from runcard.errors import RuncardError, suggest
 
 MANIFEST = ".runcard-manifest.json"
+SETTINGS_FILE = "runcard.toml"
+_FORMAT = 1
+_DIRECTIONS = {"higher": 1, "lower": -1}
+_TYPE_NAMES = {
+    str: "text in quotes",
+    bool: "true or false",
+    dict: "a table",
+    list: "a list",
+    float: "a number",
+}
+
+
+@dataclass(frozen=True)
+class Headline:
+    metric: str | None = None
+    direction: int | None = None
+    # The least change that matters, in the metric's own units.
+    min_change: float | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    title: str | None = None
+    headline: Headline = Headline()
+    muted: tuple[str, ...] = ()
+    thresholds: dict[str, dict[str, float]] = field(default_factory=dict)
+
+
+def settings_error(problem: str) -> RuncardError:
+    return RuncardError(f"{SETTINGS_FILE}: {problem}")
+
+
+def require_known(name: str, known: Collection[str], what: str) -> None:
+    if name not in known:
+        raise settings_error(f"there is no {what} '{name}'. {suggest(name, known)}")
+
+
+class _Table:
+    """A TOML table that refuses unknown keys and wrong types."""
+
+    def __init__(self, values: dict[str, Any], path: str, known: str | None = None) -> None:
+        self.values, self.path = values, path
+        for key in values if known else ():
+            require_known(key, (known or "").split(), f"key in [{path.rstrip('.')}] named" if path else "key")
+
+    def get(self, key: str, kind: type, default: Any = None) -> Any:
+        if key not in self.values:
+            return default
+        value = self.values[key]
+        if kind is float and type(value) in (int, float) and abs(value) < math.inf:
+            return float(value)
+        if kind is float or type(value) is not kind:
+            raise settings_error(f"{self.path}{key} must be {_TYPE_NAMES[kind]}, not {value!r}.")
+        return value
+
+    def words(self, key: str) -> tuple[str, ...]:
+        words = [self.values[key]] if type(self.values.get(key)) is str else self.get(key, list, [])
+        if not all(type(word) is str and word for word in words):
+            raise settings_error(f"{self.path}{key} must be a list of names in quotes.")
+        return tuple(words)
+
+    def table(self, key: str, known: str | None = None) -> "_Table":
+        return _Table(self.get(key, dict, {}), f"{self.path}{key}.", known)
+
+
+def parse_settings(text: str) -> Settings:
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise settings_error(f"{error}. It must be TOML, saved as UTF-8.") from None
+    if _Table(document, "").get("format", float, _FORMAT) > _FORMAT:
+        raise settings_error("it was written for a newer runcard. Upgrade runcard.")
+    top = _Table(document, "", "format title headline findings")
+    findings = top.table("findings")
+    for key, value in findings.values.items():
+        if not isinstance(value, dict):
+            require_known(key, ["mute"], "key in [findings] named")
+    rules = {rule: findings.table(rule) for rule in findings.values if rule != "mute"}
+    return Settings(
+        title=top.get("title", str),
+        headline=_headline(top.table("headline", "metric direction min_change")),
+        muted=findings.words("mute"),
+        thresholds={rule: {key: t.get(key, float) for key in t.values} for rule, t in rules.items()},
+    )
+
+
+def _headline(table: _Table) -> Headline:
+    direction = table.get("direction", str, "").lower()
+    if direction and direction not in _DIRECTIONS:
+        raise settings_error(f"headline.direction must be 'higher' or 'lower', not '{direction}'.")
+    if table.values and "metric" not in table.values:
+        raise settings_error("[headline] needs a `metric`.")
+    if table.get("min_change", float, 0) < 0:
+        raise settings_error("headline.min_change must not be negative.")
+    return Headline(table.get("metric", str), _DIRECTIONS.get(direction), table.get("min_change", float))

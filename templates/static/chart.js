@@ -80,6 +80,7 @@ class Chart {
     this.width = this.host.clientWidth;
     const spec = { ...await this.spec({ legend: false }), width: this.width || 320, height: this.host.clientHeight || 190 };
     const canvas = element("div");
+    canvas.setAttribute("aria-hidden", "true");
     const { view, finalize } = await vegaEmbed(canvas, spec, EMBED_OPTIONS);
     this.finalize?.();
     Object.assign(this, { view, finalize });

@@ -38,7 +38,7 @@ def test_controls(visit, examples):
     assert page.get_by_label("X axis").locator("option").all_text_contents() == ["Step", "Epoch"]
     kl = chart(page, "KL to the reference")
     assert "0.001" in ticks(kl, "y")
-    redrawn(kl, lambda: page.get_by_label("Scale").select_option("Linear"))
+    redrawn(kl, lambda: page.get_by_role("combobox", name="Scale").select_option("Linear"))
     assert "0.001" not in ticks(kl, "y") and "10" in ticks(kl, "y")
 
 
@@ -109,3 +109,12 @@ def test_names_and_notes_stay_text(visit, publish, tmp_path):
         assert [row["y"] for row in drawn(chart(page, name))[0]] == [0, 2, 4]
     assert page.locator(".prose strong").inner_text() == "Bold"
     assert page.locator("img, [href^=javascript]").count() == 0
+
+
+def test_a_finding_is_shaded_and_a_click_zooms_to_it(visit, examples):
+    page = visit(examples("run-reasoning"))
+    reward = chart(page, "Reward")
+    ((shade,),) = drawn(reward, "rect")
+    assert (shade["x"], shade["x2"]) == pytest.approx((145, 275), abs=5)
+    redrawn(reward, page.get_by_role("link", name="steps 145–275").click)
+    assert all(100 < int(tick) < 320 for tick in ticks(reward, "x"))

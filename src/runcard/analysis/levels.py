@@ -28,8 +28,9 @@ def end_levels(series: Series, noise: Noise) -> tuple[Level, Level]:
     # The bends of a curve that plainly moves pass for noise, and would hide where it starts.
     # Only such a curve is measured by its jitter instead, so that a trendless one gains no false trend.
     moves = abs(mean(values[:window]) - mean(values[-window:])) > _PLAINLY_MOVES * noise.of_mean(window)
+    doubled = replace(noise, deviation=2 * noise.deviation)
     head, tail = (
-        _steady_length(end, _jitter(end, noise) if moves else noise, 1 if len(values) < 40 else shortest)
+        _steady_length(end, _jitter(end, noise) if moves else doubled, 1 if len(values) < 40 else shortest)
         for end, shortest in ((values[:window], 2), (values[::-1][:window], 4))
     )
     return (

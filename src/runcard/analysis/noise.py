@@ -11,6 +11,7 @@ from runcard.model import Floats
 # Longer curves are averaged in blocks first, so that the logging interval matters little.
 _MOST_BLOCKS = 400
 _MOST_CORRELATION = 0.95
+_FEWEST_FOR_BEND = 8
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,6 @@ def block_means(values: Floats, size: int) -> Floats:
     return means
 
 
-def robust_deviation(values: Floats) -> float:
-    """The median absolute deviation, scaled to match a standard deviation."""
-    return 1.4826 * median(np.abs(values - median(values)))
-
-
 def median(values: Floats) -> float:
     """As NumPy's, at a fifth of its cost on short arrays."""
     ordered, middle = np.sort(values), len(values) // 2
@@ -59,6 +55,10 @@ def estimate_noise(values: Floats) -> Noise:
     bases = _trend_bases(len(points))
     residuals = min((points - basis @ (basis.T @ points) for basis in bases), key=lambda r: float(r @ r))
     count, parameters, squares = len(points), bases[0].shape[1], float(residuals @ residuals)
+    bent = _without_bend(points)
+    # Some bend will fit any noise a little, so one counts only if it leaves far less unexplained.
+    if count >= _FEWEST_FOR_BEND and float(bent @ bent) * (1.5 + 70 / count) < squares:
+        residuals, parameters, squares = bent, 3, float(bent @ bent)
     if squares < 1e-26 * count:
         return Noise(1e-12 * scale, 0, count - parameters, block)
     # Fitting a trend soaks up slow noise, which biases both estimates downwards.
@@ -66,7 +66,12 @@ def estimate_noise(values: Floats) -> Noise:
     correlation = min(max(raw + (parameters * (1 + raw) + 2 * raw) / count, 0), _MOST_CORRELATION)
     memory = (1 + correlation) / (1 - correlation)
     variance = squares / max(count - parameters * memory, count / 2)
-    return Noise(math.sqrt(variance) * scale, correlation, max(count / memory - parameters, 2), block)
+    return Noise(
+        math.sqrt(variance) * scale,
+        correlation,
+        max(count / memory - parameters, min(2 + count // 20, 8)),
+        block,
+    )
 
 
 @lru_cache(maxsize=64)
@@ -78,3 +83,23 @@ def _trend_bases(count: int) -> tuple[Floats, ...]:
         np.linalg.qr(np.column_stack([np.interp(axis, knots, hat) for hat in np.eye(len(knots))]))[0]
         for axis in (time, np.sqrt(time))
     )
+
+
+def _without_bend(points: Floats) -> Floats:
+    """What is left by the best fit of a line plus one S-shaped rise or fall."""
+    line, bends = _bends(len(points))
+    rest = points - line @ (line.T @ points)
+    fits = bends @ rest
+    best = int(np.argmax(np.abs(fits)))
+    residuals: Floats = rest - fits[best] * bends[best]
+    return residuals
+
+
+@lru_cache(maxsize=64)
+def _bends(count: int) -> tuple[Floats, Floats]:
+    time = np.linspace(0, 1, count)
+    line = np.linalg.qr(np.column_stack([np.ones(count), time]))[0]
+    centres = np.linspace(0, 0.97, 36)[:, None] ** 1.5
+    bends = np.concatenate([np.tanh((time - centres) / width) for width in (0.015, 0.04, 0.08, 0.16, 0.35)])
+    bends -= bends @ line @ line.T
+    return line, bends / np.maximum(np.linalg.norm(bends, axis=1, keepdims=True), 1e-12)

@@ -1,7 +1,7 @@
 """A run in numbers."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from runcard.analysis.levels import Level, end_levels
 from runcard.analysis.noise import Noise, estimate_noise
 from runcard.metrics import Meaning, Vocabulary, vocabulary
 from runcard.model import Run, Series
+from runcard.settings import Headline
 
 _FEWEST_EVALUATIONS = 3
 _TELLING_ROLES = ("preference_accuracy", "f1", "accuracy")
@@ -48,13 +49,19 @@ class Summary:
     tokens: float | None
 
 
-def summarise(run: Run) -> Summary:
+def summarise(run: Run, wanted: Headline) -> Summary:
     words = vocabulary(tuple(run.series))
+    named = words.find(wanted.metric) if wanted.metric else None
+    if named and wanted.direction:
+        directed = {
+            key: replace(words.meanings[key], direction=wanted.direction) for key in words.same_topic(named)
+        }
+        words = replace(words, meanings=words.meanings | directed)
     finite = {key: run.series[key].finite() for key in words.meanings}
     metrics = {
         key: _metric(series, words.meanings[key].direction) for key, series in finite.items() if series
     }
-    headline = _headline(run, words, metrics)
+    headline = named or _headline(run, words, metrics)
     tokens = words.key("tokens")
     return Summary(
         words,

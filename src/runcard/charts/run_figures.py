@@ -3,12 +3,14 @@
 from collections import defaultdict
 
 from runcard.analysis.summary import Summary
-from runcard.charts.figures import DASHES, INK, PALETTE, Figure, Line
+from runcard.charts.figures import DASHES, INK, PALETTE, Figure, Line, Span, nth_style
+from runcard.findings.rules import RULES
 from runcard.metrics import Meaning
 from runcard.results import Entry
 from runcard.wording import digits_to_tell, number
 
 _FITS_ON_AXIS = 21
+_SHADES = {"error": "#d6403a", "warning": "#e09100", "note": "#7d8896"}
 
 
 def topics(summary: Summary) -> dict[str, list[Meaning]]:
@@ -43,8 +45,45 @@ def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figu
         title=lead.label if len(meanings) == 1 else lead.title,
         y_title=y_title(lead),
         lines=tuple(lines),
+        spans=finding_spans(entry, {meaning.key for meaning in meanings}),
         caption=lead.help,
         subtitle=early_to_late(entry.summary, lead.key) if len({m.split for m in meanings}) < 3 else "",
+    )
+
+
+def finding_spans(entry: Entry, keys: set[str]) -> tuple[Span, ...]:
+    """A finding is shaded on its own metrics, and a cause also on those of its symptoms."""
+    findings = entry.diagnosis.findings
+    here = [finding for finding in findings if keys.intersection(finding.metrics)]
+    causes = [f for f in findings if f not in here and any(symptom.cause == f.id for symptom in here)]
+    return tuple(
+        Span(first, last, RULES[finding.id].title, _SHADES[finding.severity])
+        for finding in (*causes, *here)
+        for first, last in finding.steps
+        # Shading a whole chart says nothing, unless the whole run is lost.
+        if finding.severity == "error" or last - first < 0.95 * entry.run.last_step
+    )
+
+
+def composition_figure(entry: Entry) -> Figure | None:
+    """The reward, and each function times its weight."""
+    total = entry.summary.words.key("reward")
+    parts = [part for part in entry.diagnosis.reward_parts if part.weight]
+    if not total or len(parts) < 2:
+        return None
+    lines = [
+        Line(
+            entry.id,
+            part.key,
+            f"{part.weight:g} × {part.name}",
+            style.colour,
+            style.dash,
+            factor=part.weight or 1,
+        )
+        for part, style in zip(parts, map(nth_style, range(1, len(parts) + 1)))
+    ]
+    return Figure(
+        f"{entry.id}--parts", "Weighted parts", "reward", (Line(entry.id, total, "total", INK), *lines)
     )
 
 

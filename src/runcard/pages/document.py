@@ -35,6 +35,19 @@ def _run(entry: Entry) -> dict[str, Any]:
         "runtime_seconds": summary.runtime,
         "tokens": _finite(summary.tokens),
         "headline": summary.headline,
+        "verdict": entry.diagnosis.verdict,
+        "paragraph": entry.diagnosis.paragraph,
+        "measurement": entry.diagnosis.measurement,
+        "findings": [
+            {
+                name: getattr(finding, name)
+                for name in ("id", "severity", "metrics", "steps", "message", "cause")
+            }
+            for finding in entry.diagnosis.findings
+        ],
+        "passed": entry.diagnosis.passed,
+        "not_checked": entry.diagnosis.not_checked,
+        "reward_weights": entry.diagnosis.weights,
         "metrics": {
             key: _metric(summary.metrics.get(key)) | {"non_finite": count}
             for key, count in summary.non_finite.items()

@@ -1,17 +1,19 @@
 """The Jinja environment, and the browser code that lies beside the templates."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from runcard import wording
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # In a wheel the templates are inside the package; in a checkout, at the top of the repository.
 TEMPLATES = next(p for p in (_PACKAGE / "templates", _PACKAGE.parent.parent / "templates") if p.is_dir())
-_SCRIPTS = ("format", "packs", "rows", "tooltip", "zoom", "save", "chart", "board", "router")
-_STYLES = ("theme", "layout", "tables", "charts", "print")
+_SCRIPTS = ("format", "packs", "rows", "tooltip", "zoom", "save", "chart", "board", "findings", "router")
+_STYLES = ("theme", "layout", "tables", "findings", "charts", "print")
 
 
 @cache
@@ -24,9 +26,14 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.filters.update(number=wording.number, percent=wording.percent, step="{:,}".format)
+    jinja.filters.update(number=wording.number, percent=wording.percent, step="{:,}".format, prose=_prose)
     jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return jinja
+
+
+def _prose(text: str) -> Markup:
+    """Our own sentences: escaped, with `code spans` set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _static(name: str) -> str:

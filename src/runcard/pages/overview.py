@@ -4,32 +4,70 @@ from collections import Counter
 
 from runcard.charts.run_figures import early_to_late
 from runcard.charts.sketch import sketch
+from runcard.findings.rules import RULES
+from runcard.findings.verdict import VERDICTS
 from runcard.pages.page import Links, Page, render
-from runcard.pages.run_page import KINDS, steps_done
+from runcard.pages.run_page import KINDS
 from runcard.results import Entry, Report
-from runcard.wording import capital, counted, listed, spelled
+from runcard.wording import capital, counted, listed, spelled, uncapital
+
+_SHORT_NAME = 24
 
 
 def overview(report: Report, link: Links) -> Page:
     body = render(
-        "overview.html", report=report, link=link, lead=_lead(report), rows=[_row(e) for e in report.entries]
+        "overview.html", report=report, link=link, lead=lead(report), rows=[_row(e) for e in report.entries]
     )
     return Page("index", report.title, body)
 
 
 def _row(entry: Entry) -> dict[str, object]:
-    summary = entry.summary
+    summary, findings = entry.summary, entry.diagnosis.findings
     return {
         "entry": entry,
         "kind": KINDS[summary.words.kind],
         "sketch": sketch(entry.curves.headline, 60),
         "headline": summary.words.meanings[summary.headline].label if summary.headline else "",
         "change": early_to_late(summary, summary.headline),
-        "steps": steps_done(entry),
+        "finding": findings[0] if findings else None,
+        "finding_title": RULES[findings[0].id].title if findings else "",
+        "more": max(sum(finding.cause is None for finding in findings) - 1, 0),
+        "steps": entry.steps_done,
     }
 
 
-def _lead(report: Report) -> str:
-    kinds = Counter(KINDS[entry.summary.words.kind] for entry in report.entries)
-    parts = [f"{spelled(count)} {kind}" for kind, count in kinds.items()]
-    return f"{capital(counted(len(report.entries), 'run'))}: {listed(parts)}."
+def lead(report: Report) -> str:
+    entries = report.entries
+    if len(entries) == 1:
+        return f"{capital(entries[0].diagnosis.verdict)}. {entries[0].diagnosis.paragraph}"
+    outcomes = []
+    for verdict in VERDICTS:
+        if names := [entry.run.name for entry in entries if entry.diagnosis.verdict == verdict]:
+            verb = ("is " if len(names) == 1 else "are ") * (verdict in ("flat", "inconclusive")) + verdict
+            if len(names) == len(entries):
+                outcomes.append(f"all {verb}" if names[2:] else f"both {verb}")
+            else:
+                brief = len(names) <= 2 and max(map(len, names)) <= _SHORT_NAME
+                outcomes.append(f"{spelled(len(names))} {verb}" + (f" ({listed(names)})" if brief else ""))
+    sentences = [f"Of {counted(len(entries), 'run')}, {listed(outcomes)}.", _common_trouble(report)]
+    if report.skipped:
+        sentences.append(f"{capital(counted(len(report.skipped), 'log'))} could not be read.")
+    return " ".join(filter(None, sentences))
+
+
+def _common_trouble(report: Report) -> str:
+    grave = [
+        [f.id for f in entry.diagnosis.findings if f.severity != "note" and f.cause is None]
+        for entry in report.entries
+    ]
+    if not any(grave):
+        return "None of the checks that could run raised a warning."
+    affected = sum(map(bool, grave))
+    subject = (
+        "Each has" if affected == len(grave) else "One has" if affected == 1 else f"{spelled(affected)} have"
+    )
+    sentence = f"{capital(subject)} a warning or an error"
+    ((rule, count),) = Counter(rule for rules in grave for rule in rules).most_common(1)
+    return sentence + (
+        f"; the most common is “{uncapital(RULES[rule].title)}”, in {spelled(count)}." if count > 1 else "."
+    )

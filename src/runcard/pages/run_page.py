@@ -1,9 +1,12 @@
 """The page of one run."""
 
+from dataclasses import replace
+
 from runcard.charts.figures import Figure
-from runcard.charts.run_figures import is_constant, metric_figure, topics
+from runcard.charts.run_figures import composition_figure, is_constant, metric_figure, topics
 from runcard.charts.sketch import sketch
 from runcard.metrics.table import SECTIONS
+from runcard.pages.findings_view import incidents, not_checked
 from runcard.pages.notes import notes_html
 from runcard.pages.page import Links, Page, for_browser, render
 from runcard.results import Entry
@@ -26,13 +29,14 @@ def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: 
     for position, meanings in enumerate(topics(summary).values()):
         figure = metric_figure(entry, meanings, f"{entry.id}--{position}")
         if any(meaning.key == summary.headline for meaning in meanings):
-            headline = figure
+            headline = replace(figure, caption=f"{figure.caption} {entry.diagnosis.measurement}".strip())
         elif is_constant(meanings, summary):
             constants += [(meaning.key, _constant(entry, meaning.key)) for meaning in meanings]
         else:
             lead = meanings[0]
             sections["evaluation" if lead.split and lead.section != "other" else lead.section].append(figure)
     figures = [*filter(None, [headline]), *(figure for section in sections.values() for figure in section)]
+    composition = composition_figure(entry)
     constant_keys = {key for key, _ in constants}
     body = render(
         "run.html",
@@ -49,14 +53,12 @@ def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: 
         totals={
             key: value for key, value in entry.run.totals.items() if key not in summary.non_finite and value
         },
-        figures=for_browser(figures),
+        incidents=incidents(entry, figures),
+        not_checked=not_checked(entry),
+        composition=composition,
+        figures=for_browser([*figures, *filter(None, [composition])]),
     )
     return Page(entry.id, entry.run.name, body, {entry.id: entry.curves.packed})
-
-
-def steps_done(entry: Entry) -> str:
-    run = entry.run
-    return f"{run.last_step:,} of {run.planned_steps:,}" if run.planned_steps else f"{run.last_step:,}"
 
 
 def _constant(entry: Entry, key: str) -> str:
@@ -71,7 +73,7 @@ def _facts(entry: Entry) -> dict[str, str]:
     facts = {
         "Kind": KINDS[summary.words.kind],
         "Model": entry.run.settings.get("model"),
-        "Steps": steps_done(entry),
+        "Steps": entry.steps_done,
         "Epochs": summary.epochs and number(summary.epochs),
         "Runtime": summary.runtime and duration(summary.runtime),
         "Tokens": summary.tokens and number(summary.tokens),

@@ -13,8 +13,8 @@ _ALLOWED = """
     adam_beta1 adam_beta2 adam_epsilon max_grad_norm num_train_epochs epochs max_steps batch_size
     per_device_train_batch_size gradient_accumulation_steps seed data_seed bf16 fp16 dropout
     gradient_checkpointing label_smoothing_factor neftune_noise_alpha group_by_length
-    logging_steps save_strategy save_steps eval_strategy eval_steps load_best_model_at_end metric_for_best_model
-    greater_is_better logging_nan_inf_filter
+    logging_steps save_strategy save_steps eval_strategy eval_steps load_best_model_at_end
+    metric_for_best_model greater_is_better logging_nan_inf_filter
     beta num_generations num_iterations steps_per_generation generation_batch_size max_prompt_length
     max_completion_length max_length max_seq_length temperature top_p top_k min_p repetition_penalty
     epsilon epsilon_high delta loss_type scale_rewards reward_weights multi_objective_aggregation

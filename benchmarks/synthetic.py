@@ -1,0 +1,113 @@
+"""Seeded runs with realistic noise: healthy, trendless, or with one planted fault."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.signal import lfilter
+
+from runcard.readers.rows import run_of, series_of
+
+
+class Draft:
+    """A run's columns while they are being made. `time` goes from 0 to 1, and a fault begins at `onset`."""
+
+    def __init__(self, seed, points):
+        self.random = np.random.default_rng([seed, points])
+        self.points, self.time = points, np.linspace(0, 1, points)
+        self.correlation = self.random.uniform(0, 0.8)
+        self.every = int(self.random.choice([1, 1, 5, 50]))
+        self.at = int(points * self.random.uniform(0.35, 0.6))
+        self.onset, self.after = self.time[self.at], np.arange(points) >= self.at
+        self.columns, self.planned = {}, points * self.every
+
+    def noise(self, size):
+        """Autocorrelated, with Student's t shocks of four degrees of freedom."""
+        shocks = self.random.standard_t(4, self.points + 50) / np.sqrt(2)
+        return size * lfilter([np.sqrt(1 - self.correlation**2)], [1, -self.correlation], shocks)[50:]
+
+    def around(self, level, scatter):
+        return level * np.exp(self.noise(scatter))
+
+    def progress(self):
+        """From 0 to 1: straight, levelling off, or S-shaped."""
+        rate, centre = self.random.uniform(3, 12), self.random.uniform(0.2, 0.5)
+        shapes = (self.time, 1 - np.exp(-rate * self.time), np.tanh(rate * (self.time - centre)))
+        shape = shapes[self.random.integers(3)]
+        return (shape - shape[0]) / (shape[-1] - shape[0])
+
+    def drift(self, over=0.15):
+        """0 until the onset, then up to 1."""
+        return np.clip((self.time - self.onset) / over, 0, 1)
+
+    def run(self):
+        steps = np.arange(1, self.points + 1) * self.every
+        run = run_of({key: series_of(steps, values) for key, values in self.columns.items()})
+        return replace(run, planned_steps=self.planned)
+
+
+def grpo(draft, *, learns=True, tiny=False, success=None, noise=None):
+    """With `tiny`, each row is one group of 4 or 8 completions that are right or wrong."""
+    random, start = draft.random, draft.random.uniform(0.15, 0.35)
+    if success is None:
+        success = start + learns * random.uniform(0.3, 0.5) * draft.progress()
+    if tiny:
+        size = random.choice([4, 8])
+        right = random.binomial(size, np.clip(success + draft.noise(0.12), 0.02, 0.98)) / size
+        spread = np.sqrt(right * (1 - right) * size / (size - 1))
+        tied = (spread == 0) * 1.0
+    else:
+        right = success + draft.noise(noise or random.uniform(0.01, 0.08))
+        spread, tied = draft.around(0.35, 0.1), np.clip(0.2 + draft.noise(0.08), 0, 1)
+    style = 0.5 + draft.noise(0.01)
+    # The rules must not depend on the reward's scale or sign.
+    scale, shift = 10 ** random.uniform(-2, 2), random.choice([0, -3])
+    draft.columns = {
+        "rewards/right/mean": scale * (right + shift),
+        "rewards/style/mean": scale * style,
+        "reward": scale * (right + shift + 0.5 * style),
+        "reward_std": scale * spread,
+        "frac_reward_zero_std": tied,
+        "loss": draft.noise(0.02),
+        "grad_norm": draft.around(0.5, 0.3) * (tied < 1),
+        "kl": draft.around(1e-3 + 0.04 * draft.time, 0.3),
+        "entropy": draft.around(0.8 - 0.4 * draft.time, 0.08),
+        "completions/mean_length": draft.around(300 * (1 + random.uniform(-0.25, 0.4) * draft.time), 0.08),
+        "completions/clipped_ratio": np.clip(random.uniform(0, 0.2) + draft.noise(0.05), 0, 1),
+        "sampling/sampling_logp_difference/mean": draft.around(0.013, 0.15),
+        "learning_rate": 1e-6 * (1 - 0.9 * draft.time),
+    }
+    return draft.columns
+
+
+def supervised(draft, *, learns=True):
+    level = 2 - learns * draft.random.uniform(0.6, 1.5) * draft.progress()
+    scatter = draft.random.uniform(0.01, 0.1)
+    draft.columns = {"loss": draft.around(level, scatter), "grad_norm": draft.around(1, 0.3)}
+    if draft.random.random() < 0.5:
+        draft.columns["eval_loss"] = draft.around(level + 0.1, 0.008)
+    return draft.columns
+
+
+def preference(draft):
+    progress = draft.progress()
+    draft.columns = {
+        "loss": draft.around(0.69 - 0.3 * progress, 0.05),
+        "rewards/margins": progress + draft.noise(0.08),
+        "rewards/chosen": -0.2 * progress + draft.noise(0.05),
+        "rewards/accuracies": np.clip(0.5 + 0.3 * progress + draft.noise(0.05), 0, 1),
+        "grad_norm": draft.around(3, 0.3),
+    }
+    return draft.columns
+
+
+HEALTHY = {
+    "GRPO": grpo,
+    "GRPO, tiny batches": lambda draft: grpo(draft, tiny=True),
+    "supervised": supervised,
+    "preference": preference,
+}
+TRENDLESS = {
+    "GRPO": lambda draft: grpo(draft, learns=False),
+    "GRPO, tiny batches": lambda draft: grpo(draft, learns=False, tiny=True),
+    "supervised": lambda draft: supervised(draft, learns=False),
+}

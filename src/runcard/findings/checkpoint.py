@@ -1,0 +1,81 @@
+"""Which checkpoint to keep."""
+
+import numpy as np
+
+from runcard.analysis.levels import end_window
+from runcard.findings.evidence import Evidence
+from runcard.model import Series
+from runcard.wording import number
+
+_MOST_CANDIDATES = 2_000
+
+
+def checkpoint_advice(evidence: Evidence, verdict: str) -> str:
+    key, steps = evidence.summary.headline, _candidates(evidence)
+    if key not in evidence.summary.metrics or len(steps) < 2 or verdict in ("failed", "flat"):
+        return ""
+    if not evidence.summary.direction:
+        return ""
+    meanings, metrics = evidence.words.meanings, evidence.summary.metrics
+    evaluated = [k for k in (key, *evidence.words.same_topic(key)) if meanings[k].split and k in metrics]
+    advice = _by_evaluation(evidence, evaluated[0], steps) if evaluated else ""
+    if not advice and not meanings[key].split:
+        advice = _by_training(evidence, key, steps, verdict)
+    among = "those on disk" if evidence.run.checkpoints else "those that the save interval implies"
+    return advice and f"{advice} Chosen among {among}."
+
+
+def _candidates(evidence: Evidence) -> list[int]:
+    run = evidence.run
+    if run.checkpoints:
+        return [step for step in run.checkpoints if step <= run.last_step]
+    every = run.settings.get("save_steps")
+    if not isinstance(every, int) or every < 1 or run.settings.get("save_strategy", "steps") != "steps":
+        return []
+    if run.last_step // every > _MOST_CANDIDATES:
+        return []
+    final = [run.last_step] if run.last_step == run.planned_steps else []
+    return sorted({*range(every, run.last_step + 1, every), *final})
+
+
+def _by_evaluation(evidence: Evidence, key: str, steps: list[int]) -> str:
+    series = evidence.finite(key)
+    if len(series) < 2:
+        return ""
+    reach = float(np.diff(series.steps).min()) / 2
+    nearest = {step: int(np.abs(series.steps - step).argmin()) for step in steps}
+    scored = {step: at for step, at in nearest.items() if abs(series.steps[at] - step) <= reach}
+    if len(scored) < 2:
+        return ""
+    direction = evidence.summary.direction
+    step = max(
+        scored, key=lambda s: (series.values[scored[s]] * direction, -abs(series.steps[scored[s]] - s))
+    )
+    evaluated_at, value = int(series.steps[scored[step]]), float(series.values[scored[step]])
+    where = "there" if evaluated_at == step else f"at the nearest evaluation (step {evaluated_at:,})"
+    return (
+        f"`checkpoint-{step}`: its `{key}`, {number(value)} {where}, is the best, and so a little optimistic."
+    )
+
+
+def _by_training(evidence: Evidence, key: str, steps: list[int], verdict: str) -> str:
+    series, direction = evidence.finite(key), evidence.summary.direction
+    window = max(end_window(len(series)) // 2, 3)
+    levels = {step: level for step in steps if (level := _level_before(series, step, window)) is not None}
+    if len(levels) < 2:
+        return ""
+    latest, best = max(levels), max(levels, key=lambda step: levels[step] * direction)
+    margin = max(4 * evidence.summary.metrics[key].noise.of_mean(window), evidence.least_change(key))
+    if (levels[best] - levels[latest]) * direction > margin:
+        return (
+            f"`checkpoint-{best}`: training `{key}` was {number(levels[best])} just before it, "
+            f"against {number(levels[latest])} before the last."
+        )
+    if verdict != "improved":
+        return ""
+    return f"`checkpoint-{latest}`, the last: by training `{key}`, no earlier one is clearly better."
+
+
+def _level_before(series: Series, step: int, window: int) -> float | None:
+    end = int(np.searchsorted(series.steps, step, side="right"))
+    return float(series.values[end - window : end].mean()) if end >= window else None

@@ -1,0 +1,109 @@
+"""What can be inferred from a log, beyond its curves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from runcard.analysis.schedule import infer_schedule
+from runcard.findings.checkpoint import checkpoint_advice
+from runcard.findings.evidence import Evidence
+from runcard.findings.rule import Finding
+from runcard.findings.verdict import gains_ended
+from runcard.wording import number, percent
+
+
+@dataclass(frozen=True)
+class RewardPart:
+    key: str
+    name: str
+    weight: float | None
+    # Unweighted, over the same steps as the reward's own levels, so that the weighted changes add up.
+    early: float | None
+    late: float | None
+    share_of_gain: float | None
+
+
+def insights(
+    evidence: Evidence, verdict: str, findings: list[Finding], parts: list[RewardPart]
+) -> dict[str, str]:
+    found = {
+        "Source of the gain": _gain(parts),
+        "Checkpoint to keep": checkpoint_advice(evidence, verdict),
+        "Effort": _effort(evidence, verdict, findings),
+        "Learning rate": _schedule(evidence),
+    }
+    return {title: text for title, text in found.items() if text}
+
+
+def reward_parts(evidence: Evidence) -> list[RewardPart]:
+    total, keys = evidence.words.key("reward"), evidence.words.keys("function")
+    if total not in evidence.summary.metrics or len(keys) < 2 or not any(evidence.weights.values()):
+        return []
+    reward, parts = evidence.summary.metrics[total], []
+    for key in keys:
+        name, series = evidence.words.meanings[key].function, evidence.finite(key, 0)
+        windows = [series.between(level.first_step, level.last_step) for level in (reward.early, reward.late)]
+        early, late = (float(window.values.mean()) if window else None for window in windows)
+        weight, share = evidence.weights.get(name), None
+        if weight and early is not None and late is not None and evidence.moved(total) > 0:
+            share = weight * (late - early) / (reward.late.value - reward.early.value)
+        parts.append(RewardPart(key, name, weight, early, late, share))
+    return parts
+
+
+def _gain(parts: list[RewardPart]) -> str:
+    shares = sorted(((part.share_of_gain, part.name) for part in parts if part.share_of_gain), reverse=True)
+    if not shares or shares[0][0] <= 0:
+        return ""
+    share, name = shares[0]
+    if share >= 0.995:
+        return f"All of the gain in reward came from `{name}`."
+    return f"The largest part of the gain in reward, {percent(share)}, came from `{name}`."
+
+
+def _effort(evidence: Evidence, verdict: str, findings: list[Finding]) -> str:
+    sentences = []
+    tied = evidence.tied
+    if tied and (share := float(tied.values.mean())) >= 0.1:
+        unit = "groups" if evidence.words.key("tied") else "logged batches"
+        sentences.append(f"{percent(share)} of all {unit} were tied, and gave no signal.")
+    if verdict == "improved" and (step := gains_ended(evidence)):
+        rest = percent(1 - step / max(evidence.run.last_step, 1))
+        sentences.append(
+            f"The last {rest} of the steps{_tokens_after(evidence, step)} brought about a tenth of the gain."
+        )
+    fatal = next((f for f in findings if f.id == "non-finite" and f.severity == "error"), None)
+    if fatal and evidence.run.last_step > (onset := fatal.steps[0][0]) >= 0:
+        sentences.append(
+            f"{percent(1 - onset / evidence.run.last_step)} of the steps came after the numbers broke down."
+        )
+    return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
+
+
+def _tokens_after(evidence: Evidence, step: int) -> str:
+    tokens = evidence.optional("tokens")
+    if not tokens or tokens.values[-1] != evidence.summary.tokens:
+        return ""
+    return f" ({number(float(tokens.values[-1] - np.interp(step, tokens.steps, tokens.values)), 2)} tokens)"
+
+
+def _schedule(evidence: Evidence) -> str:
+    rates = evidence.optional("learning_rate")
+    schedule = infer_schedule(rates, evidence.run.planned_steps or evidence.run.last_step) if rates else None
+    if schedule is None:
+        return ""
+    peak, last = number(schedule.peak), number(schedule.last)
+    if schedule.shape == "rising":
+        return f"Still rising when the log ends, at {last}."
+    if schedule.shape == "constant" and not schedule.warmup:
+        return f"Constant at {peak}."
+    start = (
+        f"Warm-up to {peak} over about {schedule.warmup:,} steps"
+        if schedule.warmup
+        else f"{peak} in the first row"
+    )
+    if schedule.shape == "constant":
+        return f"{start}, then constant."
+    if schedule.shape == "other":
+        return f"{start}, and {last} in the last row; the decay fits neither a line nor a cosine clearly."
+    return f"{start}, then a {schedule.shape} decay, at {last} in the last row."

@@ -1,0 +1,67 @@
+"""Parts of findings that several rules share."""
+
+import numpy as np
+
+from runcard.analysis.change import contrast
+from runcard.analysis.levels import end_window
+from runcard.analysis.shapes import Span, rolling_mean
+from runcard.analysis.spikes import Spike
+from runcard.findings.evidence import Evidence
+from runcard.findings.rule import Finding
+from runcard.model import Series
+from runcard.wording import counted, number, uncapital
+
+_MOST_SPANS = 20
+
+
+def during(span: Span, series: Series) -> str:
+    first, last = span
+    if first <= series.steps[0] and last >= series.steps[-1]:
+        return "throughout"
+    if first == last:
+        return f"at step {first:,}"
+    return f"from step {first:,} on" if last >= series.steps[-1] else f"from step {first:,} to {last:,}"
+
+
+def mean_over(series: Series, span: Span) -> float:
+    return float(series.between(*span).values.mean())
+
+
+def spike_finding(evidence: Evidence, key: str, name: str, spikes: list[Spike]) -> Finding:
+    """One finding for all spikes: a note, unless the run did worse after the largest."""
+    top = spikes[0]
+    harmed, outcome = _aftermath(evidence, top)
+    subject = (
+        f"One {name} spike" if len(spikes) == 1 else f"The largest of {counted(len(spikes), f'{name} spike')}"
+    )
+    where = f"{number(top.value)} at step {top.step:,}"
+    return Finding(
+        "warning" if harmed else "note",
+        (key,),
+        tuple(spike.steps for spike in spikes[:_MOST_SPANS]),
+        f"{subject} ({where}) {outcome}." if outcome else f"{subject} reached {where}.",
+        f"That is {number(top.value / top.usual, 2)} times the level around it ({number(top.usual)}).",
+    )
+
+
+def _aftermath(evidence: Evidence, spike: Spike) -> tuple[bool, str]:
+    key = evidence.words.key("reward" if evidence.words.reinforcement else "loss")
+    if key not in evidence.summary.metrics:
+        return False, ""
+    series, meaning = evidence.finite(key), evidence.words.meanings[key]
+    window = max(end_window(len(series)) // 2, 3)
+    before = series.values[series.steps < spike.steps[0]][-window:]
+    after = series.values[series.steps > spike.steps[1]][:window]
+    if min(len(before), len(after)) < 3:
+        return False, ""
+    noise = evidence.summary.metrics[key].noise
+    shift = contrast(float(np.mean(before)), float(np.mean(after)), (len(before), len(after)), noise)
+    loss = -shift.difference * meaning.direction
+    if loss <= evidence.least_change(key):
+        # A spike in the midst of a slump has little left to harm.
+        held = rolling_mean(series.values[series.steps < spike.steps[0]] * meaning.direction, window).max()
+        if held - after.mean() * meaning.direction > max(2 * shift.error, evidence.least_change(key)):
+            return False, ""
+        return False, f"did no visible harm to the {uncapital(meaning.title)}"
+    harmed = loss > 4 * shift.error
+    return harmed, f"was followed by a worse {uncapital(meaning.title)}" if harmed else ""

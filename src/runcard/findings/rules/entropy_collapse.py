@@ -1,0 +1,44 @@
+import numpy as np
+
+from runcard.analysis.shapes import ramp
+from runcard.findings.evidence import Evidence
+from runcard.findings.rule import (
+    REINFORCEMENT,
+    Finding,
+    Limits,
+    Rule,
+)
+from runcard.model import Series
+from runcard.wording import from_to
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    key = evidence.key("entropy")
+    series, metric = evidence.finite(key, 10), evidence.summary.metrics[key]
+    start = max(metric.early.value, metric.first)
+    if not 0 <= metric.late.value < limits["share"] * start or metric.early.value <= 2 * metric.late.value:
+        return None
+    # The root keeps an ordinary early decline from passing for the start of the collapse.
+    onset, _ = ramp(Series(series.steps, np.sqrt(series.values.clip(0))))
+    return Finding(
+        "note" if evidence.improved else "warning",
+        (key,),
+        ((onset, int(series.steps[-1])),),
+        f"Entropy fell {from_to(metric.early.value, metric.late.value)}, so the policy had nearly "
+        "stopped exploring.",
+    )
+
+
+RULE = Rule(
+    "entropy-collapse",
+    "Entropy collapsed",
+    REINFORCEMENT,
+    check,
+    looks_for="Entropy that falls to a small share of where it began. A note if the reward improved.",
+    means="The policy writes nearly the same completion every time. That matters if the reward has "
+    "stalled short of its best.",
+    remedy="Set `entropy_coef` or `use_adaptive_entropy`, raise `temperature`, or lower `learning_rate`.",
+    thresholds={
+        "share": (0.1, "the share of its starting level"),
+    },
+)

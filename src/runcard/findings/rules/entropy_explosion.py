@@ -1,0 +1,48 @@
+import numpy as np
+
+from runcard.analysis.levels import end_window
+from runcard.analysis.shapes import ramp, rolling_mean
+from runcard.findings.evidence import Evidence
+from runcard.findings.rule import (
+    REINFORCEMENT,
+    Finding,
+    Limits,
+    Rule,
+)
+from runcard.wording import from_to
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    key = evidence.key("entropy")
+    series, late = evidence.finite(key, 10), evidence.summary.metrics[key].late.value
+    level = rolling_mean(series.values, max(end_window(len(series)), 3))
+    lowest = int(np.argmin(level))
+    if late < max(limits["factor"] * level[lowest], level[lowest] + limits["rise"]):
+        return None
+    return Finding(
+        "warning",
+        (key,),
+        (
+            (
+                ramp(series.between(series.steps[min(lowest, len(series) - 3)], np.inf))[0],
+                int(series.steps[-1]),
+            ),
+        ),
+        f"Entropy rose {from_to(float(level[lowest]), late)}.",
+    )
+
+
+RULE = Rule(
+    "entropy-explosion",
+    "Entropy exploded",
+    REINFORCEMENT,
+    check,
+    looks_for="Entropy that ends at several times its lowest sustained level.",
+    means="The policy is drifting towards random text. The reward often falls soon after.",
+    remedy="Set `entropy_coef=0`, lower `epsilon_high` or `learning_rate`, and check for cut-off "
+    "completions.",
+    thresholds={
+        "factor": (2.5, "the least ratio to the lowest level"),
+        "rise": (0.5, "the least rise, in nats"),
+    },
+)

@@ -1,0 +1,36 @@
+from runcard.analysis.levels import end_window
+from runcard.analysis.noise import median
+from runcard.analysis.spikes import FEWEST_POINTS, find_spikes
+from runcard.findings.evidence import Evidence
+from runcard.findings.phrases import spike_finding
+from runcard.findings.rule import (
+    ANY_KIND,
+    Finding,
+    Limits,
+    Rule,
+)
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    key = evidence.key("grad_norm")
+    series = evidence.finite(key, FEWEST_POINTS)
+    # Once most batches are solved, any that is not gives a "spike" no larger than the run's first gradients.
+    opening = median(series.values[: max(end_window(len(series)), 3)])
+    spikes = find_spikes(series, limits["factor"], least=3 * opening)
+    return spike_finding(evidence, key, "gradient", spikes) if spikes else None
+
+
+RULE = Rule(
+    "grad-spike",
+    "Gradient spike",
+    ANY_KIND,
+    check,
+    looks_for="Single gradient norms far above those around them. A note, unless the run did worse after "
+    "the largest.",
+    means="One batch pulled unusually hard. The norm is logged before clipping, so the update itself "
+    "was probably bounded.",
+    remedy="If they recur or do harm, lower `learning_rate` or `max_grad_norm`, or lengthen `warmup_steps`.",
+    thresholds={
+        "factor": (10, "the least ratio to the local median"),
+    },
+)

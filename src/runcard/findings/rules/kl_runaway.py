@@ -1,0 +1,53 @@
+from runcard.analysis.levels import end_window
+from runcard.analysis.noise import median
+from runcard.analysis.shapes import sustained
+from runcard.findings.evidence import Evidence
+from runcard.findings.phrases import during
+from runcard.findings.rule import (
+    REINFORCEMENT,
+    Finding,
+    Limits,
+    NotChecked,
+    Rule,
+)
+from runcard.wording import number
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    key = evidence.key("kl", "sequence_kl")
+    series = evidence.finite(key, 5)
+    if not series.values.any():
+        raise NotChecked(f"`{key}` is always 0")
+    per_token = evidence.words.meanings[key].role == "kl"
+    high = series.values >= limits["per_token" if per_token else "per_response"]
+    found = sustained(high, 0.1, fewest=5, purity=0.6)
+    if not found or found[1] < 0.9 * len(series) - 1:
+        return None
+    span = (int(series.steps[found[0]]), int(series.steps[-1]))
+    late = number(median(series.values[-max(end_window(len(series)), 3) :]), 2)
+    return Finding(
+        "note" if evidence.improved else "warning",
+        (key,),
+        (span,),
+        f"KL stayed high {during(span, series)}, ending near {late}.",
+        "It was high in the first row already: the reference may not be the starting model."
+        if not found[0]
+        else "",
+    )
+
+
+RULE = Rule(
+    "kl-runaway",
+    "KL stayed high",
+    REINFORCEMENT,
+    check,
+    looks_for="KL that reaches a high level and stays there to the end. A note if the reward improved.",
+    means="The policy is far from its reference, and may have lost abilities that the reward does not "
+    "measure.",
+    remedy="Evaluate on other tasks. Raise `beta` (`kl_coef` in PPO) or lower `learning_rate`. If it is "
+    "high from the start, merge any adapter first and set `disable_dropout=True`.",
+    thresholds={
+        "per_token": (1, "the level for a KL per token"),
+        "per_response": (50, "the level for a KL summed over the response"),
+    },
+)

@@ -1,0 +1,38 @@
+from runcard.analysis.spikes import FEWEST_POINTS, find_spikes
+from runcard.findings.evidence import Evidence
+from runcard.findings.phrases import spike_finding
+from runcard.findings.rule import (
+    REINFORCEMENT,
+    Finding,
+    Limits,
+    NotChecked,
+    Rule,
+)
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    key = evidence.key("kl", "sequence_kl")
+    series = evidence.finite(key, FEWEST_POINTS)
+    if not series.values.any():
+        raise NotChecked(f"`{key}` is always 0")
+    per_token = evidence.words.meanings[key].role == "kl"
+    spikes = find_spikes(series, limits["factor"], limits["least"] * (1 if per_token else 100))
+    return spike_finding(evidence, key, "KL", spikes) if spikes else None
+
+
+RULE = Rule(
+    "kl-spike",
+    "KL spike",
+    REINFORCEMENT,
+    check,
+    looks_for="Single KL values far above those around them. A note, unless the reward was worse after the "
+    "largest.",
+    means="The estimate is exponential in a log-ratio, so one rare token can dominate it. A lone spike "
+    "often passes without damage.",
+    remedy="If they recur or do harm, lower `learning_rate`, bound the ratio with `delta`, or set "
+    "`beta=0` if the KL term itself drives them.",
+    thresholds={
+        "factor": (10, "the least ratio to the local median"),
+        "least": (0.1, "the least height per token; a hundred times this per response"),
+    },
+)

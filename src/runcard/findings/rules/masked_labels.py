@@ -1,0 +1,31 @@
+from runcard.findings.evidence import Evidence
+from runcard.findings.rule import (
+    WITH_LOSS,
+    Finding,
+    Limits,
+    Rule,
+)
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    key = evidence.key("loss")
+    losses, accuracy = evidence.finite(key, 3), evidence.optional("token_accuracy")
+    if losses.values.any() or (accuracy and accuracy.values.max() > 0):
+        return None
+    gist = (
+        f"The loss{' and the token accuracy were' if accuracy else ' was'} exactly 0 from the first row on."
+    )
+    return Finding("error", (key,), (evidence.whole_run,), gist)
+
+
+RULE = Rule(
+    "masked-labels",
+    "Nothing to train on",
+    WITH_LOSS,
+    check,
+    looks_for="A loss of exactly 0 from the very first row.",
+    means="Probably every label is masked: the answer was cut off, or the marker of the response never "
+    "matches. A loss that was NaN from the start looks the same.",
+    remedy="Raise `max_length`, and print the labels of one batch under `assistant_only_loss` or "
+    "`completion_only_loss`.",
+)

@@ -1,0 +1,47 @@
+from runcard.analysis.shapes import steps_of, sustained
+from runcard.findings.evidence import Evidence
+from runcard.findings.phrases import during, mean_over
+from runcard.findings.rule import (
+    REINFORCEMENT,
+    Finding,
+    Limits,
+    NotChecked,
+    Rule,
+)
+from runcard.wording import number
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    key = evidence.key("sequence_kl", "kl")
+    series = evidence.finite(key, 5)
+    if not series.values.any():
+        raise NotChecked(f"`{key}` is always 0")
+    per_token = evidence.words.meanings[key].role == "kl"
+    found = sustained(
+        series.values <= -limits["per_token" if per_token else "per_response"], 0.15, fewest=5, purity=0.75
+    )
+    if not found:
+        return None
+    span = steps_of(series, found)
+    return Finding(
+        "warning",
+        (key,),
+        (span,),
+        f"KL was negative {during(span, series)}, at {number(mean_over(series, span))} on average.",
+    )
+
+
+RULE = Rule(
+    "negative-kl",
+    "Negative KL",
+    REINFORCEMENT,
+    check,
+    looks_for="A KL estimate that stays clearly below 0. Brief small negatives are noise.",
+    means="A true KL cannot be negative, so the samples do not come from the policy as it is scored. "
+    "The model can then earn reward from the penalty itself.",
+    remedy='Sample without `top_k`, `top_p` or a forced minimum length. In PPO, try `kl_estimator="k3"`.',
+    thresholds={
+        "per_token": (0.05, "how far below 0, for a KL per token"),
+        "per_response": (1, "how far below 0, for a KL summed over the response"),
+    },
+)

@@ -1,0 +1,40 @@
+from runcard.analysis.shapes import ramp
+from runcard.findings.evidence import Evidence
+from runcard.findings.rule import (
+    Finding,
+    Limits,
+    Rule,
+)
+from runcard.wording import from_to
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    key, margin = evidence.key("chosen"), evidence.key("margin")
+    chosen, metric = evidence.finite(key, 10), evidence.summary.metrics[key]
+    fall = metric.early.value - metric.late.value
+    if evidence.moved(key) >= 0 or evidence.moved(margin) <= 0 or fall < limits["fall"]:
+        return None
+    return Finding(
+        "warning" if fall >= limits["severe"] else "note",
+        (key, margin),
+        (ramp(chosen),),
+        "The margin grew, but the reward of the chosen answers fell too, "
+        f"{from_to(metric.early.value, metric.late.value)}.",
+    )
+
+
+RULE = Rule(
+    "preference-displacement",
+    "Chosen answers became less likely",
+    ("preference",),
+    check,
+    looks_for="A reward of the chosen answers that clearly falls while the margin grows.",
+    means="The model is making both answers less likely. A moderate fall is routine; a large one can "
+    "move probability to answers that neither side wanted.",
+    remedy="Raise `beta`, lower `learning_rate`, drop near-identical pairs, or add a supervised term: "
+    '`loss_type=["sigmoid", "sft"]`.',
+    thresholds={
+        "fall": (0.5, "the least fall of `rewards/chosen`"),
+        "severe": (3, "the fall at which it is a warning"),
+    },
+)

@@ -1,0 +1,43 @@
+from runcard.findings.evidence import Evidence
+from runcard.findings.rule import (
+    Finding,
+    Limits,
+    NotChecked,
+    Rule,
+)
+from runcard.wording import number, percent
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    key = evidence.key("margin")
+    margins, late = evidence.finite(key, 10), evidence.summary.metrics[key].late.value
+    if not margins.values.any():
+        return Finding("error", (key,), (evidence.whole_run,), "The reward margin was exactly 0 throughout.")
+    accuracy = evidence.optional("preference_accuracy")
+    if not accuracy:
+        raise NotChecked("`rewards/accuracies` is not logged")
+    ranked = float(accuracy.values[-len(accuracy) // 3 :].mean())
+    if abs(late) > limits["margin"] or ranked > limits["accuracy"]:
+        return None
+    gist = (
+        f"The reward margin ended at {number(late)}, and only {percent(ranked)} of late training pairs "
+        "were ranked rightly."
+    )
+    return Finding("warning", (key, evidence.key("preference_accuracy")), (evidence.whole_run,), gist)
+
+
+RULE = Rule(
+    "preference-stuck",
+    "Preferences not learned",
+    ("preference",),
+    check,
+    looks_for="A reward margin that stays at or near 0, with preference accuracy no better than chance.",
+    means="The policy has not moved from its reference. At exactly 0, `beta` may be 0, or the reference "
+    "may share the policy's weights.",
+    remedy="Set `beta` near 0.1, load `ref_model` separately, check the trainable parameters and "
+    "`max_length`, or raise `learning_rate`.",
+    thresholds={
+        "margin": (0.01, "the margin under which nothing was learned"),
+        "accuracy": (0.55, "the accuracy that still counts as chance"),
+    },
+)

@@ -1,0 +1,45 @@
+"""A diagnosis arranged for its page."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from runcard.charts.figures import Figure
+from runcard.findings.rule import Finding, Rule
+from runcard.findings.rules import RULES
+from runcard.results import Entry
+from runcard.wording import listed
+
+
+@dataclass(frozen=True)
+class Told:
+    finding: Finding
+    rule: Rule
+    when: str
+    # The id of the chart that shows it, if one does.
+    figure: str | None
+    symptoms: list["Told"]
+
+
+def incidents(entry: Entry, figures: list[Figure]) -> list[Told]:
+    charted = {line.key: figure.id for figure in figures for line in figure.lines}
+
+    def told(finding: Finding) -> Told:
+        figure = next((charted[key] for key in finding.metrics if key in charted), None)
+        symptoms = [told(other) for other in entry.diagnosis.findings if other.cause == finding.id]
+        return Told(finding, RULES[finding.id], _when(finding), figure, symptoms)
+
+    return [told(finding) for finding in entry.diagnosis.findings if finding.cause is None]
+
+
+def not_checked(entry: Entry) -> list[tuple[str, str]]:
+    """Rules that lack the same thing share a line."""
+    titles = defaultdict(list)
+    for rule, reason in entry.diagnosis.not_checked.items():
+        titles[reason].append(rule)
+    return [(", ".join(rules), reason) for reason, rules in titles.items()]
+
+
+def _when(finding: Finding) -> str:
+    spans = [f"{a:,}" if a == b else f"{a:,}–{b:,}" for a, b in sorted(finding.steps[:3])]
+    more = [f"{len(finding.steps) - 3} more"] if finding.steps[3:] else []
+    return f"step{'s' if spans[1:] or '–' in spans[0] else ''} {listed(spans + more)}"

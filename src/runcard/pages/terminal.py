@@ -1,0 +1,29 @@
+"""Verdicts and findings as plain text."""
+
+import textwrap
+from collections.abc import Iterator
+
+from runcard.charts.run_figures import early_to_late
+from runcard.results import Entry, Report
+
+
+def terminal_text(report: Report, width: int) -> str:
+    text = "\n\n".join("\n".join(_lines(entry, width)) for entry in report.entries)
+    return printable(text) + "\n"
+
+
+def printable(text: str) -> str:
+    """Names from logs must not reach a terminal as control codes."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
+
+
+def _lines(entry: Entry, width: int) -> Iterator[str]:
+    summary, diagnosis = entry.summary, entry.diagnosis
+    change = early_to_late(summary, summary.headline).replace("→", "->")
+    headline = f"{summary.headline} {change}, " if change else ""
+    yield f"{entry.run.name}: {diagnosis.verdict} ({headline}step {entry.steps_done})"
+    for finding in diagnosis.findings:
+        label = f"    with {finding.id}" if finding.cause else f"  {finding.severity} {finding.id}"
+        yield textwrap.fill(
+            f"{label}: {finding.gist}", width, subsequent_indent=" " * 6, break_long_words=False
+        )
