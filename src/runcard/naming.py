@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 
 def natural_order(name: str) -> tuple[list[tuple[str, float]], str]:
@@ -32,3 +33,8 @@ def distinct(names: Sequence[str]) -> list[str]:
         used.add(candidate)
         result.append(candidate)
     return result
+
+
+def matches(name: str, pattern: str) -> bool:
+    """The name itself, even if it holds brackets, or a shell-style pattern."""
+    return name == pattern or fnmatchcase(name, pattern)

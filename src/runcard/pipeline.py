@@ -1,23 +1,24 @@
 """From paths to a report."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from runcard import output
-from runcard.analysis.summary import summarise
-from runcard.charts.figures import nth_style
+from runcard.analysis.summary import summarise, without_metrics
 from runcard.charts.run_curves import run_curves
+from runcard.comparison import compare
+from runcard.comparison.arrange import require_match
 from runcard.errors import RuncardError, suggest
-from runcard.findings import check_rule_settings, diagnose, with_duplicates
+from runcard.findings import check_rule_settings, diagnose
 from runcard.model import Run, Skipped
-from runcard.naming import distinct, natural_order, slugs
+from runcard.naming import natural_order
 from runcard.readers import Source, find_sources, read_source
 from runcard.readers.project import read_settings
-from runcard.results import Entry, Report, Result
+from runcard.results import Report, Result
 from runcard.settings import Settings, settings_error
 
 Studied = tuple[list[Result], list[Skipped]]
@@ -44,6 +45,7 @@ def load(path: str) -> list[Run]:
     return runs
 
 
+@np.errstate(all="ignore")
 def build(
     paths: Sequence[str], out: Path, *, title: str | None = None, progress: Progress | None = None
 ) -> Built:
@@ -75,10 +77,10 @@ def examine(
         results += found
         skipped += unreadable
     _require_runs(len(results), paths, skipped)
-    _require_headline(results, settings)
-    return Report(
-        title or settings.title or "Training report", tuple(_entries(results, settings)), tuple(skipped)
-    )
+    _require_metrics(results, settings)
+    with np.errstate(all="ignore"):
+        entries, tasks = compare(results, settings)
+    return Report(title or settings.title or "Training report", entries, tasks, tuple(skipped))
 
 
 def _find(paths: Sequence[str]) -> tuple[list[Source], list[Skipped]]:
@@ -97,25 +99,19 @@ def _study(source: Source, settings: Settings, point_budget: int) -> Studied:
     results = []
     for run in runs:
         summary = summarise(run, settings.headline)
-        results.append(
-            Result(run, summary, diagnose(run, summary, settings), run_curves(run, summary, point_budget))
-        )
+        diagnosis = diagnose(run, summary, settings)
+        shown = without_metrics(summary, settings.hidden_metrics)
+        results.append(Result(run, shown, diagnosis, run_curves(run, shown, point_budget)))
     return results, skipped
 
 
-def _entries(results: list[Result], settings: Settings) -> Iterator[Entry]:
-    names = distinct([result.run.name for result in results])
-    runs = [(replace(result.run, name=name), result.summary) for result, name in zip(results, names)]
-    diagnoses = with_duplicates(runs, [result.diagnosis for result in results], settings)
-    for at, slug in enumerate(slugs(names)):
-        yield Entry(*runs[at], diagnoses[at], results[at].curves, f"run-{slug}", nth_style(at))
-
-
-def _require_headline(results: list[Result], settings: Settings) -> None:
+def _require_metrics(results: list[Result], settings: Settings) -> None:
+    keys = sorted({key for result in results for key in result.run.series})
+    for pattern in settings.hidden_metrics:
+        require_match(pattern, keys, "metric")
     name = settings.headline.metric
     if name and not any(result.summary.words.find(name) for result in results):
-        keys = {key for result in results for key in result.run.series}
-        raise settings_error(f"no run logs the headline metric '{name}'. {suggest(name, sorted(keys))}")
+        raise settings_error(f"no run logs the headline metric '{name}'. {suggest(name, keys)}")
 
 
 def _require_runs(count: int, paths: Sequence[str], skipped: list[Skipped]) -> None:

@@ -1,6 +1,7 @@
 """`runcard.toml`, and the names of runcard's other files."""
 
 import math
+import re
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -30,11 +31,25 @@ class Headline:
 
 
 @dataclass(frozen=True)
+class Look:
+    name: str | None = None
+    colour: str | None = None
+    task: str | None = None
+
+
+@dataclass(frozen=True)
 class Settings:
     title: str | None = None
     headline: Headline = Headline()
     muted: tuple[str, ...] = ()
     thresholds: dict[str, dict[str, float]] = field(default_factory=dict)
+    baseline: str | None = None
+    order: tuple[str, ...] = ()
+    hidden_runs: tuple[str, ...] = ()
+    hidden_metrics: tuple[str, ...] = ()
+    groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # By a pattern for the names of runs or groups.
+    looks: dict[str, Look] = field(default_factory=dict)
 
 
 def settings_error(problem: str) -> RuncardError:
@@ -81,7 +96,10 @@ def parse_settings(text: str) -> Settings:
         raise settings_error(f"{error}. It must be TOML, saved as UTF-8.") from None
     if _Table(document, "").get("format", float, _FORMAT) > _FORMAT:
         raise settings_error("it was written for a newer runcard. Upgrade runcard.")
-    top = _Table(document, "", "format title headline findings")
+    top = _Table(
+        document, "", "format title headline findings baseline order hide_runs hide_metrics groups runs"
+    )
+    groups, runs = top.table("groups"), top.table("runs")
     findings = top.table("findings")
     for key, value in findings.values.items():
         if not isinstance(value, dict):
@@ -92,6 +110,12 @@ def parse_settings(text: str) -> Settings:
         headline=_headline(top.table("headline", "metric direction min_change")),
         muted=findings.words("mute"),
         thresholds={rule: {key: t.get(key, float) for key in t.values} for rule, t in rules.items()},
+        baseline=top.get("baseline", str),
+        order=top.words("order"),
+        hidden_runs=top.words("hide_runs"),
+        hidden_metrics=top.words("hide_metrics"),
+        groups={name: groups.words(name) for name in groups.values},
+        looks={pattern: _look(runs.table(pattern, "name colour color task")) for pattern in runs.values},
     )
 
 
@@ -104,3 +128,10 @@ def _headline(table: _Table) -> Headline:
     if table.get("min_change", float, 0) < 0:
         raise settings_error("headline.min_change must not be negative.")
     return Headline(table.get("metric", str), _DIRECTIONS.get(direction), table.get("min_change", float))
+
+
+def _look(table: _Table) -> Look:
+    colour = table.get("colour", str) or table.get("color", str)
+    if colour and not re.fullmatch(r"#([0-9a-f]{3}){1,2}", colour, re.I):
+        raise settings_error(f"{table.path}colour must look like \"#1f7fc0\", not '{colour}'.")
+    return Look(table.get("name", str), colour, table.get("task", str))

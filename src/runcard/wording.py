@@ -16,7 +16,7 @@ def number(value: float | None, digits: int = 3) -> str:
         return str(int(value))
     mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
     exponent = int(power)
-    if not -3 <= exponent < 15:
+    if not (-4 if digits < 3 else -3) <= exponent < 15:
         return f"{float(mantissa):g}e{exponent}"
     thousands = exponent // 3 if exponent >= 4 else 0
     scaled = float(mantissa) * 10.0 ** (exponent - 3 * thousands)

@@ -13,23 +13,18 @@ class Board {
     }, { rootMargin: "300px" });
     new ResizeObserver(() => this.resized()).observe(page);
     if (this.controls) this.addControls();
+    attachHighlight(this);
     const figures = JSON.parse(page.querySelector("script.figures")?.textContent ?? "{}");
     for (const [id, figure] of Object.entries(figures)) this.add(document.getElementById(id), figure);
   }
 
   add(figureElement, figure) {
-    const chart = new Chart(this, figureElement, figure);
+    const chart = new (figure.plot ? Plot : CurveChart)(this, figureElement, figure);
     this.charts.set(figureElement, chart);
     this.nearness.observe(figureElement);
     // Printing cannot wait for data, so it is loaded ahead of need.
     chart.load().catch(() => {});
-  }
-
-  remove(figureElement) {
-    this.charts.get(figureElement).finalize?.();
-    this.charts.delete(figureElement);
-    this.nearness.unobserve(figureElement);
-    figureElement.remove();
+    return chart;
   }
 
   addControls() {
@@ -39,6 +34,7 @@ class Board {
     const options = controls.querySelectorAll("[name=axis] option");
     options[0].textContent = this.stepName;
     for (const option of options) if (!axes.includes(option.value)) option.remove();
+    options[0].closest("label").hidden = !controls.dataset.axes;
     controls.addEventListener("change", ({ target: { name, value } }) => {
       this.set(name === "axis" ? { axis: value, zoom: null } : { [name]: name === "smoothing" ? Number(value) : value });
     });
@@ -83,6 +79,6 @@ class Board {
 
   // With its data loaded, drawing needs only microtasks, and these finish before the browser prints.
   drawAll() {
-    for (const chart of this.charts.values()) if (chart.stale) chart.draw();
+    for (const chart of this.charts.values()) if (chart.stale && !chart.element.hidden) chart.draw();
   }
 }

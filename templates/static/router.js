@@ -14,9 +14,10 @@ function route() {
     page.classList.add("current");
     if (target && target !== page) target.scrollIntoView();
   }
-  if (target === page) requestAnimationFrame(() => scrollTo(0, 0));
+  if (target === page && !location.hash.includes("?")) requestAnimationFrame(() => scrollTo(0, 0));
   document.title = page.dataset.title;
   if (!boards.has(page)) boards.set(page, new Board(page));
+  if (page.id === "compare") (boards.get(page).explorer ??= new Explorer(boards.get(page))).restore();
 }
 
 addEventListener("hashchange", route);

@@ -65,6 +65,7 @@ function curveRows(figure, lines, { smoothing, log, domain }) {
   const data = { spans: [], labels: [], seams: [], band: [], faint: [], lines: [], dots: [], gaps: [], floor: [] };
   const inside = ({ x }) => x >= domain[0] && x <= domain[1];
   const drawable = ({ y }) => !log || y > 0;
+  const opacity = lines.length > 2 ? 0.2 : 0.38;
   const most = Math.max(24, MOST_POINTS_PER_CHART / lines.length);
   for (const { curve, toX, label: series, colour, faint, factor } of lines) {
     const rows = ([steps, values]) => Array.from(steps, (step, i) => ({ x: toX(step), y: values[i] * factor, series, colour }));
@@ -73,9 +74,9 @@ function curveRows(figure, lines, { smoothing, log, domain }) {
     const raw = rows(curve.raw);
     const drawn = thin(shown(raw.filter(drawable)), most);
     const smooth = curve.smooth[smoothing - 1] && thin(shown(rows(curve.smooth[smoothing - 1]).filter(drawable)), most);
-    if (faint || smooth) data.faint.push(...drawn);
+    if (faint || smooth) data.faint.push(...drawn.map((row) => ({ ...row, opacity })));
     if (!faint) data.lines.push(...(smooth || drawn));
-    if (!faint && !smooth && drawn.length <= MOST_POINTS_WITH_DOTS && lines.length < 13) data.dots.push(...drawn.filter(inside));
+    if (!faint && !smooth && !curve.band && drawn.length <= MOST_POINTS_WITH_DOTS && lines.length < 13) data.dots.push(...drawn.filter(inside));
     else if (!faint && raw.length === 1) data.dots.push(...drawn.filter(inside));
     if (curve.band) {
       const [low, high] = curve.band;

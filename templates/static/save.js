@@ -6,17 +6,12 @@ function csvText(text) {
 }
 
 function chartCsv(chart) {
-  const rows = resolveLines(chart.figure, "step").flatMap(({ curve, label, factor }) => {
-    const [steps, values] = curve.raw;
-    const points = Array.from(steps, (step, i) => [step, Number((values[i] * factor).toPrecision(7))]);
-    points.push(...Array.from(curve.gaps, (step) => [step, NaN]));
-    return points.sort((a, b) => a[0] - b[0]).map((point) => `${csvText(label)},${point}\n`);
-  });
-  return new Blob(["series,step,value\n", ...rows], { type: "text/csv" });
+  const cell = (value) => (typeof value === "string" ? csvText(value) : value);
+  return new Blob(chart.csvRows().map((row) => `${row.map(cell)}\n`), { type: "text/csv" });
 }
 
 async function chartImage(chart, format) {
-  const spec = { ...await chart.spec({ legend: true }), width: 640, height: 360, autosize: "pad", padding: 14 };
+  const spec = { ...await chart.spec({ legend: true }), width: 640, height: chart.figure.plot?.height ?? 360, autosize: "pad", padding: 14 };
   spec.title = { text: chart.title, anchor: "start", fontSize: 14, offset: 10 };
   const { view, finalize } = await vegaEmbed(element("div"), spec, EMBED_OPTIONS);
   const image = format === "svg"

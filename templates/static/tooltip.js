@@ -68,11 +68,11 @@ function attachTooltip(chart) {
           element("b", "", formatNumber(point.value)))),
     );
     placeOverlay(chart, cursor, xScale(line.toX(step)));
-    chart.board.onHover?.(line.label);
+    highlight(chart.board, chart.overlaid ? line.label : null);
   });
   chart.host.addEventListener("pointerleave", () => {
     tooltip.hidden = true;
     cursor.remove();
-    chart.board.onHover?.(null);
+    highlight(chart.board, null);
   });
 }

@@ -1,6 +1,7 @@
 """A run in numbers."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from runcard.analysis.levels import Level, end_levels
 from runcard.analysis.noise import Noise, estimate_noise
 from runcard.metrics import Meaning, Vocabulary, vocabulary
 from runcard.model import Run, Series
+from runcard.naming import matches
 from runcard.settings import Headline
 
 _FEWEST_EVALUATIONS = 3
@@ -72,6 +74,21 @@ def summarise(run: Run, wanted: Headline) -> Summary:
         epochs=float(run.epochs.values.max()) if run.epochs else None,
         runtime=run.totals.get("train_runtime"),
         tokens=_counter_total(finite[tokens]) if tokens and finite[tokens] else None,
+    )
+
+
+def without_metrics(summary: Summary, patterns: Sequence[str]) -> Summary:
+    """The headline always stays."""
+    kept = {
+        key: meaning
+        for key, meaning in summary.words.meanings.items()
+        if key == summary.headline or not any(matches(key, pattern) for pattern in patterns)
+    }
+    return replace(
+        summary,
+        words=replace(summary.words, meanings=kept),
+        metrics={key: metric for key, metric in summary.metrics.items() if key in kept},
+        non_finite={key: summary.non_finite[key] for key in kept},
     )
 
 

@@ -1,23 +1,9 @@
 """What a chart shows, as references to packed curves. The page and the exports draw from the same figures."""
 
 from dataclasses import dataclass
+from typing import Any
 
-# After Okabe and Ito, less their yellow and black, which vanish on a light or a dark page.
-PALETTE = ("#1f7fc0", "#d55e00", "#009e73", "#cc79a7", "#d99400", "#56b4e9", "#8a8a8a")
-# Five against seven colours: 35 lines before a pair repeats.
-DASHES = ((1, 0), (7, 3), (2, 2), (9, 3, 2, 3), (4, 4))
-INK = "currentColor"
-Dash = tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Style:
-    colour: str
-    dash: Dash = DASHES[0]
-
-
-def nth_style(position: int) -> Style:
-    return Style(PALETTE[position % len(PALETTE)], DASHES[position % len(DASHES)])
+from runcard.palette import DASHES, Dash
 
 
 @dataclass(frozen=True)
@@ -41,6 +27,16 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Plot:
+    """A chart that is not over training time. It is small, so it carries its own rows."""
+
+    kind: str
+    slots: dict[str, str]
+    data: dict[str, list[dict[str, Any]]]
+    height: int | None = None
+
+
+@dataclass(frozen=True)
 class Figure:
     id: str
     title: str
@@ -50,3 +46,4 @@ class Figure:
     seams: tuple[int, ...] = ()
     caption: str = ""
     subtitle: str = ""
+    plot: Plot | None = None

@@ -1,26 +1,16 @@
 """Pack everything that one run's charts need."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from runcard.analysis.curves import Curve, Points, curve_of
+from runcard.analysis.curves import Points, curve_of
 from runcard.analysis.summary import Summary
 from runcard.charts.pack import pack
 from runcard.model import Run, Series
+from runcard.results import RunCurves
 
 _POINTS_PER_METRIC = (160, 5_000)
 _POINTS_PER_AXIS = 64
 _SCHEDULED = ("learning_rate", "tokens")
-
-
-@dataclass(frozen=True)
-class RunCurves:
-    packed: str
-    headline: Curve | None
-    axes: tuple[str, ...]
-    # The most points drawn per metric, if any had more.
-    thinned_to: int | None
 
 
 def run_curves(run: Run, summary: Summary, point_budget: int) -> RunCurves:
@@ -35,12 +25,20 @@ def run_curves(run: Run, summary: Summary, point_budget: int) -> RunCurves:
         )
         for key, meaning in summary.words.meanings.items()
     }
-    tokens = summary.words.key("tokens")
-    candidates = {"epoch": run.epochs, "tokens": run.series[tokens].finite() if tokens else None}
-    axes = {name: axis for name, series in candidates.items() if series and (axis := _axis(series))}
+    axes = axes_of(counters(run, summary))
     thinned = any(curve.logged > most for curve in curves.values())
     headline = curves[summary.headline] if summary.headline else None
     return RunCurves(pack(curves, axes), headline, tuple(axes), most if thinned else None)
+
+
+def counters(run: Run, summary: Summary) -> dict[str, Series]:
+    tokens = summary.words.key("tokens")
+    found = {"epoch": run.epochs, "tokens": run.series[tokens].finite() if tokens else None}
+    return {name: series for name, series in found.items() if series}
+
+
+def axes_of(counted: dict[str, Series]) -> dict[str, Points]:
+    return {name: axis for name, series in counted.items() if (axis := _axis(series))}
 
 
 def _axis(series: Series) -> Points | None:

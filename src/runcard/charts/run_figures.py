@@ -1,11 +1,13 @@
 """The figures of a run's page: one per metric, with training and evaluation together."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from runcard.analysis.summary import Summary
-from runcard.charts.figures import DASHES, INK, PALETTE, Figure, Line, Span, nth_style
+from runcard.charts.figures import Figure, Line, Span
 from runcard.findings.rules import RULES
 from runcard.metrics import Meaning
+from runcard.palette import DASHES, INK, PALETTE, nth_style
 from runcard.results import Entry
 from runcard.wording import digits_to_tell, number
 
@@ -43,7 +45,9 @@ def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figu
     return Figure(
         figure_id,
         title=lead.label if len(meanings) == 1 else lead.title,
-        y_title=y_title(lead),
+        y_title=y_title(
+            meanings[0] if not meanings[0].split or not meanings[1:] else replace(lead, key=lead.topic)
+        ),
         lines=tuple(lines),
         spans=finding_spans(entry, {meaning.key for meaning in meanings}),
         caption=lead.help,
@@ -68,7 +72,9 @@ def finding_spans(entry: Entry, keys: set[str]) -> tuple[Span, ...]:
 def composition_figure(entry: Entry) -> Figure | None:
     """The reward, and each function times its weight."""
     total = entry.summary.words.key("reward")
-    parts = [part for part in entry.diagnosis.reward_parts if part.weight]
+    parts = [
+        part for part in entry.diagnosis.reward_parts if part.weight and part.key in entry.summary.metrics
+    ]
     if not total or len(parts) < 2:
         return None
     lines = [
@@ -95,7 +101,7 @@ def y_title(meaning: Meaning) -> str:
     """The key as the user knows it, less what the chart's title says already."""
     if meaning.function:
         return "reward" if meaning.role == "function" else "standard deviation"
-    key = meaning.topic if meaning.split else meaning.key
+    key = meaning.key
     return key if len(key) <= _FITS_ON_AXIS else key.rpartition("/")[2]
 
 

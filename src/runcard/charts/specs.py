@@ -29,8 +29,11 @@ def fill(spec: Any, slots: dict[str, Any]) -> Any:
     return slots.get(spec, spec) if isinstance(spec, str) else spec
 
 
-def page_specs() -> dict[str, Spec]:
-    return {"curve": curve_spec(log=False), "curve-log": curve_spec(log=True)}
+def spec_of(kind: str) -> Spec:
+    if kind == "forest":
+        return _forest_spec()
+    family, _, scale = kind.partition("-")
+    return _curve_spec(log=scale == "log") if family == "curve" else _dots_spec(scale)
 
 
 def _data(name: str) -> alt.Chart:
@@ -41,9 +44,10 @@ def _axis(title: str, ticks: int, *, grid: bool) -> alt.Axis:
     return alt.Axis(title=title, tickCount=ticks, labelExpr=_TICK_LABEL, grid=grid, labelOverlap=True)
 
 
-def _finished(chart: alt.LayerChart) -> Spec:
+def _finished(chart: Any) -> Spec:
     styled = (
-        chart.properties(autosize=alt.AutoSizeParams(type="fit", contains="padding"), padding=4)
+        chart.properties(width=400, height=240)
+        .properties(autosize=alt.AutoSizeParams(type="fit", contains="padding"), padding=4)
         .configure(font=FONT, background="white", aria=False)
         .configure_view(stroke=None)
         .configure_axis(
@@ -62,7 +66,7 @@ def _finished(chart: alt.LayerChart) -> Spec:
 
 
 @cache
-def curve_spec(*, log: bool) -> Spec:
+def _curve_spec(*, log: bool) -> Spec:
     """Lines over training time, with bands, evaluation points, shaded spans and marks."""
     x = alt.X(
         "x:Q",
@@ -87,8 +91,8 @@ def curve_spec(*, log: bool) -> Spec:
             .mark_area(opacity=0.18, clip=True)
             .encode(x, y, y2="y2:Q", color=shade, detail="series:N"),
             _data("faint")
-            .mark_line(strokeWidth=1, opacity=0.38, clip=True, strokeJoin="round")
-            .encode(x, y, color=shade, detail="series:N"),
+            .mark_line(strokeWidth=1, clip=True, strokeJoin="round")
+            .encode(x, y, alt.Opacity("opacity:Q", scale=None), color=shade, detail="series:N"),
             _data("lines")
             .mark_line(strokeWidth=1.8, clip=True, strokeJoin="round")
             .encode(x, y, colour, dash),
@@ -103,4 +107,39 @@ def curve_spec(*, log: bool) -> Spec:
             .mark_text(align="left", baseline="top", dx=3, fontSize=10.5, color="#555b63")
             .encode(x, y=alt.Y("row:Q", scale=None), text="label:N"),
         ).resolve_scale(color="independent", strokeDash="independent")
+    )
+
+
+@cache
+def _dots_spec(scale: str) -> Spec:
+    """A result against a setting. Grey lines join the means that differ in this setting alone."""
+    if scale == "named":
+        x = alt.X("x:N", axis=alt.Axis(title="@xTitle", labelAngle=0, labelLimit=110, labelOverlap=True))
+    else:
+        along = alt.Scale(type="log", nice=False, padding=14) if scale else alt.Scale(zero=False, padding=14)
+        x = alt.X("x:Q", scale=along, axis=_axis("@xTitle", 4, grid=False))
+    y = alt.Y("y:Q", scale=alt.Scale(zero=False, padding=10), axis=_axis("@yTitle", 4, grid=True))
+    return _finished(
+        alt.layer(
+            _data("means").mark_line(color="#9aa0a8", strokeWidth=1).encode(x, y, detail="others:N"),
+            _data("points")
+            .mark_point(filled=True, size=60, opacity=0.9)
+            .encode(x, y, alt.Color("colour:N", scale=None)),
+        )
+    )
+
+
+@cache
+def _forest_spec() -> Spec:
+    along: dict[str, Any] = {"scale": alt.Scale(padding=10), "axis": _axis("@xTitle", 5, grid=False)}
+    y = alt.Y("label:N", sort=None, axis=alt.Axis(title=None, labelLimit=150))
+    colour = alt.Color("colour:N", scale=None)
+    return _finished(
+        alt.layer(
+            _data("zero").mark_rule(color="#8a9099", strokeDash=[3, 3]).encode(alt.X("x:Q", **along)),
+            _data("points").mark_rule(strokeWidth=2).encode(alt.X("low:Q", **along), y, colour, x2="high:Q"),
+            _data("points")
+            .mark_point(filled=True, size=70, opacity=1)
+            .encode(alt.X("x:Q", **along), y, colour),
+        )
     )

@@ -68,7 +68,7 @@ ENTRIES = (
     Entry("token_accuracy", "Token accuracy", "objective", UP,
           "mean_token_accuracy",
           "The share of target tokens that the model ranks first."),
-    Entry("nll", "Loss on chosen answers", "objective", DOWN,
+    Entry("nll", "NLL loss", "objective", DOWN,
           "nll_loss sft_loss",
           "The language-model part of the loss. Unlike the total, its scale does not depend on beta."),
     Entry("kl", "KL to the reference", "policy", NEITHER,

@@ -5,15 +5,22 @@ import math
 from typing import Any
 
 from runcard.analysis.summary import MetricSummary
-from runcard.results import Entry, Report
+from runcard.results import Entry, Report, Task
 
 _NEVER_FINITE = dict.fromkeys(("first", "last", "min", "max", "early", "late", "best", "best_step"))
 
 
 def summary_json(report: Report) -> str:
+    places = {
+        member: {"task": task.id, "group": group.name if group.members[1:] else None}
+        for task in report.tasks
+        for group in task.groups
+        for member in group.members
+    }
     document = {
         "schema": 1,
-        "runs": [_run(entry) for entry in report.entries],
+        "runs": [_run(entry) | places[entry] for entry in report.entries],
+        "comparisons": [row for task in report.tasks for row in _comparisons(task)],
         "skipped": [vars(skipped) for skipped in report.skipped],
     }
     return json.dumps(document, allow_nan=False) + "\n"
@@ -55,6 +62,25 @@ def _run(entry: Entry) -> dict[str, Any]:
         "settings": run.settings,
         "warnings": run.warnings,
     }
+
+
+def _comparisons(task: Task) -> list[dict[str, Any]]:
+    return [
+        {
+            "metric": ranking.metric.key,
+            "baseline": ranking.baseline.group.name,
+            "other": standing.group.name,
+            "n": [len(ranking.baseline.levels), len(standing.levels)],
+            "steps": [ranking.window[0] + 1, ranking.window[1]],
+            "difference": difference and difference.value,
+            "interval": difference and difference.interval,
+            "distinguishable": bool(difference and difference.distinguishable),
+        }
+        for ranking in task.rankings[:1]
+        for standing in ranking.standings
+        if standing is not ranking.baseline
+        for difference in [standing.against_baseline]
+    ]
 
 
 def _metric(metric: MetricSummary | None) -> dict[str, Any]:

@@ -12,8 +12,24 @@ from runcard import wording
 _PACKAGE = Path(__file__).resolve().parent.parent
 # In a wheel the templates are inside the package; in a checkout, at the top of the repository.
 TEMPLATES = next(p for p in (_PACKAGE / "templates", _PACKAGE.parent.parent / "templates") if p.is_dir())
-_SCRIPTS = ("format", "packs", "rows", "tooltip", "zoom", "save", "chart", "board", "findings", "router")
-_STYLES = ("theme", "layout", "tables", "findings", "charts", "print")
+_SCRIPTS = (
+    "format",
+    "packs",
+    "rows",
+    "tooltip",
+    "zoom",
+    "save",
+    "chart",
+    "curve-chart",
+    "plot",
+    "highlight",
+    "board",
+    "findings",
+    "run-picker",
+    "compare",
+    "router",
+)
+_STYLES = ("theme", "layout", "tables", "findings", "charts", "compare", "print")
 
 
 @cache

@@ -2,23 +2,39 @@
 
 from collections import Counter
 
+from runcard.charts.group_curves import headline_figure
 from runcard.charts.run_figures import early_to_late
 from runcard.charts.sketch import sketch
+from runcard.comparison.sentences import conclusion
 from runcard.findings.rules import RULES
 from runcard.findings.verdict import VERDICTS
-from runcard.pages.page import Links, Page, render
+from runcard.pages.page import Links, Page, for_browser, plot_kinds, render
 from runcard.pages.run_page import KINDS
+from runcard.pages.task_view import task_view
 from runcard.results import Entry, Report
 from runcard.wording import capital, counted, listed, spelled, uncapital
 
 _SHORT_NAME = 24
+_FEW_RUNS = 6
 
 
 def overview(report: Report, link: Links) -> Page:
+    views = [task_view(task) for task in report.tasks if task.rankings]
+    alone = [entry for task in report.tasks if not task.rankings for entry in task.entries]
+    multiples = [headline_figure(entry, entry.summary.headline) for entry in alone if entry.summary.headline]
+    figures = [*(figure for view in views for figure in view.figures), *multiples]
     body = render(
-        "overview.html", report=report, link=link, lead=lead(report), rows=[_row(e) for e in report.entries]
+        "overview.html",
+        report=report,
+        link=link,
+        lead=lead(report),
+        rows=[_row(entry) for entry in report.entries],
+        views=views,
+        multiples=multiples,
+        comparison_first=len(report.tasks) == 1 and bool(views) and len(report.entries) > _FEW_RUNS,
+        figures=for_browser(figures),
     )
-    return Page("index", report.title, body)
+    return Page("index", report.title, body, plot_kinds(figures))
 
 
 def _row(entry: Entry) -> dict[str, object]:
@@ -50,6 +66,8 @@ def lead(report: Report) -> str:
                 brief = len(names) <= 2 and max(map(len, names)) <= _SHORT_NAME
                 outcomes.append(f"{spelled(len(names))} {verb}" + (f" ({listed(names)})" if brief else ""))
     sentences = [f"Of {counted(len(entries), 'run')}, {listed(outcomes)}.", _common_trouble(report)]
+    if len(report.tasks) == 1 and report.tasks[0].rankings:
+        sentences.append(conclusion(report.tasks[0].rankings[0]))
     if report.skipped:
         sentences.append(f"{capital(counted(len(report.skipped), 'log'))} could not be read.")
     return " ".join(filter(None, sentences))

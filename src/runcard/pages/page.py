@@ -1,7 +1,7 @@
 """One page of a report, whether it becomes a file of its own or a section of the single file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from markupsafe import Markup
@@ -17,7 +17,8 @@ class Page:
     id: str
     title: str
     body: Markup
-    packs: dict[str, str] = field(default_factory=dict)
+    # The kinds of spec that it needs beyond curves.
+    plots: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class Links:
         return f"{page}.html#{anchor}" if anchor else f"{page}.html"
 
 
+def plot_kinds(figures: Iterable[Figure]) -> frozenset[str]:
+    return frozenset(figure.plot.kind for figure in figures if figure.plot)
+
+
 def render(template: str, **context: Any) -> Markup:
     return Markup(environment().get_template(template).render(context))
 
@@ -37,7 +42,9 @@ def render(template: str, **context: Any) -> Markup:
 def for_browser(figures: Iterable[Figure]) -> dict[str, Any]:
     """Defaults and text that is in the HTML already are left out: a report may hold thousands of figures."""
     return {
-        figure.id: {
+        figure.id: {"lines": [], "plot": vars(figure.plot)}
+        if figure.plot
+        else {
             "yTitle": figure.y_title,
             "lines": [
                 {

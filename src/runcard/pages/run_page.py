@@ -58,7 +58,7 @@ def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: 
         composition=composition,
         figures=for_browser([*figures, *filter(None, [composition])]),
     )
-    return Page(entry.id, entry.run.name, body, {entry.id: entry.curves.packed})
+    return Page(entry.id, entry.run.name, body)
 
 
 def _constant(entry: Entry, key: str) -> str:

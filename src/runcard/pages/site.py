@@ -6,8 +6,10 @@ import json
 
 from markupsafe import Markup
 
+from runcard.charts.group_curves import shared_packs
 from runcard.charts.runtime import vega_runtime
-from runcard.charts.specs import page_specs
+from runcard.charts.specs import spec_of
+from runcard.pages.compare import compare_page
 from runcard.pages.document import summary_json
 from runcard.pages.environment import script, stylesheet
 from runcard.pages.overview import overview
@@ -22,7 +24,7 @@ _BOOT = 'document.documentElement.className="js"'
 def site(report: Report) -> dict[str, str]:
     link = Links(single_file=False)
     pages = _pages(report, link)
-    assets = {"vega.js": vega_runtime(), "runcard.js": _script(), "runcard.css": stylesheet()}
+    assets = {"vega.js": vega_runtime(), "runcard.js": _script(pages), "runcard.css": stylesheet()}
     paths = {
         name: "assets/" + name.replace(".", f"-{_digest(text).hex()[:8]}.") for name, text in assets.items()
     }
@@ -30,24 +32,29 @@ def site(report: Report) -> dict[str, str]:
     policy = _policy(f"'self' file: {_allowed(_BOOT)}", "'self' file: 'unsafe-inline'")
     for page in pages:
         files[link(page.id)] = _frame(report, page.title, [page], link, policy, paths=paths)
-        files |= {
-            f"data/{name}.js": f'runcardPack("{name}", "{packed}");\n' for name, packed in page.packs.items()
-        }
+    files |= {
+        f"data/{name}.js": f'runcardPack("{name}", "{packed}");\n' for name, packed in _packs(report).items()
+    }
     return files | {"summary.json": summary_json(report)}
 
 
 def single_file(report: Report) -> str:
     link = Links(single_file=True)
-    scripts = [vega_runtime(), _script()]
+    pages = _pages(report, link)
+    scripts = [vega_runtime(), _script(pages)]
     policy = _policy(" ".join(map(_allowed, [_BOOT, *scripts])), "'unsafe-inline'")
-    inline = {"style": Markup(stylesheet()), "scripts": list(map(Markup, scripts))}
-    return _frame(report, report.title, _pages(report, link), link, policy, inline=inline)
+    inline = {"style": Markup(stylesheet()), "scripts": list(map(Markup, scripts)), "packs": _packs(report)}
+    return _frame(report, report.title, pages, link, policy, inline=inline)
 
 
 def _pages(report: Report, link: Links) -> list[Page]:
     around = [None, *report.entries, None]
     runs = [run_page(entry, (around[at], around[at + 2]), link) for at, entry in enumerate(report.entries)]
-    return [overview(report, link), *runs]
+    return [overview(report, link), *([compare_page(report, link)] if runs[1:] else []), *runs]
+
+
+def _packs(report: Report) -> dict[str, str]:
+    return shared_packs(report) | {entry.id: entry.curves.packed for entry in report.entries}
 
 
 def _frame(
@@ -67,8 +74,10 @@ def _frame(
     return str(frame)
 
 
-def _script() -> str:
-    return f"const RUNCARD_SPECS = {json.dumps(page_specs(), separators=(',', ':'))};\n{script()}"
+def _script(pages: list[Page]) -> str:
+    kinds = sorted({"curve", "curve-log"}.union(*(page.plots for page in pages)))
+    specs = {kind: spec_of(kind) for kind in kinds}
+    return f"const RUNCARD_SPECS = {json.dumps(specs, separators=(',', ':'))};\n{script()}"
 
 
 def _digest(text: str) -> bytes:

@@ -1,0 +1,68 @@
+"""Figures of a ranking: differences from the baseline, and the result against a setting."""
+
+from runcard.charts.figures import Figure, Plot
+from runcard.charts.run_figures import y_title
+from runcard.comparison.sentences import digits, metric_name
+from runcard.results import Ranking, Task, Varied
+from runcard.wording import from_to, number
+
+_SPANS_FOR_LOG = 8
+
+
+def forest(ranking: Ranking, figure_id: str) -> Figure | None:
+    rows = [
+        {
+            "label": standing.group.label,
+            "x": difference.value,
+            "low": difference.interval[0],
+            "high": difference.interval[1],
+            "colour": standing.group.style.colour,
+            "text": f"{number(difference.value)}, {from_to(*difference.interval)}",
+        }
+        for standing in ranking.standings
+        if (difference := standing.against_baseline) and difference.interval
+    ]
+    if not rows:
+        return None
+    slots = {"@xTitle": f"Difference in late {metric_name(ranking)}"}
+    return Figure(
+        figure_id,
+        f"Against {ranking.baseline.group.name}",
+        y_title="",
+        lines=(),
+        caption="95% intervals. One that crosses zero leaves the sign of the difference open.",
+        plot=Plot(
+            "forest", slots, {"points": rows, "zero": [{"x": 0}]}, height=max(70 + 26 * len(rows), 120)
+        ),
+    )
+
+
+def against_setting(task: Task, ranking: Ranking, setting: Varied, figure_id: str) -> Figure:
+    values = list(setting.by_group.values())
+    numbers = [value for value in values if isinstance(value, int | float) and not isinstance(value, bool)]
+    if len(numbers) < len(values):
+        kind = "dots-named"
+    else:
+        kind = "dots-log" if min(numbers) > 0 and max(numbers) >= _SPANS_FOR_LOG * min(numbers) else "dots"
+    points, means = [], []
+    for standing in ranking.standings:
+        group = standing.group
+        if group.id not in setting.by_group or standing.mean is None:
+            continue
+        x = str(setting.by_group[group.id]) if kind == "dots-named" else setting.by_group[group.id]
+        others = repr([other.by_group.get(group.id) for other in task.varied if other is not setting])
+        means.append({"x": x, "y": standing.mean, "others": others})
+        points += [
+            {
+                "label": member.run.name,
+                "x": x,
+                "y": level,
+                "colour": member.style.colour,
+                "text": number(level, digits(ranking)),
+            }
+            for member, level in zip(group.members, standing.levels)
+            if level is not None
+        ]
+    slots = {"@xTitle": setting.label, "@yTitle": y_title(ranking.metric)}
+    plot = Plot(kind, slots, {"points": points, "means": means})
+    return Figure(figure_id, f"{ranking.metric.label} by {setting.name}", "", (), plot=plot)

@@ -1,0 +1,44 @@
+"""Put runs side by side, where that is fair."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from runcard.comparison.arrange import arrange, shown_in_order
+from runcard.comparison.ranking import rank
+from runcard.comparison.sweep import varied_settings
+from runcard.results import Entry, Group, Ranking, Result, Task, Varied
+from runcard.settings import Settings
+
+_FREE_OF_BETA = ("preference_accuracy", "nll")
+
+
+def compare(results: Sequence[Result], settings: Settings) -> tuple[tuple[Entry, ...], tuple[Task, ...]]:
+    shown = shown_in_order(results, settings)
+    entries, groups_by_task, baselines = arrange(shown, settings)
+    folder_names = {entry.id: result.run.name for entry, result in zip(entries, shown)}
+    tasks = []
+    for position, (groups, baseline) in enumerate(zip(groups_by_task, baselines), 1):
+        varied = varied_settings(groups, folder_names) if groups[1:] else ()
+        tasks.append(Task(f"task-{position}", tuple(groups), _rankings(groups, baseline, varied), varied))
+    return tuple(entries), tuple(tasks)
+
+
+def _rankings(groups: list[Group], baseline: Group, varied: tuple[Varied, ...]) -> tuple[Ranking, ...]:
+    summary = groups[0].members[0].summary
+    if summary.headline is None or (len(groups) == 1 and len(groups[0].members) == 1):
+        return ()
+    meanings = summary.words.meanings
+    headline = meanings[summary.headline]
+    ranking = rank(groups, baseline, headline)
+    if ranking is None:
+        return ()
+    if summary.words.kind != "preference" or headline.role != "loss" or all(v.name != "beta" for v in varied):
+        return (ranking,)
+    warning = "The loss is scaled by `beta`, which differs here, so a lower loss need not be a better model."
+    for role in _FREE_OF_BETA:
+        key = summary.words.key(role, evaluation=bool(headline.split))
+        fair = rank(groups, baseline, meanings[key]) if key else None
+        if fair and len({standing.mean for standing in fair.standings}) > 1:
+            remark = f"{warning} Runs are ranked by `{key}` instead."
+            return replace(fair, remarks=(remark, *fair.remarks)), ranking
+    return (replace(ranking, clear_lead=False, remarks=(warning, *ranking.remarks)),)

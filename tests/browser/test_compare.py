@@ -1,0 +1,86 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from looking import chart, drawn, redrawn
+from playwright.sync_api import expect
+from support import ROOT, check, learning, write_run
+
+SWEEP = ROOT / "examples/sweep"
+
+
+@pytest.fixture(scope="module")
+def sweep(publish):
+    return publish(SWEEP)
+
+
+def series(figure):
+    return {rows[0]["series"] for rows in drawn(figure)}
+
+
+def test_overview_draws_bands_seeds_and_the_forest(visit, sweep):
+    page = visit(sweep("index"))
+    overlay = chart(page, "Reward")
+    assert len(drawn(overlay, "area")) == 3
+    assert {"lr3e-4 (n=3)", "lr3e-4_seed2"} <= series(overlay)
+    points = [rows[0] for rows in drawn(chart(page, "Against lr3e-5"), "symbol")]
+    assert [[p["low"], p["high"]] for p in points] == [c["interval"] for c in check(SWEEP)["comparisons"]]
+    assert len(drawn(chart(page, "Reward by learning_rate"), "symbol")) == 9
+
+
+def test_controls_work_by_keyboard_and_the_link_restores_them(visit, sweep):
+    page = visit(sweep("compare"))
+    reward = chart(page, "Reward")
+    redrawn(reward, lambda: page.get_by_role("radio", name="Groups").press("ArrowLeft"))
+    assert len(series(reward)) == 9
+    redrawn(reward, lambda: page.get_by_label("Filter runs").fill("3e-4"))
+    redrawn(reward, lambda: page.get_by_role("checkbox", name="lr3e-4_seed1").press("Space"))
+    for _ in range(2):
+        page.get_by_role("button", name="Late level").press("Enter")
+    page.get_by_label("Search metrics").fill("grad")
+    page.get_by_role("combobox", name="X axis").select_option("Tokens")
+    for view in (page, visit(page.url)):
+        assert series(chart(view, "Gradient norm")) == {"lr3e-4_seed2", "lr3e-4_seed3"}
+        expect(view.locator(".current figure:visible")).to_have_count(1)
+        expect(view.locator(".current .role-axis-title:visible").first).to_have_text("Tokens")
+        assert [name[-1] for name in view.locator(".picker tbody th:visible").all_inner_texts()] == list(
+            "312"
+        )
+
+
+def test_pointing_at_a_run_dims_the_others_in_every_chart(visit, sweep):
+    page = visit(sweep("compare", "by=runs"), viewport={"width": 1200, "height": 1400})
+    figures = [chart(page, title) for title in ("Reward", "Reward spread")]
+    page.get_by_role("checkbox", name="lr4e-5_seed2").hover()
+    for figure in figures:
+        bright = figure.locator(".role-mark.mark-line path:not(.dimmed)")
+        assert set(bright.evaluate_all("paths => paths.map(p => p.__data__.datum.series)")) == {
+            "lr4e-5_seed2"
+        }
+
+
+def test_different_tasks_come_with_a_warning(visit, examples):
+    page = visit(examples("compare"))
+    expect(page.get_by_text("belong to different tasks")).to_be_visible()
+    page.get_by_role("button", name="Tick none").click()
+    page.get_by_role("checkbox", name="ocr").check()
+    expect(page.get_by_text("belong to different tasks")).to_be_hidden()
+
+
+def test_a_hundred_runs_and_two_hundred_metrics(visit, publish, tmp_path):
+    for at in range(100):
+        extra = {f"score_{n}": n + at for n in range(200 if at < 2 else 0)}
+        write_run(tmp_path / f"try{at}", [row | extra for row in learning(30, seed=at)])
+    page = visit(publish(tmp_path)("compare"))
+    assert len(series(chart(page, "Reward"))) == 100
+    assert page.locator(".current .plot svg").count() < 10
+    page.get_by_label("Search metrics").fill("score_199")
+    assert series(chart(page, "score_199")) == {"try0", "try1"}
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("name", ["index", "compare"])
+def test_accessible_and_fits_a_phone(visit, sweep, name, scheme):
+    page = visit(sweep(name), color_scheme=scheme, viewport={"width": 375, "height": 1600})
+    chart(page, "Reward")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    violations = Axe().run(page, options={"preload": False}).response["violations"]
+    assert [v for v in violations if v["impact"] in ("serious", "critical")] == []
