@@ -141,7 +141,8 @@ def test_settings_file_arranges_the_report(tmp_path):
     write(
         runs / "runcard.toml",
         'baseline = "mine"\norder = ["mine"]\nhide_runs = ["j*"]\nhide_metrics = ["grad_*"]\n'
-        '[groups]\nmine = ["x", "y"]\n[runs.a]\nname = "Theirs"\ncolour = "#123456"\n[runs.x]\nname = "First"\n',
+        '[groups]\nmine = ["x", "y"]\n'
+        '[runs.a]\nname = "Theirs"\ncolour = "#123456"\n[runs.x]\nname = "First"\n',
     )
     summary = check(runs)
     assert [run["name"] for run in summary["runs"]] == ["First", "y", "a_seed0", "a_seed1"]

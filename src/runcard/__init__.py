@@ -21,14 +21,21 @@ def load(path: str | PathLike[str]) -> list[Run]:
     """
     from runcard import pipeline
 
-    return pipeline.load(str(path))
+    return pipeline.load(Path(path))
 
 
-def build(path: str | PathLike[str], out: str | PathLike[str] = "site", *, title: str | None = None) -> Path:
+def build(
+    path: str | PathLike[str],
+    out: str | PathLike[str] = "site",
+    *,
+    title: str | None = None,
+    anonymize: bool = False,
+) -> Path:
     """Write the report on the runs under `path`, and return the page to open.
 
     `out` is a folder, or one self-contained file if it ends in `.html`.
     """
     from runcard import pipeline
 
-    return pipeline.build([str(path)], Path(out), title=title).front_page
+    pipeline.build(pipeline.Job([Path(path)], title, anonymize), Path(out))
+    return pipeline.front_page(Path(out))

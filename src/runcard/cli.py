@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from runcard.errors import RuncardError
+from runcard.wording import printable
 
 if TYPE_CHECKING:
     from runcard.results import Report
@@ -23,12 +25,18 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Folders of runs, or single logs.")]
+Anonymize = Annotated[bool, typer.Option("--anonymize", help="Leave out what could identify the author.")]
 
 
 class Gate(StrEnum):
     error = "error"
     warning = "warning"
     never = "never"
+
+
+class Width(StrEnum):
+    column = "column"
+    full = "full"
 
 
 @app.command()
@@ -38,16 +46,65 @@ def build(
         Path, typer.Option("-o", "--out", help="A folder, or one file if it ends in .html.")
     ] = Path("site"),
     title: Annotated[str | None, typer.Option(help="The report's title.")] = None,
+    anonymize: Anonymize = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Rebuild whenever a log changes.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a log was skipped.")] = False,
 ) -> None:
     """Write the report."""
     from runcard import pipeline
+    from runcard.watch import changes
 
-    built = pipeline.build(paths, out, title=title, progress=_progress)
-    _warn(built.report)
-    count = len(built.report.entries)
-    typer.echo(f"Report on {count} run{'s' * (count != 1)}: {built.front_page}")
-    raise typer.Exit(int(strict and bool(built.report.skipped)))
+    job = pipeline.Job(_roots(paths), title, anonymize, _progress)
+
+    def build_once() -> "Report":
+        report = pipeline.build(job, out)
+        _finish(report, "Report on", pipeline.front_page(out))
+        return report
+
+    if not watch:
+        raise typer.Exit(int(bool(build_once().skipped) and strict))
+    typer.echo("Watching for changes. Ctrl-C stops.", err=True)
+    with suppress(KeyboardInterrupt):
+        for _ in changes(job.roots):
+            try:
+                build_once()
+            except RuncardError as error:
+                _complain(f"error: {error}")
+
+
+@app.command()
+def export(
+    paths: Paths,
+    out: Annotated[Path, typer.Option("-o", "--out", help="The folder to write.")] = Path("export"),
+    width: Annotated[Width, typer.Option(help="Of figures: 3.25 or 6.75 inches.")] = Width.column,
+    anonymize: Anonymize = False,
+) -> None:
+    """Write figures, tables, LaTeX macros and the data for a paper."""
+    from runcard import pipeline
+
+    job = pipeline.Job(_roots(paths), anonymize=anonymize, progress=_progress)
+    _finish(pipeline.export(job, out, width.value), "Exports of", out)
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The runs folder.")] = Path(),
+    pages: Annotated[bool, typer.Option("--pages", help="Write a GitHub Pages workflow instead.")] = False,
+    source: Annotated[
+        str | None, typer.Option(metavar="GIT-URL", help="Where the workflow installs runcard from.")
+    ] = None,
+) -> None:
+    """Write a runcard.toml and a report.md that fit the runs. Overwrites nothing."""
+    from runcard import output, pipeline, starters
+
+    if not folder.is_dir():
+        raise RuncardError(f"{folder} is not a folder.")
+    if pages:
+        files = starters.workflow_file(folder, source)
+    else:
+        files = starters.starter_files(folder, pipeline.examine(pipeline.Job([folder], progress=_progress)))
+    for path, text in files.items():
+        typer.echo(f"Wrote {path}" if output.write_new(path, text) else f"Kept {path}, which exists")
 
 
 @app.command()
@@ -63,7 +120,7 @@ def check(
     from runcard.pages.document import summary_json
     from runcard.pages.terminal import terminal_text
 
-    report = pipeline.examine(paths, progress=_progress)
+    report = pipeline.examine(pipeline.Job(_roots(paths), progress=_progress))
     _warn(report)
     width = min(shutil.get_terminal_size().columns, 110)
     typer.echo(summary_json(report) if as_json else terminal_text(report, width), nl=False)
@@ -88,19 +145,31 @@ def _progress(items: Iterable[T], total: int) -> Iterable[T]:
     return track(items, "Reading runs", total, console=Console(stderr=True), transient=True)
 
 
-def _warn(report: "Report") -> None:
-    from runcard.pages.terminal import printable
+def _roots(paths: list[str]) -> list[Path]:
+    return [Path(path) for path in paths]
 
+
+def _finish(report: "Report", what: str, where: Path) -> None:
+    _warn(report)
+    count = len(report.entries)
+    typer.echo(f"{what} {count} run{'s' * (count != 1)}: {where}")
+
+
+def _warn(report: "Report") -> None:
     for entry in report.entries:
         for warning in (*entry.run.warnings, *entry.diagnosis.faults):
-            typer.echo(printable(f"warning: {entry.run.name}: {warning}"), err=True)
+            _complain(f"warning: {entry.run.name}: {warning}")
     for item in report.skipped:
-        typer.echo(printable(f"skipped: {item.source}: {item.reason}"), err=True)
+        _complain(f"skipped: {item.source}: {item.reason}")
+
+
+def _complain(message: str) -> None:
+    typer.echo(printable(message), err=True)
 
 
 def main() -> None:
     try:
         app(prog_name="runcard")
     except RuncardError as error:
-        typer.echo(f"error: {error}", err=True)
+        _complain(f"error: {error}")
         sys.exit(2)

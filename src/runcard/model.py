@@ -54,6 +54,8 @@ class Run:
     checkpoints: tuple[int, ...] = ()
     warnings: tuple[str, ...] = ()
     notes: str = field(default="", repr=False)
+    # Words that could identify the author. They are never shown.
+    private: frozenset[str] = field(default=frozenset(), repr=False)
 
     @cached_property
     def history(self) -> pd.DataFrame:

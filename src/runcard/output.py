@@ -120,3 +120,16 @@ def _read_manifest(folder: Path) -> set[str]:
         raise RuncardError(
             f"{path} is damaged, so runcard cannot tell its files from yours. Empty the folder."
         ) from error
+
+
+def write_new(path: Path, text: str) -> bool:
+    """False, and nothing written, if the file exists."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+    except FileExistsError:
+        return False
+    except OSError as error:
+        raise RuncardError(f"Cannot write {path}: {error.strerror}.") from error
+    return True

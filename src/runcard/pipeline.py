@@ -1,108 +1,124 @@
 """From paths to a report."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from runcard import output
-from runcard.analysis.summary import summarise, without_metrics
-from runcard.charts.run_curves import run_curves
+from runcard.anonymity.scrub import nameless, scrubbed, secrets_of
 from runcard.comparison import compare
 from runcard.comparison.arrange import require_match
 from runcard.errors import RuncardError, suggest
-from runcard.findings import check_rule_settings, diagnose
+from runcard.findings import check_rule_settings
 from runcard.model import Run, Skipped
-from runcard.naming import natural_order
-from runcard.readers import Source, find_sources, read_source
-from runcard.readers.project import read_settings
+from runcard.readers import find_all, read_source
+from runcard.readers.project import Manuscript, read_manuscript, read_settings
 from runcard.results import Report, Result
 from runcard.settings import Settings, settings_error
+from runcard.study import Brief, Studied, Studies
 
-Studied = tuple[list[Result], list[Skipped]]
-Progress = Callable[[Iterable[Studied], int], Iterable[Studied]]
+if TYPE_CHECKING:
+    from runcard.authored.blocks import Authored
+
 # How many points of all its metrics together a run may draw, and a whole single file.
 _POINTS_PER_RUN, _POINTS_PER_FILE = 100_000, 500_000
 
 
 @dataclass(frozen=True)
-class Built:
-    report: Report
-    front_page: Path
+class Job:
+    roots: Sequence[Path]
+    title: str | None = None
+    anonymize: bool = False
+    progress: Callable[[Iterable[Studied], int], Iterable[Studied]] = lambda studied, _: studied
+    studies: Studies = field(default_factory=Studies)
 
 
-def load(path: str) -> list[Run]:
-    sources, skipped = _find([path])
+def load(root: Path) -> list[Run]:
+    sources, skipped = find_all([root])
     runs: list[Run] = []
     for found, unreadable in map(read_source, sources):
         runs += found
         skipped += unreadable
-    _require_runs(len(runs), [path], skipped)
+    _require_runs(len(runs), skipped)
     for item in skipped:
         warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=3)
     return runs
 
 
 @np.errstate(all="ignore")
-def build(
-    paths: Sequence[str], out: Path, *, title: str | None = None, progress: Progress | None = None
-) -> Built:
-    from runcard.pages import site
-
-    one_file = out.suffix.lower() in (".html", ".htm")
-    report = examine(paths, title=title, progress=progress, one_file=one_file)
-    if one_file:
-        output.write_page(out, site.single_file(report))
-    else:
-        output.write_folder(out, site.site(report))
-    return Built(report, out if one_file else out / "index.html")
-
-
-def examine(
-    paths: Sequence[str],
-    *,
-    title: str | None = None,
-    progress: Progress | None = None,
-    one_file: bool = False,
-) -> Report:
-    sources, skipped = _find(paths)
-    settings = read_settings([Path(path) for path in paths])
+def examine(job: Job, manuscript: Manuscript | None = None, *, one_file: bool = False) -> Report:
+    settings = read_settings(job.roots)
     check_rule_settings(settings)
+    sources, skipped = find_all(job.roots)
     budget = min(_POINTS_PER_RUN, _POINTS_PER_FILE // max(len(sources), 1)) if one_file else _POINTS_PER_RUN
-    studied: Iterable[Studied] = (_study(source, settings, budget) for source in sources)
     results: list[Result] = []
-    for found, unreadable in progress(studied, len(sources)) if progress else studied:
+    for found, unreadable in job.progress(job.studies.of(sources, Brief(settings, budget)), len(sources)):
         results += found
         skipped += unreadable
-    _require_runs(len(results), paths, skipped)
+    _require_runs(len(results), skipped)
     _require_metrics(results, settings)
-    with np.errstate(all="ignore"):
-        entries, tasks = compare(results, settings)
-    return Report(title or settings.title or "Training report", entries, tasks, tuple(skipped))
-
-
-def _find(paths: Sequence[str]) -> tuple[list[Source], list[Skipped]]:
-    sources: dict[Path, Source] = {}
-    skipped: list[Skipped] = []
-    for found, unreadable in (find_sources(Path(path)) for path in paths):
-        for source in sorted(found, key=lambda source: natural_order(source.name)):
-            sources.setdefault(source.logs[0][0].resolve(), source)
-        skipped += unreadable
-    return list(sources.values()), skipped
+    if job.anonymize:
+        results, skipped = [scrubbed(result) for result in results], nameless(skipped)
+    title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
+    return Report(title, *compare(results, settings, anonymous=job.anonymize), tuple(skipped))
 
 
 @np.errstate(all="ignore")
-def _study(source: Source, settings: Settings, point_budget: int) -> Studied:
-    runs, skipped = read_source(source)
-    results = []
-    for run in runs:
-        summary = summarise(run, settings.headline)
-        diagnosis = diagnose(run, summary, settings)
-        shown = without_metrics(summary, settings.hidden_metrics)
-        results.append(Result(run, shown, diagnosis, run_curves(run, shown, point_budget)))
-    return results, skipped
+def build(job: Job, out: Path) -> Report:
+    from runcard.pages import site
+
+    manuscript = read_manuscript(job.roots)
+    report = examine(job, manuscript, one_file=is_one_file(out))
+    authored = _authored(manuscript, report)
+    files = (
+        {out.name: site.single_file(report, authored)} if is_one_file(out) else site.site(report, authored)
+    )
+    _guard(job, files, report, manuscript)
+    if is_one_file(out):
+        output.write_page(out, files[out.name])
+    else:
+        output.write_folder(out, files)
+    return report
+
+
+@np.errstate(all="ignore")
+def export(job: Job, out: Path, width: str) -> Report:
+    from runcard.export.files import export_files
+
+    manuscript = read_manuscript(job.roots)
+    report = examine(job, manuscript)
+    files = export_files(report, _authored(manuscript, report), width)
+    _guard(job, files, report, manuscript)
+    output.write_folder(out, files)
+    return report
+
+
+def is_one_file(out: Path) -> bool:
+    return out.suffix.lower() in (".html", ".htm")
+
+
+def front_page(out: Path) -> Path:
+    return out if is_one_file(out) else out / "index.html"
+
+
+def _authored(manuscript: Manuscript | None, report: Report) -> "Authored | None":
+    if manuscript is None:
+        return None
+    from runcard.authored.compose import compose
+
+    return compose(manuscript, report)
+
+
+def _guard(job: Job, files: Mapping[str, str | bytes], report: Report, manuscript: Manuscript | None) -> None:
+    if job.anonymize:
+        from runcard.anonymity.search import refuse_leaks
+
+        secrets = secrets_of(report, read_settings(job.roots), job.roots)
+        refuse_leaks(files, report, manuscript.text if manuscript else "", secrets)
 
 
 def _require_metrics(results: list[Result], settings: Settings) -> None:
@@ -114,9 +130,9 @@ def _require_metrics(results: list[Result], settings: Settings) -> None:
         raise settings_error(f"no run logs the headline metric '{name}'. {suggest(name, keys)}")
 
 
-def _require_runs(count: int, paths: Sequence[str], skipped: list[Skipped]) -> None:
+def _require_runs(count: int, skipped: list[Skipped]) -> None:
     if not count:
         causes = "".join(f"\n  {item.source}: {item.reason}" for item in skipped)
         raise RuncardError(
-            f"No readable run in {', '.join(paths)}.{causes or ' Expected a log such as trainer_state.json.'}"
+            f"No readable run was found.{causes or ' Expected a log such as trainer_state.json.'}"
         )

@@ -36,6 +36,12 @@ class Entry(Result):
 
     id: str
     style: Style
+    # Before any display name. It is for finding the run, and is never shown.
+    original_name: str
+
+    @property
+    def alone(self) -> "Group":
+        return Group(f"only-{self.id}", self.run.name, (self,), self.style, self.original_name)
 
     @property
     def steps_done(self) -> str:
@@ -51,6 +57,7 @@ class Group:
     name: str
     members: tuple[Entry, ...]
     style: Style
+    original_name: str
 
     @property
     def label(self) -> str:

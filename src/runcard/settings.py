@@ -11,6 +11,7 @@ from runcard.errors import RuncardError, suggest
 
 MANIFEST = ".runcard-manifest.json"
 SETTINGS_FILE = "runcard.toml"
+REPORT_FILE = "report.md"
 _FORMAT = 1
 _DIRECTIONS = {"higher": 1, "lower": -1}
 _TYPE_NAMES = {
@@ -50,6 +51,7 @@ class Settings:
     groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # By a pattern for the names of runs or groups.
     looks: dict[str, Look] = field(default_factory=dict)
+    private_words: tuple[str, ...] = ()
 
 
 def settings_error(problem: str) -> RuncardError:
@@ -97,7 +99,9 @@ def parse_settings(text: str) -> Settings:
     if _Table(document, "").get("format", float, _FORMAT) > _FORMAT:
         raise settings_error("it was written for a newer runcard. Upgrade runcard.")
     top = _Table(
-        document, "", "format title headline findings baseline order hide_runs hide_metrics groups runs"
+        document,
+        "",
+        "format title headline findings baseline order hide_runs hide_metrics groups runs anonymize",
     )
     groups, runs = top.table("groups"), top.table("runs")
     findings = top.table("findings")
@@ -116,6 +120,7 @@ def parse_settings(text: str) -> Settings:
         hidden_metrics=top.words("hide_metrics"),
         groups={name: groups.words(name) for name in groups.values},
         looks={pattern: _look(runs.table(pattern, "name colour color task")) for pattern in runs.values},
+        private_words=top.table("anonymize", "words").words("words"),
     )
 
 

@@ -30,8 +30,8 @@ def digits_to_tell(*values: float) -> int:
     return next((d for d in (3, 4, 5) if len({number(v, d) for v in values}) == distinct), 6)
 
 
-def from_to(first: float, last: float) -> str:
-    digits = digits_to_tell(first, last)
+def from_to(first: float, last: float, digits: int | None = None) -> str:
+    digits = digits or digits_to_tell(first, last)
     return f"from {number(first, digits)} to {number(last, digits)}"
 
 
@@ -70,3 +70,8 @@ def capital(text: str) -> str:
 def uncapital(text: str) -> str:
     """For the middle of a sentence. An abbreviation such as KL or F1 keeps its case."""
     return text[:1].lower() + text[1:] if text[1:2].islower() else text
+
+
+def printable(text: str) -> str:
+    """Names from logs must not reach a terminal or a file as control codes."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)

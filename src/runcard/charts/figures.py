@@ -47,3 +47,6 @@ class Figure:
     caption: str = ""
     subtitle: str = ""
     plot: Plot | None = None
+    x_title: str = "Step"
+    # Its number in the author's text.
+    number: int | None = None

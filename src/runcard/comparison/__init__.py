@@ -3,23 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from runcard.comparison.arrange import arrange, shown_in_order
+from runcard.comparison.arrange import arrange, baseline_of, names_of, require_match, shown_in_order
 from runcard.comparison.ranking import rank
 from runcard.comparison.sweep import varied_settings
+from runcard.readers.published import ALLOWED
 from runcard.results import Entry, Group, Ranking, Result, Task, Varied
 from runcard.settings import Settings
 
 _FREE_OF_BETA = ("preference_accuracy", "nll")
 
 
-def compare(results: Sequence[Result], settings: Settings) -> tuple[tuple[Entry, ...], tuple[Task, ...]]:
-    shown = shown_in_order(results, settings)
-    entries, groups_by_task, baselines = arrange(shown, settings)
-    folder_names = {entry.id: result.run.name for entry, result in zip(entries, shown)}
+def compare(
+    results: Sequence[Result], settings: Settings, *, anonymous: bool
+) -> tuple[tuple[Entry, ...], tuple[Task, ...]]:
+    entries, groups_by_task = arrange(shown_in_order(results, settings), settings, anonymous=anonymous)
+    if settings.baseline:
+        names = [name for groups in groups_by_task for group in groups for name in names_of(group)]
+        require_match(settings.baseline, names, "run or group")
     tasks = []
-    for position, (groups, baseline) in enumerate(zip(groups_by_task, baselines), 1):
-        varied = varied_settings(groups, folder_names) if groups[1:] else ()
-        tasks.append(Task(f"task-{position}", tuple(groups), _rankings(groups, baseline, varied), varied))
+    for position, groups in enumerate(groups_by_task, 1):
+        varied = varied_settings(groups) if groups[1:] else ()
+        if anonymous:  # A name may hold any word.
+            varied = tuple(v for v in varied if v.origin != "name" or v.name in ALLOWED)
+        rankings = _rankings(groups, baseline_of(groups, settings.baseline), varied)
+        tasks.append(Task(f"task-{position}", tuple(groups), rankings, varied))
     return tuple(entries), tuple(tasks)
 
 

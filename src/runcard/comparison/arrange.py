@@ -45,43 +45,45 @@ def require_match(pattern: str, names: Collection[str], what: str) -> None:
         raise settings_error(f"no {what} matches '{pattern}'. {suggest(pattern, names)}")
 
 
-def arrange(results: list[Result], settings: Settings) -> tuple[list[Entry], list[list[Group]], list[Group]]:
-    """The entries in the order of `results`, the groups of each task, and each task's baseline."""
+def arrange(
+    results: list[Result], settings: Settings, *, anonymous: bool
+) -> tuple[list[Entry], list[list[Group]]]:
+    """The entries in the order of `results`, and the groups of each task."""
     plans = _plan(results, settings)
     flat = sorted((group for plan in plans for group in plan), key=lambda group: group[1][0])
-    looks = [_look(result.run.name, settings) for result in results]
-    names = distinct([look.name or result.run.name for look, result in zip(looks, results)])
+    originals = [result.run.name for result in results]
+    looks = [_look(name, settings) for name in originals]
+    defaults = [f"Run {at + 1}" for at in range(len(results))] if anonymous else originals
+    names = distinct([look.name or default for look, default in zip(looks, defaults)])
     runs = [(replace(result.run, name=name), result.summary) for result, name in zip(results, names)]
     diagnoses = with_duplicates(runs, [result.diagnosis for result in results], settings)
-    ids = slugs(names)
-    labels = distinct(
-        [
-            _look(name, settings).name or name
-            if members[1:] or name in settings.groups
-            else names[members[0]]
-            for name, members in flat
-        ]
-    )
+    ids, labels = slugs(names), _labels(flat, names, settings, anonymous)
     entries: dict[int, Entry] = {}
     groups: dict[int, Group] = {}
     for position, ((name, members), label, slug) in enumerate(zip(flat, labels, slugs(labels))):
         style = nth_style(position)
         style = replace(style, colour=_look(name, settings).colour or style.colour)
         for seed, at in enumerate(members):
-            own = Style(
-                looks[at].colour or style.colour, DASHES[seed % len(DASHES)] if members[1:] else style.dash
+            dash = DASHES[seed % len(DASHES)] if members[1:] else style.dash
+            own = Style(looks[at].colour or style.colour, dash)
+            entries[at] = Entry(
+                *runs[at], diagnoses[at], results[at].curves, f"run-{ids[at]}", own, originals[at]
             )
-            entries[at] = Entry(*runs[at], diagnoses[at], results[at].curves, f"run-{ids[at]}", own)
-        groups[members[0]] = Group(f"group-{slug}", label, tuple(entries[at] for at in members), style)
-    known = {
-        groups[members[0]]: (name, groups[members[0]].name, *(results[at].run.name for at in members))
-        for name, members in flat
-    }
-    if settings.baseline:
-        require_match(settings.baseline, [name for own in known.values() for name in own], "run or group")
+        groups[members[0]] = Group(f"group-{slug}", label, tuple(entries[at] for at in members), style, name)
     tasks = [[groups[members[0]] for _, members in plan] for plan in plans]
-    baselines = [_baseline({group: known[group] for group in task}, settings.baseline) for task in tasks]
-    return [entries[at] for at in range(len(results))], tasks, baselines
+    return [entries[at] for at in range(len(results))], tasks
+
+
+def _labels(plan: Plan, run_names: list[str], settings: Settings, anonymous: bool) -> list[str]:
+    labels = []
+    for position, (name, members) in enumerate(plan, 1):
+        if name in settings.groups:
+            labels.append(_look(name, settings).name or name)
+        elif members[1:]:
+            labels.append(_look(name, settings).name or (f"Group {position}" if anonymous else name))
+        else:
+            labels.append(run_names[members[0]])
+    return distinct(labels)
 
 
 def _plan(results: Sequence[Result], settings: Settings) -> list[Plan]:
@@ -107,9 +109,11 @@ def _look(name: str, settings: Settings) -> Look:
     )
 
 
-def _baseline(names: dict[Group, tuple[str, ...]], pattern: str | None) -> Group:
-    chosen = (
-        group for group, own in names.items() if pattern and any(matches(name, pattern) for name in own)
-    )
-    called_so = (group for group, own in names.items() if re.search("baseline|control", own[0], re.I))
-    return next(chosen, None) or next(called_so, None) or next(iter(names))
+def names_of(group: Group) -> list[str]:
+    return [group.name, group.original_name, *(member.original_name for member in group.members)]
+
+
+def baseline_of(groups: list[Group], pattern: str | None) -> Group:
+    chosen = (g for g in groups if pattern and any(matches(name, pattern) for name in names_of(g)))
+    called_so = (g for g in groups if re.search("baseline|control", g.original_name, re.I))
+    return next(chosen, None) or next(called_so, None) or groups[0]

@@ -1,7 +1,7 @@
 """The settings that differ between groups: saved ones, or else what the log and the names reveal."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from runcard.model import Setting
 from runcard.results import Group, Result, Varied
@@ -33,9 +33,7 @@ def peak_rate(result: Result) -> float | None:
     return rate.max if rate and (rate.constant or rate.last < rate.max) else None
 
 
-def varied_settings(groups: Sequence[Group], folder_names: Mapping[str, str]) -> tuple[Varied, ...]:
-    """`folder_names` has each run's name before any display name, by its id."""
-
+def varied_settings(groups: Sequence[Group]) -> tuple[Varied, ...]:
     def from_log(group: Group) -> dict[str, Setting]:
         rates = [rate for rate in map(peak_rate, group.members) if rate]
         return {"learning_rate": float(f"{max(rates):.2g}")} if rates else {}
@@ -43,9 +41,7 @@ def varied_settings(groups: Sequence[Group], folder_names: Mapping[str, str]) ->
     origins: dict[str, Callable[[Group], dict[str, Setting]]] = {
         "settings": lambda group: _shared([meaningful_settings(member) for member in group.members]),
         "log": from_log,
-        "name": lambda group: _shared(
-            [_from_name(folder_names.get(member.id, "")) for member in group.members]
-        ),
+        "name": lambda group: _shared([_from_name(member.original_name) for member in group.members]),
     }
     varied, settled = {}, set[str]()
     for origin, read in origins.items():

@@ -1,10 +1,11 @@
 """A results table as text cells, for the page and for every export."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runcard.comparison.sentences import digits, method
 from runcard.model import Setting
-from runcard.results import Group, Ranking, Standing, Task
+from runcard.results import Entry, Group, Ranking, Standing, Task, Varied
 from runcard.wording import number
 
 
@@ -23,10 +24,12 @@ class Table:
     headings: tuple[str, ...]
     rows: tuple[Row, ...]
     caption: str
+    # The same results as numbers.
+    records: tuple[dict[str, object], ...]
 
 
-def results_table(task: Task, *, settings: bool = True) -> Table:
-    ranking, varied = task.rankings[0], task.varied if settings else ()
+def results_table(task: Task) -> Table:
+    ranking, varied = task.rankings[0], task.varied
     seeds, several = any(group.members[1:] for group in task.groups), bool(task.groups[1:])
     headings = [
         "Group" if seeds else "Run",
@@ -49,8 +52,46 @@ def results_table(task: Task, *, settings: bool = True) -> Table:
         ]
         leads = ranking.clear_lead and not rows
         rows.append(Row(group, tuple(cells), 2 + len(varied) if leads else None))
+    records = tuple(_record(s, each, varied) for each in task.rankings for s in each.standings)
     bold = " Bold marks a lead over every other row that passes the same test." if ranking.clear_lead else ""
-    return Table(tuple(headings), tuple(rows), method(ranking) + bold)
+    return Table(tuple(headings), tuple(rows), method(ranking) + bold, records)
+
+
+def _record(standing: Standing, ranking: Ranking, varied: tuple[Varied, ...]) -> dict[str, object]:
+    difference = standing.against_baseline
+    low, high = (difference and difference.interval) or (None, None)
+    return {
+        "group": standing.group.name,
+        **{setting.label: setting.by_group.get(standing.group.id) for setting in varied},
+        "metric": ranking.metric.key,
+        "mean": standing.mean,
+        "sd": standing.deviation,
+        "n": len(standing.levels),
+        "failed": standing.failed,
+        "difference": difference and difference.value,
+        "low": low,
+        "high": high,
+    }
+
+
+def runs_table(entries: Sequence[Entry]) -> Table:
+    """Each run on its own headline metric, unranked."""
+    rows, records = [], []
+    for entry in entries:
+        key, verdict = entry.summary.headline or "", entry.diagnosis.verdict
+        metric = entry.summary.metrics.get(key)
+        early, late = (metric.early.value, metric.late.value) if metric else (None, None)
+        rows.append(
+            Row(entry.alone, (entry.run.name, verdict, key, number(early), number(late), entry.steps_done))
+        )
+        values = (entry.run.name, verdict, key, early, late, entry.run.last_step)
+        records.append(dict[str, object](zip(("run", "verdict", "metric", "early", "late", "steps"), values)))
+    caption = (
+        "Each row is one run (n = 1), so there is no uncertainty between seeds. Early and late are means "
+        "over the first and last tenth of its log: up to a fifth of a short log, and less where the curve "
+        "moves fast."
+    )
+    return Table(("Run", "Verdict", "Metric", "Early", "Late", "Steps"), tuple(rows), caption, tuple(records))
 
 
 def setting_text(value: Setting | None) -> str:

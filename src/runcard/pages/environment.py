@@ -29,7 +29,7 @@ _SCRIPTS = (
     "compare",
     "router",
 )
-_STYLES = ("theme", "layout", "tables", "findings", "charts", "compare", "print")
+_STYLES = ("theme", "layout", "tables", "findings", "charts", "compare", "authored", "print")
 
 
 @cache

@@ -2,12 +2,14 @@
 
 from collections import Counter
 
+from runcard.authored.blocks import Authored
 from runcard.charts.group_curves import headline_figure
 from runcard.charts.run_figures import early_to_late
 from runcard.charts.sketch import sketch
 from runcard.comparison.sentences import conclusion
 from runcard.findings.rules import RULES
 from runcard.findings.verdict import VERDICTS
+from runcard.pages.authored_view import authored_html
 from runcard.pages.page import Links, Page, for_browser, plot_kinds, render
 from runcard.pages.run_page import KINDS
 from runcard.pages.task_view import task_view
@@ -18,17 +20,20 @@ _SHORT_NAME = 24
 _FEW_RUNS = 6
 
 
-def overview(report: Report, link: Links) -> Page:
+def overview(report: Report, authored: Authored | None, link: Links) -> Page:
     views = [task_view(task) for task in report.tasks if task.rankings]
     alone = [entry for task in report.tasks if not task.rankings for entry in task.entries]
     multiples = [headline_figure(entry, entry.summary.headline) for entry in alone if entry.summary.headline]
-    figures = [*(figure for view in views for figure in view.figures), *multiples]
+    placed = [block.figure for block in authored.figures] if authored else []
+    figures = [*placed, *(figure for view in views for figure in view.figures), *multiples]
     body = render(
         "overview.html",
         report=report,
         link=link,
         lead=lead(report),
         rows=[_row(entry) for entry in report.entries],
+        authored=authored_html(authored, link) if authored else None,
+        has_controls=bool(placed),
         views=views,
         multiples=multiples,
         comparison_first=len(report.tasks) == 1 and bool(views) and len(report.entries) > _FEW_RUNS,

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from markupsafe import Markup
+
 from runcard.charts.figures import Figure
 from runcard.charts.run_figures import composition_figure, is_constant, metric_figure, topics
 from runcard.charts.sketch import sketch
 from runcard.metrics.table import SECTIONS
 from runcard.pages.findings_view import incidents, not_checked
-from runcard.pages.notes import notes_html
 from runcard.pages.page import Links, Page, for_browser, render
 from runcard.results import Entry
 from runcard.wording import duration, number
@@ -44,7 +45,7 @@ def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: 
         link=link,
         neighbours=neighbours,
         facts=_facts(entry),
-        notes=notes_html(entry.run.notes),
+        notes=_notes(entry.run.notes),
         headline=headline,
         sketch=sketch(entry.curves.headline, 160),
         sections=[(name, SECTIONS[name], found) for name, found in sections.items() if found],
@@ -59,6 +60,14 @@ def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: 
         figures=for_browser([*figures, *filter(None, [composition])]),
     )
     return Page(entry.id, entry.run.name, body)
+
+
+def _notes(text: str) -> Markup:
+    if not text.strip():
+        return Markup()
+    from runcard.authored.markup import safe_html
+
+    return Markup(safe_html(text))
 
 
 def _constant(entry: Entry, key: str) -> str:

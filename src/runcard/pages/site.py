@@ -6,6 +6,7 @@ import json
 
 from markupsafe import Markup
 
+from runcard.authored.blocks import Authored
 from runcard.charts.group_curves import shared_packs
 from runcard.charts.runtime import vega_runtime
 from runcard.charts.specs import spec_of
@@ -21,9 +22,9 @@ from runcard.results import Report
 _BOOT = 'document.documentElement.className="js"'
 
 
-def site(report: Report) -> dict[str, str]:
+def site(report: Report, authored: Authored | None) -> dict[str, str]:
     link = Links(single_file=False)
-    pages = _pages(report, link)
+    pages = _pages(report, authored, link)
     assets = {"vega.js": vega_runtime(), "runcard.js": _script(pages), "runcard.css": stylesheet()}
     paths = {
         name: "assets/" + name.replace(".", f"-{_digest(text).hex()[:8]}.") for name, text in assets.items()
@@ -38,19 +39,19 @@ def site(report: Report) -> dict[str, str]:
     return files | {"summary.json": summary_json(report)}
 
 
-def single_file(report: Report) -> str:
+def single_file(report: Report, authored: Authored | None) -> str:
     link = Links(single_file=True)
-    pages = _pages(report, link)
+    pages = _pages(report, authored, link)
     scripts = [vega_runtime(), _script(pages)]
     policy = _policy(" ".join(map(_allowed, [_BOOT, *scripts])), "'unsafe-inline'")
     inline = {"style": Markup(stylesheet()), "scripts": list(map(Markup, scripts)), "packs": _packs(report)}
     return _frame(report, report.title, pages, link, policy, inline=inline)
 
 
-def _pages(report: Report, link: Links) -> list[Page]:
+def _pages(report: Report, authored: Authored | None, link: Links) -> list[Page]:
     around = [None, *report.entries, None]
     runs = [run_page(entry, (around[at], around[at + 2]), link) for at, entry in enumerate(report.entries)]
-    return [overview(report, link), *([compare_page(report, link)] if runs[1:] else []), *runs]
+    return [overview(report, authored, link), *([compare_page(report, link)] if runs[1:] else []), *runs]
 
 
 def _packs(report: Report) -> dict[str, str]:

@@ -5,16 +5,12 @@ from collections.abc import Iterator
 
 from runcard.charts.run_figures import early_to_late
 from runcard.results import Entry, Report
+from runcard.wording import printable
 
 
 def terminal_text(report: Report, width: int) -> str:
     text = "\n\n".join("\n".join(_lines(entry, width)) for entry in report.entries)
     return printable(text) + "\n"
-
-
-def printable(text: str) -> str:
-    """Names from logs must not reach a terminal as control codes."""
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
 
 
 def _lines(entry: Entry, width: int) -> Iterator[str]:

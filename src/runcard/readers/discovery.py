@@ -13,6 +13,7 @@ from runcard.readers.checkpoints import CHECKPOINT
 from runcard.readers.files import cause
 from runcard.readers.formats import Format
 from runcard.settings import MANIFEST
+from runcard.wording import printable
 
 _NO_RUNS_INSIDE = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
 Log = tuple[Path, Format]
@@ -64,11 +65,11 @@ def _named_file(file: Path) -> tuple[list[Source], list[Skipped]]:
     try:
         found = formats.by_content(file, any_suffix=True)
     except OSError as error:
-        return [], [Skipped(_printable(file.name), cause(error))]
+        return [], [Skipped(printable(file.name), cause(error))]
     if found is None:
         expected = "; ".join(known.title for known in formats.FORMATS)
-        return [], [Skipped(_printable(file.name), f"not understood. Expected, in UTF-8 if text: {expected}")]
-    return [Source(folder, _printable(file.stem), ((file, found),), file)], []
+        return [], [Skipped(printable(file.name), f"not understood. Expected, in UTF-8 if text: {expected}")]
+    return [Source(folder, printable(file.stem), ((file, found),), file)], []
 
 
 def _walk(root: Path, skipped: list[Skipped]) -> Iterator[Path]:
@@ -112,12 +113,8 @@ def _name(place: Path, root: Path) -> str:
     if place != root:
         return _relative(place, root)
     real = root.resolve()
-    return _printable(f"{real.parent.name}/{real.name}" if CHECKPOINT.fullmatch(real.name) else real.name)
+    return printable(f"{real.parent.name}/{real.name}" if CHECKPOINT.fullmatch(real.name) else real.name)
 
 
 def _relative(path: Path, root: Path) -> str:
-    return _printable(path.relative_to(root).as_posix())
-
-
-def _printable(name: str) -> str:
-    return "".join(character if character.isprintable() else "\ufffd" for character in name)
+    return printable(path.relative_to(root).as_posix())

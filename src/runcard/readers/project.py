@@ -1,11 +1,59 @@
 """The author's own files at the top of a runs folder."""
 
+import base64
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 from runcard.errors import RuncardError
-from runcard.readers.files import MAX_SIDECAR_BYTES, cause, read_text
-from runcard.settings import SETTINGS_FILE, Settings, parse_settings
+from runcard.readers.files import MAX_SIDECAR_BYTES, cause, read_bytes, read_text
+from runcard.settings import REPORT_FILE, SETTINGS_FILE, Settings, parse_settings
+
+_IMAGE_TYPES = {
+    ".png": "png",
+    ".jpg": "jpeg",
+    ".jpeg": "jpeg",
+    ".gif": "gif",
+    ".webp": "webp",
+    ".svg": "svg+xml",
+}
+_TITLE = re.compile(r"\A(\s*)# +([^\n{]+?)[ #]*$", re.M)
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    """`report.md`. An opening heading is the report's title, and is taken out of the text."""
+
+    folder: Path
+    title: str | None
+    text: str
+
+
+def read_manuscript(roots: Sequence[Path]) -> Manuscript | None:
+    found = _first(roots, REPORT_FILE)
+    if found is None:
+        return None
+    text = found[1].replace("\r\n", "\n")
+    if "\0" in text or "\ufffd" in text:
+        raise RuncardError(f"{REPORT_FILE} must be saved as UTF-8.")
+    title = _TITLE.match(text)
+    return Manuscript(found[0], title[2] if title else None, _TITLE.sub(r"\1", text))
+
+
+def embedded_image(folder: Path, source: str) -> str:
+    """A data URI."""
+    try:
+        path = (folder / unquote(source)).resolve()
+        if "://" in source or not source or not path.is_relative_to(folder.resolve()):
+            raise RuncardError("it must be a file inside the runs folder")
+        if path.suffix.lower() not in _IMAGE_TYPES:
+            raise RuncardError(f"its name must end in one of {' '.join(_IMAGE_TYPES)}")
+        data = base64.b64encode(read_bytes(path, MAX_SIDECAR_BYTES)).decode()
+    except (OSError, RuncardError, RuntimeError, ValueError) as error:
+        raise RuncardError(f"cannot embed the image '{source}': {cause(error)}.") from error
+    return f"data:image/{_IMAGE_TYPES[path.suffix.lower()]};base64,{data}"
 
 
 def read_settings(roots: Sequence[Path]) -> Settings:

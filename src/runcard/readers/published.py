@@ -3,9 +3,11 @@
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from runcard.model import Setting
+from runcard.model import Run, Setting
+from runcard.readers.identity import private_words
 from runcard.readers.inert_pickle import Record
 
 _ALLOWED = """
@@ -24,13 +26,21 @@ _ALLOWED = """
     packing completion_only_loss assistant_only_loss
     peft_type lora_rank lora_alpha lora_dropout target_modules use_dora use_rslora
     model model_type architectures hidden_size num_hidden_layers num_layers
+    config_class num_processes trl_version transformers_version pytorch_version peft_version
 """
 ALLOWED = frozenset(_ALLOWED.split())
 _SPELLINGS = {"r": "lora_rank", "base_model_name_or_path": "model", "_name_or_path": "model"}
 _LOCAL_PATH = re.compile(r"[/\\~.]|[A-Za-z]:[/\\]|\w+://|.*/.*/")
 
 
-def published(fields: Mapping[str, Any]) -> dict[str, Setting]:
+def with_fields(run: Run, fields: dict[str, Any]) -> Run:
+    """Add the settings that may be shown and that the run lacks, and remember what must stay private."""
+    return replace(
+        run, settings=_published(fields) | run.settings, private=run.private | private_words(fields)
+    )
+
+
+def _published(fields: Mapping[str, Any]) -> dict[str, Setting]:
     named = {_SPELLINGS.get(key, key): value for key, value in fields.items()}
     plain = {key: _plain(value) for key, value in named.items() if key in ALLOWED}
     if isinstance(model := plain.get("model"), str) and _LOCAL_PATH.match(model):

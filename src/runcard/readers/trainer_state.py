@@ -8,6 +8,7 @@ from typing import Any
 from runcard.errors import RuncardError
 from runcard.model import Run, Setting
 from runcard.readers.files import decode, parse_json, read_bytes, unpaste
+from runcard.readers.identity import identifying_words
 from runcard.readers.rows import from_rows
 
 _START = re.compile(r'\{\s*"|\[\s*\{\s*"')
@@ -47,6 +48,7 @@ def read(path: Path) -> list[Run]:
             settings=settings,
             totals=run.totals | ({"best_metric": best} if type(best) is float and abs(best) < 1e308 else {}),
             warnings=warnings,
+            private=frozenset(identifying_words([state.get("best_model_checkpoint")])),
         )
     ]
 

@@ -1,0 +1,62 @@
+"""Take the identifying parts out of runs, and list the words that must then appear nowhere."""
+
+import getpass
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from runcard.model import Skipped
+from runcard.readers.identity import identifying_words, is_public_model
+from runcard.results import Report, Result
+from runcard.settings import Settings
+
+_ANYBODY = {"root", "user", "admin", "ubuntu", "runner", "jovyan", "ec2-user", "localhost", "host", "shared"}
+_SHORTEST = 3
+
+
+@dataclass(frozen=True)
+class Secrets:
+    # Found anywhere, even within a longer name that is joined by underscores.
+    words: frozenset[str]
+    # Found only whole, since a metric often shares a word with its run.
+    names: frozenset[str]
+    listed: frozenset[str]
+
+
+def scrubbed(result: Result) -> Result:
+    """Its name stays until the runs have been grouped by it."""
+    run = result.run
+    model = run.settings.get("model")
+    keeps_model = is_public_model(model) and str(model).partition("/")[0] not in run.private
+    settings = {key: value for key, value in run.settings.items() if key != "model" or keeps_model}
+    return replace(result, run=replace(run, source="", settings=settings))
+
+
+def nameless(skipped: Sequence[Skipped]) -> list[Skipped]:
+    return [Skipped(f"log {at}", "it could not be read") for at, _ in enumerate(skipped, 1)]
+
+
+def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Secrets:
+    words = identifying_words(str(root.resolve()) for root in roots) | {
+        socket.gethostname().partition(".")[0]
+    }
+    with suppress(OSError, KeyError):
+        words.add(getpass.getuser())
+    words = words.union(*(entry.run.private for entry in report.entries))
+    shown = {entry.run.name for entry in report.entries} | {group.name for group in report.groups}
+    names = {e.original_name for e in report.entries} | {g.original_name for g in report.groups}
+    return Secrets(
+        words=frozenset(
+            w for w in words if len(w) >= _SHORTEST and w.lower() not in _ANYBODY and not w.isdigit()
+        ),
+        names=frozenset(
+            name
+            for name in names
+            if len(name) >= _SHORTEST
+            and any(map(str.isalpha, name))
+            and not any(name.lower() in s.lower() for s in shown)
+        ),
+        listed=frozenset(settings.private_words),
+    )

@@ -1,0 +1,45 @@
+"""What `report.md` turns into."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from runcard.charts.figures import Figure
+from runcard.comparison.table import Table
+from runcard.results import Entry
+
+
+@dataclass(frozen=True)
+class FigureBlock:
+    name: str
+    figure: Figure
+    # "column" or "full", if the author chose a width for exports.
+    width: str | None = None
+
+
+@dataclass(frozen=True)
+class TableBlock:
+    name: str
+    table: Table
+    number: int = 0
+
+
+@dataclass(frozen=True)
+class FindingsBlock:
+    entry: Entry
+
+
+Block = FigureBlock | TableBlock | FindingsBlock
+
+
+@dataclass(frozen=True)
+class Authored:
+    pieces: tuple[Markup | Block, ...]
+
+    @property
+    def figures(self) -> list[FigureBlock]:
+        return [piece for piece in self.pieces if isinstance(piece, FigureBlock)]
+
+    @property
+    def tables(self) -> list[TableBlock]:
+        return [piece for piece in self.pieces if isinstance(piece, TableBlock)]

@@ -1,0 +1,1 @@
+"""Figures, tables and numbers for a paper."""

@@ -1,0 +1,49 @@
+"""A results table as booktabs LaTeX, Markdown and CSV."""
+
+from runcard.comparison.table import Table
+from runcard.export.escaping import csv_text, latex, markdown
+
+
+def latex_table(table: Table, name: str, *, full_width: bool) -> str:
+    def line(cells: tuple[str, ...], bold: int | None = None) -> str:
+        escaped = (rf"\textbf{{{latex(c)}}}" if at == bold else latex(c) for at, c in enumerate(cells))
+        return "    " + " & ".join(escaped) + r" \\"
+
+    environment = "table*" if full_width else "table"
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}. A table wider than the line is scaled down to fit.",
+        rf"\begin{{{environment}}}[t]",
+        r"  \centering\small",
+        rf"  \caption{{{latex(table.caption)}}}\label{{tab:{name}}}",
+        r"  \smallskip",
+        r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"  \begin{{tabular}}{{@{{}}l{'r' * (len(table.headings) - 1)}@{{}}}}",
+        r"    \toprule",
+        line(table.headings),
+        r"    \midrule",
+        *(line(row.cells, row.bold) for row in table.rows),
+        r"    \bottomrule",
+        r"  \end{tabular}}",
+        rf"\end{{{environment}}}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def markdown_table(table: Table) -> str:
+    def line(cells: tuple[str, ...], bold: int | None = None) -> str:
+        return (
+            "| "
+            + " | ".join(f"**{markdown(c)}**" if at == bold else markdown(c) for at, c in enumerate(cells))
+            + " |"
+        )
+
+    rule = "|---" + "|--:" * (len(table.headings) - 1) + "|"
+    lines = [line(table.headings), rule, *(line(row.cells, row.bold) for row in table.rows)]
+    return "\n".join([*lines, "", markdown(table.caption)]) + "\n"
+
+
+def csv_table(table: Table) -> str:
+    """Numbers at full precision, one per cell."""
+    return csv_text(
+        [[*table.records[0], "method"], *([*record.values(), table.caption] for record in table.records)]
+    )

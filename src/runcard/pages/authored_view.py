@@ -1,0 +1,26 @@
+"""The author's text, arranged for the front page."""
+
+from markupsafe import Markup
+
+from runcard.authored.blocks import Authored, FigureBlock, TableBlock
+from runcard.pages.findings_view import incidents
+from runcard.pages.page import Links, render
+
+
+def authored_html(authored: Authored, link: Links) -> Markup:
+    first_chart = next(iter(authored.figures), None)
+    parts = []
+    for piece in authored.pieces:
+        if isinstance(piece, Markup):
+            parts.append(piece)
+        elif isinstance(piece, FigureBlock):
+            parts.append(render("blocks/figure.html", figure=piece.figure, first=piece is first_chart))
+        elif isinstance(piece, TableBlock):
+            parts.append(render("blocks/table.html", block=piece, link=link))
+        else:
+            parts.append(
+                render(
+                    "blocks/findings.html", entry=piece.entry, incidents=incidents(piece.entry, []), link=link
+                )
+            )
+    return Markup().join(parts)

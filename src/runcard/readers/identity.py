@@ -1,0 +1,37 @@
+"""Words in a run's files that could identify its author, for `--anonymize` to look for."""
+
+import re
+from collections.abc import Iterable
+
+_HOME = re.compile(r"[/\\](?:home|Users|users|scratch|u)[/\\]([\w.-]+)")
+_ACCOUNT = re.compile(r"(?:wandb\.ai|comet\.(?:com|ml)|app\.neptune\.ai)/([\w.-]+)")
+_HOST = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_([\w.-]+)|tfevents\.\d+\.([A-Za-z][\w-]*)")
+_HUB_ID = re.compile(r"([\w-][\w.-]*)/[\w.-]+")
+# Those whose models anybody uses. Any other owner may be the author.
+_PUBLISHERS = """qwen meta-llama facebook facebookai google google-bert google-t5 microsoft mistralai
+    deepseek-ai openai openai-community eleutherai allenai bigscience bigcode tiiuae huggingfacetb
+    huggingfaceh4 unsloth thudm zai-org nvidia ibm-granite distilbert internlm opengvlab trl-lib"""
+
+
+def identifying_words(texts: Iterable[object]) -> set[str]:
+    """User, account and host names within paths and links."""
+    text = "\n".join(text for text in texts if isinstance(text, str))
+    found = {*_HOME.findall(text), *_ACCOUNT.findall(text), *(a or b for a, b in _HOST.findall(text))}
+    return {word.strip(".") for word in found}
+
+
+def hub_words(hub_id: object) -> set[str]:
+    match = _HUB_ID.fullmatch(hub_id) if isinstance(hub_id, str) else None
+    return {match[0], match[1]} if match else set()
+
+
+def is_public_model(name: object) -> bool:
+    match = _HUB_ID.fullmatch(name) if isinstance(name, str) else None
+    return bool(match and match[1].lower() in _PUBLISHERS.split())
+
+
+def private_words(fields: dict[str, object]) -> set[str]:
+    """From saved arguments, before the allow-list drops them."""
+    models = [fields.get(key) for key in ("base_model_name_or_path", "_name_or_path", "model")]
+    own = [fields.get("hub_model_id"), *(model for model in models if not is_public_model(model))]
+    return identifying_words(fields.values()).union(*map(hub_words, own))

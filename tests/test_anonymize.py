@@ -1,0 +1,73 @@
+import json
+
+import pytest
+from support import EXAMPLES, check, contents, learning, runcard, write, write_run
+
+PRIVATE = ["zorvath", "quibble", "20260102", "plimlab"]
+
+
+@pytest.fixture
+def runs(tmp_path):
+    folder = tmp_path / "runs"
+    for seed in (1, 2):
+        run = folder / f"quibble7_seed{seed}_20260102"
+        write_run(run, learning(seed=seed), best_model_checkpoint="/home/zorvath/out/checkpoint-1")
+        write(run / "adapter_config.json", json.dumps({"base_model_name_or_path": "plimlab/tuned"}))
+    write(
+        write_run(folder / "quibble9", learning(seed=3)) / "config.json", '{"_name_or_path": "Qwen/Qwen3-4B"}'
+    )
+    write(folder / "zorvath-old/trainer_state.json", "")
+    write(folder / "report.md", "It reached {{ value quibble9 reward late }}.\n\n{{ chart runs=quibble7 }}")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("command", "out"), [("build", "site"), ("build", "report.html"), ("export", "paper")]
+)
+def test_nothing_identifying_is_written(runs, tmp_path, command, out):
+    outcome = runcard(command, runs, "-o", tmp_path / "out" / out, "--anonymize")
+    assert outcome.status == 0, outcome.err
+    written = repr(contents(tmp_path / "out")).lower()
+    assert [word for word in PRIVATE if word in written] == []
+    assert "group 1" in written and (command == "export" or "qwen/qwen3-4b" in written)
+
+
+def test_results_are_unchanged_and_display_names_stay(runs, tmp_path):
+    write(runs / "runcard.toml", '[runs.quibble7]\nname = "Ours"')
+    runcard("build", runs, "-o", tmp_path / "site", "--anonymize")
+    (anonymous,) = json.loads((tmp_path / "site/summary.json").read_text())["comparisons"]
+    assert anonymous == check(runs)["comparisons"][0] | {"baseline": "Ours", "other": "Run 3"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "place"),
+    [
+        ("report.md", "Fine.\n\nThanks to Zorvath.", "report.md, line 3: 'Zorvath'"),
+        ("report.md", "As quibble9 shows.", "'quibble9' (a run's name)"),
+        ("report.md", "From plimlab's cluster.", "'plimlab'"),
+        ("report.md", "See [it](https://wandb.ai/team/x).", "a tracker link"),
+        ("report.md", "Run on 2026-01-02.", "a date"),
+        ("report.md", "In /mnt/disk/a.", "a path"),
+        ("report.md", "By Snark  Works.", "a listed word"),
+        ("report.md", "![a](a.png)", "data packed in index.html"),
+        ("quibble9/notes.md", "zorvath was here", "notes.md of quibble9, line 1"),
+    ],
+)
+def test_a_leak_is_refused_with_its_place(runs, tmp_path, name, text, place):
+    write(runs / "runcard.toml", '[anonymize]\nwords = ["snark works"]')
+    write(runs / "a.png", b"\x89PNG\0\0tEXtAuthor\0Zorvath\xff")
+    write(runs / name, text)
+    outcome = runcard("build", runs, "-o", tmp_path / "site", "--anonymize")
+    assert (outcome.status, place in outcome.err) == (2, True), outcome.err
+    assert not (tmp_path / "site").exists()
+
+
+def test_packed_data_is_searched(runs, tmp_path):
+    write_run(runs / "extra", [row | {"zorvath_score": row["step"]} for row in learning()])
+    assert "data packed in data/run-" in runcard("build", runs, "-o", tmp_path / "site", "--anonymize").err
+
+
+def test_ordinary_words_as_names_do_not_block_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("getpass.getuser", lambda: "max")
+    assert runcard("build", EXAMPLES, "-o", tmp_path / "a.html", "--anonymize").status == 0
+    assert "tool-use" not in (tmp_path / "a.html").read_text()

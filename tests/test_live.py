@@ -1,0 +1,64 @@
+import json
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+from support import learning, runcard, state_text, write, write_run
+
+from runcard import study, watch
+from runcard.callback import ReportCallback
+
+
+def trainer_state(main=True):
+    rows = learning()
+    return SimpleNamespace(
+        is_world_process_zero=main,
+        log_history=rows,
+        save_to_json=lambda path: write(Path(path), state_text(rows)),
+    )
+
+
+def test_callback_builds_at_a_save_and_at_the_end_on_the_main_process(tmp_path):
+    args, callback = SimpleNamespace(output_dir=str(tmp_path)), ReportCallback()
+    write_run(tmp_path / "checkpoint-30", learning()[:30], max_steps=60)
+    callback.on_step_end(args, trainer_state(), None, model=None)
+    callback.on_save(args, trainer_state(main=False), None)
+    assert not (tmp_path / "report.html").exists()
+    callback.on_save(args, trainer_state(), None, model=None)
+    assert "30 of 60" in (tmp_path / "report.html").read_text()
+    callback.on_train_end(args, trainer_state(), None)
+    assert "60 of 60" in (tmp_path / "report.html").read_text()
+
+
+def test_an_error_in_the_callback_is_only_logged(tmp_path, caplog):
+    write(tmp_path / "runcard.toml", "nonsense")
+    ReportCallback().on_train_end(SimpleNamespace(output_dir=tmp_path), trainer_state(), None)
+    assert "The report was not built: runcard.toml" in caplog.text
+
+
+def test_watch_follows_a_run_and_rereads_only_what_changed(tmp_path, monkeypatch):
+    runs, seen = tmp_path / "runs", []
+    write_run(runs / "done", learning(seed=1))
+    log = write_run(runs / "live", learning()[:20]) / "trainer_state.json"
+    whole = state_text(learning())
+    edits = [
+        (log, ""),
+        (log, whole[: whole.index('"step": 41')]),
+        (runs / "report.md", "{{ oops }}"),
+        (log, whole),
+    ]
+    edits.append((runs / "report.md", "Mended."))
+
+    def between_looks(_):
+        summary = json.loads((tmp_path / "site/summary.json").read_text())
+        seen.append(summary["runs"][1]["metrics"]["reward"]["count"])
+        if not edits:
+            raise KeyboardInterrupt
+        write(*edits.pop(0))
+
+    monkeypatch.setattr(watch, "sleep", between_looks)
+    with mock.patch.object(study, "read_source", wraps=study.read_source) as read:
+        outcome = runcard("build", runs, "-o", tmp_path / "site", "--watch")
+    assert (outcome.status, seen) == (0, [20, 20, 40, 40, 40, 60])
+    assert "report.md, line 1" in outcome.err
+    assert [call.args[0].name for call in read.call_args_list].count("done") == 1
