@@ -5,7 +5,7 @@ import pytest
 from support import EXAMPLES, check, learning, only_run, rows_of, runcard, state_text, write, write_run
 
 import runcard as api
-from runcard.readers import trainer_state
+from runcard.readers.formats import trainer_state
 
 CLEAN = state_text(rows_of(loss=[3.25, 2.125, 1.0625]), max_steps=400)
 PASTED = {

@@ -14,3 +14,7 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
     by_lower = {choice.lower(): choice for choice in choices}
     nearest = get_close_matches(wrong.lower(), by_lower, n=1, cutoff=0)
     return f"Did you mean '{by_lower[nearest[0]]}'?" if nearest else "There are none to choose from."
+
+
+def missing_extra(purpose: str, package: str) -> RuncardError:
+    return RuncardError(f"{purpose} needs {package}; install it with `pip install {package}`")

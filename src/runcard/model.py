@@ -38,6 +38,32 @@ class Series:
         return self.where((self.steps >= first) & (self.steps <= last))
 
 
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    rewards: dict[str, float | None]
+    advantage: float | None
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    # Best, worst, second best, second worst.
+    completions: tuple[Completion, ...]
+    sampled: int
+
+    @property
+    def tied(self) -> bool:
+        first = self.completions[0]
+        return all((c.advantage, c.rewards) == (first.advantage, first.rewards) for c in self.completions)
+
+
+@dataclass(frozen=True)
+class Samples:
+    by_step: dict[int, tuple[Prompt, ...]]
+    logged_steps: int
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     """One training run. `name`, `source`, `settings` and `history` are public; the rest may change."""
@@ -52,6 +78,13 @@ class Run:
     # Facts about the whole run, such as `train_runtime` or a final evaluation.
     totals: dict[str, float] = field(default_factory=dict, repr=False)
     checkpoints: tuple[int, ...] = ()
+    # What the steps really count, where the log has no optimiser step.
+    step_name: str = "Step"
+    # The first steps of launches that resumed the run.
+    seams: tuple[int, ...] = ()
+    # The last error of a console log that ends in one.
+    crash: str = ""
+    samples: Samples | None = field(default=None, repr=False)
     warnings: tuple[str, ...] = ()
     notes: str = field(default="", repr=False)
     # Words that could identify the author. They are never shown.

@@ -56,7 +56,9 @@ def examine(job: Job, manuscript: Manuscript | None = None, *, one_file: bool = 
     sources, skipped = find_all(job.roots)
     budget = min(_POINTS_PER_RUN, _POINTS_PER_FILE // max(len(sources), 1)) if one_file else _POINTS_PER_RUN
     results: list[Result] = []
-    for found, unreadable in job.progress(job.studies.of(sources, Brief(settings, budget)), len(sources)):
+    for found, unreadable in job.progress(
+        job.studies.of(sources, Brief(settings, budget, job.anonymize)), len(sources)
+    ):
         results += found
         skipped += unreadable
     _require_runs(len(results), skipped)

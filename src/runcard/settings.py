@@ -52,6 +52,8 @@ class Settings:
     # By a pattern for the names of runs or groups.
     looks: dict[str, Look] = field(default_factory=dict)
     private_words: tuple[str, ...] = ()
+    # None leaves it open: they are shown unless the report is anonymous.
+    samples: bool | None = None
 
 
 def settings_error(problem: str) -> RuncardError:
@@ -101,7 +103,7 @@ def parse_settings(text: str) -> Settings:
     top = _Table(
         document,
         "",
-        "format title headline findings baseline order hide_runs hide_metrics groups runs anonymize",
+        "format title headline findings baseline order hide_runs hide_metrics groups runs anonymize samples",
     )
     groups, runs = top.table("groups"), top.table("runs")
     findings = top.table("findings")
@@ -121,6 +123,7 @@ def parse_settings(text: str) -> Settings:
         groups={name: groups.words(name) for name in groups.values},
         looks={pattern: _look(runs.table(pattern, "name colour color task")) for pattern in runs.values},
         private_words=top.table("anonymize", "words").words("words"),
+        samples=top.table("samples", "include").get("include", bool),
     )
 
 

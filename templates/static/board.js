@@ -6,7 +6,6 @@ class Board {
   constructor(page) {
     Object.assign(this, { page, state: { ...DEFAULT_VIEW }, charts: new Map(), drawing: false });
     this.controls = page.querySelector(".controls");
-    this.stepName = this.controls?.dataset.stepName || "Step";
     this.nearness = new IntersectionObserver((entries) => {
       for (const entry of entries) Object.assign(this.charts.get(entry.target) ?? {}, { near: entry.isIntersecting });
       this.drawNearest();
@@ -32,7 +31,6 @@ class Board {
     controls.append(fromTemplate("controls-template"));
     const axes = ["step", ...controls.dataset.axes.split(" ")];
     const options = controls.querySelectorAll("[name=axis] option");
-    options[0].textContent = this.stepName;
     for (const option of options) if (!axes.includes(option.value)) option.remove();
     options[0].closest("label").hidden = !controls.dataset.axes;
     controls.addEventListener("change", ({ target: { name, value } }) => {

@@ -24,7 +24,7 @@ class CurveChart extends Chart {
     const main = lines.filter((line) => !line.faint);
     const spec = fillSlots(await compiled(log ? "curve-log" : "curve"), new Map(Object.entries({
       "@xDomain": domain,
-      "@xTitle": axis === "step" ? this.board.stepName : AXIS_TITLES[axis],
+      "@xTitle": (axis === "step" && this.figure.xTitle) || AXIS_TITLES[axis],
       "@yTitle": shortened(this.figure.yTitle, this.figure.wide ? 40 : 21) + (log ? " (log)" : ""),
       "@names": main.map((line) => line.label),
       "@legend": main.map((line) => line.label),
@@ -53,6 +53,7 @@ class CurveChart extends Chart {
     const missing = this.figure.lines.length - this.lines.length;
     const remarks = [
       this.data.gaps.length && "× NaN or infinite",
+      this.data.seams.length && "┊ resumed here",
       this.data.floor.length && "▾ zero, off the log scale",
       main.length > MOST_LEGEND_ENTRIES && `${main.length} lines: point at one for its name`,
       missing && `${missing} not shown: not logged by ${this.board.state.axis}`,

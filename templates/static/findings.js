@@ -1,6 +1,7 @@
 // A click on a finding zooms the page's charts to its steps, and goes to the chart that shows it.
 
 document.addEventListener("click", (event) => {
+  if (event.target.closest("a[data-samples]")) return;
   const link = event.target.closest("a[data-steps]") ?? event.target.closest(".finding h3")?.querySelector("a[data-steps]");
   const figure = link && document.getElementById(link.dataset.figure);
   const chart = figure && boards.get(currentPage()).charts.get(figure);

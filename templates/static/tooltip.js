@@ -59,7 +59,7 @@ function attachTooltip(chart) {
     if (!nearest.length) return;
     const [{ line, step }] = nearest;
     const { axis } = chart.board.state;
-    const stepText = (at) => `${chart.board.stepName} ${at.toLocaleString("en-US")}`;
+    const stepText = (at) => `${chart.figure.xTitle ?? "Step"} ${at.toLocaleString("en-US")}`;
     showTooltip(
       event,
       element("b", "", stepText(step) + (axis === "step" ? "" : ` · ${axis} ${formatNumber(line.toX(step))}`)),

@@ -71,7 +71,7 @@ def summarise(run: Run, wanted: Headline) -> Summary:
         non_finite={key: len(run.series[key]) - len(series) for key, series in finite.items()},
         headline=headline,
         direction=words.meanings[headline].direction if headline else 0,
-        epochs=float(run.epochs.values.max()) if run.epochs else None,
+        epochs=float(run.epochs.values.max()) if run.epochs else run.totals.get("epoch"),
         runtime=run.totals.get("train_runtime"),
         tokens=_counter_total(finite[tokens]) if tokens and finite[tokens] else None,
     )

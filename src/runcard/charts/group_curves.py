@@ -70,7 +70,15 @@ def overlay(groups: Sequence[Group], metric: Meaning, figure_id: str) -> Figure:
         if seeds and all(member.summary.words.find(metric.identity) for member in group.members):
             lines.append(Line(group.id, metric.identity, group.label, group.style.colour, group.style.dash))
     banded = any(group.members[1:] for group in groups)
-    return Figure(figure_id, metric.label, y_title(metric), tuple(lines), caption=BAND if banded else "")
+    units = {member.run.step_name for group in groups for member in group.members}
+    return Figure(
+        figure_id,
+        metric.label,
+        y_title(metric),
+        tuple(lines),
+        caption=BAND if banded else "",
+        x_title=units.pop() if len(units) == 1 else "Step",
+    )
 
 
 def headline_figure(entry: Entry, key: str) -> Figure:
@@ -78,5 +86,12 @@ def headline_figure(entry: Entry, key: str) -> Figure:
     line = Line(HEADLINES, entry.id, key, entry.style.colour)
     title, spans = y_title(entry.summary.words.meanings[key]), finding_spans(entry, {key})
     return Figure(
-        f"small-{entry.id}", entry.run.name, title, (line,), spans, subtitle=early_to_late(entry.summary, key)
+        f"small-{entry.id}",
+        entry.run.name,
+        title,
+        (line,),
+        spans,
+        entry.run.seams,
+        subtitle=early_to_late(entry.summary, key),
+        x_title=entry.run.step_name,
     )

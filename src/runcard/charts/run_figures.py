@@ -50,6 +50,8 @@ def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figu
         ),
         lines=tuple(lines),
         spans=finding_spans(entry, {meaning.key for meaning in meanings}),
+        seams=entry.run.seams,
+        x_title=entry.run.step_name,
         caption=lead.help,
         subtitle=early_to_late(entry.summary, lead.key) if len({m.split for m in meanings}) < 3 else "",
     )

@@ -50,6 +50,7 @@ def _traits(result: Result, named: str | None, position: int) -> Traits:
     return {
         "task": (words.kind, headline.key, functions, None if words.reinforcement else scores),
         **{f"weight of {name}": weight for name, weight in result.diagnosis.weights.items()},
+        "unit of time": result.run.step_name.partition(" ")[0],
         "configured weights": settings.get("reward_weights"),
         # A loss per token depends on the tokenizer, and a preference loss on its formula.
         "model type": settings.get("model_type") if headline.role == "loss" else None,

@@ -44,7 +44,7 @@ def export_files(report: Report, authored: Authored | None, width: str) -> dict[
         spec = standalone(figure.figure, curves, _WIDTHS[figure.width or width])
         svg = _svg(spec)
         files[f"figures/{figure.name}.svg"] = svg
-        files[f"figures/{figure.name}.pdf"] = vl_convert.svg_to_pdf(svg)
+        files[f"figures/{figure.name}.pdf"] = _pdf(svg)
         files[f"figures/{figure.name}.png"] = vl_convert.svg_to_png(svg, ppi=72 * _PNG_PIXELS_PER_POINT)
     return files
 
@@ -55,6 +55,14 @@ def _svg(spec: Spec) -> str:
     numbers: dict[str, int] = {}
     return re.sub(
         r'(id="|url\(#)clip(\d+)', lambda m: f"{m[1]}clip{numbers.setdefault(m[2], len(numbers))}", svg
+    )
+
+
+def _pdf(svg: str) -> bytes:
+    """svg2pdf lists a page's resources in a random order. Sorting them moves no object."""
+    resources = rb"(?m)(?:^ +/[a-z]{2}\d+ \d+ 0 R\n)+"
+    return re.sub(
+        resources, lambda m: b"".join(sorted(m[0].splitlines(keepends=True))), vl_convert.svg_to_pdf(svg)
     )
 
 

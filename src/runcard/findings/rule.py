@@ -35,6 +35,10 @@ class Finding:
     cause: str | None = None
 
     @property
+    def middle(self) -> int:
+        return sum(self.steps[0]) // 2
+
+    @property
     def message(self) -> str:
         return f"{self.gist} {self.detail}".strip()
 

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from runcard.analysis.change import CHANGE_CONFIDENCE, FEWEST_FOR_FLAT, FLAT_CONFIDENCE
 from runcard.analysis.shapes import reached_for_good
 from runcard.findings.evidence import Evidence
@@ -42,6 +44,12 @@ def gains_ended(evidence: Evidence) -> int | None:
     if metric.noise.of_mean(max(metric.count // 5, 1)) > abs(gain) / 10:
         return None  # A tenth of the gain is lost in the noise.
     step = reached_for_good(series, metric.early.value + 0.9 * gain, evidence.summary.direction)
+    later = series.between(step, math.inf).values
+    if (
+        max(abs(part.mean() - metric.late.value) for part in np.array_split(later, min(len(later), 3)))
+        > abs(gain) / 3
+    ):
+        return None  # It did not stay there.
     return step if step <= 0.6 * series.steps[-1] else None
 
 
@@ -102,6 +110,8 @@ def _headline(evidence: Evidence, verdict: str) -> str:
         size = (
             f"small beside the spread of rewards ({number(evidence.spread, 2)})"
             if beside
+            else "small beside the curve's own noise"
+            if meaning.role == "reward"
             else "too little to matter"
         )
         return f"{name} went {journey}, which is {size}."
@@ -155,6 +165,9 @@ def _counterpart(evidence: Evidence) -> str:
         loss = evidence.words.key("loss")
         sets = sum(bool(meanings[other].split) for other in evidence.words.same_topic(key))
         sentences = [f"The verdict is on one of {counted(sets, 'evaluation set')}."] if sets > 1 else []
+        first = metrics[key].early.first_step
+        if not evidence.moved(key) and first > evidence.run.last_step / 20:
+            sentences.append(f"Any gain before the first evaluation, at step {first:,}, is not seen.")
         if loss and evidence.moved(loss):
             verb = "rose" if evidence.moved(loss) > 0 else "fell"
             sentences.append(

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from runcard.metrics.table import ENTRIES, FAMILIES, NEITHER, RL_LOSS, UP
+from runcard.metrics.table import ENTRIES, EVALUATED, FAMILIES, NEITHER, RL_LOSS, UP
 from runcard.wording import uncapital
 
 _BY_KEY = {key: (entry, rank) for entry in ENTRIES for rank, key in enumerate(entry.keys.split())}
@@ -89,13 +89,22 @@ def vocabulary(keys: tuple[str, ...]) -> Vocabulary:
             meaning = replace(
                 meaning, role=RL_LOSS.role, section=RL_LOSS.section, direction=NEITHER, help=RL_LOSS.help
             )
-        if meaning.identity in taken:
-            meaning = replace(meaning, role="", title=meaning.key, topic=meaning.key)
+        # In Stable-Baselines3, `entropy_loss` is minus the entropy; elsewhere it is the entropy.
+        negated = meaning.key.endswith("entropy_loss") and "rollout/ep_rew_mean" in keys
+        if meaning.identity in taken or negated:
+            reading = "" if negated else meaning.help
+            meaning = replace(meaning, role="", title=meaning.key, topic=meaning.key, help=reading)
         taken.add(meaning.identity)
         meanings[meaning.key] = meaning
     return Vocabulary(meanings, kind)
 
 
+def with_slashes(flattened: str) -> str:
+    """A key from a file's name, where slashes have become underscores."""
+    return next((key for key in _BY_KEY if key.replace("/", "_") == flattened), flattened)
+
+
+@lru_cache(maxsize=4096)
 def is_known(key: str) -> bool:
     """Whether `key` names something that training logs hold and other tables seldom do."""
     meaning = _describe(key, ())
@@ -111,6 +120,9 @@ def _evaluation_prefixes(keys: tuple[str, ...]) -> tuple[str, ...]:
 def _split(key: str, prefixes: tuple[str, ...]) -> tuple[str, str]:
     if key.lower() in _BY_KEY or key in _NOT_EVALUATION:
         return "", key
+    for pattern, plain in EVALUATED:
+        if match := re.fullmatch(pattern, key):
+            return match[1] or "evaluation", plain
     prefix = next((p for p in prefixes if key.startswith(p) and p != "train_"), None)
     if prefix:
         return prefix.removeprefix("eval_").rstrip("_") or "evaluation", key.removeprefix(prefix)
@@ -150,7 +162,10 @@ def _kind(meanings: list[Meaning]) -> str:
     roles = {meaning.role for meaning in meanings}
     if roles & {"chosen", "rejected", "preference_accuracy"}:
         return "preference"
-    if "reward" in roles:
+    if any(
+        meaning.role == "reward" and (not meaning.split or "loss" not in roles or "function" in roles)
+        for meaning in meanings
+    ):
         if "value_loss" in roles:
             return "ppo"
         grouped = {"reward_std", "function", "tied", "length", "truncated", "kl", "sequence_kl"}

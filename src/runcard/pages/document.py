@@ -60,6 +60,9 @@ def _run(entry: Entry) -> dict[str, Any]:
             for key, count in summary.non_finite.items()
         },
         "settings": run.settings,
+        "step_name": run.step_name,
+        "resumed_at": run.seams,
+        "crash": run.crash or None,
         "warnings": run.warnings,
     }
 

@@ -25,11 +25,12 @@ _SCRIPTS = (
     "highlight",
     "board",
     "findings",
+    "samples",
     "run-picker",
     "compare",
     "router",
 )
-_STYLES = ("theme", "layout", "tables", "findings", "charts", "compare", "authored", "print")
+_STYLES = ("theme", "layout", "tables", "findings", "charts", "compare", "authored", "samples", "print")
 
 
 @cache

@@ -17,6 +17,8 @@ class Told:
     when: str
     # The id of the chart that shows it, if one does.
     figure: str | None
+    # A step within it whose samples are on the page.
+    samples: int | None
     symptoms: list["Told"]
 
 
@@ -26,7 +28,7 @@ def incidents(entry: Entry, figures: list[Figure]) -> list[Told]:
     def told(finding: Finding) -> Told:
         figure = next((charted[key] for key in finding.metrics if key in charted), None)
         symptoms = [told(other) for other in entry.diagnosis.findings if other.cause == finding.id]
-        return Told(finding, RULES[finding.id], _when(finding), figure, symptoms)
+        return Told(finding, RULES[finding.id], _when(finding), figure, _sampled(entry, finding), symptoms)
 
     return [told(finding) for finding in entry.diagnosis.findings if finding.cause is None]
 
@@ -37,6 +39,17 @@ def not_checked(entry: Entry) -> list[tuple[str, str]]:
     for rule, reason in entry.diagnosis.not_checked.items():
         titles[reason].append(rule)
     return [(", ".join(rules), reason) for reason, rules in titles.items()]
+
+
+def _sampled(entry: Entry, finding: Finding) -> int | None:
+    first, last = finding.steps[0]
+    slack = entry.run.last_step / 50
+    near = [
+        step
+        for step in (entry.run.samples.by_step if entry.run.samples else ())
+        if first - slack <= step <= last + slack
+    ]
+    return min(near, key=lambda step: abs(step - finding.middle), default=None)
 
 
 def _when(finding: Finding) -> str:

@@ -55,6 +55,7 @@ def for_browser(figures: Iterable[Figure]) -> dict[str, Any]:
                 for line in figure.lines
             ],
             **({"spans": [vars(span) for span in figure.spans]} if figure.spans else {}),
+            **({"xTitle": figure.x_title} if figure.x_title != "Step" else {}),
             **({"seams": figure.seams} if figure.seams else {}),
         }
         for figure in figures

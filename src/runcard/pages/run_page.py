@@ -10,6 +10,7 @@ from runcard.charts.sketch import sketch
 from runcard.metrics.table import SECTIONS
 from runcard.pages.findings_view import incidents, not_checked
 from runcard.pages.page import Links, Page, for_browser, render
+from runcard.readers.samples import CHARACTERS, COMPLETIONS_PER_PROMPT, PROMPTS_PER_STEP
 from runcard.results import Entry
 from runcard.wording import duration, number
 
@@ -45,6 +46,7 @@ def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: 
         link=link,
         neighbours=neighbours,
         facts=_facts(entry),
+        selection=_selection(entry),
         notes=_notes(entry.run.notes),
         headline=headline,
         sketch=sketch(entry.curves.headline, 160),
@@ -52,7 +54,9 @@ def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: 
         constants=constants,
         levels=[(key, metric) for key, metric in summary.metrics.items() if key not in constant_keys],
         totals={
-            key: value for key, value in entry.run.totals.items() if key not in summary.non_finite and value
+            key: value
+            for key, value in entry.run.totals.items()
+            if key not in (*summary.non_finite, "epoch") and value
         },
         incidents=incidents(entry, figures),
         not_checked=not_checked(entry),
@@ -60,6 +64,18 @@ def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: 
         figures=for_browser([*figures, *filter(None, [composition])]),
     )
     return Page(entry.id, entry.run.name, body)
+
+
+def _selection(entry: Entry) -> str:
+    samples = entry.run.samples
+    if samples is None:
+        return ""
+    return (
+        f"A selection: {len(samples.by_step)} of the {samples.logged_steps:,} steps with saved completions, "
+        f"evenly spread and near findings; at each, up to {PROMPTS_PER_STEP} prompts, those whose rewards "
+        f"differ most; and of each, the {COMPLETIONS_PER_PROMPT} best and worst completions. "
+        f"Texts over {CHARACTERS:,} characters lose their middle."
+    )
 
 
 def _notes(text: str) -> Markup:
@@ -82,7 +98,7 @@ def _facts(entry: Entry) -> dict[str, str]:
     facts = {
         "Kind": KINDS[summary.words.kind],
         "Model": entry.run.settings.get("model"),
-        "Steps": entry.steps_done,
+        "Steps": entry.steps_done if entry.run.step_name != "Epoch" else None,
         "Epochs": summary.epochs and number(summary.epochs),
         "Runtime": summary.runtime and duration(summary.runtime),
         "Tokens": summary.tokens and number(summary.tokens),

@@ -9,8 +9,8 @@ import numpy as np
 
 from runcard.errors import RuncardError
 from runcard.model import Run
-from runcard.readers import trainer_state
 from runcard.readers.files import cause, parse_json, read_ends
+from runcard.readers.formats import trainer_state
 from runcard.readers.rows import from_rows
 from runcard.wording import listed
 

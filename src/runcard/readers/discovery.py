@@ -1,9 +1,7 @@
-"""Walk a folder, and decide which files make up which run."""
+"""Decide which files make up which run."""
 
-import os
-from collections import defaultdict, deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections import defaultdict
 from pathlib import Path
 
 from runcard.errors import RuncardError
@@ -11,59 +9,69 @@ from runcard.model import Skipped
 from runcard.readers import formats, sidecars
 from runcard.readers.checkpoints import CHECKPOINT
 from runcard.readers.files import cause
-from runcard.readers.formats import Format
-from runcard.settings import MANIFEST
+from runcard.readers.formats.tables import TENSORBOARD_EXPORT
+from runcard.readers.source import Log, Source, relative
+from runcard.readers.walking import walk
 from runcard.wording import printable
 
-_NO_RUNS_INSIDE = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
-Log = tuple[Path, Format]
+_LAUNCH = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d.*")
+# Subfolders in which a run keeps further logs of itself.
+_LOG_FOLDERS = {"runs", "logs", "log", "tb", "tensorboard", "wandb", "files"}
+_NEVER_LOGS = {
+    *sidecars.NAMES,
+    "completions.jsonl",
+    "tokenizer.json",
+    "vocab.json",
+    "vocab.txt",
+    "merges.txt",
+}
 
 
-@dataclass(frozen=True)
-class Source:
-    """The logs of one run, or one file that holds several runs."""
-
-    root: Path
-    name: str
-    logs: tuple[Log, ...]
-    # The run's folder, or its file if it has no folder of its own.
-    place: Path
-    # Where its settings may lie.
-    folder: Path | None = None
-
-    def relative(self, path: Path) -> str:
-        return _relative(path, self.root)
-
-
-def find_sources(path: Path) -> tuple[list[Source], list[Skipped]]:
-    if path.is_file():
-        return _named_file(path)
-    if not path.is_dir():
-        raise RuncardError(f"{path} is not a file or folder.")
+def find_sources(root: Path) -> tuple[list[Source], list[Skipped]]:
+    if root.is_file():
+        return _named_file(root)
+    if not root.is_dir():
+        raise RuncardError(f"{root} is not a file or folder.")
     skipped: list[Skipped] = []
     by_folder: dict[Path, list[Log]] = defaultdict(list)
     loose: list[Log] = []
-    for file in _walk(path, skipped):
+    for file in walk(root, skipped):
         try:
-            if known := formats.by_name(file.name):
-                by_folder[_run_folder(file, path)].append((file, known))
-            elif file.name not in sidecars.NAMES and (found := formats.by_content(file)):
+            if known := formats.by_name(file):
+                by_folder[_run_folder(file, root)].append((file, known))
+            elif file.name not in _NEVER_LOGS and (found := formats.by_content(file)):
                 loose.append((file, found))
         except OSError as error:
-            skipped.append(Skipped(_relative(file, path), cause(error)))
+            skipped.append(Skipped(relative(file, root), cause(error)))
+    for folder in sorted(by_folder, reverse=True):
+        # A folder under `runs/` with a state file of its own is a run of its own.
+        owner = _owner(folder.parent, by_folder) or _owner(folder, by_folder)
+        if owner and all(known is not formats.TRAINER_STATE for _, known in by_folder[folder]):
+            by_folder[owner] += by_folder.pop(folder)
+    by_file: dict[Path, list[Log]] = defaultdict(list)
+    for file, known in loose:
+        homes = (file.parent, file.with_suffix(""), _owner(file.parent, by_folder), _run_folder(file, root))
+        if home := next((home for home in homes if home in by_folder), None):
+            by_folder[home].append((file, known))
+        else:  # TensorBoard exports a file per metric.
+            exported = TENSORBOARD_EXPORT.fullmatch(file.stem) if known is formats.TABLE else None
+            by_file[file.parent / f"{exported[1]}.csv" if exported else file].append((file, known))
     sources = [
-        Source(path, _name(folder, path), tuple(logs), folder, folder) for folder, logs in by_folder.items()
+        Source(root, _name(folder, root), tuple(logs), folder, folder) for folder, logs in by_folder.items()
     ]
-    sources += [Source(path, _name(log[0].with_suffix(""), path), (log,), log[0]) for log in loose]
+    sources += [
+        Source(root, relative(name.with_suffix(""), root), tuple(logs), logs[0][0])
+        for name, logs in by_file.items()
+    ]
     return sources, skipped
 
 
 def _named_file(file: Path) -> tuple[list[Source], list[Skipped]]:
     folder = file.parent
-    if known := formats.by_name(file.name):
+    if known := formats.by_name(file):
         return [Source(folder, _name(folder, folder), ((file, known),), file, folder)], []
     try:
-        found = formats.by_content(file, any_suffix=True)
+        found = formats.by_content(file, any_suffix=True) or formats.by_suffix(file)
     except OSError as error:
         return [], [Skipped(printable(file.name), cause(error))]
     if found is None:
@@ -72,49 +80,21 @@ def _named_file(file: Path) -> tuple[list[Source], list[Skipped]]:
     return [Source(folder, printable(file.stem), ((file, found),), file)], []
 
 
-def _walk(root: Path, skipped: list[Skipped]) -> Iterator[Path]:
-    """Every regular file, once. Linked folders come last, so that a run goes by its real name."""
-    folders, seen = deque([root]), set[str]()
-    while folders:
-        folder = folders.popleft()
-        if (real := os.path.realpath(folder)) in seen:
-            continue
-        seen.add(real)
-        try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
-        except OSError as error:
-            skipped.append(Skipped(_relative(folder, root), cause(error)))
-            continue
-        if {MANIFEST, "pyvenv.cfg"} & {entry.name for entry in entries}:
-            continue
-        for entry in entries:
-            if entry.name.startswith(".") or entry.name in _NO_RUNS_INSIDE:
-                continue
-            path = folder / entry.name
-            if entry.is_dir(follow_symlinks=False):
-                folders.appendleft(path)
-            elif not entry.is_symlink():
-                yield from [path] if entry.is_file() else []
-            elif os.path.isdir(path):  # noqa: PTH112  Unlike pathlib's, these never raise.
-                # A link to a folder above would pull in everything beside the runs.
-                if not Path(real).is_relative_to(os.path.realpath(path)):
-                    folders.append(path)
-            elif os.path.isfile(path) or formats.by_name(entry.name):  # noqa: PTH113
-                yield path
-
-
 def _run_folder(log: Path, root: Path) -> Path:
-    folder = log.parent
-    return folder.parent if folder != root and CHECKPOINT.fullmatch(folder.name) else folder
+    parts = log.parent.relative_to(root).parts
+    if len(parts) > 1 and parts[-2] == "runs" and _LAUNCH.fullmatch(parts[-1]):
+        return log.parents[2]
+    keras = parts[-1:] in (("train",), ("validation",)) and "tfevents" in log.name
+    return log.parents[1] if keras or (parts and CHECKPOINT.fullmatch(parts[-1])) else log.parent
 
 
-def _name(place: Path, root: Path) -> str:
-    if place != root:
-        return _relative(place, root)
+def _owner(folder: Path, runs: dict[Path, list[Log]]) -> Path | None:
+    """The run of which `folder` is a log folder."""
+    return folder.parent if folder.name in _LOG_FOLDERS and folder.parent in runs else None
+
+
+def _name(folder: Path, root: Path) -> str:
+    if folder != root:
+        return relative(folder, root)
     real = root.resolve()
     return printable(f"{real.parent.name}/{real.name}" if CHECKPOINT.fullmatch(real.name) else real.name)
-
-
-def _relative(path: Path, root: Path) -> str:
-    return printable(path.relative_to(root).as_posix())

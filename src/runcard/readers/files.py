@@ -1,5 +1,6 @@
 """Open a run's files, within limits."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,15 @@ def read_ends(path: Path, size: int) -> tuple[str, str]:
         head = file.read(size)
         file.seek(max(0, path.stat().st_size - size))
         return decode(head), decode(file.read(size))
+
+
+def stamp(path: Path | str) -> tuple[int, int] | None:
+    """A file's size and time of change, if it is there."""
+    try:
+        status = os.stat(path)  # noqa: PTH116  Making a Path would cost more than the call.
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
 def parse_json(text: str | bytes, *, partial: bool = False) -> Any:

@@ -16,7 +16,7 @@ from runcard.wording import counted, listed
 Row = Mapping[str, Any]
 MAX_METRICS = 10_000
 _MAX_STEP = 2.0**53
-_TOTALS = {
+TOTALS = {
     "train_runtime",
     "train_samples_per_second",
     "train_steps_per_second",
@@ -85,7 +85,7 @@ def from_rows(rows: Iterable[Any]) -> Run:
         stepless += int(np.isnan(steps).sum())
         for key, name in _names(tuple(table)).items():
             values, numeric = _numbers(table[key])
-            if name in _TOTALS or (name == "train_loss" and "train_runtime" in table):
+            if name in TOTALS or (name == "train_loss" and "train_runtime" in table):
                 columns.totals[name] = float(values[-1])
             elif numeric is None:
                 columns.add(name, order, steps, values)

@@ -11,6 +11,7 @@ from runcard.model import Run
 from runcard.readers.files import MAX_SIDECAR_BYTES, cause, parse_json, read_bytes, read_text
 from runcard.readers.inert_pickle import Record, read_object
 from runcard.readers.published import with_fields
+from runcard.readers.trackers import typed
 
 Fields = dict[str, Any]
 _VERSION = re.compile(r"^\s*[-*] (TRL|Transformers|PyTorch|PEFT):? v?(\d[\w.+-]{0,40})", re.M | re.I)
@@ -31,6 +32,12 @@ def _training_arguments(path: Path) -> Fields:
     return {**arguments.state, "config_class": arguments.name, "num_processes": processes}
 
 
+def _flat_yaml(path: Path) -> Fields:
+    """Only the top-level `key: value` lines. Lightning's file can hold tags that name Python objects."""
+    pairs = re.findall(r"^(\w+): +([^\s!&*].*)$", read_text(path, MAX_SIDECAR_BYTES), re.M)
+    return {key: typed(value) for key, value in pairs}
+
+
 def _model_card(path: Path) -> Fields:
     card = read_text(path, MAX_SIDECAR_BYTES)
     versions = _VERSION.findall(card.lower().partition("framework versions")[2])
@@ -39,6 +46,8 @@ def _model_card(path: Path) -> Fields:
 
 # Later files win.
 _SETTINGS: dict[str, Callable[[Path], Fields]] = {
+    "hparams.yaml": _flat_yaml,
+    "args.json": _json_object,
     "config.json": _json_object,
     "adapter_config.json": _json_object,
     "training_args.bin": _training_arguments,

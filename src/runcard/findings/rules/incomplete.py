@@ -10,6 +10,11 @@ from runcard.findings.rule import (
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
     run = evidence.run
+    if run.crash and "train_runtime" not in run.totals:
+        planned = f" of {run.planned_steps:,}" if run.planned_steps else ""
+        quoted = run.crash.replace("`", "'")
+        gist = f"The log ends in an error after step {run.last_step:,}{planned}: `{quoted}`"
+        return Finding("warning", (), ((run.last_step, max(run.planned_steps or 0, run.last_step)),), gist)
     if not run.planned_steps:
         raise NotChecked("the log does not give the planned number of steps")
     if run.last_step >= limits["share"] * run.planned_steps:
@@ -26,7 +31,7 @@ RULE = Rule(
     "Stopped early",
     ANY_KIND,
     check,
-    looks_for="A log that ends before the planned number of steps.",
+    looks_for="A log that ends before the planned number of steps. A warning if it ends in an error.",
     means="The run may still be going, may have crashed or been stopped, or this may be an early "
     "checkpoint. The log alone does not say which.",
     remedy="Look for a later checkpoint, or continue with `trainer.train(resume_from_checkpoint=True)`.",

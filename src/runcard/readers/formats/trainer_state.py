@@ -8,22 +8,24 @@ from typing import Any
 from runcard.errors import RuncardError
 from runcard.model import Run, Setting
 from runcard.readers.files import decode, parse_json, read_bytes, unpaste
+from runcard.readers.formats.json_lines import without_nulls
 from runcard.readers.identity import identifying_words
 from runcard.readers.rows import from_rows
 
 _START = re.compile(r'\{\s*"|\[\s*\{\s*"')
 _ROW_LIST = re.compile(r'\A\s*\[\s*\{[^{}]*"step"\s*:')
+_HISTORY = re.compile(r'"log_history"\s*:')
 _SETTINGS = ("logging_steps", "save_steps", "train_batch_size")
 
 
-def recognises(head: str) -> bool:
-    return '"log_history"' in head or bool(_ROW_LIST.match(head) and '"loss"' in head)
+def recognises(_: Path, head: str) -> bool:
+    return bool(_HISTORY.search(head) or (_ROW_LIST.match(head) and '"loss"' in head))
 
 
 def read(path: Path) -> list[Run]:
     state, cut_off = _parse(read_bytes(path))
     if isinstance(state, list):
-        state = {"log_history": state}
+        state = {"log_history": [without_nulls(row) for row in state if isinstance(row, dict)]}
     if not isinstance(state, dict) or not isinstance(state.get("log_history"), list):
         raise RuncardError(
             "the file is cut off before its first row" if cut_off else "the JSON has no `log_history` list"

@@ -1,0 +1,101 @@
+"""The Trainer prints its rows without their step. Its progress bar has it; failing that, it is estimated."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from runcard.readers.rows import as_number
+
+# Other bars, such as "Map:" or "Loading weights:", have a label.
+_BAR = re.compile(r"(?<![\d:])(?<!: )(?<!:  )(?<!:   )\d{1,3}%\|[^|\r\n]{0,300}\| *(\d{1,15})/(\d{1,15}) \[")
+
+
+@dataclass(frozen=True)
+class Printed:
+    row: dict[str, Any]
+    start: int
+    end: int
+
+    @property
+    def training(self) -> bool:
+        return not self.evaluation and "train_loss" not in self.row
+
+    @property
+    def evaluation(self) -> bool:
+        return any(key.startswith("eval_") for key in self.row)
+
+    @property
+    def epoch(self) -> float:
+        epoch = as_number(self.row.get("epoch"))
+        return epoch if epoch is not None and abs(epoch) < 1e15 else 0
+
+
+@dataclass(frozen=True)
+class Bar:
+    position: int
+    done: int
+    total: int
+
+
+def bars_in(text: str) -> list[Bar]:
+    return [Bar(match.start(), int(match[1]), int(match[2])) for match in _BAR.finditer(text)]
+
+
+def recover_steps(printed: list[Printed], bars: list[Bar], planned: int) -> tuple[list[int], int, bool]:
+    """A step for each row, the planned number of steps (or 0), and whether the steps are only estimated."""
+    training = [each for each in printed if each.training] or printed
+    positions = [bar.position for bar in bars]
+    before = [bars[at - 1].total for each in training if (at := bisect_left(positions, each.start))]
+    # Evaluation has a bar too, but it is training's that stands before most training rows.
+    total = planned or next((total for total, _ in Counter(before).most_common(1)), 0)
+    own = [bar for bar in bars if bar.total == total]
+    # tqdm redraws the bar, up to date, right after a row; the one before may be a few steps behind.
+    for offset in (0, -1):
+        steps = _nearest(printed, own, offset)
+        if steps and _is_regular([(s, each.epoch) for s, each in zip(steps, printed) if each.training]):
+            return steps, total, False
+    return _estimated(printed, training, own, total), total, True
+
+
+def _nearest(printed: list[Printed], bars: list[Bar], offset: int) -> list[int]:
+    positions = [bar.position for bar in bars]
+    places = [min(max(bisect_left(positions, each.start) + offset, 0), len(bars) - 1) for each in printed]
+    return [bars[at].done for at in places] if bars else []
+
+
+def _is_regular(points: list[tuple[int, float]]) -> bool:
+    """Rows come at one interval, and go back only where the epoch does, as after a restart."""
+    moves = [(step - earlier, epoch - then) for (earlier, then), (step, epoch) in pairwise(points)]
+    if any(steps <= 0 and epochs > 0 for steps, epochs in moves) or any(step == 0 for step, _ in points):
+        return False
+    gaps = Counter(steps for steps, _ in moves if steps > 0)
+    usual = gaps.most_common(1)[0][1] if gaps else 0
+    return usual >= min(len(moves), 1) and usual >= 0.9 * len(moves) - 2
+
+
+def _estimated(printed: list[Printed], training: list[Printed], bars: list[Bar], total: int) -> list[int]:
+    """Rows are taken as evenly spaced up to the last known step; with none known, one step apart."""
+    closing = next((each.row for each in reversed(printed) if not each.training and not each.evaluation), {})
+    seconds, rate = (
+        as_number(closing.get(key, 0)) or 0 for key in ("train_runtime", "train_steps_per_second")
+    )
+    timed = seconds * rate if 0 < seconds * rate < 1e15 else 0
+    reached = (total if closing else 0) or max((bar.done for bar in bars), default=0) or timed
+    every = max(round(reached / len(training)), 1)
+    counted = np.cumsum([each.training or training is printed for each in printed])
+    steps: list[int] = (counted * every).tolist()
+    # An evaluation between two training rows is placed by its epoch.
+    epochs = [each.epoch for each in training]
+    if len(epochs) > 1 and all(first < second for first, second in pairwise(epochs)):
+        slope = every * (len(epochs) - 1) / (epochs[-1] - epochs[0])
+        for at, each in enumerate(printed):
+            if each.evaluation and counted[at]:
+                steps[at] += int(
+                    np.clip(round(min((each.epoch - epochs[counted[at] - 1]) * slope, every)), 0, every)
+                )
+    return steps

@@ -1,0 +1,102 @@
+"""CSV and TSV: from trainers, and the exports of TensorBoard and W&B."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from runcard.errors import RuncardError
+from runcard.metrics import is_known, with_slashes
+from runcard.model import Run
+from runcard.readers.files import read_text
+from runcard.readers.formats.csv_table import TIME_COLUMNS, find_header, read_table
+from runcard.readers.launches import from_appended_rows
+from runcard.readers.trackers import STEP_KEYS, is_bookkeeping, trainer_keys
+from runcard.readers.unstepped import by_epoch_or_row
+
+Rows = list[dict[str, Any]]
+TENSORBOARD_EXPORT = re.compile(r"run[-_](.+?)-tag-(.+)", re.I)
+_TENSORBOARD_COLUMNS = {"wall time", "step", "value"}
+_RUN_COLUMNS, _KEY_COLUMNS = ("run", "run_name", "run_id"), ("metric", "key", "tag")
+_BAND_EDGE = re.compile(r"__(min|max)$", re.I)
+
+
+def recognises(_: Path, head: str) -> bool:
+    header = find_header(head)
+    if header is None or not any(name in TIME_COLUMNS for name in header.names):
+        return False
+    names = set(header.names)
+    if names & {"prompt", "completion"}:
+        return False
+    exported = names >= _TENSORBOARD_COLUMNS or any(map(_BAND_EDGE.search, names)) or _key_column(names)
+    return bool(exported) or any(is_known(name.rpartition(" - ")[2]) for name in names)
+
+
+def read(path: Path) -> list[Run]:
+    text = read_text(path)
+    if (header := find_header(text)) is None:
+        raise RuncardError(
+            "expected a table in UTF-8 whose header names a step, an epoch or a metric such as loss"
+        )
+    rows, warnings = read_table(text, header)
+    names = set(header.names)
+    step = next((key for key in STEP_KEYS if key in names), None)
+    if names >= _TENSORBOARD_COLUMNS and len(names - {""}) == len(_TENSORBOARD_COLUMNS):
+        named = TENSORBOARD_EXPORT.fullmatch(path.stem)
+        key = with_slashes(named[2] if named else path.stem)
+        by_run = {"": [{"step": row.get("step"), key: row["value"]} for row in rows if "value" in row]}
+    elif any(" - " in name for name in names):
+        by_run = _wandb_runs(rows, step or "epoch")
+        if step == "step" and not any(name.endswith("global_step") for name in names):
+            warnings.append("The steps are W&B's own, which may count log calls rather than optimiser steps.")
+    else:
+        by_run = _split_by_run(rows, names)
+    runs = (replace(_run(own), name=name) for name, own in by_run.items())
+    return [replace(run, warnings=(*run.warnings, *warnings)) for run in runs]
+
+
+def _key_column(names: set[str]) -> str | None:
+    """In a long table, the column that names each row's metric."""
+    return next((column for column in _KEY_COLUMNS if column in names and "value" in names), None)
+
+
+def _split_by_run(rows: Rows, names: set[str]) -> dict[str, Rows]:
+    run_column, key_column = next((c for c in _RUN_COLUMNS if c in names), ""), _key_column(names)
+    by_run: dict[str, Rows] = defaultdict(list)
+    for row in rows:
+        name = row.pop(run_column, "")
+        if key_column:
+            own = {key: row[key] for key in TIME_COLUMNS if key in row}
+            row = own | ({str(row[key_column]): row["value"]} if key_column in row and "value" in row else {})
+        by_run[f"{name:g}" if isinstance(name, float) else name].append(row)
+    if key_column:  # Such a table lists one metric after the other, which is no restart.
+        for own_rows in by_run.values():
+            own_rows.sort(
+                key=lambda row: next((v for k in TIME_COLUMNS if isinstance(v := row.get(k), float)), 0)
+            )
+    return by_run
+
+
+def _wandb_runs(rows: Rows, axis: str) -> dict[str, Rows]:
+    by_run: dict[str, Rows] = defaultdict(list)
+    for row in rows:
+        own: dict[str, dict[str, Any]] = defaultdict(dict)
+        for column, value in row.items():
+            name, dash, key = column.rpartition(" - ")
+            if dash and not _BAND_EDGE.search(key):
+                own[name][key] = value
+        for name, values in own.items():
+            by_run[name].append({axis: row.get(axis)} | values)
+    return by_run
+
+
+def _run(rows: Rows) -> Run:
+    keys = set().union(*rows)
+    step = next((key for key in STEP_KEYS if key in keys), None)
+    dropped = set(filter(is_bookkeeping, keys)) | {key for key in keys if key.lower().startswith("unnamed: ")}
+    kept = [{key: value for key, value in row.items() if key not in dropped} for row in rows]
+    if step is None:
+        return by_epoch_or_row(kept)
+    stepped = [own | {"step": row.get(step)} for own, row in zip(kept, rows)]
+    return trainer_keys(from_appended_rows(stepped), certain=step == "train/global_step")

@@ -1,0 +1,70 @@
+"""W&B's local `run-ID.wandb` files."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from runcard.errors import RuncardError
+from runcard.model import Run
+from runcard.readers.files import parse_json, read_bytes
+from runcard.readers.launches import from_appended_rows
+from runcard.readers.protobuf import Fields, blob, blobs, fields, text
+from runcard.readers.trackers import trainer_keys, with_config, with_steps
+
+_MAGIC, _FILE_HEADER, _BLOCK = b":W&B", 7, 32_768
+_CHUNK_HEADER = struct.Struct("<IHB")
+_WHOLE, _LAST = 1, 4
+_RECORD_HISTORY, _RECORD_CONFIG, _RECORD_RUN = 2, 5, 17
+_RUN_ENTITY, _RUN_CONFIG, _RUN_NAME, _RUN_HOST = 2, 4, 8, 13
+_ITEMS, _ITEM_KEY, _ITEM_PATH, _ITEM_JSON = 1, 1, 2, 16
+
+
+def read(path: Path) -> list[Run]:
+    data = read_bytes(path)
+    if not data.startswith(_MAGIC):
+        raise RuncardError("this is not a W&B log: it does not start with `:W&B`")
+    rows: list[dict[str, Any]] = []
+    config: dict[str, Any] = {}
+    about: Fields = {}
+    warnings: tuple[str, ...] = ()
+    try:
+        for record in map(fields, _records(data)):
+            rows += map(_items, blobs(record, _RECORD_HISTORY))
+            about |= (own := fields(blob(record, _RECORD_RUN)))
+            config |= _items(blob(own, _RUN_CONFIG)) | _items(blob(record, _RECORD_CONFIG))
+    except ValueError:
+        warnings = ("The W&B log is cut off or damaged; the records before that were read.",)
+    run = with_config(trainer_keys(from_appended_rows(with_steps(rows))), config)
+    private = run.private | {text(about, _RUN_ENTITY), text(about, _RUN_HOST)}
+    return [replace(run, name=text(about, _RUN_NAME), warnings=run.warnings + warnings, private=private)]
+
+
+def _records(data: bytes) -> Iterator[bytes]:
+    """LevelDB's log format: a record is split into chunks, none of which crosses a block's end."""
+    at, chunks = _FILE_HEADER, []
+    while at < len(data):
+        if (left := -at % _BLOCK) and left < _CHUNK_HEADER.size:
+            at += left
+            continue
+        start = at + _CHUNK_HEADER.size
+        checksum, size, kind = _CHUNK_HEADER.unpack(data[at:start].ljust(_CHUNK_HEADER.size, b"\0"))
+        chunks.append(data[start : start + size])
+        if zlib.crc32(bytes([kind]) + chunks[-1]) != checksum:
+            raise ValueError("a chunk fails its checksum")
+        if kind in (_WHOLE, _LAST):
+            yield b"".join(chunks)
+            chunks = []
+        at = start + size
+
+
+def _items(message: bytes) -> dict[str, Any]:
+    found = {}
+    for item in map(fields, blobs(fields(message), _ITEMS)):
+        path = [part.decode(errors="replace") for part in blobs(item, _ITEM_PATH)]
+        # The parts of a table, image or histogram are not metrics.
+        if len(path) < 2 and (value := blob(item, _ITEM_JSON)):
+            found[text(item, _ITEM_KEY) or "".join(path)] = parse_json(value)
+    return found

@@ -1,0 +1,78 @@
+"""Several logs in one folder: one run if they agree, and separate runs if they do not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from runcard.metrics import vocabulary
+from runcard.model import Run, Series
+
+_TELLING = ("reward", "loss", "rl_loss", "grad_norm")
+
+
+@dataclass(frozen=True)
+class Reading:
+    path: Path
+    run: Run
+
+
+def merged(readings: Sequence[Reading]) -> list[Reading]:
+    """`readings` come with the most exact format first. The first result holds the first of them."""
+    sets: list[list[Reading]] = []
+    for reading in readings:
+        home = next((alike for alike in sets if _agree(alike[0].run, reading.run)), None)
+        if home is None:
+            sets.append([reading])
+        else:
+            home.append(reading)
+    return [Reading(alike[0].path, _fullest([reading.run for reading in alike])) for alike in sets]
+
+
+def _agree(first: Run, second: Run) -> bool:
+    """Logs that share no telling metric cannot disagree."""
+    words = vocabulary(tuple(first.series)), vocabulary(tuple(second.series))
+    for role in _TELLING:
+        if (ours := words[0].key(role)) and (theirs := words[1].key(role)):
+            return _same_values(
+                first.series[ours], second.series[theirs], first.step_name == second.step_name == "Step"
+            )
+    return True
+
+
+def _same_values(first: Series, second: Series, by_step: bool) -> bool:
+    if by_step:
+        _, ours, theirs = np.intersect1d(first.steps, second.steps, return_indices=True)
+    else:
+        ours = theirs = np.arange(min(len(first), len(second)))
+    # A console keeps three decimals or four digits.
+    close = np.isclose(first.values[ours], second.values[theirs], rtol=2e-3, atol=6e-4, equal_nan=True)
+    return not len(ours) or bool(close.mean() >= 0.5)
+
+
+def _fullest(runs: list[Run]) -> Run:
+    def length(run: Run) -> int:
+        return max(map(len, run.series.values()), default=0)
+
+    exact = [run for run in runs if run.step_name == "Step" and run.series] or runs
+    # Trackers also get the closing row, which is no reason to prefer them.
+    main = next(run for run in exact if length(run) >= max(map(length, exact)) - 1)
+    for other in (run for run in runs if run is not main):
+        have = {meaning.identity for meaning in vocabulary(tuple(main.series)).meanings.values()}
+        meanings = vocabulary(tuple(other.series)).meanings if other.step_name == main.step_name else {}
+        extra = {key: other.series[key] for key, meaning in meanings.items() if meaning.identity not in have}
+        main = replace(
+            main,
+            series=main.series | extra,
+            epochs=main.epochs or (other.epochs if meanings else None),
+            last_step=max(main.last_step, other.last_step if meanings else 0),
+            planned_steps=main.planned_steps or other.planned_steps,
+            settings=other.settings | main.settings,
+            totals=other.totals | main.totals,
+            checkpoints=main.checkpoints or other.checkpoints,
+            seams=main.seams or (other.seams if meanings else ()),
+            crash=main.crash or (other.crash if other.last_step >= main.last_step or not meanings else ""),
+            private=main.private | other.private,
+        )
+    return main

@@ -1,0 +1,32 @@
+"""Where a run lies."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from runcard.readers.formats import Format
+from runcard.wording import printable
+
+Log = tuple[Path, Format]
+
+
+@dataclass(frozen=True)
+class Source:
+    """The logs of one run, or one file that holds several runs."""
+
+    root: Path
+    name: str
+    logs: tuple[Log, ...]
+    # The run's folder, or its file if it has no folder of its own.
+    place: Path
+    # Where its settings may lie.
+    folder: Path | None = None
+
+    def relative(self, path: Path) -> str:
+        return relative(path, self.root)
+
+    def name_of(self, file: Path) -> str:
+        return self.relative(file.with_suffix(""))
+
+
+def relative(path: Path, root: Path) -> str:
+    return printable(path.relative_to(root).as_posix()).replace("\n", " ")
