@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,8 +20,10 @@ def load(path: str | PathLike[str]) -> list[Run]:
     A log that cannot be read gives a warning. If no run is left, `RuncardError` is raised.
     """
     from runcard import pipeline
+    from runcard.readers.remote import local_roots
 
-    return pipeline.load(Path(path))
+    with local_roots([fspath(path)]) as (root,):
+        return pipeline.load(root)
 
 
 def build(
@@ -36,6 +38,8 @@ def build(
     `out` is a folder, or one self-contained file if it ends in `.html`.
     """
     from runcard import pipeline
+    from runcard.readers.remote import local_roots
 
-    pipeline.build(pipeline.Job([Path(path)], title, anonymize), Path(out))
+    with local_roots([fspath(path)]) as roots:
+        pipeline.build(pipeline.Job(roots, title, anonymize), Path(out))
     return pipeline.front_page(Path(out))

@@ -1,7 +1,9 @@
 """Arguments and messages. Heavy imports wait until a command runs, so that `--help` is quick."""
 
+import os
 import shutil
 import sys
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
@@ -24,7 +26,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Folders of runs, or single logs.")]
+Paths = Annotated[
+    list[str], typer.Argument(metavar="PATH...", help="Folders of runs, single logs, archives or URLs.")
+]
 Anonymize = Annotated[bool, typer.Option("--anonymize", help="Leave out what could identify the author.")]
 
 
@@ -41,6 +45,7 @@ class Width(StrEnum):
 
 @app.command()
 def build(
+    context: typer.Context,
     paths: Paths,
     out: Annotated[
         Path, typer.Option("-o", "--out", help="A folder, or one file if it ends in .html.")
@@ -54,7 +59,7 @@ def build(
     from runcard import pipeline
     from runcard.watch import changes
 
-    job = pipeline.Job(_roots(paths), title, anonymize, _progress)
+    job = pipeline.Job(_roots(context, paths), title, anonymize, _progress)
 
     def build_once() -> "Report":
         report = pipeline.build(job, out)
@@ -67,13 +72,16 @@ def build(
     with suppress(KeyboardInterrupt):
         for _ in changes(job.roots):
             try:
+                started = time.monotonic()
                 build_once()
+                _complain(f"Built in {time.monotonic() - started:.2f} s")
             except RuncardError as error:
                 _complain(f"error: {error}")
 
 
 @app.command()
 def export(
+    context: typer.Context,
     paths: Paths,
     out: Annotated[Path, typer.Option("-o", "--out", help="The folder to write.")] = Path("export"),
     width: Annotated[Width, typer.Option(help="Of figures: 3.25 or 6.75 inches.")] = Width.column,
@@ -82,7 +90,7 @@ def export(
     """Write figures, tables, LaTeX macros and the data for a paper."""
     from runcard import pipeline
 
-    job = pipeline.Job(_roots(paths), anonymize=anonymize, progress=_progress)
+    job = pipeline.Job(_roots(context, paths), anonymize=anonymize, progress=_progress)
     _finish(pipeline.export(job, out, width.value), "Exports of", out)
 
 
@@ -109,6 +117,7 @@ def init(
 
 @app.command()
 def check(
+    context: typer.Context,
     paths: Paths,
     as_json: Annotated[bool, typer.Option("--json", help="Print summary.json.")] = False,
     fail_on: Annotated[
@@ -120,7 +129,7 @@ def check(
     from runcard.pages.document import summary_json
     from runcard.pages.terminal import terminal_text
 
-    report = pipeline.examine(pipeline.Job(_roots(paths), progress=_progress))
+    report = pipeline.examine(pipeline.Job(_roots(context, paths), progress=_progress))
     _warn(report)
     width = min(shutil.get_terminal_size().columns, 110)
     typer.echo(summary_json(report) if as_json else terminal_text(report, width), nl=False)
@@ -145,8 +154,12 @@ def _progress(items: Iterable[T], total: int) -> Iterable[T]:
     return track(items, "Reading runs", total, console=Console(stderr=True), transient=True)
 
 
-def _roots(paths: list[str]) -> list[Path]:
-    return [Path(path) for path in paths]
+def _roots(context: typer.Context, paths: list[str]) -> list[Path]:
+    from runcard.readers.remote import is_remote, local_roots
+
+    if context.params.get("watch") and any(map(is_remote, paths)):
+        raise RuncardError("--watch needs folders on this machine, not URLs or archives.")
+    return context.with_resource(local_roots(paths))
 
 
 def _finish(report: "Report", what: str, where: Path) -> None:
@@ -168,6 +181,8 @@ def _complain(message: str) -> None:
 
 
 def main() -> None:
+    # The arrays are small, so threads of the linear algebra library would only take time from the workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="runcard")
     except RuncardError as error:

@@ -1,7 +1,11 @@
 """Read and analyse each run: on all cores if that pays, and only once while its files stay the same."""
 
+import signal
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +15,7 @@ from runcard.charts.run_curves import run_curves
 from runcard.errors import RuncardError
 from runcard.findings import Diagnosis, diagnose
 from runcard.model import Run, Skipped
-from runcard.readers import Source, fingerprint, read_source
+from runcard.readers import Source, fingerprint, read_source, stamp
 from runcard.readers.files import cause
 from runcard.readers.samples import read_samples
 from runcard.results import Result
@@ -20,6 +24,10 @@ from runcard.settings import Settings
 Studied = tuple[list[Result], list[Skipped]]
 # In a single file of many runs, each has less room for samples too.
 _SAMPLED_STEPS, _POINTS_PER_SAMPLED_STEP = (1, 8), 6_000
+# Starting workers costs about as much as this many bytes of logs; and analysing a run, as the second figure.
+_BYTES_FOR_WORKERS, _BYTES_PER_RUN = 60 * 1024**2, 1024**2
+_MOST_WORKERS = 32
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 @dataclass(frozen=True)
@@ -31,8 +39,16 @@ class Brief:
     anonymous: bool
 
 
-@np.errstate(all="ignore")
 def study(source: Source, brief: Brief) -> Studied:
+    try:
+        with np.errstate(all="ignore"):
+            return _results(source, brief)
+    except Exception as error:  # Whatever one run holds, the others still get their report.
+        reason = f"runcard failed on it ({type(error).__name__}: {cause(error)})"
+        return [], [Skipped(source.relative(source.place), reason)]
+
+
+def _results(source: Source, brief: Brief) -> Studied:
     runs, skipped = read_source(source)
     results: list[Result] = []
     for run in runs:
@@ -78,5 +94,28 @@ class Studies:
 
 
 def _study_all(sources: Sequence[Source], brief: Brief) -> Iterator[Studied]:
-    for source in sources:
-        yield study(source, brief)
+    """loky, unlike multiprocessing, neither forks a training job nor runs its main script again."""
+    done = 0
+    work = sum(_BYTES_PER_RUN + max((stamp(path) or (0, 0))[0] for path, _ in s.logs) for s in sources)
+    if sources[1:] and work >= _BYTES_FOR_WORKERS:
+        import loky
+
+        workers = min(loky.cpu_count(), len(sources), _MOST_WORKERS, 2 * work // _BYTES_FOR_WORKERS)
+        # Where processes are forbidden, or a worker is killed, the rest is done here.
+        with suppress(OSError, BrokenExecutor, AssertionError, NotImplementedError):
+            for studied in _in_workers(sources, brief, workers) if workers > 1 else ():
+                done += 1
+                yield studied
+    yield from (study(source, brief) for source in sources[done:])
+
+
+def _in_workers(sources: Sequence[Source], brief: Brief, workers: int) -> Iterator[Studied]:
+    import loky
+
+    pool = loky.ProcessPoolExecutor(
+        workers, env=_ONE_THREAD, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    )
+    try:
+        yield from pool.map(study, sources, repeat(brief))
+    finally:
+        pool.shutdown(wait=False, kill_workers=True)

@@ -56,6 +56,7 @@ class CurveChart extends Chart {
       this.data.seams.length && "┊ resumed here",
       this.data.floor.length && "▾ zero, off the log scale",
       main.length > MOST_LEGEND_ENTRIES && `${main.length} lines: point at one for its name`,
+      this.lines.length > CROWD && "Thinned to each stretch's lowest and highest value; zoom in for more",
       missing && `${missing} not shown: not logged by ${this.board.state.axis}`,
     ];
     this.legend.replaceChildren(

@@ -2,6 +2,8 @@
 
 function dimOthers(chart) {
   const name = chart.board.highlighted;
+  if (!name && !chart.dimmed) return;
+  chart.dimmed = Boolean(name);
   const paths = [...chart.host.querySelectorAll(".role-mark path")];
   const nameOf = (path) => path.__data__?.datum?.series ?? (path.__data__?.datum?.text && path.__data__.datum.label);
   const present = name && paths.some((path) => nameOf(path) === name);

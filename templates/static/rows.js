@@ -1,7 +1,9 @@
 // Turn a figure and the reader's choices into the rows that its spec draws.
 
 const MOST_POINTS_PER_CHART = 6000;
-const MOST_POINTS_WITH_DOTS = 35;
+const CROWD = 40;
+const LEAST_POINTS_PER_LINE = 20;
+const [MOST_POINTS_WITH_DOTS, MOST_LINES_WITH_DOTS] = [35, 12];
 const AXIS_TITLES = { step: "Step", epoch: "Epoch", tokens: "Tokens" };
 
 function firstAtOrAfter(sorted, value) {
@@ -34,24 +36,31 @@ function resolveLines(figure, axis) {
 function wantsLog(lines, scale) {
   const positive = ({ curve, factor }) =>
     factor > 0 && curve.raw[1].every((y) => y >= 0) && curve.raw[1].some((y) => y > 0);
-  if (scale === "linear" || !lines.length || !lines.every(positive)) return false;
-  return scale === "log" || lines.some(({ curve }) => curve.log);
+  const wanted = scale === "log" || (scale === "auto" && lines.some(({ curve }) => curve.log));
+  return wanted && lines.length > 0 && lines.every(positive);
 }
 
-// Keeps the lowest and highest of each stretch, so that no spike is lost.
-function thin(rows, most) {
-  if (rows.length <= most) return rows;
-  const size = Math.ceil((2 * rows.length) / most);
-  const kept = new Set([0]);
-  for (let start = 0; start < rows.length; start += size) {
+// Positions from `first` to `last`: the ends, and the lowest and highest of each stretch, so that no spike is lost.
+function thin(values, first, last, most) {
+  const size = last - first < most ? 1 : Math.ceil((2 * (last - first + 1)) / most);
+  const kept = new Set([first]);
+  for (let start = first; start <= last; start += size) {
     let [low, high] = [start, start];
-    for (let i = start; i < Math.min(start + size, rows.length); i++) {
-      if (rows[i].y < rows[low].y) low = i;
-      if (rows[i].y > rows[high].y) high = i;
+    for (let i = start; i <= Math.min(start + size - 1, last); i++) {
+      if (values[i] < values[low]) low = i;
+      if (values[i] > values[high]) high = i;
     }
     kept.add(Math.min(low, high)).add(Math.max(low, high));
   }
-  return [...kept.add(rows.length - 1)].map((i) => rows[i]);
+  return last < first ? [] : [...kept.add(last)];
+}
+
+// One point beyond each edge lets a line run to the edge of a zoomed chart.
+function visibleRange(steps, toX, [low, high]) {
+  let [first, last] = [0, steps.length - 1];
+  while (first < last && toX(steps[first + 1]) < low) first++;
+  while (first < last && toX(steps[last - 1]) > high) last--;
+  return [first, last];
 }
 
 function xExtent(lines) {
@@ -66,22 +75,19 @@ function curveRows(figure, lines, { smoothing, log, domain }) {
   const inside = ({ x }) => x >= domain[0] && x <= domain[1];
   const drawable = ({ y }) => !log || y > 0;
   const opacity = lines.length > 2 ? 0.2 : 0.38;
-  const most = Math.max(24, MOST_POINTS_PER_CHART / lines.length);
+  // In a crowd, a single line needs less detail still.
+  const most = Math.max(LEAST_POINTS_PER_LINE, MOST_POINTS_PER_CHART / Math.max(lines.length, lines.length ** 2 / CROWD));
   for (const { curve, toX, label: series, colour, faint, factor } of lines) {
-    const rows = ([steps, values]) => Array.from(steps, (step, i) => ({ x: toX(step), y: values[i] * factor, series, colour }));
-    // One point beyond each edge lets a line run to the edge of a zoomed chart.
-    const shown = (all) => all.filter((_, i) => (all[i + 1] ?? all[i]).x >= domain[0] && (all[i - 1] ?? all[i]).x <= domain[1]);
+    const rows = ([steps, values], upper) => thin(values, ...visibleRange(steps, toX, domain), upper || curve.band ? Infinity : most)
+      .map((i) => ({ x: toX(steps[i]), y: values[i] * factor, y2: upper?.[i], series, colour, opacity }));
     const raw = rows(curve.raw);
-    const drawn = thin(shown(raw.filter(drawable)), most);
-    const smooth = curve.smooth[smoothing - 1] && thin(shown(rows(curve.smooth[smoothing - 1]).filter(drawable)), most);
-    if (faint || smooth) data.faint.push(...drawn.map((row) => ({ ...row, opacity })));
-    if (!faint) data.lines.push(...(smooth || drawn));
-    if (!faint && !smooth && !curve.band && drawn.length <= MOST_POINTS_WITH_DOTS && lines.length < 13) data.dots.push(...drawn.filter(inside));
-    else if (!faint && raw.length === 1) data.dots.push(...drawn.filter(inside));
-    if (curve.band) {
-      const [low, high] = curve.band;
-      data.band.push(...shown(raw.map((row, i) => ({ ...row, y: low[i], y2: high[i] }))).filter(drawable));
-    }
+    const drawn = raw.filter(drawable);
+    const smooth = !faint && curve.smooth[smoothing - 1];
+    if (faint || smooth) data.faint.push(...drawn);
+    if (!faint) data.lines.push(...(smooth ? rows(smooth).filter(drawable) : drawn));
+    const sparse = !smooth && !curve.band && drawn.length <= MOST_POINTS_WITH_DOTS && lines.length <= MOST_LINES_WITH_DOTS;
+    if (!faint && (sparse || raw.length === 1)) data.dots.push(...drawn.filter(inside));
+    if (curve.band) data.band.push(...rows([curve.raw[0], curve.band[0]], curve.band[1]).filter(drawable));
     data.floor.push(...raw.filter((row) => !drawable(row) && inside(row)));
     data.gaps.push(...Array.from(curve.gaps, (step) => ({ x: toX(step) })).filter(inside));
   }

@@ -30,7 +30,11 @@ def end_levels(series: Series, noise: Noise) -> tuple[Level, Level]:
     moves = abs(mean(values[:window]) - mean(values[-window:])) > _PLAINLY_MOVES * noise.of_mean(window)
     doubled = replace(noise, deviation=2 * noise.deviation)
     head, tail = (
-        _steady_length(end, _jitter(end, noise) if moves else doubled, 1 if len(values) < 40 else shortest)
+        _steady_length(
+            end,
+            _jitter(end, noise) if moves or _one_way(end) else doubled,
+            1 if len(values) < 40 else shortest,
+        )
         for end, shortest in ((values[:window], 2), (values[::-1][:window], 4))
     )
     return (
@@ -51,6 +55,12 @@ def mean(values: Floats) -> float:
         if values[0] == values[-1] and (values == values[0]).all()
         else float((values / len(values)).sum())
     )
+
+
+def _one_way(values: Floats) -> bool:
+    """Noise seldom moves the same way nine times running."""
+    moves = np.sign(np.diff(values[:10]))
+    return len(moves) == 9 and abs(moves.sum()) == 9
 
 
 def _jitter(values: Floats, noise: Noise) -> Noise:

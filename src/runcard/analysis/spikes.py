@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from runcard.analysis.noise import median
 from runcard.analysis.shapes import Span, steps_of, stretches
 from runcard.model import Series
 
 FEWEST_POINTS = 8
 _NEIGHBOURS = 21
-_MOST_WINDOWS = 2_000
+_MOST_WINDOWS, _MOST_JUMPS = 2_000, 200
 # Runs often start high, before the optimiser has settled.
 _SETTLING_POINTS = 2
 
@@ -52,4 +53,20 @@ def find_spikes(series: Series, factor: float, least: float = 0) -> list[Spike]:
                     steps_of(series, (first, last)), int(series.steps[top]), float(series.values[top]), usual
                 )
             )
+    return sorted(found, key=lambda spike: -spike.value)
+
+
+def find_jumps(series: Series, least: float) -> list[Spike]:
+    """Sudden rises, highest first. One that fades slowly lifts its own neighbours, so it is no spike."""
+    values = series.values
+    if len(values) < FEWEST_POINTS:
+        return []
+    recent = sliding_window_view(values[:-1], 3).max(axis=1)
+    sudden = values[3:] - recent >= np.maximum(max(least, 12 * median(np.abs(np.diff(values)))), 0.3 * recent)
+    found = []
+    for at in (np.flatnonzero(sudden & (recent > 0)) + 3)[:_MOST_JUMPS]:
+        usual = float(recent[at - 3])
+        back = np.flatnonzero(values[at:] < usual + (values[at] - usual) / 4)
+        last = at + back[0] - 1 if len(back) else len(values) - 1
+        found.append(Spike(steps_of(series, (at, last)), int(series.steps[at]), float(values[at]), usual))
     return sorted(found, key=lambda spike: -spike.value)

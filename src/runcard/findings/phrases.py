@@ -30,7 +30,7 @@ def mean_over(series: Series, span: Span) -> float:
 def spike_finding(evidence: Evidence, key: str, name: str, spikes: list[Spike]) -> Finding:
     """One finding for all spikes: a note, unless the run did worse after the largest."""
     top = spikes[0]
-    harmed, outcome = _aftermath(evidence, top)
+    harmed, outcome = _aftermath(evidence, key, top)
     subject = (
         f"One {name} spike" if len(spikes) == 1 else f"The largest of {counted(len(spikes), f'{name} spike')}"
     )
@@ -44,7 +44,7 @@ def spike_finding(evidence: Evidence, key: str, name: str, spikes: list[Spike]) 
     )
 
 
-def _aftermath(evidence: Evidence, spike: Spike) -> tuple[bool, str]:
+def _aftermath(evidence: Evidence, spiked: str, spike: Spike) -> tuple[bool, str]:
     key = evidence.words.key("reward" if evidence.words.reinforcement else "loss")
     if key not in evidence.summary.metrics:
         return False, ""
@@ -62,6 +62,6 @@ def _aftermath(evidence: Evidence, spike: Spike) -> tuple[bool, str]:
         held = rolling_mean(series.values[series.steps < spike.steps[0]] * meaning.direction, window).max()
         if held - after.mean() * meaning.direction > max(2 * shift.error, evidence.least_change(key)):
             return False, ""
-        return False, f"did no visible harm to the {uncapital(meaning.title)}"
+        return False, "passed" if key == spiked else f"did no visible harm to the {uncapital(meaning.title)}"
     harmed = loss > 4 * shift.error
     return harmed, f"was followed by a worse {uncapital(meaning.title)}" if harmed else ""

@@ -140,7 +140,7 @@ ENTRIES = (
 RL_LOSS = Entry("rl_loss", "Loss", "optimisation", NEITHER, "loss",
                 "No measure of progress here: it starts near 0, and rises with KL in a healthy run.")
 
-# Evaluation scores whose keys follow no prefix rule: a pattern with the set's name, and the key it stands for.
+# Evaluation scores with no usual prefix: a pattern that holds the set's name, and the key it stands for.
 EVALUATED = (
     (r"(?:val/)?test_score/(.+)", "reward"),
     (r"val-core/(.+)/(?:reward|acc|score)/mean@\d+", "reward"),

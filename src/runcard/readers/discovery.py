@@ -8,7 +8,7 @@ from runcard.errors import RuncardError
 from runcard.model import Skipped
 from runcard.readers import formats, sidecars
 from runcard.readers.checkpoints import CHECKPOINT
-from runcard.readers.files import cause
+from runcard.readers.files import cause, stamp
 from runcard.readers.formats.tables import TENSORBOARD_EXPORT
 from runcard.readers.source import Log, Source, relative
 from runcard.readers.walking import walk
@@ -28,6 +28,8 @@ _NEVER_LOGS = {
 
 
 def find_sources(root: Path) -> tuple[list[Source], list[Skipped]]:
+    if stamp(root) is None:
+        raise RuncardError(f"{root} does not exist, or may not be read.")
     if root.is_file():
         return _named_file(root)
     if not root.is_dir():

@@ -1,8 +1,10 @@
 """Open a run's files, within limits."""
 
+import errno
 import os
 import re
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any
 
 import jiter
@@ -16,12 +18,20 @@ _TABLE_BARS = re.compile(r"^[ \t]*\| ?| ?\|[ \t\r]*$", re.M)
 
 
 def read_bytes(path: Path, limit: int = MAX_LOG_BYTES) -> bytes:
-    if path.stat().st_size > limit:
+    if _size(path) > limit:
         raise RuncardError(f"the file is larger than the limit of {limit // 1024**2:,} MiB")
     data = path.read_bytes()
     if data.startswith(_LFS_POINTER):
         raise RuncardError("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
     return data
+
+
+def _size(path: Path) -> int:
+    """A pipe or a device would never end."""
+    status = path.stat()
+    if not S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "not a regular file")
+    return status.st_size
 
 
 def read_text(path: Path, limit: int = MAX_LOG_BYTES) -> str:
@@ -34,9 +44,10 @@ def decode(data: bytes) -> str:
 
 def read_ends(path: Path, size: int) -> tuple[str, str]:
     """The start and the end of a file, without reading what lies between."""
+    whole = _size(path)
     with path.open("rb") as file:
         head = file.read(size)
-        file.seek(max(0, path.stat().st_size - size))
+        file.seek(max(0, whole - size))
         return decode(head), decode(file.read(size))
 
 
@@ -61,4 +72,4 @@ def unpaste(text: str) -> str:
 
 def cause(error: Exception) -> str:
     """Why a file could not be read, without the absolute path that an OSError carries."""
-    return (error.strerror or "cannot be read").lower() if isinstance(error, OSError) else str(error)
+    return (error.strerror or type(error).__name__).lower() if isinstance(error, OSError) else str(error)

@@ -8,10 +8,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from runcard.errors import RuncardError
-from runcard.readers.files import MAX_SIDECAR_BYTES, cause, read_bytes, read_text
+from runcard.readers.files import MAX_SIDECAR_BYTES, cause, read_bytes, read_text, stamp
 from runcard.settings import REPORT_FILE, SETTINGS_FILE, Settings, parse_settings
 
-_IMAGE_TYPES = {
+IMAGE_TYPES = {
     ".png": "png",
     ".jpg": "jpeg",
     ".jpeg": "jpeg",
@@ -48,12 +48,12 @@ def embedded_image(folder: Path, source: str) -> str:
         path = (folder / unquote(source)).resolve()
         if "://" in source or not source or not path.is_relative_to(folder.resolve()):
             raise RuncardError("it must be a file inside the runs folder")
-        if path.suffix.lower() not in _IMAGE_TYPES:
-            raise RuncardError(f"its name must end in one of {' '.join(_IMAGE_TYPES)}")
+        if path.suffix.lower() not in IMAGE_TYPES:
+            raise RuncardError(f"its name must end in one of {' '.join(IMAGE_TYPES)}")
         data = base64.b64encode(read_bytes(path, MAX_SIDECAR_BYTES)).decode()
     except (OSError, RuncardError, RuntimeError, ValueError) as error:
         raise RuncardError(f"cannot embed the image '{source}': {cause(error)}.") from error
-    return f"data:image/{_IMAGE_TYPES[path.suffix.lower()]};base64,{data}"
+    return f"data:image/{IMAGE_TYPES[path.suffix.lower()]};base64,{data}"
 
 
 def read_settings(roots: Sequence[Path]) -> Settings:
@@ -63,7 +63,7 @@ def read_settings(roots: Sequence[Path]) -> Settings:
 
 def _first(roots: Sequence[Path], name: str) -> tuple[Path, str] | None:
     """The first root that has the file, and its text."""
-    root = next((root for root in roots if (root / name).is_file()), None)
+    root = next((root for root in roots if stamp(root / name)), None)
     try:
         return None if root is None else (root, read_text(root / name, MAX_SIDECAR_BYTES))
     except (OSError, RuncardError) as error:

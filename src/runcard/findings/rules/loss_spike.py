@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 from runcard.analysis.falls import FEWEST_POINTS as FALL_POINTS
 from runcard.analysis.falls import find_falls
+from runcard.analysis.levels import end_window, mean
+from runcard.analysis.noise import median
 from runcard.analysis.spikes import FEWEST_POINTS as SPIKE_POINTS
-from runcard.analysis.spikes import find_spikes
+from runcard.analysis.spikes import find_jumps, find_spikes
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import spike_finding
 from runcard.findings.rule import (
@@ -18,7 +22,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     key = evidence.key("loss")
     losses, metric = evidence.finite(key, SPIKE_POINTS), evidence.summary.metrics[key]
     # Late in a run, a tiny loss can double without meaning anything.
-    least = limits["share"] * abs(metric.early.value)
+    least = limits["share"] * abs(mean(losses.values[: end_window(len(losses))]))
     rises = (
         find_falls(Series(losses.steps, -losses.values), 0.4, 10, least) if len(losses) >= FALL_POINTS else []
     )
@@ -30,8 +34,14 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
             f"The loss rose from step {rise.onset:,}, {from_to(-rise.before, metric.late.value)}, and "
             "did not come back.",
         )
-    if spikes := find_spikes(losses, limits["factor"], least):
-        return spike_finding(evidence, key, "loss", spikes)
+    if spikes := find_spikes(losses, limits["factor"], least) or find_jumps(losses, least):
+        finding = spike_finding(evidence, key, "loss", spikes)
+        before = min(spikes, key=lambda spike: spike.step).usual
+        if median(losses.values[-max(metric.late.points, 5) :]) < max(before + least, 1.3 * before):
+            return finding
+        return replace(
+            finding, severity="warning", gist=f"{finding.gist} The loss ends above where it had been."
+        )
     if rises and (rise := min(rises, key=lambda rise: rise.lowest)).recovery:
         gist = (
             f"The loss rose {from_to(-rise.before, -rise.lowest)} after step {rise.onset:,}, and was back "

@@ -1,6 +1,7 @@
 """Numbers as spreadsheets in any country save them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -61,7 +62,7 @@ def cell_value(cell: str, mark: str) -> Any:
             return float(cell) if "_" not in cell else cell
         except ValueError:
             pass
-    bare = cell.translate(_SPACING) if len(cell) < 40 else ""
+    bare = unicodedata.normalize("NFKC", cell.translate(_SPACING)) if len(cell) < 40 else ""
     if not _NUMBER.fullmatch(bare) or not _READS_WITH[mark].fullmatch(bare):
         return cell
     plain = bare.replace("," if mark == "." else ".", "").replace(",", ".")

@@ -47,14 +47,13 @@ def find_header(text: str) -> Header | None:
 
 def _spelled(names: list[str]) -> list[str]:
     """Undo a change of letter case, but keep the capitals that a metric's own name has."""
-    if any(" - " in name for name in names):  # A W&B export, whose columns hold the names of runs.
-        return [name.lower() if name.lower() in TIME_COLUMNS else name for name in names]
-    names = [
-        name.replace(" ", "_") if is_known(name.replace(" ", "_")) or name.lower() == "global step" else name
-        for name in names
-    ]
     recased = any(name != name.lower() and name.lower() in TIME_COLUMNS for name in names)
-    return [name.lower() if recased or (name.isalpha() and is_known(name)) else name for name in names]
+    if any(" - " in name for name in names):  # A W&B export, whose columns start with the names of runs.
+        parts = (name.rpartition(" - ") for name in names)
+        return [run + dash + (key.lower() if key.isupper() or not dash else key) for run, dash, key in parts]
+    joined = (name.replace(" ", "_") for name in names)
+    names = [new if is_known(new) or new.lower() in TIME_COLUMNS else old for old, new in zip(names, joined)]
+    return [name.lower() if recased or (name.istitle() and is_known(name)) else name for name in names]
 
 
 def read_table(text: str, header: Header) -> tuple[list[dict[str, Any]], list[str]]:
@@ -77,7 +76,7 @@ def read_table(text: str, header: Header) -> tuple[list[dict[str, Any]], list[st
                     f"the point in the step '{cell}' (line {line}) may mark thousands; "
                     "save steps as plain whole numbers"
                 )
-    return [row for row in rows if row], warnings
+    return [row for row in rows if float in map(type, row.values())], warnings
 
 
 def _lines(text: str, header: Header) -> tuple[list[tuple[int, list[str]]], list[str]]:

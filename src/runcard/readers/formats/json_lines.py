@@ -1,6 +1,9 @@
 """JSON Lines with a row per line: LLaMA-Factory, ms-swift, verl, and any other."""
 
+import io
+import re
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +23,7 @@ _SAMPLE_KEYS = {"prompt", "completion", "messages", "input", "output", "response
 
 
 def recognises(_: Path, head: str) -> bool:
-    rows = _rows(head.split("\n")[:200])[0]
+    rows = _rows(head, most=200)[0]
     keys = set().union(*rows)
     measured = any(
         is_known(key) and as_number(value) is not None for row in rows for key, value in row.items()
@@ -32,7 +35,7 @@ def recognises(_: Path, head: str) -> bool:
 
 
 def read(path: Path) -> list[Run]:
-    rows, broken = _rows(read_text(path).split("\n"))
+    rows, broken = _rows(read_text(path))
     if not rows:
         raise RuncardError("expected a JSON object on each line, in UTF-8, but found none")
     planned = next(
@@ -53,10 +56,12 @@ def read(path: Path) -> list[Run]:
     ]
 
 
-def _rows(lines: list[str]) -> tuple[list[dict[str, Any]], list[int]]:
+def _rows(text: str, most: int | None = None) -> tuple[list[dict[str, Any]], list[int]]:
     """The rows, and the numbers of the lines that began like one but were not."""
+    if re.match(r"\s*\[\s*\{", text):
+        return _listed_rows(text, most)
     rows, broken = [], []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(islice(io.StringIO(text, newline=None), most), 1):
         line = (line if line.startswith("{") else unpaste(line)).strip().rstrip(",")
         if line.startswith("{"):
             try:
@@ -65,11 +70,24 @@ def _rows(lines: list[str]) -> tuple[list[dict[str, Any]], list[int]]:
                 broken.append(number)
                 continue
             # ms-swift closes with a summary that repeats the whole history.
-            rows += [] if "log_history" in row else [plain_row(without_nulls(row))]
+            rows += [] if "log_history" in row else [plain_row(_without_nulls(row))]
     return rows, broken
 
 
-def without_nulls(row: dict[str, Any]) -> dict[str, Any]:
+def _listed_rows(text: str, most: int | None) -> tuple[list[dict[str, Any]], list[int]]:
+    """The same rows as one JSON list, such as a dumped `log_history`."""
+    cut_off = not text.rstrip().endswith("]")
+    try:
+        listed = parse_json(text, partial=cut_off)
+    except ValueError as error:
+        if most:
+            return [], []
+        raise RuncardError(f"the JSON is broken: {error}") from None
+    rows = [row for row in listed[: -1 if cut_off else None][:most] if isinstance(row, dict)]
+    return [plain_row(_without_nulls(row)) for row in rows], [text.count("\n") + 1] * cut_off
+
+
+def _without_nulls(row: dict[str, Any]) -> dict[str, Any]:
     """pandas and LLaMA-Factory write null for what was not logged. verl's nulls, one level down, are NaN."""
     return {key: value for key, value in row.items() if value is not None}
 

@@ -1,5 +1,6 @@
 """A run in MLflow's file store: `meta.yaml`, with `metrics/`, `params/` and `tags/` beside it."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +13,7 @@ from runcard.readers.trackers import trainer_keys, typed, with_config
 
 
 def is_run_folder(folder: Path) -> bool:
-    return (folder / "metrics").is_dir()
+    return os.path.isdir(folder / "metrics")  # noqa: PTH112  Unlike pathlib's, this never raises.
 
 
 def files_of(meta: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""The Hugging Face Trainer's `trainer_state.json`, or its `log_history` alone."""
+"""The Hugging Face Trainer's `trainer_state.json`."""
 
 import re
 from dataclasses import replace
@@ -8,24 +8,20 @@ from typing import Any
 from runcard.errors import RuncardError
 from runcard.model import Run, Setting
 from runcard.readers.files import decode, parse_json, read_bytes, unpaste
-from runcard.readers.formats.json_lines import without_nulls
 from runcard.readers.identity import identifying_words
 from runcard.readers.rows import from_rows
 
-_START = re.compile(r'\{\s*"|\[\s*\{\s*"')
-_ROW_LIST = re.compile(r'\A\s*\[\s*\{[^{}]*"step"\s*:')
+_START = re.compile(r'\{\s*"')
 _HISTORY = re.compile(r'"log_history"\s*:')
 _SETTINGS = ("logging_steps", "save_steps", "train_batch_size")
 
 
 def recognises(_: Path, head: str) -> bool:
-    return bool(_HISTORY.search(head) or (_ROW_LIST.match(head) and '"loss"' in head))
+    return bool(_HISTORY.search(head))
 
 
 def read(path: Path) -> list[Run]:
     state, cut_off = _parse(read_bytes(path))
-    if isinstance(state, list):
-        state = {"log_history": [without_nulls(row) for row in state if isinstance(row, dict)]}
     if not isinstance(state, dict) or not isinstance(state.get("log_history"), list):
         raise RuncardError(
             "the file is cut off before its first row" if cut_off else "the JSON has no `log_history` list"
@@ -69,16 +65,15 @@ def _parse(data: bytes) -> tuple[Any, bool]:
         raise RuncardError("expected JSON in UTF-8, but found none" if text.strip() else "the file is empty")
     # Blank lines in place of a title keep the line numbers of an error right.
     text = "\n" * text.count("\n", 0, start.start()) + text[start.start() :].rstrip("\0")
-    closing = "]" if start[0].startswith("[") else "}"
     try:
-        return parse_json(text[: text.rfind(closing) + 1]), False
+        return parse_json(text[: text.rfind("}") + 1]), False
     except ValueError:
-        return _complete_part(text, closing), True
+        return _complete_part(text), True
 
 
-def _complete_part(text: str, closing: str) -> Any:
+def _complete_part(text: str) -> Any:
     try:
-        return parse_json(text.rstrip(", \r\n\t") + ("]" if closing == "]" else "]}"))
+        return parse_json(text.rstrip(", \r\n\t") + "]}")
     except ValueError:
         pass
     try:
@@ -86,8 +81,6 @@ def _complete_part(text: str, closing: str) -> Any:
     except ValueError as error:
         raise RuncardError(f"the JSON is broken: {error}") from None
     # What was being written last may hold a number that has lost its final digits.
-    if isinstance(state, list):
-        return state[:-1]
     if state:
         key, value = state.popitem()
         if key == "log_history" and isinstance(value, list):

@@ -1,0 +1,40 @@
+"""Time a single-file report in Chromium: until its first chart, and from a control to the redrawn chart."""
+
+import shutil
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+# Resolves, with the page's clock, in the frame after a chart is put on the page.
+PAINTED = """() => new Promise((resolve) => new MutationObserver((changes, observer) => {
+  if (!changes.some(({ target }) => target.className === "plot" && target.querySelector("svg"))) return;
+  observer.disconnect();
+  requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+}).observe(document, { childList: true, subtree: true }))"""
+CONTROL = f"""async ([name, value]) => {{
+  const select = document.querySelector(`.current [name=${{name}}]`);
+  const [painted, start] = [({PAINTED})(), performance.now()];
+  select.value = value;
+  select.dispatchEvent(new Event("change", {{ bubbles: true }}));
+  return (await painted) - start;
+}}"""
+
+
+def measure(report):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for name in ("index", "compare", "run-lr1e-6-seed0"):
+            first, controls = [], []
+            for _ in range(3):
+                page = browser.new_page(viewport={"width": 1280, "height": 1000})
+                page.add_init_script(f"window.firstChart = ({PAINTED})()")
+                page.goto(f"{report.as_uri()}#{name}")
+                first.append(page.evaluate("firstChart"))
+                for change in (("smoothing", "3"), ("scale", "log"), ("smoothing", "0")):
+                    page.wait_for_timeout(1500)
+                    controls.append(page.evaluate(CONTROL, change))
+                page.close()
+            print(
+                f"{name}: first chart {median(first):.0f} ms, "
+                f"control {median(controls):.0f} ms (worst {max(controls):.0f})"
+            )

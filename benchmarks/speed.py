@@ -1,0 +1,157 @@
+"""Time runcard beside the baseline and MultiQC, as whole processes. Prints the figures of docs/speed.md.
+
+python benchmarks/speed.py SCRATCH [CASE...]    Needs psutil, and 2.5 GB in SCRATCH. Linux or macOS.
+"""
+
+import compileall
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+
+import psutil
+import workloads
+from workloads import made
+
+from runcard.charts.pack import unpack
+
+HERE = Path(__file__).parent
+EXAMPLES = HERE.parent / "examples/runs"
+RUNCARD = str(Path(sys.executable).with_name("runcard"))
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def seconds(command, **options):
+    started = time.perf_counter()
+    subprocess.run(command, check=True, **QUIET, **options)
+    return time.perf_counter() - started
+
+
+def peak_mib(command):
+    """Summed over the process and its workers. Sampled in a run of its own, since sampling costs time."""
+    process, peak = psutil.Popen(command, **QUIET), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
+        time.sleep(0.02)
+    return peak / 1024**2
+
+
+def side_by_side(title, commands, out=None, repeats=3, memory=False):
+    """Medians, taking the commands in turn so that all meet the same load. The last is the yardstick."""
+    times = {name: [] for name in commands}
+    for _ in range(repeats):
+        for name, command in commands.items():
+            if out:
+                shutil.rmtree(out, ignore_errors=True)
+            times[name].append(seconds(command))
+    yardstick = median(times[list(commands)[-1]])
+    for name, command in commands.items():
+        peak = f", {peak_mib(command):.0f} MiB" if memory and name == "runcard" else ""
+        print(
+            f"{title}, {name}: {median(times[name]):.2f} s, {median(times[name]) / yardstick:.2f} x{peak}",
+            flush=True,
+        )
+
+
+def build(runs, out):
+    return [RUNCARD, "build", runs, "-o", out]
+
+
+def baseline(runs):
+    return [sys.executable, HERE / "baseline.py", runs]
+
+
+def peers(runs, out):
+    python = os.environ.get("MULTIQC_PYTHON", sys.executable)
+    installed = subprocess.run([python, "-c", "import multiqc"], **QUIET).returncode == 0
+    return {"MultiQC": [python, HERE / "with_multiqc.py", runs, out]} if installed else {}
+
+
+def examples(scratch, out):
+    commands = {
+        "runcard": build(EXAMPLES, out),
+        "--help": [RUNCARD, "--help"],
+        **peers(EXAMPLES, out / "peer"),
+    }
+    side_by_side("examples", commands | {"baseline": baseline(EXAMPLES)}, out, repeats=5)
+    with tempfile.TemporaryDirectory() as empty:
+        cold = seconds(build(EXAMPLES, scratch / "cold.html"), env=os.environ | {"XDG_CACHE_HOME": empty})
+    print(
+        f"examples, first build: {cold:.2f} s, "
+        f"{(scratch / 'cold.html').stat().st_size / 1e6:.2f} MB as one file"
+    )
+
+
+def sweep(scratch, out):
+    runs, page = made(workloads.sweep, scratch), scratch / "sweep.html"
+    commands = {"runcard": build(runs, out), "one file": build(runs, page), **peers(runs, out / "peer")}
+    side_by_side("sweep", commands | {"baseline": baseline(runs)}, out, memory=True)
+    packs = re.findall(r'id="pack:run-[^"]*">([^<]*)', page.read_text())
+    spikes = sum(unpack(packed)["grad_norm"].raw[1].max() >= workloads.SPIKE for packed in packs)
+    print(f"sweep as one file: {page.stat().st_size / 1e6:.2f} MB, {spikes} spikes kept")
+
+
+def large(scratch, out):
+    commands = {"runcard": build(made(workloads.large_sweep, scratch), out)}
+    side_by_side(
+        "1,000 runs", commands | {"100 runs": build(made(workloads.sweep, scratch), out)}, out, memory=True
+    )
+
+
+def long(scratch, out):
+    runs, page = made(workloads.long_run, scratch), scratch / "long.html"
+    side_by_side("1,000,000 steps", {"runcard": build(runs, page), "baseline": baseline(runs)}, memory=True)
+    print(f"1,000,000 steps as one file: {page.stat().st_size / 1e6:.2f} MB")
+
+
+def checkpoints(scratch, out):
+    folders = {"all 50": workloads.checkpoints, "the last alone": workloads.last_checkpoint}
+    side_by_side(
+        "checkpoints", {name: build(made(make, scratch), out) for name, make in folders.items()}, out, 5
+    )
+
+
+def watch(scratch, out):
+    """The rebuild as the watcher times it, without the wait until its next look."""
+    runs = made(workloads.sweep, scratch)
+    shutil.rmtree(out, ignore_errors=True)
+    full, rebuilds = seconds(build(runs, out)), []
+    log = runs / "lr1e-6_seed0/trainer_state.json"
+    original = log.read_text()
+    with subprocess.Popen(
+        [*build(runs, out), "--watch"], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
+        built = (float(line.split()[-2]) for line in process.stderr if line.startswith("Built in"))
+        next(built)
+        for rows in (1900, 1950, 1990):
+            workloads.write_state(log.parent, json.loads(original)["log_history"][:rows])
+            rebuilds.append(next(built))
+        process.terminate()
+    log.write_text(original)
+    print(f"watch: {median(rebuilds):.2f} s, {median(rebuilds) / full:.2f} x a full build")
+
+
+def browser(scratch, out):
+    from in_browser import measure
+
+    seconds(build(made(workloads.sweep, scratch), scratch / "sweep.html"))
+    measure(scratch / "sweep.html")
+
+
+CASES = {case.__name__: case for case in (examples, sweep, large, long, checkpoints, watch, browser)}
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]).resolve()
+    folder.mkdir(exist_ok=True)
+    compileall.compile_dir(HERE.parent / "src", quiet=1)
+    seconds(build(EXAMPLES, folder / "warm.html"))
+    for case in sys.argv[2:] or CASES:
+        CASES[case](folder, folder / "out")

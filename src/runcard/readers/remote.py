@@ -1,0 +1,180 @@
+"""Runs in an archive or at an fsspec URL. Only their logs and settings are copied here."""
+
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+from urllib.parse import unquote
+
+from runcard.errors import RuncardError, missing_extra
+from runcard.readers import formats, sidecars
+from runcard.readers.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, cause, read_text
+from runcard.readers.project import IMAGE_TYPES
+from runcard.settings import MANIFEST, REPORT_FILE, SETTINGS_FILE
+
+MAX_FILES = 1_000_000
+# Of the logs that are copied, and of all that a tar archive holds, since that must be unpacked to be listed.
+MAX_COPIED_BYTES, MAX_TAR_BYTES = 16 * 1024**3, 256 * 1024**3
+_URL = re.compile(r"[a-z][a-z\d+]+(://|::)", re.I)
+_ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.I)
+_OWN_NAMES = {*sidecars.NAMES, SETTINGS_FILE, REPORT_FILE, MANIFEST, "meta.yaml", "completions.jsonl"}
+_ALWAYS = re.compile(r"completions_\d+\.parquet|.*\.(db|sqlite3?)(-wal)?")
+_DRIVERS = {"s3": "s3fs", "gs": "gcsfs", "gcs": "gcsfs", "hf": "huggingface_hub"}
+_CHUNK = 1024**2
+
+
+@dataclass(frozen=True)
+class _Member:
+    path: PurePosixPath
+    size: int
+    open: Callable[[], IO[bytes]]
+
+
+def is_remote(path: str) -> bool:
+    return bool(_URL.match(path) or (_ARCHIVE.search(path) and Path(path).is_file()))
+
+
+@contextmanager
+def local_roots(paths: Sequence[str]) -> Iterator[list[Path]]:
+    with ExitStack() as stack:
+        yield [
+            _copy_of(path, Path(stack.enter_context(TemporaryDirectory()))) if is_remote(path) else Path(path)
+            for path in paths
+        ]
+
+
+def _copy_of(path: str, scratch: Path) -> Path:
+    last = _ARCHIVE.sub("", re.split(r"[/\\]", path.rstrip("/"))[-1])
+    root = scratch / (re.sub(r"[^\w.=+-]", "_", last).strip(".") or "runs")
+    root.mkdir()
+    listing = _at_url if _URL.match(path) else _in_zip if path.lower().endswith(".zip") else _in_tar
+    try:
+        with ExitStack() as stack:
+            _copy(list(_safe(listing(path, stack))), root)
+    except (
+        RuncardError,
+        OSError,
+        EOFError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        zlib.error,
+    ) as error:
+        raise RuncardError(f"Cannot read {last or 'the runs'}: {cause(error)}.") from error
+    # An archive of one folder stands for that folder, so that its runcard.toml and report.md count.
+    inside = list(root.iterdir())
+    return inside[0] if listing is not _at_url and len(inside) == 1 and inside[0].is_dir() else root
+
+
+def _in_zip(path: str, stack: ExitStack) -> Iterator[_Member]:
+    archive = stack.enter_context(zipfile.ZipFile(path))
+    for info in (info for info in archive.infolist() if not info.is_dir()):
+        yield _Member(
+            PurePosixPath(info.filename.replace("\\", "/")), info.file_size, partial(archive.open, info)
+        )
+
+
+def _in_tar(path: str, stack: ExitStack) -> Iterator[_Member]:
+    archive: Any = stack.enter_context(tarfile.open(path))  # noqa: SIM115
+    for info in archive:
+        if info.offset_data + info.size > MAX_TAR_BYTES:
+            raise RuncardError(f"it unpacks to more than the limit of {MAX_TAR_BYTES // 1024**3} GiB")
+        if info.isfile():
+            yield _Member(PurePosixPath(info.name), info.size, partial(archive.extractfile, info))
+
+
+def _at_url(url: str, _: ExitStack) -> Iterator[_Member]:
+    for package in ("fsspec", _DRIVERS.get(url.partition(":")[0].lower(), "fsspec")):
+        if not find_spec(package):
+            raise missing_extra("this URL", package)
+    import fsspec
+
+    try:
+        system, top = fsspec.core.url_to_fs(url)
+        found = system.find(top, detail=True)
+    except Exception as error:  # Each file system has errors of its own.
+        raise RuncardError(str(error) or type(error).__name__) from error
+    if not found:
+        raise RuncardError("there are no files at that URL")
+    for name, info in sorted(found.items()):
+        inside = name.strip("/").removeprefix(top.strip("/")).strip("/") or name.rpartition("/")[2]
+        yield _Member(PurePosixPath(inside), info.get("size") or 0, partial(system.open, name, "rb"))
+
+
+def _safe(members: Iterator[_Member]) -> Iterator[_Member]:
+    for count, member in enumerate(members):
+        if count >= MAX_FILES:
+            raise RuncardError(f"it holds more than the limit of {MAX_FILES:,} files")
+        parts = member.path.parts
+        if (
+            member.path.is_absolute()
+            or ".." in parts
+            or "__MACOSX" in parts
+            or re.search(r"[\\\0]|^\w:", str(member.path))
+        ):
+            continue
+        if _is_log(member.path):
+            _check_size(member)
+        yield member
+
+
+def _is_log(path: PurePosixPath) -> bool:
+    return path.name in _OWN_NAMES or bool(_ALWAYS.fullmatch(path.name) or formats.by_name(Path(path.name)))
+
+
+def _check_size(member: _Member) -> None:
+    if member.size > MAX_LOG_BYTES:
+        raise RuncardError(f"{member.path} is larger than the limit of {MAX_LOG_BYTES // 1024**2:,} MiB")
+
+
+def _copy(members: list[_Member], root: Path) -> None:
+    stores = {
+        m.path.parent / part
+        for m in members
+        if m.path.name == "meta.yaml"
+        for part in ("metrics", "params", "tags")
+    }
+    wanted = [
+        m
+        for m in members
+        if _is_log(m.path) or stores.intersection(m.path.parents) or _looks_like_log(m, root)
+    ]
+    if sum(member.size for member in wanted) > MAX_COPIED_BYTES:
+        raise RuncardError(f"its logs unpack to more than the limit of {MAX_COPIED_BYTES // 1024**3} GiB")
+    for member in wanted:
+        _check_size(member)
+        _write(member, root / member.path, member.size)
+    prose = "".join(read_text(root / m.path, MAX_SIDECAR_BYTES) for m in wanted if m.path.name == REPORT_FILE)
+    for member in members if prose else ():
+        if (
+            member.path.suffix.lower() in IMAGE_TYPES
+            and member.path.name in unquote(prose)
+            and member.size <= MAX_SIDECAR_BYTES
+        ):
+            _write(member, root / member.path, member.size)
+
+
+def _looks_like_log(member: _Member, root: Path) -> bool:
+    """Judged by its start, so that a data set is not fetched whole."""
+    if not any(member.path.suffix.lower() in known.suffixes for known in formats.FORMATS):
+        return False
+    with TemporaryDirectory(dir=root.parent) as folder:
+        sample = Path(folder, f"sample{member.path.suffix}")
+        _write(member, sample, min(member.size, _CHUNK))
+        return formats.by_content(sample) is not None
+
+
+def _write(member: _Member, target: Path, size: int) -> None:
+    """No more than `size` bytes, whatever the source goes on to send."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with member.open() as source, target.open("wb") as copy:
+        while size > 0 and (chunk := source.read(min(size, _CHUNK))):
+            size -= copy.write(chunk)
