@@ -1,5 +1,6 @@
 """Time a single-file report in Chromium: until its first chart, and from a control to the redrawn chart."""
 
+import re
 import shutil
 from statistics import median
 
@@ -23,12 +24,14 @@ CONTROL = f"""async ([name, value]) => {{
 def measure(report):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for name in ("index", "compare", "run-lr1e-6-seed0"):
+        slugs = re.findall(r'id="pack:run-([^"]*)"', report.read_text())
+        views = {"overview": "index", "run": f"run-{slugs[0]}", "compare": "compare"}
+        for name, view in (views | {"compare, all ticked": f"compare?runs={'~'.join(slugs)}"}).items():
             first, controls = [], []
             for _ in range(3):
                 page = browser.new_page(viewport={"width": 1280, "height": 1000})
                 page.add_init_script(f"window.firstChart = ({PAINTED})()")
-                page.goto(f"{report.as_uri()}#{name}")
+                page.goto(f"{report.as_uri()}#{view}")
                 first.append(page.evaluate("firstChart"))
                 for change in (("smoothing", "3"), ("scale", "log"), ("smoothing", "0")):
                     page.wait_for_timeout(1500)

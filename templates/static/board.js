@@ -55,7 +55,7 @@ class Board {
     this.drawNearest();
   }
 
-  // One at a time, those on screen first, so that the page keeps answering.
+  // One at a time, those on screen first, and with a frame in between, so that the page keeps answering.
   async drawNearest() {
     if (this.drawing) return;
     this.drawing = true;
@@ -68,7 +68,7 @@ class Board {
         const waiting = [...this.charts.values()].filter((chart) => chart.stale && chart.near);
         if (!waiting.length) break;
         await waiting.sort((a, b) => offScreen(a) - offScreen(b))[0].draw();
-        await new Promise((resolve) => setTimeout(resolve));
+        await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
       }
     } finally {
       this.drawing = false;

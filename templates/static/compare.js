@@ -1,6 +1,7 @@
 // The Compare page: overlays of the ticked runs. The whole view lives in the URL's fragment.
 
-const TICKED_AT_FIRST = 100;
+// More lines than this are hard to read, so the rest wait to be ticked.
+const TICKED_AT_FIRST = 40;
 
 class Explorer {
   constructor(board) {

@@ -70,6 +70,7 @@ def test_a_hundred_runs_and_two_hundred_metrics(visit, publish, tmp_path):
         extra = {f"score_{n}": n + at for n in range(200 if at < 2 else 0)}
         write_run(tmp_path / f"try{at}", [row | extra for row in learning(30, seed=at)])
     page = visit(publish(tmp_path)("compare"))
+    redrawn(chart(page, "Reward"), page.get_by_role("button", name="Tick all").click)
     assert len(series(chart(page, "Reward"))) == 100
     assert page.locator(".current .plot svg").count() < 10
     page.get_by_label("Search metrics").fill("score_199")

@@ -1,21 +1,22 @@
 """One run from the state files of a folder and its checkpoints, parsing as few of them as possible."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from runcard.errors import RuncardError
 from runcard.model import Run
 from runcard.readers.files import cause, parse_json, read_ends
 from runcard.readers.formats import trainer_state
-from runcard.readers.rows import from_rows
+from runcard.readers.rows import as_number
 from runcard.wording import listed
 
 CHECKPOINT = re.compile(r"(?:tmp-)?checkpoint-(?:(\d{1,15})|best|last|latest|final)|last-checkpoint", re.I)
-_FLAT_ROW = re.compile(r'\{[^{}]*"step"[^{}]*\}')
+_FLAT_OBJECT = re.compile(r"\{[^{}]*\}")
+_TAIL_BYTES = 32_768
 # Equal histories differ in size by the digits of a few top-level fields.
 _SIZE_SLACK = 200
 
@@ -72,18 +73,25 @@ def _label(path: Path) -> str:
 
 
 def _is_prefix(path: Path, run: Run) -> bool:
-    """Whether the file's first and last rows are in `run`. A history that forks never rejoins."""
+    """Whether the file's last training rows are in `run`. A history that forks never rejoins."""
     try:
-        head, tail = read_ends(path, 16_384)
-        ends = from_rows(map(parse_json, _FLAT_ROW.findall(head)[:1] + _FLAT_ROW.findall(tail)[-2:]))
-    except (OSError, ValueError, RuncardError):
+        rows = [
+            parse_json(text)
+            for text in _FLAT_OBJECT.findall(read_ends(path, _TAIL_BYTES)[1])
+            if '"step"' in text
+        ]
+    except (OSError, ValueError):
         return True
-    # A closing evaluation can overwrite the one at the same step, so only training values are compared.
-    for key in (key for key in ends.series if not key.startswith("eval_")):
-        sample, whole = ends.series[key], run.series.get(key)
-        if whole is None:
-            return False
-        at = np.searchsorted(whole.steps, sample.steps).clip(max=len(whole) - 1)
-        if not np.array_equal(whole.values[at], sample.values, equal_nan=True):
-            return False
+    # A closing evaluation can overwrite the one at the same step, so only training rows are compared.
+    training = [row for row in rows if not any(key.startswith("eval_") or key == "train_loss" for key in row)]
+    return all(_holds(run, row) for row in training[-1:])
+
+
+def _holds(run: Run, row: dict[str, Any]) -> bool:
+    step = as_number(row.get("step")) or 0
+    for key in (key for key, value in row.items() if type(value) is float and math.isfinite(value)):
+        if series := run.series.get(key):
+            at = min(int(series.steps.searchsorted(int(step) if abs(step) < 2**53 else 0)), len(series) - 1)
+            if series.steps[at] != step or series.values[at] != row[key]:
+                return False
     return True

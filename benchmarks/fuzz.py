@@ -1,0 +1,114 @@
+"""Feed damaged files to the parsers. Each must read a file or refuse it with a message, and do so quickly.
+
+python benchmarks/fuzz.py SECONDS [PARSER...]
+"""
+
+import random
+import re
+import sys
+import tempfile
+import time
+import traceback
+import zipfile
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from runcard.errors import RuncardError
+from runcard.readers import formats
+from runcard.readers.inert_pickle import read_object
+from runcard.readers.published import with_fields
+from runcard.readers.rows import run_of
+
+TRACES = Path(__file__).parent.parent / "tests/fixtures/traces"
+_PIECES = [
+    *(bytes([byte]) for byte in b"\0\xff\n\r\"',;:{}[]-.|"),
+    *b"NaN inf null None true 1e999 -1 0 99999999999999999999999 \\ud800 1,5 step epoch 1e400%".split(),
+    b"9" * 5000,
+    b" " * 5000,
+]
+
+
+def _member(archive, suffix):
+    with zipfile.ZipFile(archive) as members:
+        return members.read(next(name for name in members.namelist() if name.endswith(suffix)))
+
+
+def _read_pickle(path):
+    archive = BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        members.writestr("a/data.pkl", path.read_bytes())
+    return with_fields(run_of({}), read_object(archive.getvalue()).state)
+
+
+# By name: the format, or a function that reads a path, and a sound file to start from.
+PARSERS = {
+    "state": (
+        formats.TRAINER_STATE,
+        lambda: re.sub(rb'\s+"(c|rewards).*,', b"", (TRACES / "state/trainer_state.json").read_bytes()),
+    ),
+    "events": (formats.EVENTS, lambda: next((TRACES / "events").iterdir()).read_bytes()[:12_000]),
+    "wandb": (formats.WANDB, lambda: _member(TRACES.parent / "stores.zip", ".wandb")[:3000]),
+    "console": (
+        formats.CONSOLE,
+        lambda: (TRACES / "console/train.log").read_bytes()[:5000] + b"{'eval_loss': 1, 'epoch': 0.1}",
+    ),
+    "verl": (
+        formats.CONSOLE,
+        lambda: (
+            b"step:1 - critic/score/mean:0.5 - actor/lr(1e-4):0.01\n" * 3
+            + b"Traceback (most recent call last)\nOSError: /a/b"
+        ),
+    ),
+    "csv": (formats.TABLE, lambda: b'Title\nrun;epoch;step;loss\na;0;1;"0,5"\na;1;2;1.000,25\nb;0;1;5%\n'),
+    "jsonl": (
+        formats.JSON_LINES,
+        lambda: (
+            b'{"step": 1, "data": {"loss": 2}}\n{"global_step/max_steps": "2/4", "loss": 1, "epoch": 1}\n' * 2
+        ),
+    ),
+    "pickle": (_read_pickle, lambda: _member(TRACES / "state/training_args.bin", "data.pkl")),
+}
+
+
+@cache
+def _sound(parser):
+    return PARSERS[parser][1]()
+
+
+def mutated(parser, seed):
+    draw, data = random.Random(seed), bytearray(_sound(parser))
+    for _ in range(draw.choice([1, 1, 2, 4, 12])):
+        at, other = draw.randrange(len(data) + 1), draw.randrange(len(data) + 1)
+        piece = draw.choice([draw.randbytes(1), draw.choice(_PIECES), data[other : other + 60], b""])
+        data[at : at + draw.choice([0, 1, len(piece), 5, 30])] = piece
+    return bytes(data[: draw.randrange(len(data) + 1)] if draw.random() < 0.2 else data)
+
+
+def survives(parser, data, folder):
+    reader, path = PARSERS[parser][0], folder / "log"
+    path.write_bytes(data)
+    try:
+        with np.errstate(all="ignore"):
+            if isinstance(reader, formats.Format):
+                reader.recognises(path, data.decode(errors="replace"))
+            getattr(reader, "read", reader)(path)
+    except RuncardError:
+        pass
+    except Exception:
+        print(traceback.format_exc(limit=-2))
+        return False
+    return True
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[2:] or PARSERS:
+            end, seed, failures = time.monotonic() + float(sys.argv[1]), 0, []
+            while (started := time.monotonic()) < end and len(failures) < 3:
+                if not survives(name, mutated(name, seed), Path(scratch)) or time.monotonic() - started > 1:
+                    failures.append(seed)
+                seed += 1
+            print(f"{name}: {seed:,} files, failing or slow seeds {failures}", flush=True)
