@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from runcard.errors import RuncardError
-from runcard.wording import printable
+from runcard.wording import listed, printable
 
 if TYPE_CHECKING:
     from runcard.results import Report
@@ -169,9 +170,12 @@ def _finish(report: "Report", what: str, where: Path) -> None:
 
 
 def _warn(report: "Report") -> None:
+    names = defaultdict(list)
     for entry in report.entries:
         for warning in (*entry.run.warnings, *entry.diagnosis.faults):
-            _complain(f"warning: {entry.run.name}: {warning}")
+            names[warning].append(entry.run.name)
+    for warning, runs in names.items():
+        _complain(f"warning: {listed(runs, 2)}: {warning}")
     for item in report.skipped:
         _complain(f"skipped: {item.source}: {item.reason}")
 

@@ -74,7 +74,7 @@ function curveRows(figure, lines, { smoothing, log, domain }) {
   const data = { spans: [], labels: [], seams: [], band: [], faint: [], lines: [], dots: [], gaps: [], floor: [] };
   const inside = ({ x }) => x >= domain[0] && x <= domain[1];
   const drawable = ({ y }) => !log || y > 0;
-  const opacity = lines.length > 2 ? 0.2 : 0.38;
+  const opacity = Math.max(0.1, 0.38 / Math.sqrt(Math.max(lines.length - 1, 1)));
   // In a crowd, a single line needs less detail still.
   const most = Math.max(LEAST_POINTS_PER_LINE, MOST_POINTS_PER_CHART / Math.max(lines.length, lines.length ** 2 / CROWD));
   for (const { curve, toX, label: series, colour, faint, factor } of lines) {

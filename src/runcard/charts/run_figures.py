@@ -58,17 +58,28 @@ def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figu
 
 
 def finding_spans(entry: Entry, keys: set[str]) -> tuple[Span, ...]:
-    """A finding is shaded on its own metrics, and a cause also on those of its symptoms."""
+    """A finding is shaded on its own metrics; a cause also on those of its symptoms, and on the headline."""
     findings = entry.diagnosis.findings
     here = [finding for finding in findings if keys.intersection(finding.metrics)]
-    causes = [f for f in findings if f not in here and any(symptom.cause == f.id for symptom in here)]
-    return tuple(
-        Span(first, last, RULES[finding.id].title, _SHADES[finding.severity])
-        for finding in (*causes, *here)
-        for first, last in finding.steps
-        # Shading a whole chart says nothing, unless the whole run is lost.
-        if finding.severity == "error" or last - first < 0.95 * entry.run.last_step
-    )
+    causes = [
+        finding
+        for finding in findings
+        if any(symptom.cause == finding.id for symptom in here)
+        or (entry.summary.headline in keys and finding.cause is None and finding.metrics)
+    ]
+    shaded: list[Span] = []
+    for finding in dict.fromkeys([*causes, *here]):
+        spans = [Span(*steps, RULES[finding.id].title, _SHADES[finding.severity]) for steps in finding.steps]
+        # Shading a whole chart says nothing, unless the whole run is lost; nor does the same shade twice.
+        partial = [
+            s for s in spans if finding.severity == "error" or s.last - s.first < 0.95 * entry.run.last_step
+        ]
+        shaded += [s for s in partial if not any(_covers(earlier, s) for earlier in shaded)]
+    return tuple(shaded)
+
+
+def _covers(wide: Span, narrow: Span) -> bool:
+    return wide.colour == narrow.colour and wide.first <= narrow.first and narrow.last <= wide.last
 
 
 def composition_figure(entry: Entry) -> Figure | None:

@@ -41,7 +41,16 @@ def _data(name: str) -> alt.Chart:
 
 
 def _axis(title: str, ticks: int, *, grid: bool) -> alt.Axis:
-    return alt.Axis(title=title, tickCount=ticks, labelExpr=_TICK_LABEL, grid=grid, labelOverlap=True)
+    # A log scale has many more ticks than labels.
+    labelled = {"condition": {"test": "datum.label === ''", "value": 0}, "value": 1}
+    return alt.Axis(
+        title=title,
+        tickCount=ticks,
+        labelExpr=_TICK_LABEL,
+        grid=grid,
+        gridOpacity=labelled,
+        labelOverlap=True,
+    )
 
 
 def _finished(chart: Any) -> Spec:
@@ -85,7 +94,7 @@ def _curve_spec(*, log: bool) -> Spec:
     top, bottom = alt.value(4), alt.value(alt.expr("height - 4"))
     return _finished(
         alt.layer(
-            _data("spans").mark_rect(opacity=0.14, clip=True).encode(x, x2="x2:Q", color=shade),
+            _data("spans").mark_rect(opacity=0.12, clip=True).encode(x, x2="x2:Q", color=shade),
             _data("seams").mark_rule(strokeDash=[3, 3], color="#8a9099", clip=True).encode(x),
             _data("band")
             .mark_area(opacity=0.18, clip=True)

@@ -113,7 +113,7 @@ def _add_line(data: Rows, line: Line, curve: Curve, *, log: bool, lines: int) ->
 
     raw = rows(curve.raw)
     if line.faint or curve.smooth:
-        data["faint"] += [row | {"opacity": 0.25 if lines > 2 else 0.4} for row in raw]
+        data["faint"] += [row | {"opacity": max(0.12, 0.4 / max(lines - 1, 1) ** 0.5)} for row in raw]
     if not line.faint:
         data["lines"] += rows(curve.smooth[1]) if curve.smooth else raw
         data["dots"] += raw if len(raw) <= _MOST_DOTS and not curve.smooth and not curve.band else []

@@ -42,6 +42,14 @@ class Evidence:
         key = self.words.key(role, evaluation=evaluation)
         return self.finite(key) if key in self.summary.metrics else None
 
+    def kl(self, fewest: int) -> tuple[str, Series, bool]:
+        """The KL to the reference: its key, its values, and whether it is per token or per response."""
+        key = self.key("kl", "sequence_kl")
+        series = self.finite(key, fewest)
+        if not series.values.any():
+            raise NotChecked(f"`{key}` is always 0")
+        return key, series, self.words.meanings[key].role == "kl"
+
     def change(self, key: str) -> Change:
         if key not in self._changes:
             self._changes[key] = self._judge(key)

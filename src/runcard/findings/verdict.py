@@ -60,7 +60,7 @@ def paragraph(evidence: Evidence, verdict: str, findings: list[Finding]) -> str:
         told = [f for f in told if f.id != "grad-spike" or f.severity != "note"]
     notes = [f for f in told if f.severity == "note" and f.id != "incomplete"]
     sentences = [
-        f.gist
+        _as_told(f)
         for f in told
         if f not in notes[_MOST_NOTES_TOLD:] and f.id != "incomplete" and f.gist != NO_PROGRESS
     ]
@@ -76,6 +76,11 @@ def paragraph(evidence: Evidence, verdict: str, findings: list[Finding]) -> str:
     ):
         sentences.append("The rising loss is normal in GRPO.")
     return " ".join(filter(None, sentences))
+
+
+def _as_told(finding: Finding) -> str:
+    explained = finding.cause and finding.id in _COULD_NOT_LEARN
+    return f"That is probably why {uncapital(finding.gist)}" if explained else finding.gist
 
 
 def _headline(evidence: Evidence, verdict: str) -> str:

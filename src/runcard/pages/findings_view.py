@@ -26,8 +26,10 @@ def incidents(entry: Entry, figures: list[Figure]) -> list[Told]:
     charted = {line.key: figure.id for figure in figures for line in figure.lines}
 
     def told(finding: Finding) -> Told:
-        figure = next((charted[key] for key in finding.metrics if key in charted), None)
         symptoms = [told(other) for other in entry.diagnosis.findings if other.cause == finding.id]
+        # A constant metric has no chart, but a cause is shaded on its symptoms' charts too.
+        places = [*map(charted.get, finding.metrics), *(symptom.figure for symptom in symptoms)]
+        figure = next(filter(None, places), None)
         return Told(finding, RULES[finding.id], _when(finding), figure, _sampled(entry, finding), symptoms)
 
     return [told(finding) for finding in entry.diagnosis.findings if finding.cause is None]

@@ -73,7 +73,7 @@ def _selection(entry: Entry) -> str:
     return (
         f"A selection: {len(samples.by_step)} of the {samples.logged_steps:,} steps with saved completions, "
         f"evenly spread and near findings; at each, up to {PROMPTS_PER_STEP} prompts, those whose rewards "
-        f"differ most; and of each, the {COMPLETIONS_PER_PROMPT} best and worst completions. "
+        f"differ most; and of each, up to {COMPLETIONS_PER_PROMPT} completions, the best and the worst. "
         f"Texts over {CHARACTERS:,} characters lose their middle."
     )
 

@@ -28,7 +28,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
 
 RULE = Rule(
     "incomplete",
-    "Stopped early",
+    "Log ends early",
     ANY_KIND,
     check,
     looks_for="A log that ends before the planned number of steps. A warning if it ends in an error.",

@@ -7,18 +7,13 @@ from runcard.findings.rule import (
     REINFORCEMENT,
     Finding,
     Limits,
-    NotChecked,
     Rule,
 )
 from runcard.wording import number
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key("kl", "sequence_kl")
-    series = evidence.finite(key, 5)
-    if not series.values.any():
-        raise NotChecked(f"`{key}` is always 0")
-    per_token = evidence.words.meanings[key].role == "kl"
+    key, series, per_token = evidence.kl(5)
     high = series.values >= limits["per_token" if per_token else "per_response"]
     found = sustained(high, 0.1, fewest=5, purity=0.6)
     if not found or found[1] < 0.9 * len(series) - 1:

@@ -5,17 +5,12 @@ from runcard.findings.rule import (
     REINFORCEMENT,
     Finding,
     Limits,
-    NotChecked,
     Rule,
 )
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key("kl", "sequence_kl")
-    series = evidence.finite(key, FEWEST_POINTS)
-    if not series.values.any():
-        raise NotChecked(f"`{key}` is always 0")
-    per_token = evidence.words.meanings[key].role == "kl"
+    key, series, per_token = evidence.kl(FEWEST_POINTS)
     spikes = find_spikes(series, limits["factor"], limits["least"] * (1 if per_token else 100))
     return spike_finding(evidence, key, "KL", spikes) if spikes else None
 

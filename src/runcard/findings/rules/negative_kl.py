@@ -5,18 +5,13 @@ from runcard.findings.rule import (
     REINFORCEMENT,
     Finding,
     Limits,
-    NotChecked,
     Rule,
 )
 from runcard.wording import number
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key("sequence_kl", "kl")
-    series = evidence.finite(key, 5)
-    if not series.values.any():
-        raise NotChecked(f"`{key}` is always 0")
-    per_token = evidence.words.meanings[key].role == "kl"
+    key, series, per_token = evidence.kl(5)
     found = sustained(
         series.values <= -limits["per_token" if per_token else "per_response"], 0.15, fewest=5, purity=0.75
     )
