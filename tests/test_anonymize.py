@@ -16,6 +16,7 @@ def runs(tmp_path):
     write(
         write_run(folder / "quibble9", learning(seed=3)) / "config.json", '{"_name_or_path": "Qwen/Qwen3-4B"}'
     )
+    write(folder / "quibble9/notes.md", "zorvath was here")
     write(folder / "zorvath-old/trainer_state.json", "")
     write(folder / "report.md", "It reached {{ value quibble9 reward late }}.\n\n{{ chart runs=quibble7 }}")
     return folder
@@ -50,7 +51,7 @@ def test_results_are_unchanged_and_display_names_stay(runs, tmp_path):
         ("report.md", "In /mnt/disk/a.", "a path"),
         ("report.md", "By Snark  Works.", "a listed word"),
         ("report.md", "![a](a.png)", "data packed in index.html"),
-        ("quibble9/notes.md", "zorvath was here", "notes.md of quibble9, line 1"),
+        ("report.md", "Our [code](https://github.com/someone/x).", "an account link"),
     ],
 )
 def test_a_leak_is_refused_with_its_place(runs, tmp_path, name, text, place):
@@ -71,3 +72,10 @@ def test_ordinary_words_as_names_do_not_block_it(tmp_path, monkeypatch):
     monkeypatch.setattr("getpass.getuser", lambda: "max")
     assert runcard("build", EXAMPLES, "-o", tmp_path / "a.html", "--anonymize").status == 0
     assert "tool-use" not in (tmp_path / "a.html").read_text()
+
+
+def test_harmless_text_can_be_allowed(runs, tmp_path):
+    write(runs / "report.md", "With https://github.com/huggingface/trl and judge-2024-08-06.")
+    assert "a date" in runcard("build", runs, "-o", tmp_path / "site", "--anonymize").err
+    write(runs / "runcard.toml", '[anonymize]\nallow = ["judge-2024-08-06"]')
+    assert runcard("build", runs, "-o", tmp_path / "site", "--anonymize").status == 0

@@ -168,3 +168,20 @@ def test_a_sweep_over_beta_is_not_ranked_by_a_loss_that_beta_scales(tmp_path):
     page = api.build(tmp_path / "runs", tmp_path / "site").read_text()
     assert "tryc-beta0.2 has the lowest late evaluation NLL loss" in page
     assert "learning_rate (from the log)" in page and "beta (from the name)" in page
+
+
+@pytest.mark.parametrize("evaluations", [0, 2])
+def test_a_seed_that_died_before_it_had_a_headline_is_not_dropped(tmp_path, evaluations):
+    for at, name in enumerate(
+        ["kl_control_s1", "kl_control_s2", "baseline_s1", "baseline_s2", "kl_control_s3"]
+    ):
+        count, slope = (evaluations, 1) if name == "kl_control_s3" else (9, -0.1 - 0.001 * at)
+        rows = rows_of(
+            loss=2
+            + slope * np.arange(10 * count + 9) / 10
+            + np.random.default_rng(at).normal(0, 0.01, 10 * count + 9)
+        )
+        rows += [{"step": 10 * n, "eval_loss": 2 + slope * n} for n in range(1, count + 1)]
+        write_run(tmp_path / name, rows)
+    (found,) = check(tmp_path)["comparisons"]
+    assert (found["baseline"], found["n"], found["distinguishable"]) == ("baseline", [2, 3], False)

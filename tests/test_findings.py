@@ -207,3 +207,15 @@ def test_page_command_and_docs_share_one_explanation(tmp_path):
     assert runcard("explain", "collapse").out in docs
     assert RULES["collapse"].means in api.build(EXAMPLES / "reasoning", tmp_path / "a.html").read_text()
     assert "Did you mean 'collapse'" in runcard("explain", "colapse").err
+
+
+@pytest.mark.parametrize(
+    ("losses", "severity"),
+    [
+        ([2.5, 2.4, 2.6, 3, 4, 5, 6, 7, 8, 9, 10], "error"),
+        ([*np.geomspace(9, 4, 30), *np.linspace(7, 4, 20)], "note"),
+    ],
+)
+def test_a_loss_that_climbs_or_jumps_and_fades(tmp_path, losses, severity):
+    (finding,) = only_run(write_run(tmp_path, rows_of(loss=losses)))["findings"]
+    assert (finding["id"], finding["severity"]) == ("loss-spike", severity)

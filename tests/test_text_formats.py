@@ -152,3 +152,19 @@ def test_verl_gets_a_verdict_and_its_false_friends_are_not_trusted(tmp_path):
     assert [finding["id"] for finding in run["findings"]] == ["truncation"]
     assert "kl-runaway" in run["not_checked"] and "actor/lr" not in run["metrics"]
     assert run["metrics"]["val-core/a/b/reward/mean@1"]["best"] == 0.5
+
+
+def test_tables_from_a_loop_of_ones_own(tmp_path):
+    def table(header, rows):
+        return write(tmp_path / "x.csv", "\n".join([header, *(",".join(map(str, row)) for row in rows), ""]))
+
+    steps = range(10, 510, 10)
+    assert list(series(table("step,loss", sorted(((step, 1) for step in steps), key=str)))) == list(steps)
+    by_epoch = table("epoch,step,loss", ((epoch, step, 1) for epoch in range(3) for step in (0, 1)))
+    assert list(series(by_epoch)) == list(range(6))
+    both = [(step, split, loss) for step in steps for split, loss in (("train", 1), ("val", 2))]
+    assert set(series(table("step,split,loss", both), "eval_loss").values()) == {2}
+    assert set(series(table("step,split,loss", both)).values()) == {1}
+    assert "several values of loss" in only_run(table("step,which,loss", both))["warnings"][0]
+    seeds = table("model,seed,step,loss", ((model, seed, 1, seed) for model in "ab" for seed in (1, 2)))
+    assert [run["group"] for run in check(seeds)["runs"]] == list("aabb")

@@ -6,6 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+_SEED = re.compile(r"[-_ ./]*seed[-_= ]?\d+|(?:^|[-_ ./])s\d+(?![a-z\d]|\.\d)|(?:^|/)\d{1,4}$", re.I)
+_DATE = re.compile(r"[-_ .]*(?<!\d)20\d\d([-_.]?)[01]\d\1[0-3]\d(?:[-_T ]\d\d(?:[-_:.]?\d\d){1,2})?(?!\d)")
+
+
+def without_seed(name: str) -> str | None:
+    """The name less its seed and any date, if it holds a seed."""
+    return _DATE.sub("", _SEED.sub("", name)).strip("-_ ./") if _SEED.search(name) else None
+
 
 def natural_order(name: str) -> tuple[list[tuple[str, float]], str]:
     """Sorts seed2 before seed10, and lr5e-6 before lr1e-5."""

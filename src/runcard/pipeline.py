@@ -119,8 +119,8 @@ def _guard(job: Job, files: Mapping[str, str | bytes], report: Report, manuscrip
     if job.anonymize:
         from runcard.anonymity.search import refuse_leaks
 
-        secrets = secrets_of(report, read_settings(job.roots), job.roots)
-        refuse_leaks(files, report, manuscript.text if manuscript else "", secrets)
+        settings, text = read_settings(job.roots), manuscript.text if manuscript else ""
+        refuse_leaks(files, report, text, secrets_of(report, settings, job.roots), settings.harmless_words)
 
 
 def _require_metrics(results: list[Result], settings: Settings) -> None:

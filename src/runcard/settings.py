@@ -52,6 +52,7 @@ class Settings:
     # By a pattern for the names of runs or groups.
     looks: dict[str, Look] = field(default_factory=dict)
     private_words: tuple[str, ...] = ()
+    harmless_words: tuple[str, ...] = ()
     # None leaves it open: they are shown unless the report is anonymous.
     samples: bool | None = None
 
@@ -105,6 +106,7 @@ def parse_settings(text: str) -> Settings:
         "",
         "format title headline findings baseline order hide_runs hide_metrics groups runs anonymize samples",
     )
+    anonymize = top.table("anonymize", "words allow")
     groups, runs = top.table("groups"), top.table("runs")
     findings = top.table("findings")
     for key, value in findings.values.items():
@@ -122,7 +124,8 @@ def parse_settings(text: str) -> Settings:
         hidden_metrics=top.words("hide_metrics"),
         groups={name: groups.words(name) for name in groups.values},
         looks={pattern: _look(runs.table(pattern, "name colour color task")) for pattern in runs.values},
-        private_words=top.table("anonymize", "words").words("words"),
+        private_words=anonymize.words("words"),
+        harmless_words=anonymize.words("allow"),
         samples=top.table("samples", "include").get("include", bool),
     )
 

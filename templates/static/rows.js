@@ -104,7 +104,7 @@ function addMarks(data, figure, toX, [low, high]) {
     data.spans.push({ x, x2, colour: span.colour });
     if (labelled.has(span.label)) continue;
     const fits = Math.min(Math.max(x, low), high - (high - low) * 0.01 * span.label.length * (figure.wide ? 0.7 : 2.2));
-    data.labels.push({ x: fits, label: span.label, row: 2 + 13 * labelled.size });
+    data.labels.push({ x: fits, label: span.label, row: (data.gaps.length ? 11 : 2) + 13 * labelled.size });
     labelled.add(span.label);
   }
   data.seams = (figure.seams ?? []).map((step) => ({ x: toX(step) }));

@@ -2,7 +2,7 @@
 
 
 def chart(page, title):
-    figure = page.locator(".current figure").filter(has=page.get_by_text(title, exact=True)).first
+    figure = page.locator(".current figure.chart").filter(has=page.get_by_text(title, exact=True)).first
     figure.scroll_into_view_if_needed()
     figure.locator(".plot svg").wait_for()
     return figure

@@ -13,6 +13,7 @@ from runcard.results import Report, Result
 from runcard.settings import Settings
 
 _ANYBODY = {"root", "user", "admin", "ubuntu", "runner", "jovyan", "ec2-user", "localhost", "host", "shared"}
+_GENERIC_NAMES = {"baseline", "base", "control", "ours", "sft", "dpo", "grpo", "ppo", "rloo", "orpo", "lora"}
 _SHORTEST = 3
 
 
@@ -31,7 +32,7 @@ def scrubbed(result: Result) -> Result:
     model = run.settings.get("model")
     keeps_model = is_public_model(model) and str(model).partition("/")[0] not in run.private
     settings = {key: value for key, value in run.settings.items() if key != "model" or keeps_model}
-    return replace(result, run=replace(run, source="", settings=settings))
+    return replace(result, run=replace(run, source="", notes="", settings=settings))
 
 
 def nameless(skipped: Sequence[Skipped]) -> list[Skipped]:
@@ -54,6 +55,7 @@ def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Sec
         names=frozenset(
             name
             for name in names
+            if name.lower() not in _GENERIC_NAMES
             if len(name) >= _SHORTEST
             and any(map(str.isalpha, name))
             and not any(name.lower() in s.lower() for s in shown)

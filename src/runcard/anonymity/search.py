@@ -4,7 +4,7 @@ import base64
 import html
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from runcard.anonymity.scrub import Secrets
 from runcard.charts.runtime import vega_runtime
 from runcard.errors import RuncardError
 from runcard.pages.environment import TEMPLATES
+from runcard.readers.identity import PUBLISHERS
 from runcard.results import Report
 from runcard.settings import REPORT_FILE, SETTINGS_FILE
 
@@ -21,6 +22,9 @@ _KINDS = {
     "a path": r"(?<![\w.<])/(?:home|Users|root|mnt|scratch|data|nfs|gpfs|lustre|work|workspace)/[\w.-]+"
     r"|\b[A-Z]:\\\w+",
     "a tracker link": r"(?:wandb\.ai|comet\.(?:com|ml)|neptune\.ai|tensorboard\.dev|\.hf\.space)[\w/.-]*",
+    "an account link": r"(?:github\.com|gitlab\.com|huggingface\.co|hf\.co)/(?:datasets/|spaces/)?"
+    rf"(?!(?i:{'|'.join(PUBLISHERS)}|papers|docs|blog|datasets|spaces)(?![\w-]))[\w.-]+"
+    r"|(?<![\w-])(?!vega\.)[\w-]{1,40}\.github\.io",  # Every chart names its schema at Vega's.
     "an e-mail address": r"(?<![\w.+-])[\w.+-]{1,64}@[A-Za-z][\w-]*\.[a-z]{2,}",
     "a date": rf"\b20\d\d[-/][01]\d[-/][0-3]\d|\b[0-3]?\d[./][01]?\d[./]20\d\d\b"
     rf"|\b\d\d? {_MONTH},? 20\d\d|\b{_MONTH} \d\d?, 20\d\d",
@@ -31,18 +35,29 @@ _TEXT_IN_BYTES = re.compile(rb"[ -~]{12,}")
 _MOST_SHOWN = 10
 
 
-def refuse_leaks(files: Mapping[str, str | bytes], report: Report, manuscript: str, secrets: Secrets) -> None:
+def refuse_leaks(
+    files: Mapping[str, str | bytes],
+    report: Report,
+    manuscript: str,
+    secrets: Secrets,
+    allowed: Sequence[str],
+) -> None:
+    harmless = re.compile("|".join(map(re.escape, allowed)) or "(?!)", re.I)
+
+    def search(texts: Iterable[tuple[str, str]], wanted: Secrets) -> list[str]:
+        return list(_search(((place, harmless.sub(" ", text)) for place, text in texts), _patterns(wanted)))
+
     # The author's own text comes first, since that is where a leak can be fixed.
-    leaks = list(_search(_authors_texts(report, manuscript), _patterns(secrets)))
-    leaks += _search(_logged_texts(report), _patterns(Secrets(frozenset(), frozenset(), secrets.listed)))
+    leaks = search(_authors_texts(report, manuscript), secrets)
+    leaks += search(_logged_texts(report), Secrets(frozenset(), frozenset(), secrets.listed))
     # A word that runcard uses itself can only be looked for above.
     foreign = Secrets(*(frozenset(filter(_is_foreign, words)) for words in vars(secrets).values()))
-    leaks = leaks or list(_search(_output_texts(files), _patterns(foreign)))
-    if leaks:
+    if leaks := leaks or search(_output_texts(files), foreign):
         raise RuncardError(
             "Nothing was written, because this could identify you:\n  "
             + "\n  ".join(list(dict.fromkeys(leaks))[:_MOST_SHOWN])
-            + f"\nReword it. To keep a run's name, give it as the run's display name in {SETTINGS_FILE}."
+            + f"\nReword it; or, if it is harmless, list it in {SETTINGS_FILE} "
+            'under [anonymize] as allow = ["..."].'
         )
 
 
@@ -70,9 +85,8 @@ def _search(texts: Iterable[tuple[str, str]], patterns: dict[str, re.Pattern[str
 
 def _authors_texts(report: Report, manuscript: str) -> Iterator[tuple[str, str]]:
     def blanked(match: re.Match[str]) -> str:
-        return " ".join(re.findall(r'caption="[^"]*"|\bid=\S+', match[0].replace("\n", " "))) + "\n" * match[
-            0
-        ].count("\n")
+        shown = re.findall(r'caption="[^"]*"|\bid=\S+', match[0].replace("\n", " "))
+        return " ".join(shown) + "\n" * match[0].count("\n")
 
     # Directives name runs in order to find them, and comments and image paths are dropped.
     yield (
@@ -88,8 +102,6 @@ def _authors_texts(report: Report, manuscript: str) -> Iterator[tuple[str, str]]
     yield "the title", report.title
     for group in report.groups:
         yield "a display name", " ".join([group.name, *(member.run.name for member in group.members)])
-    for entry in report.entries:
-        yield f"notes.md of {entry.original_name}", entry.run.notes + "\n"
 
 
 def _logged_texts(report: Report) -> Iterator[tuple[str, str]]:

@@ -81,7 +81,11 @@ def _curve_chart(figure: Figure, found: list[tuple[Line, Curve | None]]) -> tupl
         )
         if all(label["label"] != span.label for label in data["labels"]):
             data["labels"].append(
-                {"x": min(span.first, end * 0.6), "label": span.label, "row": 2 + 9 * len(data["labels"])}
+                {
+                    "x": min(span.first, end * 0.6),
+                    "label": span.label,
+                    "row": (8 if data["gaps"] else 2) + 9 * len(data["labels"]),
+                }
             )
     data["seams"] = [{"x": step} for step in figure.seams]
     main = [line for line, _ in drawn if not line.faint]

@@ -115,5 +115,6 @@ def names_of(group: Group) -> list[str]:
 
 def baseline_of(groups: list[Group], pattern: str | None) -> Group:
     chosen = (g for g in groups if pattern and any(matches(name, pattern) for name in names_of(g)))
-    called_so = (g for g in groups if re.search("baseline|control", g.original_name, re.I))
+    usual = ("(.*/)?(baseline|control)", "(.*/)?baseline.*")
+    called_so = (g for name in usual for g in groups if re.fullmatch(name, g.original_name, re.I))
     return next(chosen, None) or next(called_so, None) or groups[0]

@@ -20,14 +20,16 @@ _VOIDING = ("non-finite", "masked-labels")
 def rank(groups: Sequence[Group], baseline: Group, metric: Meaning) -> Ranking | None:
     entries = [member for group in groups for member in group.members]
     keys = {entry: key for entry in entries if (key := entry.summary.words.find(metric.identity))}
-    if len(keys) < len(entries):
+    if not keys:
         return None
     logged = {entry: entry.run.series[key] for entry, key in keys.items()}
     end = min(int(series.steps[-1]) for series in logged.values())
     fewest = max(min(len(series.between(-math.inf, end)) for series in logged.values()), 1)
     window = (min(round(end * (1 - end_window(fewest) / fewest)), end - 1), end)
     levels = {
-        group: tuple(_late_level(_usable(member, logged[member]), window) for member in group.members)
+        group: tuple(
+            _late_level(_usable(m, logged[m]), window) if m in logged else None for m in group.members
+        )
         for group in groups
     }
     copied = [group for group in groups if _holds_copies(group)]
@@ -54,7 +56,7 @@ def rank(groups: Sequence[Group], baseline: Group, metric: Meaning) -> Ranking |
         tuple(standings),
         baseline=next(standing for standing in standings if standing.group is baseline),
         clear_lead=bool(leads and metric.direction) and all(lead and lead.distinguishable for lead in leads),
-        remarks=_remarks(logged, end, copied),
+        remarks=_remarks(logged, end, copied) + _unmeasured(levels),
     )
 
 
@@ -107,3 +109,12 @@ def _remarks(logged: dict[Entry, Series], end: int, copied: list[Group]) -> tupl
         names = listed([group.name for group in copied], 3)
         remarks.append(f"Seeds of {names} are copies of each other, so they give no interval.")
     return tuple(remarks)
+
+
+def _unmeasured(levels: dict[Group, Levels]) -> tuple[str, ...]:
+    names = [
+        m.run.name for group, own in levels.items() for m, level in zip(group.members, own) if level is None
+    ]
+    if not names:
+        return ()
+    return (f"{listed(names, 3)} gave no usable value: a mean without it may flatter, and gets no interval.",)

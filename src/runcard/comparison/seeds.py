@@ -7,19 +7,16 @@ from collections.abc import Sequence
 
 from runcard.comparison.sweep import meaningful_settings, peak_rate
 from runcard.comparison.tasks import Roughly, agreeing
+from runcard.naming import without_seed
 from runcard.results import Result
-
-_SEED = re.compile(r"[-_ ./]*seed[-_= ]?\d+|(?:^|[-_ ./])s\d+(?![a-z\d]|\.\d)|(?:^|/)\d{1,4}$", re.I)
-DATE = re.compile(r"[-_ .]*(?<!\d)20\d\d([-_.]?)[01]\d\1[0-3]\d(?:[-_T ]\d\d(?:[-_:.]?\d\d){1,2})?(?!\d)")
 
 
 def seed_groups(results: Sequence[Result]) -> list[tuple[str, list[int]]]:
     """Each group's name and positions. Every run is in one."""
     by_stem, unmarked = defaultdict(list), []
     for position, result in enumerate(results):
-        name = result.run.name
-        if _SEED.search(name):
-            by_stem[DATE.sub("", _SEED.sub("", name)).strip("-_ ./")].append(position)
+        if (stem := without_seed(result.run.name)) is not None:
+            by_stem[stem].append(position)
         else:
             unmarked.append(position)
     groups = [(stem, members) for stem, alike in by_stem.items() for members in _alike(results, alike)]

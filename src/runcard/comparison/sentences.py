@@ -63,7 +63,8 @@ def _against(standing: Standing, baseline: Standing) -> str:
 def method(ranking: Ranking) -> str:
     after, end = ranking.window
     text = f"Late {metric_name(ranking)} is the mean over steps {after + 1:,} to {end:,}"
-    text += ", which every run reached."
+    missing = sum(standing.levels.count(None) for standing in ranking.standings)
+    text += f". It is missing for {counted(missing, 'run')}." if missing else ", which every run reached."
     if any(len(standing.levels) > 1 for standing in ranking.standings):
         text += " Each of the n runs is one sample, and ± is the standard deviation between them."
     tested = sum(bool(s.against_baseline and s.against_baseline.interval) for s in ranking.standings)

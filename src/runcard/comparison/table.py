@@ -8,6 +8,8 @@ from runcard.model import Setting
 from runcard.results import Entry, Group, Ranking, Standing, Task, Varied
 from runcard.wording import number
 
+_SHORT_NAME = 20
+
 
 @dataclass(frozen=True)
 class Row:
@@ -31,12 +33,13 @@ class Table:
 def results_table(task: Task) -> Table:
     ranking, varied = task.rankings[0], task.varied
     seeds, several = any(group.members[1:] for group in task.groups), bool(task.groups[1:])
+    reference = ranking.baseline.group.name
     headings = [
         "Group" if seeds else "Run",
         *(setting.label for setting in varied),
         "n",
         *(each.metric.label for each in task.rankings),
-        *["Against baseline"] * several,
+        *[f"Against {reference if len(reference) <= _SHORT_NAME else 'baseline'}"] * several,
     ]
     by_group = [{standing.group: standing for standing in each.standings} for each in task.rankings]
     shown = [digits(each) for each in task.rankings]

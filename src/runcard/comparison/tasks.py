@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from runcard.naming import without_seed
 from runcard.results import Result
 
 Traits = Mapping[str, object]
@@ -9,8 +10,27 @@ Traits = Mapping[str, object]
 
 def split_by_task(results: Sequence[Result], named: Sequence[str | None]) -> list[list[int]]:
     """Positions by task. Runs share a task unless their logs, or the `named` tasks, show a difference."""
-    traits = [_traits(result, name, at) for at, (result, name) in enumerate(zip(results, named))]
-    return agreeing(traits)
+    # A run that died before its third evaluation has another headline, but must stay with its peers.
+    evaluated = {mark: result for result in results if _by_evaluation(result) for mark in _kinship(result)}
+    models = [
+        result if _by_evaluation(result) else next(filter(None, map(evaluated.get, _kinship(result))), result)
+        for result in results
+    ]
+    return agreeing([_traits(model, name, at) for at, (model, name) in enumerate(zip(models, named))])
+
+
+def _by_evaluation(result: Result) -> bool:
+    summary = result.summary
+    return summary.headline is not None and bool(summary.words.meanings[summary.headline].split)
+
+
+def _kinship(result: Result) -> list[object]:
+    """What a run shares with its peers even if it stopped early: its name, settings or evaluation."""
+    words, stem = result.summary.words, without_seed(result.run.name)
+    scores = frozenset(m.identity for m in words.meanings.values() if m.split and m.direction)
+    settings = frozenset(item for item in result.run.settings.items() if "seed" not in item[0])
+    marks = [stem is not None and (stem,), "seed" in result.run.settings and settings, scores]
+    return [] if words.reinforcement else [(words.kind, mark) for mark in marks if mark]
 
 
 def agreeing(traits: Sequence[Traits]) -> list[list[int]]:

@@ -8,7 +8,7 @@ from runcard.findings.evidence import Evidence
 from runcard.findings.incidents import link_causes
 from runcard.findings.insights import RewardPart, insights, reward_parts
 from runcard.findings.normal import normal_oddities
-from runcard.findings.rule import SEVERITIES, Finding, NotChecked
+from runcard.findings.rule import MUTED, SEVERITIES, Finding, NotChecked
 from runcard.findings.rules import RULES, duplicate_run
 from runcard.findings.verdict import measurement, paragraph, verdict_of
 from runcard.model import Run
@@ -48,7 +48,7 @@ def diagnose(run: Run, summary: Summary, settings: Settings) -> Diagnosis:
             continue
         try:
             if rule.id in settings.muted:
-                raise NotChecked("muted in `runcard.toml`")
+                raise NotChecked(MUTED)
             if finding := rule.check(evidence, rule.limits(settings.thresholds)):
                 found.append(replace(finding, id=rule.id))
             else:

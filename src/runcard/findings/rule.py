@@ -15,6 +15,7 @@ Limits = Mapping[str, float]
 REINFORCEMENT = ("grpo", "ppo")
 WITH_LOSS = ("supervised", "preference")
 ANY_KIND = (*REINFORCEMENT, *WITH_LOSS, "other")
+MUTED = "muted in `runcard.toml`"
 
 
 class NotChecked(Exception):

@@ -7,6 +7,7 @@ from runcard.charts.group_curves import headline_figure
 from runcard.charts.run_figures import early_to_late
 from runcard.charts.sketch import sketch
 from runcard.comparison.sentences import conclusion
+from runcard.findings.rule import MUTED
 from runcard.findings.rules import RULES
 from runcard.findings.verdict import VERDICTS
 from runcard.pages.authored_view import authored_html
@@ -71,6 +72,10 @@ def lead(report: Report) -> str:
                 brief = len(names) <= 2 and max(map(len, names)) <= _SHORT_NAME
                 outcomes.append(f"{spelled(len(names))} {verb}" + (f" ({listed(names)})" if brief else ""))
     sentences = [f"Of {counted(len(entries), 'run')}, {listed(outcomes)}.", _common_trouble(report)]
+    if muted := sorted(
+        {rule for e in entries for rule, why in e.diagnosis.not_checked.items() if why == MUTED}
+    ):
+        sentences.append(f"The author muted {listed(muted)}.")
     if len(report.tasks) == 1 and report.tasks[0].rankings:
         sentences.append(conclusion(report.tasks[0].rankings[0]))
     if report.skipped:

@@ -7,10 +7,12 @@ _HOME = re.compile(r"[/\\](?:home|Users|users|scratch|u)[/\\]([\w.-]+)")
 _ACCOUNT = re.compile(r"(?:wandb\.ai|comet\.(?:com|ml)|app\.neptune\.ai)/([\w.-]+)")
 _HOST = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_([\w.-]+)|tfevents\.\d+\.([A-Za-z][\w-]*)")
 _HUB_ID = re.compile(r"([\w-][\w.-]*)/[\w.-]+")
-# Those whose models anybody uses. Any other owner may be the author.
+# Those whose models and code anybody uses. Any other owner may be the author.
 _PUBLISHERS = """qwen meta-llama facebook facebookai google google-bert google-t5 microsoft mistralai
     deepseek-ai openai openai-community eleutherai allenai bigscience bigcode tiiuae huggingfacetb
-    huggingfaceh4 unsloth thudm zai-org nvidia ibm-granite distilbert internlm opengvlab trl-lib"""
+    huggingfaceh4 unsloth thudm zai-org nvidia ibm-granite distilbert internlm opengvlab trl-lib
+    huggingface pytorch modelscope openrlhf verl-project vllm-project"""
+PUBLISHERS = _PUBLISHERS.split()
 
 
 def identifying_words(texts: Iterable[object]) -> set[str]:
@@ -27,7 +29,7 @@ def hub_words(hub_id: object) -> set[str]:
 
 def is_public_model(name: object) -> bool:
     match = _HUB_ID.fullmatch(name) if isinstance(name, str) else None
-    return bool(match and match[1].lower() in _PUBLISHERS.split())
+    return bool(match and match[1].lower() in PUBLISHERS)
 
 
 def private_words(fields: dict[str, object]) -> set[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from runcard.model import Run, Series
+from runcard.model import Floats, Run, Series
 from runcard.readers.rows import as_number, from_rows, run_of
 from runcard.wording import capital, counted
 
@@ -17,9 +17,29 @@ def from_appended_rows(rows: Sequence[dict[str, Any]]) -> Run:
     steps = np.array([as_number(row.get("step")) for row in rows], dtype=float)
     known = np.flatnonzero(np.isfinite(steps))
     starts = known[1:][np.diff(steps[known]) < 0].tolist()
-    if len(starts) > max(len(rows) // 10, 1):  # Not restarts, then, but rows in no order.
+    if not starts:
+        return from_rows(rows)
+    epochs = np.array([as_number(row.get("epoch")) for row in rows], dtype=float)
+    if all(epochs[start] > epochs[start - 1] for start in starts) and np.nanmin(np.diff(epochs)) >= 0:
+        return _counted_through(rows, steps, starts)
+    repeats = len({(step, *row) for step, row in zip(steps.tolist(), rows)}) < len(rows)
+    if not repeats or len(starts) > max(len(rows) // 10, 1):  # Not restarts, then, but rows in no order.
         return from_rows(rows)
     return joined([from_rows(rows[start:end]) for start, end in pairwise([0, *starts, len(rows)])])
+
+
+def _counted_through(rows: Sequence[dict[str, Any]], steps: Floats, starts: list[int]) -> Run:
+    """For a step that starts again in each epoch."""
+    for start in starts:
+        steps[start:] += np.nanmax(steps[:start]) - (steps[start] - _own_start(rows[start]))
+    run = from_rows(row | {"step": step} for row, step in zip(rows, steps.tolist()))
+    warning = "The logged step starts again in each epoch, so steps are counted through here."
+    return replace(run, warnings=(*run.warnings, warning))
+
+
+def _own_start(row: dict[str, Any]) -> float:
+    """A count from 0 still moves on by one."""
+    return max(as_number(row["step"]) or 0, 1)
 
 
 def joined(launches: Sequence[Run]) -> Run:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from runcard.errors import RuncardError
-from runcard.metrics import vocabulary
+from runcard.metrics import is_known, vocabulary
 from runcard.model import Floats, Run, Series, Steps
 from runcard.wording import counted, listed
 
@@ -39,7 +39,19 @@ class Columns:
 
     def run(self) -> Run:
         series = {key: _joined(parts) for key, parts in sorted(self._parts.items())}
-        return run_of(series, self.totals)
+        run = run_of(series, self.totals)
+        # A closing evaluation may repeat one step; many repeats mean that rows of different things are mixed.
+        mixed = [
+            key for key, kept in run.series.items() if self._overwritten(key, kept) > max(len(kept) / 5, 1)
+        ]
+        warning = f"Many steps have several values of {listed(mixed, 3)}; the last of each is shown."
+        return replace(run, warnings=(warning,) if mixed else ())
+
+    def _overwritten(self, key: str, kept: Series) -> int:
+        parts = self._parts[key]
+        if sum(len(values) for _, _, values in parts) == len(kept) or not is_known(key):
+            return 0
+        return sum(int((np.isfinite(values) & ~np.isin(values, kept.values)).sum()) for _, _, values in parts)
 
 
 def check_metric_count(count: int) -> None:
@@ -96,7 +108,7 @@ def from_rows(rows: Iterable[Any]) -> Run:
 
 
 def _with_warnings(run: Run, wordy: set[str], stepless: int) -> Run:
-    warnings = []
+    warnings = list(run.warnings)
     if mixed := sorted(wordy & set(run.series)):
         warnings.append(f"Values that are not numbers were left out of {listed(mixed)}.")
     if stepless:

@@ -8,6 +8,7 @@ from typing import Any
 from runcard.model import Run
 from runcard.readers.published import with_fields
 from runcard.readers.rows import TOTALS, as_number, run_of
+from runcard.wording import listed
 
 # In order of preference. A tracker's own step counts its log calls, so the trainer's comes first.
 STEP_KEYS = (
@@ -39,6 +40,13 @@ def trainer_keys(run: Run, *, certain: bool = False) -> Run:
     series = run.series | ({"epoch": run.epochs} if run.epochs else {})
     if certain or "train/epoch" in series:
         series = {_trainer_key(key): values for key, values in series.items()}
+    sets = tuple(key.removesuffix("runtime") for key in series if re.fullmatch("eval_.+_runtime", key))
+    if sets[1:] and "eval_runtime" not in series:
+        # TRL logs its own keys for every set under one name, and a tracker keeps no trace of which is which.
+        unnamed = [key for key in series if key.startswith("eval_") and not key.startswith(sets)]
+        series = {key: values for key, values in series.items() if key not in unnamed}
+        warning = f"Left out {listed(unnamed, 2)}, in which the evaluation sets are mixed."
+        run = replace(run, warnings=(*run.warnings, warning)) if unnamed else run
     closing = {*TOTALS, "train_loss"} if "train_runtime" in series else set()
     totals = {key: float(series[key].values[-1]) for key in sorted(closing & set(series))}
     kept = run_of(

@@ -1,9 +1,12 @@
 from dataclasses import replace
 
+import numpy as np
+
 from runcard.analysis.falls import FEWEST_POINTS as FALL_POINTS
 from runcard.analysis.falls import find_falls
 from runcard.analysis.levels import end_window, mean
 from runcard.analysis.noise import median
+from runcard.analysis.shapes import ramp
 from runcard.analysis.spikes import FEWEST_POINTS as SPIKE_POINTS
 from runcard.analysis.spikes import find_jumps, find_spikes
 from runcard.findings.evidence import Evidence
@@ -34,6 +37,11 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
             f"The loss rose from step {rise.onset:,}, {from_to(-rise.before, metric.late.value)}, and "
             "did not come back.",
         )
+    if min(losses.values[-3:].min(), metric.late.value) > metric.early.value + 2 * least and (
+        evidence.moved(key) > 0 or (np.diff(losses.values[-5:]) > 0).all()
+    ):
+        gist = f"The loss diverged, {from_to(metric.early.value, metric.last)}."
+        return Finding("error", (key,), ((ramp(losses)[0], int(losses.steps[-1])),), gist)
     if spikes := find_spikes(losses, limits["factor"], least) or find_jumps(losses, least):
         finding = spike_finding(evidence, key, "loss", spikes)
         before = min(spikes, key=lambda spike: spike.step).usual

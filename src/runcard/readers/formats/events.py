@@ -57,7 +57,9 @@ def read(path: Path) -> list[Run]:
     warnings = () if whole else (f"An event file is cut off; it was read up to step {run.last_step:,}.",)
     return [
         replace(
-            run, warnings=warnings, private=run.private | identifying_words([path.name, path.parent.name])
+            run,
+            warnings=run.warnings + warnings,
+            private=run.private | identifying_words([path.name, path.parent.name]),
         )
     ]
 

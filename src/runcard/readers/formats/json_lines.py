@@ -12,6 +12,7 @@ from runcard.metrics import is_known
 from runcard.model import Run
 from runcard.readers.files import parse_json, read_text, unpaste
 from runcard.readers.launches import from_appended_rows
+from runcard.readers.own_tables import Rows, split_by_run, with_splits_in_keys
 from runcard.readers.rows import as_number
 from runcard.readers.trackers import STEP_KEYS, trainer_keys, with_config, with_steps
 from runcard.readers.unstepped import by_epoch_or_row
@@ -38,25 +39,26 @@ def read(path: Path) -> list[Run]:
     rows, broken = _rows(read_text(path))
     if not rows:
         raise RuncardError("expected a JSON object on each line, in UTF-8, but found none")
+    unread = (
+        [f"Left out {counted(len(broken), 'line')} of broken or cut-off JSON, from line {broken[0]:,}."]
+        if broken
+        else []
+    )
+    runs = {name: _run(own) for name, own in split_by_run(with_splits_in_keys(rows)).items()}
+    return [replace(run, name=name, warnings=(*run.warnings, *unread)) for name, run in runs.items()]
+
+
+def _run(rows: Rows) -> Run:
     planned = next(
         (row[key] for row in reversed(rows) for key in ("total_steps", "max_steps") if key in row), 0
     )
     rows = [{key: value for key, value in row.items() if key not in _PROGRESS} for row in rows]
-    if set().union(*rows) & set(STEP_KEYS):
-        run = trainer_keys(from_appended_rows(with_steps(rows)))
-    else:
-        run = by_epoch_or_row(rows)
-    unread = (
-        f"Left out {counted(len(broken), 'line')} of broken or cut-off JSON, from line {broken[0]:,}."
-        if broken
-        else ""
-    )
-    return [
-        with_config(replace(run, warnings=(*run.warnings, *filter(None, [unread]))), {"max_steps": planned})
-    ]
+    stepped = set().union(*rows) & set(STEP_KEYS)
+    run = trainer_keys(from_appended_rows(with_steps(rows))) if stepped else by_epoch_or_row(rows)
+    return with_config(run, {"max_steps": planned})
 
 
-def _rows(text: str, most: int | None = None) -> tuple[list[dict[str, Any]], list[int]]:
+def _rows(text: str, most: int | None = None) -> tuple[Rows, list[int]]:
     """The rows, and the numbers of the lines that began like one but were not."""
     if re.match(r"\s*\[\s*\{", text):
         return _listed_rows(text, most)
@@ -74,7 +76,7 @@ def _rows(text: str, most: int | None = None) -> tuple[list[dict[str, Any]], lis
     return rows, broken
 
 
-def _listed_rows(text: str, most: int | None) -> tuple[list[dict[str, Any]], list[int]]:
+def _listed_rows(text: str, most: int | None) -> tuple[Rows, list[int]]:
     """The same rows as one JSON list, such as a dumped `log_history`."""
     cut_off = not text.rstrip().endswith("]")
     try:

@@ -32,7 +32,11 @@ def read(meta: Path) -> list[Run]:
     run = with_config(run, {key: typed(value) for key, value in params.items()})
     deleted = ("MLflow marks this run as deleted.",) if "lifecycle_stage: deleted" in about else ()
     private = run.private.union(re.findall(r"^user_id: (\w\S*)", about, re.M))
-    return [replace(run, name=tags.get("mlflow.runName", "").strip(), warnings=deleted, private=private)]
+    return [
+        replace(
+            run, name=tags.get("mlflow.runName", "").strip(), warnings=run.warnings + deleted, private=private
+        )
+    ]
 
 
 def _keyed(folder: Path) -> Iterator[tuple[str, Path]]:

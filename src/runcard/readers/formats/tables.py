@@ -12,13 +12,13 @@ from runcard.model import Run
 from runcard.readers.files import read_text
 from runcard.readers.formats.csv_table import TIME_COLUMNS, find_header, read_table
 from runcard.readers.launches import from_appended_rows
+from runcard.readers.own_tables import Rows, split_by_run, with_splits_in_keys
 from runcard.readers.trackers import STEP_KEYS, is_bookkeeping, trainer_keys
 from runcard.readers.unstepped import by_epoch_or_row
 
-Rows = list[dict[str, Any]]
 TENSORBOARD_EXPORT = re.compile(r"run[-_](.+?)-tag-(.+)", re.I)
 _TENSORBOARD_COLUMNS = {"wall time", "step", "value"}
-_RUN_COLUMNS, _KEY_COLUMNS = ("run", "run_name", "run_id"), ("metric", "key", "tag")
+_KEY_COLUMNS = ("metric", "key", "tag")
 _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
 
 
@@ -51,7 +51,8 @@ def read(path: Path) -> list[Run]:
         if step == "step" and not any(name.endswith("global_step") for name in names):
             warnings.append("The steps are W&B's own, which may count log calls rather than optimiser steps.")
     else:
-        by_run = _split_by_run(rows, names)
+        key_column = _key_column(names)
+        by_run = split_by_run(with_splits_in_keys(_widened(rows, key_column) if key_column else rows))
     runs = (replace(_run(own), name=name) for name, own in by_run.items())
     return [replace(run, warnings=(*run.warnings, *warnings)) for run in runs]
 
@@ -61,21 +62,14 @@ def _key_column(names: set[str]) -> str | None:
     return next((column for column in _KEY_COLUMNS if column in names and "value" in names), None)
 
 
-def _split_by_run(rows: Rows, names: set[str]) -> dict[str, Rows]:
-    run_column, key_column = next((c for c in _RUN_COLUMNS if c in names), ""), _key_column(names)
-    by_run: dict[str, Rows] = defaultdict(list)
+def _widened(rows: Rows, key_column: str) -> Rows:
     for row in rows:
-        name = row.pop(run_column, "")
-        if key_column:
-            own = {key: row[key] for key in TIME_COLUMNS if key in row}
-            row = own | ({str(row[key_column]): row["value"]} if key_column in row and "value" in row else {})
-        by_run[f"{name:g}" if isinstance(name, float) else name].append(row)
-    if key_column:  # Such a table lists one metric after the other, which is no restart.
-        for own_rows in by_run.values():
-            own_rows.sort(
-                key=lambda row: next((v for k in TIME_COLUMNS if isinstance(v := row.get(k), float)), 0)
-            )
-    return by_run
+        key, value = row.pop(key_column, None), row.pop("value", None)
+        row |= {} if key is None or value is None else {str(key): value}
+    # Such a table lists one metric after the other, which is no restart.
+    return sorted(
+        rows, key=lambda row: next((v for k in TIME_COLUMNS if isinstance(v := row.get(k), float)), 0)
+    )
 
 
 def _wandb_runs(rows: Rows, axis: str) -> dict[str, Rows]:

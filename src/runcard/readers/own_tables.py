@@ -1,0 +1,52 @@
+"""Rows as people log them in a loop of their own: several runs in one file, or a column for the split."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from runcard.readers.trackers import STEP_KEYS
+
+Rows = list[dict[str, Any]]
+_RUN_COLUMNS = ("run", "run_name", "run_id")
+_VARIANT_COLUMNS = ("experiment", "method", "model", "variant", "seed")
+_SPLIT_COLUMNS = ("split", "mode", "phase", "stage")
+_HELD_OUT = re.compile(r"val|valid|validation|dev|eval|evaluation|(test)", re.I)
+
+
+def split_by_run(rows: Rows) -> dict[str, Rows]:
+    """By name. A file of one run has the empty name, unless a column gives it."""
+    keys = set().union(*rows)
+    named = [column for column in _RUN_COLUMNS if column in keys][:1]
+    varied = [c for c in _VARIANT_COLUMNS if c in keys and len({str(row[c]) for row in rows if c in row}) > 1]
+    if not named and not varied:
+        return {"": rows}
+    by_run: dict[str, Rows] = defaultdict(list)
+    for row in rows:
+        parts = [
+            ("seed" if column == "seed" else "") + _text(row.get(column, "")) for column in named + varied
+        ]
+        by_run["_".join(parts)].append(
+            {key: value for key, value in row.items() if key not in named + varied}
+        )
+    return by_run
+
+
+def _text(value: Any) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def with_splits_in_keys(rows: Rows) -> Rows:
+    keys = set().union(*rows)
+    column = next((column for column in _SPLIT_COLUMNS if column in keys), None)
+    return [_prefixed(row, str(row.get(column))) for row in rows] if column else rows
+
+
+def _prefixed(row: dict[str, Any], split: str) -> dict[str, Any]:
+    held_out = _HELD_OUT.fullmatch(split)
+    if not held_out:
+        return row
+    prefix, kept = "test_" if held_out[1] else "eval_", (*STEP_KEYS, "epoch")
+    return {
+        key if key in kept or key.startswith(("eval", "val", "test")) else prefix + key: value
+        for key, value in row.items()
+    }
