@@ -79,7 +79,7 @@ def examples(scratch, out):
     commands = {
         "runcard": build(EXAMPLES, out),
         "--help": [RUNCARD, "--help"],
-        **peers(EXAMPLES, out / "peer"),
+        **peers(EXAMPLES, out),
     }
     side_by_side("examples", commands | {"baseline": baseline(EXAMPLES)}, out, repeats=5)
     with tempfile.TemporaryDirectory() as empty:
@@ -92,7 +92,7 @@ def examples(scratch, out):
 
 def sweep(scratch, out):
     runs, page = made(workloads.sweep, scratch), scratch / "sweep.html"
-    commands = {"runcard": build(runs, out), "one file": build(runs, page), **peers(runs, out / "peer")}
+    commands = {"runcard": build(runs, out), "one file": build(runs, page), **peers(runs, out)}
     side_by_side("sweep", commands | {"baseline": baseline(runs)}, out, memory=True)
     packs = re.findall(r'id="pack:run-[^"]*">([^<]*)', page.read_text())
     spikes = sum(unpack(packed)["grad_norm"].raw[1].max() >= workloads.SPIKE for packed in packs)
