@@ -104,7 +104,8 @@ function addMarks(data, figure, toX, [low, high]) {
     data.spans.push({ x, x2, colour: span.colour });
     if (labelled.has(span.label)) continue;
     const fits = Math.min(Math.max(x, low), high - (high - low) * 0.01 * span.label.length * (figure.wide ? 0.7 : 2.2));
-    data.labels.push({ x: fits, label: span.label, row: (data.gaps.length ? 11 : 2) + 13 * labelled.size });
+    const stacked = 13 * data.labels.filter(({ row }) => row < 0 === span.label_below).length;
+    data.labels.push({ x: fits, label: span.label, row: span.label_below ? -14 - stacked : (data.gaps.length ? 11 : 2) + stacked });
     labelled.add(span.label);
   }
   data.seams = (figure.seams ?? []).map((step) => ({ x: toX(step) }));

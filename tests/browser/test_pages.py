@@ -118,3 +118,12 @@ def test_a_finding_is_shaded_and_a_click_zooms_to_it(visit, examples):
     assert (shade["x"], shade["x2"]) == pytest.approx((145, 275), abs=5)
     redrawn(reward, page.get_by_role("link", name="steps 145–275").click)
     assert all(100 < int(tick) < 320 for tick in ticks(reward, "x"))
+
+
+@pytest.mark.parametrize(
+    ("run", "label", "below"), [("ocr", "KL spike", True), ("reasoning", "Collapse", False)]
+)
+def test_a_shade_is_named_on_the_side_that_the_curve_leaves_free(visit, examples, run, label, below):
+    plot = chart(visit(examples(f"run-{run}")), "Reward").locator(".plot")
+    frame, text = plot.bounding_box(), plot.get_by_text(label).bounding_box()
+    assert (text["y"] > frame["y"] + frame["height"] / 2) == below

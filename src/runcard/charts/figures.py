@@ -24,6 +24,7 @@ class Span:
     last: int
     label: str
     colour: str
+    label_below: bool
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from dataclasses import replace
 
+import numpy as np
+
 from runcard.analysis.summary import Summary
 from runcard.charts.figures import Figure, Line, Span
 from runcard.findings.rules import RULES
@@ -67,15 +69,24 @@ def finding_spans(entry: Entry, keys: set[str]) -> tuple[Span, ...]:
         if any(symptom.cause == finding.id for symptom in here)
         or (entry.summary.headline in keys and finding.cause is None and finding.metrics)
     ]
+    logged_steps = entry.run.last_step - min((int(s.steps[0]) for s in entry.run.series.values()), default=0)
     shaded: list[Span] = []
     for finding in dict.fromkeys([*causes, *here]):
-        spans = [Span(*steps, RULES[finding.id].title, _SHADES[finding.severity]) for steps in finding.steps]
+        title, shade = RULES[finding.id].title, _SHADES[finding.severity]
+        below = bool(finding.steps) and _runs_high(entry, keys, finding.steps[0][0])
+        spans = [Span(*steps, title, shade, below) for steps in finding.steps]
         # Shading a whole chart says nothing, unless the whole run is lost; nor does the same shade twice.
-        partial = [
-            s for s in spans if finding.severity == "error" or s.last - s.first < 0.95 * entry.run.last_step
-        ]
+        partial = [s for s in spans if finding.severity == "error" or s.last - s.first < 0.95 * logged_steps]
         shaded += [s for s in partial if not any(_covers(earlier, s) for earlier in shaded)]
     return tuple(shaded)
+
+
+def _runs_high(entry: Entry, keys: set[str], step: int) -> bool:
+    """Whether the curves keep to the top of the chart after this step, where a label would go."""
+    curves = [entry.run.series[key].finite() for key in keys & entry.run.series.keys()]
+    values = np.concatenate([[], *(curve.values for curve in curves)])
+    near = np.concatenate([[], *(c.between(step, step + entry.run.last_step / 4).values for c in curves)])
+    return len(near) > 0 and bool(np.median(near) > 0.3 * values.min() + 0.7 * values.max())
 
 
 def _covers(wide: Span, narrow: Span) -> bool:

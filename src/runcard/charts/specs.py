@@ -92,6 +92,7 @@ def _curve_spec(*, log: bool) -> Spec:
     dash = alt.StrokeDash("series:N", scale=alt.Scale(domain=["@names"], range=["@dashes"]), legend=legend)
     shade = alt.Color("colour:N", scale=None)
     top, bottom = alt.value(4), alt.value(alt.expr("height - 4"))
+    from_top_or_bottom = alt.value(alt.expr("datum.row < 0 ? height + datum.row : datum.row"))
     return _finished(
         alt.layer(
             _data("spans").mark_rect(opacity=0.12, clip=True).encode(x, x2="x2:Q", color=shade),
@@ -114,7 +115,7 @@ def _curve_spec(*, log: bool) -> Spec:
             .encode(x, y=bottom, color=shade),
             _data("labels")
             .mark_text(align="left", baseline="top", dx=3, fontSize=10.5, color="#555b63")
-            .encode(x, y=alt.Y("row:Q", scale=None), text="label:N"),
+            .encode(x, y=from_top_or_bottom, text="label:N"),
         ).resolve_scale(color="independent", strokeDash="independent")
     )
 

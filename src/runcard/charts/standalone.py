@@ -80,13 +80,9 @@ def _curve_chart(figure: Figure, found: list[tuple[Line, Curve | None]]) -> tupl
             {"x": span.first - end / 250, "x2": span.last + end / 250, "colour": span.colour}
         )
         if all(label["label"] != span.label for label in data["labels"]):
-            data["labels"].append(
-                {
-                    "x": min(span.first, end * 0.6),
-                    "label": span.label,
-                    "row": (8 if data["gaps"] else 2) + 9 * len(data["labels"]),
-                }
-            )
+            stacked = 9 * sum((label["row"] < 0) == span.label_below for label in data["labels"])
+            row = -10 - stacked if span.label_below else (8 if data["gaps"] else 2) + stacked
+            data["labels"].append({"x": min(span.first, end * 0.6), "label": span.label, "row": row})
     data["seams"] = [{"x": step} for step in figure.seams]
     main = [line for line, _ in drawn if not line.faint]
     slots = {

@@ -49,8 +49,11 @@ def environment() -> Environment:
 
 
 def _prose(text: str) -> Markup:
-    """Our own sentences: escaped, with `code spans` set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    """Our own sentences: escaped, with `code spans` set as code, and no line break inside 1e-5."""
+    unbroken = re.sub(
+        r"(?<![\w.-])\d[\d.]*e-\d+\b", r'<span class="unbroken">\g<0></span>', str(escape(text))
+    )
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", unbroken))
 
 
 def _static(name: str) -> str:
