@@ -28,7 +28,7 @@ def measure(report):
         views = {"overview": "index", "run": f"run-{slugs[0]}", "compare": "compare"}
         for name, view in (views | {"compare, all ticked": f"compare?runs={'~'.join(slugs)}"}).items():
             first, controls = [], []
-            for _ in range(3):
+            for _ in range(5):
                 page = browser.new_page(viewport={"width": 1280, "height": 1000})
                 page.add_init_script(f"window.firstChart = ({PAINTED})()")
                 page.goto(f"{report.as_uri()}#{view}")

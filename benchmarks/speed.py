@@ -25,6 +25,7 @@ from runcard.charts.pack import unpack
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples/runs"
 RUNCARD = str(Path(sys.executable).with_name("runcard"))
+REPEATS = 5
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -44,10 +45,10 @@ def peak_mib(command):
     return peak / 1024**2
 
 
-def side_by_side(title, commands, out=None, repeats=3, memory=False):
+def side_by_side(title, commands, out=None, memory=False):
     """Medians, taking the commands in turn so that all meet the same load. The last is the yardstick."""
     times = {name: [] for name in commands}
-    for _ in range(repeats):
+    for _ in range(REPEATS):
         for name, command in commands.items():
             if out:
                 shutil.rmtree(out, ignore_errors=True)
@@ -81,7 +82,7 @@ def examples(scratch, out):
         "--help": [RUNCARD, "--help"],
         **peers(EXAMPLES, out),
     }
-    side_by_side("examples", commands | {"baseline": baseline(EXAMPLES)}, out, repeats=5)
+    side_by_side("examples", commands | {"baseline": baseline(EXAMPLES)}, out)
     with tempfile.TemporaryDirectory() as empty:
         cold = seconds(build(EXAMPLES, scratch / "cold.html"), env=os.environ | {"XDG_CACHE_HOME": empty})
     print(
@@ -115,7 +116,7 @@ def long(scratch, out):
 def checkpoints(scratch, out):
     folders = {"all 50": workloads.checkpoints, "the last alone": workloads.last_checkpoint}
     side_by_side(
-        "checkpoints", {name: build(made(make, scratch), out) for name, make in folders.items()}, out, 5
+        "checkpoints", {name: build(made(make, scratch), out) for name, make in folders.items()}, out
     )
 
 
