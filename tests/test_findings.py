@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from accuracy import alarms, claims_change, finds, study
 from faults import FAULTS
+from markupsafe import Markup
 from support import EXAMPLES, FIXTURES, ROOT, check, learning, only_run, rows_of, runcard, write, write_run
 from synthetic import HEALTHY, TRENDLESS, Draft
 
@@ -149,7 +150,7 @@ def test_schedule_and_checkpoint_are_inferred(tmp_path):
     rows = rows_of(loss=2 - steps / 100, learning_rate=rates)
     rows += [{"step": 25 * (at + 1), "eval_loss": loss} for at, loss in enumerate([1.5, 1.2, 1.4, 1.6])]
     page = api.build(write_run(tmp_path / "a", rows, save_steps=25), tmp_path / "out.html").read_text()
-    assert "Warm-up to 1e-5 over about 20 steps, then a cosine decay" in page
+    assert "Warm-up to 1e-5 over about 20 steps, then a cosine decay" in Markup(page).striptags()
     assert "<code>checkpoint-50</code>" in page
 
 
