@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -98,6 +98,10 @@ class Run:
         epoch = {} if self.epochs is None else {"epoch": self.epochs}
         columns = {key: pd.Series(s.values, index=s.steps) for key, s in (epoch | self.series).items()}
         return pd.DataFrame(columns).sort_index().rename_axis("step")
+
+
+def warned(run: Run, *warnings: str) -> Run:
+    return replace(run, warnings=(*run.warnings, *warnings))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from runcard.analysis.summary import summarise, without_metrics
 from runcard.charts.run_curves import run_curves
 from runcard.errors import RuncardError
 from runcard.findings import Diagnosis, diagnose
-from runcard.model import Run, Skipped
+from runcard.model import Run, Skipped, warned
 from runcard.readers import Source, fingerprint, read_source, stamp
 from runcard.readers.files import cause
 from runcard.readers.samples import read_samples
@@ -70,7 +70,7 @@ def _with_samples(run: Run, folder: Path, diagnosis: Diagnosis, brief: Brief) ->
     try:
         return replace(run, samples=read_samples(folder, wanted, steps))
     except (RuncardError, OSError) as error:
-        return replace(run, warnings=(*run.warnings, f"The saved completions are not shown: {cause(error)}."))
+        return warned(run, f"The saved completions are not shown: {cause(error)}.")
 
 
 class Studies:

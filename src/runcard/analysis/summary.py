@@ -50,6 +50,10 @@ class Summary:
     runtime: float | None
     tokens: float | None
 
+    @property
+    def headline_is_evaluation(self) -> bool:
+        return self.headline is not None and bool(self.words.meanings[self.headline].split)
+
 
 def summarise(run: Run, wanted: Headline) -> Summary:
     words = vocabulary(tuple(run.series))

@@ -56,7 +56,7 @@ def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Sec
             name
             for name in names
             if name.lower() not in _GENERIC_NAMES
-            if len(name) >= _SHORTEST
+            and len(name) >= _SHORTEST
             and any(map(str.isalpha, name))
             and not any(name.lower() in s.lower() for s in shown)
         ),

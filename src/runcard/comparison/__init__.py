@@ -32,7 +32,7 @@ def compare(
 
 def _rankings(groups: list[Group], baseline: Group, varied: tuple[Varied, ...]) -> tuple[Ranking, ...]:
     summaries = [member.summary for group in groups for member in group.members]
-    summary = next((s for s in summaries if s.headline and s.words.meanings[s.headline].split), summaries[0])
+    summary = next((s for s in summaries if s.headline_is_evaluation), summaries[0])
     if summary.headline is None or (len(groups) == 1 and len(groups[0].members) == 1):
         return ()
     meanings = summary.words.meanings

@@ -11,17 +11,12 @@ Traits = Mapping[str, object]
 def split_by_task(results: Sequence[Result], named: Sequence[str | None]) -> list[list[int]]:
     """Positions by task. Runs share a task unless their logs, or the `named` tasks, show a difference."""
     # A run that died before its third evaluation has another headline, but must stay with its peers.
-    evaluated = {mark: result for result in results if _by_evaluation(result) for mark in _kinship(result)}
+    evaluated = {mark: r for r in results if r.summary.headline_is_evaluation for mark in _kinship(r)}
     models = [
-        result if _by_evaluation(result) else next(filter(None, map(evaluated.get, _kinship(result))), result)
-        for result in results
+        r if r.summary.headline_is_evaluation else next(filter(None, map(evaluated.get, _kinship(r))), r)
+        for r in results
     ]
     return agreeing([_traits(model, name, at) for at, (model, name) in enumerate(zip(models, named))])
-
-
-def _by_evaluation(result: Result) -> bool:
-    summary = result.summary
-    return summary.headline is not None and bool(summary.words.meanings[summary.headline].split)
 
 
 def _kinship(result: Result) -> list[object]:

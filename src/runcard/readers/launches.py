@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from runcard.model import Floats, Run, Series
+from runcard.model import Floats, Run, Series, warned
 from runcard.readers.rows import as_number, from_rows, run_of
 from runcard.wording import capital, counted
 
@@ -34,7 +34,7 @@ def _counted_through(rows: Sequence[dict[str, Any]], steps: Floats, starts: list
         steps[start:] += np.nanmax(steps[:start]) - (steps[start] - _own_start(rows[start]))
     run = from_rows(row | {"step": step} for row, step in zip(rows, steps.tolist()))
     warning = "The logged step starts again in each epoch, so steps are counted through here."
-    return replace(run, warnings=(*run.warnings, warning))
+    return warned(run, warning)
 
 
 def _own_start(row: dict[str, Any]) -> float:
@@ -55,7 +55,7 @@ def joined(launches: Sequence[Run]) -> Run:
     if not abandoned:
         return whole
     warning = f"{capital(counted(abandoned + 1, 'attempt'))} began from the start; the longest is shown."
-    return replace(whole, warnings=(*whole.warnings, warning))
+    return warned(whole, warning)
 
 
 def _starts_afresh(earlier: Run, later: Run) -> bool:

@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from runcard.errors import RuncardError
 from runcard.metrics import is_known, vocabulary
-from runcard.model import Floats, Run, Series, Steps
+from runcard.model import Floats, Run, Series, Steps, warned
 from runcard.wording import counted, listed
 
 Row = Mapping[str, Any]
@@ -45,7 +44,7 @@ class Columns:
             key for key, kept in run.series.items() if self._overwritten(key, kept) > max(len(kept) / 5, 1)
         ]
         warning = f"Many steps have several values of {listed(mixed, 3)}; the last of each is shown."
-        return replace(run, warnings=(warning,) if mixed else ())
+        return warned(run, warning) if mixed else run
 
     def _overwritten(self, key: str, kept: Series) -> int:
         parts = self._parts[key]
@@ -108,12 +107,11 @@ def from_rows(rows: Iterable[Any]) -> Run:
 
 
 def _with_warnings(run: Run, wordy: set[str], stepless: int) -> Run:
-    warnings = list(run.warnings)
     if mixed := sorted(wordy & set(run.series)):
-        warnings.append(f"Values that are not numbers were left out of {listed(mixed)}.")
+        run = warned(run, f"Values that are not numbers were left out of {listed(mixed)}.")
     if stepless:
-        warnings.append(f"Left out {counted(stepless, 'row')} with no step.")
-    return replace(run, warnings=tuple(warnings))
+        run = warned(run, f"Left out {counted(stepless, 'row')} with no step.")
+    return run
 
 
 def _names(keys: tuple[str, ...]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from runcard.model import Run
+from runcard.model import Run, warned
 from runcard.readers.published import with_fields
 from runcard.readers.rows import TOTALS, as_number, run_of
 from runcard.wording import listed
@@ -46,7 +46,7 @@ def trainer_keys(run: Run, *, certain: bool = False) -> Run:
         unnamed = [key for key in series if key.startswith("eval_") and not key.startswith(sets)]
         series = {key: values for key, values in series.items() if key not in unnamed}
         warning = f"Left out {listed(unnamed, 2)}, in which the evaluation sets are mixed."
-        run = replace(run, warnings=(*run.warnings, warning)) if unnamed else run
+        run = warned(run, warning) if unnamed else run
     closing = {*TOTALS, "train_loss"} if "train_runtime" in series else set()
     totals = {key: float(series[key].values[-1]) for key in sorted(closing & set(series))}
     kept = run_of(

@@ -7,7 +7,7 @@ from typing import Any
 
 from runcard.errors import RuncardError
 from runcard.metrics import is_known
-from runcard.model import Run
+from runcard.model import Run, warned
 from runcard.readers.files import read_text, unpaste
 from runcard.readers.formats.console_steps import Printed, bars_in, recover_steps
 from runcard.readers.formats.json_lines import plain_row
@@ -72,7 +72,7 @@ def read(path: Path) -> list[Run]:
     )
     if estimated:
         warning = "The steps are estimated: the printed rows have none, and no progress bar stands by them."
-        run = replace(run, step_name="Step (estimated)", warnings=(*run.warnings, warning))
+        run = warned(replace(run, step_name="Step (estimated)"), warning)
     return [replace(run, crash=crash, private=frozenset(identifying_words([text[:1_000_000]])))]
 
 
@@ -124,9 +124,7 @@ def _without_rounded_rates(run: Run) -> Run:
     if not lost:
         return run
     series = {key: values for key, values in run.series.items() if key not in lost}
-    return replace(
-        run, series=series, warnings=(*run.warnings, "The learning rate is printed too coarsely to read.")
-    )
+    return warned(replace(run, series=series), "The learning rate is printed too coarsely to read.")
 
 
 def _last_error(text: str) -> str:

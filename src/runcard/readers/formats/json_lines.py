@@ -9,7 +9,7 @@ from typing import Any
 
 from runcard.errors import RuncardError
 from runcard.metrics import is_known
-from runcard.model import Run
+from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_text, unpaste
 from runcard.readers.launches import from_appended_rows
 from runcard.readers.own_tables import Rows, split_by_run, with_splits_in_keys
@@ -45,7 +45,7 @@ def read(path: Path) -> list[Run]:
         else []
     )
     runs = {name: _run(own) for name, own in split_by_run(with_splits_in_keys(rows)).items()}
-    return [replace(run, name=name, warnings=(*run.warnings, *unread)) for name, run in runs.items()]
+    return [warned(replace(run, name=name), *unread) for name, run in runs.items()]
 
 
 def _run(rows: Rows) -> Run:

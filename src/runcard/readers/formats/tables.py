@@ -8,7 +8,7 @@ from typing import Any
 
 from runcard.errors import RuncardError
 from runcard.metrics import is_known, with_slashes
-from runcard.model import Run
+from runcard.model import Run, warned
 from runcard.readers.files import read_text
 from runcard.readers.formats.csv_table import TIME_COLUMNS, find_header, read_table
 from runcard.readers.launches import from_appended_rows
@@ -54,7 +54,7 @@ def read(path: Path) -> list[Run]:
         key_column = _key_column(names)
         by_run = split_by_run(with_splits_in_keys(_widened(rows, key_column) if key_column else rows))
     runs = (replace(_run(own), name=name) for name, own in by_run.items())
-    return [replace(run, warnings=(*run.warnings, *warnings)) for run in runs]
+    return [warned(run, *warnings) for run in runs]
 
 
 def _key_column(names: set[str]) -> str | None:

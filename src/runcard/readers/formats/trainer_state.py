@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from runcard.errors import RuncardError
-from runcard.model import Run, Setting
+from runcard.model import Run, Setting, warned
 from runcard.readers.files import decode, parse_json, read_bytes, unpaste
 from runcard.readers.identity import identifying_words
 from runcard.readers.rows import from_rows
@@ -33,9 +33,8 @@ def read(path: Path) -> list[Run]:
             if cut_off
             else "the history is empty: no metric was logged before it was saved (see `logging_steps`)"
         )
-    warnings = run.warnings
     if cut_off:
-        warnings += (f"The file is cut off; its complete rows, up to step {run.last_step:,}, were read.",)
+        run = warned(run, f"The file is cut off; its complete rows, up to step {run.last_step:,}, were read.")
     settings: dict[str, Setting] = {key: state[key] for key in _SETTINGS if _count(state.get(key))}
     best = state.get("best_metric")
     return [
@@ -45,7 +44,6 @@ def read(path: Path) -> list[Run]:
             planned_steps=_count(state.get("max_steps")),
             settings=settings,
             totals=run.totals | ({"best_metric": best} if type(best) is float and abs(best) < 1e308 else {}),
-            warnings=warnings,
             private=frozenset(identifying_words([state.get("best_model_checkpoint")])),
         )
     ]
