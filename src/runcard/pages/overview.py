@@ -84,10 +84,7 @@ def lead(report: Report) -> str:
 
 
 def _common_trouble(report: Report) -> str:
-    grave = [
-        [f.id for f in entry.diagnosis.findings if f.severity != "note" and f.cause is None]
-        for entry in report.entries
-    ]
+    grave = [[f.id for f in entry.diagnosis.findings if f.severity != "note"] for entry in report.entries]
     if not any(grave):
         return "None of the checks that could run raised a warning."
     affected = sum(map(bool, grave))
