@@ -97,16 +97,14 @@ function curveRows(figure, lines, { smoothing, log, domain }) {
 
 function addMarks(data, figure, toX, [low, high]) {
   const least = (high - low) / 250;
-  const labelled = new Set();
   for (const span of figure.spans ?? []) {
     const [x, x2] = [toX(span.first) - least, toX(span.last) + least];
     if (x2 < low || x > high) continue;
     data.spans.push({ x, x2, colour: span.colour });
-    if (labelled.has(span.label)) continue;
+    if (data.labels.some(({ label }) => label === span.label)) continue;
     const fits = Math.min(Math.max(x, low), high - (high - low) * 0.01 * span.label.length * (figure.wide ? 0.7 : 2.2));
     const stacked = 13 * data.labels.filter(({ row }) => row < 0 === span.label_below).length;
     data.labels.push({ x: fits, label: span.label, row: span.label_below ? -14 - stacked : (data.gaps.length ? 11 : 2) + stacked });
-    labelled.add(span.label);
   }
   data.seams = (figure.seams ?? []).map((step) => ({ x: toX(step) }));
 }

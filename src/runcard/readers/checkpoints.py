@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from runcard.errors import RuncardError
-from runcard.model import Run
+from runcard.model import Run, warned
 from runcard.readers.files import cause, parse_json, read_ends
 from runcard.readers.formats import trainer_state
 from runcard.readers.rows import as_number
@@ -52,16 +52,11 @@ def longest_history(paths: Sequence[Path]) -> tuple[Run | None, Path | None, dic
             f"The folder seems to have been reused: the history in {listed([_label(p) for p in strangers])} "
             f"is not the start of the one in {_label(chosen)}, which is the longest and is shown here."
         )
-        foreign = {checkpoint_step(path.parent) for path in strangers}
-    else:
-        warning, foreign = "", set()
+        run = warned(run, warning)
+    foreign = {checkpoint_step(path.parent) for path in strangers}
     own = {checkpoint_step(path.parent) for path in paths} - foreign
     steps = tuple(sorted(step for step in own if step is not None))
-    return (
-        replace(run, checkpoints=steps, warnings=(*run.warnings, *filter(None, [warning]))),
-        chosen,
-        failures,
-    )
+    return replace(run, checkpoints=steps), chosen, failures
 
 
 def _length(run: Run) -> tuple[int, int, int]:

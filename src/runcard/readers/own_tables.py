@@ -18,16 +18,12 @@ def split_by_run(rows: Rows) -> dict[str, Rows]:
     keys = set().union(*rows)
     named = [column for column in _RUN_COLUMNS if column in keys][:1]
     varied = [c for c in _VARIANT_COLUMNS if c in keys and len({str(row[c]) for row in rows if c in row}) > 1]
-    if not named and not varied:
+    if not (columns := named + varied):
         return {"": rows}
     by_run: dict[str, Rows] = defaultdict(list)
     for row in rows:
-        parts = [
-            ("seed" if column == "seed" else "") + _text(row.get(column, "")) for column in named + varied
-        ]
-        by_run["_".join(parts)].append(
-            {key: value for key, value in row.items() if key not in named + varied}
-        )
+        parts = [("seed" if column == "seed" else "") + _text(row.get(column, "")) for column in columns]
+        by_run["_".join(parts)].append({key: value for key, value in row.items() if key not in columns})
     return by_run
 
 

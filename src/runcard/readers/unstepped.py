@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from runcard.model import Run
+from runcard.model import Run, warned
 from runcard.readers.launches import from_appended_rows
 from runcard.readers.rows import as_number, from_rows
 
@@ -20,8 +20,4 @@ def by_epoch_or_row(rows: list[dict[str, Any]]) -> Run:
         totals = run.totals | ({} if last is None else {"epoch": float(last)})
         return replace(run, step_name="Epoch", epochs=None, totals=totals)
     run = from_rows(row | {"step": number} for number, row in enumerate(rows, 1))
-    return replace(
-        run,
-        step_name="Row",
-        warnings=(*run.warnings, "The log has no steps, so its rows are counted instead."),
-    )
+    return warned(replace(run, step_name="Row"), "The log has no steps, so its rows are counted instead.")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from runcard.errors import RuncardError
-from runcard.model import Run
+from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_bytes
 from runcard.readers.identity import identifying_words
 from runcard.readers.protobuf import Fields, blob, blobs, fields, integer, text
@@ -54,14 +54,9 @@ def read(path: Path) -> list[Run]:
         for tag, (steps, values) in points.items()
     }
     run = with_config(trainer_keys(run_of(series), certain="output_dir" in config), config)
-    warnings = () if whole else (f"An event file is cut off; it was read up to step {run.last_step:,}.",)
-    return [
-        replace(
-            run,
-            warnings=run.warnings + warnings,
-            private=run.private | identifying_words([path.name, path.parent.name]),
-        )
-    ]
+    if not whole:
+        run = warned(run, f"An event file is cut off; it was read up to step {run.last_step:,}.")
+    return [replace(run, private=run.private | identifying_words([path.name, path.parent.name]))]
 
 
 def _events(data: bytes) -> Iterator[Fields]:

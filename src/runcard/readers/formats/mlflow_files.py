@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from runcard.model import Run, Series
+from runcard.model import Run, Series, warned
 from runcard.readers.files import MAX_SIDECAR_BYTES, read_text
 from runcard.readers.rows import as_number, check_metric_count, run_of, series_of
 from runcard.readers.trackers import trainer_keys, typed, with_config
@@ -30,13 +30,10 @@ def read(meta: Path) -> list[Run]:
     )
     run = trainer_keys(run_of({key: _series(path) for key, path in metrics.items()}))
     run = with_config(run, {key: typed(value) for key, value in params.items()})
-    deleted = ("MLflow marks this run as deleted.",) if "lifecycle_stage: deleted" in about else ()
+    if "lifecycle_stage: deleted" in about:
+        run = warned(run, "MLflow marks this run as deleted.")
     private = run.private.union(re.findall(r"^user_id: (\w\S*)", about, re.M))
-    return [
-        replace(
-            run, name=tags.get("mlflow.runName", "").strip(), warnings=run.warnings + deleted, private=private
-        )
-    ]
+    return [replace(run, name=tags.get("mlflow.runName", "").strip(), private=private)]
 
 
 def _keyed(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from runcard.errors import RuncardError
-from runcard.model import Run
+from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_bytes
 from runcard.readers.launches import from_appended_rows
 from runcard.readers.protobuf import Fields, blob, blobs, fields, text
@@ -39,7 +39,7 @@ def read(path: Path) -> list[Run]:
         warnings = ("The W&B log is cut off or damaged; the records before that were read.",)
     run = with_config(trainer_keys(from_appended_rows(with_steps(rows))), config)
     private = run.private | {text(about, _RUN_ENTITY), text(about, _RUN_HOST)}
-    return [replace(run, name=text(about, _RUN_NAME), warnings=run.warnings + warnings, private=private)]
+    return [warned(replace(run, name=text(about, _RUN_NAME), private=private), *warnings)]
 
 
 def _records(data: bytes) -> Iterator[bytes]:
