@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs snapshots
 
 demo: .venv/installed
 	$(BIN)/runcard build examples/runs -o site
@@ -23,3 +23,6 @@ docs: .venv/installed
 	sed '/^## /,$$d' docs/findings.md > docs/findings.tmp
 	$(BIN)/python -c "from runcard.findings.explain import catalogue; print(catalogue(), end='')" >> docs/findings.tmp
 	mv docs/findings.tmp docs/findings.md
+
+snapshots: .venv/installed
+	$(BIN)/python tests/snapshots.py
