@@ -10,7 +10,9 @@ from faults import FAULTS
 from synthetic import HEALTHY, TRENDLESS, Draft, grpo
 
 from runcard.analysis.summary import summarise
-from runcard.findings import diagnose, with_duplicates
+from runcard.findings.account import account_of
+from runcard.findings.diagnosis import diagnose, diagnose_together
+from runcard.findings.evidence import Evidence
 from runcard.settings import Settings
 
 LENGTHS = (10, 20, 50, 200, 1000, 5000)
@@ -19,21 +21,30 @@ FAULT_LENGTHS = (50, 200, 1000, 5000)
 
 
 def study(draft):
-    run = draft.run()
-    summary = summarise(run, Settings().headline)
-    diagnosis = diagnose(run, summary, Settings())
+    run, settings = draft.run(), Settings()
+    evidence = Evidence(run, summarise(run, settings.headline), settings.headline)
+    diagnosis = diagnose(evidence, settings)
     assert not diagnosis.faults, diagnosis.faults
-    return (run, summary), diagnosis
+    return evidence, diagnosis
+
+
+def shown_findings(draft):
+    evidence, diagnosis = study(draft)
+    return account_of(diagnosis, evidence.run.last_step, muted=(), names={}).findings
+
+
+def drafted(make, seed, points):
+    draft = Draft(seed, points)
+    make(draft)
+    return draft
 
 
 def diagnosed(make, seed, points):
-    draft = Draft(seed, points)
-    make(draft)
-    return study(draft)[1]
+    return study(drafted(make, seed, points))[1]
 
 
 def alarms(make, seed, points):
-    return any(finding.severity != "note" for finding in diagnosed(make, seed, points).findings)
+    return any(finding.severity != "note" for finding in shown_findings(drafted(make, seed, points)))
 
 
 def claims_change(make, seed, points):
@@ -50,7 +61,7 @@ def finds(rule, seed, points):
         return finds_duplicate(seed, points)
     draft = Draft(seed, points)
     onset = (FAULTS[rule](draft) + 1) * draft.every
-    spans = [span for finding in study(draft)[1].findings if finding.id == rule for span in finding.steps]
+    spans = [span for finding in shown_findings(draft) if finding.id == rule for span in finding.steps]
     if rule.endswith("-spike"):  # Heavy tails bring spikes of their own, so this very one must be listed.
         return any(first <= onset <= last for first, last in spans)
     return bool(spans) and abs(spans[0][0] - onset) <= 0.05 * points * draft.every
@@ -61,7 +72,7 @@ def finds_duplicate(seed, points):
     for draft in drafts:
         grpo(draft)
     drafts[1].columns["reward"] *= 1 + drafts[1].noise(1e-5)
-    diagnoses = with_duplicates(*zip(*map(study, drafts)), Settings())
+    diagnoses = diagnose_together(dict(map(study, drafts)), Settings()).values()
     return [any(f.id == "duplicate-run" for f in d.findings) for d in diagnoses] == [True, True, False]
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from accuracy import alarms, claims_change, finds, study
+from accuracy import alarms, claims_change, finds, shown_findings, study
 from faults import FAULTS
 from markupsafe import Markup
 from support import EXAMPLES, FIXTURES, ROOT, check, learning, only_run, rows_of, runcard, write, write_run
@@ -116,8 +116,7 @@ def test_scale_sign_and_logging_interval_do_not_matter(fault):
         draft.columns = {key: change(key, values) for key, values in draft.columns.items()}
         draft.points = len(draft.columns["reward"])
         draft.every *= 600 // draft.points
-        diagnosis = study(draft)[1]
-        return diagnosis.verdict, {f.id for f in diagnosis.findings if f.severity != "note"}
+        return study(draft)[1].verdict, {f.id for f in shown_findings(draft) if f.severity != "note"}
 
     plain = outcome(lambda _, values: values)
     assert fault in plain[1]

@@ -1,4 +1,4 @@
-"""What was released keeps working. The files in `fixtures/released` are from commit e8fcf13: never edit them."""
+"""What was released keeps working. `fixtures/released` is as commit e8fcf13 knew it: never edit it."""
 
 import inspect
 import json

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from runcard.errors import RuncardError
-from runcard.wording import listed, printable
+from runcard.wording import listed, plural, printable
 
 if TYPE_CHECKING:
     from runcard.results import Report
@@ -127,6 +127,7 @@ def check(
 ) -> None:
     """Say what happened in each run, without writing a report."""
     from runcard import pipeline
+    from runcard.findings.rule import Severity
     from runcard.pages.document import summary_json
     from runcard.pages.terminal import terminal_text
 
@@ -134,8 +135,8 @@ def check(
     _warn(report)
     width = min(shutil.get_terminal_size().columns, 110)
     typer.echo(summary_json(report) if as_json else terminal_text(report, width), nl=False)
-    failing = {Gate.error: {"error"}, Gate.warning: {"error", "warning"}, Gate.never: set()}[fail_on]
-    raise typer.Exit(int(any(f.severity in failing for e in report.entries for f in e.diagnosis.findings)))
+    if fail_on != Gate.never and report.shows(Severity(fail_on)):
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -166,7 +167,7 @@ def _roots(context: typer.Context, paths: list[str]) -> list[Path]:
 def _finish(report: "Report", what: str, where: Path) -> None:
     _warn(report)
     count = len(report.entries)
-    typer.echo(f"{what} {count} run{'s' * (count != 1)}: {where}")
+    typer.echo(f"{what} {count} {plural('run', count)}: {where}")
 
 
 def _warn(report: "Report") -> None:
@@ -176,6 +177,8 @@ def _warn(report: "Report") -> None:
             names[warning].append(entry.run.name)
     for warning, runs in names.items():
         _complain(f"warning: {listed(runs, 2)}: {warning}")
+    for warning in report.warnings:
+        _complain(f"warning: {warning}")
     for item in report.skipped:
         _complain(f"skipped: {item.source}: {item.reason}")
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from runcard.hyperparameters import Facts, Setting, shown
+
 if TYPE_CHECKING:
     import pandas as pd
 
 Floats = NDArray[np.float64]
 Steps = NDArray[np.int64]
 Flags = NDArray[np.bool_]
-Setting = str | int | float | bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,10 @@ class Run:
     epochs: Series | None = field(default=None, repr=False)
     last_step: int = 0
     planned_steps: int | None = None
-    settings: dict[str, Setting] = field(default_factory=dict, repr=False)
+    # For comparing only: some hold tokens. `settings` is the part that may be shown.
+    all_settings: Facts = field(default_factory=dict, repr=False)
+    # Listed settings that are not to be shown either.
+    withheld: frozenset[str] = field(default=frozenset(), repr=False)
     # Facts about the whole run, such as `train_runtime` or a final evaluation.
     totals: dict[str, float] = field(default_factory=dict, repr=False)
     checkpoints: tuple[int, ...] = ()
@@ -91,12 +95,23 @@ class Run:
     private: frozenset[str] = field(default=frozenset(), repr=False)
 
     @cached_property
+    def settings(self) -> dict[str, Setting]:
+        return {name: value for name, value in shown(self.all_settings).items() if name not in self.withheld}
+
+    @property
+    def series_with_epoch(self) -> dict[str, Series]:
+        return self.series if self.epochs is None else {"epoch": self.epochs} | self.series
+
+    @property
+    def first_step(self) -> int:
+        return min((int(series.steps[0]) for series in self.series.values()), default=0)
+
+    @cached_property
     def history(self) -> pd.DataFrame:
         """A row per step and a column per metric, with NaN where a metric was not logged."""
         import pandas as pd
 
-        epoch = {} if self.epochs is None else {"epoch": self.epochs}
-        columns = {key: pd.Series(s.values, index=s.steps) for key, s in (epoch | self.series).items()}
+        columns = {key: pd.Series(s.values, index=s.steps) for key, s in self.series_with_epoch.items()}
         return pd.DataFrame(columns).sort_index().rename_axis("step")
 
 

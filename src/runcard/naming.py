@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 _SEED = re.compile(r"[-_ ./]*seed[-_= ]?\d+|(?:^|[-_ ./])s\d+(?![a-z\d]|\.\d)|(?:^|/)\d{1,4}$", re.I)
@@ -46,3 +46,7 @@ def distinct(names: Sequence[str]) -> list[str]:
 def matches(name: str, pattern: str) -> bool:
     """The name itself, even if it holds brackets, or a shell-style pattern."""
     return name == pattern or fnmatchcase(name, pattern)
+
+
+def matches_any(name: str, patterns: Iterable[str]) -> bool:
+    return any(matches(name, pattern) for pattern in patterns)

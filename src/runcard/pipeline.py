@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,15 +11,16 @@ import numpy as np
 from runcard import output
 from runcard.anonymity.scrub import nameless, scrubbed, secrets_of
 from runcard.comparison import compare
-from runcard.comparison.arrange import require_match
 from runcard.errors import RuncardError, suggest
-from runcard.findings import check_rule_settings
+from runcard.findings.diagnosis import check_rule_settings, diagnose_together
+from runcard.findings.evidence import Evidence
 from runcard.model import Run, Skipped
+from runcard.naming import distinct, matches_any
 from runcard.readers import find_all, read_source
 from runcard.readers.project import Manuscript, read_manuscript, read_settings
 from runcard.results import Report, Result
-from runcard.settings import Settings, settings_error
-from runcard.study import Brief, Studied, Studies
+from runcard.settings import Settings, require_match, settings_error
+from runcard.study import RunOptions, RunOutcome, Studies
 
 if TYPE_CHECKING:
     from runcard.authored.blocks import Authored
@@ -33,7 +34,7 @@ class Job:
     roots: Sequence[Path]
     title: str | None = None
     anonymize: bool = False
-    progress: Callable[[Iterable[Studied], int], Iterable[Studied]] = lambda studied, _: studied
+    progress: Callable[[Iterable[RunOutcome], int], Iterable[RunOutcome]] = lambda studied, _: studied
     studies: Studies = field(default_factory=Studies)
 
 
@@ -57,16 +58,20 @@ def examine(job: Job, manuscript: Manuscript | None = None, *, one_file: bool = 
     budget = min(_POINTS_PER_RUN, _POINTS_PER_FILE // max(len(sources), 1)) if one_file else _POINTS_PER_RUN
     results: list[Result] = []
     for found, unreadable in job.progress(
-        job.studies.of(sources, Brief(settings, budget, job.anonymize)), len(sources)
+        job.studies.of(sources, RunOptions(settings, budget, job.anonymize)), len(sources)
     ):
         results += found
         skipped += unreadable
     _require_runs(len(results), skipped)
     _require_metrics(results, settings)
+    results = _with_distinct_names(results)
+    hidden = _hidden_runs(results, settings)
+    results = _diagnosed_together([result for result in results if result.run.name not in hidden], settings)
     if job.anonymize:
         results, skipped = [scrubbed(result) for result in results], nameless(skipped)
     title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
-    return Report(title, *compare(results, settings, anonymous=job.anonymize), tuple(skipped))
+    compared = compare(results, hidden, settings, anonymous=job.anonymize)
+    return Report(title, compared.entries, compared.tasks, compared.pooled_tasks, tuple(skipped))
 
 
 @np.errstate(all="ignore")
@@ -107,6 +112,28 @@ def front_page(out: Path) -> Path:
     return out if is_one_file(out) else out / "index.html"
 
 
+def _with_distinct_names(results: list[Result]) -> list[Result]:
+    names = distinct([result.run.name for result in results])
+    return [replace(result, run=replace(result.run, name=name)) for result, name in zip(results, names)]
+
+
+def _hidden_runs(results: list[Result], settings: Settings) -> list[str]:
+    names = [result.run.name for result in results]
+    for patterns in (settings.hidden_runs, *settings.groups.values()):
+        for pattern in patterns:
+            require_match(pattern, names, "run")
+    hidden = [name for name in names if matches_any(name, settings.hidden_runs)]
+    if len(hidden) == len(names):
+        raise settings_error("hide_runs hides every run.")
+    return hidden
+
+
+def _diagnosed_together(results: list[Result], settings: Settings) -> list[Result]:
+    alone = {Evidence(result.run, result.summary, settings.headline): result.diagnosis for result in results}
+    together = diagnose_together(alone, settings).values()
+    return [replace(result, diagnosis=diagnosis) for result, diagnosis in zip(results, together)]
+
+
 def _authored(manuscript: Manuscript | None, report: Report) -> "Authored | None":
     if manuscript is None:
         return None
@@ -128,7 +155,7 @@ def _require_metrics(results: list[Result], settings: Settings) -> None:
     for pattern in settings.hidden_metrics:
         require_match(pattern, keys, "metric")
     name = settings.headline.metric
-    if name and not any(result.summary.words.find(name) for result in results):
+    if name and not any(result.summary.vocabulary.find(name) for result in results):
         raise settings_error(f"no run logs the headline metric '{name}'. {suggest(name, keys)}")
 
 

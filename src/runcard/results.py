@@ -1,13 +1,18 @@
 """Everything that is known about a folder of runs, ready to be shown."""
 
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 from runcard.analysis.curves import Curve
 from runcard.analysis.groups import Difference
 from runcard.analysis.summary import Summary
-from runcard.findings import Diagnosis
+from runcard.findings.account import Account
+from runcard.findings.diagnosis import Diagnosis
+from runcard.findings.rule import Severity
+from runcard.findings.verdict import Verdict
+from runcard.hyperparameters import Setting
 from runcard.metrics import Meaning
-from runcard.model import Run, Setting, Skipped
+from runcard.model import Run, Skipped
 from runcard.palette import Style
 
 
@@ -22,7 +27,7 @@ class RunCurves:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """What follows from one run alone."""
+    """All that is known of a run, whatever is hidden or muted."""
 
     run: Run
     summary: Summary
@@ -34,6 +39,9 @@ class Result:
 class Entry(Result):
     """A run in its place in the report."""
 
+    # What is shown of `summary` and of `diagnosis`.
+    shown: Summary
+    account: Account
     id: str
     style: Style
     # Before any display name. It is for finding the run, and is never shown.
@@ -60,8 +68,12 @@ class Group:
     original_name: str
 
     @property
+    def has_seeds(self) -> bool:
+        return len(self.members) > 1
+
+    @property
     def label(self) -> str:
-        return f"{self.name} (n={len(self.members)})" if self.members[1:] else self.name
+        return f"{self.name} (n={len(self.members)})" if self.has_seeds else self.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +88,7 @@ class Standing:
 
     @property
     def failed(self) -> int:
-        return sum(member.diagnosis.verdict == "failed" for member in self.group.members)
+        return sum(member.diagnosis.verdict == Verdict.FAILED for member in self.group.members)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,19 +103,29 @@ class Ranking:
     clear_lead: bool
     remarks: tuple[str, ...]
 
+    def standing_of(self, group: Group) -> Standing:
+        return next(standing for standing in self.standings if standing.group is group)
+
+
+class Origin(StrEnum):
+    """Where a setting's value was read, the most reliable first."""
+
+    SETTINGS = auto()
+    LOG = auto()
+    NAME = auto()
+
 
 @dataclass(frozen=True)
 class Varied:
     """A setting that differs within a task."""
 
     name: str
-    # "settings", "log" or "name".
-    origin: str
+    origin: Origin
     by_group: dict[str, Setting]
 
     @property
     def label(self) -> str:
-        return self.name if self.origin == "settings" else f"{self.name} (from the {self.origin})"
+        return self.name if self.origin == Origin.SETTINGS else f"{self.name} (from the {self.origin})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +137,8 @@ class Task:
     # The first is the one to go by. A lone run has none.
     rankings: tuple[Ranking, ...] = ()
     varied: tuple[Varied, ...] = ()
+    # Further settings that differ, whose values may not be shown. None stands for a name that may not either.
+    withheld: tuple[str | None, ...] = ()
 
     @property
     def entries(self) -> list[Entry]:
@@ -126,8 +150,18 @@ class Report:
     title: str
     entries: tuple[Entry, ...]
     tasks: tuple[Task, ...]
+    # The tasks as they are by what is shown alone, if that groups the runs otherwise.
+    pooled_tasks: tuple[Task, ...]
     skipped: tuple[Skipped, ...]
+    # About the author's own files.
+    warnings: tuple[str, ...] = ()
 
     @property
     def groups(self) -> list[Group]:
         return [group for task in self.tasks for group in task.groups]
+
+    def shows(self, level: Severity) -> bool:
+        """Whether any finding that is not muted is this grave."""
+        return any(
+            finding.severity.reaches(level) for entry in self.entries for finding in entry.account.findings
+        )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from runcard.errors import RuncardError, suggest
+from runcard.naming import matches
 
 MANIFEST = ".runcard-manifest.json"
 SETTINGS_FILE = "runcard.toml"
@@ -32,7 +33,7 @@ class Headline:
 
 
 @dataclass(frozen=True)
-class Look:
+class Appearance:
     name: str | None = None
     colour: str | None = None
     task: str | None = None
@@ -50,11 +51,21 @@ class Settings:
     hidden_metrics: tuple[str, ...] = ()
     groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # By a pattern for the names of runs or groups.
-    looks: dict[str, Look] = field(default_factory=dict)
+    appearances: dict[str, Appearance] = field(default_factory=dict)
     private_words: tuple[str, ...] = ()
     harmless_words: tuple[str, ...] = ()
     # None leaves it open: they are shown unless the report is anonymous.
     samples: bool | None = None
+
+    def appearance_of(self, name: str) -> Appearance:
+        """Where several patterns match, the later one wins."""
+        merged = Appearance()
+        for pattern, own in self.appearances.items():
+            if matches(name, pattern):
+                merged = Appearance(
+                    own.name or merged.name, own.colour or merged.colour, own.task or merged.task
+                )
+        return merged
 
 
 def settings_error(problem: str) -> RuncardError:
@@ -64,6 +75,11 @@ def settings_error(problem: str) -> RuncardError:
 def require_known(name: str, known: Collection[str], what: str) -> None:
     if name not in known:
         raise settings_error(f"there is no {what} '{name}'. {suggest(name, known)}")
+
+
+def require_match(pattern: str, names: Collection[str], what: str) -> None:
+    if not any(matches(name, pattern) for name in names):
+        raise settings_error(f"no {what} matches '{pattern}'. {suggest(pattern, names)}")
 
 
 class _Table:
@@ -123,7 +139,9 @@ def parse_settings(text: str) -> Settings:
         hidden_runs=top.words("hide_runs"),
         hidden_metrics=top.words("hide_metrics"),
         groups={name: groups.words(name) for name in groups.values},
-        looks={pattern: _look(runs.table(pattern, "name colour color task")) for pattern in runs.values},
+        appearances={
+            pattern: _appearance(runs.table(pattern, "name colour color task")) for pattern in runs.values
+        },
         private_words=anonymize.words("words"),
         harmless_words=anonymize.words("allow"),
         samples=top.table("samples", "include").get("include", bool),
@@ -141,8 +159,8 @@ def _headline(table: _Table) -> Headline:
     return Headline(table.get("metric", str), _DIRECTIONS.get(direction), table.get("min_change", float))
 
 
-def _look(table: _Table) -> Look:
+def _appearance(table: _Table) -> Appearance:
     colour = table.get("colour", str) or table.get("color", str)
     if colour and not re.fullmatch(r"#([0-9a-f]{3}){1,2}", colour, re.I):
         raise settings_error(f"{table.path}colour must look like \"#1f7fc0\", not '{colour}'.")
-    return Look(table.get("name", str), colour, table.get("task", str))
+    return Appearance(table.get("name", str), colour, table.get("task", str))

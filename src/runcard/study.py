@@ -13,7 +13,8 @@ import numpy as np
 from runcard.analysis.summary import summarise, without_metrics
 from runcard.charts.run_curves import run_curves
 from runcard.errors import RuncardError
-from runcard.findings import Diagnosis, diagnose
+from runcard.findings.diagnosis import Diagnosis, diagnose
+from runcard.findings.evidence import Evidence
 from runcard.model import Run, Skipped, warned
 from runcard.readers import Source, fingerprint, read_source, stamp
 from runcard.readers.files import cause
@@ -21,7 +22,7 @@ from runcard.readers.samples import read_samples
 from runcard.results import Result
 from runcard.settings import Settings
 
-Studied = tuple[list[Result], list[Skipped]]
+RunOutcome = tuple[list[Result], list[Skipped]]
 # In a single file of many runs, each has less room for samples too.
 _SAMPLED_STEPS, _POINTS_PER_SAMPLED_STEP = (1, 8), 6_000
 # Starting workers costs about as much as this many bytes of logs; and analysing a run, as the second figure.
@@ -31,7 +32,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 
 @dataclass(frozen=True)
-class Brief:
+class RunOptions:
     """All that a run's result depends on, besides its files."""
 
     settings: Settings
@@ -39,7 +40,7 @@ class Brief:
     anonymous: bool
 
 
-def study(source: Source, brief: Brief) -> Studied:
+def study(source: Source, brief: RunOptions) -> RunOutcome:
     try:
         with np.errstate(all="ignore"):
             return _results(source, brief)
@@ -48,24 +49,24 @@ def study(source: Source, brief: Brief) -> Studied:
         return [], [Skipped(source.relative(source.place), reason)]
 
 
-def _results(source: Source, brief: Brief) -> Studied:
+def _results(source: Source, brief: RunOptions) -> RunOutcome:
     runs, skipped = read_source(source)
     results: list[Result] = []
     for run in runs:
         if brief.anonymous and run.crash:  # It would be quoted in a finding.
             run = replace(run, crash=run.crash.partition(":")[0].partition(" AT ")[0])
         summary = summarise(run, brief.settings.headline)
-        diagnosis = diagnose(run, summary, brief.settings)
+        diagnosis = diagnose(Evidence(run, summary, brief.settings.headline), brief.settings)
         with_samples = not brief.anonymous if brief.settings.samples is None else brief.settings.samples
         if source.folder and with_samples and not results:
             run = _with_samples(run, source.folder, diagnosis, brief)
         shown = without_metrics(summary, brief.settings.hidden_metrics)
-        results.append(Result(run, shown, diagnosis, run_curves(run, shown, brief.point_budget)))
+        results.append(Result(run, summary, diagnosis, run_curves(run, shown, brief.point_budget)))
     return results, skipped
 
 
-def _with_samples(run: Run, folder: Path, diagnosis: Diagnosis, brief: Brief) -> Run:
-    wanted = [finding.middle for finding in diagnosis.findings]
+def _with_samples(run: Run, folder: Path, diagnosis: Diagnosis, brief: RunOptions) -> Run:
+    wanted = [finding.middle for finding in diagnosis.findings if finding.middle is not None]
     steps = int(np.clip(brief.point_budget // _POINTS_PER_SAMPLED_STEP, *_SAMPLED_STEPS))
     try:
         return replace(run, samples=read_samples(folder, wanted, steps))
@@ -77,9 +78,9 @@ class Studies:
     """Remembers results between the builds of `--watch`."""
 
     def __init__(self) -> None:
-        self._known: dict[object, tuple[object, Studied]] = {}
+        self._known: dict[object, tuple[object, RunOutcome]] = {}
 
-    def of(self, sources: Sequence[Source], brief: Brief) -> Iterator[Studied]:
+    def of(self, sources: Sequence[Source], brief: RunOptions) -> Iterator[RunOutcome]:
         earlier, self._known = self._known, {}
         marks = {source: (fingerprint(source), brief) for source in sources}
         changed = [s for s in sources if s.place not in earlier or earlier[s.place][0] != marks[s]]
@@ -93,7 +94,7 @@ class Studies:
             yield studied
 
 
-def _study_all(sources: Sequence[Source], brief: Brief) -> Iterator[Studied]:
+def _study_all(sources: Sequence[Source], brief: RunOptions) -> Iterator[RunOutcome]:
     """loky, unlike multiprocessing, neither forks a training job nor runs its main script again."""
     done = 0
     work = sum(_BYTES_PER_RUN + max((stamp(path) or (0, 0))[0] for path, _ in s.logs) for s in sources)
@@ -109,7 +110,7 @@ def _study_all(sources: Sequence[Source], brief: Brief) -> Iterator[Studied]:
     yield from (study(source, brief) for source in sources[done:])
 
 
-def _in_workers(sources: Sequence[Source], brief: Brief, workers: int) -> Iterator[Studied]:
+def _in_workers(sources: Sequence[Source], brief: RunOptions, workers: int) -> Iterator[RunOutcome]:
     import loky
 
     pool = loky.ProcessPoolExecutor(

@@ -53,14 +53,23 @@ def spelled(count: int) -> str:
     return _SMALL_COUNTS[count] if count < len(_SMALL_COUNTS) else f"{count:,}"
 
 
+def plural(noun: str, count: int) -> str:
+    return noun if count == 1 else f"{noun}s"
+
+
 def counted(count: int, noun: str) -> str:
-    return f"{spelled(count)} {noun}{'' if count == 1 else 's'}"
+    return f"{spelled(count)} {plural(noun, count)}"
 
 
 def listed(items: Sequence[str], most: int = 5) -> str:
     if len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def code_span(text: str) -> str:
+    """A backtick within would end the span."""
+    return "`" + text.replace("`", "'") + "`"
 
 
 def capital(text: str) -> str:

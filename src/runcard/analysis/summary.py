@@ -1,6 +1,5 @@
 """A run in numbers."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,14 +7,16 @@ import numpy as np
 
 from runcard.analysis.levels import Level, end_levels
 from runcard.analysis.noise import Noise, estimate_noise
-from runcard.metrics import Meaning, Vocabulary, vocabulary
+from runcard.analysis.weights import reward_weights
+from runcard.metrics import Meaning, Vocabulary, vocabulary_of
+from runcard.metrics.roles import Role
+from runcard.metrics.spelling import evaluation_key
 from runcard.model import Run, Series
-from runcard.naming import matches
+from runcard.naming import matches_any
 from runcard.settings import Headline
 
 _FEWEST_EVALUATIONS = 3
-_TELLING_ROLES = ("preference_accuracy", "f1", "accuracy")
-_OVERALL_SCORE = re.compile(r"bleu|rougel|exact_match|matthews_correlation|spearmanr|wer|map|mean_iou", re.I)
+_TELLING_ROLES = (Role.PREFERENCE_ACCURACY, Role.F1, Role.ACCURACY)
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class MetricSummary:
 
 @dataclass(frozen=True)
 class Summary:
-    words: Vocabulary
+    vocabulary: Vocabulary
     # A metric that was never finite is in `non_finite` alone.
     metrics: dict[str, MetricSummary]
     non_finite: dict[str, int]
@@ -49,48 +50,57 @@ class Summary:
     epochs: float | None
     runtime: float | None
     tokens: float | None
+    # Of the reward functions, by name.
+    weights: dict[str, float | None]
 
     @property
     def headline_is_evaluation(self) -> bool:
-        return self.headline is not None and bool(self.words.meanings[self.headline].split)
+        return self.headline is not None and bool(self.vocabulary.meanings[self.headline].split)
+
+    def of_role(self, role: Role) -> MetricSummary | None:
+        return self.metrics.get(self.vocabulary.key(role) or "")
 
 
 def summarise(run: Run, wanted: Headline) -> Summary:
-    words = vocabulary(tuple(run.series))
-    named = words.find(wanted.metric) if wanted.metric else None
+    vocabulary = vocabulary_of(tuple(run.series))
+    named = vocabulary.find(wanted.metric) if wanted.metric else None
     if named and wanted.direction:
         directed = {
-            key: replace(words.meanings[key], direction=wanted.direction) for key in words.same_topic(named)
+            key: replace(vocabulary.meanings[key], direction=wanted.direction)
+            for key in vocabulary.same_topic(named)
         }
-        words = replace(words, meanings=words.meanings | directed)
-    finite = {key: run.series[key].finite() for key in words.meanings}
+        vocabulary = replace(vocabulary, meanings=vocabulary.meanings | directed)
+    finite = {key: run.series[key].finite() for key in vocabulary.meanings}
     metrics = {
-        key: _metric(series, words.meanings[key].direction) for key, series in finite.items() if series
+        key: _metric(series, vocabulary.meanings[key].direction) for key, series in finite.items() if series
     }
-    headline = named or _headline(run, words, metrics)
-    tokens = words.key("tokens")
+    headline = named or _headline(run, vocabulary, metrics)
+    tokens = vocabulary.key(Role.TOKENS)
     return Summary(
-        words,
+        vocabulary,
         metrics,
         non_finite={key: len(run.series[key]) - len(series) for key, series in finite.items()},
         headline=headline,
-        direction=words.meanings[headline].direction if headline else 0,
+        direction=vocabulary.meanings[headline].direction if headline else 0,
         epochs=float(run.epochs.values.max()) if run.epochs else run.totals.get("epoch"),
         runtime=run.totals.get("train_runtime"),
         tokens=_counter_total(finite[tokens]) if tokens and finite[tokens] else None,
+        weights=reward_weights(run, vocabulary) if vocabulary.reinforcement else {},
     )
 
 
 def without_metrics(summary: Summary, patterns: Sequence[str]) -> Summary:
     """The headline always stays."""
+    if not patterns:
+        return summary
     kept = {
         key: meaning
-        for key, meaning in summary.words.meanings.items()
-        if key == summary.headline or not any(matches(key, pattern) for pattern in patterns)
+        for key, meaning in summary.vocabulary.meanings.items()
+        if key == summary.headline or not matches_any(key, patterns)
     }
     return replace(
         summary,
-        words=replace(summary.words, meanings=kept),
+        vocabulary=replace(summary.vocabulary, meanings=kept),
         metrics={key: metric for key, metric in summary.metrics.items() if key in kept},
         non_finite={key: summary.non_finite[key] for key in kept},
     )
@@ -120,26 +130,26 @@ def _counter_total(series: Series) -> float:
     return float(values[:-1][values[1:] < values[:-1]].sum() + values[-1])
 
 
-def _headline(run: Run, words: Vocabulary, metrics: dict[str, MetricSummary]) -> str | None:
-    if words.reinforcement:
-        return words.key("reward") or words.key("reward", evaluation=True)
-    directed = [meaning for meaning in words.meanings.values() if meaning.direction]
+def _headline(run: Run, vocabulary: Vocabulary, metrics: dict[str, MetricSummary]) -> str | None:
+    if vocabulary.reinforcement:
+        return vocabulary.key(Role.REWARD) or vocabulary.key(Role.REWARD, evaluation=True)
+    directed = [meaning for meaning in vocabulary.meanings.values() if meaning.direction]
     evaluated = [m for m in directed if m.split and len(run.series[m.key]) >= _FEWEST_EVALUATIONS]
     moving = [m for m in evaluated if m.key in metrics and not metrics[m.key].constant]
 
     def chosen_by_author(meaning: Meaning) -> bool:
         named = str(run.settings.get("metric_for_best_model", ""))
         best = metrics[meaning.key].best
-        return meaning.key in (named, f"eval_{named}") or best == run.totals.get("best_metric")
+        return meaning.key in (named, evaluation_key(named)) or best == run.totals.get("best_metric")
 
     preferences = (
         [m for m in moving if chosen_by_author(m)],
         [m for role in _TELLING_ROLES for m in moving if m.role == role],
-        [m for m in moving if _OVERALL_SCORE.fullmatch(m.topic)],
-        [m for m in evaluated if m.role == "loss"],
-        [m for m in directed if m.role == "loss"],
+        [m for m in moving if m.is_overall_score],
+        [m for m in evaluated if m.role == Role.LOSS],
+        [m for m in directed if m.role == Role.LOSS],
         moving,
         directed,
-        [m for m in words.meanings.values() if not m.role and not m.help],
+        [m for m in vocabulary.meanings.values() if not m.role and not m.help],
     )
     return next((found[0].key for found in preferences if found), None)

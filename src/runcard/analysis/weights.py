@@ -3,6 +3,7 @@
 import numpy as np
 
 from runcard.metrics import Vocabulary
+from runcard.metrics.roles import Role
 from runcard.model import Floats, Run, Series, Steps
 
 _SPARE_ROWS = 3
@@ -12,10 +13,10 @@ _WEIGHT_PRECISION = 2e-3
 _MOST_ROWS = 500
 
 
-def reward_weights(run: Run, words: Vocabulary) -> dict[str, float | None]:
+def reward_weights(run: Run, vocabulary: Vocabulary) -> dict[str, float | None]:
     """By function name. None where the log cannot tell, and for all of them unless the fit is exact."""
-    total, keys = words.key("reward"), words.keys("function")
-    unknown: dict[str, float | None] = {words.meanings[key].function: None for key in keys}
+    total, keys = vocabulary.key(Role.REWARD), vocabulary.keys(Role.FUNCTION)
+    unknown: dict[str, float | None] = {vocabulary.meanings[key].function: None for key in keys}
     if not total or not keys:
         return unknown
     reward = run.series[total].finite()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from runcard.hyperparameters import is_nested
 from runcard.model import Skipped
 from runcard.readers.identity import identifying_words, is_public_model
 from runcard.results import Report, Result
@@ -31,8 +32,11 @@ def scrubbed(result: Result) -> Result:
     run = result.run
     model = run.settings.get("model")
     keeps_model = is_public_model(model) and str(model).partition("/")[0] not in run.private
-    settings = {key: value for key, value in run.settings.items() if key != "model" or keeps_model}
-    return replace(result, run=replace(run, source="", notes="", settings=settings))
+    # The tables around a nested setting may be called anything.
+    withheld = {name for name in run.all_settings if is_nested(name)}
+    if not keeps_model:
+        withheld.add("model")
+    return replace(result, run=replace(run, source="", notes="", withheld=frozenset(withheld)))
 
 
 def nameless(skipped: Sequence[Skipped]) -> list[Skipped]:

@@ -106,7 +106,7 @@ def _authors_texts(report: Report, manuscript: str) -> Iterator[tuple[str, str]]
 
 def _logged_texts(report: Report) -> Iterator[tuple[str, str]]:
     for entry in report.entries:
-        logged = (*entry.summary.words.meanings, *map(str, entry.run.settings.values()))
+        logged = (*entry.shown.vocabulary.meanings, *map(str, entry.run.settings.values()))
         yield f"a metric or setting of {entry.original_name}", " ".join(logged)
 
 

@@ -35,6 +35,7 @@ Block = FigureBlock | TableBlock | FindingsBlock
 @dataclass(frozen=True)
 class Authored:
     pieces: tuple[Markup | Block, ...]
+    warnings: tuple[str, ...]
 
     @property
     def figures(self) -> list[FigureBlock]:

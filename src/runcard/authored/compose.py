@@ -5,9 +5,12 @@ Plain words stand in for directives and formulas while Markdown and the sanitise
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from html import escape
+from typing import TypeVar
 
 from markupsafe import Markup
 
@@ -18,8 +21,10 @@ from runcard.authored.values import value_text
 from runcard.errors import RuncardError, suggest
 from runcard.readers.project import Manuscript, embedded_image
 from runcard.results import Report
-from runcard.settings import REPORT_FILE
+from runcard.settings import REPORT_FILE, SETTINGS_FILE
+from runcard.wording import listed, plural
 
+T = TypeVar("T")
 _SPECIAL = re.compile(
     r"""(?P<code>^(?P<fence>`{3,}|~{3,}).*?^(?P=fence) | (?P<ticks>`+)[^`]+?(?P=ticks) | <!--.*?-->)
       | (?P<dollar>\\\$)
@@ -42,6 +47,7 @@ class _Composer:
         self.specials: list[re.Match[str]] = []
         self.blocks: dict[int, Block] = {}
         self.labels: dict[str, str] = {}
+        self.pooled_lines: set[int] = set()
 
     def compose(self) -> Authored:
         html = safe_html(_SPECIAL.sub(self._hide, self.manuscript.text), self._image)
@@ -54,7 +60,7 @@ class _Composer:
             block = self.blocks.get(int(hole[1])) if hole[1] else None
             pieces += [Markup(html[end : hole.start()]), block or Markup(self._fill(hole))]
             end = hole.end()
-        return Authored((*pieces, Markup(html[end:])))
+        return Authored((*pieces, Markup(html[end:])), self._warnings())
 
     def _hide(self, match: re.Match[str]) -> str:
         if match["code"] or match["dollar"]:
@@ -67,8 +73,32 @@ class _Composer:
         try:
             yield
         except RuncardError as error:
-            line = self.manuscript.text.count("\n", 0, position) + 1
-            raise RuncardError(f"{REPORT_FILE}, line {line}: {error}") from error
+            raise RuncardError(f"{REPORT_FILE}, line {self._line(position)}: {error}") from error
+
+    def _line(self, position: int) -> int:
+        return self.manuscript.text.count("\n", 0, position) + 1
+
+    def _resolved(self, special: re.Match[str], resolve: Callable[[Report], T]) -> T:
+        """A directive that makes sense only if the runs are grouped by what is shown gets them grouped so."""
+        try:
+            return resolve(self.report)
+        except RuncardError:
+            if self.report.pooled_tasks:
+                with suppress(RuncardError):
+                    found = resolve(replace(self.report, tasks=self.report.pooled_tasks))
+                    self.pooled_lines.add(self._line(special.start()))
+                    return found
+            raise
+
+    def _warnings(self) -> tuple[str, ...]:
+        if not self.pooled_lines:
+            return ()
+        lines = [str(line) for line in sorted(self.pooled_lines)]
+        return (
+            f"{REPORT_FILE}, {plural('line', len(lines))} {listed(lines)}: runs are pooled there that "
+            "differ in a setting or metric that is not shown. If they are seeds, list them under "
+            f"[groups] in {SETTINGS_FILE}.",
+        )
 
     def _image(self, source: str) -> str:
         with self._at(max(self.manuscript.text.find(source), 0)):
@@ -86,7 +116,8 @@ class _Composer:
                     continue
                 series = "Figure" if directive.verb in ("chart", "differences") else directive.verb
                 counts[series] += 1
-                block = self.blocks[index] = block_of(directive, self.report, counts[series])
+                block = self._resolved(special, partial(block_of, directive, number=counts[series]))
+                self.blocks[index] = block
                 if isinstance(block, FindingsBlock):
                     continue
                 if block.name in self.labels:
@@ -114,7 +145,9 @@ class _Composer:
             digits = directive.options.get("digits", "3")
             if not re.fullmatch("[1-9]", digits):
                 raise RuncardError("digits must be from 1 to 9.")
-            return escape(value_text(self.report, directive.words, int(digits)))
+            return escape(
+                self._resolved(special, partial(value_text, words=directive.words, digits=int(digits)))
+            )
         if directive.verb != "ref":
             raise RuncardError(
                 f"a {directive.verb} needs a paragraph of its own, with an empty line around it."

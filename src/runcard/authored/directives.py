@@ -62,7 +62,7 @@ def block_of(directive: Directive, report: Report, number: int) -> Block:
     options = directive.options
     if directive.verb == "findings":
         group = find_one(report, " ".join(directive.words))
-        if group.members[1:]:
+        if group.has_seeds:
             raise RuncardError(f"findings belong to one run, such as {group.members[0].run.name}.")
         return FindingsBlock(group.members[0])
     name = options.get("id", f"{'table' if directive.verb == 'table' else 'figure'}-{number}")
@@ -106,7 +106,7 @@ def _chart(report: Report, groups: list[Group], names: list[str]) -> Figure:
         same = len({metric.topic for metric in metrics}) == 1 or len({each.y_title for each in figures}) == 1
         title = listed([metric.label for metric in metrics])
         figure = replace(figure, title=title, y_title=figure.y_title if same else "value", lines=tuple(lines))
-    if len(groups) == 1 and not groups[0].members[1:]:
+    if len(groups) == 1 and not groups[0].has_seeds:
         return replace(figure, spans=finding_spans(groups[0].members[0], {metric.key for metric in metrics}))
     if task_of(report, groups) is None:
         return replace(

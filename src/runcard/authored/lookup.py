@@ -39,15 +39,15 @@ def find_one(report: Report, name: str) -> Group:
 
 def find_metric(groups: Sequence[Group], name: str | None, *, everywhere: bool = False) -> Meaning:
     """With no name, the headline."""
-    summaries = [member.summary for group in groups for member in group.members]
+    summaries = [member.shown for group in groups for member in group.members]
     name = name or next(filter(None, (summary.headline for summary in summaries)), "")
-    keys = [summary.words.find(name) for summary in summaries]
+    keys = [summary.vocabulary.find(name) for summary in summaries]
     for summary, key in zip(summaries, keys):
         if key and (all(keys) or not everywhere):
-            return summary.words.meanings[key]
+            return summary.vocabulary.meanings[key]
     if any(keys):
         raise RuncardError(f"not all of these runs log '{name}'.")
-    known = sorted({key for summary in summaries for key in summary.words.meanings})
+    known = sorted({key for summary in summaries for key in summary.vocabulary.meanings})
     raise RuncardError(f"there is no metric '{name}' in these runs. {suggest(name, known)}")
 
 

@@ -32,7 +32,7 @@ def value_text(report: Report, words: list[str], digits: int) -> str:
         raise RuncardError(
             f"there is no statistic '{statistic}'. {suggest(statistic, [*_OF_RUN, *_OF_RANKING])}"
         )
-    summaries = [m.summary.metrics.get(m.summary.words.find(metric.identity) or "") for m in group.members]
+    summaries = [m.shown.metrics.get(m.shown.vocabulary.find(metric.identity) or "") for m in group.members]
     values = [summary and _OF_RUN[statistic](summary) for summary in summaries]
     if None in values:
         raise RuncardError(f"{group.name} has no {statistic} value of '{metric.key}'.")
@@ -64,7 +64,7 @@ def _ranked(report: Report, group: Group, metric: Meaning, statistic: str, digit
     ranking = _ranking(report, group, metric)
     if ranking is None:
         raise RuncardError(f"not all runs of this task log '{metric.key}', so they cannot be compared on it.")
-    standing = next(standing for standing in ranking.standings if standing.group is group)
+    standing = ranking.standing_of(group)
     difference = standing.against_baseline
     if statistic == "interval" and difference and difference.interval:
         return from_to(*difference.interval, digits=digits).removeprefix("from ")

@@ -26,7 +26,7 @@ def shared_packs(report: Report) -> dict[str, str]:
     most = max(_OVERVIEW_POINTS // len(report.entries), 40)
     headlines = {e.id: _thinned(e.curves.headline, most) for e in report.entries if e.curves.headline}
     return {HEADLINES: pack(headlines)} | {
-        group.id: _group_pack(group) for group in report.groups if group.members[1:]
+        group.id: _group_pack(group) for group in report.groups if group.has_seeds
     }
 
 
@@ -37,7 +37,7 @@ def _thinned(curve: Curve, most: int) -> Curve:
 
 def _group_pack(group: Group) -> str:
     spellings = [
-        {m.identity: m.key for m in member.summary.words.meanings.values()} for member in group.members
+        {m.identity: m.key for m in member.shown.vocabulary.meanings.values()} for member in group.members
     ]
     curves = {
         identity: mean_curve(
@@ -46,7 +46,7 @@ def _group_pack(group: Group) -> str:
         for identity in spellings[0]
         if all(identity in keys for keys in spellings)
     }
-    counted = [counters(member.run, member.summary) for member in group.members]
+    counted = [counters(member.run, member.shown) for member in group.members]
     means = {
         name: mean_curve([each[name] for each in counted])
         for name in counted[0]
@@ -63,13 +63,13 @@ def overlay(groups: Sequence[Group], metric: Meaning, figure_id: str) -> Figure:
     for group in groups:
         seeds = len(group.members) > 1
         for member in group.members:
-            if key := member.summary.words.find(metric.identity):
-                place = (HEADLINES, member.id) if key == member.summary.headline else (member.id, key)
+            if key := member.shown.vocabulary.find(metric.identity):
+                place = (HEADLINES, member.id) if key == member.shown.headline else (member.id, key)
                 label = member.run.name if seeds else group.name
                 lines.append(Line(*place, label, member.style.colour, member.style.dash, faint=seeds))
-        if seeds and all(member.summary.words.find(metric.identity) for member in group.members):
+        if seeds and all(member.shown.vocabulary.find(metric.identity) for member in group.members):
             lines.append(Line(group.id, metric.identity, group.label, group.style.colour, group.style.dash))
-    banded = any(group.members[1:] for group in groups)
+    banded = any(group.has_seeds for group in groups)
     units = {member.run.step_name for group in groups for member in group.members}
     return Figure(
         figure_id,
@@ -84,7 +84,7 @@ def overlay(groups: Sequence[Group], metric: Meaning, figure_id: str) -> Figure:
 def headline_figure(entry: Entry, key: str) -> Figure:
     """One run on a scale of its own."""
     line = Line(HEADLINES, entry.id, key, entry.style.colour)
-    title, spans = y_title(entry.summary.words.meanings[key]), finding_spans(entry, {key})
+    title, spans = y_title(entry.shown.vocabulary.meanings[key]), finding_spans(entry, {key})
     return Figure(
         f"small-{entry.id}",
         entry.run.name,
@@ -92,6 +92,6 @@ def headline_figure(entry: Entry, key: str) -> Figure:
         (line,),
         spans,
         entry.run.seams,
-        subtitle=early_to_late(entry.summary, key),
+        subtitle=early_to_late(entry.shown, key),
         x_title=entry.run.step_name,
     )

@@ -5,12 +5,13 @@ import numpy as np
 from runcard.analysis.curves import Points, curve_of
 from runcard.analysis.summary import Summary
 from runcard.charts.pack import pack
+from runcard.metrics.roles import Role
 from runcard.model import Run, Series
 from runcard.results import RunCurves
 
 _POINTS_PER_METRIC = (160, 5_000)
 _POINTS_PER_AXIS = 64
-_SCHEDULED = ("learning_rate", "tokens")
+_SCHEDULED = (Role.LEARNING_RATE, Role.TOKENS)
 
 
 def run_curves(run: Run, summary: Summary, point_budget: int) -> RunCurves:
@@ -21,9 +22,10 @@ def run_curves(run: Run, summary: Summary, point_budget: int) -> RunCurves:
             run.series[key],
             most,
             smooth=meaning.role not in _SCHEDULED and (not meaning.split or len(run.series[key]) > 60),
-            may_be_log=meaning.role not in (*_SCHEDULED, "reward", "function") and meaning.direction <= 0,
+            may_be_log=meaning.role not in (*_SCHEDULED, Role.REWARD, Role.FUNCTION)
+            and meaning.direction <= 0,
         )
-        for key, meaning in summary.words.meanings.items()
+        for key, meaning in summary.vocabulary.meanings.items()
     }
     axes = axes_of(counters(run, summary))
     thinned = any(curve.logged > most for curve in curves.values())
@@ -32,7 +34,7 @@ def run_curves(run: Run, summary: Summary, point_budget: int) -> RunCurves:
 
 
 def counters(run: Run, summary: Summary) -> dict[str, Series]:
-    tokens = summary.words.key("tokens")
+    tokens = summary.vocabulary.key(Role.TOKENS)
     found = {"epoch": run.epochs, "tokens": run.series[tokens].finite() if tokens else None}
     return {name: series for name, series in found.items() if series}
 

@@ -7,19 +7,21 @@ import numpy as np
 
 from runcard.analysis.summary import Summary
 from runcard.charts.figures import Figure, Line, Span
+from runcard.findings.rule import Severity
 from runcard.findings.rules import RULES
 from runcard.metrics import Meaning
+from runcard.metrics.roles import Role
 from runcard.palette import DASHES, INK, PALETTE, nth_style
 from runcard.results import Entry
 from runcard.wording import digits_to_tell, number
 
 _FITS_ON_AXIS = 21
-_SHADES = {"error": "#d6403a", "warning": "#e09100", "note": "#7d8896"}
+_SHADES = {Severity.ERROR: "#d6403a", Severity.WARNING: "#e09100", Severity.NOTE: "#7d8896"}
 
 
 def topics(summary: Summary) -> dict[str, list[Meaning]]:
     grouped = defaultdict(list)
-    for meaning in summary.words.meanings.values():
+    for meaning in summary.vocabulary.meanings.values():
         grouped[meaning.topic].append(meaning)
     return {topic: sorted(meanings, key=lambda m: m.split) for topic, meanings in grouped.items()}
 
@@ -31,7 +33,7 @@ def is_constant(meanings: list[Meaning], summary: Summary) -> bool:
 
 
 def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figure:
-    lead = next((m for m in meanings if m.key == entry.summary.headline), meanings[0])
+    lead = next((m for m in meanings if m.key == entry.shown.headline), meanings[0])
     others = [INK, *(colour for colour in PALETTE if colour != entry.style.colour)]
     lines = [Line(entry.id, meanings[0].key, _label(meanings[0], meanings), entry.style.colour)]
     lines += [
@@ -55,19 +57,19 @@ def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figu
         seams=entry.run.seams,
         x_title=entry.run.step_name,
         caption=lead.help,
-        subtitle=early_to_late(entry.summary, lead.key) if len({m.split for m in meanings}) < 3 else "",
+        subtitle=early_to_late(entry.shown, lead.key) if len({m.split for m in meanings}) < 3 else "",
     )
 
 
 def finding_spans(entry: Entry, keys: set[str]) -> tuple[Span, ...]:
     """A finding is shaded on its own metrics; a cause also on those of its symptoms, and on the headline."""
-    findings = entry.diagnosis.findings
+    findings = entry.account.findings
     here = [finding for finding in findings if keys.intersection(finding.metrics)]
     causes = [
         finding
         for finding in findings
         if any(symptom.cause == finding.id for symptom in here)
-        or (entry.summary.headline in keys and finding.cause is None and finding.metrics)
+        or (entry.shown.headline in keys and finding.cause is None and finding.metrics)
     ]
     logged_steps = entry.run.last_step - min((int(s.steps[0]) for s in entry.run.series.values()), default=0)
     shaded: list[Span] = []
@@ -76,7 +78,9 @@ def finding_spans(entry: Entry, keys: set[str]) -> tuple[Span, ...]:
         below = bool(finding.steps) and _runs_high(entry, keys, finding.steps[0][0])
         spans = [Span(*steps, title, shade, below) for steps in finding.steps]
         # Shading a whole chart says nothing, unless the whole run is lost; nor does the same shade twice.
-        partial = [s for s in spans if finding.severity == "error" or s.last - s.first < 0.95 * logged_steps]
+        partial = [
+            s for s in spans if finding.severity == Severity.ERROR or s.last - s.first < 0.95 * logged_steps
+        ]
         shaded += [s for s in partial if not any(_covers(earlier, s) for earlier in shaded)]
     return tuple(shaded)
 
@@ -95,10 +99,8 @@ def _covers(wide: Span, narrow: Span) -> bool:
 
 def composition_figure(entry: Entry) -> Figure | None:
     """The reward, and each function times its weight."""
-    total = entry.summary.words.key("reward")
-    parts = [
-        part for part in entry.diagnosis.reward_parts if part.weight and part.key in entry.summary.metrics
-    ]
+    total = entry.shown.vocabulary.key(Role.REWARD)
+    parts = [part for part in entry.diagnosis.reward_parts if part.weight and part.key in entry.shown.metrics]
     if not total or len(parts) < 2:
         return None
     lines = [
@@ -124,7 +126,7 @@ def _label(meaning: Meaning, together: list[Meaning]) -> str:
 def y_title(meaning: Meaning) -> str:
     """The key as the user knows it, less what the chart's title says already."""
     if meaning.function:
-        return "reward" if meaning.role == "function" else "standard deviation"
+        return "reward" if meaning.role == Role.FUNCTION else "standard deviation"
     key = meaning.key
     return key if len(key) <= _FITS_ON_AXIS else key.rpartition("/")[2]
 

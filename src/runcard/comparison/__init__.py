@@ -1,52 +1,97 @@
 """Put runs side by side, where that is fair."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from runcard.comparison.arrange import arrange, baseline_of, names_of, require_match, shown_in_order
-from runcard.comparison.ranking import rank
-from runcard.comparison.sweep import varied_settings
-from runcard.readers.published import ALLOWED
-from runcard.results import Entry, Group, Ranking, Result, Task, Varied
-from runcard.settings import Settings
+from runcard.analysis.summary import without_metrics
+from runcard.comparison.arrange import Arrangement, in_order
+from runcard.comparison.plan import PlannedTask, plan_tasks
+from runcard.comparison.ranking import rankings_of
+from runcard.comparison.sweep import differences
+from runcard.hyperparameters import Facts, is_nested
+from runcard.naming import matches
+from runcard.results import Entry, Group, Result, Task
+from runcard.settings import Settings, require_match
 
-_FREE_OF_BETA = ("preference_accuracy", "nll")
+# For each run, by its own name: the names by which `runcard.toml` may mean it.
+Aliases = Mapping[str, set[str]]
+_USUAL_BASELINES = ("(.*/)?(baseline|control)", "(.*/)?baseline.*")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    entries: tuple[Entry, ...]
+    tasks: tuple[Task, ...]
+    pooled_tasks: tuple[Task, ...]
 
 
 def compare(
-    results: Sequence[Result], settings: Settings, *, anonymous: bool
-) -> tuple[tuple[Entry, ...], tuple[Task, ...]]:
-    entries, groups_by_task = arrange(shown_in_order(results, settings), settings, anonymous=anonymous)
+    results: Sequence[Result], hidden_runs: Sequence[str], settings: Settings, *, anonymous: bool
+) -> Comparison:
+    plan = plan_tasks(results, settings)
+    # An author's files may name a group that is one only by what is shown. Such names must go on resolving.
+    pooled_plan = plan_tasks([_as_shown(result, settings) for result in results], settings)
+    aliases = _aliases(plan | pooled_plan)
+    known_names = sorted(set(hidden_runs).union(*aliases.values()))
+    for pattern in (*settings.order, *settings.appearances):
+        require_match(pattern, known_names, "run or group")
+    arrangement = Arrangement(in_order(results, aliases, settings.order), plan, settings, anonymous=anonymous)
+    grouped = arrangement.groups_by_task(plan, "group")
+    pooled = arrangement.groups_by_task(pooled_plan, "pool") if pooled_plan != plan else []
     if settings.baseline:
-        names = [name for groups in groups_by_task for group in groups for name in names_of(group)]
-        require_match(settings.baseline, names, "run or group")
-    tasks = []
-    for position, groups in enumerate(groups_by_task, 1):
-        varied = varied_settings(groups) if groups[1:] else ()
-        if anonymous:  # A name may hold any word.
-            varied = tuple(v for v in varied if v.origin != "name" or v.name in ALLOWED)
-        rankings = _rankings(groups, baseline_of(groups, settings.baseline), varied)
-        tasks.append(Task(f"task-{position}", tuple(groups), rankings, varied))
-    return tuple(entries), tuple(tasks)
+        groups = [group for task in grouped + pooled for group in task]
+        require_match(
+            settings.baseline, sorted(set().union(*(_names_of(g, aliases) for g in groups))), "run or group"
+        )
+
+    def tasks(groups_by_task: list[list[Group]]) -> tuple[Task, ...]:
+        return tuple(
+            _task(f"task-{number}", groups, _baseline(groups, settings.baseline, aliases), anonymous)
+            for number, groups in enumerate(groups_by_task, 1)
+        )
+
+    return Comparison(tuple(arrangement.entries.values()), tasks(grouped), tasks(pooled))
 
 
-def _rankings(groups: list[Group], baseline: Group, varied: tuple[Varied, ...]) -> tuple[Ranking, ...]:
-    summaries = [member.summary for group in groups for member in group.members]
-    summary = next((s for s in summaries if s.headline_is_evaluation), summaries[0])
-    if summary.headline is None or (len(groups) == 1 and len(groups[0].members) == 1):
-        return ()
-    meanings = summary.words.meanings
-    headline = meanings[summary.headline]
-    ranking = rank(groups, baseline, headline)
-    if ranking is None:
-        return ()
-    if summary.words.kind != "preference" or headline.role != "loss" or all(v.name != "beta" for v in varied):
-        return (ranking,)
-    warning = "The loss is scaled by `beta`, which differs here, so a lower loss need not be a better model."
-    for role in _FREE_OF_BETA:
-        key = summary.words.key(role, evaluation=bool(headline.split))
-        fair = rank(groups, baseline, meanings[key]) if key else None
-        if fair and len({standing.mean for standing in fair.standings}) > 1:
-            remark = f"{warning} Runs are ranked by `{key}` instead."
-            return replace(fair, remarks=(remark, *fair.remarks)), ranking
-    return (replace(ranking, clear_lead=False, remarks=(warning, *ranking.remarks)),)
+def _as_shown(result: Result, settings: Settings) -> Result:
+    facts: Facts = {name: value for name, value in result.run.settings.items() if not is_nested(name)}
+    summary = without_metrics(result.summary, settings.hidden_metrics)
+    return replace(result, run=replace(result.run, all_settings=facts), summary=summary)
+
+
+def _aliases(tasks: set[PlannedTask]) -> Aliases:
+    aliases: dict[str, set[str]] = defaultdict(set)
+    for task in tasks:
+        for group in task.groups:
+            for member in group.members:
+                aliases[member] |= {member, group.name}
+    return aliases
+
+
+def _names_of(group: Group, aliases: Aliases) -> set[str]:
+    return {group.name}.union(*(aliases[member.original_name] for member in group.members))
+
+
+def _baseline(groups: list[Group], pattern: str | None, aliases: Aliases) -> Group:
+    if pattern:
+        # A group's own names count before one that it only shares with others.
+        own = {group: {group.name, group.original_name} for group in groups}
+        shared = {group: _names_of(group, aliases) for group in groups}
+        for group, names in (*own.items(), *shared.items()):
+            if any(matches(name, pattern) for name in names):
+                return group
+    for usual in _USUAL_BASELINES:
+        for group in groups:
+            if re.fullmatch(usual, group.original_name, re.I):
+                return group
+    return groups[0]
+
+
+def _task(task_id: str, groups: list[Group], baseline: Group, anonymous: bool) -> Task:
+    differing = differences(groups)
+    rankings = rankings_of(groups, baseline, {setting.name for setting in differing.varied})
+    if anonymous:
+        differing = differing.without_free_text()
+    return Task(task_id, tuple(groups), rankings, differing.varied, differing.withheld)

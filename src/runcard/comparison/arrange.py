@@ -1,120 +1,100 @@
-"""Give runs their place in the report: hidden or shown, ordered, named, grouped and coloured."""
+"""Give the planned runs and groups their order, names and colours."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from runcard.comparison.seeds import seed_groups
-from runcard.comparison.tasks import split_by_task
-from runcard.errors import suggest
-from runcard.findings import with_duplicates
+from runcard.analysis.summary import without_metrics
+from runcard.comparison.plan import PlannedGroup, PlannedTask
+from runcard.findings.account import account_of
 from runcard.naming import distinct, matches, slugs
 from runcard.palette import DASHES, Style, nth_style
 from runcard.results import Entry, Group, Result
-from runcard.settings import Look, Settings, settings_error
-
-Plan = list[tuple[str, list[int]]]
+from runcard.settings import Settings
 
 
-def shown_in_order(results: Sequence[Result], settings: Settings) -> list[Result]:
-    names = distinct([result.run.name for result in results])
-    named = [replace(result, run=replace(result.run, name=name)) for result, name in zip(results, names)]
-    grouped = [pattern for patterns in settings.groups.values() for pattern in patterns]
-    for pattern in (*settings.hidden_runs, *grouped):
-        require_match(pattern, names, "run")
-    shown = [r for r in named if not any(matches(r.run.name, pattern) for pattern in settings.hidden_runs)]
-    if not shown:
-        raise settings_error("hide_runs hides every run.")
-    plans = _plan(shown, settings)
-    group_of = {at: name for plan in plans for name, members in plan for at in members}
-    for pattern in (*settings.order, *settings.looks):
-        require_match(pattern, [*names, *group_of.values()], "run or group")
+def in_order(
+    results: Sequence[Result], aliases: Mapping[str, set[str]], order: Sequence[str]
+) -> list[Result]:
+    """By the first pattern of `order` that matches any name that a run goes by; the rest come after."""
 
-    def place(at: int) -> int:
-        own = (shown[at].run.name, group_of[at])
-        places = (
-            n for n, pattern in enumerate(settings.order) if any(matches(name, pattern) for name in own)
-        )
-        return next(places, len(settings.order))
+    def place(result: Result) -> int:
+        for position, pattern in enumerate(order):
+            if any(matches(alias, pattern) for alias in aliases[result.run.name]):
+                return position
+        return len(order)
 
-    return [shown[at] for at in sorted(range(len(shown)), key=place)]
+    return sorted(results, key=place)
 
 
-def require_match(pattern: str, names: Collection[str], what: str) -> None:
-    if not any(matches(name, pattern) for name in names):
-        raise settings_error(f"no {what} matches '{pattern}'. {suggest(pattern, names)}")
+class Arrangement:
+    """The runs of a report, in their order, as entries; and any plan of them, as groups."""
 
-
-def arrange(
-    results: list[Result], settings: Settings, *, anonymous: bool
-) -> tuple[list[Entry], list[list[Group]]]:
-    """The entries in the order of `results`, and the groups of each task."""
-    plans = _plan(results, settings)
-    flat = sorted((group for plan in plans for group in plan), key=lambda group: group[1][0])
-    originals = [result.run.name for result in results]
-    looks = [_look(name, settings) for name in originals]
-    defaults = [f"Run {at + 1}" for at in range(len(results))] if anonymous else originals
-    names = distinct([look.name or default for look, default in zip(looks, defaults)])
-    runs = [(replace(result.run, name=name), result.summary) for result, name in zip(results, names)]
-    diagnoses = with_duplicates(runs, [result.diagnosis for result in results], settings)
-    ids, labels = slugs(names), _labels(flat, names, settings, anonymous)
-    entries: dict[int, Entry] = {}
-    groups: dict[int, Group] = {}
-    for position, ((name, members), label, slug) in enumerate(zip(flat, labels, slugs(labels))):
-        style = nth_style(position)
-        style = replace(style, colour=_look(name, settings).colour or style.colour)
-        for seed, at in enumerate(members):
-            dash = DASHES[seed % len(DASHES)] if members[1:] else style.dash
-            own = Style(looks[at].colour or style.colour, dash)
-            entries[at] = Entry(
-                *runs[at], diagnoses[at], results[at].curves, f"run-{ids[at]}", own, originals[at]
+    def __init__(
+        self, results: Sequence[Result], plan: Collection[PlannedTask], settings: Settings, *, anonymous: bool
+    ) -> None:
+        self._settings = settings
+        self._anonymous = anonymous
+        self._positions = {result.run.name: position for position, result in enumerate(results)}
+        names = self._run_names()
+        styles = self._run_styles(plan)
+        self.entries: dict[str, Entry] = {}
+        for result, slug in zip(results, slugs(list(names.values()))):
+            own_name = result.run.name
+            self.entries[own_name] = Entry(
+                run=replace(result.run, name=names[own_name]),
+                summary=result.summary,
+                diagnosis=result.diagnosis,
+                curves=result.curves,
+                shown=without_metrics(result.summary, settings.hidden_metrics),
+                account=account_of(result.diagnosis, result.run.last_step, settings.muted, names),
+                id=f"run-{slug}",
+                style=styles[own_name],
+                original_name=own_name,
             )
-        groups[members[0]] = Group(f"group-{slug}", label, tuple(entries[at] for at in members), style, name)
-    tasks = [[groups[members[0]] for _, members in plan] for plan in plans]
-    return [entries[at] for at in range(len(results))], tasks
 
+    def groups_by_task(self, plan: Collection[PlannedTask], id_prefix: str) -> list[list[Group]]:
+        styles = self._group_styles(plan)
+        names = distinct([self._group_name(group, number) for number, group in enumerate(styles, 1)])
+        groups = {}
+        for planned, name, slug in zip(styles, names, slugs(names)):
+            members = tuple(self.entries[member] for member in self._members(planned))
+            groups[planned] = Group(f"{id_prefix}-{slug}", name, members, styles[planned], planned.name)
+        tasks = [sorted(task.groups, key=self._position) for task in plan]
+        tasks.sort(key=lambda task: self._position(task[0]))
+        return [[groups[planned] for planned in task] for task in tasks]
 
-def _labels(plan: Plan, run_names: list[str], settings: Settings, anonymous: bool) -> list[str]:
-    labels = []
-    for position, (name, members) in enumerate(plan, 1):
-        if name in settings.groups:
-            labels.append(_look(name, settings).name or name)
-        elif members[1:]:
-            labels.append(_look(name, settings).name or (f"Group {position}" if anonymous else name))
-        else:
-            labels.append(run_names[members[0]])
-    return distinct(labels)
+    def _position(self, group: PlannedGroup) -> int:
+        return min(self._positions[member] for member in group.members)
 
+    def _members(self, group: PlannedGroup) -> list[str]:
+        return sorted(group.members, key=lambda member: self._positions[member])
 
-def _plan(results: Sequence[Result], settings: Settings) -> list[Plan]:
-    """Per task, each group's name and the positions of its runs."""
-    tasks = split_by_task(results, [_look(result.run.name, settings).task for result in results])
-    plans = []
-    for positions in tasks:
-        plan: Plan = []
-        for name, patterns in settings.groups.items():
-            members = [at for at in positions if any(matches(results[at].run.name, p) for p in patterns)]
-            positions = [at for at in positions if at not in members]
-            plan += [(name, members)] if members else []
-        found = seed_groups([results[at] for at in positions])
-        plan += [(name, [positions[at] for at in members]) for name, members in found]
-        plans.append(sorted(plan, key=lambda group: group[1][0]))
-    return plans
+    def _run_names(self) -> dict[str, str]:
+        names = []
+        for number, own_name in enumerate(self._positions, 1):
+            default = f"Run {number}" if self._anonymous else own_name
+            names.append(self._settings.appearance_of(own_name).name or default)
+        return dict(zip(self._positions, distinct(names)))
 
+    def _group_name(self, group: PlannedGroup, number: int) -> str:
+        if len(group.members) == 1 and not group.declared:
+            return self.entries[group.members[0]].run.name
+        default = f"Group {number}" if self._anonymous and not group.declared else group.name
+        return self._settings.appearance_of(group.name).name or default
 
-def _look(name: str, settings: Settings) -> Look:
-    found = [look for pattern, look in settings.looks.items() if matches(name, pattern)][::-1]
-    return Look(
-        *(next(filter(None, (getattr(look, field) for look in found)), None) for field in vars(Look()))
-    )
+    def _group_styles(self, plan: Collection[PlannedTask]) -> dict[PlannedGroup, Style]:
+        """In the order of the report, across tasks."""
+        groups = sorted((group for task in plan for group in task.groups), key=self._position)
+        return {group: self._recoloured(nth_style(at), group.name) for at, group in enumerate(groups)}
 
+    def _run_styles(self, plan: Collection[PlannedTask]) -> dict[str, Style]:
+        """Seeds share their group's colour, and differ in dash."""
+        styles = {}
+        for group, style in self._group_styles(plan).items():
+            for seed, member in enumerate(self._members(group)):
+                dash = DASHES[seed % len(DASHES)] if len(group.members) > 1 else style.dash
+                styles[member] = self._recoloured(Style(style.colour, dash), member)
+        return styles
 
-def names_of(group: Group) -> list[str]:
-    return [group.name, group.original_name, *(member.original_name for member in group.members)]
-
-
-def baseline_of(groups: list[Group], pattern: str | None) -> Group:
-    chosen = (g for g in groups if pattern and any(matches(name, pattern) for name in names_of(g)))
-    usual = ("(.*/)?(baseline|control)", "(.*/)?baseline.*")
-    called_so = (g for name in usual for g in groups if re.fullmatch(name, g.original_name, re.I))
-    return next(chosen, None) or next(called_so, None) or groups[0]
+    def _recoloured(self, style: Style, name: str) -> Style:
+        return replace(style, colour=self._settings.appearance_of(name).colour or style.colour)

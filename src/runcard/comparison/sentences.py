@@ -2,10 +2,11 @@
 
 from runcard.analysis.groups import rank_correlation
 from runcard.results import Ranking, Standing, Task, Varied
-from runcard.wording import capital, counted, digits_to_tell, number, spelled, uncapital
+from runcard.wording import capital, code_span, counted, digits_to_tell, listed, number, spelled, uncapital
 
 _FEWEST_FOR_TREND, _STRONG_TREND = 5, 0.85
 _MOST_SENTENCES = 6
+_MOST_WITHHELD_NAMED = 30
 
 
 def metric_name(ranking: Ranking) -> str:
@@ -37,7 +38,23 @@ def conclusion(ranking: Ranking) -> str:
     return f"{best}, but these seeds do not show that it beats all the others."
 
 
-def against_baseline(ranking: Ranking) -> list[str]:
+def small_print(task: Task) -> list[str]:
+    """What a reader must know beside the conclusion."""
+    ranking = task.rankings[0]
+    return [*ranking.remarks, *_withheld(task), *_against_baseline(ranking)]
+
+
+def _withheld(task: Task) -> list[str]:
+    if not task.withheld:
+        return []
+    names = [code_span(name) for name in task.withheld if name]
+    if unnamed := task.withheld.count(None):
+        names.append(counted(unnamed, "unlisted setting"))
+    also = " also" if task.varied else ""
+    return [f"The runs{also} differ in {listed(names, _MOST_WITHHELD_NAMED)}, whose values are not shown."]
+
+
+def _against_baseline(ranking: Ranking) -> list[str]:
     tested = [s for s in ranking.standings if s.against_baseline and s.against_baseline.interval]
     return [_against(standing, ranking.baseline) for standing in tested[:_MOST_SENTENCES]]
 
@@ -81,12 +98,11 @@ def trends(task: Task) -> list[str]:
 
 
 def _trend(ranking: Ranking, setting: Varied) -> str:
-    pairs = [
-        (value, standing.mean)
-        for standing in ranking.standings
-        if standing.mean is not None
-        and isinstance(value := setting.by_group.get(standing.group.id), int | float)
-    ]
+    pairs = []
+    for standing in ranking.standings:
+        value = setting.by_group.get(standing.group.id)
+        if standing.mean is not None and isinstance(value, int | float):
+            pairs.append((value, standing.mean))
     if len(pairs) < _FEWEST_FOR_TREND:
         return ""
     values, levels = zip(*pairs)

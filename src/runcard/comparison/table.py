@@ -1,10 +1,10 @@
 """A results table as text cells, for the page and for every export."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runcard.comparison.sentences import digits, method
-from runcard.model import Setting
+from runcard.hyperparameters import Setting
 from runcard.results import Entry, Group, Ranking, Standing, Task, Varied
 from runcard.wording import number
 
@@ -32,32 +32,43 @@ class Table:
 
 def results_table(task: Task) -> Table:
     ranking, varied = task.rankings[0], task.varied
-    seeds, several = any(group.members[1:] for group in task.groups), bool(task.groups[1:])
-    reference = ranking.baseline.group.name
+    level_column = 2 + len(varied)
+    rows = [Row(standing.group, _cells(task, standing)) for standing in ranking.standings]
+    caption = method(ranking)
+    if ranking.clear_lead:
+        rows[0] = replace(rows[0], bold=level_column)
+        caption += " Bold marks a lead over every other row that passes the same test."
+    records = []
+    for each in task.rankings:
+        records += [_record(standing, each, varied) for standing in each.standings]
+    return Table(_headings(task), tuple(rows), caption, tuple(records))
+
+
+def _headings(task: Task) -> tuple[str, ...]:
     headings = [
-        "Group" if seeds else "Run",
-        *(setting.label for setting in varied),
+        "Group" if any(group.has_seeds for group in task.groups) else "Run",
+        *(setting.label for setting in task.varied),
         "n",
-        *(each.metric.label for each in task.rankings),
-        *[f"Against {reference if len(reference) <= _SHORT_NAME else 'baseline'}"] * several,
+        *(ranking.metric.label for ranking in task.rankings),
     ]
-    by_group = [{standing.group: standing for standing in each.standings} for each in task.rankings]
-    shown = [digits(each) for each in task.rankings]
-    rows: list[Row] = []
-    for standing in ranking.standings:
-        group = standing.group
-        cells = [
-            group.name,
-            *(setting_text(setting.by_group.get(group.id)) for setting in varied),
-            f"{len(group.members)}" + (f" ({standing.failed} failed)" if standing.failed else ""),
-            *(_level(standings[group], places) for standings, places in zip(by_group, shown)),
-            *[_difference(standing, ranking)] * several,
-        ]
-        leads = ranking.clear_lead and not rows
-        rows.append(Row(group, tuple(cells), 2 + len(varied) if leads else None))
-    records = tuple(_record(s, each, varied) for each in task.rankings for s in each.standings)
-    bold = " Bold marks a lead over every other row that passes the same test." if ranking.clear_lead else ""
-    return Table(tuple(headings), tuple(rows), method(ranking) + bold, records)
+    if len(task.groups) > 1:
+        baseline = task.rankings[0].baseline.group.name
+        headings.append(f"Against {baseline}" if len(baseline) <= _SHORT_NAME else "Against baseline")
+    return tuple(headings)
+
+
+def _cells(task: Task, standing: Standing) -> tuple[str, ...]:
+    group = standing.group
+    failed = f" ({standing.failed} failed)" if standing.failed else ""
+    cells = [
+        group.name,
+        *(setting_text(setting.by_group.get(group.id)) for setting in task.varied),
+        f"{len(group.members)}{failed}",
+        *(_level(ranking.standing_of(group), digits(ranking)) for ranking in task.rankings),
+    ]
+    if len(task.groups) > 1:
+        cells.append(_difference(standing, task.rankings[0]))
+    return tuple(cells)
 
 
 def _record(standing: Standing, ranking: Ranking, varied: tuple[Varied, ...]) -> dict[str, object]:
@@ -81,7 +92,7 @@ def runs_table(entries: Sequence[Entry]) -> Table:
     """Each run on its own headline metric, unranked."""
     rows, records = [], []
     for entry in entries:
-        key, verdict = entry.summary.headline or "", entry.diagnosis.verdict
+        key, verdict = entry.summary.headline or "", entry.diagnosis.qualified_verdict
         metric = entry.summary.metrics.get(key)
         early, late = (metric.early.value, metric.late.value) if metric else (None, None)
         rows.append(
@@ -112,9 +123,10 @@ def _difference(standing: Standing, ranking: Ranking) -> str:
     difference = standing.against_baseline
     if difference is None:
         return "baseline" if standing is ranking.baseline else "–"
-    interval = (
-        f" ({number(difference.interval[0], 2)} to {number(difference.interval[1], 2)})"
-        if difference.interval
-        else ""
-    )
-    return f"{'+' * (difference.value > 0)}{number(difference.value, 2)}{interval}"
+    text = number(difference.value, 2)
+    if difference.value > 0:
+        text = f"+{text}"
+    if difference.interval:
+        low, high = difference.interval
+        text += f" ({number(low, 2)} to {number(high, 2)})"
+    return text

@@ -82,8 +82,8 @@ def _usual_figures(report: Report) -> Iterator[FigureBlock]:
                 yield FigureBlock(name, figure)
             continue
         for entry in task.entries:
-            if key := entry.summary.headline:
-                meanings = topics(entry.summary)[entry.summary.words.meanings[key].topic]
+            if key := entry.shown.headline:
+                meanings = topics(entry.shown)[entry.shown.vocabulary.meanings[key].topic]
                 yield FigureBlock(entry.id, metric_figure(entry, meanings, entry.id))
 
 
@@ -99,9 +99,8 @@ def _prose(text: str) -> str:
 def _summary(report: Report) -> str:
     parts = [f"## {markdown(report.title)}", _prose(lead(report))]
     for task in (task for task in report.tasks if task.rankings):
-        ranking = task.rankings[0]
         parts += [
-            *map(_prose, (*ranking.remarks, *sentences.against_baseline(ranking))),
+            *map(_prose, sentences.small_print(task)),
             markdown_table(results_table(task)).strip(),
         ]
     alone = [entry for task in report.tasks if not task.rankings for entry in task.entries]
@@ -109,7 +108,7 @@ def _summary(report: Report) -> str:
         parts.append(markdown_table(runs_table(alone)).strip())
     elif report.entries[1:]:
         parts += [
-            f"- **{markdown(e.run.name)}**: {e.diagnosis.verdict}. {_prose(e.diagnosis.paragraph)}"
+            f"- **{markdown(e.run.name)}**: {e.diagnosis.qualified_verdict}. {_prose(e.account.paragraph)}"
             for e in alone
         ]
     return "\n\n".join(parts) + "\n"
@@ -130,7 +129,7 @@ def _tidy(report: Report) -> str:
         )
         for group in report.groups
         for entry in group.members
-        for key in entry.summary.words.meanings
+        for key in entry.shown.vocabulary.meanings
     ]
     table = pd.concat(frames) if frames else pd.DataFrame(columns=["run", "group", "metric", "step", "value"])
     return table.to_csv(index=False, na_rep="NaN", lineterminator="\n")

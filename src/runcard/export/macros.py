@@ -18,7 +18,7 @@ def macros(report: Report) -> str:
             group = standing.group
             name = (
                 group.id.removeprefix("group-")
-                if group.members[1:]
+                if group.has_seeds
                 else group.members[0].id.removeprefix("run-")
             )
             numbers.setdefault(name, {}).update(_of_standing(standing, ranking))
@@ -31,7 +31,7 @@ def macros(report: Report) -> str:
 
 def _of_run(entry: Entry) -> dict[str, str]:
     facts = {"verdict": entry.diagnosis.verdict, "steps": f"{entry.run.last_step:,}"}
-    metric = entry.summary.metrics.get(entry.summary.headline or "")
+    metric = entry.shown.metrics.get(entry.shown.headline or "")
     if metric is None:
         return facts
     levels = {

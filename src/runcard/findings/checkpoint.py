@@ -4,20 +4,21 @@ import numpy as np
 
 from runcard.analysis.levels import end_window
 from runcard.findings.evidence import Evidence
+from runcard.findings.verdict import Verdict
 from runcard.model import Series
 from runcard.wording import number
 
 _MOST_CANDIDATES = 2_000
 
 
-def checkpoint_advice(evidence: Evidence, verdict: str) -> str:
+def checkpoint_advice(evidence: Evidence, verdict: Verdict) -> str:
     key, steps = evidence.summary.headline, _candidates(evidence)
-    if key not in evidence.summary.metrics or len(steps) < 2 or verdict in ("failed", "flat"):
+    if key not in evidence.summary.metrics or len(steps) < 2 or verdict in (Verdict.FAILED, Verdict.FLAT):
         return ""
     if not evidence.summary.direction:
         return ""
-    meanings, metrics = evidence.words.meanings, evidence.summary.metrics
-    evaluated = [k for k in (key, *evidence.words.same_topic(key)) if meanings[k].split and k in metrics]
+    meanings, metrics = evidence.vocabulary.meanings, evidence.summary.metrics
+    evaluated = [k for k in (key, *evidence.vocabulary.same_topic(key)) if meanings[k].split and k in metrics]
     advice = _by_evaluation(evidence, evaluated[0], steps) if evaluated else ""
     if not advice and not meanings[key].split:
         advice = _by_training(evidence, key, steps, verdict)
@@ -48,9 +49,13 @@ def _by_evaluation(evidence: Evidence, key: str, steps: list[int]) -> str:
     if len(scored) < 2:
         return ""
     direction = evidence.summary.direction
-    step = max(
-        scored, key=lambda s: (series.values[scored[s]] * direction, -abs(series.steps[scored[s]] - s))
-    )
+
+    def merit(step: int) -> tuple[float, float]:
+        """Of equal scores, the one measured nearest to its checkpoint wins."""
+        at = scored[step]
+        return series.values[at] * direction, -abs(series.steps[at] - step)
+
+    step = max(scored, key=merit)
     evaluated_at, value = int(series.steps[scored[step]]), float(series.values[scored[step]])
     where = "there" if evaluated_at == step else f"at the nearest evaluation (step {evaluated_at:,})"
     return (
@@ -58,7 +63,7 @@ def _by_evaluation(evidence: Evidence, key: str, steps: list[int]) -> str:
     )
 
 
-def _by_training(evidence: Evidence, key: str, steps: list[int], verdict: str) -> str:
+def _by_training(evidence: Evidence, key: str, steps: list[int], verdict: Verdict) -> str:
     series, direction = evidence.finite(key), evidence.summary.direction
     window = max(end_window(len(series)) // 2, 3)
     levels = {step: level for step in steps if (level := _level_before(series, step, window)) is not None}
@@ -71,7 +76,7 @@ def _by_training(evidence: Evidence, key: str, steps: list[int], verdict: str) -
             f"`checkpoint-{best}`: training `{key}` was {number(levels[best])} just before it, "
             f"against {number(levels[latest])} before the last."
         )
-    if verdict != "improved":
+    if verdict != Verdict.IMPROVED:
         return ""
     return f"`checkpoint-{latest}`, the last: by training `{key}`, no earlier one is clearly better."
 

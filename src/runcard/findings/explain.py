@@ -1,8 +1,16 @@
 """A rule's explanation as Markdown, for `runcard explain` and for the docs."""
 
 from runcard.errors import RuncardError, suggest
-from runcard.findings.rule import Rule
+from runcard.findings.rule import Effect, Rule
 from runcard.findings.rules import RULES
+
+_EFFECTS = {
+    Effect.FAILS_RUN: "As an error, it fails the run.",
+    Effect.LOSES_GAINS: "As an error, it makes a run that ends where it began count as worsened.",
+    Effect.VOIDS_VALUES: "Rankings then leave out what was logged from its onset on.",
+    Effect.CASTS_DOUBT: "As a warning or an error, it puts an improvement in doubt.",
+    Effect.MARKS_COPIES: "A group that holds such copies gets no interval.",
+}
 
 
 def explain(finding_id: str) -> str:
@@ -16,6 +24,10 @@ def catalogue() -> str:
     return "\n".join(_markdown(RULES[name]) for name in sorted(RULES))
 
 
+def _effects(rule: Rule) -> list[str]:
+    return [sentence for effect, sentence in _EFFECTS.items() if effect in rule.effects]
+
+
 def _markdown(rule: Rule) -> str:
     parts = [
         f"## {rule.id}: {rule.title}",
@@ -23,6 +35,8 @@ def _markdown(rule: Rule) -> str:
         f"Probably means: {rule.means}",
         f"Try: {rule.remedy}",
     ]
+    if effects := _effects(rule):
+        parts.append(f"Effects: {' '.join(effects)}")
     if rule.thresholds:
         lines = (f"{name} = {value:g}  # {meaning}" for name, (value, meaning) in rule.thresholds.items())
         parts.append("\n".join(["```toml", f"[findings.{rule.id}]", *lines, "```"]))

@@ -1,50 +1,68 @@
 """Tell the symptoms of one incident together, under their likely cause."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
-from runcard.findings.rule import SEVERITIES, Finding
+from runcard.findings.rule import Finding
+from runcard.findings.rules import RULES
 
-_SPIKES = ("kl-spike", "grad-spike")
-# A cause explains these symptoms if they begin while it lasts. An earlier cause has the first claim.
-_EXPLAINS = {
-    "masked-labels": ("non-finite", "no-progress"),
-    "non-finite": (*_SPIKES, "loss-spike", "frozen-weights", "no-progress", "collapse", "entropy-collapse"),
-    "collapse": (
-        *_SPIKES, "kl-runaway", "entropy-collapse", "entropy-explosion", "length-drift", "truncation",
-        "no-signal", "frozen-weights",
-    ),
-    "reward-tradeoff": ("length-drift", "truncation"),
-    "saturation": ("entropy-collapse",),
-    "entropy-collapse": ("truncation", "no-signal"),
-    "entropy-explosion": ("truncation", "no-signal"),
-    "truncation": ("no-signal", "frozen-weights"),
-    "no-signal": ("dead-reward", "no-progress"),
-    "frozen-weights": ("no-progress", "preference-stuck"),
-    "preference-stuck": ("no-progress",),
-    "loss-spike": ("grad-spike",),
-    "kl-spike": ("grad-spike",),
-}  # fmt: skip
+# A symptom may begin this share of the run before or after its cause, since onsets are estimates.
 _SLACK = 0.03
 
 
-def link_causes(findings: list[Finding], last_step: int) -> list[Finding]:
+def as_incidents(findings: list[Finding], last_step: int, muted: Collection[str]) -> list[Finding]:
+    """The findings that are shown: the gravest incident first, and each cause before its symptoms."""
+    slack = _SLACK * last_step
+    # A muted cause still counts here, or muting it would bring a new finding to light.
+    dropped = {f.id for f in _linked(findings, slack) if f.cause and RULES[f.id].dropped_once_explained}
+    shown = _linked([f for f in findings if f.id not in muted], slack)
+    shown = [finding for finding in shown if finding.id not in dropped]
+    causes = [finding for finding in shown if finding.cause is None]
+    ordered = []
+    for cause in sorted(causes, key=lambda finding: finding.severity.rank):
+        ordered.append(cause)
+        ordered += [finding for finding in shown if finding.cause == cause.id]
+    return ordered
+
+
+def _linked(findings: list[Finding], slack: float) -> list[Finding]:
+    """Each symptom names the root of its chain of causes, which becomes as grave as the symptom."""
     by_id = {finding.id: finding for finding in findings}
-    for cause_id, symptom_ids in _EXPLAINS.items():
-        for symptom_id in symptom_ids:
-            cause, symptom = by_id.get(cause_id), by_id.get(symptom_id)
-            if not cause or not symptom or symptom.cause or not _explains(cause, symptom, _SLACK * last_step):
+    for cause in _causes_first(findings):
+        root_id = by_id[cause.id].cause or cause.id
+        for symptom in findings:
+            if by_id[symptom.id].cause or symptom.id == root_id or not _explains(cause, symptom, slack):
                 continue
-            root = by_id[cause.cause or cause_id]
-            by_id[symptom_id] = replace(symptom, cause=root.id)
-            by_id[root.id] = replace(
-                root, severity=min(root.severity, symptom.severity, key=SEVERITIES.index)
-            )
-    # Once its cause is known, a lack of progress is no news.
-    return [finding for finding in by_id.values() if not (finding.id == "no-progress" and finding.cause)]
+            by_id[symptom.id] = replace(symptom, cause=root_id)
+            if symptom.severity.reaches(by_id[root_id].severity):
+                by_id[root_id] = replace(by_id[root_id], severity=symptom.severity)
+    return list(by_id.values())
+
+
+def _causes_first(findings: list[Finding]) -> list[Finding]:
+    """Of two possible causes, one that may explain the other has the first claim on a symptom."""
+    ordered: list[Finding] = []
+    seen = set()
+
+    def add(finding: Finding) -> None:
+        if finding.id in seen:
+            return
+        seen.add(finding.id)
+        for cause in findings:
+            if _may_explain(cause, finding):
+                add(cause)
+        ordered.append(finding)
+
+    for finding in findings:
+        add(finding)
+    return ordered
+
+
+def _may_explain(cause: Finding, symptom: Finding) -> bool:
+    return symptom.id in RULES[cause.id].explains or cause.id in RULES[symptom.id].explained_by
 
 
 def _explains(cause: Finding, symptom: Finding, slack: float) -> bool:
-    if cause.id == "non-finite" and cause.severity != "error":
+    if not _may_explain(cause, symptom) or not cause.severity.reaches(RULES[cause.id].explains_from):
         return False
-    first, last = cause.steps[0]
-    return first - slack <= symptom.steps[0][0] <= last + slack
+    return not symptom.steps or cause.onset - slack <= symptom.onset <= cause.end + slack

@@ -8,8 +8,10 @@ from runcard.analysis.schedule import infer_schedule
 from runcard.findings.checkpoint import checkpoint_advice
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import Finding
-from runcard.findings.verdict import gains_ended
-from runcard.wording import number, percent
+from runcard.findings.story import gains_ended
+from runcard.findings.verdict import Verdict
+from runcard.metrics.roles import Role
+from runcard.wording import capital, number, percent
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class RewardPart:
 
 
 def insights(
-    evidence: Evidence, verdict: str, findings: list[Finding], parts: list[RewardPart]
+    evidence: Evidence, verdict: Verdict, findings: list[Finding], parts: list[RewardPart]
 ) -> dict[str, str]:
     found = {
         "Source of the gain": _gain(parts),
@@ -36,15 +38,15 @@ def insights(
 
 
 def reward_parts(evidence: Evidence) -> list[RewardPart]:
-    total, keys = evidence.words.key("reward"), evidence.words.keys("function")
-    if total not in evidence.summary.metrics or len(keys) < 2 or not any(evidence.weights.values()):
+    total, keys = evidence.vocabulary.key(Role.REWARD), evidence.vocabulary.keys(Role.FUNCTION)
+    if total not in evidence.summary.metrics or len(keys) < 2 or not any(evidence.summary.weights.values()):
         return []
     reward, parts = evidence.summary.metrics[total], []
     for key in keys:
-        name, series = evidence.words.meanings[key].function, evidence.finite(key, 0)
+        name, series = evidence.vocabulary.meanings[key].function, evidence.finite(key, 0)
         windows = [series.between(level.first_step, level.last_step) for level in (reward.early, reward.late)]
         early, late = (float(window.values.mean()) if window else None for window in windows)
-        weight, share = evidence.weights.get(name), None
+        weight, share = evidence.summary.weights.get(name), None
         if weight and early is not None and late is not None and evidence.moved(total) > 0:
             share = weight * (late - early) / (reward.late.value - reward.early.value)
         parts.append(RewardPart(key, name, weight, early, late, share))
@@ -61,34 +63,30 @@ def _gain(parts: list[RewardPart]) -> str:
     return f"The largest part of the gain in reward, {percent(share)}, came from `{name}`."
 
 
-def _effort(evidence: Evidence, verdict: str, findings: list[Finding]) -> str:
+def _effort(evidence: Evidence, verdict: Verdict, findings: list[Finding]) -> str:
     sentences = []
     tied = evidence.tied
     if tied and (share := float(tied.values.mean())) >= 0.1:
-        unit = "groups" if evidence.words.key("tied") else "logged batches"
+        unit = "groups" if evidence.vocabulary.key(Role.TIED) else "logged batches"
         sentences.append(f"{percent(share)} of all {unit} were tied, and gave no signal.")
-    if verdict == "improved" and (step := gains_ended(evidence)):
+    if verdict == Verdict.IMPROVED and (step := gains_ended(evidence)):
         rest = percent(1 - step / max(evidence.run.last_step, 1))
         sentences.append(
             f"The last {rest} of the steps{_tokens_after(evidence, step)} brought about a tenth of the gain."
         )
-    fatal = next((f for f in findings if f.id == "non-finite" and f.severity == "error"), None)
-    if fatal and evidence.run.last_step > (onset := fatal.steps[0][0]) >= 0:
-        sentences.append(
-            f"{percent(1 - onset / evidence.run.last_step)} of the steps came after the numbers broke down."
-        )
-    return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
+    sentences += [finding.cost for finding in findings if finding.cost]
+    return " ".join(map(capital, sentences))
 
 
 def _tokens_after(evidence: Evidence, step: int) -> str:
-    tokens = evidence.optional("tokens")
+    tokens = evidence.optional(Role.TOKENS)
     if not tokens or tokens.values[-1] != evidence.summary.tokens:
         return ""
     return f" ({number(float(tokens.values[-1] - np.interp(step, tokens.steps, tokens.values)), 2)} tokens)"
 
 
 def _schedule(evidence: Evidence) -> str:
-    rates = evidence.optional("learning_rate")
+    rates = evidence.optional(Role.LEARNING_RATE)
     schedule = infer_schedule(rates, evidence.run.planned_steps or evidence.run.last_step) if rates else None
     if schedule is None:
         return ""

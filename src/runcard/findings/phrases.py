@@ -7,7 +7,10 @@ from runcard.analysis.levels import end_window
 from runcard.analysis.shapes import Span, rolling_mean
 from runcard.analysis.spikes import Spike
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import Finding
+from runcard.findings.rule import (
+    Finding,
+    Severity,
+)
 from runcard.model import Series
 from runcard.wording import counted, number, uncapital
 
@@ -31,12 +34,12 @@ def spike_finding(evidence: Evidence, key: str, name: str, spikes: list[Spike]) 
     """One finding for all spikes: a note, unless the run did worse after the largest."""
     top = spikes[0]
     harmed, outcome = _aftermath(evidence, key, top)
-    subject = (
-        f"One {name} spike" if len(spikes) == 1 else f"The largest of {counted(len(spikes), f'{name} spike')}"
-    )
+    subject = f"One {name} spike"
+    if len(spikes) > 1:
+        subject = f"The largest of {counted(len(spikes), f'{name} spike')}"
     where = f"{number(top.value)} at step {top.step:,}"
     return Finding(
-        "warning" if harmed else "note",
+        Severity.WARNING if harmed else Severity.NOTE,
         (key,),
         tuple(spike.steps for spike in spikes[:_MOST_SPANS]),
         f"{subject} ({where}) {outcome}." if outcome else f"{subject} reached {where}.",
@@ -45,10 +48,10 @@ def spike_finding(evidence: Evidence, key: str, name: str, spikes: list[Spike]) 
 
 
 def _aftermath(evidence: Evidence, spiked: str, spike: Spike) -> tuple[bool, str]:
-    key = evidence.words.key("reward" if evidence.words.reinforcement else "loss")
+    key = evidence.training_key
     if key not in evidence.summary.metrics:
         return False, ""
-    series, meaning = evidence.finite(key), evidence.words.meanings[key]
+    series, meaning = evidence.finite(key), evidence.vocabulary.meanings[key]
     window = max(end_window(len(series)) // 2, 3)
     before = series.values[series.steps < spike.steps[0]][-window:]
     after = series.values[series.steps > spike.steps[1]][:window]

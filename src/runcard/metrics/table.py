@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from runcard.metrics.roles import Role
+
 UP, DOWN, NEITHER = 1, -1, 0
 
 SECTIONS = {
@@ -17,7 +19,7 @@ SECTIONS = {
 
 @dataclass(frozen=True)
 class Entry:
-    role: str
+    role: Role
     title: str
     section: str
     direction: int
@@ -28,116 +30,116 @@ class Entry:
 
 # fmt: off
 ENTRIES = (
-    Entry("reward", "Reward", "reward", UP,
+    Entry(Role.REWARD, "Reward", "reward", UP,
           "reward objective/scores critic/score/mean rollout/reward_mean rollout/ep_rew_mean "
           "episodic_reward episode_reward",
           "The mean score of the sampled completions. This is what training tries to raise."),
-    Entry("reward_std", "Reward spread", "reward", NEITHER,
+    Entry(Role.REWARD_STD, "Reward spread", "reward", NEITHER,
           "reward_std group_reward_std rollout/reward_std",
           "How much rewards differ: within a group up to TRL 0.26, over the batch from 0.27. "
           "Near 0 there is nothing to learn from."),
-    Entry("tied", "Tied groups", "reward", DOWN,
+    Entry(Role.TIED, "Tied groups", "reward", DOWN,
           "frac_reward_zero_std",
           "The share of groups whose completions all scored the same. Such a group teaches nothing."),
-    Entry("penalised_reward", "Reward after the KL penalty", "reward", UP,
+    Entry(Role.PENALISED_REWARD, "Reward after the KL penalty", "reward", UP,
           "objective/rlhf_reward critic/rewards/mean",
           "The score, less the penalty for leaving the reference model."),
-    Entry("kl_penalty", "KL penalty", "reward", NEITHER,
+    Entry(Role.KL_PENALTY, "KL penalty", "reward", NEITHER,
           "objective/non_score_reward",
           "What is taken off the score for leaving the reference model."),
-    Entry("preference_accuracy", "Preference accuracy", "reward", UP,
+    Entry(Role.PREFERENCE_ACCURACY, "Preference accuracy", "reward", UP,
           "rewards/accuracies",
           "How often the chosen answer outranks the rejected one. Chance is 0.5."),
-    Entry("margin", "Reward margin", "reward", UP,
+    Entry(Role.MARGIN, "Reward margin", "reward", UP,
           "rewards/margins margin",
           "By how much the chosen answer outranks the rejected one."),
-    Entry("chosen", "Reward of chosen answers", "reward", NEITHER,
+    Entry(Role.CHOSEN, "Reward of chosen answers", "reward", NEITHER,
           "rewards/chosen",
           "Beta times the log-probability, against the reference if there is one. It often falls a little."),
-    Entry("rejected", "Reward of rejected answers", "reward", NEITHER,
+    Entry(Role.REJECTED, "Reward of rejected answers", "reward", NEITHER,
           "rewards/rejected",
           "It should fall faster than the reward of the chosen answers."),
-    Entry("loss", "Loss", "objective", DOWN,
+    Entry(Role.LOSS, "Loss", "objective", DOWN,
           "loss",
           "What training minimises. Evaluation loss that climbs while this falls means overfitting."),
-    Entry("accuracy", "Accuracy", "objective", UP,
+    Entry(Role.ACCURACY, "Accuracy", "objective", UP,
           "accuracy acc overall_accuracy",
           "The share of right predictions."),
-    Entry("f1", "F1", "objective", UP,
+    Entry(Role.F1, "F1", "objective", UP,
           "f1 overall_f1 macro_f1 f1_macro f1_score",
           "The harmonic mean of precision and recall."),
-    Entry("token_accuracy", "Token accuracy", "objective", UP,
+    Entry(Role.TOKEN_ACCURACY, "Token accuracy", "objective", UP,
           "mean_token_accuracy token_acc",
           "The share of target tokens that the model ranks first."),
-    Entry("nll", "NLL loss", "objective", DOWN,
+    Entry(Role.NLL, "NLL loss", "objective", DOWN,
           "nll_loss sft_loss",
           "The language-model part of the loss. Unlike the total, its scale does not depend on beta."),
-    Entry("kl", "KL to the reference", "policy", NEITHER,
+    Entry(Role.KL, "KL to the reference", "policy", NEITHER,
           "kl actor/kl_loss actor/reward_kl_penalty critic/kl",
           "How far the policy has moved from the reference, per token. Slow growth is normal."),
-    Entry("sequence_kl", "KL to the reference, per response", "policy", NEITHER,
+    Entry(Role.SEQUENCE_KL, "KL to the reference, per response", "policy", NEITHER,
           "objective/kl",
           "Summed over a response, so far larger than a per-token KL."),
-    Entry("update_kl", "KL to the previous policy", "policy", NEITHER,
+    Entry(Role.UPDATE_KL, "KL to the previous policy", "policy", NEITHER,
           "policy/approxkl_avg actor/ppo_kl ppo_kl approx_kl",
           "The size of one update. It says nothing of the distance from the reference."),
-    Entry("entropy", "Entropy", "policy", NEITHER,
+    Entry(Role.ENTROPY, "Entropy", "policy", NEITHER,
           "entropy policy/entropy_avg actor/entropy actor/entropy_loss entropy/mean entropy_loss",
           "How undecided the model is, per token. It falls in most good runs."),
-    Entry("sequence_entropy", "Entropy, per response", "policy", NEITHER,
+    Entry(Role.SEQUENCE_ENTROPY, "Entropy, per response", "policy", NEITHER,
           "objective/entropy",
           "Summed over a response, so it also follows the length."),
-    Entry("clipped", "Clipped updates", "policy", NEITHER,
+    Entry(Role.CLIPPED, "Clipped updates", "policy", NEITHER,
           "clip_ratio/region_mean clip_ratio policy/clipfrac_avg actor/pg_clipfrac ppo_clip_ratio "
           "clip_fraction",
           "The share of tokens whose policy ratio was clipped. Always 0 if each batch is used once."),
-    Entry("chosen_logp", "Log-probability of chosen answers", "policy", NEITHER,
+    Entry(Role.CHOSEN_LOGP, "Log-probability of chosen answers", "policy", NEITHER,
           "logps/chosen",
           "If this falls far, the model is unlearning the good answers too."),
-    Entry("rejected_logp", "Log-probability of rejected answers", "policy", NEITHER,
+    Entry(Role.REJECTED_LOGP, "Log-probability of rejected answers", "policy", NEITHER,
           "logps/rejected",
           "Training pushes this down."),
-    Entry("sampler_gap", "Sampler and trainer gap", "policy", DOWN,
+    Entry(Role.SAMPLER_GAP, "Sampler and trainer gap", "policy", DOWN,
           "sampling/sampling_logp_difference/mean",
           "How far the rollout engine's log-probabilities are from the trainer's. About 0.01 is ordinary."),
-    Entry("importance", "Importance ratio", "policy", NEITHER,
+    Entry(Role.IMPORTANCE, "Importance ratio", "policy", NEITHER,
           "sampling/importance_sampling_ratio/mean",
           "The weight that corrects for the rollout engine. Far under 1, much of the update is dropped."),
-    Entry("length", "Completion length", "generation", NEITHER,
+    Entry(Role.LENGTH, "Completion length", "generation", NEITHER,
           "completions/mean_length completion_length response_length/mean response_length",
           "Mean tokens per completion. Either direction is fine while the reward rises."),
-    Entry("truncated", "Cut-off completions", "generation", DOWN,
+    Entry(Role.TRUNCATED, "Cut-off completions", "generation", DOWN,
           "completions/clipped_ratio response_length/clip_ratio "
           "response_clip_ratio rollout/truncated_rate",
           "The share of completions that hit the length limit before they ended."),
-    Entry("max_length", "Longest completion", "generation", NEITHER,
+    Entry(Role.MAX_LENGTH, "Longest completion", "generation", NEITHER,
           "completions/max_length response_length/max",
           "Averaged over the batches since the last log. A flat top shows the length limit."),
-    Entry("min_length", "Shortest completion", "generation", NEITHER,
+    Entry(Role.MIN_LENGTH, "Shortest completion", "generation", NEITHER,
           "completions/min_length response_length/min",
           "Averaged over the batches since the last log."),
-    Entry("finished_length", "Length of finished completions", "generation", NEITHER,
+    Entry(Role.FINISHED_LENGTH, "Length of finished completions", "generation", NEITHER,
           "completions/mean_terminated_length",
           "Leaves out those that were cut off, and reads 0 when none finished."),
-    Entry("grad_norm", "Gradient norm", "optimisation", NEITHER,
+    Entry(Role.GRAD_NORM, "Gradient norm", "optimisation", NEITHER,
           "grad_norm actor/grad_norm actor_grad_norm",
           "Measured before clipping, so values over max_grad_norm are ordinary. At 0, nothing is learned."),
-    Entry("learning_rate", "Learning rate", "optimisation", NEITHER,
+    Entry(Role.LEARNING_RATE, "Learning rate", "optimisation", NEITHER,
           "learning_rate lr actor/lr actor_lr",
           "Set by the schedule. A decay flattens every other curve too."),
-    Entry("policy_loss", "Policy loss", "optimisation", NEITHER,
+    Entry(Role.POLICY_LOSS, "Policy loss", "optimisation", NEITHER,
           "loss/policy_avg policy_loss actor/pg_loss policy_gradient_loss",
           "It stays near 0 by construction, and is no measure of progress."),
-    Entry("value_loss", "Value loss", "optimisation", DOWN,
+    Entry(Role.VALUE_LOSS, "Value loss", "optimisation", DOWN,
           "loss/value_avg critic/vf_loss critic_loss value_loss",
           "The critic's error in predicting the return."),
-    Entry("tokens", "Tokens", "other", NEITHER,
+    Entry(Role.TOKENS, "Tokens", "other", NEITHER,
           "num_tokens num_input_tokens_seen total_tokens",
           "The running total of tokens, prompts included."),
 )
 
 # Stands in for the loss in a run with a reward.
-RL_LOSS = Entry("rl_loss", "Loss", "optimisation", NEITHER, "loss",
+RL_LOSS = Entry(Role.RL_LOSS, "Loss", "optimisation", NEITHER, "loss",
                 "No measure of progress here: it starts near 0, and rises with KL in a healthy run.")
 
 # Evaluation scores with no usual prefix: a pattern that holds the set's name, and the key it stands for.
@@ -147,6 +149,12 @@ EVALUATED = (
     (r"eval[_/](.+)_pass1", "accuracy"),
     (r"eval/mean_reward()", "reward"),
 )
+
+# Scores that sum up a whole evaluation, unlike a precision or the F1 of one class.
+OVERALL_SCORES = r"bleu|rougel|exact_match|matthews_correlation|spearmanr|wer|map|mean_iou"
+# Reward functions that only punish, and those that are meant to give way to the task.
+PENALTIES = r"penal|overlong"
+SHAPING = rf"{PENALTIES}|len(gth)?(_|/|$)|repet|brevity"
 
 # For keys with no entry: a pattern, then the section, the direction and how to read it.
 FAMILIES = (

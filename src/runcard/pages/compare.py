@@ -24,7 +24,7 @@ def compare_page(report: Report, link: Links) -> Page:
         rows=_rows(report, columns),
         catalogue=_catalogue(report),
         several_tasks=len(report.tasks) > 1,
-        has_groups=any(group.members[1:] for group in report.groups),
+        has_groups=any(group.has_seeds for group in report.groups),
         axes=sorted({axis for entry in report.entries for axis in entry.curves.axes}),
         band=BAND,
     )
@@ -40,7 +40,7 @@ def _rows(report: Report, columns: list[str]) -> list[dict[str, Any]]:
                 m: level for s in task.rankings[0].standings for m, level in zip(s.group.members, s.levels)
             }
         else:
-            headlines = {e: e.summary.metrics.get(e.summary.headline or "") for e in task.entries}
+            headlines = {e: e.shown.metrics.get(e.shown.headline or "") for e in task.entries}
             levels = {entry: metric.late.value if metric else None for entry, metric in headlines.items()}
         known = sorted(level for level in levels.values() if level is not None)
         digits = digits_to_tell(known[0], known[len(known) // 2], known[-1]) if known else 3
@@ -63,23 +63,23 @@ def _catalogue(report: Report) -> dict[str, Any]:
     metrics: dict[str, Meaning] = {}
     spellings: dict[tuple[tuple[str, str], ...], int] = {}
     leading = [task.rankings[0].metric for task in report.tasks if task.rankings]
-    leading += [e.summary.words.meanings[e.summary.headline] for e in report.entries if e.summary.headline]
+    leading += [e.shown.vocabulary.meanings[e.shown.headline] for e in report.entries if e.shown.headline]
     for meaning in leading:
         metrics.setdefault(meaning.identity, meaning)
     runs = []
     for position, task in enumerate(report.tasks):
         for group, entry in ((each, member) for each in task.groups for member in each.members):
-            meanings = entry.summary.words.meanings.values()
+            meanings = entry.shown.vocabulary.meanings.values()
             for meaning in meanings:
                 metrics.setdefault(meaning.identity, meaning)
             spelling = spellings.setdefault(tuple((m.identity, m.key) for m in meanings), len(spellings))
             own = {"id": entry.id, "label": entry.run.name, "task": position, "spelling": spelling}
-            runs.append(own | vars(entry.style) | {"group": group.id if group.members[1:] else None})
+            runs.append(own | vars(entry.style) | {"group": group.id if group.has_seeds else None})
     first = {meaning.identity for meaning in leading}
     ordered = sorted(metrics.values(), key=lambda m: (m.identity not in first, m.order))
     return {
         "runs": runs,
-        "groups": [{"id": g.id, "label": g.label} | vars(g.style) for g in report.groups if g.members[1:]],
+        "groups": [{"id": g.id, "label": g.label} | vars(g.style) for g in report.groups if g.has_seeds],
         "spellings": list(spellings),
         "metrics": [{"id": m.identity, "title": m.label, "yTitle": y_title(m)} for m in ordered],
     }

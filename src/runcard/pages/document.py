@@ -12,7 +12,7 @@ _NEVER_FINITE = dict.fromkeys(("first", "last", "min", "max", "early", "late", "
 
 def summary_json(report: Report) -> str:
     places = {
-        member: {"task": task.id, "group": group.name if group.members[1:] else None}
+        member: {"task": task.id, "group": group.name if group.has_seeds else None}
         for task in report.tasks
         for group in task.groups
         for member in group.members
@@ -31,11 +31,11 @@ def _finite(value: float | None) -> float | None:
 
 
 def _run(entry: Entry) -> dict[str, Any]:
-    run, summary = entry.run, entry.summary
+    run, summary = entry.run, entry.shown
     return {
         "name": run.name,
         "source": run.source,
-        "kind": summary.words.kind,
+        "kind": summary.vocabulary.kind,
         "last_step": run.last_step,
         "planned_steps": run.planned_steps,
         "epochs": summary.epochs,
@@ -43,18 +43,19 @@ def _run(entry: Entry) -> dict[str, Any]:
         "tokens": _finite(summary.tokens),
         "headline": summary.headline,
         "verdict": entry.diagnosis.verdict,
-        "paragraph": entry.diagnosis.paragraph,
+        "doubted_by": entry.diagnosis.doubted_by,
+        "paragraph": entry.account.paragraph,
         "measurement": entry.diagnosis.measurement,
         "findings": [
             {
                 name: getattr(finding, name)
                 for name in ("id", "severity", "metrics", "steps", "message", "cause")
             }
-            for finding in entry.diagnosis.findings
+            for finding in entry.account.findings
         ],
-        "passed": entry.diagnosis.passed,
-        "not_checked": entry.diagnosis.not_checked,
-        "reward_weights": entry.diagnosis.weights,
+        "passed": entry.account.passed,
+        "not_checked": entry.account.not_checked,
+        "reward_weights": entry.summary.weights,
         "metrics": {
             key: _metric(summary.metrics.get(key)) | {"non_finite": count}
             for key, count in summary.non_finite.items()

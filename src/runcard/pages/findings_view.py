@@ -9,9 +9,13 @@ from runcard.findings.rules import RULES
 from runcard.results import Entry
 from runcard.wording import listed
 
+# Samples within this share of the run of a finding still show it.
+_NEAR = 0.02
+_MOST_SPANS_NAMED = 3
+
 
 @dataclass(frozen=True)
-class Told:
+class FindingView:
     finding: Finding
     rule: Rule
     when: str
@@ -19,42 +23,50 @@ class Told:
     figure: str | None
     # A step within it whose samples are on the page.
     samples: int | None
-    symptoms: list["Told"]
+    symptoms: list["FindingView"]
 
 
-def incidents(entry: Entry, figures: list[Figure]) -> list[Told]:
+def incidents(entry: Entry, figures: list[Figure]) -> list[FindingView]:
     charted = {line.key: figure.id for figure in figures for line in figure.lines}
 
-    def told(finding: Finding) -> Told:
-        symptoms = [told(other) for other in entry.diagnosis.findings if other.cause == finding.id]
+    def view(finding: Finding) -> FindingView:
+        symptoms = [view(other) for other in entry.account.findings if other.cause == finding.id]
         # A constant metric has no chart, but a cause is shaded on its symptoms' charts too.
         places = [*map(charted.get, finding.metrics), *(symptom.figure for symptom in symptoms)]
         figure = next(filter(None, places), None)
-        return Told(finding, RULES[finding.id], _when(finding), figure, _sampled(entry, finding), symptoms)
+        return FindingView(
+            finding, RULES[finding.id], _when(finding), figure, _sampled(entry, finding), symptoms
+        )
 
-    return [told(finding) for finding in entry.diagnosis.findings if finding.cause is None]
+    return [view(finding) for finding in entry.account.findings if finding.cause is None]
 
 
 def not_checked(entry: Entry) -> list[tuple[str, str]]:
     """Rules that lack the same thing share a line."""
     titles = defaultdict(list)
-    for rule, reason in entry.diagnosis.not_checked.items():
+    for rule, reason in entry.account.not_checked.items():
         titles[reason].append(rule)
     return [(", ".join(rules), reason) for reason, rules in titles.items()]
 
 
 def _sampled(entry: Entry, finding: Finding) -> int | None:
-    first, last = finding.steps[0]
-    slack = entry.run.last_step / 50
+    middle = finding.middle
+    if middle is None or entry.run.samples is None:
+        return None
+    slack = _NEAR * entry.run.last_step
     near = [
-        step
-        for step in (entry.run.samples.by_step if entry.run.samples else ())
-        if first - slack <= step <= last + slack
+        step for step in entry.run.samples.by_step if finding.onset - slack <= step <= finding.end + slack
     ]
-    return min(near, key=lambda step: abs(step - finding.middle), default=None)
+    return min(near, key=lambda step: abs(step - middle), default=None)
 
 
 def _when(finding: Finding) -> str:
-    spans = [f"{a:,}" if a == b else f"{a:,}–{b:,}" for a, b in sorted(finding.steps[:3])]
-    more = [f"{len(finding.steps) - 3} more"] if finding.steps[3:] else []
-    return f"step{'s' if spans[1:] or '–' in spans[0] else ''} {listed(spans + more)}"
+    if not finding.steps:
+        return ""
+    if len(finding.steps) == 1 and finding.onset == finding.end:
+        return f"step {finding.onset:,}"
+    named, rest = finding.steps[:_MOST_SPANS_NAMED], finding.steps[_MOST_SPANS_NAMED:]
+    spans = [f"{first:,}" if first == last else f"{first:,}–{last:,}" for first, last in sorted(named)]
+    if rest:
+        spans.append(f"{len(rest)} more")
+    return f"steps {listed(spans)}"

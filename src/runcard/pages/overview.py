@@ -1,15 +1,16 @@
 """The front page: the whole folder at a glance."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from runcard.authored.blocks import Authored
 from runcard.charts.group_curves import headline_figure
 from runcard.charts.run_figures import early_to_late
 from runcard.charts.sketch import sketch
 from runcard.comparison.sentences import conclusion
-from runcard.findings.rule import MUTED
+from runcard.findings.rule import Severity
 from runcard.findings.rules import RULES
-from runcard.findings.verdict import VERDICTS
+from runcard.findings.verdict import Verdict
 from runcard.pages.authored_view import authored_html
 from runcard.pages.page import Links, Page, for_browser, plot_kinds, render
 from runcard.pages.run_page import KINDS
@@ -24,7 +25,7 @@ _FEW_RUNS = 6
 def overview(report: Report, authored: Authored | None, link: Links) -> Page:
     views = [task_view(task) for task in report.tasks if task.rankings]
     alone = [entry for task in report.tasks if not task.rankings for entry in task.entries]
-    multiples = [headline_figure(entry, entry.summary.headline) for entry in alone if entry.summary.headline]
+    multiples = [headline_figure(entry, entry.shown.headline) for entry in alone if entry.shown.headline]
     placed = [block.figure for block in authored.figures] if authored else []
     figures = [*placed, *(figure for view in views for figure in view.figures), *multiples]
     body = render(
@@ -44,12 +45,12 @@ def overview(report: Report, authored: Authored | None, link: Links) -> Page:
 
 
 def _row(entry: Entry) -> dict[str, object]:
-    summary, findings = entry.summary, entry.diagnosis.findings
+    summary, findings = entry.shown, entry.account.findings
     return {
         "entry": entry,
-        "kind": KINDS[summary.words.kind],
+        "kind": KINDS[summary.vocabulary.kind],
         "sketch": sketch(entry.curves.headline, 60),
-        "headline": summary.words.meanings[summary.headline].label if summary.headline else "",
+        "headline": summary.vocabulary.meanings[summary.headline].label if summary.headline else "",
         "change": early_to_late(summary, summary.headline),
         "finding": findings[0] if findings else None,
         "finding_title": RULES[findings[0].id].title if findings else "",
@@ -61,38 +62,54 @@ def _row(entry: Entry) -> dict[str, object]:
 def lead(report: Report) -> str:
     entries = report.entries
     if len(entries) == 1:
-        return f"{capital(entries[0].diagnosis.verdict)}. {entries[0].diagnosis.paragraph}"
-    outcomes = []
-    for verdict in VERDICTS:
-        if names := [entry.run.name for entry in entries if entry.diagnosis.verdict == verdict]:
-            verb = ("is " if len(names) == 1 else "are ") * (verdict in ("flat", "inconclusive")) + verdict
-            if len(names) == len(entries):
-                outcomes.append(f"all {verb}" if names[2:] else f"both {verb}")
-            else:
-                brief = len(names) <= 2 and max(map(len, names)) <= _SHORT_NAME
-                outcomes.append(f"{spelled(len(names))} {verb}" + (f" ({listed(names)})" if brief else ""))
-    sentences = [f"Of {counted(len(entries), 'run')}, {listed(outcomes)}.", _common_trouble(report)]
-    if muted := sorted(
-        {rule for e in entries for rule, why in e.diagnosis.not_checked.items() if why == MUTED}
-    ):
+        return f"{capital(entries[0].diagnosis.qualified_verdict)}. {entries[0].account.paragraph}"
+    outcomes = [_outcome(verdict, entries) for verdict in Verdict]
+    sentences = [f"Of {counted(len(entries), 'run')}, {listed(list(filter(None, outcomes)))}."]
+    if doubted := [entry.run.name for entry in entries if entry.diagnosis.doubted_by]:
+        sentences.append(f"The improvement of {listed(doubted, 2)} is in doubt.")
+    muted = sorted(set().union(*(entry.account.muted for entry in entries)))
+    sentences.append(_common_trouble(entries, some_muted=bool(muted)))
+    if muted:
         sentences.append(f"The author muted {listed(muted)}.")
     if len(report.tasks) == 1 and report.tasks[0].rankings:
         sentences.append(conclusion(report.tasks[0].rankings[0]))
     if report.skipped:
         sentences.append(f"{capital(counted(len(report.skipped), 'log'))} could not be read.")
-    return " ".join(filter(None, sentences))
+    return " ".join(sentences)
 
 
-def _common_trouble(report: Report) -> str:
-    grave = [[f.id for f in entry.diagnosis.findings if f.severity != "note"] for entry in report.entries]
-    if not any(grave):
-        return "None of the checks that could run raised a warning."
-    affected = sum(map(bool, grave))
-    subject = (
-        "Each has" if affected == len(grave) else "One has" if affected == 1 else f"{spelled(affected)} have"
-    )
-    sentence = f"{capital(subject)} a warning or an error"
-    ((rule, count),) = Counter(rule for rules in grave for rule in rules).most_common(1)
-    return sentence + (
-        f"; the most common is “{uncapital(RULES[rule].title)}”, in {spelled(count)}." if count > 1 else "."
-    )
+def _outcome(verdict: Verdict, entries: Sequence[Entry]) -> str:
+    names = [entry.run.name for entry in entries if entry.diagnosis.verdict == verdict]
+    if not names:
+        return ""
+    predicate = str(verdict)
+    if verdict in (Verdict.FLAT, Verdict.INCONCLUSIVE):
+        predicate = f"is {verdict}" if len(names) == 1 else f"are {verdict}"
+    if len(names) == len(entries):
+        return f"both {predicate}" if len(names) == 2 else f"all {predicate}"
+    if len(names) <= 2 and max(map(len, names)) <= _SHORT_NAME:
+        return f"{spelled(len(names))} {predicate} ({listed(names)})"
+    return f"{spelled(len(names))} {predicate}"
+
+
+def _common_trouble(entries: Sequence[Entry], *, some_muted: bool) -> str:
+    counts = Counter[str]()
+    affected = 0
+    for entry in entries:
+        if grave := [f.id for f in entry.account.findings if f.severity.reaches(Severity.WARNING)]:
+            counts.update(grave)
+            affected += 1
+    if not affected:
+        checks = "that could run and are not muted" if some_muted else "that could run"
+        return f"None of the checks {checks} raised a warning."
+    if affected == len(entries):
+        subject = "Each has"
+    elif affected == 1:
+        subject = "One has"
+    else:
+        subject = f"{capital(spelled(affected))} have"
+    ((rule, count),) = counts.most_common(1)
+    if count == 1:
+        return f"{subject} a warning or an error."
+    title = uncapital(RULES[rule].title)
+    return f"{subject} a warning or an error; the most common is “{title}”, in {spelled(count)}."

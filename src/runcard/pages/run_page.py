@@ -7,6 +7,7 @@ from markupsafe import Markup
 from runcard.charts.figures import Figure
 from runcard.charts.run_figures import composition_figure, is_constant, metric_figure, topics
 from runcard.charts.sketch import sketch
+from runcard.metrics.roles import Kind
 from runcard.metrics.table import SECTIONS
 from runcard.pages.findings_view import incidents, not_checked
 from runcard.pages.page import Links, Page, for_browser, render
@@ -15,16 +16,16 @@ from runcard.results import Entry
 from runcard.wording import duration, number
 
 KINDS = {
-    "grpo": "GRPO",
-    "ppo": "PPO",
-    "preference": "Preference",
-    "supervised": "Supervised",
-    "other": "Other",
+    Kind.GRPO: "GRPO",
+    Kind.PPO: "PPO",
+    Kind.PREFERENCE: "Preference",
+    Kind.SUPERVISED: "Supervised",
+    Kind.OTHER: "Other",
 }
 
 
 def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: Links) -> Page:
-    summary = entry.summary
+    summary = entry.shown
     headline: Figure | None = None
     sections: dict[str, list[Figure]] = {section: [] for section in SECTIONS}
     constants: list[tuple[str, str]] = []
@@ -87,16 +88,16 @@ def _notes(text: str) -> Markup:
 
 
 def _constant(entry: Entry, key: str) -> str:
-    metric = entry.summary.metrics.get(key)
+    metric = entry.shown.metrics.get(key)
     if metric is None:
         return "never a finite number"
     return number(metric.last) + (" (logged once)" if metric.count == 1 else "")
 
 
 def _facts(entry: Entry) -> dict[str, str]:
-    summary = entry.summary
+    summary = entry.shown
     facts = {
-        "Kind": KINDS[summary.words.kind],
+        "Kind": KINDS[summary.vocabulary.kind],
         "Model": entry.run.settings.get("model"),
         "Steps": entry.steps_done if entry.run.step_name != "Epoch" else None,
         "Epochs": summary.epochs and number(summary.epochs),

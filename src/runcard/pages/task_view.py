@@ -33,7 +33,7 @@ def task_view(task: Task) -> TaskView:
     return TaskView(
         task,
         sentences.conclusion(ranking),
-        [*ranking.remarks, *sentences.against_baseline(ranking), *sentences.trends(task)],
+        [*sentences.small_print(task), *sentences.trends(task)],
         results_table(task),
         overlay(task.groups, ranking.metric, f"{task.id}--overlay"),
         forest(ranking, f"{task.id}--forest"),

@@ -14,11 +14,12 @@ def terminal_text(report: Report, width: int) -> str:
 
 
 def _lines(entry: Entry, width: int) -> Iterator[str]:
-    summary, diagnosis = entry.summary, entry.diagnosis
+    summary, account = entry.shown, entry.account
     change = early_to_late(summary, summary.headline).replace("→", "->")
     headline = f"{summary.headline} {change}, " if change else ""
-    yield f"{entry.run.name}: {diagnosis.verdict} ({headline}step {entry.steps_done})"
-    for finding in diagnosis.findings:
+    verdict = entry.diagnosis.qualified_verdict
+    yield f"{entry.run.name}: {verdict} ({headline}step {entry.steps_done})"
+    for finding in account.findings:
         label = f"    with {finding.id}" if finding.cause else f"  {finding.severity} {finding.id}"
         yield textwrap.fill(
             f"{label}: {finding.gist}", width, subsequent_indent=" " * 6, break_long_words=False

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from runcard.hyperparameters import filled_in
 from runcard.model import Floats, Run, Series, warned
 from runcard.readers.rows import as_number, from_rows, run_of
 from runcard.wording import capital, counted
@@ -84,7 +85,7 @@ def _resumed(earlier: Run, later: Run) -> Run:
     return replace(
         run_of(series, earlier.totals | later.totals),
         planned_steps=later.planned_steps or earlier.planned_steps,
-        settings=earlier.settings | later.settings,
+        all_settings=filled_in(later.all_settings, earlier.all_settings),
         seams=(*(s for s in earlier.seams if seam is None or s < seam), *([] if seam is None else [seam])),
         warnings=tuple(dict.fromkeys(earlier.warnings + later.warnings)),
         private=earlier.private | later.private,

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from runcard.metrics import vocabulary
+from runcard.hyperparameters import filled_in
+from runcard.metrics import vocabulary_of
+from runcard.metrics.roles import Role
 from runcard.model import Run, Series
 
-_TELLING = ("reward", "loss", "rl_loss", "grad_norm")
+_TELLING = (Role.REWARD, Role.LOSS, Role.RL_LOSS, Role.GRAD_NORM)
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,9 @@ def merged(readings: Sequence[Reading]) -> list[Reading]:
 
 def _agree(first: Run, second: Run) -> bool:
     """Logs that share no telling metric cannot disagree."""
-    words = vocabulary(tuple(first.series)), vocabulary(tuple(second.series))
+    vocabulary = vocabulary_of(tuple(first.series)), vocabulary_of(tuple(second.series))
     for role in _TELLING:
-        if (ours := words[0].key(role)) and (theirs := words[1].key(role)):
+        if (ours := vocabulary[0].key(role)) and (theirs := vocabulary[1].key(role)):
             return _same_values(
                 first.series[ours], second.series[theirs], first.step_name == second.step_name == "Step"
             )
@@ -59,8 +61,8 @@ def _fullest(runs: list[Run]) -> Run:
     # Trackers also get the closing row, which is no reason to prefer them.
     main = next(run for run in exact if length(run) >= max(map(length, exact)) - 1)
     for other in (run for run in runs if run is not main):
-        have = {meaning.identity for meaning in vocabulary(tuple(main.series)).meanings.values()}
-        meanings = vocabulary(tuple(other.series)).meanings if other.step_name == main.step_name else {}
+        have = {meaning.identity for meaning in vocabulary_of(tuple(main.series)).meanings.values()}
+        meanings = vocabulary_of(tuple(other.series)).meanings if other.step_name == main.step_name else {}
         extra = {key: other.series[key] for key, meaning in meanings.items() if meaning.identity not in have}
         main = replace(
             main,
@@ -68,7 +70,7 @@ def _fullest(runs: list[Run]) -> Run:
             epochs=main.epochs or (other.epochs if meanings else None),
             last_step=max(main.last_step, other.last_step if meanings else 0),
             planned_steps=main.planned_steps or other.planned_steps,
-            settings=other.settings | main.settings,
+            all_settings=filled_in(main.all_settings, other.all_settings),
             totals=other.totals | main.totals,
             checkpoints=main.checkpoints or other.checkpoints,
             seams=main.seams or (other.seams if meanings else ()),

@@ -1,68 +1,118 @@
-"""Which settings may appear in a report. All others are dropped, since some hold tokens in clear."""
+"""Turn saved arguments of any shape into a run's flat settings."""
 
+import hashlib
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
+from functools import lru_cache
 from typing import Any
 
-from runcard.model import Run, Setting
+from runcard.hyperparameters import LONGEST_SHOWN, Fact, Facts, Setting, filled_in
+from runcard.model import Run, warned
 from runcard.readers.identity import private_words
 from runcard.readers.inert_pickle import Record
 
-_ALLOWED = """
-    learning_rate lr lr_scheduler_type warmup_steps warmup_ratio optim optimizer_name weight_decay
-    adam_beta1 adam_beta2 adam_epsilon max_grad_norm num_train_epochs epochs max_steps batch_size
-    per_device_train_batch_size gradient_accumulation_steps seed data_seed bf16 fp16 dropout
-    gradient_checkpointing label_smoothing_factor neftune_noise_alpha group_by_length
-    logging_steps save_strategy save_steps eval_strategy eval_steps load_best_model_at_end
-    metric_for_best_model greater_is_better logging_nan_inf_filter
-    beta num_generations num_iterations steps_per_generation generation_batch_size max_prompt_length
-    max_completion_length max_length max_seq_length temperature top_p top_k min_p repetition_penalty
-    epsilon epsilon_high delta loss_type scale_rewards reward_weights multi_objective_aggregation
-    importance_sampling_level mask_truncated_completions entropy_coef top_entropy_quantile
-    use_vllm vllm_mode vllm_importance_sampling_mode sync_ref_model disable_dropout
-    kl_coef cliprange vf_coef gamma lam num_ppo_epochs label_smoothing rpo_alpha
-    packing completion_only_loss assistant_only_loss
-    peft_type lora_rank lora_alpha lora_dropout target_modules use_dora use_rslora
-    model model_type architectures hidden_size num_hidden_layers num_layers
-    config_class num_processes trl_version transformers_version pytorch_version peft_version
-"""
-ALLOWED = frozenset(_ALLOWED.split())
 _SPELLINGS = {"r": "lora_rank", "base_model_name_or_path": "model", "_name_or_path": "model"}
-_LOCAL_PATH = re.compile(r"[/\\~.]|[A-Za-z]:[/\\]|\w+://|.*/.*/")
+# Every run has these, so a null only means that the file does not know.
+_ALWAYS_SET = (
+    "model",
+    "model_type",
+    "architectures",
+    "hidden_size",
+    "num_hidden_layers",
+    "num_layers",
+    "num_processes",
+)
+# Through references, a small YAML or pickle file can hold itself, or billions of values.
+_DEEPEST, _MOST_VALUES = 8, 100_000
 
 
 def with_fields(run: Run, fields: dict[str, Any]) -> Run:
-    """Add the settings that may be shown and that the run lacks, and remember what must stay private."""
-    return replace(
-        run, settings=_published(fields) | run.settings, private=run.private | private_words(fields)
-    )
-
-
-def _published(fields: Mapping[str, Any]) -> dict[str, Setting]:
+    """Add the settings that the run lacks, and remember what must stay private."""
     named = {_SPELLINGS.get(key, key): value for key, value in fields.items()}
-    plain = {key: _plain(value) for key, value in named.items() if key in ALLOWED}
-    if isinstance(model := plain.get("model"), str) and _LOCAL_PATH.match(model):
-        plain["model"] = re.split(r"[/\\]", model.rstrip("/\\"))[-1]
-    if plain.get("max_steps") == -1:
-        del plain["max_steps"]
-    return {key: value for key, value in plain.items() if value is not None and value != ""}
+    for name in _ALWAYS_SET:
+        if named.get(name) is None:
+            named.pop(name, None)
+    if named.get("max_steps") == -1:
+        # The epochs set the length. Another log of such a run may give the resulting number here.
+        del named["max_steps"]
+    flat = _Flattened(named)
+    run = replace(
+        run, all_settings=filled_in(run.all_settings, flat.facts), private=run.private | private_words(fields)
+    )
+    if flat.whole:
+        return run
+    return warned(run, "Some settings are too many or nested too deeply, and are not compared.")
 
 
-def _plain(value: Any) -> Setting | None:
-    if isinstance(value, Record) and isinstance(value.arguments, list) and len(value.arguments) == 1:
-        value = value.arguments[0]  # An enum member.
-    if isinstance(value, list):
-        words = [str(item)[:100] for item in map(_scalar, value[:100]) if item is not None]
-        # PEFT saves its sets in a random order, which would make equal runs look different.
-        return ", ".join(sorted(words) if all(isinstance(item, str) for item in value) else words)
-    return _scalar(value)
+class _Flattened:
+    """Level by level, so that a limit costs only the deepest settings."""
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        self.facts: Facts = {}
+        self.whole = True
+        self._room = _MOST_VALUES
+        level = dict(fields)
+        for _ in range(_DEEPEST):
+            below: dict[str, Any] = {}
+            for name, value in level.items():
+                below |= self._add(_text(str(name)), _unwrapped(value))
+            level = below
+        if level:
+            self.whole = False
+
+    def _add(self, name: str, value: Any) -> dict[str, Any]:
+        """Note one setting, and give those inside it."""
+        if not isinstance(value, dict | list | tuple | set):
+            self.facts[name] = _scalar(value)
+            return {}
+        if len(value) > self._room:
+            self.whole = False
+            return {}
+        self._room -= len(value)
+        if not isinstance(value, dict):
+            items = [_unwrapped(item) for item in value]
+            if not any(isinstance(item, dict | list | tuple | set) for item in items):
+                self.facts[name] = _joined(items)
+                return {}
+            value = dict(enumerate(items))
+        inside = {_text(str(key)): item for key, item in value.items()}
+        self.facts[name] = tuple(sorted(inside)) or None
+        return {f"{name}.{key}": item for key, item in inside.items()}
+
+
+def _unwrapped(value: Any) -> Any:
+    """What a pickled object stands for: its fields, an enum's value, or failing those its class."""
+    if not isinstance(value, Record):
+        return value
+    if isinstance(value.arguments, list) and len(value.arguments) == 1:
+        return value.arguments[0]
+    return value.state if isinstance(value.state, dict) else value.name
+
+
+def _joined(items: list[Any]) -> Fact:
+    words = [str(scalar) for scalar in map(_scalar, items) if scalar is not None]
+    # PEFT saves its sets in a random order, which would make equal runs look different.
+    if all(isinstance(item, str) for item in items):
+        words.sort()
+    return _scalar(", ".join(words))
 
 
 def _scalar(value: Any) -> Setting | None:
-    if isinstance(value, str):
-        return value[:300].encode(errors="replace").decode()
-    if isinstance(value, int | float) and abs(value) < 1e300 and not math.isnan(value):
+    if isinstance(value, str | date):
+        return _text(str(value)) or None
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if isinstance(value, int | float) and abs(value) < 1e308:
         return value
     return None
+
+
+@lru_cache(maxsize=1024)
+def _text(text: str) -> str:
+    """Of a long text, the part that can be shown and a digest of the whole, which still tells two apart."""
+    encoded = text.encode(errors="replace")
+    if len(text) <= LONGEST_SHOWN:
+        return encoded.decode()
+    return encoded.decode()[:LONGEST_SHOWN] + hashlib.sha256(encoded).hexdigest()

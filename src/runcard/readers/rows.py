@@ -1,6 +1,5 @@
 """Turn logged rows into series. Every format ends here, so all of them treat odd values alike."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -8,21 +7,14 @@ from typing import Any
 import numpy as np
 
 from runcard.errors import RuncardError
-from runcard.metrics import is_known, vocabulary
+from runcard.metrics import is_known
+from runcard.metrics.spelling import keys_with_set_name, total_keys
 from runcard.model import Floats, Run, Series, Steps, warned
 from runcard.wording import counted, listed
 
 Row = Mapping[str, Any]
 MAX_METRICS = 10_000
 _MAX_STEP = 2.0**53
-TOTALS = {
-    "train_runtime",
-    "train_samples_per_second",
-    "train_steps_per_second",
-    "train_tokens_per_second",
-    "total_flos",
-}
-_NAMED_SET = re.compile(r"eval_(.+)_runtime")
 
 
 class Columns:
@@ -94,9 +86,10 @@ def from_rows(rows: Iterable[Any]) -> Run:
         table = dict(zip(keys, zip(*(row.values() for row in alike))))
         steps, order = _numbers(table.pop("step"))[0], np.array(positions)
         stepless += int(np.isnan(steps).sum())
-        for key, name in _names(tuple(table)).items():
+        totals = total_keys(table)
+        for key, name in keys_with_set_name(tuple(table)).items():
             values, numeric = _numbers(table[key])
-            if name in TOTALS or (name == "train_loss" and "train_runtime" in table):
+            if key in totals:
                 columns.totals[name] = float(values[-1])
             elif numeric is None:
                 columns.add(name, order, steps, values)
@@ -112,21 +105,6 @@ def _with_warnings(run: Run, wordy: set[str], stepless: int) -> Run:
     if stepless:
         run = warned(run, f"Left out {counted(stepless, 'row')} with no step.")
     return run
-
-
-def _names(keys: tuple[str, ...]) -> dict[str, str]:
-    """TRL leaves the set's name off its own keys in an evaluation row, and in 0.14 the `eval_` too."""
-    sets = [match[1] for key in keys if (match := _NAMED_SET.fullmatch(key))]
-    if "loss" in keys or "train_loss" in keys or len(sets) + ("eval_runtime" in keys) != 1:
-        return {key: key for key in keys}
-    prefix = f"eval_{sets[0]}_" if sets else "eval_"
-    meanings = vocabulary(keys).meanings
-
-    def misnamed(key: str) -> bool:
-        from_trl = key.startswith("eval_") or meanings[key].role not in ("", "tokens", "learning_rate")
-        return from_trl and not key.startswith(prefix)
-
-    return {key: prefix + key.removeprefix("eval_") if misnamed(key) else key for key in keys}
 
 
 def _numbers(column: Sequence[Any]) -> tuple[Floats, Any]:

@@ -26,10 +26,11 @@ def _json_object(path: Path) -> Fields:
 
 def _training_arguments(path: Path) -> Fields:
     arguments = read_object(read_bytes(path, MAX_SIDECAR_BYTES))
-    distributed = arguments.state.get("distributed_state")
-    known = isinstance(distributed, Record) and isinstance(distributed.state, dict)
-    processes = distributed.state.get("num_processes") if known else None
-    return {**arguments.state, "config_class": arguments.name, "num_processes": processes}
+    fields = {**arguments.state, "config_class": arguments.name}
+    distributed = fields.pop("distributed_state", None)
+    if isinstance(distributed, Record) and isinstance(distributed.state, dict):
+        fields["num_processes"] = distributed.state.get("num_processes")
+    return fields
 
 
 def _flat_yaml(path: Path) -> Fields:
@@ -41,7 +42,8 @@ def _flat_yaml(path: Path) -> Fields:
 def _model_card(path: Path) -> Fields:
     card = read_text(path, MAX_SIDECAR_BYTES)
     versions = _VERSION.findall(card.lower().partition("framework versions")[2])
-    return {"card": card} | {f"{library}_version": version for library, version in versions}
+    # As a private field, the card is searched for identifying words, and is never compared.
+    return {"_card": card} | {f"{library}_version": version for library, version in versions}
 
 
 # Later files win.

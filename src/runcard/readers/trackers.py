@@ -5,9 +5,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from runcard.metrics.spelling import (
+    closing_keys,
+    is_tracked_trainer,
+    keys_of_mixed_sets,
+    without_tracker_prefix,
+)
 from runcard.model import Run, warned
 from runcard.readers.published import with_fields
-from runcard.readers.rows import TOTALS, as_number, run_of
+from runcard.readers.rows import as_number, run_of
 from runcard.wording import listed
 
 # In order of preference. A tracker's own step counts its log calls, so the trainer's comes first.
@@ -15,7 +21,6 @@ STEP_KEYS = (
     "train/global_step", "trainer/global_step", "training/global_step", "global_step", "current_steps",
     "time/total_timesteps", "step", "steps", "_step", "iteration", "iter",
 )  # fmt: skip
-_PREFIXES = {"train/": "", "eval/": "eval_", "test/": "test_"}
 _BOOKKEEPING = re.compile(r"_|system[./]|(gradients|parameters)/|hp_metric$|(wall[ _]?)?time(stamp)?$", re.I)
 
 
@@ -36,30 +41,19 @@ def with_steps(rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
 
 
 def trainer_keys(run: Run, *, certain: bool = False) -> Run:
-    """Other libraries use `train/` too, so keys change only if the Trainer evidently wrote them."""
-    series = run.series | ({"epoch": run.epochs} if run.epochs else {})
-    if certain or "train/epoch" in series:
-        series = {_trainer_key(key): values for key, values in series.items()}
-    sets = tuple(key.removesuffix("runtime") for key in series if re.fullmatch("eval_.+_runtime", key))
-    if sets[1:] and "eval_runtime" not in series:
-        # TRL logs its own keys for every set under one name, and a tracker keeps no trace of which is which.
-        unnamed = [key for key in series if key.startswith("eval_") and not key.startswith(sets)]
-        series = {key: values for key, values in series.items() if key not in unnamed}
-        warning = f"Left out {listed(unnamed, 2)}, in which the evaluation sets are mixed."
-        run = warned(run, warning) if unnamed else run
-    closing = {*TOTALS, "train_loss"} if "train_runtime" in series else set()
-    totals = {key: float(series[key].values[-1]) for key in sorted(closing & set(series))}
-    kept = run_of(
-        {k: s for k, s in sorted(series.items()) if k not in closing and not is_bookkeeping(k)},
-        run.totals | totals,
-    )
+    """Keys change only if the Trainer evidently wrote them, or the caller is `certain` of that."""
+    series = run.series_with_epoch
+    if certain or is_tracked_trainer(series):
+        series = {without_tracker_prefix(key): values for key, values in series.items()}
+    mixed = keys_of_mixed_sets(series)
+    if mixed:
+        run = warned(run, f"Left out {listed(mixed, 2)}, in which the evaluation sets are mixed.")
+    totals = {key: float(series[key].values[-1]) for key in sorted(closing_keys(series))}
+    curves = [
+        key for key in sorted(series) if key not in totals and key not in mixed and not is_bookkeeping(key)
+    ]
+    kept = run_of({key: series[key] for key in curves}, run.totals | totals)
     return replace(run, series=kept.series, epochs=kept.epochs, totals=kept.totals)
-
-
-def _trainer_key(key: str) -> str:
-    return next(
-        (plain + key.removeprefix(tag) for tag, plain in _PREFIXES.items() if key.startswith(tag)), key
-    )
 
 
 def with_config(run: Run, config: Mapping[str, Any]) -> Run:

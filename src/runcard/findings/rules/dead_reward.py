@@ -1,50 +1,56 @@
-import re
-
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import (
     Finding,
     Limits,
     Rule,
+    Severity,
 )
+from runcard.metrics import Meaning
+from runcard.metrics.roles import Kind, Role
 from runcard.wording import capital, listed, spelled
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    evidence.finite(evidence.key("reward"), 5)
-    evidence.key("function")
-    keys, metrics = evidence.words.keys("function"), evidence.summary.metrics
-    dead = [key for key in keys if key not in metrics or metrics[key].min == metrics[key].max == 0]
-    varying = {
-        evidence.words.meanings[key].function
-        for key in evidence.words.keys("function_std")
-        if key in metrics and metrics[key].max > 0
-    }
-    dead = [key for key in dead if evidence.words.meanings[key].function not in varying]
+    evidence.finite(evidence.key(Role.REWARD), 5)
+    evidence.key(Role.FUNCTION)
+    functions = [evidence.vocabulary.meanings[key] for key in evidence.vocabulary.keys(Role.FUNCTION)]
+    dead = [function for function in functions if not _fired(evidence, function)]
     if not dead:
         return None
-    names = [evidence.words.meanings[key].function for key in dead]
-    if len(dead) == len(keys):
-        gist = (
-            "Its reward function never fired."
-            if len(keys) == 1
-            else f"None of its {spelled(len(keys))} reward functions ever fired."
-        )
-    else:
-        gist = f"{capital(spelled(len(dead)))} of its {spelled(len(keys))} reward functions never fired."
-    only_penalties = all(re.search("penal|overlong", name, re.I) for name in names)
+    names = listed([f"`{meaning.function}`" for meaning in dead], 10)
     return Finding(
-        "note" if only_penalties else "warning",
-        tuple(dead),
+        Severity.NOTE if all(meaning.is_penalty for meaning in dead) else Severity.WARNING,
+        tuple(meaning.key for meaning in dead),
         (evidence.whole_run,),
-        gist,
-        f"{listed([f'`{name}`' for name in names], 10)} gave 0 or no score in every logged batch.",
+        _gist(len(dead), len(functions)),
+        f"{names} gave 0 or no score in every logged batch.",
     )
+
+
+def _fired(evidence: Evidence, function: Meaning) -> bool:
+    """Scores of both signs can have a mean of 0, so the function's spread counts too."""
+    metrics, meanings = evidence.summary.metrics, evidence.vocabulary.meanings
+    spreads = [
+        key
+        for key in evidence.vocabulary.keys(Role.FUNCTION_STD)
+        if meanings[key].function == function.function
+    ]
+    logged = [metrics[key] for key in (function.key, *spreads) if key in metrics]
+    return any(metric.min != 0 or metric.max != 0 for metric in logged)
+
+
+def _gist(dead: int, functions: int) -> str:
+    if functions == 1:
+        return "Its reward function never fired."
+    if dead == functions:
+        return f"None of its {spelled(functions)} reward functions ever fired."
+    return f"{capital(spelled(dead))} of its {spelled(functions)} reward functions never fired."
 
 
 RULE = Rule(
     "dead-reward",
     "Reward function never fired",
-    ("grpo",),
+    (Kind.GRPO,),
     check,
     looks_for="A reward function that is 0, or gives no score, in every logged batch.",
     means="It taught the model nothing. Often its pattern is too strict, or the answer is cut off "

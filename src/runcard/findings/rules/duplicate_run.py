@@ -1,73 +1,94 @@
+import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from runcard.analysis.summary import Summary
+from runcard.findings.evidence import Evidence
 from runcard.findings.rule import (
-    ANY_KIND,
+    RELATED,
+    AcrossRuns,
+    Effect,
     Finding,
     Limits,
     Rule,
+    Severity,
 )
-from runcard.model import Floats, Run
-from runcard.wording import listed, number
+from runcard.metrics.roles import ANY_KIND, Role
+from runcard.model import Floats
+from runcard.wording import number
 
-_SAMPLED_POINTS = 100
-
-
-def duplicates(runs: Sequence[tuple[Run, Summary]], limits: Limits) -> dict[int, Finding]:
-    """Findings by the run's position."""
-    alike: dict[tuple[object, ...], list[tuple[int, str, Floats]]] = defaultdict(list)
-    for position, (run, summary) in enumerate(runs):
-        if key := curve_key(summary):
-            series, rate = (
-                run.series[key].finite(),
-                summary.metrics.get(summary.words.key("learning_rate") or ""),
-            )
-            # Runs that log different rates are different runs, however little the rate mattered.
-            signature = (
-                summary.words.meanings[key].role,
-                len(series),
-                series.steps[-1],
-                rate and f"{rate.max:.3g}",
-            )
-            alike[signature].append((position, key, series.values[:: -(-len(series) // _SAMPLED_POINTS)]))
-    findings = {}
-    for members in (members for members in alike.values() if members[1:]):
-        curves = np.array([values for _, _, values in members])
-        for position, key, values in members:
-            gaps = np.abs(curves - values).mean(axis=1)
-            close = np.flatnonzero(gaps <= limits["gap"] * np.abs(np.diff(values, 2)).mean())
-            if twins := [at for at in close if members[at][0] != position]:
-                names = listed([f"`{runs[members[at][0]][0].name}`" for at in twins], 3)
-                findings[position] = _finding(*runs[position], key, names, float(gaps[twins].max()))
-    return findings
+_FEWEST_POINTS, _SAMPLED_POINTS = 10, 100
 
 
-def curve_key(summary: Summary) -> str | None:
+@dataclass(frozen=True)
+class _Curve:
+    evidence: Evidence
+    key: str
+    sample: Floats
+
+
+def check(runs: Sequence[Evidence], limits: Limits) -> dict[Evidence, Finding | None]:
+    comparable: dict[object, list[_Curve]] = defaultdict(list)
+    for evidence in runs:
+        if curve := _training_curve(evidence):
+            comparable[_outline(curve)].append(curve)
+    found = {}
+    for curves in comparable.values():
+        samples = np.array([curve.sample for curve in curves])
+        for curve in curves:
+            gaps = np.abs(samples - curve.sample).mean(axis=1)
+            jitter = np.abs(np.diff(curve.sample, 2)).mean()
+            close = np.flatnonzero(gaps <= limits["gap"] * jitter)
+            twins = {curves[at].evidence.run.name: float(gaps[at]) for at in close if curves[at] is not curve}
+            found[curve.evidence] = _finding(curve, twins)
+    return found
+
+
+def _training_curve(evidence: Evidence) -> _Curve | None:
     """The curve by which runs are told apart, if the run has one that is long and varied enough."""
-    key = summary.words.key("reward" if summary.words.reinforcement else "loss")
-    metric = summary.metrics.get(key or "")
-    return key if metric and metric.count >= 10 and not metric.constant else None
+    key = evidence.training_key
+    if key not in evidence.summary.metrics:
+        return None
+    values = evidence.finite(key).values
+    if len(values) < _FEWEST_POINTS or evidence.summary.metrics[key].constant:
+        return None
+    return _Curve(evidence, key, values[:: math.ceil(len(values) / _SAMPLED_POINTS)])
 
 
-def _finding(run: Run, summary: Summary, key: str, names: str, gap: float) -> Finding:
-    rate = summary.metrics.get(summary.words.key("learning_rate") or "")
-    details = [
-        f"The curves differ by {number(gap, 2)} on average." if gap else "",
-        f"They log the same peak learning rate, {number(rate.max)}." if rate else "",
-    ]
-    gist = f"Its `{key}` curve is {'all but ' if gap else ''}the same as that of {names}."
-    span = (int(run.series[key].steps[0]), run.last_step)
-    return Finding("warning", (key,), (span,), gist, " ".join(filter(None, details)))
+def _outline(curve: _Curve) -> object:
+    """What copies share. Runs that log different rates are different, however little the rate mattered."""
+    series, rate = curve.evidence.finite(curve.key), curve.evidence.summary.of_role(Role.LEARNING_RATE)
+    peak = f"{rate.max:.3g}" if rate else None
+    return curve.evidence.vocabulary.meanings[curve.key].role, len(series), series.steps[-1], peak
+
+
+def _finding(curve: _Curve, gap_by_twin: dict[str, float]) -> Finding | None:
+    if not gap_by_twin:
+        return None
+    run, gap = curve.evidence.run, max(gap_by_twin.values())
+    details = []
+    if gap:
+        details.append(f"The curves differ by {number(gap, 2)} on average.")
+    if rate := curve.evidence.summary.of_role(Role.LEARNING_RATE):
+        details.append(f"They log the same peak learning rate, {number(rate.max)}.")
+    sameness = "all but the same" if gap else "the same"
+    return Finding(
+        Severity.WARNING,
+        (curve.key,),
+        ((int(run.series[curve.key].steps[0]), run.last_step),),
+        f"Its `{curve.key}` curve is {sameness} as that of {RELATED}.",
+        " ".join(details),
+        related=tuple(gap_by_twin),
+    )
 
 
 RULE = Rule(
     "duplicate-run",
     "Duplicate run",
     ANY_KIND,
-    None,
+    AcrossRuns(check),
     looks_for="Runs that log the same learning rate, and whose training curves differ by far less than "
     "their own noise.",
     means="They are copies, or the setting that was meant to differ never reached the trainer or had no "
@@ -76,4 +97,5 @@ RULE = Rule(
     thresholds={
         "gap": (0.1, "the largest mean gap, as a share of the curve's point-to-point jitter"),
     },
+    effects=Effect.MARKS_COPIES,
 )

@@ -3,17 +3,18 @@ import numpy as np
 from runcard.analysis.shapes import ramp
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import (
-    REINFORCEMENT,
     Finding,
     Limits,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.model import Series
 from runcard.wording import from_to
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key("entropy")
+    key = evidence.key(Role.ENTROPY)
     series, metric = evidence.finite(key, 10), evidence.summary.metrics[key]
     start = max(metric.early.value, metric.first)
     if not 0 <= metric.late.value < limits["share"] * start or metric.early.value <= 2 * metric.late.value:
@@ -21,7 +22,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     # The root keeps an ordinary early decline from passing for the start of the collapse.
     onset, _ = ramp(Series(series.steps, np.sqrt(series.values.clip(0))))
     return Finding(
-        "note" if evidence.improved else "warning",
+        Severity.NOTE if evidence.improved else Severity.WARNING,
         (key,),
         ((onset, int(series.steps[-1])),),
         f"Entropy fell {from_to(metric.early.value, metric.late.value)}, so the policy had nearly "
@@ -41,4 +42,5 @@ RULE = Rule(
     thresholds={
         "share": (0.1, "the share of its starting level"),
     },
+    explains=("truncation", "no-signal"),
 )

@@ -4,32 +4,26 @@ from runcard.analysis.levels import end_window
 from runcard.analysis.shapes import ramp, rolling_mean
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import (
-    REINFORCEMENT,
     Finding,
     Limits,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.wording import from_to
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key("entropy")
+    key = evidence.key(Role.ENTROPY)
     series, late = evidence.finite(key, 10), evidence.summary.metrics[key].late.value
     level = rolling_mean(series.values, max(end_window(len(series)), 3))
     lowest = int(np.argmin(level))
     if late < max(limits["factor"] * level[lowest], level[lowest] + limits["rise"]):
         return None
-    return Finding(
-        "warning",
-        (key,),
-        (
-            (
-                ramp(series.between(series.steps[min(lowest, len(series) - 3)], np.inf))[0],
-                int(series.steps[-1]),
-            ),
-        ),
-        f"Entropy rose {from_to(float(level[lowest]), late)}.",
-    )
+    # A ramp needs three points.
+    onset, _ = ramp(series.between(series.steps[min(lowest, len(series) - 3)], np.inf))
+    gist = f"Entropy rose {from_to(float(level[lowest]), late)}."
+    return Finding(Severity.WARNING, (key,), ((onset, int(series.steps[-1])),), gist)
 
 
 RULE = Rule(
@@ -45,4 +39,5 @@ RULE = Rule(
         "factor": (2.5, "the least ratio to the lowest level"),
         "rise": (0.5, "the least rise, in nats"),
     },
+    explains=("truncation", "no-signal"),
 )

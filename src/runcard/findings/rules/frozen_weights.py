@@ -4,37 +4,45 @@ from runcard.analysis.shapes import steps_of, sustained
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during
 from runcard.findings.rule import (
-    ANY_KIND,
+    Effect,
     Finding,
     Limits,
     NotChecked,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import ANY_KIND, Role
+from runcard.model import Steps
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    rates = evidence.optional("learning_rate")
+    rates = evidence.optional(Role.LEARNING_RATE)
     # A console log may round a small rate to 0, so a run that improved is believed over its rate.
     if rates and len(rates) >= 5 and not rates.values.any() and not evidence.improved:
         gist = "The learning rate was 0 throughout."
-        return Finding("error", (evidence.key("learning_rate"),), (evidence.whole_run,), gist)
-    key = evidence.key("grad_norm")
+        return Finding(Severity.ERROR, (evidence.key(Role.LEARNING_RATE),), (evidence.whole_run,), gist)
+    key = evidence.key(Role.GRAD_NORM)
     gradients = evidence.finite(key, 5)
-    signal = evidence.tied if evidence.words.reinforcement else evidence.optional("loss")
-    if not signal:
-        raise NotChecked("the log does not show whether there was anything to learn from")
-    had_signal = signal.values < 1 if evidence.words.reinforcement else signal.values != 0
-    gradients = gradients.where(np.isin(gradients.steps, signal.steps[had_signal]))
+    gradients = gradients.where(np.isin(gradients.steps, _steps_with_signal(evidence)))
     if len(gradients) < 5:
         raise NotChecked("too few batches had anything to learn from")
     found = sustained(gradients.values == 0, limits["share"], fewest=15, purity=0.95)
     if not found:
         return None
     span = steps_of(gradients, found)
-    despite = "rewards differed within groups" if evidence.words.reinforcement else "the loss was not"
+    despite = "rewards differed within groups" if evidence.vocabulary.reinforcement else "the loss was not"
     lost = found[1] == len(gradients) - 1 and found[0] <= len(gradients) / 2 and not evidence.improved
     gist = f"The gradient was exactly 0 {during(span, gradients)}, although {despite}."
-    return Finding("error" if lost else "warning", (key,), (span,), gist)
+    return Finding(Severity.ERROR if lost else Severity.WARNING, (key,), (span,), gist)
+
+
+def _steps_with_signal(evidence: Evidence) -> Steps:
+    tied, losses = evidence.tied, evidence.optional(Role.LOSS)
+    if evidence.vocabulary.reinforcement and tied:
+        return tied.where(tied.values < 1).steps
+    if losses:
+        return losses.where(losses.values != 0).steps
+    raise NotChecked("the log does not show whether there was anything to learn from")
 
 
 RULE = Rule(
@@ -51,4 +59,6 @@ RULE = Rule(
     thresholds={
         "share": (0.2, "the least share of the run"),
     },
+    effects=Effect.FAILS_RUN,
+    explains=("preference-stuck",),
 )

@@ -4,15 +4,15 @@ from runcard.analysis.spikes import FEWEST_POINTS, find_spikes
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import spike_finding
 from runcard.findings.rule import (
-    ANY_KIND,
     Finding,
     Limits,
     Rule,
 )
+from runcard.metrics.roles import ANY_KIND, Role
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key("grad_norm")
+    key = evidence.key(Role.GRAD_NORM)
     series = evidence.finite(key, FEWEST_POINTS)
     # Once most batches are solved, any that is not gives a "spike" no larger than the run's first gradients.
     opening = median(series.values[: max(end_window(len(series)), 3)])
@@ -33,4 +33,5 @@ RULE = Rule(
     thresholds={
         "factor": (10, "the least ratio to the local median"),
     },
+    untold_beside=("kl-spike",),
 )

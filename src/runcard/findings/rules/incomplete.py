@@ -1,29 +1,31 @@
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import (
-    ANY_KIND,
     Finding,
     Limits,
     NotChecked,
     Rule,
+    Severity,
+    Telling,
 )
+from runcard.metrics.roles import ANY_KIND
+from runcard.wording import code_span
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
     run = evidence.run
-    if run.crash and "train_runtime" not in run.totals:
+    closed = evidence.summary.runtime is not None
+    if run.crash and not closed:
         planned = f" of {run.planned_steps:,}" if run.planned_steps else ""
-        quoted = run.crash.replace("`", "'")
-        gist = f"The log ends in an error after step {run.last_step:,}{planned}: `{quoted}`"
-        return Finding("warning", (), ((run.last_step, max(run.planned_steps or 0, run.last_step)),), gist)
+        gist = f"The log ends in an error after step {run.last_step:,}{planned}: {code_span(run.crash)}"
+        missing = (run.last_step, max(run.planned_steps or 0, run.last_step))
+        return Finding(Severity.WARNING, (), (missing,), gist, quotes_crash=True)
     if not run.planned_steps:
         raise NotChecked("the log does not give the planned number of steps")
     if run.last_step >= limits["share"] * run.planned_steps:
         return None
-    closed = (
-        "The Trainer closed the run itself, as after early stopping." if "train_runtime" in run.totals else ""
-    )
     gist = f"The log stops at step {run.last_step:,} of {run.planned_steps:,}."
-    return Finding("note", (), ((run.last_step, run.planned_steps),), gist, closed)
+    detail = "The Trainer closed the run itself, as after early stopping." if closed else ""
+    return Finding(Severity.NOTE, (), ((run.last_step, run.planned_steps),), gist, detail)
 
 
 RULE = Rule(
@@ -38,4 +40,5 @@ RULE = Rule(
     thresholds={
         "share": (0.99, "the share of the planned steps that counts as complete"),
     },
+    telling=Telling.LAST,
 )

@@ -4,11 +4,13 @@ from runcard.analysis.shapes import sustained
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during
 from runcard.findings.rule import (
-    REINFORCEMENT,
     Finding,
     Limits,
     Rule,
+    Severity,
+    Telling,
 )
+from runcard.metrics.roles import REINFORCEMENT
 from runcard.wording import number
 
 
@@ -20,15 +22,11 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         return None
     span = (int(series.steps[found[0]]), int(series.steps[-1]))
     late = number(median(series.values[-max(end_window(len(series)), 3) :]), 2)
-    return Finding(
-        "note" if evidence.improved else "warning",
-        (key,),
-        (span,),
-        f"KL stayed high {during(span, series)}, ending near {late}.",
-        "It was high in the first row already: the reference may not be the starting model."
-        if not found[0]
-        else "",
-    )
+    detail = ""
+    if found[0] == 0:
+        detail = "It was high in the first row already: the reference may not be the starting model."
+    gist = f"KL stayed high {during(span, series)}, ending near {late}."
+    return Finding(Severity.NOTE if evidence.improved else Severity.WARNING, (key,), (span,), gist, detail)
 
 
 RULE = Rule(
@@ -45,4 +43,5 @@ RULE = Rule(
         "per_token": (1, "the level for a KL per token"),
         "per_response": (50, "the level for a KL summed over the response"),
     },
+    telling=Telling.EVEN_AS_SYMPTOM,
 )

@@ -2,11 +2,11 @@ from runcard.analysis.spikes import FEWEST_POINTS, find_spikes
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import spike_finding
 from runcard.findings.rule import (
-    REINFORCEMENT,
     Finding,
     Limits,
     Rule,
 )
+from runcard.metrics.roles import REINFORCEMENT
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
@@ -30,4 +30,5 @@ RULE = Rule(
         "factor": (10, "the least ratio to the local median"),
         "least": (0.1, "the least height per token; a hundred times this per response"),
     },
+    explains=("grad-spike",),
 )

@@ -1,28 +1,26 @@
 from runcard.analysis.shapes import ramp
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import (
-    REINFORCEMENT,
     Finding,
     Limits,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.wording import from_to
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key("length")
+    key = evidence.key(Role.LENGTH)
     lengths, metric = evidence.finite(key, 10), evidence.summary.metrics[key]
     low, high = sorted((metric.early.value, metric.late.value))
     if not evidence.moved(key) or high < limits["factor"] * low:
         return None
-    return Finding(
-        "note" if evidence.improved else "warning",
-        (key,),
-        (ramp(lengths),),
-        f"Completions {'grew' if evidence.moved(key) > 0 else 'shrank'} "
-        f"{from_to(metric.early.value, metric.late.value)} tokens"
-        f"{'' if evidence.improved else ', with no clear gain in reward'}.",
-    )
+    verb = "grew" if evidence.moved(key) > 0 else "shrank"
+    drift = f"Completions {verb} {from_to(metric.early.value, metric.late.value)} tokens"
+    if evidence.improved:
+        return Finding(Severity.NOTE, (key,), (ramp(lengths),), f"{drift}.")
+    return Finding(Severity.WARNING, (key,), (ramp(lengths),), f"{drift}, with no clear gain in reward.")
 
 
 RULE = Rule(

@@ -1,21 +1,22 @@
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import (
-    WITH_LOSS,
+    Effect,
     Finding,
     Limits,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import WITH_LOSS, Role
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key("loss")
-    losses, accuracy = evidence.finite(key, 3), evidence.optional("token_accuracy")
+    key = evidence.key(Role.LOSS)
+    losses, accuracy = evidence.finite(key, 3), evidence.optional(Role.TOKEN_ACCURACY)
     if losses.values.any() or (accuracy and accuracy.values.max() > 0):
         return None
-    gist = (
-        f"The loss{' and the token accuracy were' if accuracy else ' was'} exactly 0 from the first row on."
-    )
-    return Finding("error", (key,), (evidence.whole_run,), gist)
+    subject = "The loss and the token accuracy were" if accuracy else "The loss was"
+    gist = f"{subject} exactly 0 from the first row on."
+    return Finding(Severity.ERROR, (key,), (evidence.whole_run,), gist)
 
 
 RULE = Rule(
@@ -28,4 +29,6 @@ RULE = Rule(
     "matches. A loss that was NaN from the start looks the same.",
     remedy="Raise `max_length`, and print the labels of one batch under `assistant_only_loss` or "
     "`completion_only_loss`.",
+    effects=Effect.FAILS_RUN | Effect.VOIDS_VALUES,
+    explains=("non-finite",),
 )

@@ -2,11 +2,12 @@ from runcard.analysis.shapes import steps_of, sustained
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during, mean_over
 from runcard.findings.rule import (
-    REINFORCEMENT,
     Finding,
     Limits,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import REINFORCEMENT
 from runcard.wording import number
 
 
@@ -19,7 +20,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         return None
     span = steps_of(series, found)
     return Finding(
-        "warning",
+        Severity.WARNING,
         (key,),
         (span,),
         f"KL was negative {during(span, series)}, at {number(mean_over(series, span))} on average.",

@@ -2,16 +2,17 @@ import math
 
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import (
-    ANY_KIND,
     Finding,
     Limits,
     NotChecked,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import ANY_KIND, Role
 from runcard.wording import number
 
-# Says no more than the verdict does, so the paragraph leaves it out.
-NO_PROGRESS = "The headline metric did not change by enough to matter."
+# Under this, rounding to a power of ten would underflow.
+_SMALLEST_KL = 1e-300
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
@@ -21,15 +22,15 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     change = evidence.change(key)
     if not change.flat and not change.sign:
         raise NotChecked("the log is too short or too noisy to tell")
-    if not change.flat or evidence.moved(evidence.words.key("loss")) < 0:
+    if not change.flat or evidence.moved(evidence.vocabulary.key(Role.LOSS)) < 0:
         return None
-    kl, rate = evidence.optional("kl"), evidence.optional("learning_rate")
-    if kl and 1e-300 < kl.values.max() < limits["kl"]:
-        gist = f"KL never passed {_rounded_up(float(kl.values.max()))}, so the policy hardly moved."
-    else:
-        gist = NO_PROGRESS
+    kl, rate = evidence.optional(Role.KL), evidence.optional(Role.LEARNING_RATE)
     detail = f"The learning rate peaked at {number(float(rate.values.max()))}." if rate else ""
-    return Finding("warning", (key,), (evidence.whole_run,), gist, detail)
+    if kl and _SMALLEST_KL < kl.values.max() < limits["kl"]:
+        gist = f"KL never passed {_rounded_up(float(kl.values.max()))}, so the policy hardly moved."
+        return Finding(Severity.WARNING, (key,), (evidence.whole_run,), gist, detail)
+    gist = "The headline metric did not change by enough to matter."
+    return Finding(Severity.WARNING, (key,), (evidence.whole_run,), gist, detail, restates_verdict=True)
 
 
 def _rounded_up(value: float) -> str:
@@ -50,4 +51,6 @@ RULE = Rule(
     thresholds={
         "kl": (0.005, "the KL under which the policy is said to have hardly moved"),
     },
+    explained_by=("masked-labels", "non-finite", "no-signal", "frozen-weights", "preference-stuck"),
+    dropped_once_explained=True,
 )

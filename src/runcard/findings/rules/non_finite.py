@@ -1,102 +1,97 @@
 import numpy as np
 
-from runcard.analysis.shapes import steps_of, stretches
+from runcard.analysis.shapes import Span, steps_of, stretches
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during
 from runcard.findings.rule import (
-    ANY_KIND,
+    Effect,
     Finding,
     Limits,
     NotChecked,
     Rule,
+    Severity,
 )
-from runcard.wording import listed, number
+from runcard.metrics.roles import ANY_KIND, Role
+from runcard.wording import listed, number, percent
 
+# NaN in these means that training itself broke down.
+_VITAL = (Role.LOSS, Role.RL_LOSS, Role.REWARD, Role.GRAD_NORM)
 # A single reward function is left out: NaN there only means that it gave no score.
-_WATCHED = (
-    "loss",
-    "rl_loss",
-    "reward",
-    "grad_norm",
-    "kl",
-    "sequence_kl",
-    "entropy",
-    "policy_loss",
-    "value_loss",
-)
+_WATCHED = (*_VITAL, Role.KL, Role.SEQUENCE_KL, Role.ENTROPY, Role.POLICY_LOSS, Role.VALUE_LOSS)
+_LASTING_ROWS = 3
+_MOST_SPANS = 50
+# A loss under this share of its first value, or under this level, may honestly have reached 0.
+_CONVERGED_SHARE, _CONVERGED_LEVEL = 0.05, 0.01
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    summary = evidence.summary
     watched = [
         m.key
-        for m in evidence.words.meanings.values()
-        if m.role in _WATCHED or m.key == evidence.summary.headline
+        for m in evidence.vocabulary.meanings.values()
+        if m.role in _WATCHED or m.key == summary.headline
     ]
     if not watched:
         raise NotChecked("no loss, reward or gradient norm is logged")
-    broken = [key for key in watched if evidence.summary.non_finite[key]]
+    broken = tuple(key for key in watched if summary.non_finite[key])
     if not broken:
         return _hidden_by_filter(evidence)
-    key = min(broken, key=lambda key: (not _fatal(evidence, key), -evidence.summary.non_finite[key]))
-    series, count = evidence.run.series[key], evidence.summary.non_finite[key]
+    fatal = [key for key in broken if _fatal(evidence, key)]
+    key = max(fatal or broken, key=lambda key: summary.non_finite[key])
+    series, count = evidence.run.series[key], summary.non_finite[key]
     spans = [steps_of(series, found) for found in stretches(~np.isfinite(series.values))]
-    others = f"Also in {listed([f'`{other}`' for other in broken if other != key])}. " if broken[1:] else ""
-    if _fatal(evidence, key):
-        losses = evidence.optional("loss")
-        hidden = losses and losses.values[-1] == 0
-        detail = others + (
-            "The loss reads 0 there, which is how the Trainer's filter shows NaN." if hidden else ""
-        )
-        return Finding(
-            "error",
-            tuple(broken),
-            (spans[-1],),
-            f"`{key}` was NaN or infinite {during(spans[-1], series)}.",
-            detail.strip(),
-        )
-    where = (
-        during(spans[0], series)
-        if len(spans) == 1
-        else f"in {count:,} of {len(series):,} rows, first at step {spans[0][0]:,}"
-    )
+    others = [f"`{other}`" for other in broken if other != key]
+    detail = f"Also in {listed(others)}." if others else ""
+    if fatal:
+        losses = evidence.optional(Role.LOSS)
+        if losses and losses.values[-1] == 0:
+            detail += " The loss reads 0 there, which is how the Trainer's filter shows NaN."
+        gist = f"`{key}` was NaN or infinite {during(spans[-1], series)}."
+        return Finding(Severity.ERROR, broken, (spans[-1],), gist, detail.strip(), _cost(evidence, spans[-1]))
+    if len(spans) == 1:
+        where = during(spans[0], series)
+    else:
+        where = f"in {count:,} of {len(series):,} rows, first at step {spans[0][0]:,}"
     frequent = count > max(limits["share"] * len(series), 1) or count == len(series)
+    severity = Severity.WARNING if frequent else Severity.NOTE
     return Finding(
-        "warning" if frequent else "note",
-        tuple(broken),
-        tuple(spans[:50]),
-        f"`{key}` was NaN or infinite {where}.",
-        others.strip(),
+        severity, broken, tuple(spans[:_MOST_SPANS]), f"`{key}` was NaN or infinite {where}.", detail
     )
 
 
 def _fatal(evidence: Evidence, key: str) -> bool:
     """Whether training itself ended in NaN, and not only something measured beside it."""
-    meaning, values = evidence.words.meanings[key], evidence.run.series[key].values
-    if (
-        meaning.split
-        or meaning.role not in ("loss", "rl_loss", "grad_norm", "reward")
-        or np.isfinite(values[-3:]).any()
-    ):
+    meaning, values = evidence.vocabulary.meanings[key], evidence.run.series[key].values
+    if meaning.split or meaning.role not in _VITAL or np.isfinite(values[-_LASTING_ROWS:]).any():
         return False
-    losses = evidence.optional("loss") or evidence.optional("rl_loss")
+    losses = evidence.optional(Role.LOSS) or evidence.optional(Role.RL_LOSS)
     still_learning = evidence.improved and losses is not None and losses.values[-1] != 0
-    return meaning.role != "grad_norm" or not still_learning
+    return meaning.role != Role.GRAD_NORM or not still_learning
 
 
 def _hidden_by_filter(evidence: Evidence) -> Finding | None:
     """The Trainer logs a window of NaN losses as exactly 0."""
-    losses, gradients = evidence.optional("loss"), evidence.optional("grad_norm")
+    losses, gradients = evidence.optional(Role.LOSS), evidence.optional(Role.GRAD_NORM)
     if not losses or not losses.values.any() or (gradients and gradients.values[-1] > 0):
         return None
     last = int(np.flatnonzero(losses.values)[-1])
-    if len(losses) - last <= 3 or losses.values[last] < 0.05 * losses.values[0] or losses.values[last] < 0.01:
+    before = float(losses.values[last])
+    zeros = len(losses) - last - 1
+    if zeros < _LASTING_ROWS or before < max(_CONVERGED_SHARE * losses.values[0], _CONVERGED_LEVEL):
         return None
     span = steps_of(losses, (last + 1, len(losses) - 1))
     gist = (
-        f"The loss dropped from {number(float(losses.values[last]))} to exactly 0 {during(span, losses)}, "
+        f"The loss dropped from {number(before)} to exactly 0 {during(span, losses)}, "
         "which is how the Trainer logs NaN (inferred)."
     )
-    return Finding("error", (evidence.key("loss"),), (span,), gist)
+    return Finding(Severity.ERROR, (evidence.key(Role.LOSS),), (span,), gist, cost=_cost(evidence, span))
+
+
+def _cost(evidence: Evidence, broken: Span) -> str:
+    onset, last_step = broken[0], evidence.run.last_step
+    if not 0 <= onset < last_step:
+        return ""
+    return f"{percent(1 - onset / last_step)} of the steps came after the numbers broke down."
 
 
 RULE = Rule(
@@ -113,4 +108,7 @@ RULE = Rule(
     thresholds={
         "share": (0.05, "the share of rows above which passing NaNs are a warning"),
     },
+    effects=Effect.FAILS_RUN | Effect.VOIDS_VALUES,
+    explains=("kl-spike", "grad-spike", "loss-spike", "frozen-weights", "collapse", "entropy-collapse"),
+    explains_from=Severity.ERROR,
 )

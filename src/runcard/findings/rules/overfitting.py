@@ -1,75 +1,99 @@
+import math
+from dataclasses import dataclass
+
 import numpy as np
 
 from runcard.analysis.noise import block_means, median
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import (
-    WITH_LOSS,
     Finding,
     Limits,
     NotChecked,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import WITH_LOSS, Role
 from runcard.model import Series
 from runcard.wording import counted, from_to, spelled
 
+_FEWEST_EVALUATIONS = 4
+# More evaluations than this are averaged in blocks.
+_MOST_BLOCKS = 40
+# The median size of a second difference of unit noise: 0.6745 times the root of 6.
+_MEDIAN_SECOND_DIFFERENCE = 1.65
+# The training loss rose too if it gained this share of its first value.
+_TRAINING_RISE = 0.02
+
+
+@dataclass(frozen=True)
+class _Turn:
+    key: str
+    step: int
+    lowest: float
+    late: float
+
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    training = evidence.finite(evidence.key("loss"), 3)
-    keys = [key for key in evidence.words.keys("loss", evaluation=True) if len(evidence.finite(key, 0)) >= 4]
+    training = evidence.finite(evidence.key(Role.LOSS), 3)
+    evaluated = evidence.vocabulary.keys(Role.LOSS, evaluation=True)
+    keys = [key for key in evaluated if len(evidence.finite(key, 0)) >= _FEWEST_EVALUATIONS]
     if not keys:
         raise NotChecked("it needs four values of `eval_loss`")
-    turns = {key: turn for key in keys if (turn := _turn(evidence.finite(key), training, limits["rise"]))}
+    turns = list(filter(None, (_turn(key, evidence.finite(key), training, limits["rise"]) for key in keys)))
     if not turns:
         return None
-    key = max(turns, key=lambda key: turns[key][2] / turns[key][1])
-    step, lowest, late = turns[key]
-    headline = evidence.summary.headline
-    score_held = False
-    if (
-        headline
-        and evidence.summary.direction > 0
-        and evidence.words.meanings[headline].split
-        and evidence.improved
-    ):
-        then = evidence.finite(headline).between(0, step).values[-1:]
-        score_held = bool(len(then)) and evidence.summary.metrics[headline].late.value >= then[0]
-    details = [
-        f"This holds for {'all' if len(turns) == len(keys) else f'{spelled(len(turns))} of'} "
-        f"{counted(len(keys), 'evaluation set')}."
-        if keys[1:]
-        else "",
-        f"`{headline}` did not suffer, so the model may only have grown overconfident." if score_held else "",
-    ]
+    worst = max(turns, key=lambda turn: turn.late / turn.lowest)
+    details = []
+    if len(keys) > 1:
+        how_many = "all" if len(turns) == len(keys) else f"{spelled(len(turns))} of"
+        details.append(f"This holds for {how_many} {counted(len(keys), 'evaluation set')}.")
+    score_held = _score_held(evidence, worst.step)
+    if score_held:
+        details.append(
+            f"`{evidence.summary.headline}` did not suffer, so the model may only have grown overconfident."
+        )
     return Finding(
-        "note" if score_held else "warning",
-        (key, *(other for other in turns if other != key)),
-        ((step, int(evidence.finite(key).steps[-1])),),
-        f"`{key}` was lowest at step {step:,}, then rose {from_to(lowest, late)} while the training "
-        "loss did not.",
-        " ".join(filter(None, details)),
+        Severity.NOTE if score_held else Severity.WARNING,
+        (worst.key, *(turn.key for turn in turns if turn is not worst)),
+        ((worst.step, int(evidence.finite(worst.key).steps[-1])),),
+        f"`{worst.key}` was lowest at step {worst.step:,}, then rose {from_to(worst.lowest, worst.late)} "
+        "while the training loss did not.",
+        " ".join(details),
     )
 
 
-def _turn(held_out: Series, training: Series, rise: float) -> tuple[int, float, float] | None:
-    """The step of the lowest evaluation loss, that loss and the late one, if the rise is beyond noise."""
-    size = -(-len(held_out) // 40)
-    level = block_means(held_out.values, size)
+def _score_held(evidence: Evidence, step: int) -> bool:
+    """Whether the headline is an evaluation score that ends no lower than it was at `step`."""
+    summary = evidence.summary
+    if summary.headline is None or not summary.headline_is_evaluation:
+        return False
+    if summary.direction < 0 or not evidence.improved:
+        return False
+    until_then = evidence.finite(summary.headline).between(0, step).values
+    return len(until_then) > 0 and bool(summary.metrics[summary.headline].late.value >= until_then[-1])
+
+
+def _turn(key: str, held_out: Series, training: Series, rise: float) -> _Turn | None:
+    """Where the evaluation loss was lowest, if its rise since then is beyond noise."""
+    level = block_means(held_out.values, math.ceil(len(held_out) / _MOST_BLOCKS))
     lowest = int(np.argmin(level))
     after = level[lowest + 1 :]
     if len(after) < 2 or level[lowest] <= 0:
         return None
     late = median(after[-3:]) if len(after) > 3 else float(after[-2:].mean())
     # Second differences are blind to the curve's own slope.
-    jitter = median(np.abs(np.diff(level, 2))) / 1.65
+    jitter = median(np.abs(np.diff(level, 2))) / _MEDIAN_SECOND_DIFFERENCE
     if late - level[lowest] < max(rise * level[lowest], 4 * jitter):
         return None
     best = int(np.argmin(held_out.values))
     step = int(held_out.steps[best])
     since = training.between(step, np.inf).values
-    part = max(len(since) // 3, 1)
-    if len(since) < 2 or since[-part:].mean() > since[:part].mean() + 0.02 * abs(training.values[0]):
+    third = max(len(since) // 3, 1)
+    if len(since) < 2 or since[-third:].mean() > since[:third].mean() + _TRAINING_RISE * abs(
+        training.values[0]
+    ):
         return None
-    return step, float(held_out.values[best]), float(level[-1])
+    return _Turn(key, step, float(held_out.values[best]), float(level[-1]))
 
 
 RULE = Rule(

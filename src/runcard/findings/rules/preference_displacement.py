@@ -4,18 +4,20 @@ from runcard.findings.rule import (
     Finding,
     Limits,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import Kind, Role
 from runcard.wording import from_to
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key, margin = evidence.key("chosen"), evidence.key("margin")
+    key, margin = evidence.key(Role.CHOSEN), evidence.key(Role.MARGIN)
     chosen, metric = evidence.finite(key, 10), evidence.summary.metrics[key]
     fall = metric.early.value - metric.late.value
     if evidence.moved(key) >= 0 or evidence.moved(margin) <= 0 or fall < limits["fall"]:
         return None
     return Finding(
-        "warning" if fall >= limits["severe"] else "note",
+        Severity.WARNING if fall >= limits["severe"] else Severity.NOTE,
         (key, margin),
         (ramp(chosen),),
         "The margin grew, but the reward of the chosen answers fell too, "
@@ -26,7 +28,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
 RULE = Rule(
     "preference-displacement",
     "Chosen answers became less likely",
-    ("preference",),
+    (Kind.PREFERENCE,),
     check,
     looks_for="A reward of the chosen answers that clearly falls while the margin grows.",
     means="The model is making both answers less likely. A moderate fall is routine; a large one can "

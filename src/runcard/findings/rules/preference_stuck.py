@@ -1,19 +1,24 @@
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import (
+    Effect,
     Finding,
     Limits,
     NotChecked,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import Kind, Role
 from runcard.wording import number, percent
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key("margin")
+    key = evidence.key(Role.MARGIN)
     margins, late = evidence.finite(key, 10), evidence.summary.metrics[key].late.value
     if not margins.values.any():
-        return Finding("error", (key,), (evidence.whole_run,), "The reward margin was exactly 0 throughout.")
-    accuracy = evidence.optional("preference_accuracy")
+        return Finding(
+            Severity.ERROR, (key,), (evidence.whole_run,), "The reward margin was exactly 0 throughout."
+        )
+    accuracy = evidence.optional(Role.PREFERENCE_ACCURACY)
     if not accuracy:
         raise NotChecked("`rewards/accuracies` is not logged")
     ranked = float(accuracy.values[-len(accuracy) // 3 :].mean())
@@ -23,13 +28,15 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         f"The reward margin ended at {number(late)}, and only {percent(ranked)} of late training pairs "
         "were ranked rightly."
     )
-    return Finding("warning", (key, evidence.key("preference_accuracy")), (evidence.whole_run,), gist)
+    return Finding(
+        Severity.WARNING, (key, evidence.key(Role.PREFERENCE_ACCURACY)), (evidence.whole_run,), gist
+    )
 
 
 RULE = Rule(
     "preference-stuck",
     "Preferences not learned",
-    ("preference",),
+    (Kind.PREFERENCE,),
     check,
     looks_for="A reward margin that stays at or near 0, with preference accuracy no better than chance.",
     means="The policy has not moved from its reference. At exactly 0, `beta` may be 0, or the reference "
@@ -40,4 +47,5 @@ RULE = Rule(
         "margin": (0.01, "the margin under which nothing was learned"),
         "accuracy": (0.55, "the accuracy that still counts as chance"),
     },
+    effects=Effect.FAILS_RUN,
 )

@@ -1,24 +1,17 @@
-import re
-
 from runcard.analysis.shapes import ramp
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    REINFORCEMENT,
-    Finding,
-    Limits,
-    NotChecked,
-    Rule,
-)
+from runcard.findings.rule import Finding, Limits, NotChecked, Rule, Severity
+from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.wording import from_to, listed
-
-# Such rewards are meant to give way to the task.
-_SHAPING = re.compile(r"len(gth)?(_|/|$)|penal|overlong|repet|brevity", re.I)
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    total, metrics = evidence.key("reward"), evidence.summary.metrics
+    total, metrics = evidence.key(Role.REWARD), evidence.summary.metrics
     evidence.finite(total, 20)
-    functions, held_out = evidence.words.keys("function"), evidence.words.keys("reward", evaluation=True)
+    functions, held_out = (
+        evidence.vocabulary.keys(Role.FUNCTION),
+        evidence.vocabulary.keys(Role.REWARD, evaluation=True),
+    )
     if len(functions) < 2 and not held_out:
         raise NotChecked("it needs several reward functions, or an evaluation reward")
     if evidence.moved(total) <= 0:
@@ -26,22 +19,24 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     gain = evidence.change(total).ends.difference
 
     def sacrificed(key: str) -> bool:
-        weight = evidence.weights.get(evidence.words.meanings[key].function)
+        weight = evidence.summary.weights.get(evidence.vocabulary.meanings[key].function)
         if evidence.moved(key) >= 0 or (weight is not None and weight <= 0):
             return False
         return -evidence.change(key).ends.difference * (weight or 1) >= limits["share"] * gain
 
-    fallen = sorted(filter(sacrificed, functions + held_out), key=lambda key: bool(_SHAPING.search(key)))
+    fallen = [evidence.vocabulary.meanings[key] for key in functions + held_out if sacrificed(key)]
     if not fallen:
         return None
-    key, worst = fallen[0], metrics[fallen[0]]
-    name = evidence.words.meanings[key].function or key
+    fallen.sort(key=lambda meaning: meaning.is_shaping)
+    main, *others = fallen
+    journey = from_to(metrics[main.key].early.value, metrics[main.key].late.value)
+    other_keys = listed([f"`{other.key}`" for other in others])
     return Finding(
-        "note" if _SHAPING.search(key) else "warning",
-        (*fallen, total),
-        (ramp(evidence.finite(key)),),
-        f"While the total reward rose, `{name}` fell {from_to(worst.early.value, worst.late.value)}.",
-        f"So did {listed([f'`{other}`' for other in fallen[1:]])}." if fallen[1:] else "",
+        Severity.NOTE if main.is_shaping else Severity.WARNING,
+        (*(meaning.key for meaning in fallen), total),
+        (ramp(evidence.finite(main.key)),),
+        f"While the total reward rose, `{main.function or main.key}` fell {journey}.",
+        f"So did {other_keys}." if others else "",
     )
 
 
@@ -58,4 +53,5 @@ RULE = Rule(
     thresholds={
         "share": (0.05, "the least weighted fall, as a share of the total's gain"),
     },
+    explains=("length-drift", "truncation"),
 )

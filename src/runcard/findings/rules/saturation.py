@@ -5,66 +5,69 @@ from runcard.findings.rule import (
     Finding,
     Limits,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import Kind, Role
 from runcard.wording import number, percent
+
+# A stretch that reaches this share of the log lasts to its end.
+_THE_END = 0.9
+_NEARLY_ALL_TIED, _NEARLY_ALL_RIGHT = 0.9, 0.995
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    if evidence.words.kind == "preference":
+    if evidence.vocabulary.kind == Kind.PREFERENCE:
         return _pairs_separated(evidence, limits)
-    key = evidence.key("reward_std", "tied")
+    key = evidence.key(Role.REWARD_STD, Role.TIED)
     series = evidence.finite(key, 10)
     if not evidence.improved:
         return None
-    if evidence.words.meanings[key].role == "tied":
-        spent, widest = series.values >= 0.9, None
+    if evidence.vocabulary.meanings[key].role == Role.TIED:
+        spent, widest = series.values >= _NEARLY_ALL_TIED, None
     else:
         widest = float(rolling_mean(series.values, max(3, len(series) // 50)).max())
         spent = series.values <= limits["spread"] * widest
     found = sustained(spent, limits["share"], fewest=8, purity=0.75)
-    if not found or found[0] == 0 or found[1] < 0.9 * len(series):
+    if not found or found[0] == 0 or found[1] < _THE_END * len(series):
         return None
     span = (int(series.steps[found[0]]), int(series.steps[-1]))
-    rewards = evidence.finite(evidence.key("reward"))
+    rewards = evidence.finite(evidence.key(Role.REWARD))
     if not rewards.between(*span) or mean_over(rewards, span) < rewards.values.mean():
         return None
-    share, tied = 1 - found[0] / len(series), evidence.optional("tied")
-    late = number(evidence.summary.metrics[key].late.value, 2)
-    what = (
-        "nearly all groups were tied"
-        if widest is None
-        else f"the spread of rewards was small, ending near {late}"
-    )
-    details = [
-        f"The spread had been as wide as {number(widest)}." if widest else "",
-        f"In that time, {percent(mean_over(tied, span))} of groups were tied."
-        if tied and tied.between(*span)
-        else "",
-    ]
+    details = []
+    if widest is None:
+        what = "nearly all groups were tied"
+    else:
+        late = number(evidence.summary.metrics[key].late.value, 2)
+        what = f"the spread of rewards was small, ending near {late}"
+        details.append(f"The spread had been as wide as {number(widest)}.")
+    tied = evidence.optional(Role.TIED)
+    if tied and tied.between(*span):
+        details.append(f"In that time, {percent(mean_over(tied, span))} of groups were tied.")
     return Finding(
-        "warning" if share >= 0.5 else "note",
+        Severity.WARNING if found[0] <= len(series) / 2 else Severity.NOTE,
         (key,),
         (span,),
         f"From about step {span[0]:,} {what}, so later steps had little to learn from.",
-        " ".join(filter(None, details)),
+        " ".join(details),
     )
 
 
 def _pairs_separated(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key("preference_accuracy")
+    key = evidence.key(Role.PREFERENCE_ACCURACY)
     accuracy = evidence.finite(key, 10)
-    found = sustained(accuracy.values >= 0.995, limits["share"], fewest=15, purity=0.97)
-    if not found or found[1] < 0.9 * len(accuracy):
+    found = sustained(accuracy.values >= _NEARLY_ALL_RIGHT, limits["share"], fewest=15, purity=0.97)
+    if not found or found[1] < _THE_END * len(accuracy):
         return None
     span = steps_of(accuracy, found)
     gist = f"The model ranked nearly every training pair rightly {during(span, accuracy)}."
-    return Finding("warning" if found[0] < len(accuracy) / 2 else "note", (key,), (span,), gist)
+    return Finding(Severity.WARNING if found[0] < len(accuracy) / 2 else Severity.NOTE, (key,), (span,), gist)
 
 
 RULE = Rule(
     "saturation",
     "Little left to learn",
-    ("grpo", "preference"),
+    (Kind.GRPO, Kind.PREFERENCE),
     check,
     looks_for="After real gains, the spread of rewards shrinks to a small share of what it was and stays "
     "there; or preference accuracy stays at 1.",
@@ -75,4 +78,5 @@ RULE = Rule(
         "spread": (0.12, "the share of its widest level under which the spread counts as small"),
         "share": (0.2, "the least share of the run"),
     },
+    explains=("entropy-collapse",),
 )

@@ -2,41 +2,44 @@ from runcard.analysis.shapes import steps_of, sustained
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during, mean_over
 from runcard.findings.rule import (
-    REINFORCEMENT,
     Finding,
     Limits,
     NotChecked,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.wording import capital, number, percent
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    if not evidence.words.key("truncated"):
+    if not evidence.vocabulary.key(Role.TRUNCATED):
         return _pinned_length(evidence, limits)
-    key = evidence.key("truncated")
+    key = evidence.key(Role.TRUNCATED)
     cut = evidence.finite(key, 3)
     found = sustained(cut.values >= limits["cut"], limits["share"], fewest=5, purity=0.6)
     if not found:
         return None
     span = steps_of(cut, found)
-    share, longest = mean_over(cut, span), evidence.optional("max_length")
-    cap = evidence.run.settings.get("max_completion_length") or (
-        longest and number(float(longest.values.max()))
-    )
-    when = during(span, cut)
-    gist = (
-        f"{'Every completion was' if share == 1 else f'{capital(percent(share))} of completions were'}"
-        " cut off at "
-        f"{f'{cap} tokens' if cap else 'the length limit'}{'' if when == 'throughout' else f' {when}'}."
-    )
+    share = mean_over(cut, span)
+    subject = "Every completion was" if share == 1 else f"{capital(percent(share))} of completions were"
+    when = "" if found == (0, len(cut) - 1) else f" {during(span, cut)}"
     outgrown = evidence.improved and found[1] < len(cut) / 2
-    return Finding("note" if outgrown else "warning", (key,), (span,), gist)
+    gist = f"{subject} cut off at {_limit(evidence)}{when}."
+    return Finding(Severity.NOTE if outgrown else Severity.WARNING, (key,), (span,), gist)
+
+
+def _limit(evidence: Evidence) -> str:
+    if configured := evidence.run.settings.get("max_completion_length"):
+        return f"{configured} tokens"
+    if longest := evidence.summary.of_role(Role.MAX_LENGTH):
+        return f"{number(longest.max)} tokens"
+    return "the length limit"
 
 
 def _pinned_length(evidence: Evidence, limits: Limits) -> Finding | None:
     """Before TRL 0.17, the only sign is a mean length that sits on one whole number."""
-    lengths = evidence.optional("length")
+    lengths = evidence.optional(Role.LENGTH)
     if lengths and len(lengths) >= 5 and (cap := float(lengths.values.max())).is_integer():
         found = sustained(lengths.values == cap, limits["share"], fewest=5, purity=0.8)
         if found:
@@ -45,7 +48,7 @@ def _pinned_length(evidence: Evidence, limits: Limits) -> Finding | None:
                 f"The mean length was exactly {number(cap)} tokens {during(span, lengths)}, so "
                 "completions were probably cut off (inferred)."
             )
-            return Finding("warning", (evidence.key("length"),), (span,), gist)
+            return Finding(Severity.WARNING, (evidence.key(Role.LENGTH),), (span,), gist)
     raise NotChecked("`completions/clipped_ratio` is not logged")
 
 
@@ -63,4 +66,5 @@ RULE = Rule(
         "cut": (0.5, "the share of cut-off completions at which a batch counts"),
         "share": (0.15, "the least share of the run"),
     },
+    explains=("no-signal", "frozen-weights"),
 )

@@ -4,32 +4,35 @@ from runcard.findings.rule import (
     Limits,
     NotChecked,
     Rule,
+    Severity,
 )
+from runcard.metrics.roles import Kind, Role
 from runcard.wording import capital, counted, listed
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    evidence.key("function")
-    if all(weight is None for weight in evidence.weights.values()):
+    evidence.key(Role.FUNCTION)
+    if all(weight is None for weight in evidence.summary.weights.values()):
         raise NotChecked("the weights cannot be recovered from this log")
-    meanings = [evidence.words.meanings[key] for key in evidence.words.keys("function")]
-    idle = [meaning for meaning in meanings if evidence.weights.get(meaning.function) == 0]
+    meanings = [evidence.vocabulary.meanings[key] for key in evidence.vocabulary.keys(Role.FUNCTION)]
+    idle = [meaning for meaning in meanings if evidence.summary.weights.get(meaning.function) == 0]
     if not idle:
         return None
+    verb = "has" if len(idle) == 1 else "have"
+    names = listed([f"`{meaning.function}`" for meaning in idle], 10)
     return Finding(
-        "note",
+        Severity.NOTE,
         tuple(meaning.key for meaning in idle),
         (evidence.whole_run,),
-        f"{capital(counted(len(idle), 'logged reward function'))} "
-        f"{'has' if len(idle) == 1 else 'have'} weight 0 (inferred).",
-        f"The reward is an exact weighted sum without {listed([f'`{m.function}`' for m in idle], 10)}.",
+        f"{capital(counted(len(idle), 'logged reward function'))} {verb} weight 0 (inferred).",
+        f"The reward is an exact weighted sum without {names}.",
     )
 
 
 RULE = Rule(
     "zero-weight-reward",
     "Reward function with weight 0",
-    ("grpo",),
+    (Kind.GRPO,),
     check,
     looks_for="A reward function that is logged but adds nothing to the reward, by an exact fit of the "
     "reward to its parts.",

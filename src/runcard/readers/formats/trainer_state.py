@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from runcard.errors import RuncardError
-from runcard.model import Run, Setting, warned
+from runcard.hyperparameters import Facts
+from runcard.model import Run, warned
 from runcard.readers.files import decode, parse_json, read_bytes, unpaste
 from runcard.readers.identity import identifying_words
 from runcard.readers.rows import from_rows
@@ -35,14 +36,14 @@ def read(path: Path) -> list[Run]:
         )
     if cut_off:
         run = warned(run, f"The file is cut off; its complete rows, up to step {run.last_step:,}, were read.")
-    settings: dict[str, Setting] = {key: state[key] for key in _SETTINGS if _count(state.get(key))}
+    settings: Facts = {key: state[key] for key in _SETTINGS if _count(state.get(key))}
     best = state.get("best_metric")
     return [
         replace(
             run,
             last_step=max(run.last_step, _count(state.get("global_step")) or 0),
             planned_steps=_count(state.get("max_steps")),
-            settings=settings,
+            all_settings=settings,
             totals=run.totals | ({"best_metric": best} if type(best) is float and abs(best) < 1e308 else {}),
             private=frozenset(identifying_words([state.get("best_model_checkpoint")])),
         )

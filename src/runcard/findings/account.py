@@ -1,0 +1,110 @@
+"""A diagnosis as the reader gets it: without what is muted, and with symptoms under their causes."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from runcard.findings.diagnosis import Diagnosis
+from runcard.findings.incidents import as_incidents
+from runcard.findings.rule import RELATED, AcrossRuns, Effect, Finding, Severity, Telling
+from runcard.findings.rules import RULES
+from runcard.wording import listed, uncapital
+
+_MOST_NOTES_TOLD = 4
+_MOST_RELATED_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Account:
+    paragraph: str
+    # The gravest incident first, and each cause before its symptoms.
+    findings: tuple[Finding, ...]
+    passed: tuple[str, ...]
+    # Why, by rule. A muted rule is listed here, whatever it found.
+    not_checked: dict[str, str]
+    muted: tuple[str, ...]
+
+    @property
+    def quotes_crash(self) -> bool:
+        return any(finding.quotes_crash for finding in self.findings)
+
+
+def account_of(
+    diagnosis: Diagnosis, last_step: int, muted: Collection[str], names: Mapping[str, str]
+) -> Account:
+    """`names` gives each run's name in the report."""
+    passed, not_checked = [], {}
+    for check in diagnosis.checks:
+        if check.rule in muted:
+            not_checked[check.rule] = "muted in `runcard.toml`"
+        elif check.why_not_checked:
+            not_checked[check.rule] = check.why_not_checked
+        elif check.finding is None:
+            passed.append(check.rule)
+    shown = [_named(finding, names) for finding in as_incidents(diagnosis.findings, last_step, muted)]
+    return Account(
+        paragraph=_paragraph(diagnosis, shown),
+        findings=tuple(shown),
+        passed=tuple(passed),
+        not_checked=not_checked,
+        muted=tuple(check.rule for check in diagnosis.checks if check.rule in muted),
+    )
+
+
+def _named(finding: Finding, names: Mapping[str, str]) -> Finding:
+    if not finding.related:
+        return finding
+    others = listed([f"`{names[name]}`" for name in finding.related], _MOST_RELATED_NAMED)
+    return replace(finding, gist=finding.gist.replace(RELATED, others))
+
+
+def _paragraph(diagnosis: Diagnosis, shown: list[Finding]) -> str:
+    events, last, about_others = [], [], []
+    for finding in _worth_telling(shown):
+        rule = RULES[finding.id]
+        if isinstance(rule.check, AcrossRuns):
+            about_others.append(finding)
+        elif rule.telling == Telling.LAST:
+            last.append(finding)
+        else:
+            events.append(finding)
+    surplus_notes = [finding for finding in events if finding.severity == Severity.NOTE][_MOST_NOTES_TOLD:]
+    story = diagnosis.story
+    sentences = [
+        story.opening or _muted_failure(diagnosis, shown),
+        *(_as_told(finding) for finding in events if finding not in surplus_notes),
+        story.sequel,
+        *map(_as_told, last),
+        story.reassurance,
+        *map(_as_told, about_others),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _worth_telling(shown: list[Finding]) -> list[Finding]:
+    told = [finding for finding in shown if finding.cause is None or _told_as_symptom(finding)]
+    told_ids = {finding.id for finding in told}
+    worth = []
+    for finding in told:
+        repeats = finding.severity == Severity.NOTE and told_ids.intersection(RULES[finding.id].untold_beside)
+        if not repeats and not finding.restates_verdict:
+            worth.append(finding)
+    return worth
+
+
+def _told_as_symptom(finding: Finding) -> bool:
+    rule = RULES[finding.id]
+    return Effect.FAILS_RUN in rule.effects or rule.telling == Telling.EVEN_AS_SYMPTOM
+
+
+def _as_told(finding: Finding) -> str:
+    if finding.cause and Effect.FAILS_RUN in RULES[finding.id].effects:
+        return f"That is probably why {uncapital(finding.gist)}"
+    return finding.gist
+
+
+def _muted_failure(diagnosis: Diagnosis, shown: list[Finding]) -> str:
+    """A verdict of "failed" must not stand without a reason."""
+    if any(Effect.FAILS_RUN in finding.effects for finding in shown):
+        return ""
+    reasons = [finding.id for finding in diagnosis.with_effect(Effect.FAILS_RUN)]
+    return f"The verdict rests on {listed(reasons)}, which the author muted."

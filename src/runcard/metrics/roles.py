@@ -1,0 +1,56 @@
+"""What a metric can stand for, and what kind of training a set of metrics reveals."""
+
+from enum import StrEnum, auto
+
+
+class Role(StrEnum):
+    REWARD = auto()
+    REWARD_STD = auto()
+    TIED = auto()
+    FUNCTION = auto()
+    FUNCTION_STD = auto()
+    PENALISED_REWARD = auto()
+    KL_PENALTY = auto()
+    PREFERENCE_ACCURACY = auto()
+    MARGIN = auto()
+    CHOSEN = auto()
+    REJECTED = auto()
+    LOSS = auto()
+    ACCURACY = auto()
+    F1 = auto()
+    TOKEN_ACCURACY = auto()
+    NLL = auto()
+    KL = auto()
+    SEQUENCE_KL = auto()
+    UPDATE_KL = auto()
+    ENTROPY = auto()
+    SEQUENCE_ENTROPY = auto()
+    CLIPPED = auto()
+    CHOSEN_LOGP = auto()
+    REJECTED_LOGP = auto()
+    SAMPLER_GAP = auto()
+    IMPORTANCE = auto()
+    LENGTH = auto()
+    TRUNCATED = auto()
+    MAX_LENGTH = auto()
+    MIN_LENGTH = auto()
+    FINISHED_LENGTH = auto()
+    GRAD_NORM = auto()
+    LEARNING_RATE = auto()
+    POLICY_LOSS = auto()
+    VALUE_LOSS = auto()
+    TOKENS = auto()
+    RL_LOSS = auto()
+
+
+class Kind(StrEnum):
+    GRPO = auto()
+    PPO = auto()
+    PREFERENCE = auto()
+    SUPERVISED = auto()
+    OTHER = auto()
+
+
+REINFORCEMENT = (Kind.GRPO, Kind.PPO)
+WITH_LOSS = (Kind.SUPERVISED, Kind.PREFERENCE)
+ANY_KIND = tuple(Kind)

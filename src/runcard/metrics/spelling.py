@@ -1,0 +1,88 @@
+"""How the Trainer and its trackers spell keys, for the readers that must undo or apply it."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from runcard.metrics import vocabulary_of
+from runcard.metrics.roles import Role
+
+_EVALUATION = "eval_"
+_RUNTIME_OF_SET = re.compile(r"(eval_(?:.+_)?)runtime")
+_TRACKER_PREFIXES = {"train/": "", "eval/": _EVALUATION, "test/": "test_"}
+# They count training's progress, whichever row they stand in.
+_PROGRESS_ROLES = (None, Role.TOKENS, Role.LEARNING_RATE)
+_CLOSING_RUNTIME, _CLOSING_LOSS = "train_runtime", "train_loss"
+_TOTALS = {
+    _CLOSING_RUNTIME,
+    "train_samples_per_second",
+    "train_steps_per_second",
+    "train_tokens_per_second",
+    "total_flos",
+}
+
+
+def evaluation_key(key: str) -> str:
+    return _EVALUATION + key
+
+
+def held_out_key(key: str, *, test: bool) -> str:
+    """For a key whose row is marked as held out. One that says so itself stays."""
+    if key.startswith(("eval", "val", "test")):
+        return key
+    return f"test_{key}" if test else evaluation_key(key)
+
+
+def is_closing_row(keys: Collection[str]) -> bool:
+    """The Trainer ends with one row about the whole run."""
+    return _CLOSING_LOSS in keys
+
+
+def total_keys(keys: Collection[str]) -> set[str]:
+    """Those that are facts about the whole run, and no points of a curve."""
+    totals = _TOTALS | {_CLOSING_LOSS} if _CLOSING_RUNTIME in keys else _TOTALS
+    return totals.intersection(keys)
+
+
+def closing_keys(keys: Collection[str]) -> set[str]:
+    """The totals, if the Trainer evidently wrote them."""
+    return total_keys(keys) if _CLOSING_RUNTIME in keys else set()
+
+
+def is_tracked_trainer(keys: Collection[str]) -> bool:
+    """Other libraries use `train/` too, but not for the epoch."""
+    return "train/epoch" in keys
+
+
+def without_tracker_prefix(key: str) -> str:
+    for tracked, plain in _TRACKER_PREFIXES.items():
+        if key.startswith(tracked):
+            return plain + key.removeprefix(tracked)
+    return key
+
+
+def keys_with_set_name(row: tuple[str, ...]) -> dict[str, str]:
+    """TRL leaves the set's name off its own keys in an evaluation row, and in 0.14 the `eval_` too."""
+    names = {key: key for key in row}
+    prefixes = _set_prefixes(row)
+    if len(prefixes) != 1 or "loss" in row or is_closing_row(row):
+        return names
+    (prefix,) = prefixes
+    for key, meaning in vocabulary_of(row).meanings.items():
+        from_trl = key.startswith(_EVALUATION) or meaning.role not in _PROGRESS_ROLES
+        if from_trl and not key.startswith(prefix):
+            names[key] = prefix + key.removeprefix(_EVALUATION)
+    return names
+
+
+def keys_of_mixed_sets(keys: Collection[str]) -> list[str]:
+    """TRL logs its own keys for every set under one name, and a tracker keeps no trace of which is which."""
+    prefixes = _set_prefixes(keys)
+    if len(prefixes) < 2 or _EVALUATION in prefixes:
+        return []
+    return [key for key in keys if key.startswith(_EVALUATION) and not key.startswith(prefixes)]
+
+
+def _set_prefixes(keys: Iterable[str]) -> tuple[str, ...]:
+    """The Trainer times each evaluation set under the set's own prefix."""
+    timed = map(_RUNTIME_OF_SET.fullmatch, keys)
+    return tuple(match[1] for match in timed if match)
