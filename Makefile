@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs snapshots
+.PHONY: demo test lint lint-browser docs snapshots
 
 demo: .venv/installed
 	$(BIN)/runcard build examples/runs -o site
@@ -13,6 +13,12 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+lint-browser:
+	npm ci --silent --prefix .ci/browser
+	.ci/browser/node_modules/.bin/tsc --project .ci/browser
+	.ci/browser/node_modules/.bin/eslint --config .ci/browser/eslint.config.mjs \
+		$$(grep -l '^// @ts-check' templates/static/*.js)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -17,10 +17,12 @@ from pathlib import Path
 import numpy as np
 
 from runcard.errors import RuncardError
-from runcard.readers import formats
-from runcard.readers.inert_pickle import read_object
-from runcard.readers.published import with_fields
-from runcard.readers.rows import run_of
+from runcard.readers.formats import console, events, json_lines, tables, trainer_state, wandb
+from runcard.readers.formats.format import Format
+from runcard.readers.parsing.inert_pickle import read_object
+from runcard.readers.parsing.safe_yaml import read_yaml
+from runcard.readers.rows.columns import run_of
+from runcard.readers.settings.fields import with_fields
 
 TRACES = Path(__file__).parent.parent / "tests/fixtures/traces"
 _PIECES = [
@@ -43,30 +45,41 @@ def _read_pickle(path):
     return with_fields(run_of({}), read_object(archive.getvalue()).state)
 
 
+def _read_yaml(path):
+    return with_fields(run_of({}), read_yaml(path))
+
+
 # By name: the format, or a function that reads a path, and a sound file to start from.
 PARSERS = {
     "state": (
-        formats.TRAINER_STATE,
+        trainer_state.FORMAT,
         lambda: re.sub(rb'\s+"(c|rewards).*,', b"", (TRACES / "state/trainer_state.json").read_bytes()),
     ),
-    "events": (formats.EVENTS, lambda: next((TRACES / "events").iterdir()).read_bytes()[:12_000]),
-    "wandb": (formats.WANDB, lambda: _member(TRACES.parent / "stores.zip", ".wandb")[:3000]),
+    "events": (events.FORMAT, lambda: next((TRACES / "events").iterdir()).read_bytes()[:12_000]),
+    "wandb": (wandb.FORMAT, lambda: _member(TRACES.parent / "stores.zip", ".wandb")[:3000]),
     "console": (
-        formats.CONSOLE,
+        console.FORMAT,
         lambda: (TRACES / "console/train.log").read_bytes()[:5000] + b"{'eval_loss': 1, 'epoch': 0.1}",
     ),
     "verl": (
-        formats.CONSOLE,
+        console.FORMAT,
         lambda: (
             b"step:1 - critic/score/mean:0.5 - actor/lr(1e-4):0.01\n" * 3
             + b"Traceback (most recent call last)\nOSError: /a/b"
         ),
     ),
-    "csv": (formats.TABLE, lambda: b'Title\nrun;epoch;step;loss\na;0;1;"0,5"\na;1;2;1.000,25\nb;0;1;5%\n'),
+    "csv": (tables.FORMAT, lambda: b'Title\nrun;epoch;step;loss\na;0;1;"0,5"\na;1;2;1.000,25\nb;0;1;5%\n'),
     "jsonl": (
-        formats.JSON_LINES,
+        json_lines.FORMAT,
         lambda: (
             b'{"step": 1, "data": {"loss": 2}}\n{"global_step/max_steps": "2/4", "loss": 1, "epoch": 1}\n' * 2
+        ),
+    ),
+    "yaml": (
+        _read_yaml,
+        lambda: (
+            b"base: &b {lr: 1e-3, day: 2026-01-02}\n"
+            b"ours:\n  <<: *b\n  size: !!python/tuple [1, *b]\nn: !!int 4\n"
         ),
     ),
     "pickle": (_read_pickle, lambda: _member(TRACES / "state/training_args.bin", "data.pkl")),
@@ -92,7 +105,7 @@ def survives(parser, data, folder):
     path.write_bytes(data)
     try:
         with np.errstate(all="ignore"):
-            if isinstance(reader, formats.Format):
+            if isinstance(reader, Format) and reader.recognises:
                 reader.recognises(path, data.decode(errors="replace"))
             getattr(reader, "read", reader)(path)
     except RuncardError:

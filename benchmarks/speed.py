@@ -1,8 +1,9 @@
-"""Time runcard beside the baseline and MultiQC, as whole processes. Prints the figures of docs/speed.md.
+"""Time runcard beside a plain load and MultiQC, as whole processes. Prints the figures of docs/speed.md.
 
 python benchmarks/speed.py SCRATCH [CASE...]    Needs psutil, and 2.5 GB in SCRATCH. Linux or macOS.
 """
 
+import base64
 import compileall
 import json
 import os
@@ -12,15 +13,15 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import psutil
 import workloads
 from workloads import made
-
-from runcard.charts.pack import unpack
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples/runs"
@@ -66,8 +67,8 @@ def build(runs, out):
     return [RUNCARD, "build", runs, "-o", out]
 
 
-def baseline(runs):
-    return [sys.executable, HERE / "baseline.py", runs]
+def plain_load(runs):
+    return [sys.executable, HERE / "plain_load.py", runs]
 
 
 def peers(runs, out):
@@ -82,7 +83,7 @@ def examples(scratch, out):
         "--help": [RUNCARD, "--help"],
         **peers(EXAMPLES, out),
     }
-    side_by_side("examples", commands | {"baseline": baseline(EXAMPLES)}, out)
+    side_by_side("examples", commands | {"plain load": plain_load(EXAMPLES)}, out)
     with tempfile.TemporaryDirectory() as empty:
         cold = seconds(build(EXAMPLES, scratch / "cold.html"), env=os.environ | {"XDG_CACHE_HOME": empty})
     print(
@@ -91,12 +92,21 @@ def examples(scratch, out):
     )
 
 
+def highest(packed, key):
+    """Of a packed curve. `charts/pack.py` describes the format."""
+    index, _, data = zlib.decompress(base64.b64decode(packed)).partition(b"\n")
+    curve = next(curve for curve in json.loads(index)["curves"] if curve["key"] == key)
+    offset, length, width = curve["raw"][1]
+    planes = np.frombuffer(data, np.uint8, length * width, offset).reshape(width, length)
+    return np.frombuffer(planes.T.tobytes(), f"<f{width}").max()
+
+
 def sweep(scratch, out):
     runs, page = made(workloads.sweep, scratch), scratch / "sweep.html"
     commands = {"runcard": build(runs, out), "one file": build(runs, page), **peers(runs, out)}
-    side_by_side("sweep", commands | {"baseline": baseline(runs)}, out, memory=True)
+    side_by_side("sweep", commands | {"plain load": plain_load(runs)}, out, memory=True)
     packs = re.findall(r'id="pack:run-[^"]*">([^<]*)', page.read_text())
-    spikes = sum(unpack(packed)["grad_norm"].raw[1].max() >= workloads.SPIKE for packed in packs)
+    spikes = sum(highest(packed, "grad_norm") >= workloads.SPIKE for packed in packs)
     print(f"sweep as one file: {page.stat().st_size / 1e6:.2f} MB, {spikes} spikes kept")
 
 
@@ -109,7 +119,9 @@ def large(scratch, out):
 
 def long(scratch, out):
     runs, page = made(workloads.long_run, scratch), scratch / "long.html"
-    side_by_side("1,000,000 steps", {"runcard": build(runs, page), "baseline": baseline(runs)}, memory=True)
+    side_by_side(
+        "1,000,000 steps", {"runcard": build(runs, page), "plain load": plain_load(runs)}, memory=True
+    )
     print(f"1,000,000 steps as one file: {page.stat().st_size / 1e6:.2f} MB")
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.signal import lfilter
 
-from runcard.readers.rows import run_of, series_of
+from runcard.readers.rows.columns import run_of, series_of
 
 
 class Draft:

@@ -156,7 +156,7 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
 def test_workers_give_the_same_bytes_and_never_rerun_an_unguarded_script(runs, tmp_path):
     script = """import sys, runcard, runcard.study as study
 print("started")
-study._BYTES_FOR_WORKERS, study._results = 1, None  # Only a worker still has the real function.
+study._BYTES_FOR_WORKERS, study._outcome = 1, None  # Only a worker still has the real function.
 runcard.build(*sys.argv[1:])"""
     if os.cpu_count() < 2:
         pytest.skip("needs two cores")

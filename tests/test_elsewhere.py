@@ -8,7 +8,7 @@ from fsspec.implementations.memory import MemoryFileSystem
 from support import FIXTURES, check, contents, learning, runcard, state_text, write, write_run
 
 import runcard as api
-from runcard.readers import remote
+from runcard.readers.finding import remote
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ from support import only_run, rows_of, write_run
 
 from runcard.analysis.curves import curve_of, extremes
 from runcard.analysis.noise import Noise, estimate_noise
-from runcard.charts.pack import pack, unpack
 from runcard.model import Series
 from runcard.wording import number
 
@@ -73,13 +72,6 @@ def test_smoothing_does_not_lag_and_is_not_biased_by_thinning():
     assert all(y == pytest.approx(1000 + x) for x, y in line.smooth)
     rare = curve_of(Series(steps, (steps % 20 == 10).astype(float)), 100)
     assert rare.smooth[1][1] == pytest.approx(0.05, abs=0.003)
-
-
-def test_packing_keeps_huge_steps_and_values():
-    series = Series(np.array([1, 2**24 + 1, 2**40]), np.array([1e300, np.nan, 1e-300]))
-    (curve,) = unpack(pack({"a": curve_of(series, 10)})).values()
-    assert [curve.raw[0].tolist(), curve.raw[1].tolist()] == [[1, 2**40], [1e300, 1e-300]]
-    assert curve.gaps.tolist() == [2**24 + 1]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def load(path: str | PathLike[str]) -> list[Run]:
     A log that cannot be read gives a warning. If no run is left, `RuncardError` is raised.
     """
     from runcard import pipeline
-    from runcard.readers.remote import local_roots
+    from runcard.readers.finding.remote import local_roots
 
     with local_roots([fspath(path)]) as (root,):
         return pipeline.load(root)
@@ -38,7 +38,7 @@ def build(
     `out` is a folder, or one self-contained file if it ends in `.html`.
     """
     from runcard import pipeline
-    from runcard.readers.remote import local_roots
+    from runcard.readers.finding.remote import local_roots
 
     with local_roots([fspath(path)]) as roots:
         pipeline.build(pipeline.Job(roots, title, anonymize), Path(out))

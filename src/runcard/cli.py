@@ -157,7 +157,7 @@ def _progress(items: Iterable[T], total: int) -> Iterable[T]:
 
 
 def _roots(context: typer.Context, paths: list[str]) -> list[Path]:
-    from runcard.readers.remote import is_remote, local_roots
+    from runcard.readers.finding.remote import is_remote, local_roots
 
     if context.params.get("watch") and any(map(is_remote, paths)):
         raise RuncardError("--watch needs folders on this machine, not URLs or archives.")

@@ -18,3 +18,8 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
 
 def missing_extra(purpose: str, package: str) -> RuncardError:
     return RuncardError(f"{purpose} needs {package}; install it with `pip install {package}`")
+
+
+def cause(error: Exception) -> str:
+    """Why a file could not be read, without the absolute path that an OSError carries."""
+    return (error.strerror or type(error).__name__).lower() if isinstance(error, OSError) else str(error)

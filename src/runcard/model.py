@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from runcard.errors import RuncardError, cause
 from runcard.hyperparameters import Facts, Setting, shown
 
 if TYPE_CHECKING:
@@ -41,28 +44,38 @@ class Series:
 
 @dataclass(frozen=True)
 class Completion:
+    step: int
+    prompt: str
     text: str
     rewards: dict[str, float | None]
     advantage: float | None
 
 
-@dataclass(frozen=True)
-class Prompt:
-    text: str
-    # Best, worst, second best, second worst.
-    completions: tuple[Completion, ...]
-    sampled: int
+class Completions(ABC):
+    """All that a run saved of what its model wrote. It stays on disk, and is read a step at a time."""
 
     @property
-    def tied(self) -> bool:
-        first = self.completions[0]
-        return all((c.advantage, c.rewards) == (first.advantage, first.rewards) for c in self.completions)
+    @abstractmethod
+    def steps(self) -> list[int]:
+        """In order. Raises `RuncardError` or `OSError` if the files cannot be opened."""
 
+    @abstractmethod
+    def at(self, step: int) -> list[Completion]:
+        """As saved. Empty if that step's table is damaged or still being written."""
 
-@dataclass(frozen=True)
-class Samples:
-    by_step: dict[int, tuple[Prompt, ...]]
-    logged_steps: int
+    def __iter__(self) -> Iterator[Completion]:
+        for step in self.steps:
+            yield from self.at(step)
+
+    @cached_property
+    def problem(self) -> str:
+        """Why none can be read, if so."""
+        try:
+            if next(iter(self), None) is None:
+                return "they are damaged, or not laid out as TRL or ms-swift save them"
+        except (RuncardError, OSError) as error:
+            return cause(error)
+        return ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +101,7 @@ class Run:
     seams: tuple[int, ...] = ()
     # The last error of a console log that ends in one.
     crash: str = ""
-    samples: Samples | None = field(default=None, repr=False)
+    completions: Completions | None = field(default=None, repr=False)
     warnings: tuple[str, ...] = ()
     notes: str = field(default="", repr=False)
     # Words that could identify the author. They are never shown.

@@ -16,6 +16,7 @@ from runcard.findings.diagnosis import check_rule_settings, diagnose_together
 from runcard.findings.evidence import Evidence
 from runcard.model import Run, Skipped
 from runcard.naming import distinct, matches_any
+from runcard.pages.material import Material, Materials
 from runcard.readers import find_all, read_source
 from runcard.readers.project import Manuscript, read_manuscript, read_settings
 from runcard.results import Report, Result
@@ -51,43 +52,33 @@ def load(root: Path) -> list[Run]:
 
 
 @np.errstate(all="ignore")
-def examine(job: Job, manuscript: Manuscript | None = None, *, one_file: bool = False) -> Report:
-    settings = read_settings(job.roots)
-    check_rule_settings(settings)
-    sources, skipped = find_all(job.roots)
-    budget = min(_POINTS_PER_RUN, _POINTS_PER_FILE // max(len(sources), 1)) if one_file else _POINTS_PER_RUN
-    results: list[Result] = []
-    for found, unreadable in job.progress(
-        job.studies.of(sources, RunOptions(settings, budget, job.anonymize)), len(sources)
-    ):
-        results += found
-        skipped += unreadable
-    _require_runs(len(results), skipped)
-    _require_metrics(results, settings)
-    results = _with_distinct_names(results)
-    hidden = _hidden_runs(results, settings)
-    results = _diagnosed_together([result for result in results if result.run.name not in hidden], settings)
-    if job.anonymize:
-        results, skipped = [scrubbed(result) for result in results], nameless(skipped)
-    title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
-    compared = compare(results, hidden, settings, anonymous=job.anonymize)
-    return Report(title, compared.entries, compared.tasks, compared.pooled_tasks, tuple(skipped))
+def examine(job: Job, manuscript: Manuscript | None = None) -> Report:
+    """For all that makes no page."""
+    report, _ = _examined(job, manuscript, point_budget=lambda sources: None)
+    return report
 
 
 @np.errstate(all="ignore")
 def build(job: Job, out: Path) -> Report:
     from runcard.pages import site
 
+    def point_budget(sources: int) -> int:
+        return (
+            min(_POINTS_PER_RUN, _POINTS_PER_FILE // max(sources, 1)) if is_one_file(out) else _POINTS_PER_RUN
+        )
+
     manuscript = read_manuscript(job.roots)
-    report = examine(job, manuscript, one_file=is_one_file(out))
+    report, materials = _examined(job, manuscript, point_budget)
     authored = _authored(manuscript, report)
-    files = (
-        {out.name: site.single_file(report, authored)} if is_one_file(out) else site.site(report, authored)
-    )
-    _guard(job, files, report, manuscript)
+    if authored:
+        report = replace(report, warnings=authored.warnings)
     if is_one_file(out):
-        output.write_page(out, files[out.name])
+        page = site.single_file(report, materials, authored)
+        _guard(job, {out.name: page}, report, manuscript)
+        output.write_page(out, page)
     else:
+        files = site.site(report, materials, authored)
+        _guard(job, files, report, manuscript)
         output.write_folder(out, files)
     return report
 
@@ -98,10 +89,43 @@ def export(job: Job, out: Path, width: str) -> Report:
 
     manuscript = read_manuscript(job.roots)
     report = examine(job, manuscript)
-    files = export_files(report, _authored(manuscript, report), width)
+    authored = _authored(manuscript, report)
+    if authored:
+        report = replace(report, warnings=authored.warnings)
+    files = export_files(report, authored, width)
     _guard(job, files, report, manuscript)
     output.write_folder(out, files)
     return report
+
+
+def _examined(
+    job: Job, manuscript: Manuscript | None, point_budget: Callable[[int], int | None]
+) -> tuple[Report, Materials]:
+    """`point_budget` gives each page's share of points, by the number of sources."""
+    settings = read_settings(job.roots)
+    check_rule_settings(settings)
+    sources, skipped = find_all(job.roots)
+    options = RunOptions(settings, job.anonymize, point_budget(len(sources)))
+    results: list[Result] = []
+    materials: dict[Result, Material] = {}
+    for outcome in job.progress(job.studies.of(sources, options), len(sources)):
+        results += outcome.results
+        materials |= outcome.materials
+        skipped += outcome.skipped
+    _require_runs(len(results), skipped)
+    _require_metrics(results, settings)
+
+    names = dict(zip(results, distinct([result.run.name for result in results])))
+    hidden = _hidden_runs(list(names.values()), settings)
+    results = [_renamed(result, name) for result, name in names.items() if name not in hidden]
+    results = _diagnosed_together(results, settings)
+    if job.anonymize:
+        results, skipped = [scrubbed(result) for result in results], nameless(skipped)
+    compared = compare(results, hidden, settings, anonymous=job.anonymize)
+
+    title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
+    report = Report(title, compared.entries, compared.tasks, compared.pooled_tasks, tuple(skipped))
+    return report, {names[result]: material for result, material in materials.items()}
 
 
 def is_one_file(out: Path) -> bool:
@@ -112,13 +136,11 @@ def front_page(out: Path) -> Path:
     return out if is_one_file(out) else out / "index.html"
 
 
-def _with_distinct_names(results: list[Result]) -> list[Result]:
-    names = distinct([result.run.name for result in results])
-    return [replace(result, run=replace(result.run, name=name)) for result, name in zip(results, names)]
+def _renamed(result: Result, name: str) -> Result:
+    return replace(result, run=replace(result.run, name=name))
 
 
-def _hidden_runs(results: list[Result], settings: Settings) -> list[str]:
-    names = [result.run.name for result in results]
+def _hidden_runs(names: list[str], settings: Settings) -> list[str]:
     for patterns in (settings.hidden_runs, *settings.groups.values()):
         for pattern in patterns:
             require_match(pattern, names, "run")

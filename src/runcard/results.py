@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from runcard.analysis.curves import Curve
 from runcard.analysis.groups import Difference
 from runcard.analysis.summary import Summary
 from runcard.findings.account import Account
@@ -16,15 +15,6 @@ from runcard.model import Run, Skipped
 from runcard.palette import Style
 
 
-@dataclass(frozen=True)
-class RunCurves:
-    packed: str
-    headline: Curve | None
-    axes: tuple[str, ...]
-    # The most points drawn per metric, if any had more.
-    thinned_to: int | None
-
-
 @dataclass(frozen=True, eq=False)
 class Result:
     """All that is known of a run, whatever is hidden or muted."""
@@ -32,7 +22,6 @@ class Result:
     run: Run
     summary: Summary
     diagnosis: Diagnosis
-    curves: RunCurves
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,6 +148,10 @@ class Report:
     @property
     def groups(self) -> list[Group]:
         return [group for task in self.tasks for group in task.groups]
+
+    @property
+    def pooled_groups(self) -> list[Group]:
+        return [group for task in self.pooled_tasks for group in task.groups]
 
     def shows(self, level: Severity) -> bool:
         """Whether any finding that is not muted is this grave."""

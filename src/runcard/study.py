@@ -10,21 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from runcard.analysis.summary import summarise, without_metrics
-from runcard.charts.run_curves import run_curves
-from runcard.errors import RuncardError
-from runcard.findings.diagnosis import Diagnosis, diagnose
+from runcard.analysis.summary import summarise
+from runcard.errors import cause
+from runcard.findings.diagnosis import diagnose
 from runcard.findings.evidence import Evidence
 from runcard.model import Run, Skipped, warned
+from runcard.pages.material import Material, material_of
 from runcard.readers import Source, fingerprint, read_source, stamp
-from runcard.readers.files import cause
-from runcard.readers.samples import read_samples
 from runcard.results import Result
 from runcard.settings import Settings
 
-RunOutcome = tuple[list[Result], list[Skipped]]
-# In a single file of many runs, each has less room for samples too.
-_SAMPLED_STEPS, _POINTS_PER_SAMPLED_STEP = (1, 8), 6_000
 # Starting workers costs about as much as this many bytes of logs; and analysing a run, as the second figure.
 _BYTES_FOR_WORKERS, _BYTES_PER_RUN = 60 * 1024**2, 1024**2
 _MOST_WORKERS = 32
@@ -36,87 +31,118 @@ class RunOptions:
     """All that a run's result depends on, besides its files."""
 
     settings: Settings
-    point_budget: int
     anonymous: bool
+    # How many points the run's page may draw. None if no page is made.
+    point_budget: int | None
+
+    @property
+    def with_samples(self) -> bool:
+        return not self.anonymous if self.settings.samples is None else self.settings.samples
 
 
-def study(source: Source, brief: RunOptions) -> RunOutcome:
+@dataclass(frozen=True)
+class RunOutcome:
+    """What came of one source."""
+
+    results: list[Result]
+    materials: dict[Result, Material]
+    skipped: list[Skipped]
+
+
+def study(source: Source, options: RunOptions) -> RunOutcome:
     try:
         with np.errstate(all="ignore"):
-            return _results(source, brief)
+            return _outcome(source, options)
     except Exception as error:  # Whatever one run holds, the others still get their report.
         reason = f"runcard failed on it ({type(error).__name__}: {cause(error)})"
-        return [], [Skipped(source.relative(source.place), reason)]
+        return RunOutcome([], {}, [Skipped(source.relative(source.place), reason)])
 
 
-def _results(source: Source, brief: RunOptions) -> RunOutcome:
+def _outcome(source: Source, options: RunOptions) -> RunOutcome:
     runs, skipped = read_source(source)
-    results: list[Result] = []
-    for run in runs:
-        if brief.anonymous and run.crash:  # It would be quoted in a finding.
-            run = replace(run, crash=run.crash.partition(":")[0].partition(" AT ")[0])
-        summary = summarise(run, brief.settings.headline)
-        diagnosis = diagnose(Evidence(run, summary, brief.settings.headline), brief.settings)
-        with_samples = not brief.anonymous if brief.settings.samples is None else brief.settings.samples
-        if source.folder and with_samples and not results:
-            run = _with_samples(run, source.folder, diagnosis, brief)
-        shown = without_metrics(summary, brief.settings.hidden_metrics)
-        results.append(Result(run, summary, diagnosis, run_curves(run, shown, brief.point_budget)))
-    return results, skipped
+    results = [_result(run, options) for run in runs]
+    materials = {}
+    if options.point_budget is not None:
+        for result in results:
+            materials[result] = material_of(
+                result, options.settings, options.point_budget, with_samples=options.with_samples
+            )
+    return RunOutcome(results, materials, skipped)
 
 
-def _with_samples(run: Run, folder: Path, diagnosis: Diagnosis, brief: RunOptions) -> Run:
-    wanted = [finding.middle for finding in diagnosis.findings if finding.middle is not None]
-    steps = int(np.clip(brief.point_budget // _POINTS_PER_SAMPLED_STEP, *_SAMPLED_STEPS))
-    try:
-        return replace(run, samples=read_samples(folder, wanted, steps))
-    except (RuncardError, OSError) as error:
-        return warned(run, f"The saved completions are not shown: {cause(error)}.")
+def _result(run: Run, options: RunOptions) -> Result:
+    if options.anonymous and run.crash:  # It would be quoted in a finding.
+        run = replace(run, crash=run.crash.partition(":")[0].partition(" AT ")[0])
+    if options.with_samples and run.completions and run.completions.problem:
+        run = warned(run, f"The saved completions are not shown: {run.completions.problem}.")
+    headline = options.settings.headline
+    summary = summarise(run, headline)
+    return Result(run, summary, diagnose(Evidence(run, summary, headline), options.settings))
+
+
+@dataclass(frozen=True)
+class _Remembered:
+    # Changes whenever the outcome may.
+    mark: object
+    outcome: RunOutcome
 
 
 class Studies:
-    """Remembers results between the builds of `--watch`."""
+    """Remembers outcomes between the builds of `--watch`."""
 
     def __init__(self) -> None:
-        self._known: dict[object, tuple[object, RunOutcome]] = {}
+        self._known: dict[Path, _Remembered] = {}
 
-    def of(self, sources: Sequence[Source], brief: RunOptions) -> Iterator[RunOutcome]:
+    def of(self, sources: Sequence[Source], options: RunOptions) -> Iterator[RunOutcome]:
         earlier, self._known = self._known, {}
-        marks = {source: (fingerprint(source), brief) for source in sources}
-        changed = [s for s in sources if s.place not in earlier or earlier[s.place][0] != marks[s]]
-        fresh, pending = _study_all(changed, brief), set(changed)
+        marks = {source: (fingerprint(source), options) for source in sources}
+        unchanged = {s for s in sources if s.place in earlier and earlier[s.place].mark == marks[s]}
+        fresh = _study_all([source for source in sources if source not in unchanged], options)
         for source in sources:
-            studied = next(fresh) if source in pending else earlier[source.place][1]
+            before = earlier.get(source.place)
+            outcome = earlier[source.place].outcome if source in unchanged else next(fresh)
             # A log caught in the middle of being rewritten holds nothing, for a moment.
-            if not studied[0] and source.place in earlier:
-                studied = earlier[source.place][1] if earlier[source.place][1][0] else studied
-            self._known[source.place] = (marks[source], studied)
-            yield studied
+            if not outcome.results and before and before.outcome.results:
+                outcome = before.outcome
+            self._known[source.place] = _Remembered(marks[source], outcome)
+            yield outcome
 
 
-def _study_all(sources: Sequence[Source], brief: RunOptions) -> Iterator[RunOutcome]:
-    """loky, unlike multiprocessing, neither forks a training job nor runs its main script again."""
+def _study_all(sources: Sequence[Source], options: RunOptions) -> Iterator[RunOutcome]:
     done = 0
-    work = sum(_BYTES_PER_RUN + max((stamp(path) or (0, 0))[0] for path, _ in s.logs) for s in sources)
-    if sources[1:] and work >= _BYTES_FOR_WORKERS:
-        import loky
-
-        workers = min(loky.cpu_count(), len(sources), _MOST_WORKERS, 2 * work // _BYTES_FOR_WORKERS)
+    workers = _workers_worth_starting(sources)
+    if workers > 1:
         # Where processes are forbidden, or a worker is killed, the rest is done here.
         with suppress(OSError, BrokenExecutor, AssertionError, NotImplementedError):
-            for studied in _in_workers(sources, brief, workers) if workers > 1 else ():
+            for outcome in _in_workers(sources, options, workers):
                 done += 1
-                yield studied
-    yield from (study(source, brief) for source in sources[done:])
+                yield outcome
+    for source in sources[done:]:
+        yield study(source, options)
 
 
-def _in_workers(sources: Sequence[Source], brief: RunOptions, workers: int) -> Iterator[RunOutcome]:
+def _workers_worth_starting(sources: Sequence[Source]) -> int:
+    work = sum(_BYTES_PER_RUN + _largest_log(source) for source in sources)
+    if len(sources) < 2 or work < _BYTES_FOR_WORKERS:
+        return 0
+    import loky
+
+    return int(min(loky.cpu_count(), len(sources), _MOST_WORKERS, 2 * work // _BYTES_FOR_WORKERS))
+
+
+def _largest_log(source: Source) -> int:
+    stamps = filter(None, (stamp(log.path) for log in source.logs))
+    return max((size for size, _ in stamps), default=0)
+
+
+def _in_workers(sources: Sequence[Source], options: RunOptions, workers: int) -> Iterator[RunOutcome]:
+    """loky, unlike multiprocessing, neither forks a training job nor runs its main script again."""
     import loky
 
     pool = loky.ProcessPoolExecutor(
         workers, env=_ONE_THREAD, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
     )
     try:
-        yield from pool.map(study, sources, repeat(brief))
+        yield from pool.map(study, sources, repeat(options))
     finally:
         pool.shutdown(wait=False, kill_workers=True)

@@ -4,24 +4,31 @@ import math
 from collections.abc import Sequence
 
 _SMALL_COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+# Powers of ten. A number is plain from the first, has a suffix from the second, an exponent from the third.
+SMALLEST_PLAIN_POWER, SUFFIXED_POWER, LARGEST_POWER = -3, 4, 15
+_SUFFIXES = ("", "k", "M", "B", "T")
 
 
 def number(value: float | None, digits: int = 3) -> str:
-    """Three significant digits: 0.512, 1e-6, 2.01M."""
+    """Three significant digits: 0.512, 1e-6, 2.01M. Tests hold `numbers.js` and the axes' ticks to this."""
     if value is None:
         return "–"
-    if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else "inf" if value > 0 else "-inf"
-    if value == int(value) and abs(value) < 1e4:
+    if math.isnan(value):
+        return "NaN"
+    if math.isinf(value):
+        return "inf" if value > 0 else "-inf"
+    if value == int(value) and abs(value) < 10**SUFFIXED_POWER:
         return str(int(value))
     mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
     exponent = int(power)
-    if not (-4 if digits < 3 else -3) <= exponent < 15:
+    # Fewer digits leave room for one more zero.
+    smallest = SMALLEST_PLAIN_POWER - 1 if digits < 3 else SMALLEST_PLAIN_POWER
+    if not smallest <= exponent < LARGEST_POWER:
         return f"{float(mantissa):g}e{exponent}"
-    thousands = exponent // 3 if exponent >= 4 else 0
+    thousands = exponent // 3 if exponent >= SUFFIXED_POWER else 0
     scaled = float(mantissa) * 10.0 ** (exponent - 3 * thousands)
     decimals = max(0, digits - 1 - exponent + 3 * thousands)
-    return f"{scaled:.{decimals}f}{('', 'k', 'M', 'B', 'T')[thousands]}"
+    return f"{scaled:.{decimals}f}{_SUFFIXES[thousands]}"
 
 
 def digits_to_tell(*values: float) -> int:

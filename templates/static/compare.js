@@ -53,11 +53,8 @@ class Explorer {
     const grouped = this.view.by === "groups";
     const groups = new Set(grouped ? runs.map((run) => run.group).filter(Boolean) : []);
     const shown = grouped ? this.runs.filter((run) => groups.has(run.group) || runs.includes(run)) : runs;
-    const logging = shown.filter((run) => this.spellings[run.spelling].has(metric.id));
-    const lines = logging.map(({ id, label, colour, dash, group, spelling }) =>
-      ({ pack: id, key: this.spellings[spelling].get(metric.id), label, colour, dash, faint: groups.has(group) }));
-    const means = [...new Set(logging.map((run) => run.group))].filter((id) => groups.has(id));
-    return [...lines, ...means.map((id) => ({ ...this.groups.get(id), pack: id, key: metric.id }))];
+    const drawnAsGroups = new Map([...this.groups].filter(([id]) => groups.has(id)));
+    return overlayLines(shown, drawnAsGroups, this.spellings, metric.id);
   }
 
   show() {

@@ -22,15 +22,9 @@ class CurveChart extends Chart {
     const domain = zoom ?? xExtent(lines);
     const data = curveRows(this.figure, lines, { smoothing, log, domain });
     const main = lines.filter((line) => !line.faint);
-    const spec = fillSlots(await compiled(log ? "curve-log" : "curve"), new Map(Object.entries({
-      "@xDomain": domain,
-      "@xTitle": (axis === "step" && this.figure.xTitle) || AXIS_TITLES[axis],
-      "@yTitle": shortened(this.figure.yTitle, this.figure.wide ? 40 : 21) + (log ? " (log)" : ""),
-      "@names": main.map((line) => line.label),
-      "@legend": main.map((line) => line.label),
-      "@colours": main.map((line) => line.colour),
-      "@dashes": main.map((line) => line.dash ?? [1, 0]),
-    })));
+    const xTitle = (axis === "step" && this.figure.xTitle) || AXIS_TITLES[axis];
+    const yTitle = shortened(this.figure.yTitle, this.figure.wide ? 40 : 21);
+    const spec = fillSlots(await compiled(log ? "curve-log" : "curve"), curveSlots(lines, xTitle, yTitle, { log, domain }));
     for (const source of spec.data) if (source.name in data) source.values = data[source.name];
     if (!legend || main.length < 2) delete spec.legends;
     else spec.legends.forEach((entry) => (entry.columns = 2));
@@ -56,7 +50,7 @@ class CurveChart extends Chart {
       this.data.seams.length && "┊ resumed here",
       this.data.floor.length && "▾ zero, off the log scale",
       main.length > MOST_LEGEND_ENTRIES && `${main.length} lines: point at one for its name`,
-      this.lines.length > CROWD && "Thinned to each stretch's lowest and highest value; zoom in for more",
+      this.lines.length > DRAWING.crowd && "Thinned to each stretch's lowest and highest value; zoom in for more",
       missing && `${missing} not shown: not logged by ${this.board.state.axis}`,
     ];
     this.legend.replaceChildren(

@@ -1,12 +1,4 @@
-// Numbers and elements. Text from logs only ever enters the page as text nodes.
-
-function formatNumber(value, digits = 4) {
-  if (!Number.isFinite(value)) return "NaN";
-  const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-4 || size >= 1e15)) return Number(value.toPrecision(digits)).toExponential();
-  if (size >= 1e4) return Math.round(value).toLocaleString("en-US");
-  return String(Number(value.toPrecision(digits)));
-}
+// Elements. Text from logs only ever enters the page as text nodes.
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);

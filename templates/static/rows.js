@@ -1,11 +1,13 @@
+// @ts-check
 // Turn a figure and the reader's choices into the rows that its spec draws.
+// With the default choices this gives what `charts/rows.py` gives for exports. A test holds the two together.
 
-const MOST_POINTS_PER_CHART = 6000;
-const CROWD = 40;
-const LEAST_POINTS_PER_LINE = 20;
-const [MOST_POINTS_WITH_DOTS, MOST_LINES_WITH_DOTS] = [35, 12];
 const AXIS_TITLES = { step: "Step", epoch: "Epoch", tokens: "Tokens" };
 
+/**
+ * @param {Numbers} sorted
+ * @param {number} value
+ */
 function firstAtOrAfter(sorted, value) {
   let [low, high] = [0, sorted.length];
   while (low < high) {
@@ -16,33 +18,56 @@ function firstAtOrAfter(sorted, value) {
   return low;
 }
 
-function interpolate(xs, ys, x) {
+/**
+ * @param {Points} points
+ * @param {number} x
+ */
+function interpolate([xs, ys], x) {
   const right = Math.min(Math.max(firstAtOrAfter(xs, x), 1), xs.length - 1);
   const share = (x - xs[right - 1]) / (xs[right] - xs[right - 1] || 1);
   return ys[right - 1] + share * (ys[right] - ys[right - 1]);
 }
 
-// The lines that can be drawn against this axis, each with its curve and its map from steps to x.
+/**
+ * The lines that can be drawn against this axis, each with its curve and its map from steps to x.
+ * @param {Figure} figure
+ * @param {string} axis
+ * @returns {Trace[]}
+ */
 function resolveLines(figure, axis) {
   return figure.lines.flatMap((line) => {
+    /** @type {Pack} */
     const pack = packs.get(line.pack);
     const curve = pack.curve(line.key);
     const points = pack.axes.get(axis);
     if (!curve || (axis !== "step" && !points)) return [];
-    return [{ factor: 1, ...line, curve, toX: (step) => (points ? interpolate(...points, step) : step) }];
+    return [{ factor: 1, ...line, curve, toX: (step) => (points ? interpolate(points, step) : step) }];
   });
 }
 
-function wantsLog(lines, scale) {
-  const positive = ({ curve, factor }) =>
-    factor > 0 && curve.raw[1].every((y) => y >= 0) && curve.raw[1].some((y) => y > 0);
-  const wanted = scale === "log" || (scale === "auto" && lines.some(({ curve }) => curve.log));
-  return wanted && lines.length > 0 && lines.every(positive);
+/**
+ * @param {Trace[]} traces
+ * @param {string} scale
+ */
+function wantsLog(traces, scale) {
+  /** @param {Trace} trace */
+  const positive = ({ curve: { raw: [, values] }, factor }) =>
+    factor > 0 && values.every((y) => y >= 0) && values.some((y) => y > 0);
+  const wanted = scale === "log" || (scale === "auto" && traces.some(({ curve }) => curve.log));
+  return wanted && traces.length > 0 && traces.every(positive);
 }
 
-// Positions from `first` to `last`: the ends, and the lowest and highest of each stretch, so that no spike is lost.
-function thin(values, first, last, most) {
-  const size = last - first < most ? 1 : Math.ceil((2 * (last - first + 1)) / most);
+/**
+ * Positions from `first` to `last`: the ends, and the lowest and highest of each stretch, so that no spike is lost.
+ * @param {Numbers} values
+ * @param {Extent} positions
+ * @param {number} most
+ */
+function extremes(values, [first, last], most) {
+  const count = last - first + 1;
+  if (count <= 0) return [];
+  const stretches = Math.max(Math.floor(most / 2) - 1, 1);
+  const size = count <= most ? 1 : Math.ceil(count / stretches);
   const kept = new Set([first]);
   for (let start = first; start <= last; start += size) {
     let [low, high] = [start, start];
@@ -52,10 +77,16 @@ function thin(values, first, last, most) {
     }
     kept.add(Math.min(low, high)).add(Math.max(low, high));
   }
-  return last < first ? [] : [...kept.add(last)];
+  return [...kept.add(last)];
 }
 
-// One point beyond each edge lets a line run to the edge of a zoomed chart.
+/**
+ * One point beyond each edge lets a line run to the edge of a zoomed chart.
+ * @param {Numbers} steps
+ * @param {Trace["toX"]} toX
+ * @param {Extent} domain
+ * @returns {Extent}
+ */
 function visibleRange(steps, toX, [low, high]) {
   let [first, last] = [0, steps.length - 1];
   while (first < last && toX(steps[first + 1]) < low) first++;
@@ -63,48 +94,120 @@ function visibleRange(steps, toX, [low, high]) {
   return [first, last];
 }
 
-function xExtent(lines) {
-  const ends = lines.flatMap(({ curve, toX }) =>
-    [curve.raw[0], curve.gaps].filter((steps) => steps.length).flatMap((steps) => [toX(steps[0]), toX(steps.at(-1))]));
-  const [low, high] = ends.length ? [Math.min(...ends), Math.max(...ends)] : [0, 1];
-  return [Math.min(low, 0), high > 0 ? high : 1];
+/**
+ * @param {Trace[]} traces
+ * @returns {Extent}
+ */
+function xExtent(traces) {
+  const ends = [0];
+  for (const { curve, toX } of traces) {
+    for (const steps of [curve.raw[0], curve.gaps]) {
+      if (steps.length) ends.push(toX(steps[0]), toX(steps[steps.length - 1]));
+    }
+  }
+  return [Math.min(...ends), Math.max(...ends) || 1];
 }
 
-function curveRows(figure, lines, { smoothing, log, domain }) {
+/**
+ * @param {Trace[]} traces
+ * @param {string} xTitle
+ * @param {string} yTitle
+ * @param {Omit<View, "smoothing">} view
+ */
+function curveSlots(traces, xTitle, yTitle, { log, domain }) {
+  const main = traces.filter((trace) => !trace.faint);
+  return new Map(Object.entries({
+    "@xDomain": domain,
+    "@xTitle": xTitle,
+    "@yTitle": log ? `${yTitle} (log)` : yTitle,
+    "@names": main.map((line) => line.label),
+    "@colours": main.map((line) => line.colour),
+    "@dashes": main.map((line) => line.dash ?? [1, 0]),
+  }));
+}
+
+/**
+ * @param {Figure} figure
+ * @param {Trace[]} traces
+ * @param {View} view
+ */
+function curveRows(figure, traces, view) {
+  /** @type {Layers} */
   const data = { spans: [], labels: [], seams: [], band: [], faint: [], lines: [], dots: [], gaps: [], floor: [] };
-  const inside = ({ x }) => x >= domain[0] && x <= domain[1];
-  const drawable = ({ y }) => !log || y > 0;
-  const opacity = Math.max(0.1, 0.38 / Math.sqrt(Math.max(lines.length - 1, 1)));
-  // In a crowd, a single line needs less detail still.
-  const most = Math.max(LEAST_POINTS_PER_LINE, MOST_POINTS_PER_CHART / Math.max(lines.length, lines.length ** 2 / CROWD));
-  for (const { curve, toX, label: series, colour, faint, factor } of lines) {
-    const rows = ([steps, values], upper) => thin(values, ...visibleRange(steps, toX, domain), upper || curve.band ? Infinity : most)
-      .map((i) => ({ x: toX(steps[i]), y: values[i] * factor, y2: upper?.[i], series, colour, opacity }));
-    const raw = rows(curve.raw);
-    const drawn = raw.filter(drawable);
-    const smooth = !faint && curve.smooth[smoothing - 1];
-    if (faint || smooth) data.faint.push(...drawn);
-    if (!faint) data.lines.push(...(smooth ? rows(smooth).filter(drawable) : drawn));
-    const sparse = !smooth && !curve.band && drawn.length <= MOST_POINTS_WITH_DOTS && lines.length <= MOST_LINES_WITH_DOTS;
-    if (!faint && (sparse || raw.length === 1)) data.dots.push(...drawn.filter(inside));
-    if (curve.band) data.band.push(...rows([curve.raw[0], curve.band[0]], curve.band[1]).filter(drawable));
-    data.floor.push(...raw.filter((row) => !drawable(row) && inside(row)));
-    data.gaps.push(...Array.from(curve.gaps, (step) => ({ x: toX(step) })).filter(inside));
-  }
-  if (lines.length) addMarks(data, figure, lines[0].toX, domain);
+  for (const trace of traces) addTrace(data, trace, traces.length, view);
+  if (traces.length) addMarks(data, figure, traces[0].toX, view.domain);
   return data;
 }
 
+/**
+ * @param {Layers} data
+ * @param {Trace} trace
+ * @param {number} lines How many share the chart.
+ * @param {View} view
+ */
+function addTrace(data, trace, lines, { smoothing, log, domain }) {
+  const { curve, toX, faint } = trace;
+  /** @param {{x: number}} row */
+  const inside = ({ x }) => x >= domain[0] && x <= domain[1];
+  /** @param {Row} row */
+  const drawable = ({ y }) => !log || y > 0;
+
+  const raw = traceRows(trace, curve.raw, domain, curve.band ? Infinity : mostPoints(lines));
+  const drawn = raw.filter(drawable);
+  const smooth = !faint && curve.smooth[smoothing - 1];
+  if (faint || smooth) {
+    const opacity = Math.max(DRAWING.least_opacity, DRAWING.opacity / Math.sqrt(Math.max(lines - 1, 1)));
+    data.faint.push(...drawn.map((row) => ({ ...row, opacity })));
+  }
+  if (smooth) {
+    data.lines.push(...traceRows(trace, smooth, domain, mostPoints(lines)).filter(drawable));
+  } else if (!faint) {
+    data.lines.push(...drawn);
+    const sparse = drawn.length <= DRAWING.most_points_with_dots && lines <= DRAWING.most_lines_with_dots;
+    if (raw.length === 1 || (sparse && !curve.band)) data.dots.push(...drawn.filter(inside));
+  }
+  if (curve.band) {
+    const [lows, highs] = curve.band.map((edge) => traceRows(trace, [curve.raw[0], edge], domain, Infinity));
+    const band = lows.map((row, i) => ({ ...row, y2: highs[i].y }));
+    data.band.push(...band.filter((row) => Number.isFinite(row.y2 - row.y) && drawable(row)));
+  }
+  data.floor.push(...raw.filter((row) => !drawable(row) && inside(row)));
+  data.gaps.push(...Array.from(curve.gaps, (step) => ({ x: toX(step) })).filter(inside));
+}
+
+/** @param {number} lines */
+function mostPoints(lines) {
+  const share = DRAWING.points_per_chart / Math.max(lines, lines ** 2 / DRAWING.crowd);
+  return Math.max(DRAWING.fewest_points_per_line, Math.floor(share));
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Points} points
+ * @param {Extent} domain
+ * @param {number} most
+ * @returns {Row[]}
+ */
+function traceRows({ toX, factor, label, colour }, [steps, values], domain, most) {
+  const kept = extremes(values, visibleRange(steps, toX, domain), most);
+  return kept.map((i) => ({ x: toX(steps[i]), y: values[i] * factor, series: label, colour }));
+}
+
+/**
+ * @param {Layers} data
+ * @param {Figure} figure
+ * @param {Trace["toX"]} toX
+ * @param {Extent} domain
+ */
 function addMarks(data, figure, toX, [low, high]) {
-  const least = (high - low) / 250;
+  const margin = (high - low) * DRAWING.span_margin;
   for (const span of figure.spans ?? []) {
-    const [x, x2] = [toX(span.first) - least, toX(span.last) + least];
-    if (x2 < low || x > high) continue;
-    data.spans.push({ x, x2, colour: span.colour });
-    if (data.labels.some(({ label }) => label === span.label)) continue;
-    const fits = Math.min(Math.max(x, low), high - (high - low) * 0.01 * span.label.length * (figure.wide ? 0.7 : 2.2));
-    const stacked = 13 * data.labels.filter(({ row }) => row < 0 === span.label_below).length;
-    data.labels.push({ x: fits, label: span.label, row: span.label_below ? -14 - stacked : (data.gaps.length ? 11 : 2) + stacked });
+    const [left, right] = [toX(span.first) - margin, toX(span.last) + margin];
+    if (right < low || left > high) continue;
+    data.spans.push({ x: left, x2: right, colour: span.colour });
+    if (data.labels.every(({ label }) => label !== span.label)) {
+      data.labels.push({ x: left, label: span.label, row: span.label_row });
+    }
   }
   data.seams = (figure.seams ?? []).map((step) => ({ x: toX(step) }));
 }

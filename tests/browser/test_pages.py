@@ -48,7 +48,7 @@ def test_zoom_is_shared_and_the_tooltip_gives_logged_values(visit, examples, his
     box = reward.locator(".plot").bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 250)
     step = int(page.get_by_role("tooltip").locator("b").first.inner_text().split()[1])
-    assert f"{history['reward'][step]:.4g}" in page.get_by_role("tooltip").inner_text()
+    assert f"{history['reward'][step]:#.4g}" in page.get_by_role("tooltip").inner_text()
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] * 0.7, box["y"] + 250)
     redrawn(reward, page.mouse.up)

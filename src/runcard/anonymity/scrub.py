@@ -9,7 +9,7 @@ from pathlib import Path
 
 from runcard.hyperparameters import is_nested
 from runcard.model import Skipped
-from runcard.readers.identity import identifying_words, is_public_model
+from runcard.readers.settings.identity import identifying_words, is_public_model
 from runcard.results import Report, Result
 from runcard.settings import Settings
 

@@ -13,7 +13,7 @@ from runcard.anonymity.scrub import Secrets
 from runcard.charts.runtime import vega_runtime
 from runcard.errors import RuncardError
 from runcard.pages.environment import TEMPLATES
-from runcard.readers.identity import PUBLISHERS
+from runcard.readers.settings.identity import PUBLISHERS
 from runcard.results import Report
 from runcard.settings import REPORT_FILE, SETTINGS_FILE
 

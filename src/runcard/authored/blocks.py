@@ -42,5 +42,10 @@ class Authored:
         return [piece for piece in self.pieces if isinstance(piece, FigureBlock)]
 
     @property
+    def packs(self) -> set[str]:
+        """The sets of curves that its figures draw."""
+        return {line.pack for block in self.figures for line in block.figure.lines}
+
+    @property
     def tables(self) -> list[TableBlock]:
         return [piece for piece in self.pieces if isinstance(piece, TableBlock)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from runcard.authored.blocks import Block, FigureBlock, FindingsBlock, TableBlock
 from runcard.authored.lookup import find_groups, find_metric, find_one, names_in, task_of
 from runcard.charts.figures import Figure
-from runcard.charts.group_curves import overlay
+from runcard.charts.overlays import overlay
 from runcard.charts.ranking_figures import forest
 from runcard.charts.run_figures import finding_spans
 from runcard.comparison.ranking import rank

@@ -1,4 +1,4 @@
-"""What a chart shows, as references to packed curves. The page and the exports draw from the same figures."""
+"""What a chart shows, as references to sets of curves. Pages and exports draw the same figures."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,7 +24,8 @@ class Span:
     last: int
     label: str
     colour: str
-    label_below: bool
+    # Counted from 0 at the top of the chart, or from -1 at its bottom.
+    label_row: int
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,11 @@ Each array is little-endian floats, stored one byte position after the other bec
 import base64
 import json
 import zlib
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from runcard.analysis.curves import Curve, Points
+from runcard.analysis.curves import Points
+from runcard.charts.curves import CurveSet
 from runcard.model import Floats
 
 _SINGLE = np.finfo(np.float32)
@@ -40,8 +39,7 @@ class _Arrays:
         return [self.add(points[0], exact=True), self.add(points[1])]
 
 
-def pack(curves: Mapping[str, Curve], axes: Mapping[str, Points] | None = None) -> str:
-    """`axes` gives, for each other x axis, some steps and its values there."""
+def pack(curve_set: CurveSet) -> str:
     arrays = _Arrays()
     index = {
         "curves": [
@@ -54,33 +52,9 @@ def pack(curves: Mapping[str, Curve], axes: Mapping[str, Points] | None = None) 
                 "logged": curve.logged,
                 "log": curve.log_scale,
             }
-            for key, curve in curves.items()
+            for key, curve in curve_set.curves.items()
         ],
-        "axes": {name: arrays.points(points) for name, points in (axes or {}).items()},
+        "axes": {name: arrays.points(points) for name, points in curve_set.axes.items()},
     }
     data = json.dumps(index, separators=(",", ":")).encode() + b"\n" + b"".join(arrays.offsets)
     return base64.b64encode(zlib.compress(data, 4)).decode()
-
-
-def unpack(packed: str) -> dict[str, Curve]:
-    index, _, data = zlib.decompress(base64.b64decode(packed)).partition(b"\n")
-
-    def array(place: list[int]) -> Floats:
-        offset, length, width = place
-        planes = np.frombuffer(data, np.uint8, length * width, offset).reshape(width, length)
-        return np.frombuffer(planes.T.tobytes(), f"<f{width}").astype(float)
-
-    def points(places: Any) -> Points:
-        return array(places[0]), array(places[1])
-
-    return {
-        curve["key"]: Curve(
-            points(curve["raw"]),
-            tuple(map(points, curve["smooth"])),
-            curve["gaps"] and array(curve["gaps"]),
-            curve["band"] and points(curve["band"]),
-            curve["logged"],
-            curve["log"],
-        )
-        for curve in json.loads(index)["curves"]
-    }

@@ -10,18 +10,22 @@ _SPANS_FOR_LOG = 8
 
 
 def forest(ranking: Ranking, figure_id: str) -> Figure | None:
-    rows = [
-        {
-            "label": standing.group.label,
-            "x": difference.value,
-            "low": difference.interval[0],
-            "high": difference.interval[1],
-            "colour": standing.group.style.colour,
-            "text": f"{number(difference.value)}, {from_to(*difference.interval)}",
-        }
-        for standing in ranking.standings
-        if (difference := standing.against_baseline) and difference.interval
-    ]
+    rows = []
+    for standing in ranking.standings:
+        difference = standing.against_baseline
+        if difference is None or difference.interval is None:
+            continue
+        low, high = difference.interval
+        rows.append(
+            {
+                "label": standing.group.label,
+                "x": difference.value,
+                "low": low,
+                "high": high,
+                "colour": standing.group.style.colour,
+                "text": f"{number(difference.value)}, {from_to(low, high)}",
+            }
+        )
     if not rows:
         return None
     slots = {"@xTitle": f"Difference in late {metric_name(ranking)}"}

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
 from runcard.analysis.summary import Summary
 from runcard.charts.figures import Figure, Line, Span
-from runcard.findings.rule import Severity
+from runcard.findings.rule import Finding, Severity
 from runcard.findings.rules import RULES
 from runcard.metrics import Meaning
 from runcard.metrics.roles import Role
@@ -16,6 +17,8 @@ from runcard.results import Entry
 from runcard.wording import digits_to_tell, number
 
 _FITS_ON_AXIS = 21
+# As shares of a chart: a span that counts as all of it, the width of a label, and a height that is high.
+_WHOLE_CHART, _LABEL_WIDTH, _HIGH = 0.95, 0.25, 0.7
 _SHADES = {Severity.ERROR: "#d6403a", Severity.WARNING: "#e09100", Severity.NOTE: "#7d8896"}
 
 
@@ -34,24 +37,17 @@ def is_constant(meanings: list[Meaning], summary: Summary) -> bool:
 
 def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figure:
     lead = next((m for m in meanings if m.key == entry.shown.headline), meanings[0])
-    others = [INK, *(colour for colour in PALETTE if colour != entry.style.colour)]
-    lines = [Line(entry.id, meanings[0].key, _label(meanings[0], meanings), entry.style.colour)]
-    lines += [
-        Line(
-            entry.id,
-            m.key,
-            _label(m, meanings),
-            others[position % len(others)],
-            DASHES[1 + position % (len(DASHES) - 1)],
-        )
-        for position, m in enumerate(meanings[1:])
-    ]
+    first, *others = meanings
+    colours = [INK, *(colour for colour in PALETTE if colour != entry.style.colour)]
+    lines = [Line(entry.id, first.key, _label(first, meanings), entry.style.colour)]
+    for meaning, colour, dash in zip(others, cycle(colours), cycle(DASHES[1:])):
+        lines.append(Line(entry.id, meaning.key, _label(meaning, meanings), colour, dash))
+    # With several evaluation sets and no training curve, the axis bears the name that they share.
+    on_axis = replace(lead, key=lead.topic) if first.split and others else first
     return Figure(
         figure_id,
-        title=lead.label if len(meanings) == 1 else lead.title,
-        y_title=y_title(
-            meanings[0] if not meanings[0].split or not meanings[1:] else replace(lead, key=lead.topic)
-        ),
+        title=lead.title if others else lead.label,
+        y_title=y_title(on_axis),
         lines=tuple(lines),
         spans=finding_spans(entry, {meaning.key for meaning in meanings}),
         seams=entry.run.seams,
@@ -62,35 +58,50 @@ def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figu
 
 
 def finding_spans(entry: Entry, keys: set[str]) -> tuple[Span, ...]:
+    """The shades on a chart of these metrics, each with the row of its label."""
+    shaded: list[Span] = []
+    label_rows: list[int] = []
+    for finding in _findings_on(entry, keys):
+        title, shade = RULES[finding.id].title, _SHADES[finding.severity]
+        spans = [Span(first, last, title, shade, label_row=0) for first, last in finding.steps]
+        # Shading a whole chart says nothing, unless the whole run is lost; nor does the same shade twice.
+        spans = [
+            span for span in spans if finding.severity == Severity.ERROR or not _fills_chart(span, entry)
+        ]
+        spans = [span for span in spans if not any(_covers(earlier, span) for earlier in shaded)]
+        if spans:
+            label_rows.append(_free_row(label_rows, below=_runs_high(entry, keys, finding.steps[0][0])))
+            shaded += [replace(span, label_row=label_rows[-1]) for span in spans]
+    return tuple(shaded)
+
+
+def _findings_on(entry: Entry, keys: set[str]) -> list[Finding]:
     """A finding is shaded on its own metrics; a cause also on those of its symptoms, and on the headline."""
     findings = entry.account.findings
     here = [finding for finding in findings if keys.intersection(finding.metrics)]
-    causes = [
-        finding
-        for finding in findings
-        if any(symptom.cause == finding.id for symptom in here)
-        or (entry.shown.headline in keys and finding.cause is None and finding.metrics)
-    ]
-    logged_steps = entry.run.last_step - min((int(s.steps[0]) for s in entry.run.series.values()), default=0)
-    shaded: list[Span] = []
-    for finding in dict.fromkeys([*causes, *here]):
-        title, shade = RULES[finding.id].title, _SHADES[finding.severity]
-        below = bool(finding.steps) and _runs_high(entry, keys, finding.steps[0][0])
-        spans = [Span(*steps, title, shade, below) for steps in finding.steps]
-        # Shading a whole chart says nothing, unless the whole run is lost; nor does the same shade twice.
-        partial = [
-            s for s in spans if finding.severity == Severity.ERROR or s.last - s.first < 0.95 * logged_steps
-        ]
-        shaded += [s for s in partial if not any(_covers(earlier, s) for earlier in shaded)]
-    return tuple(shaded)
+    causes = {finding.cause for finding in here}
+    if entry.shown.headline in keys:
+        causes |= {finding.id for finding in findings if finding.cause is None and finding.metrics}
+    return [finding for finding in findings if finding.id in causes] + [f for f in here if f.id not in causes]
+
+
+def _fills_chart(span: Span, entry: Entry) -> bool:
+    return span.last - span.first >= _WHOLE_CHART * (entry.run.last_step - entry.run.first_step)
+
+
+def _free_row(taken: list[int], *, below: bool) -> int:
+    return min([0, *taken]) - 1 if below else max([-1, *taken]) + 1
 
 
 def _runs_high(entry: Entry, keys: set[str], step: int) -> bool:
     """Whether the curves keep to the top of the chart after this step, where a label would go."""
-    curves = [entry.run.series[key].finite() for key in keys & entry.run.series.keys()]
-    values = np.concatenate([[], *(curve.values for curve in curves)])
-    near = np.concatenate([[], *(c.between(step, step + entry.run.last_step / 4).values for c in curves)])
-    return len(near) > 0 and bool(np.median(near) > 0.3 * values.min() + 0.7 * values.max())
+    curves = [entry.run.series[key].finite() for key in keys if key in entry.run.series]
+    under_label = [curve.between(step, step + _LABEL_WIDTH * entry.run.last_step) for curve in curves]
+    if not any(under_label):
+        return False
+    values = np.concatenate([curve.values for curve in curves])
+    level = np.median(np.concatenate([curve.values for curve in under_label]))
+    return bool(level > (1 - _HIGH) * values.min() + _HIGH * values.max())
 
 
 def _covers(wide: Span, narrow: Span) -> bool:
@@ -103,20 +114,13 @@ def composition_figure(entry: Entry) -> Figure | None:
     parts = [part for part in entry.diagnosis.reward_parts if part.weight and part.key in entry.shown.metrics]
     if not total or len(parts) < 2:
         return None
-    lines = [
-        Line(
-            entry.id,
-            part.key,
-            f"{part.weight:g} × {part.name}",
-            style.colour,
-            style.dash,
-            factor=part.weight or 1,
+    lines = [Line(entry.id, total, "total", INK)]
+    for position, part in enumerate(parts, 1):
+        style, weight = nth_style(position), part.weight or 1
+        lines.append(
+            Line(entry.id, part.key, f"{weight:g} × {part.name}", style.colour, style.dash, factor=weight)
         )
-        for part, style in zip(parts, map(nth_style, range(1, len(parts) + 1)))
-    ]
-    return Figure(
-        f"{entry.id}--parts", "Weighted parts", "reward", (Line(entry.id, total, "total", INK), *lines)
-    )
+    return Figure(f"{entry.id}--parts", "Weighted parts", "reward", tuple(lines))
 
 
 def _label(meaning: Meaning, together: list[Meaning]) -> str:

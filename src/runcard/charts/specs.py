@@ -9,13 +9,25 @@ from typing import Any
 
 import altair as alt
 
+from runcard.wording import LARGEST_POWER, SMALLEST_PLAIN_POWER, SUFFIXED_POWER
+
 Spec = dict[str, Any]
 FONT = "system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
-_TICK_LABEL = (
+# The notation of `wording.number`, with as many digits as a tick needs.
+TICK_LABEL = (
     "datum.label === '' ? '' : datum.value === 0 ? '0'"
-    " : abs(datum.value) < 1e-3 || abs(datum.value) >= 1e15 ? format(datum.value, '.6~e')"
-    " : abs(datum.value) >= 1e4 ? replace(format(datum.value, '.6~s'), 'G', 'B')"
+    f" : abs(datum.value) < 1e{SMALLEST_PLAIN_POWER} || abs(datum.value) >= 1e{LARGEST_POWER}"
+    " ? replace(format(datum.value, '.6~e'), '+', '')"
+    f" : abs(datum.value) >= 1e{SUFFIXED_POWER} ? replace(format(datum.value, '.6~s'), 'G', 'B')"
     " : format(datum.value, '.7~r')"
+)
+# A span's label is placed here, for page and print alike: at the span's start unless it would leave the
+# chart, and under the marks of NaN if there are any. A letter is about 0.55 type sizes wide, a row 1.25 high.
+LABEL_SIZE = "labelSize"
+_LABEL_X = f"max(0, min(scale('x', datum.x), width - (length(datum.label) + 1) * 0.55 * {LABEL_SIZE}))"
+_LABEL_Y = (
+    f"datum.row * 1.25 * {LABEL_SIZE}"
+    f" + (datum.row < 0 ? height - 1 : length(data('gaps')) ? {LABEL_SIZE} : 2)"
 )
 
 
@@ -46,7 +58,7 @@ def _axis(title: str, ticks: int, *, grid: bool) -> alt.Axis:
     return alt.Axis(
         title=title,
         tickCount=ticks,
-        labelExpr=_TICK_LABEL,
+        labelExpr=TICK_LABEL,
         grid=grid,
         gridOpacity=labelled,
         labelOverlap=True,
@@ -87,12 +99,11 @@ def _curve_spec(*, log: bool) -> Spec:
         scale=alt.Scale(type="log", nice=False, padding=6) if log else alt.Scale(zero=False, padding=6),
         axis=_axis("@yTitle", 4, grid=True),
     )
-    legend = alt.Legend(symbolType="stroke", symbolOpacity=1, values=["@legend"])
+    legend = alt.Legend(symbolType="stroke", symbolOpacity=1, values=["@names"])
     colour = alt.Color("series:N", scale=alt.Scale(domain=["@names"], range=["@colours"]), legend=legend)
     dash = alt.StrokeDash("series:N", scale=alt.Scale(domain=["@names"], range=["@dashes"]), legend=legend)
     shade = alt.Color("colour:N", scale=None)
     top, bottom = alt.value(4), alt.value(alt.expr("height - 4"))
-    from_top_or_bottom = alt.value(alt.expr("datum.row < 0 ? height + datum.row : datum.row"))
     return _finished(
         alt.layer(
             _data("spans").mark_rect(opacity=0.12, clip=True).encode(x, x2="x2:Q", color=shade),
@@ -114,9 +125,11 @@ def _curve_spec(*, log: bool) -> Spec:
             .mark_point(shape="triangle-down", size=30, filled=True)
             .encode(x, y=bottom, color=shade),
             _data("labels")
-            .mark_text(align="left", baseline="top", dx=3, fontSize=10.5, color="#555b63")
-            .encode(x, y=from_top_or_bottom, text="label:N"),
-        ).resolve_scale(color="independent", strokeDash="independent")
+            .mark_text(align="left", baseline="top", dx=3, fontSize=alt.expr(LABEL_SIZE), color="#555b63")
+            .encode(x=alt.value(alt.expr(_LABEL_X)), y=alt.value(alt.expr(_LABEL_Y)), text="label:N"),
+        )
+        .resolve_scale(color="independent", strokeDash="independent")
+        .add_params(alt.param(name=LABEL_SIZE, value=10.5))
     )
 
 

@@ -44,7 +44,6 @@ class Arrangement:
                 run=replace(result.run, name=names[own_name]),
                 summary=result.summary,
                 diagnosis=result.diagnosis,
-                curves=result.curves,
                 shown=without_metrics(result.summary, settings.hidden_metrics),
                 account=account_of(result.diagnosis, result.run.last_step, settings.muted, names),
                 id=f"run-{slug}",

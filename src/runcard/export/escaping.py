@@ -11,6 +11,8 @@ _LATEX = {character: "\\" + character for character in "_%&#${}"} | {
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", '"': "''", "`": "'",
     "±": r"\ensuremath{\pm}", "×": r"\ensuremath{\times}", "→": r"\ensuremath{\to}", "–": "--", "ß": r"\ss{}",
 }  # fmt: skip
+_MARKDOWN = re.compile(r"[\\`*_\[\]|~$#@<>&]")
+_CODE_OR_MARKDOWN = re.compile(rf"(?P<code>`[^`<]+`)|{_MARKDOWN.pattern}")
 _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
     phi chi psi omega"""
 _ACCENTS = {
@@ -43,7 +45,16 @@ def _latex_character(character: str) -> str:
 
 
 def markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]|~$#@<>&]", lambda match: _markdown_character(match[0]), " ".join(text.split()))
+    return _MARKDOWN.sub(lambda match: _markdown_character(match[0]), " ".join(text.split()))
+
+
+def markdown_prose(text: str) -> str:
+    """For our own sentences: their code spans stay, and the rest is escaped."""
+
+    def escaped(match: re.Match[str]) -> str:
+        return match["code"] or _markdown_character(match[0])
+
+    return _CODE_OR_MARKDOWN.sub(escaped, " ".join(text.split()))
 
 
 def _markdown_character(character: str) -> str:

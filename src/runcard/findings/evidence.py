@@ -11,7 +11,7 @@ from runcard.analysis.summary import Summary
 from runcard.findings.rule import NotChecked
 from runcard.metrics import usual_key
 from runcard.metrics.roles import Role
-from runcard.model import Run, Series
+from runcard.model import Completions, Run, Series
 from runcard.settings import Headline
 from runcard.wording import counted
 
@@ -47,6 +47,14 @@ class Evidence:
     def optional(self, role: Role, *, evaluation: bool = False) -> Series | None:
         key = self.vocabulary.key(role, evaluation=evaluation)
         return self.finite(key) if key in self.summary.metrics else None
+
+    def completions(self) -> Completions:
+        """All that were saved, whether or not the report shows any."""
+        if self.run.completions is None:
+            raise NotChecked("no completions were saved")
+        if self.run.completions.problem:
+            raise NotChecked(self.run.completions.problem)
+        return self.run.completions
 
     def kl(self, fewest: int) -> tuple[str, Series, bool]:
         """The KL to the reference: its key, its values, and whether it is per token or per response."""

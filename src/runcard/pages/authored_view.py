@@ -4,10 +4,11 @@ from markupsafe import Markup
 
 from runcard.authored.blocks import Authored, FigureBlock, TableBlock
 from runcard.pages.findings_view import incidents
+from runcard.pages.material import Materials
 from runcard.pages.page import Links, render
 
 
-def authored_html(authored: Authored, link: Links) -> Markup:
+def authored_html(authored: Authored, materials: Materials, link: Links) -> Markup:
     first_chart = next(iter(authored.figures), None)
     parts = []
     for piece in authored.pieces:
@@ -18,9 +19,6 @@ def authored_html(authored: Authored, link: Links) -> Markup:
         elif isinstance(piece, TableBlock):
             parts.append(render("blocks/table.html", block=piece, link=link))
         else:
-            parts.append(
-                render(
-                    "blocks/findings.html", entry=piece.entry, incidents=incidents(piece.entry, []), link=link
-                )
-            )
+            views = incidents(piece.entry, [], materials[piece.entry.original_name].samples)
+            parts.append(render("blocks/findings.html", entry=piece.entry, incidents=views, link=link))
     return Markup().join(parts)

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from runcard.charts.group_curves import BAND
+from runcard.charts.overlays import BAND
 from runcard.charts.run_figures import y_title
 from runcard.comparison.table import setting_text
 from runcard.metrics import Meaning
+from runcard.pages.material import Materials
 from runcard.pages.page import Links, Page, render
 from runcard.results import Report
 from runcard.wording import digits_to_tell, number
@@ -13,7 +14,7 @@ from runcard.wording import digits_to_tell, number
 _MOST_SETTING_COLUMNS = 6
 
 
-def compare_page(report: Report, link: Links) -> Page:
+def compare_page(report: Report, materials: Materials, link: Links) -> Page:
     columns = list(dict.fromkeys(v.label for task in report.tasks for v in task.varied))[
         :_MOST_SETTING_COLUMNS
     ]
@@ -25,7 +26,7 @@ def compare_page(report: Report, link: Links) -> Page:
         catalogue=_catalogue(report),
         several_tasks=len(report.tasks) > 1,
         has_groups=any(group.has_seeds for group in report.groups),
-        axes=sorted({axis for entry in report.entries for axis in entry.curves.axes}),
+        axes=sorted({axis for entry in report.entries for axis in materials[entry.original_name].axes}),
         band=BAND,
     )
     return Page("compare", f"Compare: {report.title}", body)

@@ -1,5 +1,6 @@
 """The Jinja environment, and the browser code that lies beside the templates."""
 
+import json
 import re
 from functools import cache
 from pathlib import Path
@@ -8,12 +9,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from runcard import wording
+from runcard.charts.rows import DRAWING
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # In a wheel the templates are inside the package; in a checkout, at the top of the repository.
 TEMPLATES = next(p for p in (_PACKAGE / "templates", _PACKAGE.parent.parent / "templates") if p.is_dir())
 _SCRIPTS = (
     "format",
+    "numbers",
     "packs",
     "rows",
     "tooltip",
@@ -27,6 +30,7 @@ _SCRIPTS = (
     "findings",
     "samples",
     "run-picker",
+    "overlay",
     "compare",
     "router",
 )
@@ -60,9 +64,20 @@ def _static(name: str) -> str:
     return (TEMPLATES / "static" / name).read_text(encoding="utf-8")
 
 
+def constants() -> str:
+    """What the browser's code must share with Python's."""
+    powers = {
+        "plain": wording.SMALLEST_PLAIN_POWER,
+        "suffixed": wording.SUFFIXED_POWER,
+        "largest": wording.LARGEST_POWER,
+    }
+    return f"const DRAWING = {json.dumps(vars(DRAWING))};\nconst POWERS = {json.dumps(powers)};\n"
+
+
 def script() -> str:
     """The files share one scope, in this order."""
-    return '"use strict";\n(() => {\n' + "\n".join(_static(f"{name}.js") for name in _SCRIPTS) + "})();\n"
+    files = "\n".join(_static(f"{name}.js") for name in _SCRIPTS)
+    return f'"use strict";\n(() => {{\n{constants()}{files}}})();\n'
 
 
 def stylesheet() -> str:

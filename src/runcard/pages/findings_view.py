@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from runcard.charts.figures import Figure
 from runcard.findings.rule import Finding, Rule
 from runcard.findings.rules import RULES
+from runcard.pages.samples import Samples
 from runcard.results import Entry
 from runcard.wording import listed
 
@@ -26,7 +27,7 @@ class FindingView:
     symptoms: list["FindingView"]
 
 
-def incidents(entry: Entry, figures: list[Figure]) -> list[FindingView]:
+def incidents(entry: Entry, figures: list[Figure], samples: Samples | None) -> list[FindingView]:
     charted = {line.key: figure.id for figure in figures for line in figure.lines}
 
     def view(finding: Finding) -> FindingView:
@@ -35,7 +36,7 @@ def incidents(entry: Entry, figures: list[Figure]) -> list[FindingView]:
         places = [*map(charted.get, finding.metrics), *(symptom.figure for symptom in symptoms)]
         figure = next(filter(None, places), None)
         return FindingView(
-            finding, RULES[finding.id], _when(finding), figure, _sampled(entry, finding), symptoms
+            finding, RULES[finding.id], _when(finding), figure, _sampled(entry, finding, samples), symptoms
         )
 
     return [view(finding) for finding in entry.account.findings if finding.cause is None]
@@ -49,14 +50,12 @@ def not_checked(entry: Entry) -> list[tuple[str, str]]:
     return [(", ".join(rules), reason) for reason, rules in titles.items()]
 
 
-def _sampled(entry: Entry, finding: Finding) -> int | None:
+def _sampled(entry: Entry, finding: Finding, samples: Samples | None) -> int | None:
     middle = finding.middle
-    if middle is None or entry.run.samples is None:
+    if middle is None or samples is None:
         return None
     slack = _NEAR * entry.run.last_step
-    near = [
-        step for step in entry.run.samples.by_step if finding.onset - slack <= step <= finding.end + slack
-    ]
+    near = [step for step in samples.by_step if finding.onset - slack <= step <= finding.end + slack]
     return min(near, key=lambda step: abs(step - middle), default=None)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from runcard.authored.blocks import Authored
-from runcard.charts.group_curves import headline_figure
+from runcard.charts.overlays import headline_figure
 from runcard.charts.run_figures import early_to_late
 from runcard.charts.sketch import sketch
 from runcard.comparison.sentences import conclusion
@@ -12,6 +12,7 @@ from runcard.findings.rule import Severity
 from runcard.findings.rules import RULES
 from runcard.findings.verdict import Verdict
 from runcard.pages.authored_view import authored_html
+from runcard.pages.material import Material, Materials
 from runcard.pages.page import Links, Page, for_browser, plot_kinds, render
 from runcard.pages.run_page import KINDS
 from runcard.pages.task_view import task_view
@@ -22,7 +23,7 @@ _SHORT_NAME = 24
 _FEW_RUNS = 6
 
 
-def overview(report: Report, authored: Authored | None, link: Links) -> Page:
+def overview(report: Report, materials: Materials, authored: Authored | None, link: Links) -> Page:
     views = [task_view(task) for task in report.tasks if task.rankings]
     alone = [entry for task in report.tasks if not task.rankings for entry in task.entries]
     multiples = [headline_figure(entry, entry.shown.headline) for entry in alone if entry.shown.headline]
@@ -33,8 +34,8 @@ def overview(report: Report, authored: Authored | None, link: Links) -> Page:
         report=report,
         link=link,
         lead=lead(report),
-        rows=[_row(entry) for entry in report.entries],
-        authored=authored_html(authored, link) if authored else None,
+        rows=[_row(entry, materials[entry.original_name]) for entry in report.entries],
+        authored=authored_html(authored, materials, link) if authored else None,
         has_controls=bool(placed),
         views=views,
         multiples=multiples,
@@ -44,12 +45,12 @@ def overview(report: Report, authored: Authored | None, link: Links) -> Page:
     return Page("index", report.title, body, plot_kinds(figures))
 
 
-def _row(entry: Entry) -> dict[str, object]:
+def _row(entry: Entry, material: Material) -> dict[str, object]:
     summary, findings = entry.shown, entry.account.findings
     return {
         "entry": entry,
         "kind": KINDS[summary.vocabulary.kind],
-        "sketch": sketch(entry.curves.headline, 60),
+        "sketch": sketch(material.headline, 60),
         "headline": summary.vocabulary.meanings[summary.headline].label if summary.headline else "",
         "change": early_to_late(summary, summary.headline),
         "finding": findings[0] if findings else None,

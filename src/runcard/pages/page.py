@@ -1,7 +1,7 @@
 """One page of a report, whether it becomes a file of its own or a section of the single file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
 from markupsafe import Markup
@@ -9,7 +9,7 @@ from markupsafe import Markup
 from runcard.charts.figures import Figure, Line
 from runcard.pages.environment import environment
 
-_LINE_DEFAULTS = vars(Line("", "", "", ""))
+_LINE_DEFAULTS = {field.name: field.default for field in fields(Line) if field.default is not MISSING}
 
 
 @dataclass(frozen=True)
@@ -41,22 +41,24 @@ def render(template: str, **context: Any) -> Markup:
 
 def for_browser(figures: Iterable[Figure]) -> dict[str, Any]:
     """Defaults and text that is in the HTML already are left out: a report may hold thousands of figures."""
-    return {
-        figure.id: {"lines": [], "plot": vars(figure.plot)}
-        if figure.plot
-        else {
-            "yTitle": figure.y_title,
-            "lines": [
-                {
-                    name: value
-                    for name, value in vars(line).items()
-                    if value == "" or value != _LINE_DEFAULTS[name]
-                }
-                for line in figure.lines
-            ],
-            **({"spans": [vars(span) for span in figure.spans]} if figure.spans else {}),
-            **({"xTitle": figure.x_title} if figure.x_title != "Step" else {}),
-            **({"seams": figure.seams} if figure.seams else {}),
-        }
-        for figure in figures
+    return {figure.id: _for_browser(figure) for figure in figures}
+
+
+def _for_browser(figure: Figure) -> dict[str, Any]:
+    if figure.plot:
+        return {"lines": [], "plot": vars(figure.plot)}
+    described: dict[str, Any] = {
+        "yTitle": figure.y_title,
+        "lines": [_without_defaults(line) for line in figure.lines],
     }
+    if figure.spans:
+        described["spans"] = [vars(span) for span in figure.spans]
+    if figure.x_title != "Step":
+        described["xTitle"] = figure.x_title
+    if figure.seams:
+        described["seams"] = figure.seams
+    return described
+
+
+def _without_defaults(line: Line) -> dict[str, Any]:
+    return {name: value for name, value in vars(line).items() if value != _LINE_DEFAULTS.get(name)}

@@ -10,8 +10,8 @@ from runcard.charts.sketch import sketch
 from runcard.metrics.roles import Kind
 from runcard.metrics.table import SECTIONS
 from runcard.pages.findings_view import incidents, not_checked
+from runcard.pages.material import Material
 from runcard.pages.page import Links, Page, for_browser, render
-from runcard.readers.samples import CHARACTERS, COMPLETIONS_PER_PROMPT, PROMPTS_PER_STEP
 from runcard.results import Entry
 from runcard.wording import duration, number
 
@@ -24,7 +24,9 @@ KINDS = {
 }
 
 
-def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: Links) -> Page:
+def run_page(
+    entry: Entry, material: Material, neighbours: tuple[Entry | None, Entry | None], link: Links
+) -> Page:
     summary = entry.shown
     headline: Figure | None = None
     sections: dict[str, list[Figure]] = {section: [] for section in SECTIONS}
@@ -47,10 +49,10 @@ def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: 
         link=link,
         neighbours=neighbours,
         facts=_facts(entry),
-        selection=_selection(entry),
+        material=material,
         notes=_notes(entry.run.notes),
         headline=headline,
-        sketch=sketch(entry.curves.headline, 160),
+        sketch=sketch(material.headline, 160),
         sections=[(name, SECTIONS[name], found) for name, found in sections.items() if found],
         constants=constants,
         levels=[(key, metric) for key, metric in summary.metrics.items() if key not in constant_keys],
@@ -59,24 +61,12 @@ def run_page(entry: Entry, neighbours: tuple[Entry | None, Entry | None], link: 
             for key, value in entry.run.totals.items()
             if key not in (*summary.non_finite, "epoch") and value
         },
-        incidents=incidents(entry, figures),
+        incidents=incidents(entry, figures, material.samples),
         not_checked=not_checked(entry),
         composition=composition,
         figures=for_browser([*figures, *filter(None, [composition])]),
     )
     return Page(entry.id, entry.run.name, body)
-
-
-def _selection(entry: Entry) -> str:
-    samples = entry.run.samples
-    if samples is None:
-        return ""
-    return (
-        f"A selection: {len(samples.by_step)} of the {samples.logged_steps:,} steps with saved completions, "
-        f"evenly spread and near findings; at each, up to {PROMPTS_PER_STEP} prompts, those whose rewards "
-        f"differ most; and of each, up to {COMPLETIONS_PER_PROMPT} completions, the best and the worst. "
-        f"Texts over {CHARACTERS:,} characters lose their middle."
-    )
 
 
 def _notes(text: str) -> Markup:

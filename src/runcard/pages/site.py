@@ -7,12 +7,15 @@ import json
 from markupsafe import Markup
 
 from runcard.authored.blocks import Authored
-from runcard.charts.group_curves import shared_packs
+from runcard.charts.curves import group_curves, headline_curves
+from runcard.charts.overlays import HEADLINES
+from runcard.charts.pack import pack
 from runcard.charts.runtime import vega_runtime
 from runcard.charts.specs import spec_of
 from runcard.pages.compare import compare_page
 from runcard.pages.document import summary_json
 from runcard.pages.environment import script, stylesheet
+from runcard.pages.material import Materials
 from runcard.pages.overview import overview
 from runcard.pages.page import Links, Page, render
 from runcard.pages.run_page import run_page
@@ -22,9 +25,9 @@ from runcard.results import Report
 _BOOT = 'document.documentElement.className="js"'
 
 
-def site(report: Report, authored: Authored | None) -> dict[str, str]:
+def site(report: Report, materials: Materials, authored: Authored | None) -> dict[str, str]:
     link = Links(single_file=False)
-    pages = _pages(report, authored, link)
+    pages = _pages(report, materials, authored, link)
     assets = {"vega.js": vega_runtime(), "runcard.js": _script(pages), "runcard.css": stylesheet()}
     paths = {
         name: "assets/" + name.replace(".", f"-{_digest(text).hex()[:8]}.") for name, text in assets.items()
@@ -34,28 +37,45 @@ def site(report: Report, authored: Authored | None) -> dict[str, str]:
     for page in pages:
         files[link(page.id)] = _frame(report, page.title, [page], link, policy, paths=paths)
     files |= {
-        f"data/{name}.js": f'runcardPack("{name}", "{packed}");\n' for name, packed in _packs(report).items()
+        f"data/{name}.js": f'runcardPack("{name}", "{packed}");\n'
+        for name, packed in _packs(report, materials, authored).items()
     }
     return files | {"summary.json": summary_json(report)}
 
 
-def single_file(report: Report, authored: Authored | None) -> str:
+def single_file(report: Report, materials: Materials, authored: Authored | None) -> str:
     link = Links(single_file=True)
-    pages = _pages(report, authored, link)
+    pages = _pages(report, materials, authored, link)
     scripts = [vega_runtime(), _script(pages)]
     policy = _policy(" ".join(map(_allowed, [_BOOT, *scripts])), "'unsafe-inline'")
-    inline = {"style": Markup(stylesheet()), "scripts": list(map(Markup, scripts)), "packs": _packs(report)}
+    inline = {
+        "style": Markup(stylesheet()),
+        "scripts": list(map(Markup, scripts)),
+        "packs": _packs(report, materials, authored),
+    }
     return _frame(report, report.title, pages, link, policy, inline=inline)
 
 
-def _pages(report: Report, authored: Authored | None, link: Links) -> list[Page]:
-    around = [None, *report.entries, None]
-    runs = [run_page(entry, (around[at], around[at + 2]), link) for at, entry in enumerate(report.entries)]
-    return [overview(report, authored, link), *([compare_page(report, link)] if runs[1:] else []), *runs]
+def _pages(report: Report, materials: Materials, authored: Authored | None, link: Links) -> list[Page]:
+    entries = report.entries
+    pages = [overview(report, materials, authored, link)]
+    if len(entries) > 1:
+        pages.append(compare_page(report, materials, link))
+    for before, entry, after in zip([None, *entries], entries, [*entries[1:], None]):
+        pages.append(run_page(entry, materials[entry.original_name], (before, after), link))
+    return pages
 
 
-def _packs(report: Report) -> dict[str, str]:
-    return shared_packs(report) | {entry.id: entry.curves.packed for entry in report.entries}
+def _packs(report: Report, materials: Materials, authored: Authored | None) -> dict[str, str]:
+    by_run = {entry.id: materials[entry.original_name] for entry in report.entries}
+    packs = {
+        HEADLINES: pack(headline_curves({run_id: material.headline for run_id, material in by_run.items()}))
+    }
+    charted = authored.packs if authored else set()
+    groups = [group for group in report.groups if group.has_seeds]
+    groups += [group for group in report.pooled_groups if group.id in charted]
+    packs |= {group.id: pack(group_curves(group)) for group in groups}
+    return packs | {run_id: material.packed for run_id, material in by_run.items()}
 
 
 def _frame(

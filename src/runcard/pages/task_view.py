@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from runcard.charts.figures import Figure
-from runcard.charts.group_curves import overlay
+from runcard.charts.overlays import overlay
 from runcard.charts.ranking_figures import against_setting, forest
 from runcard.comparison import sentences
 from runcard.comparison.table import Table, results_table

@@ -68,8 +68,3 @@ def parse_json(text: str | bytes, *, partial: bool = False) -> Any:
 def unpaste(text: str) -> str:
     """Undo what a copy from a web page adds: table bars around each line, and no-break spaces."""
     return _TABLE_BARS.sub("", text).replace("\xa0", " ")
-
-
-def cause(error: Exception) -> str:
-    """Why a file could not be read, without the absolute path that an OSError carries."""
-    return (error.strerror or type(error).__name__).lower() if isinstance(error, OSError) else str(error)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
-from runcard.errors import RuncardError
-from runcard.readers.files import MAX_SIDECAR_BYTES, cause, read_bytes, read_text, stamp
+from runcard.errors import RuncardError, cause
+from runcard.readers.files import MAX_SIDECAR_BYTES, read_bytes, read_text, stamp
 from runcard.settings import REPORT_FILE, SETTINGS_FILE, Settings, parse_settings
 
 IMAGE_TYPES = {

@@ -1,93 +1,72 @@
 """Read the logs of one source into runs."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from runcard.errors import RuncardError
+from runcard.errors import cause
 from runcard.model import Run, Skipped
-from runcard.readers.checkpoints import checkpoint_step, longest_history
-from runcard.readers.files import cause
-from runcard.readers.formats import EVENTS, FORMATS, MLFLOW_FILES, TRAINER_STATE, WANDB, Format
-from runcard.readers.launches import joined
-from runcard.readers.merging import Reading, merged
-from runcard.readers.sidecars import with_sidecars
+from runcard.readers.completions import completions_in
+from runcard.readers.formats import FORMATS
+from runcard.readers.formats.format import Format, NothingLogged, Readings, read_each
+from runcard.readers.joining.checkpoints import checkpoint_step
+from runcard.readers.joining.merging import Reading, merged
+from runcard.readers.settings.sidecars import with_sidecars
 from runcard.readers.source import Source
 from runcard.wording import printable
 
 
 def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
     """The source's own run comes first, if it has one."""
-    failures: dict[Path, str] = {}
-    single: list[Reading] = []
-    several: list[Reading] = []
+    failures: dict[Path, Exception] = {}
+    # A file of one run may be another view of the source's own run. A file of several never is.
+    views: list[Reading] = []
+    guests: list[Reading] = []
     for known in FORMATS:
-        paths = [path for path, own in source.logs if own is known]
-        for readings in _read(known, paths, source, failures) if paths else ():
-            (several if readings[1:] else single).extend(readings)
-    runs = [_placed(reading, source, own=not at) for at, reading in enumerate(merged(single))]
-    runs += [_placed(reading, source, own=False) for reading in several]
-    # A launch that died before it logged anything is no loss, if another got going.
-    quiet = {
-        path
-        for path, known in source.logs
-        if runs and known is EVENTS and "no scalars" in failures.get(path, "")
-    }
-    return runs, [
-        Skipped(source.relative(path), reason) for path, reason in failures.items() if path not in quiet
-    ]
+        readings = _read(known, [log.path for log in source.logs if log.format == known])
+        failures |= readings.failures
+        for path, found in readings.runs.items():
+            if len(found) == 1:
+                views.append(Reading(path, known, found[0]))
+            else:
+                guests += [Reading(path, known, run) for run in found]
+    distinct = merged(views)
+    runs = [_own_run(reading, source) for reading in distinct[:1]]
+    runs += [_guest_run(reading, source) for reading in distinct[1:] + guests]
+    if runs:
+        failures = {path: error for path, error in failures.items() if not isinstance(error, NothingLogged)}
+    return runs, [Skipped(source.relative(path), cause(error)) for path, error in failures.items()]
 
 
 def settings_folders(source: Source) -> list[Path]:
     """The run's folder, and its newest checkpoint: the Trainer saves its arguments only there."""
     if source.folder is None:
         return []
-    saved = [path.parent for path, _ in source.logs if checkpoint_step(path.parent) is not None]
-    return list(dict.fromkeys([source.folder, *sorted(saved, key=lambda f: checkpoint_step(f) or 0)[-1:]]))
+    checkpoints = [log.path.parent for log in source.logs if checkpoint_step(log.path.parent) is not None]
+    newest = sorted(checkpoints, key=lambda folder: checkpoint_step(folder) or 0)[-1:]
+    return list(dict.fromkeys([source.folder, *newest]))
 
 
-def _read(
-    known: Format, paths: list[Path], source: Source, failures: dict[Path, str]
-) -> Iterator[list[Reading]]:
-    """Per log, the runs that it holds."""
-    if known is TRAINER_STATE and (states := [p for p in paths if p.name.lower() == "trainer_state.json"]):
-        run, chosen, unread = longest_history(states)
-        failures |= unread
-        if run and chosen:
-            yield [Reading(chosen, run)]
-        paths = [path for path in paths if path not in states]
-    logs = []
-    # The names of event files and W&B folders start with the time of the launch.
-    for path in sorted(paths, key=lambda path: path.name if known is EVENTS else str(path)):
-        try:
-            logs.append([Reading(path, run) for run in _runs_in(path, known)])
-        except (RuncardError, OSError) as error:
-            failures[path] = cause(error)
-    if known is EVENTS and logs:
-        logs = [[Reading(logs[0][0].path, joined([readings[0].run for readings in logs]))]]
-    yield from logs
+def _read(known: Format, paths: list[Path]) -> Readings:
+    if known.read_together:
+        return known.read_together(paths)
+    return read_each(known.read, sorted(paths, key=str))
 
 
-def _runs_in(path: Path, known: Format) -> list[Run]:
-    runs = [run for run in known.read(path) if run.series or run.totals]
-    if not runs:
-        raise RuncardError("it holds no metrics with a step")
-    return runs
-
-
-def _placed(reading: Reading, source: Source, *, own: bool) -> Run:
-    run, path = reading.run, reading.path
-    formats = {known for _, known in source.logs}
-    # A tracker's folder is named by an id, so the name that it stores is better.
-    stored = printable(run.name).replace("\n", " ")
-    if not own:
-        name = stored or source.name_of(path)
-        return replace(run, name=name, source=source.relative(path))
+def _own_run(reading: Reading, source: Source) -> Run:
+    run, name = reading.run, source.name
+    if source.folder is None or (reading.format.stores_name and reading.path.parent == source.folder):
+        name = _stored_name(run) or name
     if source.folder:
-        run = with_sidecars(
-            run, [*([path.parent] if TRAINER_STATE in formats else []), *settings_folders(source)]
-        )
-    by_tracker = source.folder is None or (
-        bool(formats & {WANDB, MLFLOW_FILES}) and path.parent == source.folder
-    )
-    return replace(run, name=(by_tracker and stored) or source.name, source=source.relative(source.place))
+        beside = [reading.path.parent] if reading.format.settings_beside else []
+        run = with_sidecars(run, beside + settings_folders(source))
+        run = replace(run, completions=completions_in(source.folder))
+    return replace(run, name=name, source=source.relative(source.place))
+
+
+def _guest_run(reading: Reading, source: Source) -> Run:
+    name = _stored_name(reading.run) or source.name_of(reading.path)
+    return replace(reading.run, name=name, source=source.relative(reading.path))
+
+
+def _stored_name(run: Run) -> str:
+    return printable(run.name).replace("\n", " ")

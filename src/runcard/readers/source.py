@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from runcard.readers.formats import Format
+from runcard.readers.formats.format import Format
 from runcard.wording import printable
 
-Log = tuple[Path, Format]
+
+@dataclass(frozen=True)
+class Log:
+    path: Path
+    format: Format
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import struct
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +13,12 @@ import numpy as np
 from runcard.errors import RuncardError
 from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_bytes
-from runcard.readers.identity import identifying_words
-from runcard.readers.protobuf import Fields, blob, blobs, fields, integer, text
-from runcard.readers.rows import check_metric_count, run_of, series_of
-from runcard.readers.trackers import trainer_keys, with_config
+from runcard.readers.formats.format import Format, NothingLogged, Readings, read_each
+from runcard.readers.joining.launches import joined
+from runcard.readers.parsing.protobuf import Fields, blob, blobs, fields, integer, text
+from runcard.readers.rows.columns import check_metric_count, run_of, series_of
+from runcard.readers.rows.trackers import trainer_keys, with_config
+from runcard.readers.settings.identity import identifying_words
 
 _EVENT_STEP, _EVENT_SUMMARY, _SUMMARY_VALUE = 2, 5, 1
 _VALUE_TAG, _VALUE_SIMPLE, _VALUE_TENSOR = 1, 2, 8
@@ -25,6 +27,8 @@ _TENSOR_TYPE, _TENSOR_CONTENT, _TENSOR_STRINGS = 1, 4, 8
 _FLOATS = {1: ("<f", 5), 2: ("<d", 6)}
 _SETTINGS_TAGS = ("model_config/text_summary", "args/text_summary")
 _HEADER, _FOOTER = 12, 4
+# Keras writes the same tags into two folders.
+_KERAS_PREFIXES = {"train": "", "validation": "val_"}
 
 
 def read(path: Path) -> list[Run]:
@@ -45,10 +49,10 @@ def read(path: Path) -> list[Run]:
             check_metric_count(len(points))
     except ValueError:
         whole = False
+    if not points and whole:
+        raise NothingLogged("the event file holds no scalars")
     if not points:
-        raise RuncardError(
-            "the event file holds no scalars" if whole else "the event file is broken, or cut off early"
-        )
+        raise RuncardError("the event file is broken, or cut off early")
     series = {
         _keras_key(tag, path): series_of(np.array(steps, dtype=float), values)
         for tag, (steps, values) in points.items()
@@ -57,6 +61,15 @@ def read(path: Path) -> list[Run]:
     if not whole:
         run = warned(run, f"An event file is cut off; it was read up to step {run.last_step:,}.")
     return [replace(run, private=run.private | identifying_words([path.name, path.parent.name]))]
+
+
+def _read_together(paths: Sequence[Path]) -> Readings:
+    """Each launch writes a file, whose name starts with its time."""
+    readings = read_each(read, sorted(paths, key=lambda path: path.name))
+    if readings.runs:
+        first_path = next(iter(readings.runs))
+        readings.runs = {first_path: [joined([run for (run,) in readings.runs.values()])]}
+    return readings
 
 
 def _events(data: bytes) -> Iterator[Fields]:
@@ -81,6 +94,14 @@ def _scalar(value: Fields) -> float | None:
 
 
 def _keras_key(tag: str, path: Path) -> str:
-    """Keras writes the same tags into a `train` and a `validation` folder."""
-    prefix = {"train": "", "validation": "val_"}.get(path.parent.name)
+    prefix = _KERAS_PREFIXES.get(path.parent.name)
     return tag if prefix is None else prefix + tag.removeprefix("epoch_")
+
+
+FORMAT = Format(
+    "TensorBoard events",
+    read,
+    well_known=r".*\.tfevents\.\d.*",
+    split_folders=tuple(_KERAS_PREFIXES),
+    read_together=_read_together,
+)

@@ -11,11 +11,12 @@ from runcard.errors import RuncardError
 from runcard.metrics import is_known
 from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_text, unpaste
-from runcard.readers.launches import from_appended_rows
-from runcard.readers.own_tables import Rows, split_by_run, with_splits_in_keys
-from runcard.readers.rows import as_number
-from runcard.readers.trackers import STEP_KEYS, trainer_keys, with_config, with_steps
-from runcard.readers.unstepped import by_epoch_or_row
+from runcard.readers.formats.format import Format
+from runcard.readers.joining.launches import from_appended_rows
+from runcard.readers.rows.columns import as_number
+from runcard.readers.rows.own_tables import Rows, split_by_run, with_splits_in_keys
+from runcard.readers.rows.trackers import STEP_KEYS, trainer_keys, with_config, with_steps
+from runcard.readers.rows.unstepped import by_epoch_or_row
 from runcard.wording import counted
 
 _ENVELOPES = ("data", "metrics", "logs")
@@ -39,19 +40,23 @@ def read(path: Path) -> list[Run]:
     rows, broken = _rows(read_text(path))
     if not rows:
         raise RuncardError("expected a JSON object on each line, in UTF-8, but found none")
-    unread = (
-        [f"Left out {counted(len(broken), 'line')} of broken or cut-off JSON, from line {broken[0]:,}."]
-        if broken
-        else []
-    )
-    runs = {name: _run(own) for name, own in split_by_run(with_splits_in_keys(rows)).items()}
-    return [warned(replace(run, name=name), *unread) for name, run in runs.items()]
+    runs = [replace(_run(own), name=name) for name, own in split_by_run(with_splits_in_keys(rows)).items()]
+    if not broken:
+        return runs
+    warning = f"Left out {counted(len(broken), 'line')} of broken or cut-off JSON, from line {broken[0]:,}."
+    return [warned(run, warning) for run in runs]
+
+
+def _planned_steps(rows: Rows) -> Any:
+    for row in reversed(rows):
+        for key in ("total_steps", "max_steps"):
+            if key in row:
+                return row[key]
+    return 0
 
 
 def _run(rows: Rows) -> Run:
-    planned = next(
-        (row[key] for row in reversed(rows) for key in ("total_steps", "max_steps") if key in row), 0
-    )
+    planned = _planned_steps(rows)
     rows = [{key: value for key, value in row.items() if key not in _PROGRESS} for row in rows]
     stepped = set().union(*rows) & set(STEP_KEYS)
     run = trainer_keys(from_appended_rows(with_steps(rows))) if stepped else by_epoch_or_row(rows)
@@ -72,7 +77,8 @@ def _rows(text: str, most: int | None = None) -> tuple[Rows, list[int]]:
                 broken.append(number)
                 continue
             # ms-swift closes with a summary that repeats the whole history.
-            rows += [] if "log_history" in row else [plain_row(_without_nulls(row))]
+            if "log_history" not in row:
+                rows.append(plain_row(_without_nulls(row)))
     return rows, broken
 
 
@@ -85,8 +91,11 @@ def _listed_rows(text: str, most: int | None) -> tuple[Rows, list[int]]:
         if most:
             return [], []
         raise RuncardError(f"the JSON is broken: {error}") from None
-    rows = [row for row in listed[: -1 if cut_off else None][:most] if isinstance(row, dict)]
-    return [plain_row(_without_nulls(row)) for row in rows], [text.count("\n") + 1] * cut_off
+    broken = []
+    if cut_off:
+        listed = listed[:-1]
+        broken.append(text.count("\n") + 1)
+    return [plain_row(_without_nulls(row)) for row in listed[:most] if isinstance(row, dict)], broken
 
 
 def _without_nulls(row: dict[str, Any]) -> dict[str, Any]:
@@ -105,3 +114,14 @@ def plain_row(row: dict[str, Any]) -> dict[str, Any]:
     if any(key in row for key in ("Step", "STEP", "Epoch", "EPOCH")):
         return {key.lower(): value for key, value in row.items()}
     return row
+
+
+FORMAT = Format(
+    "JSON Lines with a step in each row",
+    read,
+    well_known=r"(trainer_log|logging|metrics|wandb-history)\.jsonl",
+    suffixes=(".jsonl", ".ndjson", ".json", ".log", ".txt"),
+    recognises=recognises,
+    # Its closing line may hold a `log_history`, as a Trainer's state does.
+    recognised_first=True,
+)

@@ -15,9 +15,10 @@ from typing import Any
 from runcard.errors import RuncardError
 from runcard.model import Run
 from runcard.readers.files import parse_json
-from runcard.readers.launches import from_appended_rows
-from runcard.readers.rows import check_metric_count, run_of, series_of
-from runcard.readers.trackers import trainer_keys, typed, with_config, with_steps
+from runcard.readers.formats.format import Format
+from runcard.readers.joining.launches import from_appended_rows
+from runcard.readers.rows.columns import check_metric_count, run_of, series_of
+from runcard.readers.rows.trackers import trainer_keys, typed, with_config, with_steps
 
 _MLFLOW_TABLES, _TRACKIO_TABLES = {"runs", "metrics", "params"}, {"metrics", "configs"}
 
@@ -72,15 +73,19 @@ def _mlflow_runs(database: sqlite3.Connection) -> Iterator[Run]:
     for run_id, name, user in database.execute(runs).fetchall():
         points = defaultdict(list)
         for key, step, value, is_nan in database.execute(metrics, [run_id]):
-            # MLflow stores NaN as a flagged 0, and infinity as the largest double.
-            points[str(key)].append(
-                (step, math.nan if is_nan else value * 2 if abs(value) == sys.float_info.max else value)
-            )
+            points[str(key)].append((step, _mlflow_value(value, is_nan)))
         check_metric_count(len(points))
         run = trainer_keys(run_of({key: series_of(*zip(*pairs)) for key, pairs in points.items()}))
         params = database.execute("SELECT key, value FROM params WHERE run_uuid = ?", [run_id])
         run = with_config(run, {str(key): typed(str(value)) for key, value in params})
         yield replace(run, name=str(name or run_id), private=run.private | {str(user or "")})
+
+
+def _mlflow_value(stored: float, is_nan: bool) -> float:
+    """MLflow stores NaN as a flagged 0, and infinity as the largest double."""
+    if is_nan:
+        return math.nan
+    return math.copysign(math.inf, stored) if abs(stored) == sys.float_info.max else stored
 
 
 def _trackio_runs(database: sqlite3.Connection) -> Iterator[Run]:
@@ -99,3 +104,13 @@ def _trackio_runs(database: sqlite3.Connection) -> Iterator[Run]:
         config = {} | parse_json(configs.get(key, "{}"))
         run = with_config(trainer_keys(from_appended_rows(with_steps(own))), config)
         yield replace(run, name=str(name), private=run.private | {str(config.get("_Username") or "")})
+
+
+FORMAT = Format(
+    "an MLflow or trackio database",
+    read,
+    suffixes=(".db", ".sqlite", ".sqlite3"),
+    recognises=recognises,
+    always_fetched=r".*\.(db|sqlite3?)(-wal)?",
+    companions=files_of,
+)

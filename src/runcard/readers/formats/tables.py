@@ -10,13 +10,14 @@ from runcard.errors import RuncardError
 from runcard.metrics import is_known, with_slashes
 from runcard.model import Run, warned
 from runcard.readers.files import read_text
-from runcard.readers.formats.csv_table import TIME_COLUMNS, find_header, read_table
-from runcard.readers.launches import from_appended_rows
-from runcard.readers.own_tables import Rows, split_by_run, with_splits_in_keys
-from runcard.readers.trackers import STEP_KEYS, is_bookkeeping, trainer_keys
-from runcard.readers.unstepped import by_epoch_or_row
+from runcard.readers.formats.format import Format
+from runcard.readers.joining.launches import from_appended_rows
+from runcard.readers.parsing.csv_table import find_header, read_table
+from runcard.readers.rows.own_tables import Rows, split_by_run, with_splits_in_keys
+from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeeping, trainer_keys
+from runcard.readers.rows.unstepped import by_epoch_or_row
 
-TENSORBOARD_EXPORT = re.compile(r"run[-_](.+?)-tag-(.+)", re.I)
+_TENSORBOARD_EXPORT = re.compile(r"run[-_](.+?)-tag-(.+)", re.I)
 _TENSORBOARD_COLUMNS = {"wall time", "step", "value"}
 _KEY_COLUMNS = ("metric", "key", "tag")
 _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
@@ -43,7 +44,7 @@ def read(path: Path) -> list[Run]:
     names = set(header.names)
     step = next((key for key in STEP_KEYS if key in names), None)
     if names >= _TENSORBOARD_COLUMNS and len(names - {""}) == len(_TENSORBOARD_COLUMNS):
-        named = TENSORBOARD_EXPORT.fullmatch(path.stem)
+        named = _TENSORBOARD_EXPORT.fullmatch(path.stem)
         key = with_slashes(named[2] if named else path.stem)
         by_run = {"": [{"step": row.get("step"), key: row["value"]} for row in rows if "value" in row]}
     elif any(" - " in name for name in names):
@@ -57,6 +58,12 @@ def read(path: Path) -> list[Run]:
     return [warned(run, *warnings) for run in runs]
 
 
+def _exported_run(path: Path) -> str | None:
+    """TensorBoard exports a file per metric."""
+    exported = _TENSORBOARD_EXPORT.fullmatch(path.stem)
+    return exported[1] if exported else None
+
+
 def _key_column(names: set[str]) -> str | None:
     """In a long table, the column that names each row's metric."""
     return next((column for column in _KEY_COLUMNS if column in names and "value" in names), None)
@@ -65,11 +72,15 @@ def _key_column(names: set[str]) -> str | None:
 def _widened(rows: Rows, key_column: str) -> Rows:
     for row in rows:
         key, value = row.pop(key_column, None), row.pop("value", None)
-        row |= {} if key is None or value is None else {str(key): value}
+        if key is not None and value is not None:
+            row[str(key)] = value
     # Such a table lists one metric after the other, which is no restart.
-    return sorted(
-        rows, key=lambda row: next((v for k in TIME_COLUMNS if isinstance(v := row.get(k), float)), 0)
-    )
+    return sorted(rows, key=_time)
+
+
+def _time(row: dict[str, Any]) -> float:
+    times = (row.get(column) for column in TIME_COLUMNS)
+    return next((time for time in times if isinstance(time, float)), 0)
 
 
 def _wandb_runs(rows: Rows, axis: str) -> dict[str, Rows]:
@@ -94,3 +105,13 @@ def _run(rows: Rows) -> Run:
         return by_epoch_or_row(kept)
     stepped = [own | {"step": row.get(step)} for own, row in zip(kept, rows)]
     return trainer_keys(from_appended_rows(stepped), certain=step == "train/global_step")
+
+
+FORMAT = Format(
+    "CSV with a step or epoch column",
+    read,
+    well_known=r"(metrics|progress)\.csv",
+    suffixes=(".csv", ".tsv", ".txt", ".log"),
+    recognises=recognises,
+    shared_name=_exported_run,
+)

@@ -1,6 +1,7 @@
 """The Hugging Face Trainer's `trainer_state.json`."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,12 @@ from runcard.errors import RuncardError
 from runcard.hyperparameters import Facts
 from runcard.model import Run, warned
 from runcard.readers.files import decode, parse_json, read_bytes, unpaste
-from runcard.readers.identity import identifying_words
-from runcard.readers.rows import from_rows
+from runcard.readers.formats.format import Format, Readings, read_each
+from runcard.readers.joining.checkpoints import longest_history
+from runcard.readers.rows.columns import from_rows
+from runcard.readers.settings.identity import identifying_words
 
+_NAME = "trainer_state.json"
 _START = re.compile(r'\{\s*"')
 _HISTORY = re.compile(r'"log_history"\s*:')
 _SETTINGS = ("logging_steps", "save_steps", "train_batch_size")
@@ -23,16 +27,15 @@ def recognises(_: Path, head: str) -> bool:
 
 def read(path: Path) -> list[Run]:
     state, cut_off = _parse(read_bytes(path))
-    if not isinstance(state, dict) or not isinstance(state.get("log_history"), list):
+    history = state.get("log_history") if isinstance(state, dict) else None
+    run = from_rows(history) if isinstance(history, list) else None
+    if run is None or not (run.series or run.totals):
+        if cut_off:
+            raise RuncardError("the file is cut off before its first row")
+        if run is None:
+            raise RuncardError("the JSON has no `log_history` list")
         raise RuncardError(
-            "the file is cut off before its first row" if cut_off else "the JSON has no `log_history` list"
-        )
-    run = from_rows(state["log_history"])
-    if not run.series and not run.totals:
-        raise RuncardError(
-            "the file is cut off before its first row"
-            if cut_off
-            else "the history is empty: no metric was logged before it was saved (see `logging_steps`)"
+            "the history is empty: no metric was logged before it was saved (see `logging_steps`)"
         )
     if cut_off:
         run = warned(run, f"The file is cut off; its complete rows, up to step {run.last_step:,}, were read.")
@@ -48,6 +51,13 @@ def read(path: Path) -> list[Run]:
             private=frozenset(identifying_words([state.get("best_model_checkpoint")])),
         )
     ]
+
+
+def _read_together(paths: Sequence[Path]) -> Readings:
+    """The states of a folder and its checkpoints are one history. A file of another name stands alone."""
+    history = longest_history([path for path in paths if path.name.lower() == _NAME], read)
+    others = read_each(read, sorted((path for path in paths if path.name.lower() != _NAME), key=str))
+    return Readings(history.runs | others.runs, history.failures | others.failures)
 
 
 def _count(value: Any) -> int | None:
@@ -85,3 +95,15 @@ def _complete_part(text: str) -> Any:
         if key == "log_history" and isinstance(value, list):
             state[key] = value if re.search(r"\}\s*\]\s*(,[^\]]*)?\Z", text[-200:]) else value[:-1]
     return state
+
+
+FORMAT = Format(
+    "trainer_state.json",
+    read,
+    well_known=re.escape(_NAME),
+    suffixes=(".json", ".txt"),
+    recognises=recognises,
+    marks_own_run=True,
+    read_together=_read_together,
+    settings_beside=True,
+)

@@ -10,9 +10,10 @@ from typing import Any
 from runcard.errors import RuncardError
 from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_bytes
-from runcard.readers.launches import from_appended_rows
-from runcard.readers.protobuf import Fields, blob, blobs, fields, text
-from runcard.readers.trackers import trainer_keys, with_config, with_steps
+from runcard.readers.formats.format import Format
+from runcard.readers.joining.launches import from_appended_rows
+from runcard.readers.parsing.protobuf import Fields, blob, blobs, fields, text
+from runcard.readers.rows.trackers import trainer_keys, with_config, with_steps
 
 _MAGIC, _FILE_HEADER, _BLOCK = b":W&B", 7, 32_768
 _CHUNK_HEADER = struct.Struct("<IHB")
@@ -68,3 +69,6 @@ def _items(message: bytes) -> dict[str, Any]:
         if len(path) < 2 and (value := blob(item, _ITEM_JSON)):
             found[text(item, _ITEM_KEY) or "".join(path)] = parse_json(value)
     return found
+
+
+FORMAT = Format("a .wandb file", read, well_known=r"run-.*\.wandb", stores_name=True)

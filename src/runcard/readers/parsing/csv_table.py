@@ -1,22 +1,41 @@
 """Find the table in a CSV or TSV file: its separator, its header under any title, and its rows."""
 
-import csv
+import importlib.util
 import io
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from runcard.errors import RuncardError
 from runcard.metrics import is_known
-from runcard.readers.formats.csv_cells import cell_value, decimal_mark, is_missing
-from runcard.readers.rows import check_metric_count
-from runcard.readers.trackers import STEP_KEYS
+from runcard.readers.parsing.csv_cells import cell_value, decimal_mark, is_missing
+from runcard.readers.rows.columns import check_metric_count
+from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 30
-TIME_COLUMNS = (*STEP_KEYS, "epoch")
+_HEADER_WITHIN = 4_000_000
 # A dumped history can hold whole completions in a cell.
-csv.field_size_limit(max(csv.field_size_limit(), 64 * 1024**2))
+_LONGEST_CELL = 64 * 1024**2
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
+
+
+def _own_csv_module() -> Any:
+    """The limit on a cell's size belongs to the module. A second instance leaves other code's limit alone."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(_LONGEST_CELL)
+    return module
+
+
+csv = _own_csv_module()
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -28,11 +47,11 @@ class Header:
 
 def find_header(text: str) -> Header | None:
     """The first line that splits into columns of which one is a step, or else a metric."""
-    lines = re.split(r"\r\n|\r|\n", text[:4_000_000], maxsplit=_MOST_TITLE_LINES)[:_MOST_TITLE_LINES]
+    lines = re.split(r"\r\n|\r|\n", text[:_HEADER_WITHIN], maxsplit=_MOST_TITLE_LINES)[:_MOST_TITLE_LINES]
     found = []
     for number, line in enumerate(lines):
         try:
-            splits = {
+            splits: dict[str, list[str]] = {
                 mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])
                 for mark in _SEPARATORS
             }
@@ -47,13 +66,24 @@ def find_header(text: str) -> Header | None:
 
 def _spelled(names: list[str]) -> list[str]:
     """Undo a change of letter case, but keep the capitals that a metric's own name has."""
+    if any(" - " in name for name in names):
+        return [_wandb_column(name) for name in names]
     recased = any(name != name.lower() and name.lower() in TIME_COLUMNS for name in names)
-    if any(" - " in name for name in names):  # A W&B export, whose columns start with the names of runs.
-        parts = (name.rpartition(" - ") for name in names)
-        return [run + dash + (key.lower() if key.isupper() or not dash else key) for run, dash, key in parts]
-    joined = (name.replace(" ", "_") for name in names)
-    names = [new if is_known(new) or new.lower() in TIME_COLUMNS else old for old, new in zip(names, joined)]
-    return [name.lower() if recased or (name.istitle() and is_known(name)) else name for name in names]
+    spelled = []
+    for name in names:
+        joined = name.replace(" ", "_")
+        if is_known(joined) or joined.lower() in TIME_COLUMNS:
+            name = joined
+        if recased or (name.istitle() and is_known(name)):
+            name = name.lower()
+        spelled.append(name)
+    return spelled
+
+
+def _wandb_column(name: str) -> str:
+    """In a W&B export, a column starts with the name of its run, which keeps its case."""
+    run, dash, key = name.rpartition(" - ")
+    return run + dash + (key.lower() if key.isupper() or not dash else key)
 
 
 def read_table(text: str, header: Header) -> tuple[list[dict[str, Any]], list[str]]:
@@ -69,17 +99,23 @@ def read_table(text: str, header: Header) -> tuple[list[dict[str, Any]], list[st
         {name: cell_value(cell, mark) for name, cell in zip(names, cells) if name and not is_missing(cell)}
         for _, cells in lines
     ]
-    for (line, cells), row in zip(lines, rows):
-        for name in (name for name in STEP_KEYS if name in row):
-            if mark == "." and re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", cell := cells[names.index(name)]):
-                raise RuncardError(
-                    f"the point in the step '{cell}' (line {line}) may mark thousands; "
-                    "save steps as plain whole numbers"
-                )
+    if mark == ".":
+        _refuse_points_in_steps(names, lines)
     return [row for row in rows if float in map(type, row.values())], warnings
 
 
-def _lines(text: str, header: Header) -> tuple[list[tuple[int, list[str]]], list[str]]:
+def _refuse_points_in_steps(names: list[str], lines: list[Line]) -> None:
+    step_columns = [names.index(name) for name in STEP_KEYS if name in names]
+    for line, cells in lines:
+        for column in step_columns:
+            if column < len(cells) and _THOUSANDS.fullmatch(cells[column]):
+                raise RuncardError(
+                    f"the point in the step '{cells[column]}' (line {line}) may mark thousands; "
+                    "save steps as plain whole numbers"
+                )
+
+
+def _lines(text: str, header: Header) -> tuple[list[Line], list[str]]:
     stream = io.StringIO(text, newline=None)
     for _ in range(header.line + 1):
         stream.readline()
@@ -94,9 +130,9 @@ def _lines(text: str, header: Header) -> tuple[list[tuple[int, list[str]]], list
                     "if commas mark decimals, save the file with semicolons between cells"
                 )
             if any(cells) and [cell.lower() for cell in cells] != [name.lower() for name in header.names]:
-                lines.append((line, cells))
+                lines.append(Line(line, cells))
     except csv.Error as error:
         raise RuncardError(f"line {header.line + 1 + reader.line_num} is not valid CSV: {error}") from error
-    if lines and len(lines[-1][1]) < width and not text.endswith(("\n", "\r")):
-        return lines[:-1], [f"The last line, {lines[-1][0]:,}, is cut off and was left out."]
+    if lines and len(lines[-1].cells) < width and not text.endswith(("\n", "\r")):
+        return lines[:-1], [f"The last line, {lines[-1].number:,}, is cut off and was left out."]
     return lines, []

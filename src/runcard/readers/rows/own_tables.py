@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from runcard.readers.trackers import STEP_KEYS
+from runcard.metrics.spelling import held_out_key
+from runcard.readers.rows.trackers import TIME_COLUMNS
 
 Rows = list[dict[str, Any]]
 _RUN_COLUMNS = ("run", "run_name", "run_id")
@@ -22,13 +23,14 @@ def split_by_run(rows: Rows) -> dict[str, Rows]:
         return {"": rows}
     by_run: dict[str, Rows] = defaultdict(list)
     for row in rows:
-        parts = [("seed" if column == "seed" else "") + _text(row.get(column, "")) for column in columns]
+        parts = [_name_part(column, row.get(column, "")) for column in columns]
         by_run["_".join(parts)].append({key: value for key, value in row.items() if key not in columns})
     return by_run
 
 
-def _text(value: Any) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
+def _name_part(column: str, value: Any) -> str:
+    text = f"{value:.15g}" if isinstance(value, float) else str(value)
+    return f"seed{text}" if column == "seed" else text
 
 
 def with_splits_in_keys(rows: Rows) -> Rows:
@@ -41,8 +43,5 @@ def _prefixed(row: dict[str, Any], split: str) -> dict[str, Any]:
     held_out = _HELD_OUT.fullmatch(split)
     if not held_out:
         return row
-    prefix, kept = "test_" if held_out[1] else "eval_", (*STEP_KEYS, "epoch")
-    return {
-        key if key in kept or key.startswith(("eval", "val", "test")) else prefix + key: value
-        for key, value in row.items()
-    }
+    test = held_out[1] is not None
+    return {key if key in TIME_COLUMNS else held_out_key(key, test=test): value for key, value in row.items()}

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
+from runcard.errors import cause
 from runcard.model import Skipped
 from runcard.readers import formats
-from runcard.readers.files import cause
 from runcard.readers.source import relative
 from runcard.settings import MANIFEST
 
@@ -31,8 +31,8 @@ def walk(root: Path, skipped: list[Skipped]) -> Iterator[Path]:
         names = {entry.name for entry in entries}
         if {MANIFEST, "pyvenv.cfg"} & names:
             continue
-        if "meta.yaml" in names and formats.by_name(folder / "meta.yaml"):
-            yield folder / "meta.yaml"  # The rest of an MLflow run is its metrics and its artifacts.
+        if marker := formats.store_marker(folder, names):
+            yield marker
             continue
         for entry in entries:
             if entry.name.startswith(".") or entry.name in _NO_RUNS_INSIDE:
@@ -41,7 +41,8 @@ def walk(root: Path, skipped: list[Skipped]) -> Iterator[Path]:
             if entry.is_dir(follow_symlinks=False):
                 folders.appendleft(path)
             elif not entry.is_symlink():
-                yield from [path] if entry.is_file() else []
+                if entry.is_file():
+                    yield path
             elif os.path.isdir(path):  # noqa: PTH112  Unlike pathlib's, these never raise.
                 # A link to a folder above would pull in everything beside the runs.
                 if not Path(real).is_relative_to(os.path.realpath(path)):

@@ -1,17 +1,17 @@
 """Settings, final results and notes from the files beside a log."""
 
 import re
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from runcard.errors import RuncardError
-from runcard.model import Run
-from runcard.readers.files import MAX_SIDECAR_BYTES, cause, parse_json, read_bytes, read_text
-from runcard.readers.inert_pickle import Record, read_object
-from runcard.readers.published import with_fields
-from runcard.readers.trackers import typed
+from runcard.errors import RuncardError, cause
+from runcard.model import Run, warned
+from runcard.readers.files import MAX_SIDECAR_BYTES, parse_json, read_bytes, read_text
+from runcard.readers.parsing.inert_pickle import Record, read_object
+from runcard.readers.settings.fields import with_fields
 
 Fields = dict[str, Any]
 _VERSION = re.compile(r"^\s*[-*] (TRL|Transformers|PyTorch|PEFT):? v?(\d[\w.+-]{0,40})", re.M | re.I)
@@ -33,10 +33,11 @@ def _training_arguments(path: Path) -> Fields:
     return fields
 
 
-def _flat_yaml(path: Path) -> Fields:
-    """Only the top-level `key: value` lines. Lightning's file can hold tags that name Python objects."""
-    pairs = re.findall(r"^(\w+): +([^\s!&*].*)$", read_text(path, MAX_SIDECAR_BYTES), re.M)
-    return {key: typed(value) for key, value in pairs}
+def _hyperparameters(path: Path) -> Fields:
+    from runcard.readers.parsing.safe_yaml import read_yaml
+
+    # People type Python's word for null.
+    return {str(key): None if value == "None" else value for key, value in read_yaml(path).items()}
 
 
 def _model_card(path: Path) -> Fields:
@@ -46,9 +47,14 @@ def _model_card(path: Path) -> Fields:
     return {"_card": card} | {f"{library}_version": version for library, version in versions}
 
 
+def _results(path: Path) -> dict[str, float]:
+    numbers = {key: value for key, value in _json_object(path).items() if type(value) in (int, float)}
+    return {key: float(value) for key, value in numbers.items() if abs(value) <= sys.float_info.max}
+
+
 # Later files win.
 _SETTINGS: dict[str, Callable[[Path], Fields]] = {
-    "hparams.yaml": _flat_yaml,
+    "hparams.yaml": _hyperparameters,
     "args.json": _json_object,
     "config.json": _json_object,
     "adapter_config.json": _json_object,
@@ -62,7 +68,7 @@ def with_sidecars(run: Run, folders: Sequence[Path]) -> Run:
     """Each file is taken from the first of `folders` that has it. A broken one only costs a warning."""
     fields: Fields = {}
     totals: dict[str, float] = {}
-    notes, warnings = "", list(run.warnings)
+    notes = ""
     for name in NAMES:
         try:
             path = next((folder / name for folder in folders if (folder / name).is_file()), None)
@@ -71,13 +77,10 @@ def with_sidecars(run: Run, folders: Sequence[Path]) -> Run:
             if name == "notes.md":
                 notes = read_text(path, MAX_SIDECAR_BYTES)
             elif name == "all_results.json":
-                results = _json_object(path).items()
-                totals = {k: float(v) for k, v in results if type(v) in (int, float) and abs(v) < 1e308}
+                totals = _results(path)
             else:
                 fields |= _SETTINGS[name](path)
         except (RuncardError, OSError, ValueError) as error:
-            warnings.append(f"{name} was not read: {cause(error)}.")
+            run = warned(run, f"{name} was not read: {cause(error)}.")
     # The log wins: `all_results.json` can keep values from an earlier launch.
-    return replace(
-        with_fields(run, fields), totals=totals | run.totals, notes=notes, warnings=tuple(warnings)
-    )
+    return replace(with_fields(run, fields), totals=totals | run.totals, notes=notes)

@@ -14,10 +14,12 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 from urllib.parse import unquote
 
-from runcard.errors import RuncardError, missing_extra
-from runcard.readers import formats, sidecars
-from runcard.readers.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, cause, read_text
+from runcard.errors import RuncardError, cause, missing_extra
+from runcard.readers import formats
+from runcard.readers.completions import holds_completions
+from runcard.readers.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, read_text
 from runcard.readers.project import IMAGE_TYPES
+from runcard.readers.settings import sidecars
 from runcard.settings import MANIFEST, REPORT_FILE, SETTINGS_FILE
 
 MAX_FILES = 1_000_000
@@ -25,8 +27,7 @@ MAX_FILES = 1_000_000
 MAX_COPIED_BYTES, MAX_TAR_BYTES = 16 * 1024**3, 256 * 1024**3
 _URL = re.compile(r"[a-z][a-z\d+]+(://|::)", re.I)
 _ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.I)
-_OWN_NAMES = {*sidecars.NAMES, SETTINGS_FILE, REPORT_FILE, MANIFEST, "meta.yaml", "completions.jsonl"}
-_ALWAYS = re.compile(r"completions_\d+\.parquet|.*\.(db|sqlite3?)(-wal)?")
+_OWN_NAMES = {*sidecars.NAMES, SETTINGS_FILE, REPORT_FILE, MANIFEST}
 _DRIVERS = {"s3": "s3fs", "gs": "gcsfs", "gcs": "gcsfs", "hf": "huggingface_hub"}
 _CHUNK = 1024**2
 
@@ -55,10 +56,9 @@ def _copy_of(path: str, scratch: Path) -> Path:
     last = _ARCHIVE.sub("", re.split(r"[/\\]", path.rstrip("/"))[-1])
     root = scratch / (re.sub(r"[^\w.=+-]", "_", last).strip(".") or "runs")
     root.mkdir()
-    listing = _at_url if _URL.match(path) else _in_zip if path.lower().endswith(".zip") else _in_tar
     try:
         with ExitStack() as stack:
-            _copy(list(_safe(listing(path, stack))), root)
+            _copy(list(_safe(_members(path, stack))), root)
     except (
         RuncardError,
         OSError,
@@ -71,7 +71,13 @@ def _copy_of(path: str, scratch: Path) -> Path:
         raise RuncardError(f"Cannot read {last or 'the runs'}: {cause(error)}.") from error
     # An archive of one folder stands for that folder, so that its runcard.toml and report.md count.
     inside = list(root.iterdir())
-    return inside[0] if listing is not _at_url and len(inside) == 1 and inside[0].is_dir() else root
+    return inside[0] if not _URL.match(path) and len(inside) == 1 and inside[0].is_dir() else root
+
+
+def _members(path: str, stack: ExitStack) -> Iterator[_Member]:
+    if _URL.match(path):
+        return _at_url(path)
+    return _in_zip(path, stack) if path.lower().endswith(".zip") else _in_tar(path, stack)
 
 
 def _in_zip(path: str, stack: ExitStack) -> Iterator[_Member]:
@@ -91,7 +97,7 @@ def _in_tar(path: str, stack: ExitStack) -> Iterator[_Member]:
             yield _Member(PurePosixPath(info.name), info.size, partial(archive.extractfile, info))
 
 
-def _at_url(url: str, _: ExitStack) -> Iterator[_Member]:
+def _at_url(url: str) -> Iterator[_Member]:
     for package in ("fsspec", _DRIVERS.get(url.partition(":")[0].lower(), "fsspec")):
         if not find_spec(package):
             raise missing_extra("this URL", package)
@@ -127,7 +133,7 @@ def _safe(members: Iterator[_Member]) -> Iterator[_Member]:
 
 
 def _is_log(path: PurePosixPath) -> bool:
-    return path.name in _OWN_NAMES or bool(_ALWAYS.fullmatch(path.name) or formats.by_name(Path(path.name)))
+    return path.name in _OWN_NAMES or holds_completions(path.name) or formats.is_fetched_unseen(path.name)
 
 
 def _check_size(member: _Member) -> None:
@@ -136,12 +142,7 @@ def _check_size(member: _Member) -> None:
 
 
 def _copy(members: list[_Member], root: Path) -> None:
-    stores = {
-        m.path.parent / part
-        for m in members
-        if m.path.name == "meta.yaml"
-        for part in ("metrics", "params", "tags")
-    }
+    stores = _store_folders(members)
     wanted = [
         m
         for m in members
@@ -152,19 +153,26 @@ def _copy(members: list[_Member], root: Path) -> None:
     for member in wanted:
         _check_size(member)
         _write(member, root / member.path, member.size)
-    prose = "".join(read_text(root / m.path, MAX_SIDECAR_BYTES) for m in wanted if m.path.name == REPORT_FILE)
-    for member in members if prose else ():
-        if (
-            member.path.suffix.lower() in IMAGE_TYPES
-            and member.path.name in unquote(prose)
-            and member.size <= MAX_SIDECAR_BYTES
-        ):
+    reports = [read_text(root / m.path, MAX_SIDECAR_BYTES) for m in wanted if m.path.name == REPORT_FILE]
+    prose = unquote("".join(reports))
+    for member in members:
+        is_image = member.path.suffix.lower() in IMAGE_TYPES and member.size <= MAX_SIDECAR_BYTES
+        if is_image and member.path.name in prose:
             _write(member, root / member.path, member.size)
+
+
+def _store_folders(members: list[_Member]) -> set[PurePosixPath]:
+    folders: set[PurePosixPath] = set()
+    for member in members:
+        known = formats.STORES.get(member.path.name)
+        if known and known.store:
+            folders.update(member.path.parent / folder for folder in known.store.folders)
+    return folders
 
 
 def _looks_like_log(member: _Member, root: Path) -> bool:
     """Judged by its start, so that a data set is not fetched whole."""
-    if not any(member.path.suffix.lower() in known.suffixes for known in formats.FORMATS):
+    if not formats.with_suffix(member.path.suffix):
         return False
     with TemporaryDirectory(dir=root.parent) as folder:
         sample = Path(folder, f"sample{member.path.suffix}")

@@ -10,8 +10,8 @@ from typing import Any
 
 from runcard.hyperparameters import LONGEST_SHOWN, Fact, Facts, Setting, filled_in
 from runcard.model import Run, warned
-from runcard.readers.identity import private_words
-from runcard.readers.inert_pickle import Record
+from runcard.readers.parsing.inert_pickle import Record
+from runcard.readers.settings.identity import private_words
 
 _SPELLINGS = {"r": "lora_rank", "base_model_name_or_path": "model", "_name_or_path": "model"}
 # Every run has these, so a null only means that the file does not know.

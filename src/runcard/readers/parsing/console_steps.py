@@ -9,10 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from runcard.readers.rows import as_number
+from runcard.metrics import is_evaluation
+from runcard.metrics.spelling import is_closing_row
+from runcard.readers.rows.columns import as_number
 
 # Other bars, such as "Map:" or "Loading weights:", have a label.
 _BAR = re.compile(r"(?<![\d:])(?<!: )(?<!:  )(?<!:   )\d{1,3}%\|[^|\r\n]{0,300}\| *(\d{1,15})/(\d{1,15}) \[")
+# Of the gaps between rows, this share must be the usual one. The first and the last may differ anyway.
+_REGULAR_SHARE, _ODD_GAPS = 0.9, 2
 
 
 @dataclass(frozen=True)
@@ -23,11 +27,11 @@ class Printed:
 
     @property
     def training(self) -> bool:
-        return not self.evaluation and "train_loss" not in self.row
+        return not self.evaluation and not is_closing_row(self.row)
 
     @property
     def evaluation(self) -> bool:
-        return any(key.startswith("eval_") for key in self.row)
+        return any(map(is_evaluation, self.row))
 
     @property
     def epoch(self) -> float:
@@ -75,7 +79,7 @@ def _is_regular(points: list[tuple[int, float]]) -> bool:
         return False
     gaps = Counter(steps for steps, _ in moves if steps > 0)
     usual = gaps.most_common(1)[0][1] if gaps else 0
-    return usual >= min(len(moves), 1) and usual >= 0.9 * len(moves) - 2
+    return usual >= min(len(moves), 1) and usual >= _REGULAR_SHARE * len(moves) - _ODD_GAPS
 
 
 def _estimated(printed: list[Printed], training: list[Printed], bars: list[Bar], total: int) -> list[int]:
@@ -95,7 +99,6 @@ def _estimated(printed: list[Printed], training: list[Printed], bars: list[Bar],
         slope = every * (len(epochs) - 1) / (epochs[-1] - epochs[0])
         for at, each in enumerate(printed):
             if each.evaluation and counted[at]:
-                steps[at] += int(
-                    np.clip(round(min((each.epoch - epochs[counted[at] - 1]) * slope, every)), 0, every)
-                )
+                since_last_row = (each.epoch - epochs[counted[at] - 1]) * slope
+                steps[at] += round(float(np.clip(since_last_row, 0, every)))
     return steps

@@ -2,16 +2,18 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from runcard.errors import RuncardError
+from runcard.metrics import is_evaluation
+from runcard.metrics.spelling import is_closing_row
 from runcard.model import Run, warned
-from runcard.readers.files import cause, parse_json, read_ends
-from runcard.readers.formats import trainer_state
-from runcard.readers.rows import as_number
+from runcard.readers.files import parse_json, read_ends
+from runcard.readers.formats.format import Readings
+from runcard.readers.rows.columns import as_number
 from runcard.wording import listed
 
 CHECKPOINT = re.compile(r"(?:tmp-)?checkpoint-(?:(\d{1,15})|best|last|latest|final)|last-checkpoint", re.I)
@@ -26,28 +28,16 @@ def checkpoint_step(folder: Path) -> int | None:
     return int(match[1]) if match and match[1] else None
 
 
-def longest_history(paths: Sequence[Path]) -> tuple[Run | None, Path | None, dict[Path, str]]:
-    """The run, the file that it came from, and why any other file that was tried could not be read."""
-    newest_first = sorted(paths, key=lambda p: -(checkpoint_step(p.parent) or float("inf")))
-    read: dict[Path, Run] = {}
-    failures: dict[Path, str] = {}
-    size_read, have_whole_checkpoint = 0, False
-    for path in newest_first:
-        try:
-            size = path.stat().st_size
-            if have_whole_checkpoint and size <= size_read + _SIZE_SLACK:
-                continue
-            read[path] = run = trainer_state.read(path)[0]
-        except (RuncardError, OSError) as error:
-            failures[path] = cause(error)
-            continue
-        size_read = max(size_read, size)
-        have_whole_checkpoint |= checkpoint_step(path.parent) is not None and run.planned_steps is not None
-    if not read:
-        return None, None, failures
-    chosen = max(read, key=lambda path: _length(read[path]))
-    run = read[chosen]
-    if strangers := [p for p in paths if p != chosen and p not in failures and not _is_prefix(p, run)]:
+def longest_history(paths: Sequence[Path], read: Callable[[Path], list[Run]]) -> Readings:
+    """One run, under the file that it came from."""
+    readings = _read_newest(paths, read)
+    if not readings.runs:
+        return readings
+    chosen = max(readings.runs, key=lambda path: _length(readings.runs[path][0]))
+    (run,) = readings.runs[chosen]
+    others = [path for path in paths if path != chosen and path not in readings.failures]
+    strangers = [path for path in others if not _is_prefix(path, run)]
+    if strangers:
         warning = (
             f"The folder seems to have been reused: the history in {listed([_label(p) for p in strangers])} "
             f"is not the start of the one in {_label(chosen)}, which is the longest and is shown here."
@@ -56,7 +46,26 @@ def longest_history(paths: Sequence[Path]) -> tuple[Run | None, Path | None, dic
     foreign = {checkpoint_step(path.parent) for path in strangers}
     own = {checkpoint_step(path.parent) for path in paths} - foreign
     steps = tuple(sorted(step for step in own if step is not None))
-    return replace(run, checkpoints=steps), chosen, failures
+    return Readings({chosen: [replace(run, checkpoints=steps)]}, readings.failures)
+
+
+def _read_newest(paths: Sequence[Path], read: Callable[[Path], list[Run]]) -> Readings:
+    """Once a whole checkpoint is read, an older one matters only if its file is larger."""
+    readings = Readings()
+    size_read, have_whole_checkpoint = 0, False
+    for path in sorted(paths, key=lambda path: -(checkpoint_step(path.parent) or math.inf)):
+        try:
+            size = path.stat().st_size
+            if have_whole_checkpoint and size <= size_read + _SIZE_SLACK:
+                continue
+            (run,) = readings.runs[path] = read(path)
+        except (RuncardError, OSError) as error:
+            readings.failures[path] = error
+            continue
+        size_read = max(size_read, size)
+        if checkpoint_step(path.parent) is not None and run.planned_steps is not None:
+            have_whole_checkpoint = True
+    return readings
 
 
 def _length(run: Run) -> tuple[int, int, int]:
@@ -78,15 +87,15 @@ def _is_prefix(path: Path, run: Run) -> bool:
     except (OSError, ValueError):
         return True
     # A closing evaluation can overwrite the one at the same step, so only training rows are compared.
-    training = [row for row in rows if not any(key.startswith("eval_") or key == "train_loss" for key in row)]
+    training = [row for row in rows if not is_closing_row(row) and not any(map(is_evaluation, row))]
     return all(_holds(run, row) for row in training[-1:])
 
 
 def _holds(run: Run, row: dict[str, Any]) -> bool:
     step = as_number(row.get("step")) or 0
-    for key in (key for key, value in row.items() if type(value) is float and math.isfinite(value)):
-        if series := run.series.get(key):
-            at = min(int(series.steps.searchsorted(int(step) if abs(step) < 2**53 else 0)), len(series) - 1)
-            if series.steps[at] != step or series.values[at] != row[key]:
+    for key, value in row.items():
+        if type(value) is float and math.isfinite(value) and key in run.series:
+            series = run.series[key]
+            if value not in series.values[series.steps == step]:
                 return False
     return True

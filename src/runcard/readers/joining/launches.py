@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from runcard.hyperparameters import filled_in
+from runcard.metrics import is_evaluation
 from runcard.model import Floats, Run, Series, warned
-from runcard.readers.rows import as_number, from_rows, run_of
+from runcard.readers.rows.columns import as_number, from_rows, run_of, series_of
 from runcard.wording import capital, counted
 
 
@@ -61,32 +62,32 @@ def joined(launches: Sequence[Run]) -> Run:
 
 def _starts_afresh(earlier: Run, later: Run) -> bool:
     shared = [(earlier.series[key], series) for key, series in later.series.items() if key in earlier.series]
-    if not shared or all(key.startswith("eval_") for key in later.series):
+    if not shared or all(map(is_evaluation, later.series)):
         return False
     return all(new.steps[0] <= old.steps[0] for old, new in shared)
 
 
 def _resumed(earlier: Run, later: Run) -> Run:
     """What the earlier launch logged past the point of resuming belongs to weights that were thrown away."""
-    old, new = (run.series | ({"epoch": run.epochs} if run.epochs else {}) for run in (earlier, later))
-    trained = [
-        int(s.steps[0]) for key, s in later.series.items() if key in old and not key.startswith("eval_")
-    ]
-    seam = min(trained, default=None)
-    series = {}
-    for key in sorted(old | new):
-        parts = (
-            [old[key].where(old[key].steps < seam) if seam is not None else old[key]] if key in old else []
-        )
-        if key in new:
-            parts = [*(part.where(~np.isin(part.steps, new[key].steps)) for part in parts), new[key]]
-        steps, values = np.concatenate([p.steps for p in parts]), np.concatenate([p.values for p in parts])
-        series[key] = Series(np.sort(steps), values[np.argsort(steps)])
+    old, new = earlier.series_with_epoch, later.series_with_epoch
+    trained = [series for key, series in later.series.items() if key in old and not is_evaluation(key)]
+    seams = earlier.seams
+    if trained:
+        seam = min(int(series.steps[0]) for series in trained)
+        old = {key: series.where(series.steps < seam) for key, series in old.items()}
+        seams = (*(step for step in seams if step < seam), seam)
+    series = {key: _overlaid([part[key] for part in (old, new) if key in part]) for key in sorted(old | new)}
     return replace(
         run_of(series, earlier.totals | later.totals),
         planned_steps=later.planned_steps or earlier.planned_steps,
         all_settings=filled_in(later.all_settings, earlier.all_settings),
-        seams=(*(s for s in earlier.seams if seam is None or s < seam), *([] if seam is None else [seam])),
+        seams=seams,
         warnings=tuple(dict.fromkeys(earlier.warnings + later.warnings)),
         private=earlier.private | later.private,
     )
+
+
+def _overlaid(parts: list[Series]) -> Series:
+    """At a step that both have, the later part wins."""
+    steps = np.concatenate([part.steps for part in parts]).astype(float)
+    return series_of(steps, np.concatenate([part.values for part in parts]))

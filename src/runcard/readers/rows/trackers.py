@@ -12,8 +12,8 @@ from runcard.metrics.spelling import (
     without_tracker_prefix,
 )
 from runcard.model import Run, warned
-from runcard.readers.published import with_fields
-from runcard.readers.rows import as_number, run_of
+from runcard.readers.rows.columns import as_number, run_of
+from runcard.readers.settings.fields import with_fields
 from runcard.wording import listed
 
 # In order of preference. A tracker's own step counts its log calls, so the trainer's comes first.
@@ -21,6 +21,7 @@ STEP_KEYS = (
     "train/global_step", "trainer/global_step", "training/global_step", "global_step", "current_steps",
     "time/total_timesteps", "step", "steps", "_step", "iteration", "iter",
 )  # fmt: skip
+TIME_COLUMNS = (*STEP_KEYS, "epoch")
 _BOOKKEEPING = re.compile(r"_|system[./]|(gradients|parameters)/|hp_metric$|(wall[ _]?)?time(stamp)?$", re.I)
 
 

@@ -10,6 +10,7 @@ from runcard.errors import RuncardError
 Cell = tuple[int, str]
 _SPACING = str.maketrans({"\u2212": "-"} | dict.fromkeys(" \xa0\u202f'’", ""))
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*(?:[eE][-+]?\d+)?%?")
+_LONGEST_NUMBER = 40
 _MISSING = {"", "na", "n/a", "#n/a", "none", "null", "-"}
 # By decimal mark: a number that can be read with it.
 _READS_WITH = {
@@ -43,11 +44,10 @@ def decimal_mark(cells: Iterable[Cell]) -> str:
 
 def _marked_numbers(cells: Iterable[Cell]) -> Iterator[Cell]:
     for line, cell in cells:
-        if (
-            len(cell) < 40
-            and ("," in cell or "." in cell)
-            and _NUMBER.fullmatch(bare := cell.translate(_SPACING))
-        ):
+        if len(cell) >= _LONGEST_NUMBER or ("," not in cell and "." not in cell):
+            continue
+        bare = cell.translate(_SPACING)
+        if _NUMBER.fullmatch(bare):
             yield line, bare
 
 
@@ -62,7 +62,7 @@ def cell_value(cell: str, mark: str) -> Any:
             return float(cell) if "_" not in cell else cell
         except ValueError:
             pass
-    bare = unicodedata.normalize("NFKC", cell.translate(_SPACING)) if len(cell) < 40 else ""
+    bare = unicodedata.normalize("NFKC", cell.translate(_SPACING)) if len(cell) < _LONGEST_NUMBER else ""
     if not _NUMBER.fullmatch(bare) or not _READS_WITH[mark].fullmatch(bare):
         return cell
     plain = bare.replace("," if mark == "." else ".", "").replace(",", ".")

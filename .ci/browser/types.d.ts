@@ -1,0 +1,86 @@
+// What Python hands to the browser's code, and what its files hand to each other.
+
+type Numbers = Float32Array | Float64Array;
+type Points = [steps: Numbers, values: Numbers];
+type Extent = [low: number, high: number];
+
+/** From `Drawing` in `charts/rows.py`. */
+declare const DRAWING: Record<
+  | "points_per_chart" | "fewest_points_per_line" | "crowd" | "most_points_with_dots" | "most_lines_with_dots"
+  | "opacity" | "least_opacity" | "span_margin",
+  number
+>;
+/** From `wording.py`. */
+declare const POWERS: Record<"plain" | "suffixed" | "largest", number>;
+
+interface Curve {
+  raw: Points;
+  smooth: Points[];
+  gaps: Numbers;
+  band?: [low: Numbers, high: Numbers];
+  log: boolean;
+}
+
+interface Pack {
+  curve(key: string): Curve | false;
+  axes: Map<string, Points>;
+}
+
+interface Line {
+  pack: string;
+  key: string;
+  label: string;
+  colour: string;
+  dash?: number[];
+  faint?: boolean;
+  factor?: number;
+}
+
+interface Trace extends Line {
+  factor: number;
+  curve: Curve;
+  toX: (step: number) => number;
+}
+
+interface Figure {
+  lines: Line[];
+  spans?: { first: number; last: number; label: string; colour: string; label_row: number }[];
+  seams?: number[];
+}
+
+interface View {
+  smoothing: number;
+  log: boolean;
+  domain: Extent;
+}
+
+interface Row {
+  x: number;
+  y: number;
+  series: string;
+  colour: string;
+}
+
+interface Layers {
+  spans: { x: number; x2: number; colour: string }[];
+  labels: { x: number; label: string; row: number }[];
+  seams: { x: number }[];
+  band: (Row & { y2: number })[];
+  faint: (Row & { opacity: number })[];
+  lines: Row[];
+  dots: Row[];
+  gaps: { x: number }[];
+  floor: Row[];
+}
+
+interface CatalogueGroup {
+  id: string;
+  label: string;
+  colour: string;
+  dash: number[];
+}
+
+interface CatalogueRun extends CatalogueGroup {
+  group: string | null;
+  spelling: number;
+}

@@ -1,0 +1,103 @@
+"""Figures as SVG, PDF and PNG."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import vl_convert
+
+from runcard.analysis.curves import Curve
+from runcard.authored.blocks import FigureBlock
+from runcard.charts.curves import MOST_POINTS_PER_METRIC, group_curves, metric_curve
+from runcard.charts.figures import Figure, Line
+from runcard.charts.overlays import HEADLINES
+from runcard.charts.rows import Trace
+from runcard.charts.run_figures import metric_figure, topics
+from runcard.charts.runtime import VEGA_LITE_VERSION
+from runcard.charts.specs import Spec
+from runcard.charts.standalone import standalone
+from runcard.pages.task_view import task_view
+from runcard.results import Entry, Report
+
+# In points: 3.25 and 6.75 inches, as in most two-column templates.
+_WIDTHS = {"column": 234, "full": 486}
+_PNG_PIXELS_PER_INCH = 300
+_CLIP_PATH = re.compile(r'(id="|url\(#)clip(\d+)')
+_PDF_RESOURCES = re.compile(rb"(?m)(?:^ +/[a-z]{2}\d+ \d+ 0 R\n)+")
+
+
+class Traces:
+    """Works out only the curves that a figure's lines refer to."""
+
+    def __init__(self, report: Report) -> None:
+        self._entries = {entry.id: entry for entry in report.entries}
+        self._groups = {group.id: group for group in report.groups + report.pooled_groups}
+        self._group_curves = cache(group_curves)
+
+    def of(self, figure: Figure) -> list[Trace]:
+        return [Trace(line, curve) for line in figure.lines if (curve := self._curve(line))]
+
+    def _curve(self, line: Line) -> Curve | None:
+        if line.pack in self._groups:
+            return self._group_curves(self._groups[line.pack]).curves.get(line.key)
+        if line.pack == HEADLINES:
+            entry = self._entries[line.key]
+            return _run_curve(entry, entry.shown.headline)
+        return _run_curve(self._entries[line.pack], line.key)
+
+
+def _run_curve(entry: Entry, key: str | None) -> Curve | None:
+    if key is None:
+        return None
+    return metric_curve(entry.run.series[key], entry.shown.vocabulary.meanings[key], MOST_POINTS_PER_METRIC)
+
+
+def figure_files(report: Report, blocks: list[FigureBlock], width: str) -> dict[str, str | bytes]:
+    traces = Traces(report)
+    files: dict[str, str | bytes] = {}
+    for block in blocks:
+        svg = _svg(standalone(block.figure, traces.of(block.figure), _WIDTHS[block.width or width]))
+        files[f"figures/{block.name}.svg"] = svg
+        files[f"figures/{block.name}.pdf"] = _pdf(svg)
+        files[f"figures/{block.name}.png"] = vl_convert.svg_to_png(svg, ppi=_PNG_PIXELS_PER_INCH)
+    return files
+
+
+def usual_figures(report: Report) -> Iterator[FigureBlock]:
+    """Each task's comparison, and the headline of each run that is in none."""
+    for task in report.tasks:
+        if not task.rankings:
+            yield from filter(None, map(_headline_figure, task.entries))
+            continue
+        for figure in task_view(task).figures:
+            name = figure.id.removeprefix(f"{task.id}--")
+            yield FigureBlock(f"{task.id}-{name}" if len(report.tasks) > 1 else name, figure)
+
+
+def _headline_figure(entry: Entry) -> FigureBlock | None:
+    summary = entry.shown
+    if summary.headline is None:
+        return None
+    meanings = topics(summary)[summary.vocabulary.meanings[summary.headline].topic]
+    return FigureBlock(entry.id, metric_figure(entry, meanings, entry.id))
+
+
+def _svg(spec: Spec) -> str:
+    """Vega numbers its clip paths through the whole process; equal input must give equal bytes."""
+    svg = vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE_VERSION, allowed_base_urls=[])
+    numbers: dict[str, int] = {}
+
+    def renumbered(match: re.Match[str]) -> str:
+        number = numbers.setdefault(match[2], len(numbers))
+        return f"{match[1]}clip{number}"
+
+    return _CLIP_PATH.sub(renumbered, svg)
+
+
+def _pdf(svg: str) -> bytes:
+    """svg2pdf lists a page's resources in a random order. Sorting them moves no object."""
+
+    def in_order(match: re.Match[bytes]) -> bytes:
+        return b"".join(sorted(match[0].splitlines(keepends=True)))
+
+    return _PDF_RESOURCES.sub(in_order, vl_convert.svg_to_pdf(svg))

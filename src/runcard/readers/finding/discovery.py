@@ -1,0 +1,115 @@
+"""Decide which files make up which run."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from runcard.errors import RuncardError, cause
+from runcard.model import Skipped
+from runcard.readers import formats
+from runcard.readers.completions import holds_completions
+from runcard.readers.files import stamp
+from runcard.readers.finding.walking import walk
+from runcard.readers.joining.checkpoints import CHECKPOINT
+from runcard.readers.settings import sidecars
+from runcard.readers.source import Log, Source, relative
+from runcard.wording import printable
+
+# The Trainer makes a folder of such a name for each launch.
+_LAUNCH = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d.*")
+# Subfolders in which a run keeps further logs of itself.
+_LOG_FOLDERS = {"runs", "logs", "log", "tb", "tensorboard", "wandb", "files"}
+_NEVER_LOGS = {*sidecars.NAMES, "tokenizer.json", "vocab.json", "vocab.txt", "merges.txt"}
+LogsByPlace = dict[Path, list[Log]]
+
+
+def find_sources(root: Path) -> tuple[list[Source], list[Skipped]]:
+    if stamp(root) is None:
+        raise RuncardError(f"{root} does not exist, or may not be read.")
+    if root.is_file():
+        return _named_file(root)
+    if not root.is_dir():
+        raise RuncardError(f"{root} is not a file or folder.")
+    skipped: list[Skipped] = []
+    by_folder: LogsByPlace = defaultdict(list)
+    loose: list[Log] = []
+    for file in walk(root, skipped):
+        try:
+            if known := formats.by_name(file):
+                by_folder[_run_folder(Log(file, known), root)].append(Log(file, known))
+            elif _may_be_log(file) and (known := formats.by_content(file)):
+                loose.append(Log(file, known))
+        except OSError as error:
+            skipped.append(Skipped(relative(file, root), cause(error)))
+    _fold_log_folders(by_folder)
+    by_file: LogsByPlace = defaultdict(list)
+    for log in loose:
+        if home := _home(log, by_folder, root):
+            by_folder[home].append(log)
+        else:
+            by_file[_run_file(log)].append(log)
+    sources = [
+        Source(root, _name(folder, root), tuple(logs), folder, folder) for folder, logs in by_folder.items()
+    ]
+    for file, logs in by_file.items():
+        sources.append(Source(root, relative(file.with_suffix(""), root), tuple(logs), logs[0].path))
+    return sources, skipped
+
+
+def _may_be_log(file: Path) -> bool:
+    return file.name not in _NEVER_LOGS and not holds_completions(file.name)
+
+
+def _fold_log_folders(by_folder: LogsByPlace) -> None:
+    for folder in sorted(by_folder, reverse=True):
+        owner = _owner(folder.parent, by_folder) or _owner(folder, by_folder)
+        if owner and not any(log.format.marks_own_run for log in by_folder[folder]):
+            by_folder[owner] += by_folder.pop(folder)
+
+
+def _home(log: Log, by_folder: LogsByPlace, root: Path) -> Path | None:
+    """The run's folder that a loose log lies in, under, or beside with the same name."""
+    folder = log.path.parent
+    candidates = (folder, log.path.with_suffix(""), _owner(folder, by_folder), _run_folder(log, root))
+    return next((candidate for candidate in candidates if candidate in by_folder), None)
+
+
+def _run_file(log: Log) -> Path:
+    name = log.format.shared_name(log.path) if log.format.shared_name else None
+    return log.path.parent / f"{name}{log.path.suffix}" if name else log.path
+
+
+def _named_file(file: Path) -> tuple[list[Source], list[Skipped]]:
+    folder = file.parent
+    if known := formats.by_name(file):
+        return [Source(folder, _name(folder, folder), (Log(file, known),), file, folder)], []
+    try:
+        found = formats.by_content(file, any_suffix=True) or formats.by_suffix(file)
+    except OSError as error:
+        return [], [Skipped(printable(file.name), cause(error))]
+    if found is None:
+        expected = "; ".join(known.title for known in formats.FORMATS)
+        return [], [Skipped(printable(file.name), f"not understood. Expected, in UTF-8 if text: {expected}")]
+    return [Source(folder, printable(file.stem), (Log(file, found),), file)], []
+
+
+def _run_folder(log: Log, root: Path) -> Path:
+    folder = log.path.parent
+    depth = len(folder.relative_to(root).parts)
+    if depth > 1 and folder.parent.name == "runs" and _LAUNCH.fullmatch(folder.name):
+        return folder.parent.parent
+    if depth > 0 and (folder.name in log.format.split_folders or CHECKPOINT.fullmatch(folder.name)):
+        return folder.parent
+    return folder
+
+
+def _owner(folder: Path, runs: LogsByPlace) -> Path | None:
+    """The run of which `folder` is a log folder."""
+    return folder.parent if folder.name in _LOG_FOLDERS and folder.parent in runs else None
+
+
+def _name(folder: Path, root: Path) -> str:
+    if folder != root:
+        return relative(folder, root)
+    real = root.resolve()
+    return printable(f"{real.parent.name}/{real.name}" if CHECKPOINT.fullmatch(real.name) else real.name)

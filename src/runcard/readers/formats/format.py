@@ -1,0 +1,78 @@
+"""All that a format may declare about itself. No code outside its own file names a format."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from runcard.errors import RuncardError
+from runcard.model import Run
+
+
+class NothingLogged(RuncardError):
+    """A sound log that was opened and never written to. That is no loss if another launch got going."""
+
+
+@dataclass
+class Readings:
+    """What came of some logs of one format."""
+
+    runs: dict[Path, list[Run]] = field(default_factory=dict)
+    failures: dict[Path, RuncardError | OSError] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Store:
+    """A run that is a whole folder. Nothing in it is searched for further runs."""
+
+    # The file that stands for the run, if the first of `folders` lies beside it.
+    marker: str
+    folders: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    read: Callable[[Path], list[Run]]
+
+    # A file whose name matches this makes its folder a run.
+    well_known: str = ""
+    store: Store | None = None
+    # Any other file with one of these suffixes is a log if `recognises` says so, given its start.
+    suffixes: tuple[str, ...] = ()
+    recognises: Callable[[Path, str], bool] | None = None
+    # `recognises` also gets the end of the file.
+    recognised_by_end: bool = False
+    # It is asked before the others, which would mistake its files for theirs.
+    recognised_first: bool = False
+    # Names of files that are fetched from an archive or URL unseen, since their start does not tell.
+    always_fetched: str = ""
+
+    # Further files that belong to a log.
+    companions: Callable[[Path], list[Path]] | None = None
+    # Logs in subfolders of these names are those of the folder above.
+    split_folders: tuple[str, ...] = ()
+    # A folder that has one is a run of its own, even where it looks like another run's log folder.
+    marks_own_run: bool = False
+    # Loose files for which this gives the same name are one run.
+    shared_name: Callable[[Path], str | None] | None = None
+    # For logs of one run that must be seen together. Without it, each is read on its own.
+    read_together: Callable[[Sequence[Path]], Readings] | None = None
+    # Settings are looked for beside the very file that was read, before anywhere else.
+    settings_beside: bool = False
+    # Its folder is named by an id, so the name that it stores is better.
+    stores_name: bool = False
+
+
+def read_each(read: Callable[[Path], list[Run]], paths: Iterable[Path]) -> Readings:
+    readings = Readings()
+    for path in paths:
+        try:
+            runs = [run for run in read(path) if run.series or run.totals]
+        except (RuncardError, OSError) as error:
+            readings.failures[path] = error
+            continue
+        if runs:
+            readings.runs[path] = runs
+        else:
+            readings.failures[path] = RuncardError("it holds no metrics with a step")
+    return readings

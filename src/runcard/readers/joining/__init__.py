@@ -1,0 +1,1 @@
+"""One run from its checkpoints, its launches and its copies in several formats."""

@@ -1,0 +1,1 @@
+"""From logged rows to series, alike for every format."""
