@@ -52,6 +52,10 @@ def test_the_authors_figures_and_tables_are_exported_the_same_each_time(tmp_path
 def test_without_a_report_each_run_gets_its_figure_and_the_data_is_whole(tmp_path):
     out = export(EXAMPLES, tmp_path, "--width", "full")
     assert 'width="486"' in (out / "figures/run-reasoning.svg").read_text()
+    legends = [
+        "role-legend" in (out / f"figures/run-{name}.svg").read_text() for name in ("ocr", "reasoning")
+    ]
+    assert legends == [False, True]
     data = pd.read_csv(out / "data.csv", converters={"value": float})
     data = data.query("run == 'ocr' and metric == 'reward'")
     assert data["value"].tolist() == api.load(EXAMPLES / "ocr")[0].history["reward"].tolist()

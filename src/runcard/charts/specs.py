@@ -65,24 +65,31 @@ def _axis(title: str, ticks: int, *, grid: bool) -> alt.Axis:
     )
 
 
-def _finished(chart: Any) -> Spec:
-    styled = (
-        chart.properties(width=400, height=240)
-        .properties(autosize=alt.AutoSizeParams(type="fit", contains="padding"), padding=4)
-        .configure(font=FONT, background="white", aria=False)
-        .configure_view(stroke=None)
-        .configure_axis(
+def _layered(*layers: alt.Chart, **properties: Any) -> Spec:
+    """Made in one call, since each of Altair's chained calls copies the whole chart."""
+    config = alt.Config(
+        font=FONT,
+        background="white",
+        aria=False,
+        view=alt.ViewConfig(stroke=None),
+        axis=alt.AxisConfig(
             labelColor="#555b63", titleColor="#555b63", gridColor="#e9ebee", domainColor="#b4b9c0",
             tickColor="#b4b9c0", labelFontSize=11, titleFontSize=11, titleFontWeight="normal", tickSize=4,
             titleLimit=260, labelSeparation=6,
-        )
-        .configure_axisY(domain=False, ticks=False, labelPadding=6, minExtent=34)
-        .configure_legend(
+        ),
+        axisY=alt.AxisConfig(domain=False, ticks=False, labelPadding=6, minExtent=34),
+        legend=alt.LegendConfig(
             orient="bottom", title=None, labelFontSize=11, labelLimit=320, symbolSize=380,
             symbolStrokeWidth=2, offset=8, symbolLimit=40,
-        )
+        ),
     )  # fmt: skip
-    spec: Spec = styled.to_dict(validate=False)
+    size: dict[str, Any] = {
+        "width": 400,
+        "height": 240,
+        "padding": 4,
+        "autosize": alt.AutoSizeParams(type="fit", contains="padding"),
+    }
+    spec: Spec = alt.LayerChart(layer=layers, config=config, **size, **properties).to_dict(validate=False)
     return spec
 
 
@@ -104,32 +111,28 @@ def _curve_spec(*, log: bool) -> Spec:
     dash = alt.StrokeDash("series:N", scale=alt.Scale(domain=["@names"], range=["@dashes"]), legend=legend)
     shade = alt.Color("colour:N", scale=None)
     top, bottom = alt.value(4), alt.value(alt.expr("height - 4"))
-    return _finished(
-        alt.layer(
-            _data("spans").mark_rect(opacity=0.12, clip=True).encode(x, x2="x2:Q", color=shade),
-            _data("seams").mark_rule(strokeDash=[3, 3], color="#8a9099", clip=True).encode(x),
-            _data("band")
-            .mark_area(opacity=0.18, clip=True)
-            .encode(x, y, y2="y2:Q", color=shade, detail="series:N"),
-            _data("faint")
-            .mark_line(strokeWidth=1, clip=True, strokeJoin="round")
-            .encode(x, y, alt.Opacity("opacity:Q", scale=None), color=shade, detail="series:N"),
-            _data("lines")
-            .mark_line(strokeWidth=1.8, clip=True, strokeJoin="round")
-            .encode(x, y, colour, dash),
-            _data("dots").mark_point(filled=True, size=30, opacity=1).encode(x, y, color=shade),
-            _data("gaps")
-            .mark_point(shape="cross", angle=45, size=45, filled=True, color="#d6403a")
-            .encode(x, y=top),
-            _data("floor")
-            .mark_point(shape="triangle-down", size=30, filled=True)
-            .encode(x, y=bottom, color=shade),
-            _data("labels")
-            .mark_text(align="left", baseline="top", dx=3, fontSize=alt.expr(LABEL_SIZE), color="#555b63")
-            .encode(x=alt.value(alt.expr(_LABEL_X)), y=alt.value(alt.expr(_LABEL_Y)), text="label:N"),
-        )
-        .resolve_scale(color="independent", strokeDash="independent")
-        .add_params(alt.param(name=LABEL_SIZE, value=10.5))
+    return _layered(
+        _data("spans").mark_rect(opacity=0.12, clip=True).encode(x, x2="x2:Q", color=shade),
+        _data("seams").mark_rule(strokeDash=[3, 3], color="#8a9099", clip=True).encode(x),
+        _data("band")
+        .mark_area(opacity=0.18, clip=True)
+        .encode(x, y, y2="y2:Q", color=shade, detail="series:N"),
+        _data("faint")
+        .mark_line(strokeWidth=1, clip=True, strokeJoin="round")
+        .encode(x, y, alt.Opacity("opacity:Q", scale=None), color=shade, detail="series:N"),
+        _data("lines").mark_line(strokeWidth=1.8, clip=True, strokeJoin="round").encode(x, y, colour, dash),
+        _data("dots").mark_point(filled=True, size=30, opacity=1).encode(x, y, color=shade),
+        _data("gaps")
+        .mark_point(shape="cross", angle=45, size=45, filled=True, color="#d6403a")
+        .encode(x, y=top),
+        _data("floor")
+        .mark_point(shape="triangle-down", size=30, filled=True)
+        .encode(x, y=bottom, color=shade),
+        _data("labels")
+        .mark_text(align="left", baseline="top", dx=3, fontSize=alt.expr(LABEL_SIZE), color="#555b63")
+        .encode(x=alt.value(alt.expr(_LABEL_X)), y=alt.value(alt.expr(_LABEL_Y)), text="label:N"),
+        resolve=alt.Resolve(scale={"color": "independent", "strokeDash": "independent"}),
+        params=[alt.VariableParameter(name=LABEL_SIZE, value=10.5)],
     )
 
 
@@ -142,13 +145,11 @@ def _dots_spec(scale: str) -> Spec:
         along = alt.Scale(type="log", nice=False, padding=14) if scale else alt.Scale(zero=False, padding=14)
         x = alt.X("x:Q", scale=along, axis=_axis("@xTitle", 4, grid=False))
     y = alt.Y("y:Q", scale=alt.Scale(zero=False, padding=10), axis=_axis("@yTitle", 4, grid=True))
-    return _finished(
-        alt.layer(
-            _data("means").mark_line(color="#9aa0a8", strokeWidth=1).encode(x, y, detail="others:N"),
-            _data("points")
-            .mark_point(filled=True, size=60, opacity=0.9)
-            .encode(x, y, alt.Color("colour:N", scale=None)),
-        )
+    return _layered(
+        _data("means").mark_line(color="#9aa0a8", strokeWidth=1).encode(x, y, detail="others:N"),
+        _data("points")
+        .mark_point(filled=True, size=60, opacity=0.9)
+        .encode(x, y, alt.Color("colour:N", scale=None)),
     )
 
 
@@ -157,12 +158,8 @@ def _forest_spec() -> Spec:
     along: dict[str, Any] = {"scale": alt.Scale(padding=10), "axis": _axis("@xTitle", 5, grid=False)}
     y = alt.Y("label:N", sort=None, axis=alt.Axis(title=None, labelLimit=150))
     colour = alt.Color("colour:N", scale=None)
-    return _finished(
-        alt.layer(
-            _data("zero").mark_rule(color="#8a9099", strokeDash=[3, 3]).encode(alt.X("x:Q", **along)),
-            _data("points").mark_rule(strokeWidth=2).encode(alt.X("low:Q", **along), y, colour, x2="high:Q"),
-            _data("points")
-            .mark_point(filled=True, size=70, opacity=1)
-            .encode(alt.X("x:Q", **along), y, colour),
-        )
+    return _layered(
+        _data("zero").mark_rule(color="#8a9099", strokeDash=[3, 3]).encode(alt.X("x:Q", **along)),
+        _data("points").mark_rule(strokeWidth=2).encode(alt.X("low:Q", **along), y, colour, x2="high:Q"),
+        _data("points").mark_point(filled=True, size=70, opacity=1).encode(alt.X("x:Q", **along), y, colour),
     )

@@ -40,6 +40,8 @@ def standalone(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
         data = curve_rows(figure, traces)
     for layer in spec["layer"]:
         _shrink(layer["mark"])
+        if len(figure.lines) == 1:
+            _drop_legend(layer["encoding"])
     return {
         **spec,
         "width": width,
@@ -62,12 +64,17 @@ def _shrink(mark: dict[str, Any]) -> None:
         mark["size"] *= _AREA_SCALE
 
 
+def _drop_legend(encoding: dict[str, Any]) -> None:
+    for channel in encoding.values():
+        if "legend" in channel:
+            channel["legend"] = None
+
+
 def _config(on_screen: dict[str, Any], figure: Figure, width: float, height: float) -> dict[str, Any]:
     longest_label = max((len(line.label) for line in figure.lines if not line.faint), default=0)
     entry_width = longest_label * _LETTER_WIDTH + _LEGEND_SYMBOL_WIDTH
     axis = {"gridWidth": 0.5, "tickSize": 3, "titleLimit": max(height, _LEAST_TITLE_LENGTH)}
     legend = {
-        "disable": len(figure.lines) < 2,
         "columns": max(int((width - _Y_AXIS_WIDTH) // entry_width), 1),
         "labelLimit": width - 70,
         "symbolStrokeWidth": 1.3,
