@@ -106,7 +106,7 @@ class Survey:
     """A pytest plugin that notes which lines each test reaches, and how long it takes."""
 
     def __init__(self):
-        self.coverage, self.seconds = coverage.Coverage(data_file=None, source=[PACKAGE]), {}
+        self.coverage, self.seconds = coverage.Coverage(data_file=None, source=[str(PACKAGE)]), {}
 
     def pytest_runtest_logstart(self, nodeid):
         self.coverage.switch_context(nodeid)

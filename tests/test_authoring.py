@@ -137,4 +137,4 @@ def test_pages_workflow(runs, monkeypatch):
     ):
         assert part in workflow.read_text()
     if shutil.which("actionlint"):
-        subprocess.run(["actionlint", workflow, ROOT / ".github/workflows/pages.yml"], check=True)
+        subprocess.run(["actionlint", workflow, *ROOT.glob(".github/workflows/*.yml")], check=True)
