@@ -21,7 +21,8 @@ def part(path):
 
 
 def test_a_part_imports_only_from_those_before_it_in_the_map():
-    rows = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"), re.M)
+    opening = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("\n## ")[0]
+    rows = re.findall(r"^\| (`.*?) \|", opening, re.M)
     order = [name for row in rows for name in re.findall(r"`(\w+)", row)]
     assert set(order) == set(map(part, IMPORTS))
     backwards = [
