@@ -39,9 +39,10 @@ def runcard(*arguments):
     raise AssertionError("the command did not exit")
 
 
-def check(*paths):
+def check(*paths, broken_rules=False):
     outcome = runcard("check", *paths, "--json")
     assert outcome.status == 0, outcome.err
+    assert broken_rules or "check failed" not in outcome.err, outcome.err
 
     def refuse(constant):
         raise AssertionError(f"{constant} is not strict JSON")

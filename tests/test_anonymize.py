@@ -79,3 +79,34 @@ def test_harmless_text_can_be_allowed(runs, tmp_path):
     assert "a date" in runcard("build", runs, "-o", tmp_path / "site", "--anonymize").err
     write(runs / "runcard.toml", '[anonymize]\nallow = ["judge-2024-08-06"]')
     assert runcard("build", runs, "-o", tmp_path / "site", "--anonymize").status == 0
+
+
+@pytest.mark.parametrize(("user", "status"), [("wumpus", 2), ("ubuntu", 0), ("jo", 0), ("4711", 0)])
+def test_the_users_own_name_is_looked_for_unless_it_could_be_anybodys(
+    runs, tmp_path, monkeypatch, user, status
+):
+    monkeypatch.setattr("getpass.getuser", lambda: user)
+    write(runs / "report.md", f"Run by {user}.")
+    assert runcard("build", runs, "-o", tmp_path / "site", "--anonymize").status == status
+
+
+@pytest.mark.parametrize("name", ["baseline", "v2", "1000"])
+def test_a_run_name_that_says_nothing_may_stand_in_the_text(runs, tmp_path, name):
+    write_run(runs / name, learning())
+    write(runs / "report.md", f"Against {name}.")
+    assert runcard("build", runs, "-o", tmp_path / "site", "--anonymize").status == 0
+
+
+@pytest.mark.parametrize(
+    "settings", [{"model": "/ckpt/snarkle"}, {"model": "google/snarkle", "hub_model_id": "google/mine"}]
+)
+def test_a_local_model_and_one_of_the_authors_own_publisher_are_left_out(tmp_path, settings):
+    write(write_run(tmp_path / "a", learning()) / "args.json", json.dumps(settings))
+    assert runcard("build", tmp_path / "a", "-o", tmp_path / "a.html", "--anonymize").status == 0
+    assert "snarkle" not in (tmp_path / "a.html").read_text()
+
+
+def test_a_word_is_found_under_the_escapes_of_json(runs, tmp_path):
+    rows = [row | {"zörvath": row["step"]} for row in learning()]
+    write_run(runs / "extra", rows, best_model_checkpoint="/home/zörvath/out")
+    assert "data packed in" in runcard("build", runs, "-o", tmp_path / "site", "--anonymize").err

@@ -197,7 +197,7 @@ def test_mistakes_in_settings(tmp_path, toml, message):
 def test_a_rule_that_raises_costs_only_itself(monkeypatch):
     monkeypatch.setitem(RULES, "collapse", replace(RULES["collapse"], check=lambda *_: 1 / 0))
     assert "The collapse check failed" in runcard("check", EXAMPLES / "ocr").err
-    run = only_run(EXAMPLES / "ocr")
+    (run,) = check(EXAMPLES / "ocr", broken_rules=True)["runs"]
     assert (run["verdict"], "ZeroDivisionError" in run["not_checked"]["collapse"]) == ("improved", True)
 
 

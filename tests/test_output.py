@@ -1,5 +1,7 @@
 import errno
+import html
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -95,3 +97,68 @@ def test_the_wheel_builds_the_examples_outside_the_checkout(tmp_path):
     )
     assert Path(done.stdout.strip()).resolve().is_relative_to(tmp_path.resolve())
     assert (tmp_path / "out/run-ocr.html").exists()
+
+
+@pytest.mark.parametrize("theirs", ["run-c.html", "data/run-c.js"])
+def test_a_users_file_in_our_own_folder_is_never_overwritten(runs, tmp_path, theirs):
+    api.build(runs, tmp_path / "site")
+    write(tmp_path / "site" / theirs, "theirs")
+    write_run(runs / "c", learning())
+    before = contents(tmp_path / "site")
+    outcome = runcard("build", runs, "-o", tmp_path / "site")
+    assert (outcome.status, "is in the way" in outcome.err) == (2, True)
+    assert contents(tmp_path / "site") == before
+
+
+def test_nothing_is_written_through_a_link(runs, tmp_path):
+    api.build(runs, tmp_path / "site")
+    (tmp_path / "site/data").rename(tmp_path / "outside")
+    (tmp_path / "site/data").symlink_to(tmp_path / "outside")
+    assert "is in the way" in runcard("build", runs, "-o", tmp_path / "site").err
+
+
+@pytest.mark.parametrize(
+    ("theirs", "content", "out", "message"),
+    [
+        ("out/paper.tex", "", "out", "such as paper.tex"),
+        ("out", "", "out", "is a file"),
+        ("out.html/a", "", "out.html", "is a folder"),
+        ("out/.runcard-manifest.json", '{"format": 2, "files": []}', "out", "newer runcard"),
+        ("out/.runcard-manifest.json", "{", "out", "is damaged"),
+    ],
+)
+def test_a_refusal_says_why(runs, tmp_path, theirs, content, out, message):
+    write(tmp_path / theirs, content)
+    assert message in runcard("build", runs, "-o", tmp_path / out).err
+
+
+def test_a_rebuild_restores_missing_files_leaves_equal_ones_and_drops_empty_folders(runs, tmp_path):
+    site = tmp_path / "site"
+    write(site / ".runcard-manifest.json", json.dumps({"format": 1, "files": ["old/a", "now-a-folder"]}))
+    write(site / "old/a", "")
+    mine = write(site / "now-a-folder/mine", "")
+    api.build(runs, site)
+    assert not (site / "old").exists() and mine.exists()
+    whole, untouched = contents(site), (site / "run-a.html").stat().st_ino
+    (site / "index.html").unlink()
+    api.build(runs, site)
+    assert (contents(site), (site / "run-a.html").stat().st_ino) == (whole, untouched)
+
+
+def test_a_failed_single_file_leaves_no_draft(runs, tmp_path, monkeypatch):
+    def refused(*_):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr(Path, "replace", refused)
+    assert "Permission denied" in runcard("build", runs, "-o", tmp_path / "out/a.html").err
+    assert contents(tmp_path / "out") == {}
+
+
+@pytest.mark.parametrize("out", ["site", "report.html"])
+def test_every_page_forbids_all_requests_that_it_does_not_name(runs, tmp_path, out):
+    front = api.build(runs, tmp_path / "out" / out)
+    for page in front.parent.glob("*.html"):
+        (policy,) = re.findall(r'http-equiv="Content-Security-Policy" content="([^"]*)"', page.read_text())
+        directives = html.unescape(policy).split("; ")
+        assert {"default-src 'none'", "base-uri 'none'", "form-action 'none'"} <= set(directives)
+        assert not re.search(r"https?:|\*|unsafe-eval", policy)

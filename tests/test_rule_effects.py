@@ -166,6 +166,8 @@ def test_a_rule_gets_every_completion_whole_and_none_is_read_unasked(tmp_path, a
     first, second = check(tmp_path)["runs"]
     assert first["findings"][0]["message"] == "15000 up to 9000."
     assert second["not_checked"]["new"] == "no completions were saved"
+    write(tmp_path / "b/completions.jsonl", "junk")
+    assert "damaged" in check(tmp_path)["runs"][1]["not_checked"]["new"]
 
 
 def test_rules_name_only_rules_that_exist():

@@ -1,6 +1,7 @@
 """Each rule on small logs whose truth is plain: what it must say, and near misses that it must pass."""
 
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 import numpy as np
 import pytest
@@ -69,7 +70,8 @@ class Hit:
     log: Log | dict
     severity: str
     onset: int
-    words: str
+    # A * stands for any text.
+    message: str
 
 
 COLLAPSE = path((1, 0.2), (40, 0.8), (60, 0.8), (62, 0.2), noise=0.01)
@@ -115,7 +117,7 @@ HITS = {
             grpo(reward=SLIGHT_DIP, grad_norm=but(GRADIENT, 50, 55, 40)),
             "warning",
             50,
-            "with the gradient norm up to 40",
+            "*with the gradient norm up to 40*",
         ),
     ],
     "dead-reward": [
@@ -210,6 +212,18 @@ HITS = {
     ],
     "grad-spike": [
         Hit(
+            grpo(reward=but(RISING, 51, 100, RISING - 0.2), grad_norm=but(GRADIENT, 50, 50, 40)),
+            "warning",
+            50,
+            "*followed by a worse reward*",
+        ),
+        Hit(
+            grpo(reward=COLLAPSE, grad_norm=but(GRADIENT, 80, 80, 40)),
+            "note",
+            80,
+            "One gradient spike reached 40 *",
+        ),
+        Hit(
             grpo(grad_norm=but(GRADIENT, 50, 50, 40)),
             "note",
             50,
@@ -220,28 +234,40 @@ HITS = {
             grpo(reward=DROP, grad_norm=but(but(GRADIENT, 50, 50, 40), 20, 20, 30)),
             "note",
             50,
-            "The largest of two gradient spikes reached 40 at step 50.",
+            "The largest of two gradient spikes reached 40 at step 50. That is *",
         ),
         Hit(
             grpo(reward=but(line(0.5, 0.5, 0.1), 51, 55, 0.38), grad_norm=but(GRADIENT, 50, 50, 40)),
             "note",
             50,
-            "One gradient spike reached 40 at step 50.",
+            "One gradient spike reached 40 at step 50. That is *",
         ),
         Hit(
-            grpo(grad_norm=but(GRADIENT, 99, 99, 40)), "note", 99, "One gradient spike reached 40 at step 99."
+            grpo(grad_norm=but(GRADIENT, 99, 99, 40)),
+            "note",
+            99,
+            "One gradient spike reached 40 at step 99. That is *",
         ),
         Hit(
             {"loss": but(FALLING, 51, 100, FALLING + 0.3), "grad_norm": but(GRADIENT, 50, 50, 40)},
             "warning",
             50,
-            "One gradient spike (40 at step 50) was followed by a worse loss.",
+            "One gradient spike (40 at step 50) was followed by a worse loss. That is *",
         ),
         Hit(
-            {"grad_norm": but(GRADIENT, 50, 50, 40)}, "note", 50, "One gradient spike reached 40 at step 50."
+            {"grad_norm": but(GRADIENT, 50, 50, 40)},
+            "note",
+            50,
+            "One gradient spike reached 40 at step 50. That is *",
         ),
     ],
     "incomplete": [
+        Hit(
+            Log(grpo(), {"train_runtime": [60]}, planned=200),
+            "note",
+            100,
+            "* 100 of 200. The Trainer closed the run itself*",
+        ),
         Hit(Log(grpo(), planned=103), "note", 100, "The log stops at step 100 of 103."),
     ],
     "kl-runaway": [
@@ -378,6 +404,26 @@ HITS = {
         ),
     ],
     "non-finite": [
+        Hit({"loss": but(FALLING, 50, 50, NAN)}, "note", 50, "`loss` was NaN or infinite at step 50."),
+        Hit({"loss": but(FALLING, 100, 100, NAN)}, "note", 100, "`loss` was NaN or infinite at step 100."),
+        Hit(
+            {"score": but(RISING, 51, 100, NAN)},
+            "warning",
+            51,
+            "`score` was NaN or infinite from step 51 on.",
+        ),
+        Hit(
+            grpo(loss=level(0.1), grad_norm=but(GRADIENT, 51, 100, NAN)),
+            "warning",
+            51,
+            "`grad_norm` was NaN *",
+        ),
+        Hit(
+            {"loss": but(FALLING, 51, 100, 0), "grad_norm": but(GRADIENT, 51, 100, 0)},
+            "error",
+            51,
+            "*(inferred).",
+        ),
         Hit(
             {"loss": but(FALLING, 51, 100, 0), "grad_norm": but(but(GRADIENT, 51, 100, NAN), 9, 9, NAN)},
             "error",
@@ -435,7 +481,7 @@ HITS = {
             Log({"loss": FALLING}, {"eval_loss": TURN, "eval_accuracy": np.linspace(0.5, 0.9, 10)}),
             "note",
             40,
-            "`eval_accuracy` did not suffer, so the model may only have grown overconfident.",
+            "*did not. `eval_accuracy` did not suffer, so the model may only have grown overconfident.",
         ),
         Hit(
             Log(
@@ -450,13 +496,13 @@ HITS = {
             Log({"loss": FALLING}, {"eval_loss": TURN, "test_loss": np.square(TURN)}),
             "warning",
             40,
-            "This holds for all",
+            "*test_loss*This holds for all *",
         ),
         Hit(
             Log({"loss": FALLING}, {"eval_loss": TURN, "test_loss": sorted(TURN, reverse=True)}),
             "warning",
             40,
-            "This holds for one of two evaluation sets.",
+            "*did not. This holds for one of two evaluation sets.",
         ),
     ],
     "preference-displacement": [
@@ -664,6 +710,7 @@ NEAR_MISSES = {
     ],
     "preference-stuck": [dpo(line(0, 0.02), level(0.5)), dpo(level(0.005), line(0.4, 0.65))],
     "reward-tradeoff": [
+        grpo(reward=line(0, 1, 0.01) - FALLING, rewards__a=line(0, 1, 0.01), rewards__penalty=FALLING),
         parts(style=line(0, 1, 0.01), right=line(0.5, 0.48, 0.001)),
         parts(style=line(0, 0.3, 0.01), right=line(0.8, 0.2, 0.001)),
         parts(style=line(0, 1, 0.01)) | {"rewards__right": path((1, 0.8), (50, 0.7), (100, 0.2))},
@@ -705,7 +752,7 @@ def cases(table):
 def test_a_fault_is_told_with_its_place_and_numbers(tmp_path, rule, hit):
     (finding,) = (f for f in diagnosed(hit.log, tmp_path)["findings"] if f["id"] == rule)
     assert (finding["severity"], finding["steps"][0][0]) == (hit.severity, hit.onset)
-    assert hit.words in finding["message"]
+    assert fnmatchcase(finding["message"], hit.message), finding["message"]
 
 
 @pytest.mark.parametrize(("rule", "log"), cases(NEAR_MISSES))
@@ -735,6 +782,51 @@ def test_duplicate_run_and_its_near_misses(tmp_path, other, message):
         assert "duplicate-run" in run["passed"]
     else:
         assert run["findings"][0]["severity"] == "warning" and message in run["findings"][0]["message"]
+
+
+FEW = [0.1, 0.2]
+
+
+@pytest.mark.parametrize(
+    ("rule", "log", "reason"),
+    [
+        ("collapse", {"reward": RISING[:19]}, "it needs 20 values of `reward`"),
+        ("dead-reward", {"reward": FEW, "rewards__a": [0, 0]}, "it needs five values of `reward`"),
+        ("dead-reward", grpo(), "`rewards/…` is not logged"),
+        ("frozen-weights", {"reward": RISING, "grad_norm": level(0)}, "anything to learn from"),
+        ("frozen-weights", grpo(reward_std=level(0), grad_norm=level(0)), "too few batches"),
+        ("incomplete", Log(grpo(), planned=0), "planned number of steps"),
+        ("kl-runaway", grpo(kl=level(0)), "`kl` is always 0"),
+        ("no-progress", {"reward": FEW}, "too short or too noisy"),
+        ("no-progress", {"reward": level(NAN)}, "no headline metric"),
+        ("no-signal", {"reward": RISING}, "it needs three values"),
+        ("no-signal", {"reward": FEW, "reward_std": [0, 0]}, "it needs three values"),
+        ("non-finite", {"learning_rate": level(1)}, "no loss, reward or gradient norm"),
+        ("overfitting", Log({"loss": FALLING}, {"eval_loss": [1, 2, 3]}), "it needs four values"),
+        ("preference-stuck", {"rewards__margins": RISING, "rewards__chosen": RISING}, "`rewards/accuracies`"),
+        ("reward-tradeoff", parts(a=RISING), "it needs several reward functions"),
+        ("reward-tradeoff", parts(a=FEW[0] + RISING[:19], b=RISING[:19]), "it needs 20 values"),
+        ("sampler-mismatch", grpo(), "is not logged"),
+        ("truncation", grpo(), "`completions/clipped_ratio` is not logged"),
+        ("truncation", grpo(**{LENGTH: level(200.5)}), "`completions/clipped_ratio` is not logged"),
+        ("truncation", grpo(**{LENGTH: line(100, 200)}), "`completions/clipped_ratio` is not logged"),
+        ("zero-weight-reward", grpo(rewards__a=STEPS**0.5), "cannot be recovered"),
+    ],
+)
+def test_a_log_that_cannot_tell_is_not_checked_and_never_passed(tmp_path, rule, log, reason):
+    assert reason in diagnosed(log, tmp_path)["not_checked"][rule]
+
+
+def test_a_rule_keeps_to_its_kinds_of_run(tmp_path):
+    run = diagnosed(grpo(loss=level(0)), tmp_path)
+    assert "masked-labels" not in [*run["passed"], *run["not_checked"], *(f["id"] for f in run["findings"])]
+
+
+@pytest.mark.parametrize("reward", [level(0.5), RISING[:9], level(NAN)], ids=["constant", "short", "NaN"])
+def test_curves_that_hold_too_little_are_no_copies(tmp_path, reward):
+    for name in "ab":
+        Log({"reward": reward}).written(tmp_path / name)
+    assert "same as that of" not in check(tmp_path)["runs"][0]["paragraph"]
 
 
 def test_every_rule_has_a_hit_and_a_near_miss():
