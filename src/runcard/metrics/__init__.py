@@ -97,6 +97,10 @@ class Vocabulary:
     def key(self, role: Role, *, evaluation: bool = False) -> str | None:
         return next(iter(self.keys(role, evaluation=evaluation)), None)
 
+    def why_missing(self, role: Role) -> str:
+        """For the list of what was not checked."""
+        return f"`{usual_key(role)}` is not logged"
+
     def same_topic(self, key: str) -> list[str]:
         """`key` with its training or evaluation counterparts, training first."""
         topic = self.meanings[key].topic
