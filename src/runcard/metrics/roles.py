@@ -6,6 +6,10 @@ from enum import StrEnum, auto
 class Role(StrEnum):
     REWARD = auto()
     REWARD_STD = auto()
+    MAX_REWARD = auto()
+    MIN_REWARD = auto()
+    MAX_ADVANTAGE = auto()
+    MIN_ADVANTAGE = auto()
     TIED = auto()
     FUNCTION = auto()
     FUNCTION_STD = auto()
@@ -32,6 +36,7 @@ class Role(StrEnum):
     IMPORTANCE = auto()
     LENGTH = auto()
     TRUNCATED = auto()
+    ENDED = auto()
     MAX_LENGTH = auto()
     MIN_LENGTH = auto()
     FINISHED_LENGTH = auto()
