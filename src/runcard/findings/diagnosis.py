@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from runcard.findings.evidence import Evidence
 from runcard.findings.insights import RewardPart, insights, reward_parts
+from runcard.findings.measurement import measurement
 from runcard.findings.normal import normal_oddities
 from runcard.findings.rule import AcrossRuns, Effect, Finding, NotChecked, Rule
 from runcard.findings.rules import RULES
-from runcard.findings.story import Story, measurement, story_of
+from runcard.findings.story import Story, story_of
 from runcard.findings.verdict import Verdict, verdict_of
 from runcard.settings import Settings, require_known
 

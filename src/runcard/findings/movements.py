@@ -56,7 +56,11 @@ class Movements:
         return _OF_LEVEL * abs(level)
 
     def _judge(self, key: str) -> Change:
-        series, metric, least = self.run.series[key].finite(), self.summary.metrics[key], self.least_change(key)
+        series, metric, least = (
+            self.run.series[key].finite(),
+            self.summary.metrics[key],
+            self.least_change(key),
+        )
         change = change_of(series, metric, least)
         meaning = self.vocabulary.meanings[key]
         if change.sign or not meaning.split or not _FEWEST_TO_AGREE <= len(series) < FEWEST_FOR_FLAT:
