@@ -14,6 +14,7 @@ from runcard.comparison import compare
 from runcard.errors import RuncardError, suggest
 from runcard.findings.diagnosis import check_rule_settings, diagnose_together
 from runcard.findings.evidence import Evidence
+from runcard.metrics.assigned import check_assignments
 from runcard.model import Run, Skipped
 from runcard.naming import distinct, matches_any
 from runcard.pages.material import Material, Materials
@@ -104,6 +105,7 @@ def _examined(
     """`point_budget` gives each page's share of points, by the number of sources."""
     settings = read_settings(job.roots)
     check_rule_settings(settings)
+    check_assignments(settings.assignments)
     sources, skipped = find_all(job.roots)
     options = RunOptions(settings, job.anonymize, point_budget(len(sources)))
     results: list[Result] = []
@@ -174,7 +176,7 @@ def _guard(job: Job, files: Mapping[str, str | bytes], report: Report, manuscrip
 
 def _require_metrics(results: list[Result], settings: Settings) -> None:
     keys = sorted({key for result in results for key in result.run.series})
-    for pattern in settings.hidden_metrics:
+    for pattern in (*settings.hidden_metrics, *(assignment.pattern for assignment in settings.assignments)):
         require_match(pattern, keys, "metric")
     name = settings.headline.metric
     if name and not any(result.summary.vocabulary.find(name) for result in results):

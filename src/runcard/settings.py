@@ -33,6 +33,18 @@ class Headline:
 
 
 @dataclass(frozen=True)
+class Assignment:
+    """What the author says of the keys that match `pattern`. None leaves a thing as it was found."""
+
+    pattern: str
+    role: str | None = None
+    direction: int | None = None
+    # Empty for training; else "evaluation", or the name of an evaluation set.
+    split: str | None = None
+    function: str | None = None
+
+
+@dataclass(frozen=True)
 class Appearance:
     name: str | None = None
     colour: str | None = None
@@ -43,6 +55,7 @@ class Appearance:
 class Settings:
     title: str | None = None
     headline: Headline = Headline()
+    assignments: tuple[Assignment, ...] = ()
     muted: tuple[str, ...] = ()
     thresholds: dict[str, dict[str, float]] = field(default_factory=dict)
     baseline: str | None = None
@@ -120,10 +133,11 @@ def parse_settings(text: str) -> Settings:
     top = _Table(
         document,
         "",
-        "format title headline findings baseline order hide_runs hide_metrics groups runs anonymize samples",
+        "format title headline metrics findings baseline order hide_runs hide_metrics groups runs "
+        "anonymize samples",
     )
     anonymize = top.table("anonymize", "words allow")
-    groups, runs = top.table("groups"), top.table("runs")
+    groups, runs, metrics = top.table("groups"), top.table("runs"), top.table("metrics")
     findings = top.table("findings")
     for key, value in findings.values.items():
         if not isinstance(value, dict):
@@ -132,6 +146,7 @@ def parse_settings(text: str) -> Settings:
     return Settings(
         title=top.get("title", str),
         headline=_headline(top.table("headline", "metric direction min_change")),
+        assignments=tuple(_assignment(metrics, pattern) for pattern in metrics.values),
         muted=findings.words("mute"),
         thresholds={rule: {key: t.get(key, float) for key in t.values} for rule, t in rules.items()},
         baseline=top.get("baseline", str),
@@ -157,6 +172,37 @@ def _headline(table: _Table) -> Headline:
     if table.get("min_change", float, 0) < 0:
         raise settings_error("headline.min_change must not be negative.")
     return Headline(table.get("metric", str), _DIRECTIONS.get(direction), table.get("min_change", float))
+
+
+def _assignment(metrics: _Table, pattern: str) -> Assignment:
+    value = metrics.values[pattern]
+    if type(value) is str:
+        if value.lower() in _DIRECTIONS:
+            return Assignment(pattern, direction=_DIRECTIONS[value.lower()])
+        return Assignment(pattern, role=value.lower())
+    if type(value) is not dict or not value:
+        raise settings_error(
+            f'metrics.{pattern} must be a role in quotes, or a table such as {{ direction = "lower" }}.'
+        )
+    table = metrics.table(pattern, "role direction evaluation function")
+    directions = _DIRECTIONS | {"none": 0}
+    direction = table.get("direction", str, "").lower()
+    if direction and direction not in directions:
+        raise settings_error(f"{table.path}direction must be 'higher', 'lower' or 'none', not '{direction}'.")
+    return Assignment(
+        pattern,
+        role=table.get("role", str, "").lower() or None,
+        direction=directions.get(direction),
+        split=_split(table),
+        function=table.get("function", str),
+    )
+
+
+def _split(table: _Table) -> str | None:
+    evaluation = table.values.get("evaluation")
+    if evaluation is None or type(evaluation) is str:
+        return evaluation
+    return "evaluation" if table.get("evaluation", bool) else ""
 
 
 def _appearance(table: _Table) -> Appearance:

@@ -76,7 +76,7 @@ def _result(run: Run, options: RunOptions) -> Result:
     if options.with_samples and run.completions and run.completions.problem:
         run = warned(run, f"The saved completions are not shown: {run.completions.problem}.")
     headline = options.settings.headline
-    summary = summarise(run, headline)
+    summary = summarise(run, headline, options.settings.assignments, options.settings.hidden_metrics)
     return Result(run, summary, diagnose(Evidence(run, summary, headline), options.settings))
 
 

@@ -13,7 +13,7 @@ from runcard.metrics.roles import Role
 from runcard.metrics.spelling import evaluation_key
 from runcard.model import Run, Series
 from runcard.naming import matches_any
-from runcard.settings import Headline
+from runcard.settings import Assignment, Headline
 
 _FEWEST_EVALUATIONS = 3
 _TELLING_ROLES = (Role.PREFERENCE_ACCURACY, Role.F1, Role.ACCURACY)
@@ -61,8 +61,10 @@ class Summary:
         return self.metrics.get(self.vocabulary.key(role) or "")
 
 
-def summarise(run: Run, wanted: Headline) -> Summary:
-    vocabulary = vocabulary_of(tuple(run.series))
+def summarise(
+    run: Run, wanted: Headline, assignments: tuple[Assignment, ...] = (), hidden: tuple[str, ...] = ()
+) -> Summary:
+    vocabulary = replace(vocabulary_of(tuple(run.series), assignments), hidden=hidden)
     named = vocabulary.find(wanted.metric) if wanted.metric else None
     if named and wanted.direction:
         directed = {
@@ -132,7 +134,7 @@ def _counter_total(series: Series) -> float:
 
 def _headline(run: Run, vocabulary: Vocabulary, metrics: dict[str, MetricSummary]) -> str | None:
     if vocabulary.reinforcement:
-        return vocabulary.key(Role.REWARD) or vocabulary.key(Role.REWARD, evaluation=True)
+        return _headline_of_rl(vocabulary)
     directed = [meaning for meaning in vocabulary.meanings.values() if meaning.direction]
     evaluated = [m for m in directed if m.split and len(run.series[m.key]) >= _FEWEST_EVALUATIONS]
     moving = [m for m in evaluated if m.key in metrics and not metrics[m.key].constant]
@@ -150,6 +152,26 @@ def _headline(run: Run, vocabulary: Vocabulary, metrics: dict[str, MetricSummary
         [m for m in directed if m.role == Role.LOSS],
         moving,
         directed,
-        [m for m in vocabulary.meanings.values() if not m.role and not m.help],
+        [m for m in vocabulary.meanings.values() if m.is_unexplained and not _is_counter(run.series[m.key])],
     )
     return next((found[0].key for found in preferences if found), None)
+
+
+def _headline_of_rl(vocabulary: Vocabulary) -> str | None:
+    """Without a reward, another score may do, but never a loss."""
+    if reward := vocabulary.key(Role.REWARD) or vocabulary.key(Role.REWARD, evaluation=True):
+        return reward
+    scores = [m for m in vocabulary.meanings.values() if m.direction > 0 and m.role != Role.ENDED]
+    functions = [m for m in scores if m.role == Role.FUNCTION and not m.split]
+    preferences = (
+        [m for m in scores if m.role == Role.PENALISED_REWARD],
+        functions if len(functions) == 1 else [],
+        [m for m in scores if m.split and m.role != Role.FUNCTION],
+        [m for m in scores if m.role != Role.FUNCTION],
+    )
+    return next((found[0].key for found in preferences if found), None)
+
+
+def _is_counter(series: Series) -> bool:
+    values = series.values
+    return len(values) > 2 and bool((values == values.round()).all() and (np.diff(values) > 0).all())

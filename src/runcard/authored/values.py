@@ -32,7 +32,7 @@ def value_text(report: Report, words: list[str], digits: int) -> str:
         raise RuncardError(
             f"there is no statistic '{statistic}'. {suggest(statistic, [*_OF_RUN, *_OF_RANKING])}"
         )
-    summaries = [m.shown.metrics.get(m.shown.vocabulary.find(metric.identity) or "") for m in group.members]
+    summaries = [m.shown.metrics.get(m.shown.vocabulary.counterpart(metric) or "") for m in group.members]
     values = [summary and _OF_RUN[statistic](summary) for summary in summaries]
     if None in values:
         raise RuncardError(f"{group.name} has no {statistic} value of '{metric.key}'.")

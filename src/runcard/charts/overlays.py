@@ -35,7 +35,7 @@ def _lines(group: Group, metric: Meaning) -> list[Line]:
     """Each seed faintly, and their mean if all of them log the metric."""
     lines = []
     for member in group.members:
-        key = member.shown.vocabulary.find(metric.identity)
+        key = member.shown.vocabulary.counterpart(metric)
         if key is None:
             continue
         label = member.run.name if group.has_seeds else group.name

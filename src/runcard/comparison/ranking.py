@@ -93,7 +93,7 @@ def _logged(groups: Sequence[Group], metric: Meaning) -> dict[Entry, Series]:
     logged = {}
     for group in groups:
         for member in group.members:
-            if key := member.summary.vocabulary.find(metric.identity):
+            if key := member.summary.vocabulary.counterpart(metric):
                 logged[member] = member.run.series[key]
     return logged
 

@@ -1,83 +1,21 @@
 """Look up what a run's keys mean."""
 
-import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from runcard.metrics.roles import REINFORCEMENT, Kind, Role
-from runcard.metrics.table import (
-    ENTRIES,
-    EVALUATED,
-    FAMILIES,
-    NEITHER,
-    OVERALL_SCORES,
-    PENALTIES,
-    RL_LOSS,
-    SHAPING,
-    UP,
-)
-from runcard.wording import uncapital
+from runcard.metrics.assigned import as_assigned, assigning_line, assignment_for, escaped, role_name
+from runcard.metrics.describe import LISTED_KEYS, describe, is_listed, literal_identity, split_of
+from runcard.metrics.kinds import in_context, kind_of
+from runcard.metrics.meaning import Meaning as Meaning
+from runcard.metrics.roles import REINFORCEMENT, Basis, Kind, Role
+from runcard.metrics.table import ENTRIES, RL_LOSS
+from runcard.metrics.words import hints_at
+from runcard.naming import matches_any
+from runcard.settings import SETTINGS_FILE, Assignment
 
-_BY_KEY = {key: (entry, rank) for entry in ENTRIES for rank, key in enumerate(entry.keys.split())}
-_POSITION = {entry.role: position for position, entry in enumerate(ENTRIES)}
-_EVALUATION = re.compile(r"(eval[_/]|(?:val|valid|validation)[_/]|test[_/])", re.I)
-_TRAINING = re.compile(r"^train[_/]", re.I)
-_COMPONENT = re.compile(r"rewards/(.+?)(?:/(mean|std))?", re.S)
-# In TRL's PPO trainer, `val/` stands for the value function.
-_NOT_EVALUATION = {"val/ratio", "val/ratio_var", "val/clipfrac_avg", "val/num_eos_tokens"}
-_SIGNS_OF_GRPO = {
-    Role.REWARD_STD,
-    Role.FUNCTION,
-    Role.TIED,
-    Role.LENGTH,
-    Role.TRUNCATED,
-    Role.KL,
-    Role.SEQUENCE_KL,
-}
-
-
-@dataclass(frozen=True)
-class Meaning:
-    key: str
-    # None for a key that has no entry in the table.
-    role: Role | None
-    title: str
-    section: str
-    direction: int
-    help: str
-    # The same for every spelling of a metric, in training and in evaluation.
-    topic: str
-    # Empty in training; else "evaluation", or the name of the evaluation set.
-    split: str = ""
-    function: str = ""
-    order: tuple[int, int] = (len(ENTRIES), 0)
-
-    @property
-    def label(self) -> str:
-        """A name that tells training from evaluation."""
-        if not self.split:
-            return self.title
-        named = f"Evaluation {uncapital(self.title) if self.role in _POSITION else self.title}"
-        return named if self.split == "evaluation" else f"{named} ({self.split})"
-
-    @property
-    def identity(self) -> str:
-        """Equal in two runs if they log the same thing, however they spell it."""
-        if self.split in ("", "evaluation"):
-            return f"eval_{self.topic}" if self.split else self.topic
-        return f"eval_{self.split}_{self.topic}"
-
-    @property
-    def is_overall_score(self) -> bool:
-        return bool(re.fullmatch(OVERALL_SCORES, self.topic, re.I))
-
-    @property
-    def is_penalty(self) -> bool:
-        return bool(re.search(PENALTIES, self.function, re.I))
-
-    @property
-    def is_shaping(self) -> bool:
-        return bool(re.search(SHAPING, self.key, re.I))
+# Tables of results have columns with such words as often as training logs do.
+_WEAK_GUESSES = (Role.LENGTH, Role.MAX_LENGTH, Role.MIN_LENGTH, Role.TRUNCATED, Role.MARGIN)
 
 
 @dataclass(frozen=True)
@@ -86,6 +24,8 @@ class Vocabulary:
 
     meanings: dict[str, Meaning]
     kind: Kind
+    # Patterns of the keys that no suggestion may name.
+    hidden: tuple[str, ...] = ()
 
     @property
     def reinforcement(self) -> bool:
@@ -99,7 +39,24 @@ class Vocabulary:
 
     def why_missing(self, role: Role) -> str:
         """For the list of what was not checked."""
-        return f"`{usual_key(role)}` is not logged"
+        missing = f"`{usual_key(role)}` is not logged"
+        likely = self.likely_key(role)
+        if likely is None:
+            return missing
+        return (
+            f"{missing}; if `{escaped(likely)}` stands for it, add "
+            f"`{assigning_line(likely, role_name(role))}` under `[metrics]` in {SETTINGS_FILE}"
+        )
+
+    def likely_key(self, role: Role) -> str | None:
+        """The training key that comes nearest to a role which none has."""
+        likely = [
+            meaning.key
+            for meaning in self.meanings.values()
+            if not meaning.split and meaning.basis != Basis.ASSIGNED and role_of(meaning.key) is None
+            if meaning.role is None and hints_at(meaning.key, role)
+        ]
+        return min((key for key in likely if not matches_any(key, self.hidden)), key=len, default=None)
 
     def same_topic(self, key: str) -> list[str]:
         """`key` with its training or evaluation counterparts, training first."""
@@ -117,60 +74,88 @@ class Vocabulary:
         """The run's own key for `name`, which may be another framework's spelling."""
         if name in self.meanings:
             return name
-        wanted = {name, _describe(name, ()).identity}
-        return next((m.key for m in self.meanings.values() if m.identity in wanted), None)
+        identity, literal = describe(name).identity, literal_identity(name)
+        return (
+            self._with_identity(name)
+            or next((key for key in self.meanings if literal_identity(key) == literal), None)
+            or self._with_identity(identity)
+            or next((key for key in self.meanings if describe(key).identity == identity), None)
+        )
+
+    def counterpart(self, meaning: Meaning) -> str | None:
+        """The run's own key for what `meaning` stands for in another run."""
+        if key := self._with_identity(meaning.identity):
+            return key
+        key = self.find(meaning.key)
+        return key if key and self.meanings[key].basis != Basis.ASSIGNED else None
+
+    def _with_identity(self, identity: str) -> str | None:
+        return next((m.key for m in self.meanings.values() if m.identity == identity), None)
 
 
 @lru_cache(maxsize=64)
-def vocabulary_of(keys: tuple[str, ...]) -> Vocabulary:
+def vocabulary_of(keys: tuple[str, ...], assignments: tuple[Assignment, ...] = ()) -> Vocabulary:
     prefixes = _evaluation_prefixes(keys)
-    found = sorted((_describe(key, prefixes) for key in keys), key=lambda m: (m.order, bool(m.split), m.key))
-    kind = _kind(found)
+    found, directions = [], {}
+    for key in keys:
+        meaning = describe(key, prefixes)
+        if assignment := assignment_for(meaning, assignments):
+            meaning = as_assigned(meaning, assignment, split_of(key, prefixes)[1])
+            if assignment.direction is not None:
+                directions[key] = assignment.direction
+        found.append(meaning)
+    kind = kind_of(found)
+    meanings = _one_key_for_each_role(in_context(found, kind, prefixes), keys)
+    for key, direction in directions.items():
+        # A family's "Lower is better" may be the very thing that was corrected.
+        reading = meanings[key].help if meanings[key].role else ""
+        meanings[key] = replace(meanings[key], direction=direction, help=reading)
+    return Vocabulary(meanings, kind)
+
+
+def _one_key_for_each_role(found: Sequence[Meaning], keys: Collection[str]) -> dict[str, Meaning]:
     meanings: dict[str, Meaning] = {}
     taken: set[str] = set()
-    for meaning in found:
-        if kind in REINFORCEMENT and meaning.role == Role.LOSS:
-            meaning = replace(
-                meaning, role=RL_LOSS.role, section=RL_LOSS.section, direction=NEITHER, help=RL_LOSS.help
-            )
+    for meaning in sorted(found, key=lambda m: (m.order, bool(m.split), m.guessed, m.key)):
         # In Stable-Baselines3, `entropy_loss` is minus the entropy; elsewhere it is the entropy.
         negated = meaning.key.endswith("entropy_loss") and "rollout/ep_rew_mean" in keys
-        if meaning.identity in taken or negated:
+        if meaning.identity in taken or (negated and meaning.basis != Basis.ASSIGNED):
             reading = "" if negated else meaning.help
             meaning = replace(meaning, role=None, title=meaning.key, topic=meaning.key, help=reading)
+        if meaning.identity in taken:  # It bears the usual name of a role that the author gave to another.
+            meaning = replace(meaning, topic=f"{meaning.key} (as logged)")
         taken.add(meaning.identity)
         meanings[meaning.key] = meaning
-    return Vocabulary(meanings, kind)
+    return meanings
 
 
 def with_slashes(flattened: str) -> str:
     """A key from a file's name, where slashes have become underscores."""
-    return next((key for key in _BY_KEY if key.replace("/", "_") == flattened), flattened)
+    return next((key for key in LISTED_KEYS if key.replace("/", "_") == flattened), flattened)
 
 
 @lru_cache(maxsize=4096)
 def is_known(key: str) -> bool:
     """Whether `key` names something that training logs hold and other tables seldom do."""
-    meaning = _describe(key, ())
-    return bool(meaning.role or meaning.direction)
+    return is_listed(key) or role_of(key) not in (None, *_WEAK_GUESSES)
 
 
 @lru_cache(maxsize=4096)
 def is_evaluation(key: str) -> bool:
-    split, _ = _split(key, ())
-    return bool(split)
+    return bool(describe(key).split)
 
 
-@lru_cache(maxsize=4096)
 def role_of(key: str) -> Role | None:
     """By the key alone. `vocabulary_of` knows better, since it sees the run's other keys."""
-    return _describe(key, ()).role
+    return describe(key).role
 
 
 def usual_key(role: Role) -> str:
     """As TRL spells it."""
     if role == Role.FUNCTION:
         return "rewards/…"
+    if role == Role.FUNCTION_STD:
+        return "rewards/…/std"
     return next(entry.keys.split()[0] for entry in (*ENTRIES, RL_LOSS) if entry.role == role)
 
 
@@ -178,61 +163,3 @@ def _evaluation_prefixes(keys: tuple[str, ...]) -> tuple[str, ...]:
     """The Trainer times each evaluation set under its own prefix, which reveals the sets' names."""
     timed = (key.removesuffix("runtime") for key in keys if key.endswith("_runtime"))
     return tuple(sorted((p for p in timed if f"{p}samples_per_second" in keys), key=len, reverse=True))
-
-
-def _split(key: str, prefixes: tuple[str, ...]) -> tuple[str, str]:
-    if key.lower() in _BY_KEY or key in _NOT_EVALUATION:
-        return "", key
-    for pattern, plain in EVALUATED:
-        if match := re.fullmatch(pattern, key):
-            return match[1] or "evaluation", plain
-    prefix = next((p for p in prefixes if key.startswith(p) and p != "train_"), None)
-    if prefix:
-        return prefix.removeprefix("eval_").rstrip("_") or "evaluation", key.removeprefix(prefix)
-    if match := _EVALUATION.match(key):
-        return "test" if key.lower().startswith("test") else "evaluation", key[match.end() :]
-    return "", _TRAINING.sub("", key)
-
-
-def _describe(key: str, prefixes: tuple[str, ...]) -> Meaning:
-    split, base = _split(key, prefixes)
-    if known := _BY_KEY.get(base.lower()):
-        entry, rank = known
-        return Meaning(
-            key, entry.role, entry.title, entry.section, entry.direction, entry.help,
-            topic=entry.keys.split()[0], split=split, order=(_POSITION[entry.role], rank),
-        )  # fmt: skip
-    if match := _COMPONENT.fullmatch(base):
-        return _component(key, split, name=match[1], spread=match[2] == "std")
-    for pattern, section, direction, reading in FAMILIES:
-        if re.search(pattern, base, re.I):
-            return Meaning(key, None, base, section, direction, reading, base, split)
-    return Meaning(key, None, base, "other", NEITHER, "", base, split)
-
-
-def _component(key: str, split: str, name: str, spread: bool) -> Meaning:
-    if spread:
-        role, title, direction, topic = Role.FUNCTION_STD, f"Spread of {name}", NEITHER, f"rewards/{name}/std"
-        reading = "This function's standard deviation over the batch."
-    else:
-        role, title, direction, topic = Role.FUNCTION, name, UP, f"rewards/{name}"
-        reading = "One reward function, before its weight."
-    order = (_POSITION[Role.TIED], 2 if spread else 1)
-    return Meaning(key, role, title, "reward", direction, reading, topic, split, name, order)
-
-
-def _kind(meanings: list[Meaning]) -> Kind:
-    roles = {meaning.role for meaning in meanings}
-    if roles & {Role.CHOSEN, Role.REJECTED, Role.PREFERENCE_ACCURACY}:
-        return Kind.PREFERENCE
-    rewards = [meaning for meaning in meanings if meaning.role == Role.REWARD]
-    trained_on_reward = any(not reward.split for reward in rewards)
-    # A supervised run may be evaluated by a reward.
-    if trained_on_reward or (rewards and (Role.LOSS not in roles or Role.FUNCTION in roles)):
-        if Role.VALUE_LOSS in roles:
-            return Kind.PPO
-        by_trl = any(reward.key == "reward" for reward in rewards)
-        return Kind.GRPO if by_trl or roles & _SIGNS_OF_GRPO else Kind.PPO
-    if roles & {Role.LOSS, Role.ACCURACY, Role.F1, Role.TOKEN_ACCURACY}:
-        return Kind.SUPERVISED
-    return Kind.OTHER

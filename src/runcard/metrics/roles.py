@@ -33,6 +33,8 @@ class Role(StrEnum):
     CHOSEN_LOGP = auto()
     REJECTED_LOGP = auto()
     SAMPLER_GAP = auto()
+    SAMPLER_PROBABILITY_GAP = auto()
+    SAMPLER_KL = auto()
     IMPORTANCE = auto()
     LENGTH = auto()
     TRUNCATED = auto()
@@ -46,6 +48,14 @@ class Role(StrEnum):
     VALUE_LOSS = auto()
     TOKENS = auto()
     RL_LOSS = auto()
+
+
+class Basis(StrEnum):
+    """How a key came by its meaning."""
+
+    LISTED = auto()
+    GUESSED = auto()
+    ASSIGNED = auto()
 
 
 class Kind(StrEnum):

@@ -68,7 +68,9 @@ def keys_with_set_name(row: tuple[str, ...]) -> dict[str, str]:
         return names
     (prefix,) = prefixes
     for key, meaning in vocabulary_of(row).meanings.items():
-        from_trl = key.startswith(_EVALUATION) or meaning.role not in _PROGRESS_ROLES
+        from_trl = key.startswith(_EVALUATION) or (
+            meaning.role not in _PROGRESS_ROLES and not meaning.guessed
+        )
         if from_trl and not key.startswith(prefix):
             names[key] = prefix + key.removeprefix(_EVALUATION)
     return names

@@ -32,20 +32,21 @@ class Entry:
 ENTRIES = (
     Entry(Role.REWARD, "Reward", "reward", UP,
           "reward objective/scores critic/score/mean rollout/reward_mean rollout/ep_rew_mean "
-          "episodic_reward episode_reward",
+          "episodic_reward episode_reward self_distillation/reward_mean",
           "The mean score of the sampled completions. This is what training tries to raise."),
     Entry(Role.REWARD_STD, "Reward spread", "reward", NEITHER,
-          "reward_std group_reward_std rollout/reward_std",
+          "reward_std group_reward_std rollout/reward_std reward_group_std "
+          "self_distillation/group_reward_std_mean self_distillation/reward_std",
           "How much rewards differ: within a group up to TRL 0.26, over the batch from 0.27. "
           "Near 0 there is nothing to learn from."),
     Entry(Role.TIED, "Tied groups", "reward", DOWN,
-          "frac_reward_zero_std",
+          "frac_reward_zero_std frac_zero_std_groups self_distillation/flat_group_fraction",
           "The share of groups whose completions all scored the same. Such a group teaches nothing."),
     Entry(Role.MAX_REWARD, "Highest reward", "reward", NEITHER,
-          "critic/score/max reward_max",
+          "critic/score/max reward_max self_distillation/reward_max",
           "The best score in the batch. Where it equals the lowest, there is nothing to learn from."),
     Entry(Role.MIN_REWARD, "Lowest reward", "reward", NEITHER,
-          "critic/score/min reward_min",
+          "critic/score/min reward_min self_distillation/reward_min",
           "The worst score in the batch."),
     Entry(Role.MAX_ADVANTAGE, "Highest advantage", "reward", NEITHER,
           "critic/advantages/max",
@@ -66,16 +67,16 @@ ENTRIES = (
           "rewards/margins margin",
           "By how much the chosen answer outranks the rejected one."),
     Entry(Role.CHOSEN, "Reward of chosen answers", "reward", NEITHER,
-          "rewards/chosen",
+          "rewards/chosen chosen_reward",
           "Beta times the log-probability, against the reference if there is one. It often falls a little."),
     Entry(Role.REJECTED, "Reward of rejected answers", "reward", NEITHER,
-          "rewards/rejected",
+          "rewards/rejected reject_reward",
           "It should fall faster than the reward of the chosen answers."),
     Entry(Role.LOSS, "Loss", "objective", DOWN,
-          "loss",
+          "loss gpt_loss loss_mean training_loss",
           "What training minimises. Evaluation loss that climbs while this falls means overfitting."),
     Entry(Role.ACCURACY, "Accuracy", "objective", UP,
-          "accuracy acc overall_accuracy",
+          "accuracy acc overall_accuracy acc_mean",
           "The share of right predictions."),
     Entry(Role.F1, "F1", "objective", UP,
           "f1 overall_f1 macro_f1 f1_macro f1_score",
@@ -114,15 +115,22 @@ ENTRIES = (
     Entry(Role.SAMPLER_GAP, "Sampler and trainer gap", "policy", DOWN,
           "sampling/sampling_logp_difference/mean",
           "How far the rollout engine's log-probabilities are from the trainer's. About 0.01 is ordinary."),
+    Entry(Role.SAMPLER_PROBABILITY_GAP, "Sampler and trainer gap, in probability", "policy", DOWN,
+          "training/rollout_probs_diff_mean",
+          "How far the rollout engine's probabilities are from the trainer's. About 0.004 is ordinary."),
+    Entry(Role.SAMPLER_KL, "KL from the sampler to the trainer", "policy", DOWN,
+          "rollout_corr/kl rollout_corr/k3_kl vllm_kl",
+          "How far the rollout engine's policy is from the trainer's. About 0.001 is ordinary."),
     Entry(Role.IMPORTANCE, "Importance ratio", "policy", NEITHER,
           "sampling/importance_sampling_ratio/mean",
           "The weight that corrects for the rollout engine. Far under 1, much of the update is dropped."),
     Entry(Role.LENGTH, "Completion length", "generation", NEITHER,
-          "completions/mean_length completion_length response_length/mean response_length",
+          "completions/mean_length completion_length response_length/mean response_length "
+          "rollout/response_length_mean",
           "Mean tokens per completion. Either direction is fine while the reward rises."),
     Entry(Role.TRUNCATED, "Cut-off completions", "generation", DOWN,
           "completions/clipped_ratio response_length/clip_ratio "
-          "response_clip_ratio rollout/truncated_rate",
+          "response_clip_ratio rollout/truncated_rate completions/truncated_fraction",
           "The share of completions that hit the length limit before they ended."),
     Entry(Role.ENDED, "Finished completions", "generation", UP,
           "val/contain_eos_token",
@@ -143,8 +151,9 @@ ENTRIES = (
           "learning_rate lr actor/lr actor_lr",
           "Set by the schedule. A decay flattens every other curve too."),
     Entry(Role.POLICY_LOSS, "Policy loss", "optimisation", NEITHER,
-          "loss/policy_avg policy_loss actor/pg_loss policy_gradient_loss",
-          "It stays near 0 by construction, and is no measure of progress."),
+          "loss/policy_avg policy_loss actor/pg_loss policy_gradient_loss actor/loss "
+          "self_distillation/policy_loss",
+          "It follows the advantages, and is no measure of progress."),
     Entry(Role.VALUE_LOSS, "Value loss", "optimisation", DOWN,
           "loss/value_avg critic/vf_loss critic_loss value_loss",
           "The critic's error in predicting the return."),
@@ -160,7 +169,7 @@ RL_LOSS = Entry(Role.RL_LOSS, "Loss", "optimisation", NEITHER, "loss",
 # Evaluation scores with no usual prefix: a pattern that holds the set's name, and the key it stands for.
 EVALUATED = (
     (r"(?:val/)?test_score/(.+)", "reward"),
-    (r"val-core/(.+)/(?:reward|acc|score)/mean@\d+", "reward"),
+    (r"val[-_]core[/_](.+)[/_](?:reward|acc|score)[/_]mean(?:@|_at_|_)\d+", "reward"),
     (r"eval[_/](.+)_pass1", "accuracy"),
     (r"eval/mean_reward()", "reward"),
 )
@@ -179,10 +188,16 @@ FAMILIES = (
     (r"^log_odds", "policy", UP, "How strongly the odds favour the chosen answer."),
     (r"terminated_length$", "generation", NEITHER, "Of finished completions only; 0 when none finished."),
     (r"^(completions|tools)/", "generation", NEITHER, ""),
-    (r"runtime$|_per_second$|step_time$|^(time|timing|timing_s|perf)/|^train_speed",
+    (r"runtime$|_per_second$|step_time$|^(time|timing|timing_s|perf|profiling)/|^train_speed",
      "other", NEITHER, "Speed, not quality."),
     (r"(^|[_/])(loss|error|perplexity|ppl|wer|cer|mse|rmse|mae)$", "objective", DOWN, "Lower is better."),
     (r"(^|[_/])(accuracy|acc|f1|precision|recall|auc|bleu|rouge\w*|exact_match|matthews_correlation"
      r"|pearson|spearmanr|map|miou|mean_iou)$", "objective", UP, "Higher is better."),
+)
+
+# Tried on a key's words joined by `_`, where no family fits its text.
+SCORE_FAMILY = (
+    r"(^|_)((success|pass|win|solve)_fraction|pass_(at_)?\d+|auroc|iou|dice)$",
+    "objective", UP, "Higher is better.",
 )
 # fmt: on

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from runcard.errors import RuncardError
 from runcard.metrics import is_known
+from runcard.metrics.describe import is_listed
 from runcard.readers.parsing.csv_cells import cell_value, decimal_mark, is_missing
 from runcard.readers.rows.columns import check_metric_count
 from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS
@@ -72,9 +73,9 @@ def _spelled(names: list[str]) -> list[str]:
     spelled = []
     for name in names:
         joined = name.replace(" ", "_")
-        if is_known(joined) or joined.lower() in TIME_COLUMNS:
+        if is_listed(joined) or joined.lower() in TIME_COLUMNS:
             name = joined
-        if recased or (name.istitle() and is_known(name)):
+        if recased or (name.istitle() and is_listed(name)):
             name = name.lower()
         spelled.append(name)
     return spelled
