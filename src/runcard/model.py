@@ -99,6 +99,13 @@ class Run:
     step_name: str = "Step"
     # The first steps of launches that resumed the run.
     seams: tuple[int, ...] = ()
+    # Its number among the trainings of its log, and the name of the longest of them, which has neither.
+    training: int = 0
+    split_from: str = ""
+    # What the further logs that were joined into it are called on their own.
+    part_names: tuple[str, ...] = ()
+    # Bookkeeping that looks like a metric and is left out. An author may still hide it.
+    dropped_keys: tuple[str, ...] = ()
     # The last error of a console log that ends in one.
     crash: str = ""
     completions: Completions | None = field(default=None, repr=False)

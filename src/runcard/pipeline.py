@@ -11,12 +11,12 @@ import numpy as np
 from runcard import output
 from runcard.anonymity.scrub import nameless, scrubbed, secrets_of
 from runcard.comparison import compare
+from runcard.comparison.names import hidden_runs, with_distinct_names, with_parts_resolved
 from runcard.errors import RuncardError, suggest
 from runcard.findings.diagnosis import check_rule_settings, diagnose_together
 from runcard.findings.evidence import Evidence
 from runcard.metrics.assigned import check_assignments
 from runcard.model import Run, Skipped
-from runcard.naming import distinct, matches_any
 from runcard.pages.material import Material, Materials
 from runcard.readers import find_all, read_source
 from runcard.readers.project import Manuscript, read_manuscript, read_settings
@@ -117,9 +117,10 @@ def _examined(
     _require_runs(len(results), skipped)
     _require_metrics(results, settings)
 
-    names = dict(zip(results, distinct([result.run.name for result in results])))
-    hidden = _hidden_runs(list(names.values()), settings)
-    results = [_renamed(result, name) for result, name in names.items() if name not in hidden]
+    runs = dict(zip(results, with_distinct_names([result.run for result in results])))
+    settings = with_parts_resolved(settings, list(runs.values()))
+    hidden = hidden_runs(list(runs.values()), settings)
+    results = [replace(result, run=run) for result, run in runs.items() if run.name not in hidden]
     results = _diagnosed_together(results, settings)
     if job.anonymize:
         results, skipped = [scrubbed(result) for result in results], nameless(skipped)
@@ -127,7 +128,7 @@ def _examined(
 
     title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
     report = Report(title, compared.entries, compared.tasks, compared.pooled_tasks, tuple(skipped))
-    return report, {names[result]: material for result, material in materials.items()}
+    return report, {runs[result].name: material for result, material in materials.items()}
 
 
 def is_one_file(out: Path) -> bool:
@@ -136,20 +137,6 @@ def is_one_file(out: Path) -> bool:
 
 def front_page(out: Path) -> Path:
     return out if is_one_file(out) else out / "index.html"
-
-
-def _renamed(result: Result, name: str) -> Result:
-    return replace(result, run=replace(result.run, name=name))
-
-
-def _hidden_runs(names: list[str], settings: Settings) -> list[str]:
-    for patterns in (settings.hidden_runs, *settings.groups.values()):
-        for pattern in patterns:
-            require_match(pattern, names, "run")
-    hidden = [name for name in names if matches_any(name, settings.hidden_runs)]
-    if len(hidden) == len(names):
-        raise settings_error("hide_runs hides every run.")
-    return hidden
 
 
 def _diagnosed_together(results: list[Result], settings: Settings) -> list[Result]:
@@ -175,7 +162,7 @@ def _guard(job: Job, files: Mapping[str, str | bytes], report: Report, manuscrip
 
 
 def _require_metrics(results: list[Result], settings: Settings) -> None:
-    keys = sorted({key for result in results for key in result.run.series})
+    keys = sorted({key for result in results for key in (*result.run.series, *result.run.dropped_keys)})
     for pattern in (*settings.hidden_metrics, *(assignment.pattern for assignment in settings.assignments)):
         require_match(pattern, keys, "metric")
     name = settings.headline.metric

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from runcard.comparison.names import has_part
 from runcard.errors import RuncardError, suggest
 from runcard.metrics import Meaning
 from runcard.naming import matches
@@ -19,6 +20,7 @@ def find_groups(report: Report, patterns: Sequence[str]) -> list[Group]:
     found: dict[str, Group] = {}
     for pattern in patterns:
         hits = _matching(report.groups, pattern) or _matching(seeds, pattern)
+        hits = hits or [seed for seed in seeds if has_part(seed.members[0].run, pattern)]
         if not hits:
             known = [name for group in report.groups + seeds for name in (group.name, group.original_name)]
             raise RuncardError(f"there is no run or group '{pattern}'. {suggest(pattern, known)}")
@@ -31,7 +33,9 @@ def _matching(groups: Sequence[Group], pattern: str) -> list[Group]:
 
 
 def find_one(report: Report, name: str) -> Group:
-    group, *others = find_groups(report, [name])
+    """A wildcard that fits several trainings of one log means the longest."""
+    groups = find_groups(report, [name])
+    group, *others = [group for group in groups if not group.members[0].run.training] or groups
     if others:
         raise RuncardError(f"'{name}' matches several runs, such as {group.name} and {others[0].name}.")
     return group

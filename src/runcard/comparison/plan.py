@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runcard.comparison.clusters import Roughly, Traits, agreeing
+from runcard.comparison.names import is_meant
 from runcard.comparison.sweep import peak_rate
 from runcard.comparison.tasks import split_by_task
 from runcard.hyperparameters import UNSET, comparable
-from runcard.naming import matches_any, without_seed
+from runcard.naming import without_seed
 from runcard.results import Result
 from runcard.settings import Settings
 
@@ -38,10 +39,12 @@ def plan_tasks(results: Sequence[Result], settings: Settings) -> set[PlannedTask
 def _groups(results: list[Result], settings: Settings) -> frozenset[PlannedGroup]:
     groups = []
     for name, patterns in settings.groups.items():
-        if members := [result for result in results if matches_any(result.run.name, patterns)]:
+        if members := [result for result in results if is_meant(result.run, patterns)]:
             groups.append(PlannedGroup(name, _names(members), declared=True))
             results = [result for result in results if result not in members]
-    groups += _seeds_by_name(results) + _seeds_by_settings(results)
+    # Two logs' second trainings need not be the same experiment, and one could repeat a seed.
+    longest = [result for result in results if not result.run.training]
+    groups += _seeds_by_name(longest) + _seeds_by_settings(longest)
     grouped = set().union(*(group.members for group in groups))
     groups += [PlannedGroup(name, (name,)) for name in _names(results) if name not in grouped]
     return frozenset(groups)

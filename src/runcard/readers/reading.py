@@ -4,12 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from runcard.errors import cause
-from runcard.model import Run, Skipped
+from runcard.model import Run, Skipped, warned
 from runcard.readers.completions import completions_in
 from runcard.readers.formats import FORMATS
 from runcard.readers.formats.format import Format, NothingLogged, Readings, read_each
 from runcard.readers.joining.checkpoints import checkpoint_step
-from runcard.readers.joining.merging import Reading, merged
+from runcard.readers.joining.merging import Reading, alike_readings, merged
+from runcard.readers.joining.trainings import is_finished
 from runcard.readers.settings.sidecars import with_sidecars
 from runcard.readers.source import Source
 from runcard.wording import printable
@@ -25,16 +26,16 @@ def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
         readings = _read(known, [log.path for log in source.logs if log.format == known])
         failures |= readings.failures
         for path, found in readings.runs.items():
-            if len(found) == 1:
-                views.append(Reading(path, known, found[0]))
-            else:
-                guests += [Reading(path, known, run) for run in found]
-    distinct = merged(views)
-    runs = [_own_run(reading, source) for reading in distinct[:1]]
-    runs += [_guest_run(reading, source) for reading in distinct[1:] + guests]
+            is_of_one_run = sum(not run.training for run in found) == 1
+            (views if is_of_one_run else guests).extend(Reading(path, known, run) for run in found)
+    runs = _runs_of_views(views, source)
+    for reading in guests:
+        run = _guest_run(reading, source)
+        runs.append(_further_training(reading, source, run.name) if run.training else run)
     if runs:
         failures = {path: error for path, error in failures.items() if not isinstance(error, NothingLogged)}
-    return runs, [Skipped(source.relative(path), cause(error)) for path, error in failures.items()]
+    skipped = [Skipped(source.relative(path), cause(error)) for path, error in failures.items()]
+    return [_without_late_error(run) for run in runs], skipped
 
 
 def settings_folders(source: Source) -> list[Path]:
@@ -52,6 +53,26 @@ def _read(known: Format, paths: list[Path]) -> Readings:
     return read_each(known.read, sorted(paths, key=str))
 
 
+def _runs_of_views(views: list[Reading], source: Source) -> list[Run]:
+    runs: list[Run] = []
+    # By file: the name of the run that holds its longest training.
+    names: dict[Path, str] = {}
+    for alike in alike_readings(views):
+        reading = merged(alike)
+        if reading.run.training:
+            run = _further_training(reading, source, names.get(reading.path, source.name))
+        else:
+            run = _guest_run(reading, source) if runs else _own_run(reading, source)
+        names |= {each.path: run.name for each in alike if not each.run.training}
+        runs.append(run)
+    if not runs:
+        return []
+    own, *others = runs
+    # A part that turned out to be a run of its own has its name itself.
+    part_names = tuple(name for name in own.part_names if all(name != run.name for run in others))
+    return [replace(own, part_names=part_names), *others]
+
+
 def _own_run(reading: Reading, source: Source) -> Run:
     run, name = reading.run, source.name
     if source.folder is None or (reading.format.stores_name and reading.path.parent == source.folder):
@@ -60,7 +81,22 @@ def _own_run(reading: Reading, source: Source) -> Run:
         beside = [reading.path.parent] if reading.format.settings_beside else []
         run = with_sidecars(run, beside + settings_folders(source))
         run = replace(run, completions=completions_in(source.folder))
-    return replace(run, name=name, source=source.relative(source.place))
+    part_names = run.part_names or source.part_names
+    return replace(run, name=name, source=source.relative(source.place), part_names=part_names)
+
+
+def _further_training(reading: Reading, source: Source, longest: str) -> Run:
+    """The longest training keeps the plain name, by which an author may know the log."""
+    name = f"{longest} (training {reading.run.training})"
+    return replace(reading.run, name=name, split_from=longest, source=source.relative(reading.path))
+
+
+def _without_late_error(run: Run) -> Run:
+    """Its message could identify the author, so only the kind of error is kept."""
+    if not run.crash or not is_finished(run):
+        return run
+    kind = run.crash.partition(":")[0].partition(" AT ")[0]
+    return warned(replace(run, crash=""), f"Training had finished when the log showed an error ({kind}).")
 
 
 def _guest_run(reading: Reading, source: Source) -> Run:

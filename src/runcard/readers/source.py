@@ -24,6 +24,8 @@ class Source:
     place: Path
     # Where its settings may lie.
     folder: Path | None = None
+    # What the further folders or files of the run are called on their own.
+    part_names: tuple[str, ...] = ()
 
     def relative(self, path: Path) -> str:
         return relative(path, self.root)

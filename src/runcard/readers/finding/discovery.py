@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from runcard.errors import RuncardError, cause
@@ -48,12 +49,33 @@ def find_sources(root: Path) -> tuple[list[Source], list[Skipped]]:
             by_folder[home].append(log)
         else:
             by_file[_run_file(log)].append(log)
-    sources = [
-        Source(root, _name(folder, root), tuple(logs), folder, folder) for folder, logs in by_folder.items()
-    ]
-    for file, logs in by_file.items():
-        sources.append(Source(root, relative(file.with_suffix(""), root), tuple(logs), logs[0].path))
+    sources = _with_launches_joined(
+        [Source(root, _name(folder, root), tuple(logs), folder, folder) for folder, logs in by_folder.items()]
+    )
+    sources += [_loose_source(place, logs, root) for place, logs in by_file.items()]
     return sources, skipped
+
+
+def _with_launches_joined(sources: list[Source]) -> list[Source]:
+    joined: dict[object, Source] = {}
+    for source in sorted(sources, key=lambda source: source.name):
+        own = (log for log in source.logs if log.format.folder_per_launch and log.path.parent == source.place)
+        key = next(((source.place.parent, log.path.name) for log in own), source.place)
+        if first := joined.get(key):
+            joined[key] = replace(
+                first, logs=first.logs + source.logs, part_names=(*first.part_names, source.name)
+            )
+        else:
+            joined[key] = source
+    return list(joined.values())
+
+
+def _loose_source(place: Path, logs: list[Log], root: Path) -> Source:
+    logs = sorted(logs, key=lambda log: log.path != place)
+    is_inside = root in place.parents
+    name = relative(place.with_suffix(""), root) if is_inside else _name(root, root)
+    namesakes = sum(log.path.with_suffix("") == place.with_suffix("") for log in logs[1:])
+    return Source(root, name, tuple(logs), logs[0].path, part_names=(name,) * namesakes)
 
 
 def _may_be_log(file: Path) -> bool:
@@ -75,8 +97,7 @@ def _home(log: Log, by_folder: LogsByPlace, root: Path) -> Path | None:
 
 
 def _run_file(log: Log) -> Path:
-    name = log.format.shared_name(log.path) if log.format.shared_name else None
-    return log.path.parent / f"{name}{log.path.suffix}" if name else log.path
+    return log.format.shared_place(log.path) if log.format.shared_place else log.path
 
 
 def _named_file(file: Path) -> tuple[list[Source], list[Skipped]]:

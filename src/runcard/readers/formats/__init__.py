@@ -16,6 +16,7 @@ _FILES = (
     "wandb",
     "mlflow_files",
     "sqlite",
+    "trackio_inbox",
     "json_lines",
     "events",
     "tables",

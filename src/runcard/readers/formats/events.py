@@ -14,7 +14,7 @@ from runcard.errors import RuncardError
 from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_bytes
 from runcard.readers.formats.format import Format, NothingLogged, Readings, read_each
-from runcard.readers.joining.launches import joined
+from runcard.readers.joining.trainings import trainings
 from runcard.readers.parsing.protobuf import Fields, blob, blobs, fields, integer, text
 from runcard.readers.rows.columns import check_metric_count, run_of, series_of
 from runcard.readers.rows.trackers import trainer_keys, with_config
@@ -68,7 +68,7 @@ def _read_together(paths: Sequence[Path]) -> Readings:
     readings = read_each(read, sorted(paths, key=lambda path: path.name))
     if readings.runs:
         first_path = next(iter(readings.runs))
-        readings.runs = {first_path: [joined([run for (run,) in readings.runs.values()])]}
+        readings.runs = {first_path: trainings([run for (run,) in readings.runs.values()])}
     return readings
 
 

@@ -53,8 +53,10 @@ class Format:
     split_folders: tuple[str, ...] = ()
     # A folder that has one is a run of its own, even where it looks like another run's log folder.
     marks_own_run: bool = False
-    # Loose files for which this gives the same name are one run.
-    shared_name: Callable[[Path], str | None] | None = None
+    # Loose files for which this gives the same path are read as one, which is named after that path.
+    shared_place: Callable[[Path], Path] | None = None
+    # Neighbouring folders that hold a log of the same name are launches of one run.
+    folder_per_launch: bool = False
     # For logs of one run that must be seen together. Without it, each is read on its own.
     read_together: Callable[[Sequence[Path]], Readings] | None = None
     # Settings are looked for beside the very file that was read, before anywhere else.

@@ -12,14 +12,14 @@ from runcard.metrics import is_known
 from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_text, unpaste
 from runcard.readers.formats.format import Format
-from runcard.readers.joining.launches import from_appended_rows
+from runcard.readers.joining.launches import launches_in
+from runcard.readers.joining.trainings import trainings
 from runcard.readers.rows.columns import as_number
 from runcard.readers.rows.own_tables import Rows, split_by_run, with_splits_in_keys
-from runcard.readers.rows.trackers import STEP_KEYS, trainer_keys, with_config, with_steps
+from runcard.readers.rows.trackers import STEP_KEYS, plain_row, trainer_keys, with_config, with_steps
 from runcard.readers.rows.unstepped import by_epoch_or_row
 from runcard.wording import counted
 
-_ENVELOPES = ("data", "metrics", "logs")
 _PROGRESS = ("percentage", "elapsed_time", "remaining_time", "total_steps", "max_steps")
 _SAMPLE_KEYS = {"prompt", "completion", "messages", "input", "output", "response"}
 
@@ -40,7 +40,9 @@ def read(path: Path) -> list[Run]:
     rows, broken = _rows(read_text(path))
     if not rows:
         raise RuncardError("expected a JSON object on each line, in UTF-8, but found none")
-    runs = [replace(_run(own), name=name) for name, own in split_by_run(with_splits_in_keys(rows)).items()]
+    runs = []
+    for name, own in split_by_run(with_splits_in_keys(rows)).items():
+        runs += [replace(run, name=name) for run in trainings(_launches(own))]
     if not broken:
         return runs
     warning = f"Left out {counted(len(broken), 'line')} of broken or cut-off JSON, from line {broken[0]:,}."
@@ -55,12 +57,14 @@ def _planned_steps(rows: Rows) -> Any:
     return 0
 
 
-def _run(rows: Rows) -> Run:
-    planned = _planned_steps(rows)
-    rows = [{key: value for key, value in row.items() if key not in _PROGRESS} for row in rows]
+def _launches(rows: Rows) -> list[Run]:
+    metrics = [{key: value for key, value in row.items() if key not in _PROGRESS} for row in rows]
     stepped = set().union(*rows) & set(STEP_KEYS)
-    run = trainer_keys(from_appended_rows(with_steps(rows))) if stepped else by_epoch_or_row(rows)
-    return with_config(run, {"max_steps": planned})
+    launches = []
+    for span, run in (launches_in(with_steps(metrics)) if stepped else by_epoch_or_row(metrics)).items():
+        planned = _planned_steps(rows[span.start : span.stop])
+        launches.append(with_config(trainer_keys(run) if stepped else run, {"max_steps": planned}))
+    return launches
 
 
 def _rows(text: str, most: int | None = None) -> tuple[Rows, list[int]]:
@@ -101,19 +105,6 @@ def _listed_rows(text: str, most: int | None) -> tuple[Rows, list[int]]:
 def _without_nulls(row: dict[str, Any]) -> dict[str, Any]:
     """pandas and LLaMA-Factory write null for what was not logged. verl's nulls, one level down, are NaN."""
     return {key: value for key, value in row.items() if value is not None}
-
-
-def plain_row(row: dict[str, Any]) -> dict[str, Any]:
-    for envelope in _ENVELOPES:
-        if isinstance(row.get(envelope), dict):
-            row = {**row.pop(envelope), **row}
-    if isinstance(progress := row.pop("global_step/max_steps", None), str):
-        row["global_step"], _, row["max_steps"] = progress.partition("/")
-    if "current_steps" in row and "accuracy" in row:  # LLaMA-Factory's name for preference accuracy.
-        row["rewards/accuracies"] = row.pop("accuracy")
-    if any(key in row for key in ("Step", "STEP", "Epoch", "EPOCH")):
-        return {key.lower(): value for key, value in row.items()}
-    return row
 
 
 FORMAT = Format(

@@ -102,8 +102,13 @@ def _trackio_runs(database: sqlite3.Connection) -> Iterator[Run]:
     configs = dict(database.execute(f"SELECT {key_of('configs')}, config FROM configs").fetchall())
     for (key, name), own in rows.items():
         config = {} | parse_json(configs.get(key, "{}"))
-        run = with_config(trainer_keys(from_appended_rows(with_steps(own))), config)
-        yield replace(run, name=str(name), private=run.private | {str(config.get("_Username") or "")})
+        yield from trackio_runs(str(name), own, config)
+
+
+def trackio_runs(name: str, rows: list[dict[str, Any]], config: dict[str, Any]) -> list[Run]:
+    runs = [with_config(trainer_keys(run), config) for run in from_appended_rows(with_steps(rows))]
+    user = str(config.get("_Username") or "")
+    return [replace(run, name=name, private=run.private | {user}) for run in runs]
 
 
 FORMAT = Format(

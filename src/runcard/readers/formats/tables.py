@@ -11,10 +11,11 @@ from runcard.metrics import is_known, with_slashes
 from runcard.model import Run, warned
 from runcard.readers.files import read_text
 from runcard.readers.formats.format import Format
-from runcard.readers.joining.launches import from_appended_rows
-from runcard.readers.parsing.csv_table import find_header, read_table
+from runcard.readers.joining.launches import launches_in
+from runcard.readers.joining.trainings import trainings
+from runcard.readers.parsing.csv_table import find_header, is_chart_export, read_table
 from runcard.readers.rows.own_tables import Rows, split_by_run, with_splits_in_keys
-from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeeping, trainer_keys
+from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeeping, steps_of, trainer_keys
 from runcard.readers.rows.unstepped import by_epoch_or_row
 
 _TENSORBOARD_EXPORT = re.compile(r"run[-_](.+?)-tag-(.+)", re.I)
@@ -25,7 +26,7 @@ _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
 
 def recognises(_: Path, head: str) -> bool:
     header = find_header(head)
-    if header is None or not any(name in TIME_COLUMNS for name in header.names):
+    if header is None or not (is_chart_export(header.names) or any(n in TIME_COLUMNS for n in header.names)):
         return False
     names = set(header.names)
     if names & {"prompt", "completion"}:
@@ -43,10 +44,20 @@ def read(path: Path) -> list[Run]:
     rows, warnings = read_table(text, header)
     names = set(header.names)
     step = next((key for key in STEP_KEYS if key in names), None)
+    own_axis = ""
     if names >= _TENSORBOARD_COLUMNS and len(names - {""}) == len(_TENSORBOARD_COLUMNS):
         named = _TENSORBOARD_EXPORT.fullmatch(path.stem)
         key = with_slashes(named[2] if named else path.stem)
         by_run = {"": [{"step": row.get("step"), key: row["value"]} for row in rows if "value" in row]}
+    elif is_chart_export(header.names) and names.isdisjoint(TIME_COLUMNS):
+        axis = header.names[0]
+        # Steps are whole numbers. With any other axis, such as the time, W&B's own step serves.
+        if all(isinstance(row.get(axis), float) and row[axis].is_integer() for row in rows):
+            own_axis = axis
+            rows = [row | {"step": row[axis]} for row in rows]
+        else:
+            warnings.append(f"The chart's axis, {axis}, does not count in whole numbers and is not used.")
+        by_run = _wandb_runs(rows, "step")
     elif any(" - " in name for name in names):
         by_run = _wandb_runs(rows, step or "epoch")
         if step == "step" and not any(name.endswith("global_step") for name in names):
@@ -54,14 +65,17 @@ def read(path: Path) -> list[Run]:
     else:
         key_column = _key_column(names)
         by_run = split_by_run(with_splits_in_keys(_widened(rows, key_column) if key_column else rows))
-    runs = (replace(_run(own), name=name) for name, own in by_run.items())
-    return [warned(run, *warnings) for run in runs]
+    runs = []
+    for name, own in by_run.items():
+        for run in trainings(_launches(own)):
+            runs.append(warned(replace(run, name=name, step_name=own_axis or run.step_name), *warnings))
+    return runs
 
 
-def _exported_run(path: Path) -> str | None:
+def _exported_run(path: Path) -> Path:
     """TensorBoard exports a file per metric."""
     exported = _TENSORBOARD_EXPORT.fullmatch(path.stem)
-    return exported[1] if exported else None
+    return path.with_name(exported[1] + path.suffix) if exported else path
 
 
 def _key_column(names: set[str]) -> str | None:
@@ -92,19 +106,19 @@ def _wandb_runs(rows: Rows, axis: str) -> dict[str, Rows]:
             if dash and not _BAND_EDGE.search(key):
                 own[name][key] = value
         for name, values in own.items():
-            by_run[name].append({axis: row.get(axis)} | values)
+            by_run[name].append({axis: row[axis]} | values if axis in row else values)
     return by_run
 
 
-def _run(rows: Rows) -> Run:
+def _launches(rows: Rows) -> list[Run]:
     keys = set().union(*rows)
     step = next((key for key in STEP_KEYS if key in keys), None)
     dropped = set(filter(is_bookkeeping, keys)) | {key for key in keys if key.lower().startswith("unnamed: ")}
     kept = [{key: value for key, value in row.items() if key not in dropped} for row in rows]
     if step is None:
-        return by_epoch_or_row(kept)
-    stepped = [own | {"step": row.get(step)} for own, row in zip(kept, rows)]
-    return trainer_keys(from_appended_rows(stepped), certain=step == "train/global_step")
+        return list(by_epoch_or_row(kept).values())
+    launches = launches_in([own | {"step": at} for own, at in zip(kept, steps_of(rows))])
+    return [trainer_keys(run, certain=step == "train/global_step") for run in launches.values()]
 
 
 FORMAT = Format(
@@ -113,5 +127,5 @@ FORMAT = Format(
     well_known=r"(metrics|progress)\.csv",
     suffixes=(".csv", ".tsv", ".txt", ".log"),
     recognises=recognises,
-    shared_name=_exported_run,
+    shared_place=_exported_run,
 )

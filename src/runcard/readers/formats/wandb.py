@@ -2,7 +2,8 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,9 @@ from typing import Any
 from runcard.errors import RuncardError
 from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_bytes
-from runcard.readers.formats.format import Format
-from runcard.readers.joining.launches import from_appended_rows
+from runcard.readers.formats.format import Format, Readings, read_each
+from runcard.readers.joining.launches import launches_in
+from runcard.readers.joining.trainings import trainings
 from runcard.readers.parsing.protobuf import Fields, blob, blobs, fields, text
 from runcard.readers.rows.trackers import trainer_keys, with_config, with_steps
 
@@ -24,6 +26,25 @@ _ITEMS, _ITEM_KEY, _ITEM_PATH, _ITEM_JSON = 1, 1, 2, 16
 
 
 def read(path: Path) -> list[Run]:
+    return trainings(_launches(path))
+
+
+def _read_together(paths: Sequence[Path]) -> Readings:
+    """Each launch of a run has a folder that is named by its time, with a file of the same name."""
+    readings = read_each(_launches, sorted(paths, key=lambda path: path.parent.name.removeprefix("offline-")))
+    by_id: dict[str, list[Path]] = defaultdict(list)
+    for path in readings.runs:
+        by_id[path.name].append(path)
+    joined = {}
+    for own in by_id.values():
+        main, *others = trainings([launch for path in own for launch in readings.runs[path]])
+        names = [readings.runs[path][0].name for path in own]
+        part_names = tuple(name for name in names[1:] if name)
+        joined[own[0]] = [replace(main, name=names[0], part_names=part_names), *others]
+    return Readings(joined, readings.failures)
+
+
+def _launches(path: Path) -> list[Run]:
     data = read_bytes(path)
     if not data.startswith(_MAGIC):
         raise RuncardError("this is not a W&B log: it does not start with `:W&B`")
@@ -38,9 +59,12 @@ def read(path: Path) -> list[Run]:
             config |= _items(blob(own, _RUN_CONFIG)) | _items(blob(record, _RECORD_CONFIG))
     except ValueError:
         warnings = ("The W&B log is cut off or damaged; the records before that were read.",)
-    run = with_config(trainer_keys(from_appended_rows(with_steps(rows))), config)
-    private = run.private | {text(about, _RUN_ENTITY), text(about, _RUN_HOST)}
-    return [warned(replace(run, name=text(about, _RUN_NAME), private=private), *warnings)]
+    launches = []
+    for launch in launches_in(with_steps(rows)).values():
+        run = with_config(trainer_keys(launch), config)
+        private = run.private | {text(about, _RUN_ENTITY), text(about, _RUN_HOST)}
+        launches.append(warned(replace(run, name=text(about, _RUN_NAME), private=private), *warnings))
+    return launches
 
 
 def _records(data: bytes) -> Iterator[bytes]:
@@ -71,4 +95,11 @@ def _items(message: bytes) -> dict[str, Any]:
     return found
 
 
-FORMAT = Format("a .wandb file", read, well_known=r"run-.*\.wandb", stores_name=True)
+FORMAT = Format(
+    "a .wandb file",
+    read,
+    well_known=r"run-.*\.wandb",
+    folder_per_launch=True,
+    read_together=_read_together,
+    stores_name=True,
+)

@@ -1,36 +1,107 @@
-"""Join the launches of a run that was stopped and started again."""
+"""Find where one launch ends and the next begins, in a file that each of them appends to."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from runcard.hyperparameters import filled_in
 from runcard.metrics import is_evaluation
-from runcard.model import Floats, Run, Series, warned
-from runcard.readers.rows.columns import as_number, from_rows, run_of, series_of
-from runcard.wording import capital, counted
+from runcard.model import Flags, Floats, Run, warned
+from runcard.readers.joining.trainings import trainings
+from runcard.readers.rows.columns import as_number, from_rows, is_result
+
+Rows = Sequence[dict[str, Any]]
+# Steps that go back more often than once in so many rows are in no order, unless they go back to the start.
+_ROWS_PER_RESUME, _ROWS_PER_RESTART = 10, 2.5
+# A step this many times further on than usual was reached by loading a checkpoint.
+_LEAP = 10
 
 
-def from_appended_rows(rows: Sequence[dict[str, Any]]) -> Run:
-    """For a file that each launch appends to: a step that goes back starts a new launch."""
-    steps = np.array([as_number(row.get("step")) for row in rows], dtype=float)
-    known = np.flatnonzero(np.isfinite(steps))
-    starts = known[1:][np.diff(steps[known]) < 0].tolist()
+def from_appended_rows(rows: Rows) -> list[Run]:
+    """A run for each training."""
+    return trainings(list(launches_in(rows).values()))
+
+
+def launches_in(rows: Rows) -> dict[range, Run]:
+    """By the positions of their rows. A step that goes back starts a new launch."""
+    steps = _column(rows, "step")
+    everything = range(len(rows))
+    starts = _going_back(steps, np.isfinite(steps))
     if not starts:
-        return from_rows(rows)
-    epochs = np.array([as_number(row.get("epoch")) for row in rows], dtype=float)
+        return {everything: from_rows(rows)}
+    epochs = _column(rows, "epoch")
     if all(epochs[start] > epochs[start - 1] for start in starts) and np.nanmin(np.diff(epochs)) >= 0:
-        return _counted_through(rows, steps, starts)
-    repeats = len({(step, *row) for step, row in zip(steps.tolist(), rows)}) < len(rows)
-    if not repeats or len(starts) > max(len(rows) // 10, 1):  # Not restarts, then, but rows in no order.
-        return from_rows(rows)
-    return joined([from_rows(rows[start:end]) for start, end in pairwise([0, *starts, len(rows)])])
+        return {everything: _counted_through(rows, steps, starts)}
+    spans = [range(start, end) for start, end in pairwise([0, *_launch_starts(rows, steps), len(rows)])]
+    return {span: from_rows(rows[span.start : span.stop]) for span in spans}
 
 
-def _counted_through(rows: Sequence[dict[str, Any]], steps: Floats, starts: list[int]) -> Run:
+def _column(rows: Rows, key: str) -> Floats:
+    return np.array([as_number(row.get(key)) for row in rows], dtype=float)
+
+
+def _going_back(steps: Floats, among: Flags) -> list[int]:
+    positions = np.flatnonzero(among)
+    starts: list[int] = positions[1:][np.diff(steps[positions]) < 0].tolist()
+    return starts
+
+
+def _launch_starts(rows: Rows, steps: Floats) -> list[int]:
+    """Training rows decide, since an evaluation may be logged late."""
+    evaluations = np.array([_is_evaluation_row(row) for row in rows])
+    training = np.isfinite(steps) & (~evaluations | evaluations.all())
+    starts = _going_back(steps, training)
+    if not starts or not _logs_a_step_twice(rows, steps):
+        return []
+    count = int(training.sum())
+    from_the_start = (steps[starts] <= steps[training][0]).all()
+    if from_the_start:
+        in_order = count / (len(starts) + 1) >= _ROWS_PER_RESTART
+    else:
+        in_order = len(starts) <= max(count // _ROWS_PER_RESUME, 1)
+    if not in_order:
+        return []
+    opened = [_with_opening_evaluations(start, steps, training) for start in starts]
+    return sorted({*opened, *_leaps_back_in(steps, training, starts[0])})
+
+
+def _is_evaluation_row(row: dict[str, Any]) -> bool:
+    results = [key for key in row if is_result(key)]
+    return all(map(is_evaluation, results)) and any(map(is_evaluation, row))
+
+
+def _logs_a_step_twice(rows: Rows, steps: Floats) -> bool:
+    """If not, the file only lists one metric after another, or is sorted by something else."""
+    seen: set[tuple[float, object]] = set()
+    for step, row in zip(steps.tolist(), rows):
+        logged = {(step, frozenset(row)), *((step, key) for key in row if is_result(key))}
+        if not seen.isdisjoint(logged):
+            return True
+        seen |= logged
+    return False
+
+
+def _with_opening_evaluations(start: int, steps: Floats, training: Flags) -> int:
+    """A launch may evaluate before it trains."""
+    while not training[start - 1] and steps[start - 1] <= steps[start]:
+        start -= 1
+    return start
+
+
+def _leaps_back_in(steps: Floats, training: Flags, first_restart: int) -> list[int]:
+    """After a start from scratch by mistake, the earlier training may be resumed."""
+    positions = np.flatnonzero(training)
+    gaps = np.diff(steps[positions])
+    if not (gaps > 0).any():
+        return []
+    usual = np.median(gaps[gaps > 0])
+    reached = np.maximum.accumulate(steps[positions])[:-1]
+    leaps = (gaps > _LEAP * usual) & (steps[positions[1:]] <= reached + usual)
+    return [position for position in positions[1:][leaps].tolist() if position > first_restart]
+
+
+def _counted_through(rows: Rows, steps: Floats, starts: list[int]) -> Run:
     """For a step that starts again in each epoch."""
     for start in starts:
         steps[start:] += np.nanmax(steps[:start]) - (steps[start] - _own_start(rows[start]))
@@ -42,52 +113,3 @@ def _counted_through(rows: Sequence[dict[str, Any]], steps: Floats, starts: list
 def _own_start(row: dict[str, Any]) -> float:
     """A count from 0 still moves on by one."""
     return max(as_number(row["step"]) or 0, 1)
-
-
-def joined(launches: Sequence[Run]) -> Run:
-    """`launches` are in order of time."""
-    whole, abandoned = launches[0], 0
-    for launch in launches[1:]:
-        if _starts_afresh(whole, launch):
-            abandoned += 1
-            kept = launch if launch.last_step >= whole.last_step else whole
-            whole = replace(kept, private=whole.private | launch.private)
-        else:
-            whole = _resumed(whole, launch)
-    if not abandoned:
-        return whole
-    warning = f"{capital(counted(abandoned + 1, 'attempt'))} began from the start; the longest is shown."
-    return warned(whole, warning)
-
-
-def _starts_afresh(earlier: Run, later: Run) -> bool:
-    shared = [(earlier.series[key], series) for key, series in later.series.items() if key in earlier.series]
-    if not shared or all(map(is_evaluation, later.series)):
-        return False
-    return all(new.steps[0] <= old.steps[0] for old, new in shared)
-
-
-def _resumed(earlier: Run, later: Run) -> Run:
-    """What the earlier launch logged past the point of resuming belongs to weights that were thrown away."""
-    old, new = earlier.series_with_epoch, later.series_with_epoch
-    trained = [series for key, series in later.series.items() if key in old and not is_evaluation(key)]
-    seams = earlier.seams
-    if trained:
-        seam = min(int(series.steps[0]) for series in trained)
-        old = {key: series.where(series.steps < seam) for key, series in old.items()}
-        seams = (*(step for step in seams if step < seam), seam)
-    series = {key: _overlaid([part[key] for part in (old, new) if key in part]) for key in sorted(old | new)}
-    return replace(
-        run_of(series, earlier.totals | later.totals),
-        planned_steps=later.planned_steps or earlier.planned_steps,
-        all_settings=filled_in(later.all_settings, earlier.all_settings),
-        seams=seams,
-        warnings=tuple(dict.fromkeys(earlier.warnings + later.warnings)),
-        private=earlier.private | later.private,
-    )
-
-
-def _overlaid(parts: list[Series]) -> Series:
-    """At a step that both have, the later part wins."""
-    steps = np.concatenate([part.steps for part in parts]).astype(float)
-    return series_of(steps, np.concatenate([part.values for part in parts]))

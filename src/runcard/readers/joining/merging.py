@@ -11,6 +11,7 @@ from runcard.metrics import Vocabulary, vocabulary_of
 from runcard.metrics.roles import Role
 from runcard.model import Run, Series
 from runcard.readers.formats.format import Format
+from runcard.readers.joining.trainings import rows_in
 
 _TELLING = (Role.REWARD, Role.LOSS, Role.RL_LOSS, Role.GRAD_NORM)
 
@@ -22,49 +23,61 @@ class Reading:
     run: Run
 
 
-def merged(readings: Sequence[Reading]) -> list[Reading]:
-    """`readings` come with the most exact format first. The first result holds the first of them."""
+def alike_readings(readings: Sequence[Reading]) -> list[list[Reading]]:
+    """Those of each run. `readings` come with the most exact format first, and keep their order."""
     sets: list[list[Reading]] = []
     for reading in readings:
-        home = next((alike for alike in sets if _agree(alike[0].run, reading.run)), None)
+        home = next((alike for alike in sets if _belongs(reading, alike)), None)
         if home is None:
             sets.append([reading])
         else:
             home.append(reading)
-    return [replace(alike[0], run=_fullest([reading.run for reading in alike])) for alike in sets]
+    return sets
 
 
-def _agree(first: Run, second: Run) -> bool:
-    """Logs that share no telling metric cannot disagree."""
+def merged(alike: list[Reading]) -> Reading:
+    first = alike[0].run
+    run = _fullest([reading.run for reading in alike])
+    return replace(alike[0], run=replace(run, training=first.training, part_names=first.part_names))
+
+
+def _belongs(reading: Reading, alike: list[Reading]) -> bool:
+    """Logs that share no telling metric cannot disagree. But a log's further training needs proof."""
+    if any(other.path == reading.path for other in alike):
+        return False
+    agree = _agree(alike[0].run, reading.run)
+    if agree is None:
+        return not reading.run.training and not alike[0].run.training
+    return agree
+
+
+def _agree(first: Run, second: Run) -> bool | None:
     by_step = first.step_name == second.step_name == "Step"
     for role in _TELLING:
         ours, theirs = _vocabulary(first).key(role), _vocabulary(second).key(role)
         if ours and theirs:
             return _same_values(first.series[ours], second.series[theirs], by_step)
-    return True
+    return None
 
 
 def _vocabulary(run: Run) -> Vocabulary:
     return vocabulary_of(tuple(run.series))
 
 
-def _same_values(first: Series, second: Series, by_step: bool) -> bool:
+def _same_values(first: Series, second: Series, by_step: bool) -> bool | None:
     if by_step:
         _, ours, theirs = np.intersect1d(first.steps, second.steps, return_indices=True)
     else:
         ours = theirs = np.arange(min(len(first), len(second)))
     # A console keeps three decimals or four digits.
     close = np.isclose(first.values[ours], second.values[theirs], rtol=2e-3, atol=6e-4, equal_nan=True)
-    return not len(ours) or bool(close.mean() >= 0.5)
+    return bool(close.mean() >= 0.5) if len(ours) else None
 
 
 def _fullest(runs: list[Run]) -> Run:
-    def length(run: Run) -> int:
-        return max(map(len, run.series.values()), default=0)
-
     exact = [run for run in runs if run.step_name == "Step" and run.series] or runs
     # Trackers also get the closing row, which is no reason to prefer them.
-    main = next(run for run in exact if length(run) >= max(map(length, exact)) - 1)
+    main = next(run for run in exact if rows_in(run) >= max(map(rows_in, exact)) - 1)
     for other in [run for run in runs if run is not main]:
         main = _completed(main, other)
     return main
@@ -73,7 +86,7 @@ def _fullest(runs: list[Run]) -> Run:
 def _completed(main: Run, other: Run) -> Run:
     same_clock = other.step_name == main.step_name and bool(other.series)
     # An error that the fuller log went on from is no crash of the run.
-    outlived = same_clock and other.last_step < main.last_step
+    outlived = other.last_step < main.last_step if same_clock else bool(main.seams)
     main = replace(
         main,
         planned_steps=main.planned_steps or other.planned_steps,

@@ -17,6 +17,8 @@ from runcard.readers.rows.columns import as_number
 _BAR = re.compile(r"(?<![\d:])(?<!: )(?<!:  )(?<!:   )\d{1,3}%\|[^|\r\n]{0,300}\| *(\d{1,15})/(\d{1,15}) \[")
 # Of the gaps between rows, this share must be the usual one. The first and the last may differ anyway.
 _REGULAR_SHARE, _ODD_GAPS = 0.9, 2
+# A training's first row comes within this many gaps between rows. Epochs are printed to two decimals.
+_FIRST_GAPS, _EPOCH_ROUNDING = 1.5, 0.011
 
 
 @dataclass(frozen=True)
@@ -50,20 +52,77 @@ def bars_in(text: str) -> list[Bar]:
     return [Bar(match.start(), int(match[1]), int(match[2])) for match in _BAR.finditer(text)]
 
 
-def recover_steps(printed: list[Printed], bars: list[Bar], planned: int) -> tuple[list[int], int, bool]:
-    """A step for each row, the planned number of steps (or 0), and whether the steps are only estimated."""
-    training = [each for each in printed if each.training] or printed
+def split_at_fresh_starts(printed: list[Printed]) -> list[list[Printed]]:
+    """A training begins where the epoch goes back to its start. Where it goes back less, one resumes."""
+    training = [at for at, each in enumerate(printed) if each.training and "epoch" in each.row]
+    backs = [now for before, now in pairwise(training) if _goes_back(printed, before, now)]
+    if len(backs) > len(training) / 2:  # The rows are in no order.
+        return [printed]
+    starts = []
+    for start, end in pairwise([*backs, len(printed)]):
+        epochs = [each.epoch for each in printed[start:end] if each.training]
+        gap = (epochs[-1] - epochs[0]) / (len(epochs) - 1) if len(epochs) > 1 else printed[training[0]].epoch
+        if epochs[0] <= _FIRST_GAPS * gap + _EPOCH_ROUNDING:
+            # It may evaluate before it trains.
+            while printed[start - 1].evaluation and printed[start - 1].epoch == 0:
+                start -= 1
+            starts.append(start)
+    return [printed[start:end] for start, end in pairwise([0, *starts, len(printed)]) if start < end]
+
+
+def _goes_back(printed: list[Printed], before: int, now: int) -> bool:
+    closed = any(not each.training and not each.evaluation for each in printed[before + 1 : now])
+    earlier, later = printed[before].epoch, printed[now].epoch
+    return later < earlier or (closed and later == earlier)
+
+
+def recover_steps(
+    printed: list[Printed], bars: list[Bar], planned: int, bars_apart: list[Bar]
+) -> tuple[list[Printed], int, bool]:
+    """The rows with a step each, the planned number of steps (or 0), and whether the steps are estimated.
+
+    `bars_apart` were written to another file, so they only tell how far training got.
+    """
     positions = [bar.position for bar in bars]
-    before = [bars[at - 1].total for each in training if (at := bisect_left(positions, each.start))]
+    before = [bars[at - 1].total for each in _training(printed) if (at := bisect_left(positions, each.start))]
     # Evaluation has a bar too, but it is training's that stands before most training rows.
     total = planned or next((total for total, _ in Counter(before).most_common(1)), 0)
+    total = total or _longest_lived(bars_apart)
     own = [bar for bar in bars if bar.total == total]
     # tqdm redraws the bar, up to date, right after a row; the one before may be a few steps behind.
     for offset in (0, -1):
         steps = _nearest(printed, own, offset)
         if steps and _is_regular([(s, each.epoch) for s, each in zip(steps, printed) if each.training]):
-            return steps, total, False
-    return _estimated(printed, training, own, total), total, True
+            return _stepped(printed, steps), total, False
+    kept = _without_superseded(printed)
+    own += [bar for bar in bars_apart if bar.total == total]
+    return _stepped(kept, _estimated(kept, _training(kept), own, total)), total, True
+
+
+def _training(printed: list[Printed]) -> list[Printed]:
+    return [each for each in printed if each.training] or printed
+
+
+def _stepped(printed: list[Printed], steps: list[int]) -> list[Printed]:
+    return [Printed(each.row | {"step": step}, each.start, each.end) for each, step in zip(printed, steps)]
+
+
+def _longest_lived(bars: list[Bar]) -> int:
+    """The total of training's bar, which is there before each evaluation and after it."""
+    first = {bar.total: bar.position for bar in reversed(bars)}
+    last = {bar.total: bar.position for bar in bars}
+    return max(last, key=lambda total: last[total] - first[total], default=0)
+
+
+def _without_superseded(printed: list[Printed]) -> list[Printed]:
+    """A resumed launch prints the rows since its checkpoint again."""
+    kept: list[Printed] = []
+    for each in printed:
+        if each.training and kept and 0 < each.epoch < kept[-1].epoch:
+            while kept and kept[-1].epoch >= each.epoch:
+                kept.pop()
+        kept.append(each)
+    return kept
 
 
 def _nearest(printed: list[Printed], bars: list[Bar], offset: int) -> list[int]:

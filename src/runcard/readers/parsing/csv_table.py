@@ -61,8 +61,19 @@ def find_header(text: str) -> Header | None:
         separator = max(splits, key=lambda mark: len(splits[mark]))
         found.append(Header(number, separator, _spelled([name.strip() for name in splits[separator]])))
     tables = [header for header in found if sum(map(bool, header.names)) > 1]
-    timed = (header for header in tables if any(name in TIME_COLUMNS for name in header.names))
+    timed = (header for header in tables if _has_axis(header.names))
     return next(timed, None) or next((header for header in tables if any(map(is_known, header.names))), None)
+
+
+def _has_axis(names: list[str]) -> bool:
+    return any(name in TIME_COLUMNS for name in names) or is_chart_export(names)
+
+
+def is_chart_export(names: list[str]) -> bool:
+    """W&B's: the chart's x axis, whatever it is called, then `RUN - KEY` columns with their bands."""
+    curves = [name for name in names[1:] if name]
+    banded = any(name.lower().endswith("__min") for name in curves)
+    return banded and " - " not in names[0] and all(" - " in name for name in curves)
 
 
 def _spelled(names: list[str]) -> list[str]:

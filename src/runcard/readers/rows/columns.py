@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from runcard.errors import RuncardError
-from runcard.metrics import is_known
+from runcard.metrics import is_known, role_of
+from runcard.metrics.roles import Role
 from runcard.metrics.spelling import keys_with_set_name, total_keys
 from runcard.model import Floats, Run, Series, Steps, warned
 from runcard.wording import counted, listed
@@ -43,6 +44,11 @@ class Columns:
         if sum(len(values) for _, _, values in parts) == len(kept) or not is_known(key):
             return 0
         return sum(int((np.isfinite(values) & ~np.isin(values, kept.values)).sum()) for _, _, values in parts)
+
+
+def is_result(key: str) -> bool:
+    """Something that training measured, unlike a learning rate, which a configuration holds too."""
+    return is_known(key) and role_of(key) != Role.LEARNING_RATE
 
 
 def check_metric_count(count: int) -> None:

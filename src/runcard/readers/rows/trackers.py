@@ -1,7 +1,7 @@
 """Undo what the Trainer's tracker integrations do to its keys, and find the step in a tracker's rows."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +22,7 @@ STEP_KEYS = (
     "time/total_timesteps", "step", "steps", "_step", "iteration", "iter",
 )  # fmt: skip
 TIME_COLUMNS = (*STEP_KEYS, "epoch")
+_ENVELOPES = ("data", "metrics", "logs")
 _BOOKKEEPING = re.compile(r"_|system[./]|(gradients|parameters)/|hp_metric$|(wall[ _]?)?time(stamp)?$", re.I)
 
 
@@ -29,14 +30,37 @@ def is_bookkeeping(key: str) -> bool:
     return key in STEP_KEYS or bool(_BOOKKEEPING.match(key))
 
 
-def with_steps(rows: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """Rows with the best step under `step`. One that lacks it belongs to the step before."""
-    rows = list(rows)
+def plain_row(row: dict[str, Any]) -> dict[str, Any]:
+    for envelope in _ENVELOPES:
+        if isinstance(row.get(envelope), dict):
+            row = {**row.pop(envelope), **row}
+    if isinstance(progress := row.pop("global_step/max_steps", None), str):
+        row["global_step"], _, row["max_steps"] = progress.partition("/")
+    if "current_steps" in row and "accuracy" in row:  # LLaMA-Factory's name for preference accuracy.
+        row["rewards/accuracies"] = row.pop("accuracy")
+    if any(key in row for key in ("Step", "STEP", "Epoch", "EPOCH")):
+        return {key.lower(): value for key, value in row.items()}
+    return row
+
+
+def steps_of(rows: Sequence[Mapping[str, Any]]) -> list[Any]:
+    """Each row's best step, or None. A lesser count stands in if it equals the best wherever both are."""
     keys = set().union(*rows)
-    step_key = next((key for key in STEP_KEYS if key in keys), None)
-    dropped, step, stepped = set(filter(is_bookkeeping, keys)), None, []
-    for row in rows:
-        step = row.get(step_key or "", step)
+    best, *lesser = [key for key in STEP_KEYS if key in keys] or [""]
+    steps = [row.get(best) for row in rows]
+    for key in lesser if None in steps else ():
+        both = [row for row in rows if key in row and best in row]
+        # verl's evaluation before training has only the lesser one.
+        if both and all(as_number(row[key]) == as_number(row[best]) for row in both):
+            steps = [row.get(key) if step is None else step for row, step in zip(rows, steps)]
+    return steps
+
+
+def with_steps(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Rows with the best step under `step`. One that lacks it belongs to the step before."""
+    dropped, step, stepped = set(filter(is_bookkeeping, set().union(*rows))), None, []
+    for row, own in zip(rows, steps_of(rows)):
+        step = step if own is None else own
         stepped.append({key: value for key, value in row.items() if key not in dropped} | {"step": step})
     return stepped
 
