@@ -1,9 +1,9 @@
 """How the Trainer and its trackers spell keys, for the readers that must undo or apply it."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
-from runcard.metrics import vocabulary_of
+from runcard.metrics import is_evaluation, role_of, vocabulary_of
 from runcard.metrics.roles import Role
 
 _EVALUATION = "eval_"
@@ -12,6 +12,13 @@ _TRACKER_PREFIXES = {"train/": "", "eval/": _EVALUATION, "test/": "test_"}
 # They count training's progress, whichever row they stand in.
 _PROGRESS_ROLES = (None, Role.TOKENS, Role.LEARNING_RATE)
 _CLOSING_RUNTIME, _CLOSING_LOSS = "train_runtime", "train_loss"
+_VALIDATION_LOSS = "Validation Loss"
+_TABLE_TITLES = {"Training Loss": "loss", _VALIDATION_LOSS: "eval_loss"}
+_SPLIT_WORDS = {
+    **dict.fromkeys(("train", "training"), ""),
+    **dict.fromkeys(("val", "valid", "validation", "dev", "eval", "evaluation"), "eval"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
 _TOTALS = {
     _CLOSING_RUNTIME,
     "train_samples_per_second",
@@ -30,6 +37,40 @@ def held_out_key(key: str, *, test: bool) -> str:
     if key.startswith(("eval", "val", "test")):
         return key
     return f"test_{key}" if test else evaluation_key(key)
+
+
+def marked_split(word: str) -> str | None:
+    """What a word in a printed line says of the values after it: "" is training, and None nothing."""
+    return _SPLIT_WORDS.get(word.lower())
+
+
+def with_split(key: str, split: str) -> str:
+    """For a key on a line that is marked so. A learning rate is training's wherever it stands."""
+    if (
+        not split
+        or is_evaluation(key)
+        or key.lower().startswith("train")
+        or role_of(key) == Role.LEARNING_RATE
+    ):
+        return key
+    return held_out_key(key, test=split == "test")
+
+
+def keys_of_table(titles: Sequence[str]) -> list[str]:
+    """Undo the headings of the Trainer's table in a notebook.
+
+    With evaluation on, it writes a row per evaluation, and every further column is of that evaluation.
+    """
+    evaluated = _VALIDATION_LOSS in titles
+    keys = []
+    for title in titles:
+        key = title.replace(" / ", "/")
+        if title in _TABLE_TITLES:
+            key = _TABLE_TITLES[title]
+        elif evaluated or title[:1].isupper():
+            key = evaluation_key(key.lower().replace(" ", "_").removeprefix(_EVALUATION))
+        keys.append(key)
+    return keys
 
 
 def is_closing_row(keys: Collection[str]) -> bool:

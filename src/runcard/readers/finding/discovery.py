@@ -49,11 +49,20 @@ def find_sources(root: Path) -> tuple[list[Source], list[Skipped]]:
             by_folder[home].append(log)
         else:
             by_file[_run_file(log)].append(log)
+    _fold_namesakes(by_file)
     sources = _with_launches_joined(
         [Source(root, _name(folder, root), tuple(logs), folder, folder) for folder, logs in by_folder.items()]
     )
     sources += [_loose_source(place, logs, root) for place, logs in by_file.items()]
     return sources, skipped
+
+
+def _fold_namesakes(by_file: LogsByPlace) -> None:
+    incidental = [file for file, logs in by_file.items() if all(log.format.incidental for log in logs)]
+    by_stem = {file.with_suffix(""): file for file in by_file if file not in incidental}
+    for file in incidental:
+        if namesake := by_stem.get(file.with_suffix("")):
+            by_file[namesake] += by_file.pop(file)
 
 
 def _with_launches_joined(sources: list[Source]) -> list[Source]:
@@ -74,8 +83,8 @@ def _loose_source(place: Path, logs: list[Log], root: Path) -> Source:
     logs = sorted(logs, key=lambda log: log.path != place)
     is_inside = root in place.parents
     name = relative(place.with_suffix(""), root) if is_inside else _name(root, root)
-    namesakes = sum(log.path.with_suffix("") == place.with_suffix("") for log in logs[1:])
-    return Source(root, name, tuple(logs), logs[0].path, part_names=(name,) * namesakes)
+    namesakes = [log for log in logs[1:] if log.path.stem == place.stem and not log.format.incidental]
+    return Source(root, name, tuple(logs), logs[0].path, part_names=(name,) * len(namesakes))
 
 
 def _may_be_log(file: Path) -> bool:

@@ -21,6 +21,8 @@ _FILES = (
     "events",
     "tables",
     "console",
+    "notebook",
+    "own_console",
 )
 FORMATS: tuple[Format, ...] = tuple(import_module(f"{__name__}.{name}").FORMAT for name in _FILES)
 _WELL_KNOWN = {re.compile(known.well_known, re.I): known for known in FORMATS if known.well_known}

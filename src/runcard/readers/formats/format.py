@@ -59,6 +59,8 @@ class Format:
     folder_per_launch: bool = False
     # For logs of one run that must be seen together. Without it, each is read on its own.
     read_together: Callable[[Sequence[Path]], Readings] | None = None
+    # Its files are seldom meant as logs. One joins any other log of the same name, and never takes that name.
+    incidental: bool = False
     # Settings are looked for beside the very file that was read, before anywhere else.
     settings_beside: bool = False
     # Its folder is named by an id, so the name that it stores is better.

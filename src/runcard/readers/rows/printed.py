@@ -15,6 +15,7 @@ from runcard.readers.parsing.console_steps import (
     split_at_fresh_starts,
 )
 from runcard.readers.rows.columns import as_number
+from runcard.readers.rows.own_lines import own_rows
 from runcard.readers.rows.trackers import STEP_KEYS, trainer_keys, with_config, with_steps
 from runcard.readers.settings.identity import identifying_words
 
@@ -54,7 +55,7 @@ def printed_launches(text: str, other_stream: str = "") -> list[Run]:
         if is_last:
             planned = planned or announced_steps(other_stream)
         run = replace(_without_rounded_rates(trainer_keys(run)), step_name=table.step_name, private=private)
-        run = with_config(run, verl_config(before) | {"max_steps": planned})
+        run = with_config(run, verl_config(before) | ({"max_steps": planned} if planned else {}))
         if table.step_name == _ESTIMATED:
             run = warned(run, _WHY_ESTIMATED)
         during = text[printed[0].start : printed[-1].start]
@@ -69,6 +70,8 @@ def _tables(text: str, other_stream: str) -> list[_Table]:
     if printed := trainer_rows(text):
         has_steps = any(key in each.row for each in printed for key in STEP_KEYS)
         return [_Table(printed)] if has_steps else _with_recovered_steps(printed, text, other_stream)
+    if own := own_rows(text):
+        return [_Table(own.printed, step_name="Epoch" if own.counts_epochs else "Step")]
     return []
 
 

@@ -1,0 +1,17 @@
+"""Console output of a loop of one's own, such as `step 10 | loss=1.2`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from runcard.readers.formats import console
+from runcard.readers.parsing.console_rows import without_colours
+from runcard.readers.rows.own_lines import is_own_log
+
+
+def recognises(_: Path, ends: str) -> bool:
+    return is_own_log(without_colours(ends))
+
+
+FORMAT = replace(
+    console.FORMAT, title="lines of name=value with a step", recognises=recognises, incidental=True
+)
