@@ -184,7 +184,11 @@ def _assignment(metrics: _Table, pattern: str) -> Assignment:
         raise settings_error(
             f'metrics.{pattern} must be a role in quotes, or a table such as {{ direction = "lower" }}.'
         )
-    table = metrics.table(pattern, "role direction evaluation function")
+    try:
+        table = metrics.table(pattern, "role direction evaluation function")
+    except RuncardError as error:
+        dotted = f"{pattern}.{next(iter(value))}"
+        raise RuncardError(f'{error} A metric with a dot in its name needs quotes: "{dotted}".') from None
     directions = _DIRECTIONS | {"none": 0}
     direction = table.get("direction", str, "").lower()
     if direction and direction not in directions:

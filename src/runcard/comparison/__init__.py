@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from runcard.analysis.summary import without_metrics
+from runcard.analysis.summary import without_guesses, without_metrics
 from runcard.comparison.arrange import Arrangement, in_order
 from runcard.comparison.plan import PlannedTask, plan_tasks
 from runcard.comparison.ranking import rankings_of
@@ -57,7 +57,8 @@ def compare(
 
 def _as_shown(result: Result, settings: Settings) -> Result:
     facts: Facts = {name: value for name, value in result.run.settings.items() if not is_nested(name)}
-    summary = without_metrics(result.summary, settings.hidden_metrics)
+    summary = without_guesses(result.run, result.summary, settings.headline)
+    summary = without_metrics(summary, settings.hidden_metrics)
     return replace(result, run=replace(result.run, all_settings=facts), summary=summary)
 
 

@@ -47,7 +47,8 @@ class _Sample:
 def rankings_of(groups: Sequence[Group], baseline: Group, varied: Collection[str]) -> tuple[Ranking, ...]:
     """On the headline, and before that on a fairer metric if the `varied` settings distort the headline."""
     summaries = [member.summary for group in groups for member in group.members]
-    summary = next((s for s in summaries if s.headline_is_evaluation), summaries[0])
+    evaluated = [summary for summary in summaries if summary.headline_is_evaluation] or summaries
+    summary = next((s for s in evaluated if s.headline == s.usual_headline), evaluated[0])
     if summary.headline is None or len(summaries) == 1:
         return ()
     vocabulary = summary.vocabulary

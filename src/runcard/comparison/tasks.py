@@ -49,9 +49,9 @@ def _marks_of_kinship(result: Result) -> list[object]:
 
 def _traits(result: Result, named_task: str | None) -> Traits:
     summary, vocabulary = result.summary, result.summary.vocabulary
-    if summary.headline is None:
+    if summary.usual_headline is None:
         return {"task": result}  # With nothing to rank it by, it is a task of its own.
-    headline = vocabulary.meanings[summary.headline]
+    headline = vocabulary.meanings[summary.usual_headline]
     if named_task:
         return {"task": (named_task, headline.identity)}
     traits = {

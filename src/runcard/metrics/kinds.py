@@ -33,6 +33,7 @@ _HINTS_OF_RL = {Role.KL, Role.CLIPPED, Role.LENGTH}
 # Outside reinforcement learning, the same words stand for other things.
 _GUESSED_ONLY_IN_RL = _SIGNS_OF_GRPO | {Role.FUNCTION_STD, Role.CLIPPED, Role.MAX_LENGTH, Role.MIN_LENGTH}
 _SCORES_OF_ANSWERS = {Role.REWARD, Role.MAX_REWARD, Role.MIN_REWARD}
+_TOTALS = ("total", "overall", "total_reward")
 _LOSS_IN_RL = "Not every loss falls in reinforcement learning, so this is no measure of progress."
 
 
@@ -91,7 +92,7 @@ def _is_of_completions(reward: Meaning) -> bool:
 def in_context(meanings: Sequence[Meaning], kind: Kind, prefixes: tuple[str, ...]) -> list[Meaning]:
     roles = {meaning.role for meaning in meanings}
     if kind in REINFORCEMENT:
-        return [_in_rl(meaning, prefixes, on_pairs=bool(roles & _PAIRS)) for meaning in meanings]
+        return _with_total([_in_rl(meaning, prefixes, on_pairs=bool(roles & _PAIRS)) for meaning in meanings])
     ranks_answers = kind == Kind.PREFERENCE or Role.MARGIN in roles
     lacks_accuracy = kind == Kind.PREFERENCE and Role.PREFERENCE_ACCURACY not in roles
     unlikely = _GUESSED_ONLY_IN_RL | _SCORES_OF_ANSWERS if ranks_answers else _GUESSED_ONLY_IN_RL
@@ -118,3 +119,15 @@ def _in_rl(meaning: Meaning, prefixes: tuple[str, ...], on_pairs: bool) -> Meani
     if meaning.role is None and meaning.direction and "loss" in words_of(meaning.key):
         return replace(meaning, section=RL_LOSS.section, direction=NEITHER, help=_LOSS_IN_RL)
     return meaning
+
+
+def _with_total(meanings: list[Meaning]) -> list[Meaning]:
+    """Where nothing else is the reward, `rewards/total` is, and no function of it."""
+    rewarded = {meaning.split for meaning in meanings if meaning.role == Role.REWARD}
+    understood = []
+    for meaning in meanings:
+        is_total = meaning.role == Role.FUNCTION and meaning.function.lower() in _TOTALS
+        if is_total and meaning.split not in rewarded and meaning.basis != Basis.ASSIGNED:
+            meaning = in_role(meaning.key, Role.REWARD, meaning.split, 0, Basis.GUESSED)
+        understood.append(meaning)
+    return understood

@@ -145,6 +145,8 @@ for _wording in _ALL_WORDINGS:
 
 def guess_role(text: str, *, in_rl: bool) -> Role | None:
     """Every word must be accounted for: `reward_max` and `timing_s/reward` are not the reward."""
+    if text.lower().startswith("losses/"):  # A heading, under which some file their KL too.
+        return guess_role(text.partition("/")[2], in_rl=in_rl)
     words = frozenset(words_of(text))
     if "lr" in words or words >= {"learning", "fraction"}:
         words = frozenset(word for word in words if not _PARAMETER_GROUP.fullmatch(word))

@@ -14,7 +14,7 @@ from runcard.findings.verdict import Verdict
 from runcard.pages.authored_view import authored_html
 from runcard.pages.material import Material, Materials
 from runcard.pages.page import Links, Page, for_browser, plot_kinds, render
-from runcard.pages.run_page import KINDS
+from runcard.pages.run_page import kind_name
 from runcard.pages.task_view import task_view
 from runcard.results import Entry, Report
 from runcard.wording import capital, counted, listed, spelled, uncapital
@@ -49,7 +49,7 @@ def _row(entry: Entry, material: Material) -> dict[str, object]:
     summary, findings = entry.shown, entry.account.findings
     return {
         "entry": entry,
-        "kind": KINDS[summary.vocabulary.kind],
+        "kind": kind_name(summary.vocabulary),
         "sketch": sketch(material.headline, 60),
         "headline": summary.vocabulary.meanings[summary.headline].label if summary.headline else "",
         "change": early_to_late(summary, summary.headline),

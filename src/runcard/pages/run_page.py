@@ -7,15 +7,17 @@ from markupsafe import Markup
 from runcard.charts.figures import Figure
 from runcard.charts.run_figures import composition_figure, is_constant, metric_figure, topics
 from runcard.charts.sketch import sketch
-from runcard.metrics.roles import Kind
+from runcard.metrics import Vocabulary
+from runcard.metrics.roles import Kind, Role
 from runcard.metrics.table import SECTIONS
 from runcard.pages.findings_view import incidents, not_checked
+from runcard.pages.guesses import guesses, naming_hint
 from runcard.pages.material import Material
 from runcard.pages.page import Links, Page, for_browser, render
 from runcard.results import Entry
 from runcard.wording import duration, number
 
-KINDS = {
+_KINDS = {
     Kind.GRPO: "GRPO",
     Kind.PPO: "PPO",
     Kind.PREFERENCE: "Preference",
@@ -63,10 +65,19 @@ def run_page(
         },
         incidents=incidents(entry, figures, material.samples),
         not_checked=not_checked(entry),
+        guesses=guesses(summary),
+        naming_hint=naming_hint(summary),
         composition=composition,
         figures=for_browser([*figures, *filter(None, [composition])]),
     )
     return Page(entry.id, entry.run.name, body)
+
+
+def kind_name(vocabulary: Vocabulary) -> str:
+    """`Kind.PPO` holds all reinforcement learning that shows no groups."""
+    if vocabulary.kind == Kind.PPO and not vocabulary.key(Role.VALUE_LOSS):
+        return "Online preference" if vocabulary.key(Role.CHOSEN) else "Reinforcement"
+    return _KINDS[vocabulary.kind]
 
 
 def _notes(text: str) -> Markup:
@@ -87,7 +98,7 @@ def _constant(entry: Entry, key: str) -> str:
 def _facts(entry: Entry) -> dict[str, str]:
     summary = entry.shown
     facts = {
-        "Kind": KINDS[summary.vocabulary.kind],
+        "Kind": kind_name(summary.vocabulary),
         "Model": entry.run.settings.get("model"),
         "Steps": entry.steps_done if entry.run.step_name != "Epoch" else None,
         "Epochs": summary.epochs and number(summary.epochs),

@@ -10,19 +10,25 @@ from runcard.findings.rule import (
 from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.wording import number
 
+# For each measure of the gap: its limit as a share of that in log-probability, its ordinary value, its words.
+_GAPS = {
+    Role.SAMPLER_GAP: (1, 0.01, "The sampler's log-probabilities were {} off the trainer's"),
+    Role.SAMPLER_PROBABILITY_GAP: (0.4, 0.004, "The sampler's probabilities were {} off the trainer's"),
+    Role.SAMPLER_KL: (0.4, 0.001, "The KL from the sampler to the trainer averaged {}"),
+}
+
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    evidence.finite(evidence.key(Role.SAMPLER_GAP, Role.IMPORTANCE), 3)
-    gap, ratio = evidence.optional(Role.SAMPLER_GAP), evidence.optional(Role.IMPORTANCE)
-    if gap and (found := sustained(gap.values >= limits["gap"], 0.1, fewest=3, purity=0.6)):
-        span = steps_of(gap, found)
-        gist = (
-            f"The sampler's log-probabilities were {number(mean_over(gap, span))} off the trainer's "
-            f"{during(span, gap)}."
-        )
-        return Finding(
-            Severity.WARNING, (evidence.key(Role.SAMPLER_GAP),), (span,), gist, "About 0.01 is ordinary."
-        )
+    evidence.finite(evidence.key(*_GAPS, Role.IMPORTANCE), 3)
+    for role, (share, ordinary, words) in _GAPS.items():
+        gap = evidence.optional(role)
+        if gap and (found := sustained(gap.values >= share * limits["gap"], 0.1, fewest=3, purity=0.6)):
+            span = steps_of(gap, found)
+            gist = f"{words.format(number(mean_over(gap, span)))} {during(span, gap)}."
+            return Finding(
+                Severity.WARNING, (evidence.key(role),), (span,), gist, f"About {ordinary} is ordinary."
+            )
+    ratio = evidence.optional(Role.IMPORTANCE)
     if ratio and (found := sustained(ratio.values <= limits["ratio"], 0.2, fewest=5, purity=0.7)):
         span = steps_of(ratio, found)
         gist = (
