@@ -7,9 +7,10 @@ import tomllib
 
 import numpy as np
 import pytest
-from support import HOSTILE, check, only_run, runcard, write
+from support import HOSTILE, ROOT, check, only_run, runcard, write
 
 from runcard.metrics import role_of
+from runcard.metrics.assigned import ROLE_NAMES
 
 POINTS = 60
 RAMP = np.linspace(0, 1, POINTS)
@@ -50,7 +51,7 @@ def ids(run):
 
 SPELLINGS = {
     "reward": "reward_mean|avg_reward|meanReward|Reward Mean|critic_score_mean|env/reward_mean|rewards/mean"
-    "|charts/episodic_return|train/total_reward",
+    "|charts/episodic_return|train/total_reward|mine/avg_reward",
     "reward_std": "std_reward|reward/std|rewards/std|reward_group_std",
     "max_reward": "maxReward|critic_score_max",
     "min_advantage": "critic_advantages_min|advantage/min",
@@ -67,7 +68,7 @@ SPELLINGS = {
     "chosen": "train/chosen_reward|rewards_chosen",
     None: "kl_coef|loss_scale|prompt_length/mean|timing_s/reward|reward_model_loss|reward_trained|best_reward"
     "|critic/lr|critic/rewards/max|max_grad_norm|rewards/x/max|reward_weight|random_reward|mean_num_tokens"
-    "|format_reward_weight|reward/time|score|lr_decay|prompt_length/clip_ratio",
+    "|format_reward_weight|reward/time|score|lr_decay|teacher/entropy|reward/avg_pass_at_8|prompt_length/clip_ratio",
 }
 
 
@@ -88,6 +89,8 @@ def test_a_key_is_known_by_its_words(role):
         ("objective/scores rewards/chosen val/contain_eos_token loss", "ppo", "objective/scores"),
         ("score kl completion_len loss", "grpo", "score"),
         ("rewards/format rewards/total loss", "grpo", "rewards/total"),
+        ("rollout/rewards rollout/raw_reward rollout/response_lengths", "grpo", "rollout/raw_reward"),
+        ("mean_reward std_reward episode_count", "ppo", "mean_reward"),
         ("odd_name frac_zero_std loss lr", "grpo", None),
         ("actor/loss actor/kl_coef training/epoch", "ppo", None),
         ("lr-AdamW train_loss_epoch train_loss_step", "supervised", "train_loss_step"),
@@ -95,6 +98,8 @@ def test_a_key_is_known_by_its_words(role):
         ("Loss/train Loss/val", "supervised", "Loss/val"),
         ("train/chosen_reward train/acc train/loss eval/acc_mean", "preference", "eval/acc_mean"),
         ("mean_reward max_reward margin accuracy loss", "supervised", "loss"),
+        ("loss kl completions/mean_length", "grpo", None),
+        ("loss kl completions/mean_length on_policy_loss", "supervised", "loss"),
         ("loss kl_loss score", "supervised", "loss"),
         ("loss eval/reward eval/format_reward", "supervised", "loss"),
         ("critic_lr current_epoch elapsed quality", "other", "quality"),
@@ -236,3 +241,8 @@ def test_a_mistake_is_named(tmp_path, line, message):
     )
     assert outcome.status == 2
     assert message in outcome.err
+
+
+def test_the_docs_list_every_role():
+    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "metrics.md").read_text()))
+    assert set(ROLE_NAMES) <= documented

@@ -12,6 +12,7 @@ from runcard.metrics.words import (
     OTHER_THINGS,
     STATISTICS,
     guess_role,
+    guess_role_in_folder,
     rank_of_guess,
     telling_words,
     words_of,
@@ -21,15 +22,15 @@ from runcard.metrics.words import (
 LISTED_KEYS = {key: (entry.role, rank) for entry in ENTRIES for rank, key in enumerate(entry.keys.split())}
 _EVALUATION = re.compile(r"(?:(?:eval|val|valid|validation|test)[_/])+|val-(?=core/|aux/)", re.I)
 _TRAINING = re.compile(r"^train[_/]", re.I)
-_SPLIT_WORDS = dict.fromkeys(("eval", "evaluation", "val", "valid", "validation", "dev"), EVALUATION) | {
-    "test": "test"
-}
+_SPLIT_WORDS = dict.fromkeys(("eval", "val", "valid", "validation", "dev"), EVALUATION) | {"test": "test"}
 # In TRL's PPO trainer, `val/` stands for the value function.
 _NOT_EVALUATION = {"val/ratio", "val/ratio_var", "val/clipfrac_avg", "val/num_eos_tokens"}
 _FUNCTION = re.compile(r"(?:self_distillation/)?rewards/(.+?)(?:/(mean|std|group_std))?", re.S)
 _RESPELLED_FUNCTION = re.compile(
     r"(?:rewards?\s*[/.]|rewards[\s_-])[\s/_]*(.+?)(?:[\s/_.-]+(mean|avg|std|group_std))?", re.S | re.I
 )
+# Under `reward/`, people also file figures that are worked out from the reward.
+_NO_FUNCTION = OTHER_THINGS | {"mean", "fraction", "zero", "group", "normalized", "advantage", "at", "kl"}
 _SPREADS = ("std", "group_std")
 
 
@@ -67,7 +68,7 @@ def _split_by_words(key: str) -> tuple[str, str] | None:
     if len(words) < 2 or _FUNCTION.fullmatch(_TRAINING.sub("", key)):
         return None
     for mark, rest in ((words[0], words[1:]), (words[-1], words[:-1])):
-        if split := _SPLIT_WORDS.get(mark.lower()):
+        if split := _SPLIT_WORDS.get(words_of(mark)[0]):
             base = "_".join(rest)
             role = guess_role(base, in_rl=False)
             if ENTRY_OF[role].direction if role else _in_family(key, base, split):
@@ -126,13 +127,13 @@ def _is_statistic(name: str) -> bool:
 
 
 def _guessed(key: str, base: str, split: str, in_rl: bool) -> Meaning | None:
-    if role := guess_role(base, in_rl=in_rl):
+    if role := guess_role(base, in_rl=in_rl) or guess_role_in_folder(base):
         return in_role(key, role, split, rank_of_guess(base, evaluation=bool(split)), Basis.GUESSED)
     if match := _RESPELLED_FUNCTION.fullmatch(base):
         words = words_of(match[1])
         # Whoever writes `rewards` or a statistic after the name follows TRL, where any name is a function's.
         as_trl = base.lower().startswith("rewards") or match[2]
-        if words and words[-1] not in STATISTICS and (as_trl or OTHER_THINGS.isdisjoint(words)):
+        if words and words[-1] not in STATISTICS and (as_trl or _NO_FUNCTION.isdisjoint(words)):
             return _function(key, match[1], (match[2] or "").lower(), split, Basis.GUESSED)
     return _named_function(key, base, split)
 

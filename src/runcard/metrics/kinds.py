@@ -1,5 +1,6 @@
 """What kind of training a run's keys reveal, and what that says in turn about the keys."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -33,6 +34,9 @@ _HINTS_OF_RL = {Role.KL, Role.CLIPPED, Role.LENGTH}
 # Outside reinforcement learning, the same words stand for other things.
 _GUESSED_ONLY_IN_RL = _SIGNS_OF_GRPO | {Role.FUNCTION_STD, Role.CLIPPED, Role.MAX_LENGTH, Role.MIN_LENGTH}
 _SCORES_OF_ANSWERS = {Role.REWARD, Role.MAX_REWARD, Role.MIN_REWARD}
+_WORDS_OF_GAMES = {"episode", "timestep", "timesteps", "fps"}
+# A student that samples its own text logs a KL and a length, but its loss does measure progress.
+_DISTILLATION = r"distill|teacher|on_policy_loss|jsd"
 _TOTALS = ("total", "overall", "total_reward")
 _LOSS_IN_RL = "Not every loss falls in reinforcement learning, so this is no measure of progress."
 
@@ -45,7 +49,7 @@ def kind_of(meanings: Sequence[Meaning]) -> Kind:
         # Online DPO makes its pairs from scored samples, and is judged by that score.
         return Kind.PPO if surely_rewarded else Kind.PREFERENCE
     if surely_rewarded or _shows_rl(meanings):
-        if Role.VALUE_LOSS in roles:
+        if Role.VALUE_LOSS in roles or (not surely_rewarded and _plays_episodes(meanings)):
             return Kind.PPO
         return Kind.GRPO if roles & _SIGNS_OF_GRPO or any(map(_is_of_completions, rewards)) else Kind.PPO
     return Kind.SUPERVISED if roles & _SUPERVISED else Kind.OTHER
@@ -65,7 +69,7 @@ def _shows_rl(meanings: Sequence[Meaning]) -> bool:
     if Role.REWARD in roles:
         by_functions = any(m.role == Role.FUNCTION and not m.guessed for m in meanings)
         return Role.LOSS not in roles or by_functions or hints > 0
-    return hints > 1
+    return hints > 1 and not any(re.search(_DISTILLATION, m.key, re.I) for m in training)
 
 
 def _speaks_of_reward(meaning: Meaning) -> bool:
@@ -80,6 +84,12 @@ def _speaks_of_reward(meaning: Meaning) -> bool:
 def _is_accuracy_of_rewards(meaning: Meaning) -> bool:
     """`reward_accuracy` is a reward function in one run, and a share of rightly ranked pairs in another."""
     return meaning.guessed and words_of(meaning.function) == ("reward", "accuracy")
+
+
+def _plays_episodes(meanings: Sequence[Meaning]) -> bool:
+    """A game's rewards have a mean and a spread too, but no groups."""
+    writes_text = any(meaning.role in (Role.TIED, Role.LENGTH, Role.KL) for meaning in meanings)
+    return not writes_text and any(_WORDS_OF_GAMES.intersection(words_of(m.key)) for m in meanings)
 
 
 def _is_of_completions(reward: Meaning) -> bool:

@@ -32,7 +32,7 @@ class Entry:
 ENTRIES = (
     Entry(Role.REWARD, "Reward", "reward", UP,
           "reward objective/scores critic/score/mean rollout/reward_mean rollout/ep_rew_mean "
-          "episodic_reward episode_reward self_distillation/reward_mean",
+          "episodic_reward episode_reward self_distillation/reward_mean rollout/raw_reward",
           "The mean score of the sampled completions. This is what training tries to raise."),
     Entry(Role.REWARD_STD, "Reward spread", "reward", NEITHER,
           "reward_std group_reward_std rollout/reward_std reward_group_std "
@@ -113,13 +113,13 @@ ENTRIES = (
           "logps/rejected",
           "Training pushes this down."),
     Entry(Role.SAMPLER_GAP, "Sampler and trainer gap", "policy", DOWN,
-          "sampling/sampling_logp_difference/mean",
+          "sampling/sampling_logp_difference/mean train_rollout_logprob_abs_diff",
           "How far the rollout engine's log-probabilities are from the trainer's. About 0.01 is ordinary."),
     Entry(Role.SAMPLER_PROBABILITY_GAP, "Sampler and trainer gap, in probability", "policy", DOWN,
           "training/rollout_probs_diff_mean",
           "How far the rollout engine's probabilities are from the trainer's. About 0.004 is ordinary."),
     Entry(Role.SAMPLER_KL, "KL from the sampler to the trainer", "policy", DOWN,
-          "rollout_corr/kl rollout_corr/k3_kl vllm_kl",
+          "rollout_corr/kl rollout_corr/k3_kl vllm_kl mismatch_kl",
           "How far the rollout engine's policy is from the trainer's. About 0.001 is ordinary."),
     Entry(Role.IMPORTANCE, "Importance ratio", "policy", NEITHER,
           "sampling/importance_sampling_ratio/mean",

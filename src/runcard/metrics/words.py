@@ -19,6 +19,7 @@ _SYNONYMS = {
     "max": "maximum",
     "min": "minimum",
     "train": "training",
+    "eval": "evals evaluation heldout holdout",
     "reward": "rewards rew",
     "score": "scores",
     "return": "returns",
@@ -90,12 +91,20 @@ BOOKKEEPING = _set(
     "epoch epochs step steps iter iters iteration iterations updates num n count number size samples seen "
     "index id seed time timing timestamp elapsed seconds sec ms profiling perf throughput memory mem gpu "
     "flos flops mfu lr learning coef coeff coefficient beta eps epsilon temperature scale weight decay "
-    "momentum progress"
+    "momentum progress version"
 )
 # With one of these, a key that mentions a role is about something else.
 OTHER_THINGS = STATISTICS | BOOKKEEPING - {"step", "steps", "epoch"} | _set(
     "prompt model loss cumulative running best baseline target trained"
 )
+# Under these headings, a key is of another model, of other data or of another thing.
+_TELLING_FOLDERS = OTHER_THINGS | _set(
+    "critic value teacher ref old random expert discriminator reward aux eval val valid validation test dev"
+)
+# `gsm8k/accuracy` may be an evaluation, `decoder/loss` a part, and `sampler/kl` another divergence.
+_ALIKE_IN_ANY_FOLDER = {
+    Role.REWARD, Role.REWARD_STD, Role.TIED, Role.LENGTH, Role.ENTROPY, Role.GRAD_NORM, Role.LEARNING_RATE,
+}
 # fmt: on
 
 _CANONICAL = {spelling: word for word, spellings in _SYNONYMS.items() for spelling in spellings.split()}
@@ -156,6 +165,15 @@ def guess_role(text: str, *, in_rl: bool) -> Role | None:
         if wording.words <= words and (in_rl or not wording.only_in_rl)
     ]
     return max(fitting, key=lambda wording: len(wording.words)).role if fitting else None
+
+
+def guess_role_in_folder(text: str) -> Role | None:
+    """Under a heading of the author's own, as in `mytrainer/grad_norm`."""
+    folder, _, name = text.partition("/")
+    if not _TELLING_FOLDERS.isdisjoint(words_of(folder)):
+        return None
+    role = guess_role(name, in_rl=False)
+    return role if role in _ALIKE_IN_ANY_FOLDER else None
 
 
 def rank_of_guess(text: str, *, evaluation: bool) -> int:
