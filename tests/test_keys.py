@@ -163,7 +163,9 @@ def test_a_run_whose_score_stood_still_is_ranked_by_it_with_the_others(tmp_path)
     log(tmp_path, {"loss": FALLING, "eval_accuracy": STILL, "eval_loss": EVALUATION_LOSS}, "a")
     log(tmp_path, {"loss": 2 * FALLING, "eval_accuracy": CLIMBING, "eval_loss": EVALUATION_LOSS}, "b")
     write(tmp_path / "report.md", "{{ table eval_accuracy }}\n")
-    assert "pooled" not in page(tmp_path)
+    built = page(tmp_path)
+    assert "pooled" not in built
+    assert built.count("so the verdict goes by <code>eval_loss</code>") == 1
     assert [comparison["metric"] for comparison in check(tmp_path)["comparisons"]] == ["eval_accuracy"]
 
 

@@ -1,22 +1,32 @@
-"""What a run's page says about keys whose meaning is not certain."""
+"""What a run's page says about the meanings and the headline that were chosen for it."""
 
 from runcard.analysis.summary import Summary
 from runcard.metrics.assigned import assigning_line, escaped, role_name
 from runcard.metrics.roles import Kind, Role
 from runcard.settings import SETTINGS_FILE
-from runcard.wording import uncapital
+from runcard.wording import from_to, uncapital
 
 
 def guesses(summary: Summary) -> list[tuple[str, str]]:
-    """For each guessed role, its line in the settings and its name in words."""
+    """For each guessed role, its line in the settings and its name, unless the key says as much."""
     found = []
     for meaning in summary.vocabulary.meanings.values():
         if meaning.guessed and meaning.role:
-            name = meaning.label if meaning.role != Role.FUNCTION else f"Reward function {meaning.function}"
-            if meaning.role == Role.FUNCTION and meaning.split:
-                name += ", in evaluation"
-            found.append((assigning_line(meaning.key, role_name(meaning.role)), f"({uncapital(name)})"))
+            name = "" if meaning.function else f"({uncapital(meaning.label)})"
+            found.append((assigning_line(meaning.key, role_name(meaning.role)), name))
     return found
+
+
+def passed_over(summary: Summary) -> str:
+    """Why the run is not judged by the score that one would expect."""
+    usual = summary.usual_headline
+    if summary.headline is None or usual is None or usual == summary.headline:
+        return ""
+    metric = summary.metrics[usual]
+    return (
+        f"`{escaped(usual)}` showed little or no trend ({from_to(metric.early.value, metric.late.value)}), "
+        f"so the verdict goes by `{escaped(summary.headline)}`."
+    )
 
 
 def naming_hint(summary: Summary) -> str:

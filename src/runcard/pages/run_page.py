@@ -11,7 +11,7 @@ from runcard.metrics import Vocabulary
 from runcard.metrics.roles import Kind, Role
 from runcard.metrics.table import SECTIONS
 from runcard.pages.findings_view import incidents, not_checked
-from runcard.pages.guesses import guesses, naming_hint
+from runcard.pages.guesses import guesses, naming_hint, passed_over
 from runcard.pages.material import Material
 from runcard.pages.page import Links, Page, for_browser, render
 from runcard.results import Entry
@@ -66,7 +66,7 @@ def run_page(
         incidents=incidents(entry, figures, material.samples),
         not_checked=not_checked(entry),
         guesses=guesses(summary),
-        naming_hint=naming_hint(summary),
+        asides=[text for text in (passed_over(summary), naming_hint(summary)) if text],
         composition=composition,
         figures=for_browser([*figures, *filter(None, [composition])]),
     )
