@@ -93,7 +93,7 @@ def test_a_file_that_is_unreadable_or_vanishes(runs, monkeypatch):
 def test_a_bug_on_one_run_costs_only_that_run(runs, monkeypatch):
     summarise = study.summarise
     monkeypatch.setattr(
-        study, "summarise", lambda run, wanted: summarise(run, wanted) if run.name == "a" else 1 / 0
+        study, "summarise", lambda run, *wanted: summarise(run, *wanted) if run.name == "a" else 1 / 0
     )
     summary = check(runs)
     assert names(summary) == ["a"] and "ZeroDivisionError" in summary["skipped"][0]["reason"]

@@ -188,7 +188,7 @@ def _assignment(metrics: _Table, pattern: str) -> Assignment:
         table = metrics.table(pattern, "role direction evaluation function")
     except RuncardError as error:
         dotted = f"{pattern}.{next(iter(value))}"
-        raise RuncardError(f'{error} A metric with a dot in its name needs quotes: "{dotted}".') from None
+        raise RuncardError(f'{error} If you meant the metric "{dotted}", put its name in quotes.') from None
     directions = _DIRECTIONS | {"none": 0}
     direction = table.get("direction", str, "").lower()
     if direction and direction not in directions:
