@@ -3,6 +3,7 @@
 python benchmarks/fuzz.py SECONDS [PARSER...]
 """
 
+import json
 import random
 import re
 import sys
@@ -17,7 +18,17 @@ from pathlib import Path
 import numpy as np
 
 from runcard.errors import RuncardError
-from runcard.readers.formats import console, events, json_lines, tables, trainer_state, wandb
+from runcard.readers.formats import (
+    console,
+    events,
+    json_lines,
+    notebook,
+    own_console,
+    tables,
+    trackio_inbox,
+    trainer_state,
+    wandb,
+)
 from runcard.readers.formats.format import Format
 from runcard.readers.parsing.inert_pickle import read_object
 from runcard.readers.parsing.safe_yaml import read_yaml
@@ -45,6 +56,22 @@ def _read_pickle(path):
     return with_fields(run_of({}), read_object(archive.getvalue()).state)
 
 
+def _notebook():
+    html = [
+        "<progress value='2' max='4'></progress>[2/4 00:01, Epoch 1/2]<table>",
+        "<tr><th>Step</th><th>Training Loss</th><th>Validation Loss</th></tr>",
+        "<tr><td>1</td><td>No log</td><td>2.5</td></tr>",
+        "<tr><td>2</td><td>1.5</td><td>2</td></tr></table>",
+    ]
+    outputs = [
+        {"text": ["{'loss': 1, 'epoch': 1}\n"]},
+        {"data": {"text/html": html}},
+        {"data": {"text/plain": "TrainOutput(global_step=4, training_loss=1, metrics={'train_runtime': 3})"}},
+        {"ename": "OSError", "evalue": "full"},
+    ]
+    return json.dumps({"cells": [{"outputs": outputs}] * 2}, indent=1).encode()
+
+
 def _read_yaml(path):
     return with_fields(run_of({}), read_yaml(path))
 
@@ -67,6 +94,51 @@ PARSERS = {
             b"step:1 - critic/score/mean:0.5 - actor/lr(1e-4):0.01\n" * 3
             + b"Traceback (most recent call last)\nOSError: /a/b"
         ),
+    ),
+    "launches": (
+        console.FORMAT,
+        lambda: (
+            (
+                b"(Task pid=1) {'data': {'size': 8,\n(Task pid=1)           'files': ['a']}}\n"
+                b"Total training steps: 3\n"
+                b"step:0 - val/test_score/a:0.1\nstep:1 - critic/score/mean:0.5\n"
+                b"step:2 - critic/score/mean:0.6\n"
+                b'Traceback (most recent call last):\n  File "a.py", line 1, in f\nOSError: x\n'
+            )
+            * 2
+        ),
+    ),
+    "trainings": (
+        console.FORMAT,
+        lambda: (
+            (
+                b"{'eval_loss': 3, 'epoch': 0}\n{'loss': 2, 'epoch': 0.5}\n 50%|# | 5/10 [\n"
+                b"{'loss': 1, 'epoch': 1}\n"
+                b"{'train_runtime': 2, 'train_loss': 1, 'epoch': 1}\n"
+            )
+            * 3
+        ),
+    ),
+    "lines": (
+        own_console.FORMAT,
+        lambda: b"".join(
+            b"Epoch %d/4\n12:00:01 INFO [a] step 1/2 | loss=1.5 | acc: 6.5%%\n"
+            b"[b] 2/2 loss 1e-3\nVal:\n  loss: 2.5\n" % epoch
+            for epoch in range(4)
+        ),
+    ),
+    "notebook": (notebook.FORMAT, _notebook),
+    "inbox": (
+        trackio_inbox.FORMAT,
+        lambda: b"".join(
+            b'{"v":1,"kind":"metric","project":"p","run":"r","metrics":{"loss":2},"step":%d,"config":{"lr":1}}\n'
+            % step
+            for step in (1, 2, 3, 1, 2)
+        ),
+    ),
+    "chart": (
+        tables.FORMAT,
+        lambda: b"seen,a - _step,a - loss,a - loss__MIN\n64,1,2,2\n128,2,1,1\n64,1,3,3\n",
     ),
     "csv": (tables.FORMAT, lambda: b'Title\nrun;epoch;step;loss\na;0;1;"0,5"\na;1;2;1.000,25\nb;0;1;5%\n'),
     "jsonl": (

@@ -102,6 +102,8 @@ class Run:
     # Its number among the trainings of its log, and the name of the longest of them, which has neither.
     training: int = 0
     split_from: str = ""
+    # Its file is seldom meant as a log, such as a notebook.
+    incidental: bool = False
     # What the further logs that were joined into it are called on their own.
     part_names: tuple[str, ...] = ()
     # Bookkeeping that looks like a metric and is left out. An author may still hide it.

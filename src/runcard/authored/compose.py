@@ -4,10 +4,9 @@ Plain words stand in for directives and formulas while Markdown and the sanitise
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from html import escape
 from typing import TypeVar
@@ -16,12 +15,13 @@ from markupsafe import Markup
 
 from runcard.authored.blocks import Authored, Block, FindingsBlock, TableBlock
 from runcard.authored.directives import INLINE, block_of, parse_directive
+from runcard.authored.fallbacks import fallbacks
 from runcard.authored.markup import mathml, safe_html
 from runcard.authored.values import value_text
 from runcard.errors import RuncardError, suggest
 from runcard.readers.project import Manuscript, embedded_image
 from runcard.results import Report
-from runcard.settings import REPORT_FILE, SETTINGS_FILE
+from runcard.settings import REPORT_FILE
 from runcard.wording import listed, plural
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ class _Composer:
         self.specials: list[re.Match[str]] = []
         self.blocks: dict[int, Block] = {}
         self.labels: dict[str, str] = {}
-        self.pooled_lines: set[int] = set()
+        self.lines_by_caveat: dict[str, set[int]] = defaultdict(set)
 
     def compose(self) -> Authored:
         html = safe_html(_SPECIAL.sub(self._hide, self.manuscript.text), self._image)
@@ -79,26 +79,22 @@ class _Composer:
         return self.manuscript.text.count("\n", 0, position) + 1
 
     def _resolved(self, special: re.Match[str], resolve: Callable[[Report], T]) -> T:
-        """A directive that makes sense only if the runs are grouped by what is shown gets them grouped so."""
         try:
             return resolve(self.report)
         except RuncardError:
-            if self.report.pooled_tasks:
+            for fallback in fallbacks(self.report, special[0]):
                 with suppress(RuncardError):
-                    found = resolve(replace(self.report, tasks=self.report.pooled_tasks))
-                    self.pooled_lines.add(self._line(special.start()))
+                    found = resolve(fallback.report)
+                    self.lines_by_caveat[fallback.caveat].add(self._line(special.start()))
                     return found
             raise
 
     def _warnings(self) -> tuple[str, ...]:
-        if not self.pooled_lines:
-            return ()
-        lines = [str(line) for line in sorted(self.pooled_lines)]
-        return (
-            f"{REPORT_FILE}, {plural('line', len(lines))} {listed(lines)}: runs are pooled there that "
-            "differ in a setting or metric that is not shown. If they are seeds, list them under "
-            f"[groups] in {SETTINGS_FILE}.",
-        )
+        warnings = []
+        for caveat, numbers in self.lines_by_caveat.items():
+            lines = [str(line) for line in sorted(numbers)]
+            warnings.append(f"{REPORT_FILE}, {plural('line', len(lines))} {listed(lines)}: {caveat}")
+        return tuple(warnings)
 
     def _image(self, source: str) -> str:
         with self._at(max(self.manuscript.text.find(source), 0)):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from runcard.authored.fallbacks import is_extra
 from runcard.comparison.names import has_part
 from runcard.errors import RuncardError, suggest
 from runcard.metrics import Meaning
@@ -19,7 +20,10 @@ def find_groups(report: Report, patterns: Sequence[str]) -> list[Group]:
     seeds = [member.alone for group in report.groups for member in group.members]
     found: dict[str, Group] = {}
     for pattern in patterns:
-        hits = _matching(report.groups, pattern) or _matching(seeds, pattern)
+        hits = _matching(report.groups, pattern)
+        if all(is_extra(member) for group in hits for member in group.members):
+            members = {member for group in hits for member in group.members}
+            hits += [seed for seed in _matching(seeds, pattern) if seed.members[0] not in members]
         hits = hits or [seed for seed in seeds if has_part(seed.members[0].run, pattern)]
         if not hits:
             known = [name for group in report.groups + seeds for name in (group.name, group.original_name)]
@@ -33,9 +37,7 @@ def _matching(groups: Sequence[Group], pattern: str) -> list[Group]:
 
 
 def find_one(report: Report, name: str) -> Group:
-    """A wildcard that fits several trainings of one log means the longest."""
-    groups = find_groups(report, [name])
-    group, *others = [group for group in groups if not group.members[0].run.training] or groups
+    group, *others = find_groups(report, [name])
     if others:
         raise RuncardError(f"'{name}' matches several runs, such as {group.name} and {others[0].name}.")
     return group

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from runcard.metrics import is_evaluation, role_of, vocabulary_of
+from runcard.metrics import is_evaluation, is_known, role_of, vocabulary_of
 from runcard.metrics.roles import Role
 
 _EVALUATION = "eval_"
@@ -39,19 +39,20 @@ def held_out_key(key: str, *, test: bool) -> str:
     return f"test_{key}" if test else evaluation_key(key)
 
 
+def is_sign_of_training(key: str) -> bool:
+    """Other programs count steps too, and print an error or a precision at each."""
+    return role_of(key) not in _PROGRESS_ROLES or (is_known(key) and key.lower().endswith("loss"))
+
+
 def marked_split(word: str) -> str | None:
     """What a word in a printed line says of the values after it: "" is training, and None nothing."""
     return _SPLIT_WORDS.get(word.lower())
 
 
 def with_split(key: str, split: str) -> str:
-    """For a key on a line that is marked so. A learning rate is training's wherever it stands."""
-    if (
-        not split
-        or is_evaluation(key)
-        or key.lower().startswith("train")
-        or role_of(key) == Role.LEARNING_RATE
-    ):
+    """For a key on a line that is marked so. The epoch and the learning rate are training's anywhere."""
+    of_training = key == "epoch" or key.lower().startswith("train") or role_of(key) == Role.LEARNING_RATE
+    if not split or of_training or is_evaluation(key):
         return key
     return held_out_key(key, test=split == "test")
 

@@ -27,7 +27,8 @@ def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
         failures |= readings.failures
         for path, found in readings.runs.items():
             is_of_one_run = sum(not run.training for run in found) == 1
-            (views if is_of_one_run else guests).extend(Reading(path, known, run) for run in found)
+            marked = [replace(run, incidental=known.incidental) for run in found]
+            (views if is_of_one_run else guests).extend(Reading(path, known, run) for run in marked)
     runs = _runs_of_views(views, source)
     for reading in guests:
         run = _guest_run(reading, source)

@@ -114,7 +114,7 @@ def _named_file(file: Path) -> tuple[list[Source], list[Skipped]]:
     if known := formats.by_name(file):
         return [Source(folder, _name(folder, folder), (Log(file, known),), file, folder)], []
     try:
-        found = formats.by_content(file, any_suffix=True) or formats.by_suffix(file)
+        found = formats.of_named_file(file)
     except OSError as error:
         return [], [Skipped(printable(file.name), cause(error))]
     if found is None:

@@ -54,15 +54,19 @@ def with_suffix(suffix: str) -> tuple[Format, ...]:
     return tuple(known for known in FORMATS if suffix.lower() in known.suffixes)
 
 
-def by_content(path: Path, *, any_suffix: bool = False) -> Format | None:
-    candidates = FORMATS if any_suffix else with_suffix(path.suffix)
+def by_content(path: Path) -> Format | None:
+    candidates = with_suffix(path.suffix)
     return _sniffed(path.absolute(), stamp(path), candidates) if candidates else None
 
 
-def by_suffix(path: Path) -> Format | None:
-    """The one format that files with this suffix can have."""
+def of_named_file(path: Path) -> Format | None:
+    """A file that was asked for may have any suffix. If its content does not tell, its suffix may."""
     candidates = with_suffix(path.suffix)
-    return candidates[0] if len(candidates) == 1 else None
+    only = candidates[0] if len(candidates) == 1 else None
+    # The code and the quoted output in a notebook would pass for other formats.
+    if only and only.incidental:
+        return only
+    return _sniffed(path.absolute(), stamp(path), FORMATS) or only
 
 
 @lru_cache(maxsize=4096)

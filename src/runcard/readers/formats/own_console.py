@@ -5,11 +5,11 @@ from pathlib import Path
 
 from runcard.readers.formats import console
 from runcard.readers.parsing.console_rows import without_colours
-from runcard.readers.rows.own_lines import is_own_log
+from runcard.readers.rows.own_lines import own_rows
 
 
 def recognises(_: Path, ends: str) -> bool:
-    return is_own_log(without_colours(ends))
+    return own_rows(without_colours(ends)) is not None
 
 
 FORMAT = replace(

@@ -38,7 +38,8 @@ def alike_readings(readings: Sequence[Reading]) -> list[list[Reading]]:
 def merged(alike: list[Reading]) -> Reading:
     first = alike[0].run
     run = _fullest([reading.run for reading in alike])
-    return replace(alike[0], run=replace(run, training=first.training, part_names=first.part_names))
+    run = replace(run, training=first.training, part_names=first.part_names, incidental=first.incidental)
+    return replace(alike[0], run=run)
 
 
 def _belongs(reading: Reading, alike: list[Reading]) -> bool:

@@ -24,7 +24,7 @@ def verl_config(text: str) -> dict[str, Any]:
     start = starts[-1]
     prefix = start[1] or ""
     # Other processes may print in between.
-    lines = text[start.start() : start.start() + _LONGEST_CONFIG].splitlines()
+    lines = text[start.start() : start.start() + _LONGEST_CONFIG].split("\n")
     first, *rest = [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
     own = [first]
     for line in rest:

@@ -5,101 +5,47 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from runcard.metrics import is_evaluation, role_of
+from runcard.metrics import is_evaluation, is_known, role_of
 from runcard.metrics.roles import Role
-from runcard.readers.parsing.console_line import Count, Line, parse_line
-from runcard.readers.parsing.console_steps import Printed
+from runcard.metrics.spelling import is_sign_of_training
+from runcard.readers.parsing.console_line import Count, Line
+from runcard.readers.parsing.console_lines import Placed, lines_with_values
+from runcard.readers.parsing.console_steps import Printed, split_at_fresh_starts
 from runcard.readers.rows.columns import is_result
 
-# A terminal shows only what follows a line's last carriage return.
-_LINE = re.compile(r"([^\r\n]+)\r*(?:\n|\Z)|[^\r\n]+")
-_COUNTER = re.compile(r"\d ?/ ?\d|step|iter|epoch|update|batch|episode|\b(?:it|ep)\b", re.I)
-_DIGIT = re.compile(r"\d")
-# A log has a result at this many steps at least.
-_FEWEST_STEPS = 3
-# A heading such as `Epoch 3/10` holds for this many lines with numbers in them.
-_LINES_UNDER_HEADING = 6
+# Text that lacks either of these is not parsed at all, which is many times quicker.
+_ANY_RESULT = re.compile(r"(?:loss|rew|acc|f1|entropy|kl|return|margin|norm)[^\n\d]{0,30}\d|loss\W+nan")
+_ANY_COUNT = re.compile(r"\d ?/ *\d|(?:step|it|iteration|iter|update|batch|episode|epoch|ep)s?\W{0,12}\d")
+# A curve has this many steps at least; more if it is all whole numbers, as a worked sum in steps is.
+_FEWEST_STEPS, _FEWEST_WHOLE_STEPS = 3, 10
 # A count with no name could be of test questions, unless one of these stands by it.
-_SIGNS_OF_TRAINING = (Role.LOSS, Role.POLICY_LOSS, Role.GRAD_NORM, Role.LEARNING_RATE, Role.KL)
-
-
-@dataclass(frozen=True)
-class _Placed:
-    line: Line
-    start: int
-    end: int
+_ROLES_OF_UPDATE = (Role.LOSS, Role.POLICY_LOSS, Role.GRAD_NORM, Role.LEARNING_RATE, Role.KL)
 
 
 @dataclass(frozen=True)
 class OwnRows:
-    # Each has a `step`, and a `max_steps` if the line gives one.
+    # Each has a `step`, and under `max_steps` the total or 0.
     printed: list[Printed]
-    counts_epochs: bool
-
-
-def is_own_log(text: str) -> bool:
-    return own_rows(text) is not None
+    step_name: str = "Step"
 
 
 def own_rows(text: str) -> OwnRows | None:
-    if not _COUNTER.search(text):
+    lowered = text.lower()
+    if not (_ANY_RESULT.search(lowered) and _ANY_COUNT.search(lowered)):
         return None
-    lines = _under_headings(_parsed(text))
+    lines = _run_by_run(lines_with_values(text))
     by_name = _without_evaluation_batches(lines)
-    for stepped in (by_name, _by_bare_count(lines)):
-        if _is_curve([each for each in stepped if _trains(each.line)]):
-            return OwnRows(_rows(_counted_through(stepped)), counts_epochs=False)
+    for stepped in map(_counted_through, (by_name, _by_bare_count(lines))):
+        if _curves([each for each in stepped if _trains(each.line)]):
+            return OwnRows(_rows(stepped))
     by_epoch = [replace(each, line=Line(each.line.values, step=each.line.epoch)) for each in lines]
-    if _is_curve(by_epoch):
-        return OwnRows(_rows(by_epoch), counts_epochs=True)
-    # Only evaluations were printed.
-    if _is_curve(by_name):
-        return OwnRows(_rows(by_name), counts_epochs=False)
+    for stepped, step_name in ((by_epoch, "Epoch"), (by_name, "Step"), (_by_row(lines), "Row")):
+        if _curves(stepped):
+            return OwnRows(_rows(stepped), step_name)
     return None
 
 
-def _parsed(text: str) -> list[_Placed]:
-    placed = []
-    for match in _LINE.finditer(text):
-        # A file that ends within a line may end within a number.
-        cut_off = match.end() == len(text) and not text.endswith(("\n", "\r"))
-        if match[1] and _DIGIT.search(match[1]):
-            line = parse_line(match[1])
-            if cut_off and text[-1] in "0123456789.e-" and _is_shorter(match[1], text, match.start()):
-                line = replace(line, values=dict(list(line.values.items())[:-1]))
-            placed.append(_Placed(line, match.start(), match.end()))
-    return placed
-
-
-def _is_shorter(last: str, text: str, start: int) -> bool:
-    """Whether the last number has fewer digits than the one that ends the line before."""
-    before = text[max(start - 200, 0) : start].rstrip()
-    return len(last.rpartition(".")[2]) < len(before.rpartition(".")[2])
-
-
-def _under_headings(lines: list[_Placed]) -> list[_Placed]:
-    """A line with only a count gives it to the lines below."""
-    result, heading, room = [], Line({}), 0
-    for each in lines:
-        line = each.line
-        if line.step or line.epoch:
-            if not any(map(is_result, line.values)):
-                heading, room = line, _LINES_UNDER_HEADING
-                continue
-            if line.step and not line.epoch:
-                line = replace(line, epoch=heading.epoch)
-            room = 0 if line.step == heading.step else room
-        elif line.bare:
-            line = replace(line, epoch=heading.epoch)
-        elif room:
-            line = replace(line, step=heading.step, epoch=heading.epoch)
-            room -= 1
-        if line.values:
-            result.append(replace(each, line=line))
-    return result
-
-
-def _with_step(each: _Placed, step: Count | None) -> _Placed:
+def _with_step(each: Placed, step: Count | None) -> Placed:
     return replace(each, line=replace(each.line, step=step))
 
 
@@ -107,20 +53,57 @@ def _trains(line: Line) -> bool:
     return any(is_result(key) and not is_evaluation(key) for key in line.values)
 
 
-def _by_bare_count(lines: list[_Placed]) -> list[_Placed]:
-    def counts_steps(line: Line) -> bool:
-        return any(role_of(key) in _SIGNS_OF_TRAINING and not is_evaluation(key) for key in line.values)
-
-    totals = {each.line.bare.total for each in lines if each.line.bare and counts_steps(each.line)}
-    stepped = []
+def _curves(lines: list[Placed]) -> set[str]:
+    """The keys that show these lines to be a training log."""
+    points: dict[str, dict[int, float]] = defaultdict(dict)
     for each in lines:
-        bare = each.line.bare
-        if bare is None or bare.total in totals:
-            stepped.append(_with_step(each, bare))
-    return _without_evaluation_batches(stepped)
+        if each.line.step:
+            for key, value in each.line.values.items():
+                points[key][each.line.step.done] = value
+    keys = set()
+    for key, own in points.items():
+        whole = all(value.is_integer() for value in own.values())
+        if len(own) >= (_FEWEST_WHOLE_STEPS if whole else _FEWEST_STEPS) and is_sign_of_training(key):
+            keys.add(key)
+    return keys
 
 
-def _without_evaluation_batches(lines: list[_Placed]) -> list[_Placed]:
+def _run_by_run(lines: list[Placed]) -> list[Placed]:
+    """Runs that print to one file at once, each under its label, are put one after the other."""
+    by_label: dict[str, list[Placed]] = defaultdict(list)
+    for each in lines:
+        by_label[each.line.label].append(each)
+    uses: Counter[str] = Counter()
+    for label, own in by_label.items():
+        if label:
+            uses.update(_curves([_with_step(e, e.line.step or e.line.bare or e.line.epoch) for e in own]))
+    if max(uses.values(), default=0) < 2:
+        return lines
+    return [each for label, own in by_label.items() if label for each in own]
+
+
+def _by_bare_count(lines: list[Placed]) -> list[Placed]:
+    def is_update(line: Line) -> bool:
+        return any(role_of(key) in _ROLES_OF_UPDATE and not is_evaluation(key) for key in line.values)
+
+    totals = {each.line.bare.total for each in lines if each.line.bare and is_update(each.line)}
+    own = [each for each in lines if each.line.bare is None or each.line.bare.total in totals]
+    return [_with_step(each, each.line.bare) for each in own]
+
+
+def _by_row(lines: list[Placed]) -> list[Placed]:
+    """For lines with nothing but a fraction of an epoch to tell the time."""
+    timed = [each for each in lines if "epoch" in each.line.values]
+    stepped = []
+    for part in split_at_fresh_starts([Printed(each.line.values, each.start, each.end) for each in timed]):
+        count = 0
+        for each in part:
+            count += not each.evaluation
+            stepped.append(Placed(Line(each.row, Count(count)), each.start, each.end))
+    return stepped
+
+
+def _without_evaluation_batches(lines: list[Placed]) -> list[Placed]:
     """An evaluation may count its own batches, up to another total than training's."""
     totals = {each.line.step.total for each in lines if each.line.step and _trains(each.line)}
     if not totals:
@@ -128,56 +111,44 @@ def _without_evaluation_batches(lines: list[_Placed]) -> list[_Placed]:
     return [each for each in lines if not each.line.step or each.line.step.total in {0, *totals}]
 
 
-def _is_curve(lines: list[_Placed]) -> bool:
-    steps: dict[str, set[int]] = defaultdict(set)
-    for each in lines:
-        if each.line.step:
-            for key in filter(is_result, each.line.values):
-                steps[key].add(each.line.step.done)
-    return any(len(own) >= _FEWEST_STEPS for own in steps.values())
-
-
-def _counted_through(lines: list[_Placed]) -> list[_Placed]:
-    """For a step out of a total that starts again in each epoch."""
+def _counted_through(lines: list[Placed]) -> list[Placed]:
+    """For a step that starts again in each epoch."""
     clocks = [(each.line.epoch, each.line.step) for each in lines if _trains(each.line)]
-    pairs = [(epoch, step) for epoch, step in clocks if epoch and step]
-    restarts = any(
-        epoch.done > earlier.done and step.done <= before.done
-        for (earlier, before), (epoch, step) in pairwise(pairs)
-    )
-    if not restarts:
+    counts = [(epoch.done, step.done) for epoch, step in clocks if epoch and step]
+    if not any(epoch > earlier and step <= before for (earlier, before), (epoch, step) in pairwise(counts)):
         return lines
-    first_epoch = min(1, *(epoch.done for epoch, _ in pairs))
-    per_epoch = max(step.done for _, step in pairs) + any(step.done == 0 for _, step in pairs)
+    first_epoch = min(1, *(epoch for epoch, _ in counts))
+    steps = [step for _, step in counts]
+    longest_epoch = max(steps) + (1 if 0 in steps else 0)
     counted = []
     for each in lines:
         epoch, step = each.line.epoch, each.line.step
         if epoch and step:
-            length = step.total or per_epoch
-            total = step.total * epoch.total
-            each = _with_step(each, Count(step.done + (epoch.done - first_epoch) * length, total))
+            before = (epoch.done - first_epoch) * (step.total or longest_epoch)
+            each = _with_step(each, Count(before + step.done, step.total * epoch.total))
         counted.append(each)
     return counted
 
 
-def _rows(lines: list[_Placed]) -> list[Printed]:
-    """A line with no step belongs to the step before, if it is one of a series and no closing remark."""
-    with_step = [each.line for each in lines if each.line.step and any(map(is_result, each.line.values))]
-    stepped_keys = set().union(*(line.values for line in with_step))
+def _rows(lines: list[Placed]) -> list[Printed]:
+    """An evaluation with no step belongs to the step before, if it is one of a series."""
+    stepped_keys = set().union(*(each.line.values for each in lines if each.line.step))
     uses = Counter(key for each in lines for key in each.line.values)
+    from_zero = any(each.line.step and each.line.step.done == 0 and _trains(each.line) for each in lines)
     printed: list[Printed] = []
     for each in lines:
-        line = each.line
-        values = {key: value for key, value in line.values.items() if uses[key] > 1 or line.step}
-        if line.step:
-            clock = {"step": line.step.done, "max_steps": line.step.total}
+        step, values = each.line.step, each.line.values
+        if step:
+            # A count from 0 ends one short of its total.
+            total = step.done if from_zero and step.done == step.total - 1 else step.total
+            clock = {"step": step.done, "max_steps": total}
         elif printed:
             clock = {key: printed[-1].row[key] for key in ("step", "max_steps")}
-            new = {key: value for key, value in values.items() if key not in stepped_keys}
-            values = {key: value for key, value in new.items() if is_evaluation(key)}
+            own = [key for key in values if is_evaluation(key) and uses[key] > 1 and key not in stepped_keys]
+            values = {key: values[key] for key in own}
         else:
             continue
-        if any(map(is_result, values)):
-            epoch = {"epoch": line.epoch.done} if line.epoch else {}
+        if any(map(is_known, values)):
+            epoch = {"epoch": each.line.epoch.done} if each.line.epoch else {}
             printed.append(Printed(values | epoch | clock, each.start, each.end))
     return printed

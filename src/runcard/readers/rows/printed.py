@@ -20,6 +20,7 @@ from runcard.readers.rows.trackers import STEP_KEYS, trainer_keys, with_config, 
 from runcard.readers.settings.identity import identifying_words
 
 _SEARCHED_CHARACTERS = 1_000_000
+_FEW_DICTS = 3
 _PROGRESS = ("max_steps", "percentage")
 _ESTIMATED = "Step (estimated)"
 _WHY_ESTIMATED = "The steps are estimated: the printed rows have none, and no progress bar stands by them."
@@ -67,12 +68,13 @@ def printed_launches(text: str, other_stream: str = "") -> list[Run]:
 def _tables(text: str, other_stream: str) -> list[_Table]:
     if printed := verl_rows(text):
         return [_Table(printed)]
-    if printed := trainer_rows(text):
-        has_steps = any(key in each.row for each in printed for key in STEP_KEYS)
-        return [_Table(printed)] if has_steps else _with_recovered_steps(printed, text, other_stream)
-    if own := own_rows(text):
-        return [_Table(own.printed, step_name="Epoch" if own.counts_epochs else "Step")]
-    return []
+    printed = trainer_rows(text)
+    # A loop of one's own may print a dict of its final results.
+    if len(printed) < _FEW_DICTS and (own := own_rows(text)):
+        return [_Table(own.printed, step_name=own.step_name)]
+    if any(key in each.row for each in printed for key in STEP_KEYS):
+        return [_Table(printed)]
+    return _with_recovered_steps(printed, text, other_stream) if printed else []
 
 
 def _with_recovered_steps(printed: list[Printed], text: str, other_stream: str) -> list[_Table]:
