@@ -5,7 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.signal import lfilter
 
+from runcard.metrics.roles import Role
 from runcard.readers.rows.columns import run_of, series_of
+
+SLOW_CORRELATION = 0.97
 
 
 class Draft:
@@ -20,13 +23,16 @@ class Draft:
         self.onset, self.after = self.time[self.at], np.arange(points) >= self.at
         self.columns, self.planned = {}, points * self.every
 
-    def noise(self, size):
+    def choose_log(self, *, reinforcement):
+        """Simulated noise is alike for every kind of training."""
+
+    def noise(self, size, role=None):
         """Autocorrelated, with Student's t shocks of four degrees of freedom."""
         shocks = self.random.standard_t(4, self.points + 50) / np.sqrt(2)
         return size * lfilter([np.sqrt(1 - self.correlation**2)], [1, -self.correlation], shocks)[50:]
 
-    def around(self, level, scatter):
-        return level * np.exp(self.noise(scatter))
+    def around(self, level, scatter, role=None):
+        return level * np.exp(self.noise(scatter, role))
 
     def progress(self):
         """From 0 to 1: straight, levelling off, or S-shaped."""
@@ -45,19 +51,56 @@ class Draft:
         return replace(run, planned_steps=self.planned)
 
 
+class SlowDraft(Draft):
+    """With a second noise that wanders, `slow` times as large as the first."""
+
+    def __init__(self, seed, points, slow=1.0):
+        super().__init__(seed, points)
+        self.slow = slow
+
+    def noise(self, size, role=None):
+        shocks = self.random.normal(size=self.points) * np.sqrt(1 - SLOW_CORRELATION**2)
+        shocks[0] = self.random.normal()
+        return super().noise(size) + size * self.slow * lfilter([1], [1, -SLOW_CORRELATION], shocks)
+
+
+class RealDraft(Draft):
+    """With the residuals of one real log. A metric that this log lacks keeps simulated noise."""
+
+    def __init__(self, seed, points, projects):
+        super().__init__(seed, points)
+        self.projects, self.donor, self.residuals = projects, None, {}
+
+    def choose_log(self, *, reinforcement):
+        fitting = [donors for donors in self.projects if donors[0].reinforcement == reinforcement]
+        donors = fitting[self.random.integers(len(fitting))]
+        self.donor = donors[self.random.integers(len(donors))]
+        self.residuals = self.donor.resample(self.random, self.points)
+
+    def noise(self, size, role=None):
+        return size * self.residuals[role] if role in self.residuals else super().noise(size)
+
+    def around(self, level, scatter, role=None):
+        return level * np.exp(self.residuals[role] if role in self.residuals else super().noise(scatter))
+
+
 def grpo(draft, *, learns=True, tiny=False, success=None, noise=None):
     """With `tiny`, each row is one group of 4 or 8 completions that are right or wrong."""
+    draft.choose_log(reinforcement=True)
     random, start = draft.random, draft.random.uniform(0.15, 0.35)
     if success is None:
         success = start + learns * random.uniform(0.3, 0.5) * draft.progress()
     if tiny:
         size = random.choice([4, 8])
-        right = random.binomial(size, np.clip(success + draft.noise(0.12), 0.02, 0.98)) / size
+        right = random.binomial(size, np.clip(success + draft.noise(0.12, Role.REWARD), 0.02, 0.98)) / size
         spread = np.sqrt(right * (1 - right) * size / (size - 1))
         tied = (spread == 0) * 1.0
     else:
-        right = success + draft.noise(noise or random.uniform(0.01, 0.08))
-        spread, tied = draft.around(0.35, 0.1), np.clip(0.2 + draft.noise(0.08), 0, 1)
+        right = success + draft.noise(noise or random.uniform(0.01, 0.08), Role.REWARD)
+        spread, tied = (
+            draft.around(0.35, 0.1, Role.REWARD_STD),
+            np.clip(0.2 + draft.noise(0.08, Role.TIED), 0, 1),
+        )
     style = 0.5 + draft.noise(0.01)
     # The rules must not depend on the reward's scale or sign.
     scale, shift = 10 ** random.uniform(-2, 2), random.choice([0, -3])
@@ -67,12 +110,16 @@ def grpo(draft, *, learns=True, tiny=False, success=None, noise=None):
         "reward": scale * (right + shift + 0.5 * style),
         "reward_std": scale * spread,
         "frac_reward_zero_std": tied,
-        "loss": draft.noise(0.02),
-        "grad_norm": draft.around(0.5, 0.3) * (tied < 1),
-        "kl": draft.around(1e-3 + 0.04 * draft.time, 0.3),
-        "entropy": draft.around(0.8 - 0.4 * draft.time, 0.08),
-        "completions/mean_length": draft.around(300 * (1 + random.uniform(-0.25, 0.4) * draft.time), 0.08),
-        "completions/clipped_ratio": np.clip(random.uniform(0, 0.2) + draft.noise(0.05), 0, 1),
+        "loss": draft.noise(0.02, Role.RL_LOSS),
+        "grad_norm": draft.around(0.5, 0.3, Role.GRAD_NORM) * (tied < 1),
+        "kl": draft.around(1e-3 + 0.04 * draft.time, 0.3, Role.KL),
+        "entropy": draft.around(0.8 - 0.4 * draft.time, 0.08, Role.ENTROPY),
+        "completions/mean_length": draft.around(
+            300 * (1 + random.uniform(-0.25, 0.4) * draft.time), 0.08, Role.LENGTH
+        ),
+        "completions/clipped_ratio": np.clip(
+            random.uniform(0, 0.2) + draft.noise(0.05, Role.TRUNCATED), 0, 1
+        ),
         "sampling/sampling_logp_difference/mean": draft.around(0.013, 0.15),
         "learning_rate": 1e-6 * (1 - 0.9 * draft.time),
     }
@@ -80,22 +127,29 @@ def grpo(draft, *, learns=True, tiny=False, success=None, noise=None):
 
 
 def supervised(draft, *, learns=True):
+    draft.choose_log(reinforcement=False)
     level = 2 - learns * draft.random.uniform(0.6, 1.5) * draft.progress()
     scatter = draft.random.uniform(0.01, 0.1)
-    draft.columns = {"loss": draft.around(level, scatter), "grad_norm": draft.around(1, 0.3)}
+    draft.columns = {
+        "loss": draft.around(level, scatter, Role.LOSS),
+        "grad_norm": draft.around(1, 0.3, Role.GRAD_NORM),
+    }
     if draft.random.random() < 0.5:
         draft.columns["eval_loss"] = draft.around(level + 0.1, 0.008)
     return draft.columns
 
 
 def preference(draft):
+    draft.choose_log(reinforcement=False)
     progress = draft.progress()
     draft.columns = {
-        "loss": draft.around(0.69 - 0.3 * progress, 0.05),
-        "rewards/margins": progress + draft.noise(0.08),
-        "rewards/chosen": -0.2 * progress + draft.noise(0.05),
-        "rewards/accuracies": np.clip(0.5 + 0.3 * progress + draft.noise(0.05), 0, 1),
-        "grad_norm": draft.around(3, 0.3),
+        "loss": draft.around(0.69 - 0.3 * progress, 0.05, Role.LOSS),
+        "rewards/margins": progress + draft.noise(0.08, Role.MARGIN),
+        "rewards/chosen": -0.2 * progress + draft.noise(0.05, Role.CHOSEN),
+        "rewards/accuracies": np.clip(
+            0.5 + 0.3 * progress + draft.noise(0.05, Role.PREFERENCE_ACCURACY), 0, 1
+        ),
+        "grad_norm": draft.around(3, 0.3, Role.GRAD_NORM),
     }
     return draft.columns
 

@@ -17,19 +17,19 @@ def evaluated(folder, loss, key, values, **fields):
 @pytest.mark.parametrize(
     ("loss", "key", "values", "verdict"),
     [
-        (FALLING, "eval_loss", [2, 1.8, 1.7], "improved"),
+        (FALLING, "eval_loss", [2, 1.9, 1.85], "improved"),
         (FALLING, "eval_accuracy", [0.5, 0.6, 0.65], "improved"),
-        (LEVEL, "eval_loss", [2, 1.8, 1.7], "inconclusive"),
-        (FALLING[::-1], "eval_loss", [2, 1.8, 1.7], "inconclusive"),
-        (FALLING, "eval_loss", [1.7, 1.8, 2], "inconclusive"),
+        (LEVEL, "eval_loss", [2, 1.9, 1.85], "inconclusive"),
+        (LEVEL, "eval_loss", [2, 1.7, 1.5], "improved"),
+        (FALLING[::-1], "eval_loss", [2, 1.9, 1.85], "inconclusive"),
+        (FALLING, "eval_loss", [1.85, 1.9, 2], "inconclusive"),
+        (FALLING, "eval_loss", [1.5, 1.7, 2], "worsened"),
         (FALLING, "eval_loss", [2, 2.1, 1.7], "inconclusive"),
         (FALLING, "eval_loss", [2, 1.5, 1.9], "inconclusive"),
         (FALLING, "eval_loss", [2, 1.99, 1.98], "flat"),
     ],
 )
-def test_few_evaluations_count_only_if_they_agree_with_each_other_and_with_training(
-    tmp_path, loss, key, values, verdict
-):
+def test_few_evaluations_count_if_they_move_far_or_agree_with_training(tmp_path, loss, key, values, verdict):
     run = only_run(evaluated(tmp_path, loss, key, values))
     assert (run["headline"], run["verdict"]) == (key, verdict)
 

@@ -1,18 +1,25 @@
 """Whether a metric changed by more than noise, and by enough to matter."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
+import numpy as np
 from scipy.special import stdtrit
 
 from runcard.analysis.levels import mean
-from runcard.analysis.noise import Noise
+from runcard.analysis.noise import Noise, noise_ceiling
 from runcard.analysis.summary import MetricSummary
-from runcard.model import Series
+from runcard.analysis.wander import estimate_wander
+from runcard.model import Floats, Series
 
-# Two contrasts are tried, and short logs understate their own noise, so a change must pass a strict level.
-CHANGE_CONFIDENCE, FLAT_CONFIDENCE = 0.99, 0.95
+# The strict level is for a second try at showing a change, and for an error that allows for no slow noise.
+STRICT_CONFIDENCE, USUAL_CONFIDENCE = 0.99, 0.95
 FEWEST_FOR_FLAT = 20
+# The share of its change by which a steady curve may turn back: so much for each point, up to a limit.
+_SETBACK_PER_POINT, _MOST_SETBACK = 0.02, 0.2
+# How far the thirds may move against the ends, as a share of the change between the ends.
+_MOST_CONTRARY = 0.25
 
 
 @dataclass(frozen=True)
@@ -22,15 +29,28 @@ class Contrast:
     difference: float
     error: float
     freedom: float
+    confidence: float = STRICT_CONFIDENCE
 
-    def interval(self, confidence: float) -> tuple[float, float]:
-        half = float(stdtrit(self.freedom, (1 + confidence) / 2)) * self.error
-        return self.difference - half, self.difference + half
+    @property
+    def margin(self) -> float:
+        return float(stdtrit(self.freedom, (1 + self.confidence) / 2)) * self.error
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.difference - self.margin, self.difference + self.margin
 
     @property
     def clear(self) -> bool:
-        low, high = self.interval(CHANGE_CONFIDENCE)
-        return low > 0 or high < 0
+        return abs(self.difference) > self.margin
+
+
+class Grounds(Enum):
+    """What a judgement rests on."""
+
+    INTERVAL = auto()
+    STEADINESS = auto()
+    AGREEMENT = auto()
+    EVALUATION = auto()
 
 
 @dataclass(frozen=True)
@@ -41,6 +61,9 @@ class Change:
     # +1 if it rose, -1 if it fell, and 0 if the log does not show either.
     sign: int
     flat: bool
+    grounds: Grounds = Grounds.INTERVAL
+    # Unproven, yet more than the fast noise explains: a small trend and a slow wander look alike.
+    drifted: bool = False
 
     @property
     def deciding(self) -> Contrast:
@@ -56,15 +79,40 @@ def change_of(series: Series, metric: MetricSummary, least: float = 0) -> Change
     values, early, late = series.values, metric.early, metric.late
     third = max(len(values) // 3, 1)
     first, last = mean(values[:third]), mean(values[-third:])
-    ends = contrast(early.value, late.value, (early.points, late.points), metric.noise)
-    thirds = contrast(first, last, (third, third), metric.noise)
+    wander, ceiling = estimate_wander(values), noise_ceiling(values)
+
+    def beyond_wander(earlier: float, later: float, points: tuple[int, int], confidence: float) -> Contrast:
+        if wander is None:
+            return Contrast(later - earlier, math.inf, 1)
+        fitted = Contrast(later - earlier, wander.of_difference(*points), wander.freedom, confidence)
+        # No trend fits a dip or a collapse, which then passes for noise. It does not raise the ceiling.
+        at_most = contrast(earlier, later, points, ceiling)
+        return min(fitted, at_most, key=lambda found: found.margin)
+
+    ends = beyond_wander(early.value, late.value, (early.points, late.points), USUAL_CONFIDENCE)
+    thirds = beyond_wander(first, last, (third, third), STRICT_CONFIDENCE)
     clear = ends.clear or (thirds.clear and thirds.difference * ends.difference > 0)
-    if clear and abs(ends.difference) > least:
+    # A loss that fell steeply and later climbed may end below its first point, and yet has not simply fallen.
+    contradicted = -thirds.difference * np.sign(ends.difference) > _MOST_CONTRARY * abs(ends.difference)
+    if clear and not contradicted and abs(ends.difference) > least:
         return Change(ends, thirds, 1 if ends.difference > 0 else -1, flat=False)
+
+    # Flat is said of the path that the run took. Any slow wander is part of that path, and no error in it.
+    taken = contrast(first, last, (third, third), metric.noise)
+    drifted = taken.clear and abs(ends.difference) > least
+    taken = replace(taken, confidence=USUAL_CONFIDENCE)
     flat = (
         len(values) >= FEWEST_FOR_FLAT
-        and max(map(abs, thirds.interval(FLAT_CONFIDENCE))) <= 2 * least
+        and not drifted
+        and max(map(abs, taken.interval)) <= 2 * least
         and abs(mean(values[third:-third]) - first) <= 2 * least
         and abs(ends.difference) <= 2 * least
     )
-    return Change(ends, thirds, 0, flat)
+    return Change(ends, taken if flat else thirds, 0, flat, drifted=drifted and not contradicted)
+
+
+def hardly_turns_back(values: Floats, change: float) -> bool:
+    """Whether no point falls short of the furthest before it by more than a small share of `change`."""
+    onward = values * np.sign(change)
+    setback = float((np.maximum.accumulate(onward) - onward).max())
+    return setback < min(_SETBACK_PER_POINT * len(values), _MOST_SETBACK) * abs(change)

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from runcard.analysis.noise import Noise
+from runcard.analysis.noise import Noise, jitter
 from runcard.model import Floats, Series
 
 _CLEARLY_DIFFERENT = 3.0
 _PLAINLY_MOVES = 5.0
+# A first point stands apart at so many times the jitter of the points after it: under 1% do by chance.
+_STANDS_APART, _FEWEST_FOR_JITTER = 5.0, 20
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,13 @@ def end_levels(series: Series, noise: Noise) -> tuple[Level, Level]:
     head, tail = (
         _steady_length(
             end,
-            _jitter(end, noise) if moves or _one_way(end) else doubled,
+            _window_noise(end, noise) if moves or _one_way(end) else doubled,
             1 if len(values) < 40 else shortest,
         )
         for end, shortest in ((values[:window], 2), (values[::-1][:window], 4))
     )
+    if head > (1 if len(values) < 40 else 2) and noise.block == 1 and _starts_apart(values, head):
+        head = 1
     return (
         Level(mean(values[:head]), int(steps[0]), int(steps[head - 1]), head),
         Level(mean(values[-tail:]), int(steps[-tail]), int(steps[-1]), tail),
@@ -57,13 +61,19 @@ def mean(values: Floats) -> float:
     )
 
 
+def _starts_apart(values: Floats, head: int) -> bool:
+    """A curve may make much of its change between its first two points, as after an untrained score."""
+    after = values[1 : max(3 * head, _FEWEST_FOR_JITTER)]
+    return abs(values[0] - mean(values[1:head])) > _STANDS_APART * jitter(after) > 0
+
+
 def _one_way(values: Floats) -> bool:
     """Noise seldom moves the same way nine times running."""
     moves = np.sign(np.diff(values[:10]))
     return len(moves) == 9 and abs(moves.sum()) == 9
 
 
-def _jitter(values: Floats, noise: Noise) -> Noise:
+def _window_noise(values: Floats, noise: Noise) -> Noise:
     if len(values) < 6 or noise.block > 4:
         return replace(noise, correlation=0)
     return Noise(float(np.abs(np.diff(values)).mean()) * math.sqrt(math.pi) / 2, 0, noise.freedom)

@@ -12,6 +12,13 @@ from runcard.model import Floats
 _MOST_BLOCKS = 400
 _MOST_CORRELATION = 0.95
 _FEWEST_FOR_BEND = 8
+# The median distance between two draws of unit noise: 0.6745 times the root of 2.
+_MEDIAN_MOVE = 0.954
+# The ceiling takes the moves between at most so many blocks to come from a noise this slow.
+_CEILING_BLOCKS, _CEILING_CORRELATION = 200, 0.92
+_FEWEST_FOR_CEILING = 12
+# Longer moves say more of slow noise, but each jump spoils more of them.
+_POINTS_PER_LAG, _LONGEST_LAG = 15, 8
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,28 @@ def median(values: Floats) -> float:
     """As NumPy's, at a fifth of its cost on short arrays."""
     ordered, middle = np.sort(values), len(values) // 2
     return float(ordered[middle] / 2 + ordered[-middle - 1] / 2) if len(values) else math.nan
+
+
+def jitter(values: Floats, lag: int = 1) -> float:
+    """The scatter between points `lag` apart, which neither a slope nor a few jumps raise.
+
+    Repeats are left out, or a reward that is mostly 0 would seem to have no noise.
+    """
+    moves = values[lag:] - values[:-lag]
+    moves = moves[moves != 0]
+    return median(np.abs(moves - median(moves))) / _MEDIAN_MOVE if len(moves) else 0.0
+
+
+def noise_ceiling(values: Floats) -> Noise:
+    """The most noise that the curve's usual moves could add up to."""
+    if len(values) < _FEWEST_FOR_CEILING:
+        return Noise(math.inf, 0, 1)
+    block = -(-len(values) // _CEILING_BLOCKS)
+    points = block_means(values, block)
+    lag = min(max(len(points) // _POINTS_PER_LAG, 1), _LONGEST_LAG)
+    deviation = jitter(points, lag) / math.sqrt(1 - _CEILING_CORRELATION**lag)
+    # A median is worth about a third as many points as a mean.
+    return Noise(deviation or math.inf, _CEILING_CORRELATION, len(points) / 3, block)
 
 
 def estimate_noise(values: Floats) -> Noise:

@@ -2,7 +2,7 @@
 
 import math
 
-from runcard.analysis.change import CHANGE_CONFIDENCE, FEWEST_FOR_FLAT, FLAT_CONFIDENCE
+from runcard.analysis.change import Grounds
 from runcard.analysis.levels import Level
 from runcard.findings.evidence import Evidence
 from runcard.wording import from_to, number
@@ -17,20 +17,24 @@ def measurement(evidence: Evidence) -> str:
     if metric.constant:
         return ""
     windows = f"Early is {_window(metric.early)}, late is {_window(metric.late)}."
-    changed_by_agreement = change.sign and not change.deciding.clear
-    flat_by_agreement = change.flat and metric.count < FEWEST_FOR_FLAT
-    if changed_by_agreement or flat_by_agreement:
+    if change.grounds == Grounds.STEADINESS:
+        return (
+            f"{windows} The verdict rests on no interval: the curve moved far, and hardly ever turned back."
+        )
+    if change.grounds == Grounds.EVALUATION:
+        return f"{windows} Slow noise could explain so small a change, but the evaluation moved the same way."
+    if change.grounds == Grounds.AGREEMENT:
         return (
             f"{windows} There are too few evaluations for an interval; the verdict rests on their agreement."
         )
-    confidence = FLAT_CONFIDENCE if change.flat else CHANGE_CONFIDENCE
-    low, high = change.deciding.interval(confidence)
+    low, high = change.deciding.interval
     if not math.isfinite(high - low):
         return windows
     between = " from the first third to the last" if change.deciding is change.thirds else ""
+    drift = " The curve did drift, but no further than slow noise can take it." if change.drifted else ""
     return (
         f"{windows} The change{between} is {number(change.deciding.difference)}, "
-        f"with a {confidence:.0%} interval {from_to(low, high)}."
+        f"with a {change.deciding.confidence:.0%} interval {from_to(low, high)}.{drift}"
     )
 
 

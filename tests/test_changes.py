@@ -1,0 +1,136 @@
+"""Which curves count as changed, and the statistics behind that."""
+
+import numpy as np
+import pytest
+from scipy import fft, stats
+from scipy.signal import lfilter
+from snapshots import page_text
+from support import only_run, rows_of, write_run
+
+import runcard as api
+from runcard.analysis.noise import jitter
+from runcard.analysis.wander import Wander, estimate_wander
+
+NOISE = np.random.default_rng(0).normal(size=200)
+
+
+def verdict(folder, **columns):
+    return only_run(write_run(folder, rows_of(**columns)))["verdict"]
+
+
+def autoregression(random, correlation, shape):
+    shocks = random.normal(size=shape) * np.sqrt(1 - correlation**2)
+    shocks[..., 0] = random.normal(size=shape[:-1])
+    return lfilter([1], [1, -correlation], shocks)
+
+
+@pytest.mark.parametrize(
+    ("loss", "expected"),
+    [
+        ([3.1, 3.2, 3.1, 2.8, 2.4, 2.1, 1.8, 1.6, 1.62, 1.5, 1.46, 1.5, 1.44, 1.47, 1.45], "improved"),
+        ([4, 1.3, 1.21, 1.22, 1.18, 1.19], "improved"),
+        ([1.0, 1.01, 1.0, 1.1, 1.5, 2.4], "worsened"),
+        ([2.4, 1.5, 1.1], "improved"),
+        ([2.4, 2.2, 2.1], "inconclusive"),
+        ([3.1, 1.8, 2.9, 1.6, 2.7, 1.45], "inconclusive"),
+    ],
+)
+def test_a_curve_that_hardly_turns_back_has_changed_however_short_or_bent(tmp_path, loss, expected):
+    assert verdict(tmp_path, loss=loss) == expected
+
+
+@pytest.mark.parametrize(
+    ("scores", "expected"),
+    [
+        ([0.3, 0.42, 0.47], "improved"),
+        ([0.47, 0.46, 0.4, 0.3], "worsened"),
+        ([0.3, 0.32, 0.33], "inconclusive"),
+        ([0.3, 0.6, 0.47], "inconclusive"),
+    ],
+)
+def test_a_few_evaluations_count_if_they_move_steadily_and_far(tmp_path, scores, expected):
+    assert verdict(tmp_path, eval_reward=scores) == expected
+
+
+@pytest.mark.parametrize(
+    ("scores", "expected"), [([0.3, 0.4, 0.45, 0.5], "improved"), ([0.3, 0.31, 0.29, 0.3], "inconclusive")]
+)
+def test_a_gain_that_could_be_slow_noise_counts_if_the_evaluation_rose_too(tmp_path, scores, expected):
+    reward = np.linspace(0.3, 0.4, 100) + 0.08 * NOISE[:100]
+    run = only_run(write_run(tmp_path, rows_of(reward=reward) + rows_of(25, eval_reward=scores)))
+    assert run["verdict"] == expected
+
+
+def test_the_page_says_when_a_verdict_rests_on_no_interval(tmp_path):
+    run = write_run(tmp_path / "a", rows_of(loss=[2.4, 1.5, 1.1]))
+    assert "rests on no interval" in page_text(api.build(run, tmp_path / "report.html"))
+
+
+@pytest.mark.parametrize(("end", "expected"), [(0.6, "improved"), (0.22, "inconclusive")])
+def test_a_deep_dip_does_not_hide_where_the_curve_ended(tmp_path, end, expected):
+    corners = {0: 0.2, 30: 0.2, 50: end, 90: end, 93: -1, 130: -1, 133: end, 199: end}
+    reward = np.interp(np.arange(200), list(corners), list(corners.values())) + 0.03 * NOISE
+    assert verdict(tmp_path, reward=reward) == expected
+
+
+@pytest.mark.parametrize(("end", "expected"), [(6, "inconclusive"), (3.2, "improved")])
+def test_a_steep_start_does_not_outweigh_a_later_climb(tmp_path, end, expected):
+    loss = np.interp(np.arange(200), [0, 8, 100, 105, 199], [10, 3, 3, end, end]) + 0.03 * NOISE
+    assert verdict(tmp_path, loss=loss) == expected
+
+
+@pytest.mark.parametrize(("first", "alone"), [(0.05, True), (0.48, False)])
+def test_a_first_point_that_stands_apart_is_the_early_level(tmp_path, first, alone):
+    reward = [first, *(0.5 + 0.1 * np.sin(np.arange(29) / 3) + 0.01 * NOISE[:29])]
+    early = only_run(write_run(tmp_path, rows_of(reward=reward)))["metrics"]["reward"]["early"]
+    assert (early == first) == alone
+
+
+@pytest.mark.parametrize("spread", [0.4, 0.01, 1e-4])
+def test_a_stuck_run_is_flat_whatever_its_spread(tmp_path, spread):
+    assert verdict(tmp_path, reward=0.5 + 0.08 * NOISE, reward_std=np.full(200, spread)) == "flat"
+
+
+@pytest.mark.parametrize(
+    ("key", "start", "end", "expected"),
+    [
+        ("loss", 2e-7, 4e-8, "flat"),
+        ("loss", 2e-3, 4e-4, "improved"),
+        ("accuracy", 4e-8, 2e-7, "flat"),
+        ("accuracy", 0, 5e-4, "flat"),
+        ("accuracy", 0, 0.02, "improved"),
+        ("reward", 4e-8, 2e-7, "flat"),
+        ("reward", 0.5, 0.5005, "flat"),
+    ],
+)
+def test_a_vanishing_change_is_no_gain(tmp_path, key, start, end, expected):
+    assert verdict(tmp_path, **{key: np.linspace(start, end, 50)}) == expected
+
+
+def test_slow_noise_is_seldom_taken_for_a_trend(tmp_path):
+    random = np.random.default_rng(1)
+    rewards = autoregression(random, 0.97, (40, 200)) + random.normal(size=(40, 200))
+    verdicts = [verdict(tmp_path / str(at), reward=reward) for at, reward in enumerate(rewards)]
+    assert verdicts.count("improved") + verdicts.count("worsened") <= 4
+
+
+def test_jitter_matches_scipy():
+    values = NOISE + np.arange(200)
+    expected = stats.median_abs_deviation(np.diff(values), scale="normal") / np.sqrt(2)
+    assert jitter(values) == pytest.approx(expected, rel=1e-3)
+
+
+def test_the_error_of_a_difference_matches_the_covariance_matrix():
+    spectrum = np.random.default_rng(0).uniform(0.5, 2, 29)
+    basis = fft.dct(np.eye(30), norm="ortho", axis=0)[1:]
+    weights = np.array([*[-1 / 3] * 3, *[0] * 22, *[1 / 5] * 5])
+    expected = np.sqrt(weights @ basis.T @ np.diag(spectrum) @ basis @ weights)
+    assert Wander(spectrum, 1, 1, 10).of_difference(3, 5) == pytest.approx(expected)
+
+
+def test_the_error_of_a_difference_covers_its_scatter_under_a_trend():
+    random = np.random.default_rng(0)
+    noises = autoregression(random, 0.5, (300, 200)) + autoregression(random, 0.97, (300, 200))
+    scatter = np.std(noises[:, -20:].mean(axis=1) - noises[:, :20].mean(axis=1))
+    errors = [estimate_wander(noise + np.linspace(0, 30, 200)).of_difference(20, 20) for noise in noises]
+    assert scatter <= np.mean(errors) <= 1.3 * scatter
