@@ -13,7 +13,7 @@ from runcard.readers.files import read_text
 from runcard.readers.formats.format import Format
 from runcard.readers.joining.launches import launches_in
 from runcard.readers.joining.trainings import trainings
-from runcard.readers.parsing.csv_table import find_header, is_chart_export, read_table
+from runcard.readers.parsing.csv_table import chart_axis, find_header, read_table
 from runcard.readers.rows.own_tables import Rows, split_by_run, with_splits_in_keys
 from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeeping, steps_of, trainer_keys
 from runcard.readers.rows.unstepped import by_epoch_or_row
@@ -26,7 +26,7 @@ _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
 
 def recognises(_: Path, head: str) -> bool:
     header = find_header(head)
-    if header is None or not (is_chart_export(header.names) or any(n in TIME_COLUMNS for n in header.names)):
+    if header is None or not (chart_axis(header.names) or any(n in TIME_COLUMNS for n in header.names)):
         return False
     names = set(header.names)
     if names & {"prompt", "completion"}:
@@ -49,8 +49,7 @@ def read(path: Path) -> list[Run]:
         named = _TENSORBOARD_EXPORT.fullmatch(path.stem)
         key = with_slashes(named[2] if named else path.stem)
         by_run = {"": [{"step": row.get("step"), key: row["value"]} for row in rows if "value" in row]}
-    elif is_chart_export(header.names) and names.isdisjoint(TIME_COLUMNS):
-        axis = header.names[0]
+    elif (axis := chart_axis(header.names)) and names.isdisjoint(TIME_COLUMNS):
         # Steps are whole numbers. With any other axis, such as the time, W&B's own step serves.
         if all(isinstance(row.get(axis), float) and row[axis].is_integer() for row in rows):
             own_axis = axis

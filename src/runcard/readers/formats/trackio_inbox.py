@@ -1,5 +1,6 @@
 """trackio's `inbox/WRITER/N.jsonl`, which it writes in place of its database on a network file system."""
 
+import io
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from runcard.readers.formats.format import Format, Readings
 from runcard.readers.formats.sqlite import trackio_runs
 from runcard.wording import counted
 
-_RECORD = re.compile(r'\s*\{"v": ?\d+, ?"kind": ?"metric", ?"project":')
+_RECORD = re.compile(r'\s*\{(?=.*"kind": ?"metric")(?=.*"run_id":)(?=.*"project":)')
 _INBOX = "inbox"
 
 
@@ -43,7 +44,7 @@ def _read_together(paths: Sequence[Path]) -> Readings:
     broken = 0
     for path in sorted(paths):
         try:
-            lines = [line for line in read_text(path).split("\n") if _RECORD.match(line)]
+            lines = [line for line in io.StringIO(read_text(path), newline=None) if _RECORD.match(line)]
         except (RuncardError, OSError) as error:
             readings.failures[path] = error
             continue

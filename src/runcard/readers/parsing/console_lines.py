@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from runcard.readers.parsing.console_line import Line, parse_line
 from runcard.readers.rows.columns import is_result
 
-# A terminal shows only what follows a line's last carriage return.
-_LINE = re.compile(r"([^\r\n]++)\r*+(?:\n|\Z)|[^\r\n]++")
+_LINE = re.compile(r"([^\r\n]++)(\r++(?!\n|\Z))?")
+# Keras's bar is drawn over and over, and only its last figures are the epoch's.
+_REDRAWN = re.compile(r"\[[=>.]+\]|━")
 _DIGIT = re.compile(r"\d")
 # A heading such as `Epoch 3/10` holds for this many lines with values in them.
 _LINES_UNDER_HEADING = 20
@@ -47,7 +48,7 @@ class _Heading:
             if line.split is not None and len(text) <= _LONGEST_SUBHEADING:
                 self._split, self._needs_indent = line.split, False
             return line
-        if not self._room or (self._needs_indent and not text.startswith((" ", "\t"))):
+        if not self._room or (self._needs_indent and not text.startswith(" ")):
             return line
         self._room -= 1
         return replace(line, step=self._counts.step, epoch=self._counts.epoch)
@@ -57,8 +58,9 @@ def lines_with_values(text: str) -> list[Placed]:
     heading = _Heading()
     placed: list[Placed] = []
     for match in _LINE.finditer(text):
-        shown = match[1]
-        if not shown or (len(shown) > _LONGEST_SUBHEADING and not _DIGIT.search(shown)):
+        shown = match[1].replace("\t", "  ")
+        is_prose = len(shown) > _LONGEST_SUBHEADING and not _DIGIT.search(shown)
+        if is_prose or (match[2] and _REDRAWN.search(shown)):
             continue
         line = heading.read(shown)
         if placed and match.end(1) == len(text) and _is_cut_off(shown, text[: placed[-1].end]):

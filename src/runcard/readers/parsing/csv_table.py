@@ -66,14 +66,13 @@ def find_header(text: str) -> Header | None:
 
 
 def _has_axis(names: list[str]) -> bool:
-    return any(name in TIME_COLUMNS for name in names) or is_chart_export(names)
+    return any(name in TIME_COLUMNS for name in names) or chart_axis(names) is not None
 
 
-def is_chart_export(names: list[str]) -> bool:
-    """W&B's: the chart's x axis, whatever it is called, then `RUN - KEY` columns with their bands."""
-    curves = [name for name in names[1:] if name]
-    banded = any(name.lower().endswith("__min") for name in curves)
-    return banded and " - " not in names[0] and all(" - " in name for name in curves)
+def chart_axis(names: list[str]) -> str | None:
+    """In W&B's export of a chart, its x axis stands before `RUN - KEY` columns and their bands."""
+    banded = any(" - " in name and name.lower().endswith("__min") for name in names)
+    return next((name for name in names if name and " - " not in name), None) if banded else None
 
 
 def _spelled(names: list[str]) -> list[str]:
