@@ -22,6 +22,7 @@ from runcard.readers.formats import (
     console,
     events,
     json_lines,
+    named_console,
     notebook,
     own_console,
     tables,
@@ -127,12 +128,18 @@ PARSERS = {
             for epoch in range(4)
         ),
     ),
+    "pairs": (
+        named_console.FORMAT,
+        lambda: b"".join(
+            b"epoch 1 step %d/4 | cost=1.5 | hits: 6%%\n" % step for step in (1, 2, 3, 4, 1, 2, 3)
+        ),
+    ),
     "notebook": (notebook.FORMAT, _notebook),
     "inbox": (
         trackio_inbox.FORMAT,
         lambda: b"".join(
-            b'{"v":1,"kind":"metric","project":"p","run":"r","metrics":{"loss":2},"step":%d,"config":{"lr":1}}\n'
-            % step
+            b'{"v":1,"kind":"metric","project":"p","run":"r","run_id":"1",'
+            b'"metrics":{"loss":2},"step":%d,"config":{"lr":1}}\n' % step
             for step in (1, 2, 3, 1, 2)
         ),
     ),

@@ -141,6 +141,57 @@ def test_a_jobs_two_streams_are_one_run(tmp_path):
     assert only_run(tmp_path)["crash"] is None
 
 
+def bars_of(steps, total):
+    return "".join(f"\r 10%|#  | {step}/{total} [00:01<00:02]" for step in steps) + "\n"
+
+
+@pytest.mark.parametrize(("out", "err"), [("stdout.log", "stderr.log"), ("a_out.txt", "a_err.txt")])
+def test_two_streams_may_differ_in_a_word_and_the_one_with_rows_gives_the_name(tmp_path, out, err):
+    rows = trainer(range(10, 41, 10), 100, bars=False)
+    ending = bars_of(range(43), 100) + OUT_OF_MEMORY + "torch says so\n"
+    for with_rows, other in ((out, err), (err, out)):
+        write(tmp_path / with_rows, rows)
+        write(tmp_path / other, ending if other == err else "starting\n" + bars_of(range(43), 100))
+        summary = check(tmp_path)
+        (run,) = summary["runs"]
+        assert (run["name"], run["planned_steps"], summary["skipped"]) == (with_rows[:-4], 100, [])
+        assert run["crash"] == ("MemoryError: full" if other == err else None)
+
+
+def test_each_training_gets_its_own_bar_from_the_other_stream(tmp_path):
+    second = trainer(range(5, 61, 5), 80, 3, bars=False)
+    write(tmp_path / "a.out", trainer(range(10, 101, 10), 100, bars=False) + second)
+    first_bars = bars_of(range(51), 100) + bars_of(range(8), 7) + bars_of(range(51, 101), 100)
+    write(tmp_path / "a.err", first_bars + bars_of(range(63), 80))
+    assert [(r["last_step"], r["planned_steps"]) for r in check(tmp_path)["runs"]] == [(100, 100), (60, 80)]
+    write(tmp_path / "a.err", first_bars)
+    assert [run["planned_steps"] for run in check(tmp_path)["runs"]] == [None, None]
+
+
+def test_an_error_that_the_other_streams_bar_went_on_from_is_no_crash(tmp_path):
+    write(tmp_path / "a.out", trainer(range(10, 41, 10), 100, bars=False))
+    write(tmp_path / "a.err", bars_of(range(5), 100) + CAUGHT + bars_of(range(5, 41), 100))
+    assert only_run(tmp_path)["crash"] is None
+    write(tmp_path / "a.err", bars_of(range(41), 100) + CAUGHT + bars_of([40], 100))
+    assert only_run(tmp_path)["crash"] == "ValueError: no answer"
+
+
+@pytest.mark.parametrize(
+    ("more", "planned"),
+    [(lambda _: {}, None), (lambda s: {"total_steps": 64 * s}, None), (lambda _: {"total_steps": 50}, 50)],
+    ids=["no total", "running count", "plan"],
+)
+def test_json_lines_have_a_plan_only_if_they_state_one(tmp_path, more, planned):
+    text = "".join(json.dumps({"step": s, "loss": 1 / s} | more(s)) + "\n" for s in range(1, 9))
+    run = only_run(write(tmp_path / "a.jsonl", text))
+    assert (run["planned_steps"], run["settings"]) == (planned, {"max_steps": 50} if planned else {})
+
+
+def test_named_json_lines_need_no_known_metric(tmp_path):
+    path = write(tmp_path / "a.jsonl", '{"step": 1, "cost": 2}\n{"step": 2, "cost": 1}\n')
+    assert curves(path, "cost") == {"a": {1: 2, 2: 1}}
+
+
 def wandb_file(name, losses):
     def field(number, payload):
         tag = number << 3 | 2
@@ -207,6 +258,18 @@ def built(folder):
     outcome = runcard("build", folder, "-o", folder.parent / "report.html")
     assert outcome.status == 0, outcome.err
     return page_text(folder.parent / "report.html")
+
+
+def test_older_verls_untrained_score_starts_the_curve_and_its_key_still_resolves(tmp_path):
+    runs = tmp_path / "runs"
+    scores = "step:0 - test_score/a:0.125 - test_score/b:0.1\n{}step:6 - val/test_score/a:0.375\n"
+    write(runs / "job.log", scores.format(verl(range(1, 6))))
+    assert curves(runs, "val/test_score/a") == {"job": {0: 0.125, 6: 0.375}}
+    assert [key for key in only_run(runs)["metrics"] if key.startswith("test")] == ["test_score/b"]
+    write(runs / "report.md", "A {{ value job test_score/a first }} B\n")
+    assert "A 0.125 B" in built(runs)
+    write(runs / "runcard.toml", 'hide_metrics = ["test_score/a"]')
+    assert only_run(runs)["name"] == "job"
 
 
 def test_an_authors_names_hold_where_a_log_is_split(tmp_path):

@@ -1,7 +1,7 @@
 """Console lines that a loop of somebody's own printed."""
 
 import pytest
-from support import check, only_run, write
+from support import check, only_run, runcard, write
 
 import runcard as api
 
@@ -54,6 +54,23 @@ def test_lines_of_many_shapes_give_the_same_curve(tmp_path, line, step_name, pla
 def test_evaluation_is_told_from_training(tmp_path, evaluation):
     log(tmp_path, "step {step}/4 loss={loss}" + evaluation)
     assert history(tmp_path) == {"loss": LOSSES, "eval_loss": throughout(9.5), "eval_acc": throughout(0.625)}
+
+
+def test_a_total_of_epochs_is_not_shown_as_max_steps(tmp_path):
+    assert only_run(log(tmp_path, "epoch {step}/9 loss={loss}"))["settings"] == {}
+    assert only_run(log(tmp_path, "step {step}/9 loss={loss}"))["settings"] == {"max_steps": 9}
+
+
+def test_a_second_line_of_a_step_adds_its_values_but_a_printed_sample_does_not(tmp_path):
+    log(tmp_path, "step={step} ppl={loss}\nstep={step} probe=7.5\n  so x = 3")
+    assert history(tmp_path) == {"ppl": LOSSES, "probe": throughout(7.5)}
+
+
+@pytest.mark.parametrize(("counter", "step_name"), [("step", "Step"), ("epoch", "Epoch")])
+def test_lines_with_no_known_metric_are_read_only_if_the_file_is_named(tmp_path, counter, step_name):
+    path = log(tmp_path, counter + "={step} cost={loss}")
+    assert "name the file" in runcard("check", tmp_path).err
+    assert (only_run(path)["step_name"], history(path)) == (step_name, {"cost": LOSSES})
 
 
 def test_a_step_within_the_epoch_is_counted_through(tmp_path):

@@ -173,6 +173,7 @@ def _require_metrics(results: list[Result], settings: Settings) -> None:
 def _require_runs(count: int, skipped: list[Skipped]) -> None:
     if not count:
         causes = "".join(f"\n  {item.source}: {item.reason}" for item in skipped)
-        raise RuncardError(
-            f"No readable run was found.{causes or ' Expected a log such as trainer_state.json.'}"
+        expected = (
+            " Expected a log such as trainer_state.json. If your log has no well-known metric, name the file."
         )
+        raise RuncardError(f"No readable run was found.{causes or expected}")

@@ -7,6 +7,7 @@ from runcard.authored.fallbacks import is_extra
 from runcard.comparison.names import has_part
 from runcard.errors import RuncardError, suggest
 from runcard.metrics import Meaning
+from runcard.metrics.spelling import later_key
 from runcard.naming import matches
 from runcard.results import Group, Report, Task
 
@@ -47,7 +48,8 @@ def find_metric(groups: Sequence[Group], name: str | None, *, everywhere: bool =
     """With no name, the headline."""
     summaries = [member.shown for group in groups for member in group.members]
     name = name or next(filter(None, (summary.headline for summary in summaries)), "")
-    keys = [summary.vocabulary.find(name) for summary in summaries]
+    vocabularies = [summary.vocabulary for summary in summaries]
+    keys = [own.find(name) or own.find(later_key(name, own.meanings)) for own in vocabularies]
     for summary, key in zip(summaries, keys):
         if key and (all(keys) or not everywhere):
             return summary.vocabulary.meanings[key]

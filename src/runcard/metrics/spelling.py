@@ -12,6 +12,7 @@ _TRACKER_PREFIXES = {"train/": "", "eval/": _EVALUATION, "test/": "test_"}
 # They count training's progress, whichever row they stand in.
 _PROGRESS_ROLES = (None, Role.TOKENS, Role.LEARNING_RATE)
 _CLOSING_RUNTIME, _CLOSING_LOSS = "train_runtime", "train_loss"
+_OF_LEARNING = ("loss", "ppl", "perplexity", "bleu")
 _VALIDATION_LOSS = "Validation Loss"
 _TABLE_TITLES = {"Training Loss": "loss", _VALIDATION_LOSS: "eval_loss"}
 _SPLIT_WORDS = {
@@ -41,7 +42,12 @@ def held_out_key(key: str, *, test: bool) -> str:
 
 def is_sign_of_training(key: str) -> bool:
     """Other programs count steps too, and print an error or a precision at each."""
-    return role_of(key) not in _PROGRESS_ROLES or (is_known(key) and key.lower().endswith("loss"))
+    return role_of(key) not in _PROGRESS_ROLES or (is_known(key) and key.lower().endswith(_OF_LEARNING))
+
+
+def later_key(key: str, keys: Collection[str]) -> str:
+    """Older verl leaves `val/` off the keys of its evaluation at step 0. This is the later key."""
+    return f"val/{key}" if f"val/{key}" in keys and is_evaluation(key) else key
 
 
 def marked_split(word: str) -> str | None:

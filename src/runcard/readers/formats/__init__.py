@@ -23,6 +23,7 @@ _FILES = (
     "console",
     "notebook",
     "own_console",
+    "named_console",
 )
 FORMATS: tuple[Format, ...] = tuple(import_module(f"{__name__}.{name}").FORMAT for name in _FILES)
 _WELL_KNOWN = {re.compile(known.well_known, re.I): known for known in FORMATS if known.well_known}
@@ -61,7 +62,7 @@ def by_content(path: Path) -> Format | None:
 
 def of_named_file(path: Path) -> Format | None:
     """A file that was asked for may have any suffix. If its content does not tell, its suffix may."""
-    candidates = with_suffix(path.suffix)
+    candidates = [known for known in with_suffix(path.suffix) if not known.special_case]
     only = candidates[0] if len(candidates) == 1 else None
     # The code and the quoted output in a notebook would pass for other formats.
     if only and only.incidental:

@@ -1,7 +1,7 @@
 """Saved console output: the Trainer's printed rows, and verl's `step:N - key:value` lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from runcard.errors import RuncardError
@@ -15,6 +15,10 @@ from runcard.readers.rows.printed import printed_launches
 
 _TRAINING = re.compile(r"\b(verl|transformers|trl|torch|deepspeed|openrlhf|swift)\b")
 _OUTPUT_SUFFIXES, _ERROR_SUFFIXES = (".out", ".stdout", ".log"), (".err", ".stderr")
+# The streams may be told apart before the suffix, as in `stdout.log` or `job_err.txt`.
+_STREAM_WORD = re.compile(r"(?P<before>(?:.*[._-])?(?:std)?)(?P<word>out|err)(?P<after>\.(?:log|txt))")
+_OTHER_WORD = {"out": "err", "err": "out"}
+_ERROR_FILE = r".*\.(std)?err|(.*[._-])?(std)?err\.(log|txt)"
 
 
 def recognises(_: Path, ends: str) -> bool:
@@ -23,9 +27,9 @@ def recognises(_: Path, ends: str) -> bool:
     return bool(verl_rows(text) or trainer_rows(text)) or crashed
 
 
-def read(path: Path) -> list[Run]:
+def read(path: Path, launches_of: Callable[[str, str], list[Run]] = printed_launches) -> list[Run]:
     text = _plain_text(path)
-    launches = printed_launches(text, "".join(map(_plain_text, _other_stream(path))))
+    launches = launches_of(text, "".join(map(_plain_text, _other_stream(path))))
     if not launches:
         crash = fatal_error(text)
         raise RuncardError(
@@ -41,6 +45,10 @@ def _plain_text(path: Path) -> str:
 
 def _other_stream(path: Path) -> list[Path]:
     """A scheduler may keep a job's standard output and standard error in two files of one name."""
+    if named := _STREAM_WORD.fullmatch(path.name):
+        other = path.with_name(named["before"] + _OTHER_WORD[named["word"]] + named["after"])
+        if stamp(other) and other.is_file():
+            return [other]
     if path.suffix not in (*_OUTPUT_SUFFIXES, *_ERROR_SUFFIXES):
         return []
     suffixes = _OUTPUT_SUFFIXES if path.suffix in _ERROR_SUFFIXES else _ERROR_SUFFIXES
@@ -48,7 +56,16 @@ def _other_stream(path: Path) -> list[Path]:
 
 
 def _job_file(path: Path) -> Path:
-    return next(iter(_other_stream(path)), path) if path.suffix in _ERROR_SUFFIXES else path
+    """A file such as `stderr.log` keeps its own name if it holds the rows."""
+    joins = path.suffix in _ERROR_SUFFIXES or (re.fullmatch(_ERROR_FILE, path.name) and not _has_rows(path))
+    return next(iter(_other_stream(path)), path) if joins else path
+
+
+def _has_rows(path: Path) -> bool:
+    try:
+        return bool(printed_launches(_plain_text(path)))
+    except (RuncardError, OSError):
+        return False
 
 
 def _read_together(paths: Sequence[Path]) -> Readings:
@@ -68,7 +85,7 @@ FORMAT = Format(
     # A job can print pages before its first row.
     recognised_by_end=True,
     # It may hold nothing but the progress bar.
-    always_fetched=r".*\.(std)?err",
+    always_fetched=_ERROR_FILE,
     companions=_other_stream,
     shared_place=_job_file,
     read_together=_read_together,

@@ -44,6 +44,8 @@ class Format:
     recognised_by_end: bool = False
     # It is asked before the others, which would mistake its files for theirs.
     recognised_first: bool = False
+    # Its files are of another format too, and that is the one which their suffix alone suggests.
+    special_case: bool = False
     # Names of files that are fetched from an archive or URL unseen, since their start does not tell.
     always_fetched: str = ""
 

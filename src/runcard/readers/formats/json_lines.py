@@ -16,11 +16,12 @@ from runcard.readers.joining.launches import launches_in
 from runcard.readers.joining.trainings import trainings
 from runcard.readers.rows.columns import as_number
 from runcard.readers.rows.own_tables import Rows, split_by_run, with_splits_in_keys
-from runcard.readers.rows.trackers import STEP_KEYS, plain_row, trainer_keys, with_config, with_steps
+from runcard.readers.rows.trackers import STEP_KEYS, plain_row, trainer_keys, with_plan, with_steps
 from runcard.readers.rows.unstepped import by_epoch_or_row
 from runcard.wording import counted
 
 _PROGRESS = ("percentage", "elapsed_time", "remaining_time", "total_steps", "max_steps")
+_FEW_PLANS = 2
 _SAMPLE_KEYS = {"prompt", "completion", "messages", "input", "output", "response"}
 
 
@@ -49,11 +50,12 @@ def read(path: Path) -> list[Run]:
     return [warned(run, warning) for run in runs]
 
 
-def _planned_steps(rows: Rows) -> Any:
-    for row in reversed(rows):
-        for key in ("total_steps", "max_steps"):
-            if key in row:
-                return row[key]
+def _planned_steps(rows: Rows) -> float:
+    """0 if they do not say. A total that changes in most rows is a running count, and no plan."""
+    for key in ("total_steps", "max_steps"):
+        totals = [total for row in rows if (total := as_number(row.get(key)))]
+        if totals and len(set(totals)) <= max(len(totals) / 2, _FEW_PLANS):
+            return totals[-1]
     return 0
 
 
@@ -63,7 +65,7 @@ def _launches(rows: Rows) -> list[Run]:
     launches = []
     for span, run in (launches_in(with_steps(metrics)) if stepped else by_epoch_or_row(metrics)).items():
         planned = _planned_steps(rows[span.start : span.stop])
-        launches.append(with_config(trainer_keys(run) if stepped else run, {"max_steps": planned}))
+        launches.append(with_plan(trainer_keys(run) if stepped else run, planned))
     return launches
 
 

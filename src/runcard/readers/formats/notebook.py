@@ -19,7 +19,7 @@ from runcard.readers.parsing.notebook_cells import Cell, read_cells
 from runcard.readers.parsing.notebook_table import TrainerTable, trainer_table
 from runcard.readers.rows.columns import as_number, from_rows
 from runcard.readers.rows.printed import printed_launches
-from runcard.readers.rows.trackers import with_config
+from runcard.readers.rows.trackers import with_plan
 from runcard.readers.settings.identity import identifying_words
 
 _TRAIN_OUTPUT = re.compile(r"TrainOutput\(global_step=(\d{1,15}), [^{}\n]{0,100}(\{[^{}]*\})")
@@ -88,7 +88,7 @@ def _run_of_table(table: TrainerTable) -> Run:
         # The Trainer rounds epochs down, so a finished table may stop one short.
         planned = run.last_step if finished else table.planned_epochs
         return replace(run, step_name="Epoch", planned_steps=planned or None)
-    run = with_config(run, {"max_steps": table.planned_steps})
+    run = with_plan(run, table.planned_steps)
     return replace(run, last_step=max(run.last_step, table.planned_steps)) if finished else run
 
 

@@ -13,5 +13,5 @@ def recognises(_: Path, ends: str) -> bool:
 
 
 FORMAT = replace(
-    console.FORMAT, title="lines of name=value with a step", recognises=recognises, incidental=True
+    console.FORMAT, title="lines with a step and a known metric", recognises=recognises, incidental=True
 )

@@ -99,6 +99,7 @@ FORMAT = Format(
     recognises=recognises,
     # Its records are JSON Lines with a step.
     recognised_first=True,
+    special_case=True,
     shared_place=_inbox,
     read_together=_read_together,
 )

@@ -109,7 +109,7 @@ def _resumed(earlier: Run, later: Run) -> Run:
         seam = min(int(later.series[key].steps[0]) for key in trained)
         old = {key: series.where(series.steps < seam) for key, series in old.items()}
         seams = (*(step for step in seams if step < seam), seam)
-    series = {key: _overlaid([part[key] for part in (old, new) if key in part]) for key in sorted(old | new)}
+    series = {key: overlaid([part[key] for part in (old, new) if key in part]) for key in sorted(old | new)}
     # The earlier launch's closing row says nothing of how the later one ended.
     outdated = closing_keys(earlier.totals) if trained and later.crash else set()
     totals = {key: value for key, value in earlier.totals.items() if key not in outdated}
@@ -125,10 +125,11 @@ def _resumed(earlier: Run, later: Run) -> Run:
         crash=later.crash,
         warnings=tuple(dict.fromkeys(earlier.warnings + later.warnings)),
         private=earlier.private | later.private,
+        dropped_keys=earlier.dropped_keys + later.dropped_keys,
     )
 
 
-def _overlaid(parts: list[Series]) -> Series:
+def overlaid(parts: list[Series]) -> Series:
     """At a step that both have, the later part wins."""
     steps = np.concatenate([part.steps for part in parts]).astype(float)
     return series_of(steps, np.concatenate([part.values for part in parts]))

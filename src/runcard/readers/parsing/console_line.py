@@ -72,6 +72,8 @@ class Line:
     label: str = ""
     # Whether a word of it says that training or evaluation is meant, as `marked_split` gives it.
     split: str | None = None
+    # Its step or epoch is that of a line above.
+    under_heading: bool = False
 
 
 def parse_line(text: str, split_above: str = "") -> Line:

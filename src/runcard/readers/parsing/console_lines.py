@@ -51,7 +51,7 @@ class _Heading:
         if not self._room or (self._needs_indent and not text.startswith(" ")):
             return line
         self._room -= 1
-        return replace(line, step=self._counts.step, epoch=self._counts.epoch)
+        return replace(line, step=self._counts.step, epoch=self._counts.epoch, under_heading=True)
 
 
 def lines_with_values(text: str) -> list[Placed]:

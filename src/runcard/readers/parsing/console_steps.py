@@ -52,6 +52,24 @@ def bars_in(text: str) -> list[Bar]:
     return [Bar(match.start(), int(match[1]), int(match[2])) for match in _BAR.finditer(text)]
 
 
+def bars_by_training(bars: list[Bar], count: int) -> list[list[Bar]]:
+    """For bars in another file than the rows. They are used only if they show `count` trainings too."""
+    if count == 1:
+        return [bars]
+    found: list[list[Bar]] = []
+    while bars and len(found) <= count:
+        own = bars[:1]
+        for bar in bars:
+            if bar.total == own[0].total:
+                if bar.done < own[-1].done:
+                    break
+                own.append(bar)
+        found.append(own)
+        # Those of other totals in between are of its evaluations.
+        bars = [bar for bar in bars if bar.position > own[-1].position]
+    return found if len(found) == count else [[] for _ in range(count)]
+
+
 def split_at_fresh_starts(printed: list[Printed]) -> list[list[Printed]]:
     """A training begins where the epoch goes back to its start. Where it goes back less, one resumes."""
     training = [at for at, each in enumerate(printed) if each.training and "epoch" in each.row]

@@ -14,7 +14,9 @@ from runcard.readers.parsing.console_steps import Printed, split_at_fresh_starts
 from runcard.readers.rows.columns import is_result
 
 # Text that lacks either of these is not parsed at all, which is many times quicker.
-_ANY_RESULT = re.compile(r"(?:loss|rew|acc|f1|entropy|kl|return|margin|norm)[^\n\d]{0,30}\d|loss\W+nan")
+_ANY_RESULT = re.compile(
+    r"(?:loss|rew|acc|f1|entropy|kl|return|margin|norm|ppl|perplexity|bleu)[^\n\d]{0,30}\d|loss\W+nan"
+)
 _ANY_COUNT = re.compile(r"\d ?/ *\d|(?:step|it|iteration|iter|update|batch|episode|epoch|ep)s?\W{0,12}\d")
 # A curve has this many steps at least; more if it is all whole numbers, as a worked sum in steps is.
 _FEWEST_STEPS, _FEWEST_WHOLE_STEPS = 3, 10
@@ -38,10 +40,24 @@ def own_rows(text: str) -> OwnRows | None:
     for stepped in map(_counted_through, (by_name, _by_bare_count(lines))):
         if _curves([each for each in stepped if _trains(each.line)]):
             return OwnRows(_rows(stepped))
-    by_epoch = [replace(each, line=Line(each.line.values, step=each.line.epoch)) for each in lines]
-    for stepped, step_name in ((by_epoch, "Epoch"), (by_name, "Step"), (_by_row(lines), "Row")):
+    for stepped, step_name in ((_by_epoch(lines), "Epoch"), (by_name, "Step"), (_by_row(lines), "Row")):
         if _curves(stepped):
             return OwnRows(_rows(stepped), step_name)
+    return None
+
+
+def any_rows(text: str) -> OwnRows | None:
+    """Whatever stands on a line with a step, or else with an epoch."""
+    lines = [each for each in lines_with_values(text) if not each.line.under_heading]
+    for stepped, step_name in ((lines, "Step"), (_by_epoch(lines), "Epoch")):
+        printed = []
+        for each in stepped:
+            if step := each.line.step:
+                clock = {"step": step.done, "max_steps": step.total}
+                epoch = {"epoch": each.line.epoch.done} if each.line.epoch else {}
+                printed.append(Printed(each.line.values | epoch | clock, each.start, each.end))
+        if len({each.row["step"] for each in printed}) >= _FEWEST_STEPS:
+            return OwnRows(printed, step_name)
     return None
 
 
@@ -89,6 +105,10 @@ def _by_bare_count(lines: list[Placed]) -> list[Placed]:
     totals = {each.line.bare.total for each in lines if each.line.bare and is_update(each.line)}
     own = [each for each in lines if each.line.bare is None or each.line.bare.total in totals]
     return [_with_step(each, each.line.bare) for each in own]
+
+
+def _by_epoch(lines: list[Placed]) -> list[Placed]:
+    return [replace(each, line=replace(each.line, step=each.line.epoch, epoch=None)) for each in lines]
 
 
 def _by_row(lines: list[Placed]) -> list[Placed]:
@@ -148,7 +168,15 @@ def _rows(lines: list[Placed]) -> list[Printed]:
             values = {key: values[key] for key in own}
         else:
             continue
-        if any(map(is_known, values)):
+        # A second line for the same step may hold nothing but names of the author's own.
+        adds_to_row = (
+            step and printed and step.done == printed[-1].row["step"] and not each.line.under_heading
+        )
+        if adds_to_row and not any(map(is_known, values)):
+            own = [key for key in values if uses[key] >= _FEWEST_STEPS]
+            row = {key: values[key] for key in own} | printed[-1].row
+            printed[-1] = Printed(row, printed[-1].start, printed[-1].end)
+        elif any(map(is_known, values)):
             epoch = {"epoch": each.line.epoch.done} if each.line.epoch else {}
             printed.append(Printed(values | epoch | clock, each.start, each.end))
     return printed

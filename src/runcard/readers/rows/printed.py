@@ -2,21 +2,24 @@
 
 from dataclasses import dataclass, replace
 
+from runcard.metrics.spelling import later_key
 from runcard.model import Run, warned
 from runcard.readers.joining.launches import launches_in
+from runcard.readers.joining.trainings import overlaid
 from runcard.readers.parsing.console_config import ANNOUNCEMENT, announced_steps, verl_config
 from runcard.readers.parsing.console_errors import fatal_error
 from runcard.readers.parsing.console_rows import trainer_rows, verl_rows
 from runcard.readers.parsing.console_steps import (
     Bar,
     Printed,
+    bars_by_training,
     bars_in,
     recover_steps,
     split_at_fresh_starts,
 )
 from runcard.readers.rows.columns import as_number
-from runcard.readers.rows.own_lines import own_rows
-from runcard.readers.rows.trackers import STEP_KEYS, trainer_keys, with_config, with_steps
+from runcard.readers.rows.own_lines import any_rows, own_rows
+from runcard.readers.rows.trackers import STEP_KEYS, trainer_keys, with_config, with_plan, with_steps
 from runcard.readers.settings.identity import identifying_words
 
 _SEARCHED_CHARACTERS = 1_000_000
@@ -37,7 +40,16 @@ class _Table:
 
 def printed_launches(text: str, other_stream: str = "") -> list[Run]:
     """`other_stream` is what the same job wrote to its other file, such as bars and a traceback."""
-    tables = _tables(text, other_stream)
+    return _launches(_tables(text, other_stream), text, other_stream)
+
+
+def launches_of_any_pairs(text: str, other_stream: str = "") -> list[Run]:
+    """For a file that is said to be a log, though none of its names is known."""
+    own = any_rows(text)
+    return _launches([_Table(own.printed, step_name=own.step_name)] if own else [], text, other_stream)
+
+
+def _launches(tables: list[_Table], text: str, other_stream: str) -> list[Run]:
     parts: list[tuple[_Table, list[Printed], Run]] = []
     for table in tables:
         rows = [{k: v for k, v in each.row.items() if k not in _PROGRESS} for each in table.printed]
@@ -56,12 +68,15 @@ def printed_launches(text: str, other_stream: str = "") -> list[Run]:
         if is_last:
             planned = planned or announced_steps(other_stream)
         run = replace(_without_rounded_rates(trainer_keys(run)), step_name=table.step_name, private=private)
-        run = with_config(run, verl_config(before) | ({"max_steps": planned} if planned else {}))
+        run = _with_untrained_scores(run)
+        run = with_plan(with_config(run, verl_config(before)), planned)
         if table.step_name == _ESTIMATED:
             run = warned(run, _WHY_ESTIMATED)
         during = text[printed[0].start : printed[-1].start]
-        run = _ended(run, during, after)
-        launches.append(_ended(run, "", other_stream) if is_last and not run.crash else run)
+        run = _ended(run, during, after, run.last_step)
+        if is_last and not run.crash:
+            run = _ended(run, "", other_stream, 0)
+        launches.append(run)
     return launches
 
 
@@ -80,15 +95,16 @@ def _tables(text: str, other_stream: str) -> list[_Table]:
 def _with_recovered_steps(printed: list[Printed], text: str, other_stream: str) -> list[_Table]:
     parts = split_at_fresh_starts(printed)
     all_bars = bars_in(text)
+    bars_apart = bars_by_training(bars_in(other_stream), len(parts))
     tables = []
     for at, part in enumerate(parts):
         since = parts[at - 1][-1].end if at else 0
         until = parts[at + 1][0].start if at + 1 < len(parts) else len(text)
         bars = _own_bars([bar for bar in all_bars if since <= bar.position < until], part)
         planned = announced_steps(text[since : part[-1].start])
-        apart = []
+        apart = [] if bars else bars_apart[at]
         if len(parts) == 1 and not bars:
-            apart, planned = bars_in(other_stream), planned or announced_steps(other_stream)
+            planned = planned or announced_steps(other_stream)
         stepped, planned, estimated = recover_steps(part, bars, planned, apart)
         tables.append(_Table(stepped, planned, _ESTIMATED if estimated else "Step"))
     return tables
@@ -104,11 +120,11 @@ def _planned_in(printed: list[Printed]) -> float:
     return as_number(printed[-1].row.get("max_steps") or printed[0].row.get("max_steps") or 0) or 0
 
 
-def _ended(run: Run, during: str, after: str) -> Run:
-    """A bar that moves on after the last row shows that training did too."""
+def _ended(run: Run, during: str, after: str, step: int) -> Run:
+    """`after` is the text from `step` on. A bar that moves on in it shows that training did too."""
     moves: list[Bar] = []
     for bar in bars_in(after):
-        if bar.total == run.planned_steps and bar.done > (moves[-1].done if moves else run.last_step):
+        if bar.total == run.planned_steps and bar.done > (moves[-1].done if moves else step):
             moves.append(bar)
     # A dying process draws its bar once more, perhaps further on, so the last move proves nothing.
     alive = moves[-2].position if len(moves) > 1 else 0
@@ -116,6 +132,16 @@ def _ended(run: Run, during: str, after: str) -> Run:
     if crash and moves and moves[-1].done == run.planned_steps:
         return replace(run, crash=crash, last_step=moves[-1].done)
     return replace(run, crash=crash)
+
+
+def _with_untrained_scores(run: Run) -> Run:
+    """An evaluation at step 0 under a key of its own is the first point of the later ones' curve."""
+    series = dict(run.series)
+    for key, first in run.series.items():
+        later = later_key(key, run.series)
+        if later != key and first.steps.tolist() == [0]:
+            series[later] = overlaid([series.pop(key), series[later]])
+    return replace(run, series=series, dropped_keys=tuple(key for key in run.series if key not in series))
 
 
 def _without_rounded_rates(run: Run) -> Run:

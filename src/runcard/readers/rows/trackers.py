@@ -89,6 +89,15 @@ def with_config(run: Run, config: Mapping[str, Any]) -> Run:
     )
 
 
+def with_plan(run: Run, total: float) -> Run:
+    """For a total that stands by a log's rows, or 0. A total of epochs is no `max_steps`."""
+    if not 1 <= total < 2**53:
+        return run
+    if run.step_name == "Epoch":
+        return replace(run, planned_steps=int(total))
+    return with_config(run, {"max_steps": int(total)})
+
+
 def typed(text: str) -> Any:
     """A setting that was stored as text."""
     text = text.strip().strip("'\"")

@@ -1,0 +1,26 @@
+"""Console output in which no name is known. It is read only if the file itself is asked for."""
+
+from functools import partial
+from pathlib import Path
+
+from runcard.readers.formats import console
+from runcard.readers.formats.format import Format
+from runcard.readers.parsing.console_rows import without_colours
+from runcard.readers.rows.own_lines import any_rows
+from runcard.readers.rows.printed import launches_of_any_pairs
+
+
+def recognises(path: Path, ends: str) -> bool:
+    is_text = path.suffix.lower() in ("", *console.FORMAT.suffixes)
+    return is_text and any_rows(without_colours(ends)) is not None
+
+
+# With no suffixes, it is never tried on the files of a folder.
+FORMAT = Format(
+    "lines of any name=value with a step",
+    partial(console.read, launches_of=launches_of_any_pairs),
+    recognises=recognises,
+    recognised_by_end=True,
+    companions=console.FORMAT.companions,
+    incidental=True,
+)
