@@ -60,6 +60,30 @@ def tradeoff(draft):
     return draft.at
 
 
+def reward_hacking(draft):
+    columns = grpo(draft, success=0.2 + 0.6 * draft.time, noise=0.02)
+    columns["eval_accuracy"] = 0.6 - 0.4 * draft.drift() + draft.noise(0.02)
+    return draft.at
+
+
+def format_only(draft):
+    columns = grpo(draft, learns=False)
+    right, layout = 0.4 + draft.noise(0.02), 0.1 + 0.8 * draft.time + draft.noise(0.02)
+    columns |= {"rewards/right/mean": right, "rewards/format/mean": layout, "reward": right + layout}
+    return 0
+
+
+def constant_reward(draft):
+    grpo(draft)["rewards/style/mean"] = np.ones(draft.points)
+    return 0
+
+
+def reference_mismatch(draft):
+    draft.every = 1
+    grpo(draft)["kl"] = draft.around(0.6, 0.1)
+    return 0
+
+
 def collapse(draft):
     recovers = draft.random.random() < 0.5
     fallen = draft.after & (draft.time < draft.onset + (0.2 if recovers else 1))
@@ -112,6 +136,10 @@ FAULTS = {
     "dead-reward": dead_reward,
     "zero-weight-reward": zero_weight,
     "reward-tradeoff": tradeoff,
+    "reward-hacking": reward_hacking,
+    "format-only": format_only,
+    "constant-reward": constant_reward,
+    "reference-mismatch": reference_mismatch,
     "truncation": changed(grpo, "completions/clipped_ratio", lambda _, cut: (cut + 0.8).clip(0, 1)),
     "length-drift": changed(
         grpo, "completions/mean_length", lambda draft, length: length * (1 + 2.5 * draft.drift())

@@ -54,7 +54,7 @@ def examples():
             "reasoning",
             "improved",
             "collapse kl-runaway grad-spike zero-weight-reward",
-            ["from step 145", "0.557 at step 195", "9.44", "up to 100", "about step 275", "best at step 900"],
+            ["from step 145", "0.557 at step 195", "9.44", "reached 100", "about step 275", "1.30 to 1.75"],
         ),
     ],
 )
@@ -205,7 +205,7 @@ def test_page_command_and_docs_share_one_explanation(tmp_path):
     docs = (ROOT / "docs/findings.md").read_text()
     assert docs.endswith(catalogue()), "Run `make docs`."
     assert runcard("explain", "collapse").out in docs
-    assert RULES["collapse"].means in api.build(EXAMPLES / "reasoning", tmp_path / "a.html").read_text()
+    assert RULES["saturation"].means in api.build(EXAMPLES / "ocr", tmp_path / "a.html").read_text()
     assert "Did you mean 'collapse'" in runcard("explain", "colapse").err
 
 

@@ -20,7 +20,7 @@ from runcard.readers.formats import FORMATS
 def add_rule(monkeypatch):
     def add(name, finding, **declared):
         check = (lambda *_: finding) if isinstance(finding, Finding) else finding
-        monkeypatch.setitem(RULES, name, Rule(name, name.title(), ANY_KIND, check, "", "", "", **declared))
+        monkeypatch.setitem(RULES, name, Rule(name, name.title(), ANY_KIND, check, "", "", (), **declared))
 
     return add
 
@@ -120,7 +120,9 @@ def test_the_paragraph_tells_findings_as_their_rules_declare(tmp_path, add_rule)
     add("loud", telling=Telling.EVEN_AS_SYMPTOM)
     add("fatal", "warning", effects=Effect.FAILS_RUN)
     add("echo", untold_beside=("cause",))
-    add("grave", "warning", untold_beside=("cause",))
+    add("covered", "warning", untold_beside=("cause",))
+    grave = Finding(Severity.WARNING, ("grad_norm",), ((1, 60),), "Grave.")
+    add_rule("grave", lambda *_: grave, untold_beside=("cause",))
     for name in ("two", "three", "four", "five"):
         add(name)
     paragraph = only_run(write_run(tmp_path, learning()))["paragraph"]

@@ -78,6 +78,9 @@ COLLAPSE = path((1, 0.2), (40, 0.8), (60, 0.8), (62, 0.2), noise=0.01)
 DIP = path((1, 0.2), (30, 0.8), (50, 0.8), (52, 0.2), (65, 0.2), (67, 0.8), noise=0.01)
 SLIGHT_DIP = but(line(0.5, 0.5, 0.03), 50, 65, line(0.34, 0.34, 0.03))
 DROP = path((1, 0.2), (49, 0.6), (51, 0.45), (100, 0.6), noise=0.01)
+SLIDE = path((1, 0.6), (30, 0.6), (100, 0.3), noise=0.02) + 0.06 * np.sin(STEPS / 1.5)
+RESTARTING = np.tile(np.linspace(1e-4, 1e-5, 50), 2)
+STEPPED = path((1, 2), (30, 1), noise=0.01) + but(level(0), 51, 100, 0.12)
 PLATEAU = path((1, 0.2), (40, 0.9), noise=0.01)
 TURN = [2, 1.5, 1.2, 1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6]
 CUT, LENGTH = "completions__clipped_ratio", "completions__mean_length"
@@ -89,8 +92,8 @@ HITS = {
             grpo(reward=COLLAPSE, kl=but(but(KL, 1, 5, 0), 61, 64, 5)),
             "error",
             61,
-            "The reward collapsed from step 61 (0.796 down to 0.178 at step 70, with KL up to 5) and "
-            "never recovered, ending near 0.198.",
+            "The reward collapsed from step 61 (0.796 down to 0.178 at step 70) and never recovered. "
+            "Meanwhile KL reached 5.",
         ),
         Hit(
             grpo(reward=DIP),
@@ -103,21 +106,74 @@ HITS = {
             grpo(reward=np.minimum(DIP, but(level(1), 85, 100, 0.4))),
             "error",
             85,
-            "The reward collapsed from step 85 (0.793 down to 0.400 at step 85) and never recovered, "
-            "ending near 0.400. It also fell from step 51.",
+            "The reward collapsed from step 85 (0.793 down to 0.400) and never recovered. "
+            "It also fell from step 51.",
         ),
         Hit(
             grpo(reward=path((1, 0.2), (30, 0.8), (50, 0.8), (52, 0.2), (70, 0.2), (75, 0.55), noise=0.01)),
             "warning",
             51,
-            "The reward collapsed from step 51 (0.817 down to 0.178 at step 70) and recovered only in"
-            " part, ending near 0.548.",
+            "The reward collapsed from step 51 (0.817 down to 0.178 at step 70) and recovered only in part.",
         ),
         Hit(
             grpo(reward=SLIGHT_DIP, grad_norm=but(GRADIENT, 50, 55, 40)),
             "warning",
             50,
-            "*with the gradient norm up to 40*",
+            "*Meanwhile the gradient norm reached 40.",
+        ),
+        Hit(grpo(reward=path((1, 0.6), (100, 0.05), noise=0.03)), "error", 13, "*and never recovered."),
+        Hit(
+            grpo(reward=path((1, 0.6), (20, 0.6), (50, 0.1), (80, 0.6), noise=0.03)),
+            "warning",
+            23,
+            "*and had recovered by about step 7?.",
+        ),
+        Hit(
+            grpo(reward=SLIDE, **{LENGTH: path((30, 300), (90, 1))}),
+            "error",
+            52,
+            "*Meanwhile the answers became empty, from 2?? tokens.",
+        ),
+        Hit(
+            grpo(reward=SLIDE, entropy=path((40, 1), (70, 0.1))),
+            "error",
+            52,
+            "*Meanwhile entropy fell from 0.805 to 0.100.",
+        ),
+        Hit(
+            Log(grpo(reward=SLIDE), {"eval_reward": [0.5, 0.5, 0.3, 0.1, 0.05]}),
+            "error",
+            52,
+            "*Meanwhile `eval_reward` fell from 0.500 to 0.*",
+        ),
+        Hit(
+            Log(
+                {"reward_std": level(0.3), LENGTH: path((60, 300), (70, 9))},
+                {"eval_reward": [0.1, 0.4, 0.5, 0.01, 0]},
+            ),
+            "error",
+            80,
+            "In evaluation, the reward collapsed from step 80 (0.500 down to 0 at step 100)*",
+        ),
+    ],
+    "constant-reward": [
+        Hit(
+            parts(right=RISING, style=level(1)) | {"rewards__style__std": level(0)},
+            "warning",
+            1,
+            "`style` was 1 in every logged batch, so it taught nothing.",
+        ),
+        Hit(
+            parts(right=RISING, format=but(level(1), 50, 51, 0.9)),
+            "note",
+            1,
+            "`format` sat at its highest value, 1, in 98% of the logged batches, so it taught little.",
+        ),
+        Hit(
+            parts(format=RISING, right=but(level(-1), 50, 51, -0.9)),
+            "warning",
+            1,
+            "`right` sat at its lowest value, -1, in 98% of the logged batches, so it taught little.",
         ),
     ],
     "dead-reward": [
@@ -175,6 +231,20 @@ HITS = {
             "warning",
             60,
             "Entropy rose from 0.500 to 2.",
+        ),
+    ],
+    "format-only": [
+        Hit(
+            parts(format=RISING, right=FLAT[::-1]),
+            "warning",
+            1,
+            "* of the gain came from rewards for format or length, while `right` did not clearly rise *",
+        ),
+        Hit(
+            parts(format=line(0, 2, 0.01), right=line(0.2, 0.4, 0.01) + 0.01 * np.sin(STEPS)),
+            "note",
+            1,
+            "9?% of the gain came from rewards for format or length, though `right` rose too, *",
         ),
     ],
     "frozen-weights": [
@@ -272,13 +342,7 @@ HITS = {
     ],
     "kl-runaway": [
         Hit(stalled(kl=but(KL, 60, 100, 2)), "warning", 60, "KL stayed high from step 60 on, ending near 2."),
-        Hit(
-            grpo(objective__kl=level(60)),
-            "note",
-            1,
-            "KL stayed high throughout, ending near 60. It was high in the first row already: the "
-            "reference may not be the starting model.",
-        ),
+        Hit(grpo(objective__kl=level(60)), "note", 1, "KL stayed high throughout, ending near 60."),
     ],
     "kl-spike": [
         Hit(
@@ -302,6 +366,12 @@ HITS = {
             40,
             "Completions shrank from 200 to 99.8 tokens.",
         ),
+        Hit(
+            grpo(**{LENGTH: path((40, 200), (60, 1))}),
+            "warning",
+            40,
+            "The answers became empty, from 200 tokens.",
+        ),
     ],
     "loss-spike": [
         Hit(
@@ -314,19 +384,37 @@ HITS = {
             {"loss": path((1, 2), (30, 1), (60, 1), (62, 3), noise=0.01)},
             "error",
             61,
-            "The loss rose from step 61, from 0.996 to 3.00, and did not come back.",
+            "The loss fell to 0.998, then rose from step 61 to 3.00, and did not come back.",
         ),
         Hit(
-            {"loss": path((1, 2), (30, 1), (60, 1), (62, 1.7), noise=0.01)},
+            {"loss": path((1, 2), (30, 1), (60, 1), (62, 1.5), noise=0.01)},
             "warning",
             61,
-            "The loss rose from step 61, from 0.996 to 1.70, and did not come back.",
+            "The loss fell to 0.998, then rose from step 61 to 1.50, and did not come back.",
+        ),
+        Hit(
+            {"loss": path((1, 2), (30, 1), (100, 1.35), noise=0.01)},
+            "warning",
+            39,
+            "The loss fell to 1.0?, then rose from step 39 to 1.3?, and did not come back.",
+        ),
+        Hit(
+            {"loss": STEPPED, "learning_rate": RESTARTING},
+            "warning",
+            51,
+            "The loss stepped up from 1.01 to 1.12 at step 51, where the learning rate started again.",
+        ),
+        Hit(
+            {"loss": STEPPED, "learning_rate": np.tile(path((1, 1e-6), (5, 1e-4), (50, 5e-5))[:50], 2)},
+            "warning",
+            51,
+            "The loss stepped up * at step 51, where the learning rate started again.",
         ),
         Hit(
             {"loss": path((1, 2), (30, 1), (45, 1), (55, 1.8), (65, 1.8), (75, 1), noise=0.01)},
             "note",
-            49,
-            "The loss rose from 1.17 to 1.82 after step 49, and was back by about step 75.",
+            47,
+            "The loss rose from 1.0? to 1.82 after step 47, and was back by about step 75.",
         ),
         Hit({"loss": [2, 2, 2, 2, 2, 2.5, 3, 4, 5, 6, 7, 8]}, "error", 6, "The loss diverged, from 2 to 8."),
         Hit(
@@ -402,6 +490,12 @@ HITS = {
             1,
             "The mean reward was 1 and nearly every group was tied throughout.",
         ),
+        Hit(
+            stalled(frac_reward_zero_std=np.where(STEPS % 3, 1, 0.75)),
+            "warning",
+            1,
+            "92% of all groups were tied, so there was little to learn from.",
+        ),
     ],
     "non-finite": [
         Hit({"loss": but(FALLING, 50, 50, NAN)}, "note", 50, "`loss` was NaN or infinite at step 50."),
@@ -475,13 +569,14 @@ HITS = {
             Log({"loss": FALLING}, {"eval_loss": TURN}),
             "warning",
             40,
-            "`eval_loss` was lowest at step 40, then rose from 1 to 1.60 while the training loss did not.",
+            "`eval_loss` was lowest at step 40 (1), then rose to 1.55. Meanwhile the training loss did not "
+            "rise.",
         ),
         Hit(
             Log({"loss": FALLING}, {"eval_loss": TURN, "eval_accuracy": np.linspace(0.5, 0.9, 10)}),
             "note",
             40,
-            "*did not. `eval_accuracy` did not suffer, so the model may only have grown overconfident.",
+            "*did not rise. `eval_accuracy` did not suffer.",
         ),
         Hit(
             Log(
@@ -490,19 +585,32 @@ HITS = {
             ),
             "warning",
             40,
-            "`eval_loss` was lowest at step 40, then rose from 1 to 1.60 while the training loss did not.",
+            "`eval_loss` was lowest at step 40 (1), then rose to 1.55. Meanwhile the training loss did not "
+            "rise.",
         ),
         Hit(
             Log({"loss": FALLING}, {"eval_loss": TURN, "test_loss": np.square(TURN)}),
             "warning",
             40,
-            "*test_loss*This holds for all *",
+            "*test_loss*This holds for each of two evaluation sets.",
         ),
         Hit(
             Log({"loss": FALLING}, {"eval_loss": TURN, "test_loss": sorted(TURN, reverse=True)}),
             "warning",
             40,
-            "*did not. This holds for one of two evaluation sets.",
+            "*did not rise. This holds for one of two evaluation sets.",
+        ),
+        Hit(
+            Log(stalled(), {"eval_reward": np.linspace(0.6, 0.5, 10)}),
+            "warning",
+            10,
+            "`eval_reward` fell from 0.600 to 0.500. Meanwhile the training reward did not fall.",
+        ),
+        Hit(
+            Log(grpo(), {"eval_reward": [0.3, 0.4, 0.5, 0.6, 0.58, 0.53, 0.48, 0.43, 0.39, 0.35]}),
+            "warning",
+            40,
+            "`eval_reward` was highest at step 40 (0.600), then fell to 0.3*",
         ),
     ],
     "preference-displacement": [
@@ -525,7 +633,31 @@ HITS = {
             dpo(level(0.005), level(0.5)),
             "warning",
             1,
-            "The reward margin ended at 0.00500, and only 50% of late training pairs were ranked rightly.",
+            "The reward margin ended at 0.00500, and only 50% of late pairs were ranked rightly.",
+        ),
+    ],
+    "reference-mismatch": [
+        Hit(grpo(kl=level(3)), "warning", 1, "KL was already 3 at step 1, where it should be near 0."),
+        Hit(
+            dpo(line(4, 6), level(0.9), loss=line(0.1, 0.05), rewards__chosen=line(2, 3)),
+            "warning",
+            1,
+            "The loss was 0.100 at step 1, where DPO starts at 0.693. *",
+        ),
+    ],
+    "reward-hacking": [
+        Hit(
+            parts(judge=RISING) | {"rewards__right": path((40, 0.4), (60, 0))},
+            "error",
+            40,
+            "The trained reward rose from 0.2* to 0.7*, but `right`, which has weight 0 (inferred), fell "
+            "from 0.400 to 0: the gain is probably not real.",
+        ),
+        Hit(
+            grpo(eval_reward=path((40, 0.6), (60, 0.3))),
+            "error",
+            40,
+            "The trained reward rose *, but `eval_reward` fell from 0.600 to 0.300*",
         ),
     ],
     "reward-tradeoff": [
@@ -583,18 +715,18 @@ HITS = {
             dpo(line(0, 2), but(level(0.8), 31, 100, 1)),
             "warning",
             31,
-            "The model ranked nearly every training pair rightly from step 31 on.",
+            "The model ranked nearly every pair rightly from step 31 on.",
         ),
         Hit(
             dpo(line(0, 2), but(level(0.8), 71, 100, 1)),
             "note",
             71,
-            "The model ranked nearly every training pair rightly from step 71 on.",
+            "The model ranked nearly every pair rightly from step 71 on.",
         ),
     ],
     "truncation": [
         Hit(
-            grpo(**{CUT: level(1), "completions__max_length": line(256, 512)}),
+            grpo(**{CUT: level(1), "completions__max_length": level(512)}),
             "warning",
             1,
             "Every completion was cut off at 512 tokens.",
@@ -617,6 +749,12 @@ HITS = {
             51,
             "The mean length was exactly 256 tokens from step 51 on, so completions were probably cut"
             " off (inferred).",
+        ),
+        Hit(
+            grpo(**{CUT: path((40, 0), (100, 0.35))}),
+            "warning",
+            40,
+            "Completions grew into the length limit: the share cut off rose from 0% to 3?%.",
         ),
     ],
     "zero-weight-reward": [
@@ -643,6 +781,23 @@ NEAR_MISSES = {
         grpo(reward=but(RISING, 70, 71, 0.1)),
         grpo(reward=SLIGHT_DIP, kl=but(KL, 50, 50, 5)),
         grpo(reward=SLIGHT_DIP, kl=but(KL, 80, 85, 5)),
+        grpo(reward=SLIDE, entropy=line(1, 0.8), **{LENGTH: line(300, 250)}),
+        grpo(reward=line(0.6, 0.5, 0.03), **{LENGTH: line(300, 30)}),
+    ],
+    "constant-reward": [
+        parts(right=RISING, format=path((1, 0), (3, 1))),
+        parts(right=RISING, format=level(0.5)) | {"rewards__format__std": level(0.5)},
+    ],
+    "format-only": [parts(format=RISING, right=line(0.2, 0.5) + 0.01 * np.sin(STEPS))],
+    "reference-mismatch": [
+        grpo(kl=line(0, 3)),
+        grpo(kl=but(KL, 1, 1, 3)),
+        dpo(line(0, 2), level(0.8), loss=line(0.693, 0.3), rewards__chosen=line(0, 1)),
+    ],
+    "reward-hacking": [
+        grpo(eval_reward=line(0.6, 0.57, 0.001)),
+        stalled(eval_reward=line(0.6, 0.3, 0.001)),
+        grpo(eval_reward=line(0.6, 0.3, 0.001), eval_accuracy=line(0.3, 0.6, 0.001)),
     ],
     "dead-reward": [
         parts(a=RISING, b=but(level(0), 50, 50, 0.1)),
@@ -679,6 +834,8 @@ NEAR_MISSES = {
         {"loss": but(FALLING, 50, 50, 1.8)},
         {"loss": but(path((1, 2), (30, 0.02)), 70, 70, 0.2)},
         {"loss": line(2, 2.4, 0.01)},
+        {"loss": path((1, 2), (30, 0.02), (100, 0.06), noise=0.001)},
+        {"loss": FALLING, "learning_rate": RESTARTING},
     ],
     "masked-labels": [
         {"loss": but(level(0), 1, 1, 0.5)},
@@ -702,6 +859,8 @@ NEAR_MISSES = {
         Log({"loss": FALLING}, {"eval_loss": [2, 1.8, 1.6, 1.4, 1.2, 1.1, 1.05, 1.02, 1, 1.5]}),
         Log({"loss": FALLING}, {"eval_loss": [2, 1.3, 1.6, 1, 1.5, 1.1, 1.5, 1.1, 1.4, 1.2]}),
         Log({"loss": path((1, 2), (40, 1), (100, 1.3))}, {"eval_loss": TURN}),
+        Log(grpo(reward=line(0.6, 0.5, 0.01)), {"eval_reward": np.linspace(0.6, 0.5, 10)}),
+        Log(grpo(), {"eval_reward": np.array([3, 4, 3, 6, 5, 6, 4, 5, 3, 3]) / 30}),
     ],
     "preference-displacement": [
         dpo(line(0, 2, 0.01), level(0.8), rewards__chosen=line(0, -0.4, 0.01)),
@@ -799,13 +958,16 @@ FEW = [0.1, 0.2]
         ("kl-runaway", grpo(kl=level(0)), "`kl` is always 0"),
         ("no-progress", {"reward": FEW}, "too short or too noisy"),
         ("no-progress", {"reward": level(NAN)}, "no headline metric"),
-        ("no-signal", {"reward": RISING}, "it needs three values"),
-        ("no-signal", {"reward": FEW, "reward_std": [0, 0]}, "it needs three values"),
+        ("no-signal", {"reward": RISING}, "`frac_reward_zero_std` is not logged"),
+        ("no-signal", {"reward": FEW, "reward_std": [0, 0]}, "it needs three logged batches"),
         ("non-finite", {"learning_rate": level(1)}, "no loss, reward or gradient norm"),
         ("overfitting", Log({"loss": FALLING}, {"eval_loss": [1, 2, 3]}), "it needs four values"),
         ("preference-stuck", {"rewards__margins": RISING, "rewards__chosen": RISING}, "`rewards/accuracies`"),
         ("reward-tradeoff", parts(a=RISING), "it needs several reward functions"),
         ("reward-tradeoff", parts(a=FEW[0] + RISING[:19], b=RISING[:19]), "it needs 20 values"),
+        ("reward-hacking", grpo(), "it needs an evaluation score"),
+        ("reward-hacking", Log(grpo(), {"eval_reward": [0.5, 0.4]}), "too short or too noisy"),
+        ("format-only", parts(a=RISING, b=FLAT), "named for format or length"),
         ("sampler-mismatch", grpo(), "is not logged"),
         ("truncation", grpo(), "`completions/clipped_ratio` is not logged"),
         ("truncation", grpo(**{LENGTH: level(200.5)}), "`completions/clipped_ratio` is not logged"),

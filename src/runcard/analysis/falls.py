@@ -76,7 +76,7 @@ def _falls(
         back = np.flatnonzero(level[down:] >= peak - np.clip(noise / 20, 0.05 * depth, 0.3 * depth))
         end = down + int(back[0]) if len(back) else len(level) - 1
         bottom = down + int(np.argmin(level[down : end + 1]))
-        onset = _onset(values, top, min(bottom + window // 2, end), peak - 0.35 * (peak - level[bottom]))
+        onset = _onset(values, top, min(bottom + window // 2, end), peak, float(level[bottom]))
         lowest = onset + int(np.argmin(values[onset : end + 1]))
         start = end + 1
         fell = peak - float(level[bottom])
@@ -97,6 +97,14 @@ def _falls(
     return falls
 
 
-def _onset(values: Floats, top: int, bottom: int, line: float) -> int:
+def _onset(values: Floats, top: int, bottom: int, peak: float, low: float) -> int:
+    """Noise may cross a line close under the peak far too early, so that line serves only in a slow fall."""
+    begun, under_way, far_gone = (
+        _crossing(values, top, bottom, peak - share * (peak - low)) for share in (0.15, 0.35, 0.65)
+    )
+    return begun if under_way - begun <= far_gone - under_way else under_way
+
+
+def _crossing(values: Floats, top: int, bottom: int, line: float) -> int:
     """The first position from which the values are, on the whole, under `line`."""
     return min(top + int(np.argmax((values[top : bottom + 1] - line).cumsum())) + 1, bottom)

@@ -58,23 +58,27 @@ def _named(finding: Finding, names: Mapping[str, str]) -> Finding:
 
 
 def _paragraph(diagnosis: Diagnosis, shown: list[Finding]) -> str:
-    events, last, about_others = [], [], []
+    first, events, last, about_others = [], [], [], []
     for finding in _worth_telling(shown):
         rule = RULES[finding.id]
         if isinstance(rule.check, AcrossRuns):
             about_others.append(finding)
+        elif rule.telling == Telling.FIRST and diagnosis.story.opening:
+            first.append(finding)
         elif rule.telling == Telling.LAST:
             last.append(finding)
         else:
             events.append(finding)
     surplus_notes = [finding for finding in events if finding.severity == Severity.NOTE][_MOST_NOTES_TOLD:]
     story = diagnosis.story
+    opening = " ".join(finding.gist for finding in first) or story.opening
+    told_metrics = {finding.metrics[0] for finding in (*first, *events) if finding.metrics}
     sentences = [
-        story.opening or _muted_failure(diagnosis, shown),
+        opening or _muted_failure(diagnosis, shown),
         *(_as_told(finding) for finding in events if finding not in surplus_notes),
-        story.sequel,
+        "" if story.sequel_about in told_metrics else story.sequel,
         *map(_as_told, last),
-        story.reassurance,
+        "" if diagnosis.doubted_by else story.reassurance,
         *map(_as_told, about_others),
     ]
     return " ".join(filter(None, sentences))
@@ -82,18 +86,19 @@ def _paragraph(diagnosis: Diagnosis, shown: list[Finding]) -> str:
 
 def _worth_telling(shown: list[Finding]) -> list[Finding]:
     told = [finding for finding in shown if finding.cause is None or _told_as_symptom(finding)]
-    told_ids = {finding.id for finding in told}
-    worth = []
-    for finding in told:
-        repeats = finding.severity == Severity.NOTE and told_ids.intersection(RULES[finding.id].untold_beside)
-        if not repeats and not finding.restates_verdict:
-            worth.append(finding)
-    return worth
+    return [finding for finding in told if not finding.restates_verdict and not _repeats(finding, told)]
+
+
+def _repeats(finding: Finding, told: list[Finding]) -> bool:
+    others = [other for other in told if other.id in RULES[finding.id].untold_beside]
+    if finding.severity == Severity.NOTE:
+        return bool(others)
+    return any(key in other.metrics for key in finding.metrics[:1] for other in others)
 
 
 def _told_as_symptom(finding: Finding) -> bool:
     rule = RULES[finding.id]
-    return Effect.FAILS_RUN in rule.effects or rule.telling == Telling.EVEN_AS_SYMPTOM
+    return Effect.FAILS_RUN in rule.effects or rule.telling in (Telling.EVEN_AS_SYMPTOM, Telling.FIRST)
 
 
 def _as_told(finding: Finding) -> str:

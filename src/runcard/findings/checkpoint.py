@@ -1,9 +1,12 @@
 """Which checkpoint to keep."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from runcard.analysis.levels import end_window
 from runcard.findings.evidence import Evidence
+from runcard.findings.rule import Effect, Finding, Severity
 from runcard.findings.verdict import Verdict
 from runcard.model import Series
 from runcard.wording import number
@@ -11,19 +14,52 @@ from runcard.wording import number
 _MOST_CANDIDATES = 2_000
 
 
-def checkpoint_advice(evidence: Evidence, verdict: Verdict) -> str:
+@dataclass(frozen=True)
+class Checkpoint:
+    step: int
+    is_last: bool
+    # The sentences that name it, with the reason.
+    advice: str
+
+
+@dataclass(frozen=True)
+class _Choice:
+    step: int
+    reason: str
+
+
+def checkpoint_to_keep(evidence: Evidence, verdict: Verdict, findings: list[Finding]) -> Checkpoint | None:
     key, steps = evidence.summary.headline, _candidates(evidence)
-    if key not in evidence.summary.metrics or len(steps) < 2 or verdict in (Verdict.FAILED, Verdict.FLAT):
-        return ""
-    if not evidence.summary.direction:
-        return ""
+    if key not in evidence.summary.metrics or len(steps) < 2 or not evidence.summary.direction:
+        return None
+    misled = [f for f in findings if Effect.CASTS_DOUBT in f.effects and f.severity == Severity.ERROR]
+    if misled:
+        choice = _before_doubt(steps, misled[0])
+    elif verdict == Verdict.FAILED:
+        return None
+    else:
+        choice = _by_curves(evidence, key, steps, verdict)
+    if choice is None:
+        return None
+    among = "those on disk" if evidence.run.checkpoints else "those that the save interval implies"
+    advice = f"`checkpoint-{choice.step}`{choice.reason} Chosen among {among}."
+    return Checkpoint(choice.step, choice.step == max(steps), advice)
+
+
+def _before_doubt(steps: list[int], doubt: Finding) -> _Choice | None:
+    earlier = [step for step in steps if step <= doubt.onset]
+    return _Choice(max(earlier), ": the last before the reward began to mislead.") if earlier else None
+
+
+def _by_curves(evidence: Evidence, key: str, steps: list[int], verdict: Verdict) -> _Choice | None:
     meanings, metrics = evidence.vocabulary.meanings, evidence.summary.metrics
     evaluated = [k for k in (key, *evidence.vocabulary.same_topic(key)) if meanings[k].split and k in metrics]
-    advice = _by_evaluation(evidence, evaluated[0], steps) if evaluated else ""
-    if not advice and not meanings[key].split:
-        advice = _by_training(evidence, key, steps, verdict)
-    among = "those on disk" if evidence.run.checkpoints else "those that the save interval implies"
-    return advice and f"{advice} Chosen among {among}."
+    if verdict == Verdict.FLAT and not any(map(evidence.moved, evaluated)):
+        return None
+    choice = _by_evaluation(evidence, evaluated[0], steps) if evaluated else None
+    if choice is None and not meanings[key].split:
+        return _by_training(evidence, key, steps, verdict)
+    return choice
 
 
 def _candidates(evidence: Evidence) -> list[int]:
@@ -39,15 +75,15 @@ def _candidates(evidence: Evidence) -> list[int]:
     return sorted({*range(every, run.last_step + 1, every), *final})
 
 
-def _by_evaluation(evidence: Evidence, key: str, steps: list[int]) -> str:
+def _by_evaluation(evidence: Evidence, key: str, steps: list[int]) -> _Choice | None:
     series = evidence.finite(key)
     if len(series) < 2:
-        return ""
+        return None
     reach = float(np.diff(series.steps).min()) / 2
     nearest = {step: int(np.abs(series.steps - step).argmin()) for step in steps}
     scored = {step: at for step, at in nearest.items() if abs(series.steps[at] - step) <= reach}
     if len(scored) < 2:
-        return ""
+        return None
     direction = evidence.summary.direction
 
     def merit(step: int) -> tuple[float, float]:
@@ -58,27 +94,26 @@ def _by_evaluation(evidence: Evidence, key: str, steps: list[int]) -> str:
     step = max(scored, key=merit)
     evaluated_at, value = int(series.steps[scored[step]]), float(series.values[scored[step]])
     where = "there" if evaluated_at == step else f"at the nearest evaluation (step {evaluated_at:,})"
-    return (
-        f"`checkpoint-{step}`: its `{key}`, {number(value)} {where}, is the best, and so a little optimistic."
-    )
+    return _Choice(step, f": its `{key}`, {number(value)} {where}, is the best, and so a little optimistic.")
 
 
-def _by_training(evidence: Evidence, key: str, steps: list[int], verdict: Verdict) -> str:
+def _by_training(evidence: Evidence, key: str, steps: list[int], verdict: Verdict) -> _Choice | None:
     series, direction = evidence.finite(key), evidence.summary.direction
     window = max(end_window(len(series)) // 2, 3)
     levels = {step: level for step in steps if (level := _level_before(series, step, window)) is not None}
     if len(levels) < 2:
-        return ""
+        return None
     latest, best = max(levels), max(levels, key=lambda step: levels[step] * direction)
     margin = max(4 * evidence.summary.metrics[key].noise.of_mean(window), evidence.least_change(key))
     if (levels[best] - levels[latest]) * direction > margin:
-        return (
-            f"`checkpoint-{best}`: training `{key}` was {number(levels[best])} just before it, "
-            f"against {number(levels[latest])} before the last."
+        return _Choice(
+            best,
+            f": training `{key}` was {number(levels[best])} just before it, "
+            f"against {number(levels[latest])} before the last.",
         )
     if verdict != Verdict.IMPROVED:
-        return ""
-    return f"`checkpoint-{latest}`, the last: by training `{key}`, no earlier one is clearly better."
+        return None
+    return _Choice(latest, f", the last: by training `{key}`, no earlier one is clearly better.")
 
 
 def _level_before(series: Series, step: int, window: int) -> float | None:

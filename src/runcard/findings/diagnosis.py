@@ -4,15 +4,18 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from runcard.findings.checkpoint import Checkpoint, checkpoint_to_keep
 from runcard.findings.evidence import Evidence
-from runcard.findings.insights import RewardPart, insights, reward_parts
+from runcard.findings.insights import insights
 from runcard.findings.measurement import measurement
 from runcard.findings.normal import normal_oddities
+from runcard.findings.reward_parts import RewardPart, reward_parts
 from runcard.findings.rule import AcrossRuns, Effect, Finding, NotChecked, Rule
 from runcard.findings.rules import RULES
 from runcard.findings.story import Story, story_of
 from runcard.findings.verdict import Verdict, verdict_of
 from runcard.settings import Settings, require_known
+from runcard.wording import uncapital
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Diagnosis:
     normal: tuple[str, ...]
     insights: dict[str, str]
     reward_parts: tuple[RewardPart, ...]
+    checkpoint: Checkpoint | None
 
     @property
     def findings(self) -> list[Finding]:
@@ -84,7 +88,7 @@ def diagnose(evidence: Evidence, settings: Settings) -> Diagnosis:
         if isinstance(rule.check, AcrossRuns) or evidence.vocabulary.kind not in rule.kinds:
             continue
         try:
-            checks.append(_checked(rule, rule.check(evidence, rule.limits(settings.thresholds))))
+            checks.append(_checked(rule, evidence, rule.check(evidence, rule.limits(settings.thresholds))))
         except Exception as error:  # One rule's bug must cost neither the run nor the report.
             checks.append(_not_checked(rule, error))
     return _concluded(evidence, checks)
@@ -101,7 +105,7 @@ def diagnose_together(
             continue
         try:
             found = rule.check.find(runs, rule.limits(settings.thresholds))
-            checks = {evidence: _checked(rule, finding) for evidence, finding in found.items()}
+            checks = {evidence: _checked(rule, evidence, finding) for evidence, finding in found.items()}
         except Exception as error:
             checks = dict.fromkeys(runs, _not_checked(rule, error))
         for evidence, check in checks.items():
@@ -116,9 +120,11 @@ def _with_check(evidence: Evidence, diagnosis: Diagnosis, check: Check) -> Diagn
     return _concluded(evidence, checks)
 
 
-def _checked(rule: Rule, finding: Finding | None) -> Check:
+def _checked(rule: Rule, evidence: Evidence, finding: Finding | None) -> Check:
     if finding is None:
         return Check(rule.id)
+    if not rule.names_its_metric and finding.metrics and evidence.is_evaluation(finding.metrics[0]):
+        finding = replace(finding, gist=f"In evaluation, {uncapital(finding.gist)}")
     return Check(rule.id, replace(finding, id=rule.id, effects=rule.effects_at(finding.severity)))
 
 
@@ -140,13 +146,14 @@ def _findings(checks: Sequence[Check]) -> list[Finding]:
 def _concluded(evidence: Evidence, checks: Sequence[Check]) -> Diagnosis:
     findings = _findings(checks)
     verdict = verdict_of(evidence, findings)
-    parts = reward_parts(evidence)
+    parts, checkpoint = reward_parts(evidence), checkpoint_to_keep(evidence, verdict, findings)
     return Diagnosis(
         verdict=verdict,
         checks=tuple(checks),
-        story=story_of(evidence, verdict),
+        story=story_of(evidence, verdict, findings),
         measurement=measurement(evidence),
         normal=tuple(normal_oddities(evidence)),
-        insights=insights(evidence, verdict, findings, parts),
+        insights=insights(evidence, verdict, findings, parts, checkpoint),
+        checkpoint=checkpoint,
         reward_parts=tuple(parts),
     )

@@ -2,10 +2,13 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from runcard.analysis.change import Change
 from runcard.analysis.summary import Summary
 from runcard.findings.movements import Movements
 from runcard.findings.rule import NotChecked
+from runcard.metrics import Meaning
 from runcard.metrics.roles import Role
 from runcard.model import Completions, Run, Series
 from runcard.settings import Headline
@@ -13,6 +16,8 @@ from runcard.wording import counted
 
 # A spread this small beside the widest is rounding error.
 _NO_SPREAD = 1e-6
+# The sigmoid loss of this margin is under 0.01.
+_HUGE_MARGIN = 5
 
 
 class Evidence:
@@ -22,12 +27,29 @@ class Evidence:
         self.vocabulary = summary.vocabulary
         self._movements = Movements(run, summary, headline)
 
-    def key(self, *roles: Role) -> str:
-        """The run's key for the first of `roles` that it logs in training."""
-        for role in roles:
-            if key := self.vocabulary.key(role):
-                return key
+    def key(self, *roles: Role, training_only: bool = False) -> str:
+        """The run's key for the first of `roles` that it logs in training, or else in evaluation."""
+        for evaluation in (False,) if training_only else (False, True):
+            for role in roles:
+                if key := self.vocabulary.key(role, evaluation=evaluation):
+                    return key
         raise NotChecked(self.vocabulary.why_missing(roles[0]))
+
+    def functions(self) -> list[Meaning]:
+        """The reward functions, as logged in training, or else in the first evaluation set."""
+        meanings = self.vocabulary.meanings
+        split = meanings[self.key(Role.FUNCTION)].split
+        return [m for m in meanings.values() if m.role == Role.FUNCTION and m.split == split]
+
+    def spread_key(self, function: Meaning) -> str | None:
+        for meaning in self.vocabulary.meanings.values():
+            same = (meaning.function, meaning.split) == (function.function, function.split)
+            if same and meaning.role == Role.FUNCTION_STD and meaning.key in self.summary.metrics:
+                return meaning.key
+        return None
+
+    def is_evaluation(self, key: str) -> bool:
+        return key in self.vocabulary.meanings and bool(self.vocabulary.meanings[key].split)
 
     def finite(self, key: str, fewest: int = 1) -> Series:
         series = self.run.series[key].finite()
@@ -38,6 +60,10 @@ class Evidence:
     def optional(self, role: Role, *, evaluation: bool = False) -> Series | None:
         key = self.vocabulary.key(role, evaluation=evaluation)
         return self.finite(key) if key in self.summary.metrics else None
+
+    def anywhere(self, role: Role) -> Series | None:
+        """As logged in training, or else in evaluation."""
+        return self.optional(role) or self.optional(role, evaluation=True)
 
     def completions(self) -> Completions:
         """All that were saved, whether or not the report shows any."""
@@ -78,10 +104,31 @@ class Evidence:
     @cached_property
     def tied(self) -> Series | None:
         """The share of tied groups. Without TRL's own figure, only wholly tied batches can be seen."""
-        shares, spread = self.optional(Role.TIED), self.optional(Role.REWARD_STD)
-        if shares or not spread:
+        if shares := self.optional(Role.TIED):
             return shares
+        spread = (
+            self.optional(Role.REWARD_STD)
+            or self._range(Role.MIN_ADVANTAGE, Role.MAX_ADVANTAGE)
+            or self._range(Role.MIN_REWARD, Role.MAX_REWARD)
+        )
+        if not spread:
+            return None
         return Series(spread.steps, (spread.values <= _NO_SPREAD * spread.values.max()).astype(float))
+
+    def _range(self, low: Role, high: Role) -> Series | None:
+        lowest, highest = self.optional(low), self.optional(high)
+        if not lowest or not highest:
+            return None
+        steps, at_low, at_high = np.intersect1d(lowest.steps, highest.steps, return_indices=True)
+        return Series(steps, highest.values[at_high] - lowest.values[at_low])
+
+    @property
+    def pairs_far_apart(self) -> bool:
+        """Whether preference training ends with such a margin that its loss may honestly read 0."""
+        margins = self.optional(Role.MARGIN)
+        if not margins or self.summary.non_finite[self.key(Role.MARGIN)]:
+            return False
+        return bool(margins.values[-1] >= _HUGE_MARGIN)
 
     @property
     def whole_run(self) -> tuple[int, int]:

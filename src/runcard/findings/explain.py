@@ -1,6 +1,7 @@
 """A rule's explanation as Markdown, for `runcard explain` and for the docs."""
 
 from runcard.errors import RuncardError, suggest
+from runcard.findings.advice import general_advice
 from runcard.findings.rule import Effect, Rule
 from runcard.findings.rules import RULES
 
@@ -33,7 +34,7 @@ def _markdown(rule: Rule) -> str:
         f"## {rule.id}: {rule.title}",
         f"Looks for: {rule.looks_for}",
         f"Probably means: {rule.means}",
-        f"Try: {rule.remedy}",
+        f"Try: {general_advice(rule.remedies)}",
     ]
     if effects := _effects(rule):
         parts.append(f"Effects: {' '.join(effects)}")

@@ -1,12 +1,11 @@
 """What can be inferred from a log, beyond its curves."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from runcard.analysis.schedule import infer_schedule
-from runcard.findings.checkpoint import checkpoint_advice
+from runcard.findings.checkpoint import Checkpoint
 from runcard.findings.evidence import Evidence
+from runcard.findings.reward_parts import RewardPart
 from runcard.findings.rule import Finding
 from runcard.findings.story import gains_ended
 from runcard.findings.verdict import Verdict
@@ -14,43 +13,20 @@ from runcard.metrics.roles import Role
 from runcard.wording import capital, number, percent
 
 
-@dataclass(frozen=True)
-class RewardPart:
-    key: str
-    name: str
-    weight: float | None
-    # Unweighted, over the same steps as the reward's own levels, so that the weighted changes add up.
-    early: float | None
-    late: float | None
-    share_of_gain: float | None
-
-
 def insights(
-    evidence: Evidence, verdict: Verdict, findings: list[Finding], parts: list[RewardPart]
+    evidence: Evidence,
+    verdict: Verdict,
+    findings: list[Finding],
+    parts: list[RewardPart],
+    checkpoint: Checkpoint | None,
 ) -> dict[str, str]:
     found = {
         "Source of the gain": _gain(parts),
-        "Checkpoint to keep": checkpoint_advice(evidence, verdict),
+        "Checkpoint to keep": checkpoint.advice if checkpoint else "",
         "Effort": _effort(evidence, verdict, findings),
         "Learning rate": _schedule(evidence),
     }
     return {title: text for title, text in found.items() if text}
-
-
-def reward_parts(evidence: Evidence) -> list[RewardPart]:
-    total, keys = evidence.vocabulary.key(Role.REWARD), evidence.vocabulary.keys(Role.FUNCTION)
-    if total not in evidence.summary.metrics or len(keys) < 2 or not any(evidence.summary.weights.values()):
-        return []
-    reward, parts = evidence.summary.metrics[total], []
-    for key in keys:
-        name, series = evidence.vocabulary.meanings[key].function, evidence.finite(key, 0)
-        windows = [series.between(level.first_step, level.last_step) for level in (reward.early, reward.late)]
-        early, late = (float(window.values.mean()) if window else None for window in windows)
-        weight, share = evidence.summary.weights.get(name), None
-        if weight and early is not None and late is not None and evidence.moved(total) > 0:
-            share = weight * (late - early) / (reward.late.value - reward.early.value)
-        parts.append(RewardPart(key, name, weight, early, late, share))
-    return parts
 
 
 def _gain(parts: list[RewardPart]) -> str:

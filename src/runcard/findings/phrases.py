@@ -7,14 +7,13 @@ from runcard.analysis.levels import end_window
 from runcard.analysis.shapes import Span, rolling_mean
 from runcard.analysis.spikes import Spike
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Finding,
-    Severity,
-)
+from runcard.findings.remedies import Tip
+from runcard.findings.rule import Finding, Severity
 from runcard.model import Series
-from runcard.wording import counted, number, uncapital
+from runcard.wording import counted, from_to, number, uncapital
 
 _MOST_SPANS = 20
+_WAIT = Tip("Nothing, unless spikes grow frequent or do harm")
 
 
 def during(span: Span, series: Series) -> str:
@@ -28,6 +27,12 @@ def during(span: Span, series: Series) -> str:
 
 def mean_over(series: Series, span: Span) -> float:
     return float(series.between(*span).values.mean())
+
+
+def journey(evidence: Evidence, key: str) -> str:
+    """From the metric's early level to its late one, which are the same all over a report."""
+    metric = evidence.summary.metrics[key]
+    return from_to(metric.early.value, metric.late.value)
 
 
 def spike_finding(evidence: Evidence, key: str, name: str, spikes: list[Spike]) -> Finding:
@@ -44,6 +49,7 @@ def spike_finding(evidence: Evidence, key: str, name: str, spikes: list[Spike]) 
         tuple(spike.steps for spike in spikes[:_MOST_SPANS]),
         f"{subject} ({where}) {outcome}." if outcome else f"{subject} reached {where}.",
         f"That is {number(top.value / top.usual, 2)} times the level around it ({number(top.usual)}).",
+        remedies=() if harmed else (_WAIT,),
     )
 
 

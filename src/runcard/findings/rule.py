@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum, Flag, StrEnum, auto
 from typing import TYPE_CHECKING
 
+from runcard.findings.remedies import Remedy
 from runcard.metrics.roles import Kind
 
 if TYPE_CHECKING:
@@ -54,6 +55,8 @@ class Effect(Flag):
 class Telling(Enum):
     """Where a finding stands in the run's paragraph."""
 
+    # In place of the sentence on the headline, whose numbers it must give.
+    FIRST = auto()
     UNLESS_SYMPTOM = auto()
     EVEN_AS_SYMPTOM = auto()
     LAST = auto()
@@ -70,9 +73,14 @@ class Finding:
     detail: str = ""
     # A sentence on the effort that it wasted.
     cost: str = ""
+    # Where the evidence picks among the rule's explanations or remedies, these stand in for them.
+    means: str = ""
+    remedies: tuple[Remedy, ...] = ()
     # The other runs that it is about.
     related: tuple[str, ...] = ()
     restates_verdict: bool = False
+    # It shows that the curve of its first metric changed course, so that no one trend describes it.
+    tells_of_turn: bool = False
     quotes_crash: bool = False
     # A rule leaves the rest alone. `cause` is the finding of which this one is probably a symptom.
     id: str = ""
@@ -105,7 +113,7 @@ class AcrossRuns:
 
 @dataclass(frozen=True)
 class Rule:
-    """The three texts are Markdown with code spans only. They feed the page, `explain` and the docs."""
+    """Its texts are Markdown with code spans only. They feed the page, `explain` and the docs."""
 
     id: str
     title: str
@@ -113,7 +121,7 @@ class Rule:
     check: Callable[[Evidence, Limits], Finding | None] | AcrossRuns
     looks_for: str
     means: str
-    remedy: str
+    remedies: tuple[Remedy, ...]
     # Name, then the default and what it is.
     thresholds: dict[str, tuple[float, str]] = field(default_factory=dict)
     effects: Effect = Effect.NONE
@@ -123,8 +131,10 @@ class Rule:
     # A milder finding of this rule explains nothing.
     explains_from: Severity = Severity.NOTE
     dropped_once_explained: bool = False
+    # Otherwise, a finding that rests on an evaluation series is marked as doing so.
+    names_its_metric: bool = False
     telling: Telling = Telling.UNLESS_SYMPTOM
-    # As a note, it is left out of a paragraph that tells one of these.
+    # It is left out of a paragraph that tells one of these, if it is a note or they cover its metric.
     untold_beside: tuple[str, ...] = ()
 
     def limits(self, changed: Mapping[str, Limits]) -> Limits:

@@ -8,6 +8,8 @@ import numpy as np
 from runcard.analysis.change import FEWEST_FOR_FLAT
 from runcard.analysis.shapes import reached_for_good
 from runcard.findings.evidence import Evidence
+from runcard.findings.measures import evaluation_scores
+from runcard.findings.rule import Finding
 from runcard.findings.verdict import Verdict
 from runcard.metrics.roles import Kind, Role
 from runcard.wording import capital, counted, from_to, number, uncapital
@@ -25,20 +27,25 @@ class Story:
     opening: str
     sequel: str
     reassurance: str = ""
+    # The evaluation that the sequel tells of. A finding on it says more.
+    sequel_about: str | None = None
 
 
-def story_of(evidence: Evidence, verdict: Verdict) -> Story:
+def story_of(evidence: Evidence, verdict: Verdict, findings: list[Finding]) -> Story:
     if verdict == Verdict.FAILED:
         tokens = evidence.summary.tokens
         return Story("", f"The run spent {number(tokens, 2)} tokens." if tokens else "")
     key = evidence.summary.headline
     if key not in evidence.summary.metrics:
+        if evidence.vocabulary.reinforcement:
+            return Story("No key is known as the reward, so there is no curve to judge the run by.", "")
         return Story("The log holds no curve to judge the run by.", "")
+    turned = any(f.tells_of_turn and f.metrics[0] == key for f in findings)
+    opening, reassurance = _headline(evidence, key, verdict, turned=turned), _reassurance(evidence, verdict)
     if evidence.summary.headline_is_evaluation:
-        sequel = _beside_evaluation(evidence, key)
-    else:
-        sequel = _best_evaluation(evidence, key)
-    return Story(_headline(evidence, key, verdict), sequel, _reassurance(evidence, verdict))
+        return Story(opening, _beside_evaluation(evidence, key), reassurance)
+    evaluated = _evaluation_of(evidence, key)
+    return Story(opening, _course(evidence, evaluated) if evaluated else "", reassurance, evaluated)
 
 
 def gains_ended(evidence: Evidence) -> int | None:
@@ -60,7 +67,7 @@ def gains_ended(evidence: Evidence) -> int | None:
     return step if step <= _WELL_BEFORE_THE_END * series.steps[-1] else None
 
 
-def _headline(evidence: Evidence, key: str, verdict: Verdict) -> str:
+def _headline(evidence: Evidence, key: str, verdict: Verdict, *, turned: bool) -> str:
     metric, meaning = evidence.summary.metrics[key], evidence.vocabulary.meanings[key]
     name = capital(meaning.label) if meaning.role else f"`{key}`"
     if metric.count == 1:
@@ -71,9 +78,11 @@ def _headline(evidence: Evidence, key: str, verdict: Verdict) -> str:
     if change.sign:
         return f"{name} {_moved(change.sign)} {journey}{_after_a_change(evidence)}"
     if verdict == Verdict.WORSENED:
-        return f"{name} went {journey}, and lost what it had gained on the way."
+        return f"{name} went {journey}, and lost most of what it had gained on the way."
     if change.flat:
         return f"{name} went {journey}, which is {_how_small(evidence, meaning.role)}."
+    if turned:
+        return f"{name} went {journey}, with a turn on the way."
     if metric.count < FEWEST_FOR_FLAT:
         points = counted(metric.count, "point")
         return f"{name} went {journey}, but {points} are too few to tell that from noise."
@@ -109,6 +118,10 @@ def _beside_evaluation(evidence: Evidence, key: str) -> str:
     sets = [other for other in vocabulary.same_topic(key) if vocabulary.meanings[other].split]
     if len(sets) > 1:
         sentences.append(f"The verdict is on one of {counted(len(sets), 'evaluation set')}.")
+    usual = evidence.summary.usual_headline
+    if usual != key and usual in metrics:
+        journey = from_to(metrics[usual].early.value, metrics[usual].late.value)
+        sentences.append(f"`{usual}` hardly moved, {journey}.")
     first = metrics[key].early.first_step
     if not evidence.moved(key) and first > _LATE_FIRST_EVALUATION * evidence.run.last_step:
         sentences.append(f"Any gain before the first evaluation, at step {first:,}, is not seen.")
@@ -119,13 +132,28 @@ def _beside_evaluation(evidence: Evidence, key: str) -> str:
     return " ".join(sentences)
 
 
-def _best_evaluation(evidence: Evidence, key: str) -> str:
-    for other in evidence.vocabulary.same_topic(key):
-        meaning, metric = evidence.vocabulary.meanings[other], evidence.summary.metrics.get(other)
-        if meaning.split and metric and metric.best_step is not None and not metric.constant:
-            name = uncapital(meaning.label)
-            return f"The {name} was best at step {metric.best_step:,} ({number(metric.best)})."
-    return ""
+def _evaluation_of(evidence: Evidence, key: str) -> str | None:
+    """The same metric in evaluation or, for a reward, any score of the task."""
+    meanings, metrics = evidence.vocabulary.meanings, evidence.summary.metrics
+    candidates = evidence.vocabulary.same_topic(key)
+    if evidence.vocabulary.reinforcement:
+        candidates += [score.key for score in evaluation_scores(evidence)]
+    for other in candidates:
+        metric = metrics.get(other)
+        if meanings[other].split and metric and metric.best_step is not None and not metric.constant:
+            return other
+    return None
+
+
+def _course(evidence: Evidence, key: str) -> str:
+    """Its best must not hide where it ended."""
+    metric, meaning = evidence.summary.metrics[key], evidence.vocabulary.meanings[key]
+    name = f"The {uncapital(meaning.label)}" if meaning.role not in (None, Role.FUNCTION) else f"`{key}`"
+    verb = _moved(evidence.moved(key)) if evidence.moved(key) else "went"
+    course = f"{name} {verb} {from_to(metric.early.value, metric.late.value)}"
+    if metric.best in (metric.early.value, metric.late.value):
+        return f"{course}."
+    return f"{course}, and was best at step {metric.best_step:,} ({number(metric.best)})."
 
 
 def _reassurance(evidence: Evidence, verdict: Verdict) -> str:

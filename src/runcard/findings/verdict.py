@@ -23,7 +23,7 @@ def verdict_of(evidence: Evidence, findings: list[Finding]) -> Verdict:
     change = evidence.change(summary.headline)
     if change.sign and summary.direction:
         return Verdict.IMPROVED if change.sign == summary.direction else Verdict.WORSENED
-    lost_gains = any(Effect.LOSES_GAINS in finding.effects for finding in findings)
-    if lost_gains and not summary.headline_is_evaluation:
+    losses = [finding for finding in findings if Effect.LOSES_GAINS in finding.effects]
+    if any(loss.metrics[:1] == (summary.headline,) or not summary.headline_is_evaluation for loss in losses):
         return Verdict.WORSENED
     return Verdict.FLAT if change.flat else Verdict.INCONCLUSIVE

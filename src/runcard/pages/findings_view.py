@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from runcard.charts.figures import Figure
+from runcard.findings.advice import Advice, advice_on
 from runcard.findings.rule import Finding, Rule
 from runcard.findings.rules import RULES
 from runcard.pages.samples import Samples
@@ -19,6 +20,8 @@ _MOST_SPANS_NAMED = 3
 class FindingView:
     finding: Finding
     rule: Rule
+    # None for a symptom.
+    advice: Advice | None
     when: str
     # The id of the chart that shows it, if one does.
     figure: str | None
@@ -29,6 +32,7 @@ class FindingView:
 
 def incidents(entry: Entry, figures: list[Figure], samples: Samples | None) -> list[FindingView]:
     charted = {line.key: figure.id for figure in figures for line in figure.lines}
+    advice = advice_on(entry.account.findings, entry.run, entry.summary, entry.diagnosis.checkpoint)
 
     def view(finding: Finding) -> FindingView:
         symptoms = [view(other) for other in entry.account.findings if other.cause == finding.id]
@@ -36,7 +40,13 @@ def incidents(entry: Entry, figures: list[Figure], samples: Samples | None) -> l
         places = [*map(charted.get, finding.metrics), *(symptom.figure for symptom in symptoms)]
         figure = next(filter(None, places), None)
         return FindingView(
-            finding, RULES[finding.id], _when(finding), figure, _sampled(entry, finding, samples), symptoms
+            finding,
+            RULES[finding.id],
+            advice.get(finding.id),
+            _when(finding),
+            figure,
+            _sampled(entry, finding, samples),
+            symptoms,
         )
 
     return [view(finding) for finding in entry.account.findings if finding.cause is None]

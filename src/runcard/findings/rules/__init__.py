@@ -8,6 +8,8 @@ from runcard.findings.rule import Rule
 _FILES = (
     "non_finite",
     "masked_labels",
+    "reward_hacking",
+    "reference_mismatch",
     "truncation",
     "no_signal",
     "frozen_weights",
@@ -17,6 +19,7 @@ _FILES = (
     "loss_spike",
     "entropy_explosion",
     "negative_kl",
+    "format_only",
     "reward_tradeoff",
     "overfitting",
     "duplicate_run",
@@ -29,6 +32,7 @@ _FILES = (
     "kl_spike",
     "grad_spike",
     "dead_reward",
+    "constant_reward",
     "zero_weight_reward",
     "incomplete",
 )

@@ -1,69 +1,127 @@
 from runcard.analysis.falls import FEWEST_POINTS, Fall, find_falls
-from runcard.analysis.noise import median
+from runcard.analysis.slides import deepest_slide
+from runcard.findings.distress import Sign, Source, signs_of_distress
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Effect,
-    Finding,
-    Limits,
-    Rule,
-    Severity,
+from runcard.findings.remedies import (
+    GO_BACK,
+    KL_WEIGHT,
+    LEARNING_RATE,
+    READ_COMPLETIONS,
+    UPDATES_PER_BATCH,
+    Remedy,
+    Tip,
+    higher,
+    lower,
 )
+from runcard.findings.rule import Effect, Finding, Limits, Rule, Severity
 from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.wording import listed, number
 
-# A jump is so many times the earlier level, within this share of the run after the onset.
-_JUMP, _SOON = 15, 0.12
 # With more than this share of the fall still lost at the end, it never recovered.
 _MOSTLY_LOST = 0.6
+# A slide's least depth in fast noise: alone, and beside a sign of distress.
+_SLIDE_SIGMAS, _SLIDE_SIGMAS_WITH_SIGN = 7, 4
+# A short log cannot show its noise. Its reward must lose this share of its height, and stay down.
+_ALL_BUT_GONE, _FEWEST_IN_SHORT_LOG, _FEWEST_LOW_BATCHES = 0.9, 3, 3
+_SMALLER_UPDATES = (lower(LEARNING_RATE), lower(UPDATES_PER_BATCH), higher(KL_WEIGHT))
+_CHECK_DATA = Tip("Look at the prompts of those steps, and at any service that the reward calls")
+_POLICY_MEASURES = {
+    Role.KL: "KL",
+    Role.GRAD_NORM: "the gradient norm",
+    Role.ENTROPY: "entropy",
+    Role.LENGTH: "length",
+}
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
     key = evidence.key(Role.REWARD)
-    rewards = evidence.finite(key, FEWEST_POINTS)
-    share, sigmas, least = limits["share"], limits["sigmas"], 2 * evidence.least_change(key)
-    falls = find_falls(rewards, share, sigmas, least)
-    if not falls:
-        # A jump in KL or the gradient at the same time is evidence of its own, so a smaller fall will do.
-        falls = [fall for fall in find_falls(rewards, share, sigmas / 2, least) if _company(evidence, fall)]
+    falls = _in_short_log(evidence, key) or _falls(evidence, key, limits)
     if not falls:
         return None
     falls.sort(key=lambda fall: (fall.recovery is not None, fall.lowest - fall.before))
     worst, *others = falls
-    depth = f"{number(worst.before)} down to {number(worst.lowest)} at step {worst.lowest_step:,}"
-    if company := _company(evidence, worst):
-        depth += f", with {listed(company)}"
-    outcome = _outcome(worst, evidence.summary.metrics[key].late.value)
+    early, late = evidence.summary.metrics[key].early, evidence.summary.metrics[key].late
+    depth = f"{number(worst.before)} down to {number(worst.lowest)}"
+    if worst.lowest_step > worst.onset:
+        depth += f" at step {worst.lowest_step:,}"
+    gist = f"The reward collapsed from step {worst.onset:,} ({depth}) and {_outcome(worst)}."
+    signs = signs_of_distress(evidence, key, worst)
+    if signs:
+        gist += f" Meanwhile {listed([sign.words for sign in signs])}."
     other_onsets = listed([f"{other.onset:,}" for other in others])
-    lost = worst.lasting > _MOSTLY_LOST and not evidence.improved
+    means, remedies = _explanation(evidence, signs)
+    gain_lost = worst.before - late.value > _MOSTLY_LOST * (worst.before - early.value)
+    lost = worst.lasting > _MOSTLY_LOST and gain_lost and not evidence.improved
     return Finding(
         Severity.ERROR if lost else Severity.WARNING,
-        (key,),
-        tuple((fall.onset, fall.recovery or int(rewards.steps[-1])) for fall in falls),
-        f"The reward collapsed from step {worst.onset:,} ({depth}) and {outcome}.",
+        (key, *(sign.key for sign in signs)),
+        tuple((fall.onset, fall.recovery or late.last_step) for fall in falls),
+        gist,
         f"It also fell from step {other_onsets}." if others else "",
+        tells_of_turn=True,
+        means=means,
+        remedies=remedies if worst.recovery else (GO_BACK, *remedies),
     )
 
 
-def _outcome(fall: Fall, late: float) -> str:
+def _falls(evidence: Evidence, key: str, limits: Limits) -> list[Fall]:
+    rewards, least = evidence.finite(key, FEWEST_POINTS), 2 * evidence.least_change(key)
+    if falls := find_falls(rewards, limits["share"], limits["sigmas"], least):
+        return falls
+    floor = _floor(evidence, key)
+    if floor is not None and (slide := deepest_slide(rewards, floor, limits["height"], _SLIDE_SIGMAS, least)):
+        return [slide]
+    # A sign of distress is evidence of its own, so a smaller fall will do.
+    smaller = find_falls(rewards, limits["share"], limits["sigmas"] / 2, least)
+    if falls := [fall for fall in smaller if signs_of_distress(evidence, key, fall)]:
+        return falls
+    if floor is None:
+        return []
+    slide = deepest_slide(rewards, floor, limits["height"] / 2, _SLIDE_SIGMAS_WITH_SIGN, least)
+    return [slide] if slide and signs_of_distress(evidence, key, slide) else []
+
+
+def _in_short_log(evidence: Evidence, key: str) -> list[Fall]:
+    rewards = evidence.finite(key, 0)
+    if not _FEWEST_IN_SHORT_LOG <= len(rewards) < FEWEST_POINTS or (floor := _floor(evidence, key)) is None:
+        return []
+    slide = deepest_slide(rewards, floor, _ALL_BUT_GONE, 0, 2 * evidence.least_change(key))
+    if slide is None or slide.lasting < _ALL_BUT_GONE:
+        return []
+    if not evidence.is_evaluation(key) and (rewards.steps >= slide.onset).sum() < _FEWEST_LOW_BATCHES:
+        return []
+    return [slide] if signs_of_distress(evidence, key, slide) else []
+
+
+def _floor(evidence: Evidence, key: str) -> float | None:
+    """The least that a completion can earn, as far as the log shows."""
+    lowest = evidence.summary.metrics[key].min
+    if worst := evidence.optional(Role.MIN_REWARD):
+        return min(float(worst.values.min()), lowest, 0)
+    return 0 if lowest >= 0 else None
+
+
+def _outcome(fall: Fall) -> str:
     if fall.recovery:
         return f"had recovered by about step {fall.recovery:,}"
-    if fall.lasting > _MOSTLY_LOST:
-        return f"never recovered, ending near {number(late)}"
-    return f"recovered only in part, ending near {number(late)}"
+    return "never recovered" if fall.lasting > _MOSTLY_LOST else "recovered only in part"
 
 
-def _company(evidence: Evidence, fall: Fall) -> list[str]:
-    """Which of KL and the gradient norm ran far above their earlier level as the fall began."""
-    phrases = []
-    for role, name in ((Role.KL, "KL"), (Role.GRAD_NORM, "the gradient norm")):
-        if series := evidence.optional(role):
-            soon = fall.onset + _SOON * evidence.run.last_step
-            inside = series.between(fall.onset, min(fall.recovery or soon, soon)).values
-            earlier = series.between(0, fall.onset - 1).values
-            before = median(earlier[earlier > 0][-10:])
-            if before > 0 and (inside > _JUMP * before).sum() >= 2:
-                phrases.append(f"{name} up to {number(float(inside.max()))}")
-    return phrases
+def _explanation(evidence: Evidence, signs: list[Sign]) -> tuple[str, tuple[Remedy, ...]]:
+    sources = {sign.source for sign in signs}
+    if Source.UPDATES in sources:
+        return "The updates were probably too large, and threw the policy off.", _SMALLER_UPDATES
+    if sources:
+        means = "The policy itself got worse, so harder prompts or a failing reward do not explain it."
+        return means, (READ_COMPLETIONS, *_SMALLER_UPDATES)
+    watched = [name for role, name in _POLICY_MEASURES.items() if evidence.anywhere(role)]
+    if not watched:
+        return "The log has no measure of the policy to tell the cause by.", (_CHECK_DATA, *_SMALLER_UPDATES)
+    means = (
+        f"No sharp change came with it in {listed(watched)}. That points to harder prompts or a failing "
+        "reward, more than to the updates."
+    )
+    return means, (_CHECK_DATA, READ_COMPLETIONS)
 
 
 RULE = Rule(
@@ -71,14 +129,16 @@ RULE = Rule(
     "Collapse",
     REINFORCEMENT,
     check,
-    looks_for="A sustained fall of the reward from a level that it had held, far beyond its usual swings.",
-    means="If KL or the gradient norm jumped too, the updates were probably too large. If they stayed "
-    "calm, suspect harder data or a failing reward service.",
-    remedy="Go back to a checkpoint from before the fall. Lower `learning_rate` or `num_iterations`, or "
-    "raise `beta`.",
+    looks_for="A sustained fall of the reward, far beyond its usual swings, or a slide that takes most of "
+    "its height. Half as much will do if KL or the gradient norm jumps, length or entropy changes "
+    "severalfold, or an evaluation halves.",
+    means="With a jump in KL or the gradient norm, the updates were probably too large. With no change in "
+    "the policy's own measures, suspect harder prompts or a failing reward.",
+    remedies=(GO_BACK, *_SMALLER_UPDATES),
     thresholds={
         "share": (0.4, "the least fall, as a share of the gain until then"),
-        "sigmas": (10, "the least fall, in usual swings; less after clear gains, or if KL jumps too"),
+        "sigmas": (10, "the least fall, in usual swings; less after clear gains"),
+        "height": (0.7, "the least slide, as a share of the reward's height above its floor"),
     },
     effects=Effect.LOSES_GAINS,
     explains=(

@@ -1,10 +1,6 @@
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import READ_COMPLETIONS, WARM_UP_SUPERVISED, Tip
+from runcard.findings.rule import Finding, Limits, Rule, Severity
 from runcard.metrics import Meaning
 from runcard.metrics.roles import Kind, Role
 from runcard.wording import capital, listed, spelled
@@ -12,30 +8,27 @@ from runcard.wording import capital, listed, spelled
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
     evidence.finite(evidence.key(Role.REWARD), 5)
-    evidence.key(Role.FUNCTION)
-    functions = [evidence.vocabulary.meanings[key] for key in evidence.vocabulary.keys(Role.FUNCTION)]
+    functions = evidence.functions()
     dead = [function for function in functions if not _fired(evidence, function)]
     if not dead:
         return None
     names = listed([f"`{meaning.function}`" for meaning in dead], 10)
+    only_penalties = all(meaning.is_penalty for meaning in dead)
     return Finding(
-        Severity.NOTE if all(meaning.is_penalty for meaning in dead) else Severity.WARNING,
+        Severity.NOTE if only_penalties else Severity.WARNING,
         tuple(meaning.key for meaning in dead),
         (evidence.whole_run,),
         _gist(len(dead), len(functions)),
         f"{names} gave 0 or no score in every logged batch.",
+        means="The model never did what is punished here." if only_penalties else "",
+        remedies=(Tip("Nothing, if the penalty does fire on a bad example"),) if only_penalties else (),
     )
 
 
 def _fired(evidence: Evidence, function: Meaning) -> bool:
     """Scores of both signs can have a mean of 0, so the function's spread counts too."""
-    metrics, meanings = evidence.summary.metrics, evidence.vocabulary.meanings
-    spreads = [
-        key
-        for key in evidence.vocabulary.keys(Role.FUNCTION_STD)
-        if meanings[key].function == function.function
-    ]
-    logged = [metrics[key] for key in (function.key, *spreads) if key in metrics]
+    metrics = evidence.summary.metrics
+    logged = [metrics[key] for key in (function.key, evidence.spread_key(function)) if key in metrics]
     return any(metric.min != 0 or metric.max != 0 for metric in logged)
 
 
@@ -52,9 +45,11 @@ RULE = Rule(
     "Reward function never fired",
     (Kind.GRPO,),
     check,
-    looks_for="A reward function that is 0, or gives no score, in every logged batch.",
-    means="It taught the model nothing. Often its pattern is too strict, or the answer is cut off "
-    "before it. A penalty that is never triggered is harmless.",
-    remedy="Run the function on logged completions (`log_completions=True`). Give partial credit, or "
-    "teach the format by supervised training first.",
+    looks_for="A reward function that is 0, or gives no score, in every logged batch. A note for a penalty.",
+    means="It taught the model nothing. Often its pattern is too strict, or the answer is cut off before it.",
+    remedies=(
+        READ_COMPLETIONS,
+        Tip("Run the function on them"),
+        WARM_UP_SUPERVISED,
+    ),
 )

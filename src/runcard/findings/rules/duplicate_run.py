@@ -6,15 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    RELATED,
-    AcrossRuns,
-    Effect,
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import Tip
+from runcard.findings.rule import RELATED, AcrossRuns, Effect, Finding, Limits, Rule, Severity
 from runcard.metrics.roles import ANY_KIND, Role
 from runcard.model import Floats
 from runcard.wording import number
@@ -93,7 +86,7 @@ RULE = Rule(
     "their own noise.",
     means="They are copies, or the setting that was meant to differ never reached the trainer or had no "
     "effect. They are not independent samples.",
-    remedy="Check that the script passes the setting and the `seed` on to the trainer.",
+    remedies=(Tip("Check that the script passes the setting and the seed on to the trainer"),),
     thresholds={
         "gap": (0.1, "the largest mean gap, as a share of the curve's point-to-point jitter"),
     },

@@ -2,12 +2,8 @@ import numpy as np
 
 from runcard.analysis.shapes import ramp
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import ENTROPY_BONUS, LEARNING_RATE, TEMPERATURE, higher, lower
+from runcard.findings.rule import Finding, Limits, Rule, Severity
 from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.model import Series
 from runcard.wording import from_to
@@ -38,9 +34,14 @@ RULE = Rule(
     looks_for="Entropy that falls to a small share of where it began. A note if the reward improved.",
     means="The policy writes nearly the same completion every time. That matters if the reward has "
     "stalled short of its best.",
-    remedy="Set `entropy_coef` or `use_adaptive_entropy`, raise `temperature`, or lower `learning_rate`.",
+    remedies=(
+        higher(ENTROPY_BONUS),
+        higher(TEMPERATURE),
+        lower(LEARNING_RATE),
+    ),
     thresholds={
         "share": (0.1, "the share of its starting level"),
     },
     explains=("truncation", "no-signal"),
+    untold_beside=("collapse",),
 )

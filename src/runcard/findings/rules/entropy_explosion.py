@@ -3,12 +3,8 @@ import numpy as np
 from runcard.analysis.levels import end_window
 from runcard.analysis.shapes import ramp, rolling_mean
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import ENTROPY_BONUS, LEARNING_RATE, UPPER_CLIP, Tip, lower
+from runcard.findings.rule import Finding, Limits, Rule, Severity
 from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.wording import from_to
 
@@ -33,11 +29,16 @@ RULE = Rule(
     check,
     looks_for="Entropy that ends at several times its lowest sustained level.",
     means="The policy is drifting towards random text. The reward often falls soon after.",
-    remedy="Set `entropy_coef=0`, lower `epsilon_high` or `learning_rate`, and check for cut-off "
-    "completions.",
+    remedies=(
+        lower(ENTROPY_BONUS),
+        lower(UPPER_CLIP),
+        lower(LEARNING_RATE),
+        Tip("Check for cut-off completions"),
+    ),
     thresholds={
         "factor": (2.5, "the least ratio to the lowest level"),
         "rise": (0.5, "the least rise, in nats"),
     },
     explains=("truncation", "no-signal"),
+    untold_beside=("collapse",),
 )

@@ -3,15 +3,10 @@ import numpy as np
 from runcard.analysis.shapes import steps_of, sustained
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during
-from runcard.findings.rule import (
-    Effect,
-    Finding,
-    Limits,
-    NotChecked,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import Tip
+from runcard.findings.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
 from runcard.metrics.roles import ANY_KIND, Role
+from runcard.metrics.trainers import Trainer
 from runcard.model import Steps
 
 
@@ -54,8 +49,14 @@ RULE = Rule(
     "always 0.",
     means="No update reached the weights. No parameter may be trainable, or every token may be masked "
     "out of the loss.",
-    remedy="Count the trainable parameters (`model.print_trainable_parameters()`), and check "
-    "`mask_truncated_completions` and the library versions.",
+    remedies=(
+        Tip("Count the trainable parameters, and check the library versions"),
+        Tip(
+            "Keep cut-off completions in the loss",
+            {Trainer.TRL_GRPO: "mask_truncated_completions=False"},
+            needs_option=True,
+        ),
+    ),
     thresholds={
         "share": (0.2, "the least share of the run"),
     },

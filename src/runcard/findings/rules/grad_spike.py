@@ -1,19 +1,21 @@
+import numpy as np
+
 from runcard.analysis.levels import end_window
 from runcard.analysis.noise import median
 from runcard.analysis.spikes import FEWEST_POINTS, find_spikes
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import spike_finding
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-)
+from runcard.findings.remedies import GRADIENT_LIMIT, LEARNING_RATE, WARM_UP, higher, lower
+from runcard.findings.rule import Finding, Limits, Rule
 from runcard.metrics.roles import ANY_KIND, Role
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
     key = evidence.key(Role.GRAD_NORM)
     series = evidence.finite(key, FEWEST_POINTS)
+    # A batch of tied groups has next to no gradient, and would make every other look like a spike.
+    if tied := evidence.tied:
+        series = series.where(~np.isin(series.steps, tied.steps[tied.values == 1]))
     # Once most batches are solved, any that is not gives a "spike" no larger than the run's first gradients.
     opening = median(series.values[: max(end_window(len(series)), 3)])
     spikes = find_spikes(series, limits["factor"], least=3 * opening)
@@ -29,7 +31,11 @@ RULE = Rule(
     "the largest.",
     means="One batch pulled unusually hard. The norm is logged before clipping, so the update itself "
     "was probably bounded.",
-    remedy="If they recur or do harm, lower `learning_rate` or `max_grad_norm`, or lengthen `warmup_steps`.",
+    remedies=(
+        lower(LEARNING_RATE),
+        lower(GRADIENT_LIMIT),
+        higher(WARM_UP),
+    ),
     thresholds={
         "factor": (10, "the least ratio to the local median"),
     },

@@ -3,13 +3,8 @@ from runcard.analysis.noise import median
 from runcard.analysis.shapes import sustained
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-    Telling,
-)
+from runcard.findings.remedies import KL_WEIGHT, LEARNING_RATE, Tip, higher, lower
+from runcard.findings.rule import Finding, Limits, Rule, Severity, Telling
 from runcard.metrics.roles import REINFORCEMENT
 from runcard.wording import number
 
@@ -22,11 +17,8 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         return None
     span = (int(series.steps[found[0]]), int(series.steps[-1]))
     late = number(median(series.values[-max(end_window(len(series)), 3) :]), 2)
-    detail = ""
-    if found[0] == 0:
-        detail = "It was high in the first row already: the reference may not be the starting model."
     gist = f"KL stayed high {during(span, series)}, ending near {late}."
-    return Finding(Severity.NOTE if evidence.improved else Severity.WARNING, (key,), (span,), gist, detail)
+    return Finding(Severity.NOTE if evidence.improved else Severity.WARNING, (key,), (span,), gist)
 
 
 RULE = Rule(
@@ -37,8 +29,11 @@ RULE = Rule(
     looks_for="KL that reaches a high level and stays there to the end. A note if the reward improved.",
     means="The policy is far from its reference, and may have lost abilities that the reward does not "
     "measure.",
-    remedy="Evaluate on other tasks. Raise `beta` (`kl_coef` in PPO) or lower `learning_rate`. If it is "
-    "high from the start, merge any adapter first and set `disable_dropout=True`.",
+    remedies=(
+        Tip("Evaluate on other tasks"),
+        higher(KL_WEIGHT),
+        lower(LEARNING_RATE),
+    ),
     thresholds={
         "per_token": (1, "the level for a KL per token"),
         "per_response": (50, "the level for a KL summed over the response"),

@@ -1,12 +1,10 @@
 from runcard.analysis.spikes import FEWEST_POINTS, find_spikes
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import spike_finding
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-)
+from runcard.findings.remedies import LEARNING_RATE, Tip, lower
+from runcard.findings.rule import Finding, Limits, Rule
 from runcard.metrics.roles import REINFORCEMENT
+from runcard.metrics.trainers import Trainer
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
@@ -24,8 +22,10 @@ RULE = Rule(
     "largest.",
     means="The estimate is exponential in a log-ratio, so one rare token can dominate it. A lone spike "
     "often passes without damage.",
-    remedy="If they recur or do harm, lower `learning_rate`, bound the ratio with `delta`, or set "
-    "`beta=0` if the KL term itself drives them.",
+    remedies=(
+        lower(LEARNING_RATE),
+        Tip("Bound the policy ratio", {Trainer.TRL_GRPO: "delta"}, needs_option=True),
+    ),
     thresholds={
         "factor": (10, "the least ratio to the local median"),
         "least": (0.1, "the least height per token; a hundred times this per response"),

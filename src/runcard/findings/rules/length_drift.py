@@ -1,13 +1,14 @@
 from runcard.analysis.shapes import ramp
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-)
+from runcard.findings.lengths import is_empty, length_change
+from runcard.findings.remedies import READ_COMPLETIONS, Tip
+from runcard.findings.rule import Finding, Limits, Rule, Severity
 from runcard.metrics.roles import REINFORCEMENT, Role
-from runcard.wording import from_to
+from runcard.metrics.trainers import Trainer
+from runcard.wording import capital
+
+_GREW = "The policy may be running into loops, or the loss may punish long wrong answers too little."
+_SHRANK = "The policy may have stopped reasoning, because a short answer costs it little or nothing."
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
@@ -16,11 +17,18 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     low, high = sorted((metric.early.value, metric.late.value))
     if not evidence.moved(key) or high < limits["factor"] * low:
         return None
-    verb = "grew" if evidence.moved(key) > 0 else "shrank"
-    drift = f"Completions {verb} {from_to(metric.early.value, metric.late.value)} tokens"
-    if evidence.improved:
-        return Finding(Severity.NOTE, (key,), (ramp(lengths),), f"{drift}.")
-    return Finding(Severity.WARNING, (key,), (ramp(lengths),), f"{drift}, with no clear gain in reward.")
+    drift = capital(length_change(metric.early.value, metric.late.value))
+    if evidence.improved and not is_empty(metric.late.value):
+        harmless = "The reward rose meanwhile, so this is probably a part of what was learned."
+        return Finding(
+            Severity.NOTE, (key,), (ramp(lengths),), f"{drift}.", means=harmless, remedies=(READ_COMPLETIONS,)
+        )
+    if is_empty(metric.late.value) or evidence.moved(evidence.summary.headline):
+        gist = f"{drift}."
+    else:
+        gist = f"{drift}, with no clear gain in reward."
+    means = _GREW if evidence.moved(key) > 0 else _SHRANK
+    return Finding(Severity.WARNING, (key,), (ramp(lengths),), gist, means=means)
 
 
 RULE = Rule(
@@ -32,9 +40,20 @@ RULE = Rule(
     "too.",
     means="Without a gain in reward, this suggests repetition loops, empty answers, or a loss that "
     "favours one length.",
-    remedy='Read the completions. Try `loss_type="dapo"` or `"dr_grpo"`, or a length reward such as '
-    "`get_soft_overlong_punishment`.",
+    remedies=(
+        READ_COMPLETIONS,
+        Tip(
+            "Use a loss that favours no length",
+            {
+                Trainer.TRL_GRPO: 'loss_type="dr_grpo"',
+                Trainer.VERL: "actor_rollout_ref.actor.loss_agg_mode=seq-mean-token-sum-norm",
+            },
+            needs_option=True,
+        ),
+        Tip("Check whether the reward itself favours one"),
+    ),
     thresholds={
         "factor": (1.8, "the least ratio between the two lengths"),
     },
+    untold_beside=("collapse", "truncation"),
 )

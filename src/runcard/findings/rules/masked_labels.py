@@ -1,18 +1,15 @@
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Effect,
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import SEQUENCE_LIMIT, Tip, higher
+from runcard.findings.rule import Effect, Finding, Limits, Rule, Severity
 from runcard.metrics.roles import WITH_LOSS, Role
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    key = evidence.key(Role.LOSS)
+    key = evidence.key(Role.LOSS, training_only=True)
     losses, accuracy = evidence.finite(key, 3), evidence.optional(Role.TOKEN_ACCURACY)
     if losses.values.any() or (accuracy and accuracy.values.max() > 0):
+        return None
+    if evidence.pairs_far_apart:
         return None
     subject = "The loss and the token accuracy were" if accuracy else "The loss was"
     gist = f"{subject} exactly 0 from the first row on."
@@ -27,8 +24,10 @@ RULE = Rule(
     looks_for="A loss of exactly 0 from the very first row.",
     means="Probably every label is masked: the answer was cut off, or the marker of the response never "
     "matches. A loss that was NaN from the start looks the same.",
-    remedy="Raise `max_length`, and print the labels of one batch under `assistant_only_loss` or "
-    "`completion_only_loss`.",
+    remedies=(
+        Tip("Print the labels of one batch"),
+        higher(SEQUENCE_LIMIT),
+    ),
     effects=Effect.FAILS_RUN | Effect.VOIDS_VALUES,
     explains=("non-finite",),
 )

@@ -1,13 +1,10 @@
 from runcard.analysis.shapes import steps_of, sustained
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during, mean_over
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import Tip
+from runcard.findings.rule import Finding, Limits, Rule, Severity
 from runcard.metrics.roles import REINFORCEMENT
+from runcard.metrics.trainers import Trainer
 from runcard.wording import number
 
 
@@ -35,7 +32,18 @@ RULE = Rule(
     looks_for="A KL estimate that stays clearly below 0. Brief small negatives are noise.",
     means="A true KL cannot be negative, so the samples do not come from the policy as it is scored. "
     "The model can then earn reward from the penalty itself.",
-    remedy='Sample without `top_k`, `top_p` or a forced minimum length. In PPO, try `kl_estimator="k3"`.',
+    remedies=(
+        Tip("Sample without top-k, top-p or a forced minimum length"),
+        Tip(
+            "Use an estimate that cannot be negative",
+            {
+                Trainer.TRL_PPO: 'kl_estimator="k3"',
+                Trainer.VERL: "algorithm.kl_penalty=low_var_kl",
+                Trainer.OPENRLHF_RL: "--algo.kl.estimator=k3",
+            },
+            needs_option=True,
+        ),
+    ),
     thresholds={
         "per_token": (0.05, "how far below 0, for a KL per token"),
         "per_response": (1, "how far below 0, for a KL summed over the response"),

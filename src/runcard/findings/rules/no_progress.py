@@ -1,18 +1,21 @@
 import math
+from dataclasses import replace
 
+from runcard.analysis.noise import median
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    NotChecked,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import BATCH_SIZE, GROUP_SIZE, LEARNING_RATE, READ_COMPLETIONS, Tip, higher
+from runcard.findings.rule import Finding, Limits, NotChecked, Rule, Severity
 from runcard.metrics.roles import ANY_KIND, Role
 from runcard.wording import number
 
 # Under this, rounding to a power of ten would underflow.
 _SMALLEST_KL = 1e-300
+# A KL this many times the limit shows that the updates were not too small.
+_MOVED = 10
+_TOO_SMALL = (
+    "The updates were too small. A common cause is LoRA at a learning rate meant for full fine-tuning."
+)
+_NOWHERE = "The policy moved, but not towards more reward. The reward may be too noisy, or out of reach."
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
@@ -28,9 +31,14 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     detail = f"The learning rate peaked at {number(float(rate.values.max()))}." if rate else ""
     if kl and _SMALLEST_KL < kl.values.max() < limits["kl"]:
         gist = f"KL never passed {_rounded_up(float(kl.values.max()))}, so the policy hardly moved."
-        return Finding(Severity.WARNING, (key,), (evidence.whole_run,), gist, detail)
+        return Finding(Severity.WARNING, (key,), (evidence.whole_run,), gist, detail, means=_TOO_SMALL)
     gist = "The headline metric did not change by enough to matter."
-    return Finding(Severity.WARNING, (key,), (evidence.whole_run,), gist, detail, restates_verdict=True)
+    finding = Finding(Severity.WARNING, (key,), (evidence.whole_run,), gist, detail, restates_verdict=True)
+    if kl and median(kl.values) >= _MOVED * limits["kl"]:
+        return replace(
+            finding, means=_NOWHERE, remedies=(READ_COMPLETIONS, higher(GROUP_SIZE), higher(BATCH_SIZE))
+        )
+    return finding
 
 
 def _rounded_up(value: float) -> str:
@@ -46,11 +54,15 @@ RULE = Rule(
     looks_for="A headline metric that is flat: the log is long enough to rule out a change that matters.",
     means="The updates were too small or pointed nowhere. A common cause is LoRA run at a learning rate "
     "meant for full fine-tuning.",
-    remedy="Raise `learning_rate` (LoRA usually wants ten times more), train more layers "
-    '(`target_modules="all-linear"`), or use a larger batch.',
+    remedies=(
+        higher(LEARNING_RATE),
+        higher(BATCH_SIZE),
+        Tip("With LoRA, train all linear layers, at about ten times the rate of full fine-tuning"),
+    ),
     thresholds={
         "kl": (0.005, "the KL under which the policy is said to have hardly moved"),
     },
     explained_by=("masked-labels", "non-finite", "no-signal", "frozen-weights", "preference-stuck"),
+    names_its_metric=True,
     dropped_once_explained=True,
 )

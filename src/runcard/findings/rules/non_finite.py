@@ -3,15 +3,10 @@ import numpy as np
 from runcard.analysis.shapes import Span, steps_of, stretches
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during
-from runcard.findings.rule import (
-    Effect,
-    Finding,
-    Limits,
-    NotChecked,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import LEARNING_RATE, Tip, lower
+from runcard.findings.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
 from runcard.metrics.roles import ANY_KIND, Role
+from runcard.metrics.trainers import Trainer
 from runcard.wording import listed, number, percent
 
 # NaN in these means that training itself broke down.
@@ -22,6 +17,9 @@ _LASTING_ROWS = 3
 _MOST_SPANS = 50
 # A loss under this share of its first value, or under this level, may honestly have reached 0.
 _CONVERGED_SHARE, _CONVERGED_LEVEL = 0.05, 0.01
+_LASTING = "The weights are probably ruined from there on, or every update is being skipped."
+_SKIPPED = "Training went on, so those updates were probably skipped. A few such steps are ordinary in fp16."
+_ONLY_MEASURED = "Only a measurement is hit, as when a batch has no token left to average over."
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
@@ -47,15 +45,24 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         if losses and losses.values[-1] == 0:
             detail += " The loss reads 0 there, which is how the Trainer's filter shows NaN."
         gist = f"`{key}` was NaN or infinite {during(spans[-1], series)}."
-        return Finding(Severity.ERROR, broken, (spans[-1],), gist, detail.strip(), _cost(evidence, spans[-1]))
+        cost = _cost(evidence, spans[-1])
+        return Finding(Severity.ERROR, broken, (spans[-1],), gist, detail.strip(), cost, means=_LASTING)
     if len(spans) == 1:
         where = during(spans[0], series)
     else:
         where = f"in {count:,} of {len(series):,} rows, first at step {spans[0][0]:,}"
     frequent = count > max(limits["share"] * len(series), 1) or count == len(series)
-    severity = Severity.WARNING if frequent else Severity.NOTE
+    gist = f"`{key}` was NaN or infinite {where}."
+    meaning = evidence.vocabulary.meanings[key]
+    skipped = meaning.role in _VITAL and not meaning.split
     return Finding(
-        severity, broken, tuple(spans[:_MOST_SPANS]), f"`{key}` was NaN or infinite {where}.", detail
+        Severity.WARNING if frequent else Severity.NOTE,
+        broken,
+        tuple(spans[:_MOST_SPANS]),
+        gist,
+        detail,
+        means=_SKIPPED if skipped else _ONLY_MEASURED,
+        remedies=() if skipped and frequent else (Tip("Look at the data of those steps, if it recurs"),),
     )
 
 
@@ -74,6 +81,8 @@ def _hidden_by_filter(evidence: Evidence) -> Finding | None:
     losses, gradients = evidence.optional(Role.LOSS), evidence.optional(Role.GRAD_NORM)
     if not losses or not losses.values.any() or (gradients and gradients.values[-1] > 0):
         return None
+    if evidence.pairs_far_apart:
+        return None
     last = int(np.flatnonzero(losses.values)[-1])
     before = float(losses.values[last])
     zeros = len(losses) - last - 1
@@ -84,7 +93,9 @@ def _hidden_by_filter(evidence: Evidence) -> Finding | None:
         f"The loss dropped from {number(before)} to exactly 0 {during(span, losses)}, "
         "which is how the Trainer logs NaN (inferred)."
     )
-    return Finding(Severity.ERROR, (evidence.key(Role.LOSS),), (span,), gist, cost=_cost(evidence, span))
+    return Finding(
+        Severity.ERROR, (evidence.key(Role.LOSS),), (span,), gist, cost=_cost(evidence, span), means=_LASTING
+    )
 
 
 def _cost(evidence: Evidence, broken: Span) -> str:
@@ -103,12 +114,21 @@ RULE = Rule(
     "drops to exactly 0 and stays there.",
     means="If it lasts, the weights are probably ruined or every update is being skipped. A few skipped "
     "steps are ordinary in fp16.",
-    remedy="Use `bf16=True`, try another `attn_implementation`, and set `logging_nan_inf_filter=False` "
-    "to see the true loss. Restart from before the first NaN.",
+    remedies=(
+        Tip(
+            "Train in bf16",
+            {Trainer.HUGGING_FACE: "bf16=True", Trainer.LIGHTNING: 'precision="bf16-mixed"'},
+            needs_option=True,
+        ),
+        Tip("Log the true loss", {Trainer.HUGGING_FACE: "logging_nan_inf_filter=False"}, needs_option=True),
+        lower(LEARNING_RATE),
+        Tip("Try another attention implementation"),
+    ),
     thresholds={
         "share": (0.05, "the share of rows above which passing NaNs are a warning"),
     },
     effects=Effect.FAILS_RUN | Effect.VOIDS_VALUES,
     explains=("kl-spike", "grad-spike", "loss-spike", "frozen-weights", "collapse", "entropy-collapse"),
+    names_its_metric=True,
     explains_from=Severity.ERROR,
 )

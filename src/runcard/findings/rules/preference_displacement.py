@@ -1,12 +1,9 @@
 from runcard.analysis.shapes import ramp
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import LEARNING_RATE, PREFERENCE_BETA, Tip, higher, lower
+from runcard.findings.rule import Finding, Limits, Rule, Severity
 from runcard.metrics.roles import Kind, Role
+from runcard.metrics.trainers import Trainer
 from runcard.wording import from_to
 
 
@@ -33,8 +30,16 @@ RULE = Rule(
     looks_for="A reward of the chosen answers that clearly falls while the margin grows.",
     means="The model is making both answers less likely. A moderate fall is routine; a large one can "
     "move probability to answers that neither side wanted.",
-    remedy="Raise `beta`, lower `learning_rate`, drop near-identical pairs, or add a supervised term: "
-    '`loss_type=["sigmoid", "sft"]`.',
+    remedies=(
+        higher(PREFERENCE_BETA),
+        lower(LEARNING_RATE),
+        Tip("Drop near-identical pairs"),
+        Tip(
+            "Add a supervised term",
+            {Trainer.TRL_DPO: 'loss_type=["sigmoid", "sft"]', Trainer.OPENRLHF: "--model.nll_loss_coef"},
+            needs_option=True,
+        ),
+    ),
     thresholds={
         "fall": (0.5, "the least fall of `rewards/chosen`"),
         "severe": (3, "the fall at which it is a warning"),

@@ -1,12 +1,6 @@
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Effect,
-    Finding,
-    Limits,
-    NotChecked,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import LEARNING_RATE, SEQUENCE_LIMIT, Tip, higher
+from runcard.findings.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
 from runcard.metrics.roles import Kind, Role
 from runcard.wording import number, percent
 
@@ -16,16 +10,25 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     margins, late = evidence.finite(key, 10), evidence.summary.metrics[key].late.value
     if not margins.values.any():
         return Finding(
-            Severity.ERROR, (key,), (evidence.whole_run,), "The reward margin was exactly 0 throughout."
+            Severity.ERROR,
+            (key,),
+            (evidence.whole_run,),
+            "The reward margin was exactly 0 throughout.",
+            means="`beta` may be 0, the reference may share the policy's weights, or no answer token is "
+            "scored.",
+            remedies=(
+                Tip("Check that `beta` is above 0, and load the reference separately"),
+                higher(SEQUENCE_LIMIT),
+            ),
         )
-    accuracy = evidence.optional(Role.PREFERENCE_ACCURACY)
+    accuracy = evidence.anywhere(Role.PREFERENCE_ACCURACY)
     if not accuracy:
-        raise NotChecked("`rewards/accuracies` is not logged")
+        raise NotChecked(evidence.vocabulary.why_missing(Role.PREFERENCE_ACCURACY))
     ranked = float(accuracy.values[-len(accuracy) // 3 :].mean())
     if abs(late) > limits["margin"] or ranked > limits["accuracy"]:
         return None
     gist = (
-        f"The reward margin ended at {number(late)}, and only {percent(ranked)} of late training pairs "
+        f"The reward margin ended at {number(late)}, and only {percent(ranked)} of late pairs "
         "were ranked rightly."
     )
     return Finding(
@@ -39,10 +42,11 @@ RULE = Rule(
     (Kind.PREFERENCE,),
     check,
     looks_for="A reward margin that stays at or near 0, with preference accuracy no better than chance.",
-    means="The policy has not moved from its reference. At exactly 0, `beta` may be 0, or the reference "
-    "may share the policy's weights.",
-    remedy="Set `beta` near 0.1, load `ref_model` separately, check the trainable parameters and "
-    "`max_length`, or raise `learning_rate`.",
+    means="The policy has hardly moved from its reference.",
+    remedies=(
+        Tip("Count the trainable parameters"),
+        higher(LEARNING_RATE),
+    ),
     thresholds={
         "margin": (0.01, "the margin under which nothing was learned"),
         "accuracy": (0.55, "the accuracy that still counts as chance"),

@@ -1,17 +1,20 @@
 from runcard.analysis.shapes import ramp
 from runcard.findings.evidence import Evidence
+from runcard.findings.phrases import journey
+from runcard.findings.remedies import PAY_FORMAT_IF_RIGHT, READ_COMPLETIONS, Tip
 from runcard.findings.rule import Finding, Limits, NotChecked, Rule, Severity
+from runcard.metrics import Meaning
+from runcard.metrics.functions import pays_for_form
 from runcard.metrics.roles import REINFORCEMENT, Role
-from runcard.wording import from_to, listed
+from runcard.metrics.trainers import Trainer
+from runcard.wording import listed
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    total, metrics = evidence.key(Role.REWARD), evidence.summary.metrics
+    total = evidence.key(Role.REWARD, training_only=True)
     evidence.finite(total, 20)
-    functions, held_out = (
-        evidence.vocabulary.keys(Role.FUNCTION),
-        evidence.vocabulary.keys(Role.REWARD, evaluation=True),
-    )
+    functions = evidence.vocabulary.keys(Role.FUNCTION)
+    held_out = evidence.vocabulary.keys(Role.REWARD, evaluation=True)
     if len(functions) < 2 and not held_out:
         raise NotChecked("it needs several reward functions, or an evaluation reward")
     if evidence.moved(total) <= 0:
@@ -27,17 +30,22 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     fallen = [evidence.vocabulary.meanings[key] for key in functions + held_out if sacrificed(key)]
     if not fallen:
         return None
-    fallen.sort(key=lambda meaning: meaning.is_shaping)
+    fallen.sort(key=_may_give_way)
     main, *others = fallen
-    journey = from_to(metrics[main.key].early.value, metrics[main.key].late.value)
     other_keys = listed([f"`{other.key}`" for other in others])
     return Finding(
-        Severity.NOTE if main.is_shaping else Severity.WARNING,
+        Severity.NOTE if _may_give_way(main) else Severity.WARNING,
         (*(meaning.key for meaning in fallen), total),
         (ramp(evidence.finite(main.key)),),
-        f"While the total reward rose, `{main.function or main.key}` fell {journey}.",
+        f"While the total reward rose, `{main.function or main.key}` fell {journey(evidence, main.key)}.",
         f"So did {other_keys}." if others else "",
+        means="Form gave way to the task, which is usually what was meant." if _may_give_way(main) else "",
+        remedies=(READ_COMPLETIONS,) if _may_give_way(main) else (),
     )
+
+
+def _may_give_way(function: Meaning) -> bool:
+    return function.is_shaping or pays_for_form(function.function)
 
 
 RULE = Rule(
@@ -45,13 +53,20 @@ RULE = Rule(
     "One reward rose at the cost of another",
     REINFORCEMENT,
     check,
-    looks_for="The total reward rises while one of its functions, or the evaluation reward, clearly falls.",
+    looks_for="The total reward rises while one of its functions, or the evaluation reward, clearly falls. "
+    "A note if that function is for format or length.",
     means="An easy reward may be crowding out the real one. Curves can only suggest reward hacking; the "
     "completions would show it.",
-    remedy="Read the completions. Change `reward_weights`, pay for format only with a right answer, or "
-    'try `multi_objective_aggregation="normalize_then_sum"`.',
+    remedies=(
+        READ_COMPLETIONS,
+        Tip("Weigh the functions otherwise", {Trainer.TRL_GROUPED: "reward_weights"}),
+        PAY_FORMAT_IF_RIGHT,
+    ),
     thresholds={
         "share": (0.05, "the least weighted fall, as a share of the total's gain"),
     },
+    explained_by=("reward-hacking",),
+    untold_beside=("overfitting",),
+    names_its_metric=True,
     explains=("length-drift", "truncation"),
 )

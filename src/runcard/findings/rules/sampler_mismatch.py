@@ -1,13 +1,10 @@
 from runcard.analysis.shapes import steps_of, sustained
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during, mean_over
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import Tip
+from runcard.findings.rule import Finding, Limits, Rule, Severity
 from runcard.metrics.roles import REINFORCEMENT, Role
+from runcard.metrics.trainers import Trainer
 from runcard.wording import number
 
 # For each measure of the gap: its limit as a share of that in log-probability, its ordinary value, its words.
@@ -21,14 +18,14 @@ _GAPS = {
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
     evidence.finite(evidence.key(*_GAPS, Role.IMPORTANCE), 3)
     for role, (share, ordinary, words) in _GAPS.items():
-        gap = evidence.optional(role)
+        gap = evidence.anywhere(role)
         if gap and (found := sustained(gap.values >= share * limits["gap"], 0.1, fewest=3, purity=0.6)):
             span = steps_of(gap, found)
             gist = f"{words.format(number(mean_over(gap, span)))} {during(span, gap)}."
             return Finding(
                 Severity.WARNING, (evidence.key(role),), (span,), gist, f"About {ordinary} is ordinary."
             )
-    ratio = evidence.optional(Role.IMPORTANCE)
+    ratio = evidence.anywhere(Role.IMPORTANCE)
     if ratio and (found := sustained(ratio.values <= limits["ratio"], 0.2, fewest=5, purity=0.7)):
         span = steps_of(ratio, found)
         gist = (
@@ -48,10 +45,24 @@ RULE = Rule(
     "importance ratio far under 1.",
     means="The engine may hold stale weights or differ in precision, or the correction is masking long "
     "completions.",
-    remedy='Compare with `use_vllm=False`. Try `vllm_importance_sampling_mode="token_truncate"`, '
-    "`top_p=1.0` or `cast_lm_head_to_fp32=True`.",
+    remedies=(
+        Tip("Check that the engine gets the new weights, in the same precision"),
+        Tip(
+            "Compare with a run that samples in the trainer",
+            {Trainer.TRL_GROUPED: "use_vllm=False"},
+            needs_option=True,
+        ),
+        Tip(
+            "Correct token by token",
+            {
+                Trainer.TRL_GRPO: 'vllm_importance_sampling_mode="token_truncate"',
+                Trainer.VERL: "algorithm.rollout_correction.rollout_is=token",
+            },
+            needs_option=True,
+        ),
+    ),
     thresholds={
-        "gap": (0.05, "the least mean gap in log-probability"),
+        "gap": (0.05, "the least mean gap in log-probability; 0.4 of it in probability or as a KL"),
         "ratio": (0.75, "the mean ratio under which too much is dropped"),
     },
 )

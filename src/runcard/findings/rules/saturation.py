@@ -1,12 +1,8 @@
 from runcard.analysis.shapes import rolling_mean, steps_of, sustained
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during, mean_over
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import HARDER_PROMPTS, STOP_EARLIER, Tip
+from runcard.findings.rule import Finding, Limits, Rule, Severity
 from runcard.metrics.roles import Kind, Role
 from runcard.wording import number, percent
 
@@ -18,7 +14,7 @@ _NEARLY_ALL_TIED, _NEARLY_ALL_RIGHT = 0.9, 0.995
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
     if evidence.vocabulary.kind == Kind.PREFERENCE:
         return _pairs_separated(evidence, limits)
-    key = evidence.key(Role.REWARD_STD, Role.TIED)
+    key = evidence.key(Role.REWARD_STD, Role.TIED, training_only=True)
     series = evidence.finite(key, 10)
     if not evidence.improved:
         return None
@@ -60,8 +56,19 @@ def _pairs_separated(evidence: Evidence, limits: Limits) -> Finding | None:
     if not found or found[1] < _THE_END * len(accuracy):
         return None
     span = steps_of(accuracy, found)
-    gist = f"The model ranked nearly every training pair rightly {during(span, accuracy)}."
-    return Finding(Severity.WARNING if found[0] < len(accuracy) / 2 else Severity.NOTE, (key,), (span,), gist)
+    gist = f"The model ranked nearly every pair rightly {during(span, accuracy)}"
+    if evidence.pairs_far_apart:
+        gist += f", by a margin of {number(evidence.summary.metrics[evidence.key(Role.MARGIN)].late.value)}"
+        gist += " at the end"
+    return Finding(
+        Severity.WARNING if found[0] < len(accuracy) / 2 else Severity.NOTE,
+        (key,),
+        (span,),
+        f"{gist}.",
+        means="The pairs are trivial to tell apart, perhaps by length or style alone. The loss is then near "
+        "0, and further steps teach little.",
+        remedies=(Tip("Use harder pairs"), STOP_EARLIER, Tip("Check the gain on real generations")),
+    )
 
 
 RULE = Rule(
@@ -72,11 +79,14 @@ RULE = Rule(
     looks_for="After real gains, the spread of rewards shrinks to a small share of what it was and stays "
     "there; or preference accuracy stays at 1.",
     means="The model has mastered these prompts as far as the reward can tell, and further steps buy little.",
-    remedy="Stop earlier (`max_steps`), or move to harder prompts or a stricter reward. Check on "
-    "held-out data that the gain is real.",
+    remedies=(
+        STOP_EARLIER,
+        HARDER_PROMPTS,
+        Tip("Check on held-out data that the gain is real"),
+    ),
     thresholds={
         "spread": (0.12, "the share of its widest level under which the spread counts as small"),
         "share": (0.2, "the least share of the run"),
     },
-    explains=("entropy-collapse",),
+    explains=("entropy-collapse", "no-progress"),
 )

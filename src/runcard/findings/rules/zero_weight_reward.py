@@ -1,17 +1,13 @@
 from runcard.findings.evidence import Evidence
-from runcard.findings.rule import (
-    Finding,
-    Limits,
-    NotChecked,
-    Rule,
-    Severity,
-)
+from runcard.findings.remedies import Tip
+from runcard.findings.rule import Finding, Limits, NotChecked, Rule, Severity
 from runcard.metrics.roles import Kind, Role
+from runcard.metrics.trainers import Trainer
 from runcard.wording import capital, counted, listed
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    evidence.key(Role.FUNCTION)
+    evidence.key(Role.FUNCTION, training_only=True)
     if all(weight is None for weight in evidence.summary.weights.values()):
         raise NotChecked("the weights cannot be recovered from this log")
     meanings = [evidence.vocabulary.meanings[key] for key in evidence.vocabulary.keys(Role.FUNCTION)]
@@ -37,5 +33,6 @@ RULE = Rule(
     looks_for="A reward function that is logged but adds nothing to the reward, by an exact fit of the "
     "reward to its parts.",
     means="It is watched, not trained on. That is fine if it was meant.",
-    remedy="If it should count, change `reward_weights`.",
+    remedies=(Tip("If it should count, give it a weight", {Trainer.TRL_GROUPED: "reward_weights"}),),
+    untold_beside=("reward-hacking",),
 )

@@ -1,0 +1,104 @@
+"""What else went wrong while the reward fell. Each sign is evidence that the fall was no chance."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from runcard.analysis.falls import Fall
+from runcard.analysis.noise import median
+from runcard.analysis.shapes import rolling_median
+from runcard.findings.evidence import Evidence
+from runcard.findings.lengths import length_change
+from runcard.findings.measures import evaluation_scores, name_of
+from runcard.metrics.roles import Role
+from runcard.model import Series
+from runcard.wording import from_to, number
+
+# Signs count from the onset to the lowest point, and for at least this share of the run.
+_SOON = 0.12
+# How many times its earlier level, or how small a part of it, each must become.
+_JUMP, _LENGTH_FACTOR, _ENTROPY_FACTOR, _SCORE_FACTOR = 15, 2, 3, 2
+# KL starts at 0, so it grows many times over in any run.
+_LEAST_KL = 0.1
+_EARLIER_POINTS, _FEWEST_WITHIN = 10, 5
+
+
+class Source(Enum):
+    UPDATES = auto()
+    TEXT = auto()
+    EVALUATION = auto()
+
+
+@dataclass(frozen=True)
+class Sign:
+    source: Source
+    key: str
+    # A clause, in lower case.
+    words: str
+
+
+def signs_of_distress(evidence: Evidence, fallen: str, fall: Fall) -> list[Sign]:
+    soon = max(fall.onset + _SOON * evidence.run.last_step, fall.lowest_step)
+    # The trouble began at some time after the last sound value, which may lie far back in an evaluation.
+    steps = evidence.finite(fallen).steps
+    span = (int(steps[steps < fall.onset][-1]) + 1, min(fall.recovery or math.inf, soon))
+    signs = [
+        _length(evidence, span),
+        _jump(evidence, Role.KL, "KL", span, _LEAST_KL),
+        _jump(evidence, Role.GRAD_NORM, "the gradient norm", span, 0),
+        _entropy(evidence, span),
+        None if evidence.is_evaluation(fallen) else _evaluation(evidence, span),
+    ]
+    return [sign for sign in signs if sign]
+
+
+def _level_before(series: Series, step: float) -> float:
+    earlier = series.values[series.steps < step]
+    return median(earlier[earlier > 0][-_EARLIER_POINTS:])
+
+
+def _jump(evidence: Evidence, role: Role, name: str, span: tuple[int, float], least: float) -> Sign | None:
+    series = evidence.optional(role)
+    if not series:
+        return None
+    inside, before = series.between(*span).values, _level_before(series, span[0])
+    if not before > 0 or (inside > max(_JUMP * before, least)).sum() < 2:
+        return None
+    return Sign(Source.UPDATES, evidence.key(role), f"{name} reached {number(float(inside.max()))}")
+
+
+def _shift(series: Series | None, span: tuple[int, float], factor: float) -> tuple[float, float] | None:
+    """The level before the span and the furthest held within it, if they are `factor` apart."""
+    if not series:
+        return None
+    inside = series.between(span[0], math.inf).values[: max(len(series.between(*span)), _FEWEST_WITHIN)]
+    if len(inside) < 3:
+        return None
+    before, held = _level_before(series, span[0]), rolling_median(inside, 3)
+    if held.min() * factor <= before:
+        return before, float(held.min())
+    return (before, float(held.max())) if held.max() >= before * factor else None
+
+
+def _length(evidence: Evidence, span: tuple[int, float]) -> Sign | None:
+    shift = _shift(evidence.anywhere(Role.LENGTH), span, _LENGTH_FACTOR)
+    return Sign(Source.TEXT, evidence.key(Role.LENGTH), length_change(*shift)) if shift else None
+
+
+def _entropy(evidence: Evidence, span: tuple[int, float]) -> Sign | None:
+    shift = _shift(evidence.anywhere(Role.ENTROPY), span, _ENTROPY_FACTOR)
+    if not shift:
+        return None
+    verb = "rose" if shift[1] > shift[0] else "fell"
+    return Sign(Source.TEXT, evidence.key(Role.ENTROPY), f"entropy {verb} {from_to(*shift)}")
+
+
+def _evaluation(evidence: Evidence, span: tuple[int, float]) -> Sign | None:
+    for score in evaluation_scores(evidence):
+        series = evidence.finite(score.key)
+        earlier, inside = series.values[series.steps < span[0]], series.between(*span).values
+        # Every earlier score must be far higher, or a small test set would do this by chance.
+        if len(earlier) and len(inside) and 0 <= inside[-1] * _SCORE_FACTOR < earlier[-2:].min():
+            words = f"{name_of(score)} fell {from_to(float(earlier[-1]), float(inside[-1]))}"
+            return Sign(Source.EVALUATION, score.key, words)
+    return None
