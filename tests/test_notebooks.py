@@ -76,6 +76,13 @@ def test_trainings_are_runs_a_resume_joins_and_an_error_is_the_crash(tmp_path):
     ]
 
 
+def test_a_next_stage_with_one_row_is_no_resume_of_a_finished_one(tmp_path):
+    grpo = table(["Step", "Training Loss", "reward"], [(50, 0, 0.5)], 50, 400)
+    run = only_run(write(tmp_path / "a.ipynb", notebook([losses(range(1, 61), 60)], [grpo])))
+    assert (run["kind"], run["last_step"], run["resumed_at"]) == ("supervised", 60, [])
+    assert "one other start from scratch" in run["warnings"][0]
+
+
 def test_printed_rows_count_with_a_table_and_without(tmp_path):
     rows = printed(*({"loss": 1 / step, "grad_norm": step, "epoch": step / 4} for step in (2, 4)))
     assert history(write(tmp_path / "a.ipynb", notebook([rows, losses([2, 4], 4)])))["grad_norm"] == {

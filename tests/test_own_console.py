@@ -84,6 +84,22 @@ def test_runs_that_print_at_once_are_told_apart_by_their_labels(tmp_path):
     assert sorted(run["metrics"]["loss"]["last"] for run in check(tmp_path)["runs"]) == [0.75, 10.75]
 
 
+@pytest.mark.parametrize(
+    ("second", "runs"),
+    [
+        ("step {}/30 reward=0.{}5", [("supervised", 100, 100), ("grpo", 30, 30)]),
+        ("step {}/30 policy_entropy=0.{}5", [("supervised", 100, 100), ("other", 30, 30)]),
+        ("step {}/100 grad_norm=0.{}5", [("supervised", 100, 100)]),
+    ],
+    ids=["another kind", "another total", "another metric"],
+)
+def test_a_stage_that_shares_no_name_with_the_first_is_a_run_of_its_own(tmp_path, second, runs):
+    lines = [f"step {step}/100 loss={9 / step:.3f}" for step in range(10, 101, 10)]
+    lines += [second.format(step, step) for step in range(1, 31)]
+    found = check(write(tmp_path / "a.log", "\n".join(lines) + "\n"))["runs"]
+    assert [(run["kind"], run["last_step"], run["planned_steps"]) for run in found] == runs
+
+
 def test_a_cut_off_number_is_left_out_but_a_whole_one_is_not(tmp_path):
     path = log(tmp_path, "step {step} loss={loss}", end="")
     assert history(tmp_path)["loss"] == LOSSES

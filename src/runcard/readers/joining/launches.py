@@ -23,8 +23,11 @@ def from_appended_rows(rows: Rows) -> list[Run]:
     return trainings(list(launches_in(rows).values()))
 
 
-def launches_in(rows: Rows) -> dict[range, Run]:
-    """By the positions of their rows. A step that goes back starts a new launch."""
+def launches_in(rows: Rows, *, printed: bool = False) -> dict[range, Run]:
+    """By the positions of their rows. A step that goes back starts a new launch.
+
+    Rows that were `printed` are surely in order of time, which those of a table need not be.
+    """
     steps = _column(rows, "step")
     everything = range(len(rows))
     starts = _going_back(steps, np.isfinite(steps))
@@ -33,7 +36,8 @@ def launches_in(rows: Rows) -> dict[range, Run]:
     epochs = _column(rows, "epoch")
     if all(epochs[start] > epochs[start - 1] for start in starts) and np.nanmin(np.diff(epochs)) >= 0:
         return {everything: _counted_through(rows, steps, starts)}
-    spans = [range(start, end) for start, end in pairwise([0, *_launch_starts(rows, steps), len(rows)])]
+    bounds = [0, *_launch_starts(rows, steps, printed), len(rows)]
+    spans = [range(start, end) for start, end in pairwise(bounds)]
     return {span: from_rows(rows[span.start : span.stop]) for span in spans}
 
 
@@ -47,12 +51,14 @@ def _going_back(steps: Floats, among: Flags) -> list[int]:
     return starts
 
 
-def _launch_starts(rows: Rows, steps: Floats) -> list[int]:
+def _launch_starts(rows: Rows, steps: Floats, printed: bool) -> list[int]:
     """Training rows decide, since an evaluation may be logged late."""
     evaluations = np.array([_is_evaluation_row(row) for row in rows])
     training = np.isfinite(steps) & (~evaluations | evaluations.all())
     starts = _going_back(steps, training)
-    if not starts or not _logs_a_step_twice(rows, steps):
+    # A second stage of training may share no key with the first.
+    two_stages = printed and len(starts) == 1
+    if not starts or not (two_stages or _logs_a_step_twice(rows, steps)):
         return []
     count = int(training.sum())
     from_the_start = (steps[starts] <= steps[training][0]).all()

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from runcard.hyperparameters import filled_in
-from runcard.metrics import is_evaluation
+from runcard.metrics import is_evaluation, vocabulary_of
+from runcard.metrics.roles import Kind
 from runcard.metrics.spelling import closing_keys
 from runcard.model import Run, Series, warned
 from runcard.readers.rows.columns import run_of, series_of
@@ -78,7 +79,24 @@ def _starts_afresh(earlier: Run, later: Run) -> bool:
     if earlier.step_name != later.step_name:
         return True
     shared = _trained_in_both(earlier, later)
+    if _is_next_stage(earlier, later) and (not shared or is_finished(earlier)):
+        return True
     return bool(shared) and all(_from_the_start(earlier.series[key], later.series[key]) for key in shared)
+
+
+def _is_next_stage(earlier: Run, later: Run) -> bool:
+    """Such as reinforcement learning after fine-tuning, with a count of steps of its own."""
+    kinds = {_trained_kind(earlier), _trained_kind(later)}
+    plans = {earlier.planned_steps, later.planned_steps}
+    other_kind = len(kinds) > 1 and Kind.OTHER not in kinds
+    other_plan = len(plans) > 1 and None not in plans and not _trained_in_both(earlier, later)
+    if not (other_kind or other_plan) or all(map(is_evaluation, later.series)):
+        return False
+    return min(int(series.steps[0]) for series in later.series.values()) <= earlier.last_step
+
+
+def _trained_kind(run: Run) -> Kind:
+    return vocabulary_of(tuple(key for key in run.series if not is_evaluation(key))).kind
 
 
 def _from_the_start(old: Series, new: Series) -> bool:

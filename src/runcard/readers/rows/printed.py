@@ -53,7 +53,7 @@ def _launches(tables: list[_Table], text: str, other_stream: str) -> list[Run]:
     parts: list[tuple[_Table, list[Printed], Run]] = []
     for table in tables:
         rows = [{k: v for k, v in each.row.items() if k not in _PROGRESS} for each in table.printed]
-        for span, run in launches_in(with_steps(rows)).items():
+        for span, run in launches_in(with_steps(rows), printed=True).items():
             parts.append((table, table.printed[span.start : span.stop], run))
     private = frozenset(identifying_words([text[:_SEARCHED_CHARACTERS], other_stream[:_SEARCHED_CHARACTERS]]))
     launches = []
