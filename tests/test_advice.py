@@ -37,7 +37,8 @@ def trl_run(folder, columns, **settings):
     [
         ({"kl": JUMP}, "updates were probably too large", "harder prompts"),
         ({"kl": KL}, "No sharp change came with it in KL and length", "too large"),
-        ({LENGTH: path((60, 200), (62, 1))}, "The policy itself got worse", "too large"),
+        ({LENGTH: path((60, 200), (62, 1))}, "The policy itself changed", "too large"),
+        ({"objective__kl": line(0, 120)}, "already far from its reference", "harder prompts"),
     ],
 )
 def test_the_evidence_chooses_the_explanation(tmp_path, columns, said, unsaid):
@@ -115,3 +116,9 @@ def test_a_function_has_one_early_value_on_its_page(tmp_path):
     early = only_run(EXAMPLES / "reasoning")["metrics"]["rewards/cosine_scaled_reward"]["early"]
     shown = re.findall(r"(?:[ ]rewards/| )cosine_scaled_reward +(?:1 +)?(0\.\d+)", text)
     assert len(shown) >= 2 and set(shown) == {f"{early:.3f}"}
+
+
+@pytest.mark.parametrize(("key", "marked"), [("kl", False), ("actor__token_kl__mean", True)])
+def test_a_finding_that_rests_on_a_guessed_role_says_so(tmp_path, key, marked):
+    (finding,) = only_run(write_run(tmp_path, rows_of(**grpo(**{key: level(-0.3)}))))["findings"]
+    assert finding["message"].endswith("is a guess from its name.") == marked

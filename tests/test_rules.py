@@ -235,8 +235,14 @@ HITS = {
     ],
     "format-only": [
         Hit(
-            parts(format=RISING, right=FLAT[::-1]),
+            parts(format=line(0, 2, 0.01), right=path((40, 0.5), (60, 0.3))),
             "warning",
+            1,
+            "All of the gain came from rewards for format or length, while `right` fell from 0.500 to 0.300*",
+        ),
+        Hit(
+            parts(format=RISING, right=FLAT[::-1]),
+            "note",
             1,
             "* of the gain came from rewards for format or length, while `right` did not clearly rise *",
         ),
@@ -842,7 +848,11 @@ NEAR_MISSES = {
         {"loss": level(0), "mean_token_accuracy": but(level(1), 1, 1, 0)},
     ],
     "negative-kl": [grpo(kl=level(-0.04)), grpo(kl=but(KL, 50, 59, -1)), grpo(objective__kl=level(-0.5))],
-    "no-progress": [grpo(reward=line(0.5, 0.58, 0.01)), Log({"loss": FALLING}, {"eval_loss": [1.5] * 5})],
+    "no-progress": [
+        grpo(reward=line(0.5, 0.58, 0.01)),
+        stalled(eval_reward=RISING),
+        Log({"loss": FALLING}, {"eval_loss": [1.5] * 5}),
+    ],
     "no-signal": [
         stalled(frac_reward_zero_std=level(0.8)),
         stalled(frac_reward_zero_std=but(level(0.2), 50, 67, 1)),

@@ -92,7 +92,7 @@ def general_advice(remedies: Sequence[Remedy]) -> str:
 
 def _going_back(finding: Finding, checkpoint: Checkpoint | None) -> Tip | None:
     if checkpoint is None:
-        text = f"Go back to a checkpoint from before step {finding.onset:,}, if there is one"
+        text = f"Go back to the last checkpoint before the turn at step {finding.onset:,}, if there is one"
         return Tip(text, amounts_to=GO_BACK.amounts_to) if finding.steps else GO_BACK
     if checkpoint.is_last:
         return None

@@ -14,6 +14,7 @@ from runcard.findings.rule import AcrossRuns, Effect, Finding, NotChecked, Rule
 from runcard.findings.rules import RULES
 from runcard.findings.story import Story, story_of
 from runcard.findings.verdict import Verdict, verdict_of
+from runcard.metrics.roles import Role
 from runcard.settings import Settings, require_known
 from runcard.wording import uncapital
 
@@ -125,7 +126,12 @@ def _checked(rule: Rule, evidence: Evidence, finding: Finding | None) -> Check:
         return Check(rule.id)
     if not rule.names_its_metric and finding.metrics and evidence.is_evaluation(finding.metrics[0]):
         finding = replace(finding, gist=f"In evaluation, {uncapital(finding.gist)}")
-    return Check(rule.id, replace(finding, id=rule.id, effects=rule.effects_at(finding.severity)))
+    meaning = evidence.vocabulary.meanings.get(finding.metrics[0]) if finding.metrics else None
+    if meaning and meaning.guessed and meaning.role != Role.FUNCTION:
+        caveat = f"What `{meaning.key}` measures is a guess from its name."
+        finding = replace(finding, detail=f"{finding.detail} {caveat}".strip())
+    effects = finding.effects | rule.effects_at(finding.severity)
+    return Check(rule.id, replace(finding, id=rule.id, effects=effects))
 
 
 def _not_checked(rule: Rule, error: Exception) -> Check:

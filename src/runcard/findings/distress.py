@@ -20,6 +20,7 @@ _SOON = 0.12
 _JUMP, _LENGTH_FACTOR, _ENTROPY_FACTOR, _SCORE_FACTOR = 15, 2, 3, 2
 # KL starts at 0, so it grows many times over in any run.
 _LEAST_KL = 0.1
+FAR_FROM_REFERENCE = {Role.KL: 1, Role.SEQUENCE_KL: 50}
 _EARLIER_POINTS, _FEWEST_WITHIN = 10, 5
 
 

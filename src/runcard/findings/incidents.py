@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from runcard.findings.rule import Finding
+from runcard.findings.rule import Effect, Finding, Severity
 from runcard.findings.rules import RULES
 
 # A symptom may begin this share of the run before or after its cause, since onsets are estimates.
@@ -19,10 +19,19 @@ def as_incidents(findings: list[Finding], last_step: int, muted: Collection[str]
     shown = [finding for finding in shown if finding.id not in dropped]
     causes = [finding for finding in shown if finding.cause is None]
     ordered = []
-    for cause in sorted(causes, key=lambda finding: finding.severity.rank):
+    for cause in sorted(causes, key=_weight):
         ordered.append(cause)
         ordered += [finding for finding in shown if finding.cause == cause.id]
     return ordered
+
+
+def _weight(finding: Finding) -> tuple[bool, bool, int]:
+    """Errors come first, and then what puts the verdict in doubt."""
+    return (
+        finding.severity != Severity.ERROR,
+        Effect.CASTS_DOUBT not in finding.effects,
+        finding.severity.rank,
+    )
 
 
 def _linked(findings: list[Finding], slack: float) -> list[Finding]:

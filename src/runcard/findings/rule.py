@@ -82,9 +82,10 @@ class Finding:
     # It shows that the curve of its first metric changed course, so that no one trend describes it.
     tells_of_turn: bool = False
     quotes_crash: bool = False
+    # Any that it has whatever its severity. Those of its rule are added.
+    effects: Effect = Effect.NONE
     # A rule leaves the rest alone. `cause` is the finding of which this one is probably a symptom.
     id: str = ""
-    effects: Effect = Effect.NONE
     cause: str | None = None
 
     @property

@@ -12,6 +12,7 @@ from runcard.findings.measures import evaluation_scores
 from runcard.findings.rule import Finding
 from runcard.findings.verdict import Verdict
 from runcard.metrics.roles import Kind, Role
+from runcard.metrics.trainers import Trainer, trainers_of
 from runcard.wording import capital, counted, from_to, number, uncapital
 
 # The gains have ended when this share of them is made, if that is within the second share of the run.
@@ -159,5 +160,7 @@ def _course(evidence: Evidence, key: str) -> str:
 def _reassurance(evidence: Evidence, verdict: Verdict) -> str:
     if verdict != Verdict.IMPROVED or evidence.vocabulary.kind != Kind.GRPO:
         return ""
+    if trainers_of(evidence.vocabulary, "") == (Trainer.HUGGING_FACE,):
+        return ""  # A relative of GRPO may have quite another loss.
     loss_rose = evidence.moved(evidence.vocabulary.key(Role.RL_LOSS)) > 0
     return "The rising loss is normal in GRPO." if loss_rose else ""

@@ -1,6 +1,7 @@
 from runcard.analysis.falls import FEWEST_POINTS, Fall, find_falls
+from runcard.analysis.noise import median
 from runcard.analysis.slides import deepest_slide
-from runcard.findings.distress import Sign, Source, signs_of_distress
+from runcard.findings.distress import FAR_FROM_REFERENCE, Sign, Source, signs_of_distress
 from runcard.findings.evidence import Evidence
 from runcard.findings.remedies import (
     GO_BACK,
@@ -49,7 +50,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     if signs:
         gist += f" Meanwhile {listed([sign.words for sign in signs])}."
     other_onsets = listed([f"{other.onset:,}" for other in others])
-    means, remedies = _explanation(evidence, signs)
+    means, remedies = _explanation(evidence, worst, signs)
     gain_lost = worst.before - late.value > _MOSTLY_LOST * (worst.before - early.value)
     lost = worst.lasting > _MOSTLY_LOST and gain_lost and not evidence.improved
     return Finding(
@@ -107,13 +108,18 @@ def _outcome(fall: Fall) -> str:
     return "never recovered" if fall.lasting > _MOSTLY_LOST else "recovered only in part"
 
 
-def _explanation(evidence: Evidence, signs: list[Sign]) -> tuple[str, tuple[Remedy, ...]]:
+def _explanation(evidence: Evidence, fall: Fall, signs: list[Sign]) -> tuple[str, tuple[Remedy, ...]]:
     sources = {sign.source for sign in signs}
     if Source.UPDATES in sources:
         return "The updates were probably too large, and threw the policy off.", _SMALLER_UPDATES
     if sources:
-        means = "The policy itself got worse, so harder prompts or a failing reward do not explain it."
+        means = (
+            "The policy itself changed, which points to the training more than to the prompts or the reward."
+        )
         return means, (READ_COMPLETIONS, *_SMALLER_UPDATES)
+    if _had_drifted(evidence, fall):
+        means = "The policy was already far from its reference, where its text may break down at any time."
+        return means, (READ_COMPLETIONS, higher(KL_WEIGHT), lower(LEARNING_RATE))
     watched = [name for role, name in _POLICY_MEASURES.items() if evidence.anywhere(role)]
     if not watched:
         return "The log has no measure of the policy to tell the cause by.", (_CHECK_DATA, *_SMALLER_UPDATES)
@@ -122,6 +128,14 @@ def _explanation(evidence: Evidence, signs: list[Sign]) -> tuple[str, tuple[Reme
         "reward, more than to the updates."
     )
     return means, (_CHECK_DATA, READ_COMPLETIONS)
+
+
+def _had_drifted(evidence: Evidence, fall: Fall) -> bool:
+    for role, far in FAR_FROM_REFERENCE.items():
+        kl = evidence.optional(role)
+        if kl and median(kl.values[kl.steps < fall.onset][-5:]) >= far:
+            return True
+    return False
 
 
 RULE = Rule(

@@ -46,7 +46,8 @@ RULE = Rule(
     (Kind.GRPO,),
     check,
     looks_for="A reward function that is 0, or gives no score, in every logged batch. A note for a penalty.",
-    means="It taught the model nothing. Often its pattern is too strict, or the answer is cut off before it.",
+    means="Such a function teaches the model nothing. Often its pattern is too strict, or the answer is cut "
+    "off before it.",
     remedies=(
         READ_COMPLETIONS,
         Tip("Run the function on them"),

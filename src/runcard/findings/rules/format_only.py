@@ -32,7 +32,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     how_much = "all" if share >= 1 else percent(share)
     gist = f"{capital(how_much)} of the gain came from rewards for format or length"
     finding = Finding(
-        Severity.WARNING,
+        Severity.NOTE,
         (total, *(part.key for part in form)),
         (evidence.whole_run,),
         gist,
@@ -40,10 +40,15 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     )
     task = [part for part in parts if not pays_for_form(part.name) and part.weight != 0]
     if progress := _progress_on_task(evidence, task):
-        return replace(
-            finding, severity=Severity.NOTE, gist=f"{gist}, though {progress}.", means=_TASK_ROSE_TOO
-        )
-    return replace(finding, gist=f"{gist}, while {_lack_of_progress(evidence, task)}.")
+        return replace(finding, gist=f"{gist}, though {progress}.", means=_TASK_ROSE_TOO)
+    # Format is usually learned first. While the task's reward holds, that is no fault, but no gain either.
+    harmed = any(evidence.moved(part.key) * (part.weight or 1) < 0 for part in task)
+    return replace(
+        finding,
+        severity=Severity.WARNING if harmed else Severity.NOTE,
+        gist=f"{gist}, while {_lack_of_progress(evidence, task)}.",
+        effects=Effect.CASTS_DOUBT,
+    )
 
 
 def _progress_on_task(evidence: Evidence, task: list[RewardPart]) -> str:
@@ -74,8 +79,8 @@ RULE = Rule(
     "The gain is in format",
     REINFORCEMENT,
     check,
-    looks_for="A gain in reward that came almost wholly from functions named for format or length. A note if "
-    "the task's own reward rose too.",
+    looks_for="A gain in reward that came almost wholly from functions named for format or length. It casts "
+    "doubt unless the task's own reward rose too, and is a warning if that fell.",
     means="The model learned how to lay out its answers. Nothing here shows that more of them are right.",
     remedies=(Tip("Judge the run by the task's own reward"), PAY_FORMAT_IF_RIGHT),
     thresholds={

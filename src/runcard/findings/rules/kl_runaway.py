@@ -1,11 +1,12 @@
 from runcard.analysis.levels import end_window
 from runcard.analysis.noise import median
 from runcard.analysis.shapes import sustained
+from runcard.findings.distress import FAR_FROM_REFERENCE
 from runcard.findings.evidence import Evidence
 from runcard.findings.phrases import during
 from runcard.findings.remedies import KL_WEIGHT, LEARNING_RATE, Tip, higher, lower
 from runcard.findings.rule import Finding, Limits, Rule, Severity, Telling
-from runcard.metrics.roles import REINFORCEMENT
+from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.wording import number
 
 
@@ -35,8 +36,8 @@ RULE = Rule(
         lower(LEARNING_RATE),
     ),
     thresholds={
-        "per_token": (1, "the level for a KL per token"),
-        "per_response": (50, "the level for a KL summed over the response"),
+        "per_token": (FAR_FROM_REFERENCE[Role.KL], "the level for a KL per token"),
+        "per_response": (FAR_FROM_REFERENCE[Role.SEQUENCE_KL], "the level for a KL summed over the response"),
     },
     telling=Telling.EVEN_AS_SYMPTOM,
 )

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 from runcard.analysis.noise import median
 from runcard.findings.evidence import Evidence
+from runcard.findings.measures import evaluation_scores
 from runcard.findings.remedies import BATCH_SIZE, GROUP_SIZE, LEARNING_RATE, READ_COMPLETIONS, Tip, higher
 from runcard.findings.rule import Finding, Limits, NotChecked, Rule, Severity
 from runcard.metrics.roles import ANY_KIND, Role
@@ -26,6 +27,8 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     if not change.flat and not change.sign:
         raise NotChecked("the log is too short or too noisy to tell")
     if not change.flat or evidence.moved(evidence.vocabulary.key(Role.LOSS)) < 0:
+        return None
+    if evidence.vocabulary.reinforcement and any(evidence.moved(s.key) for s in evaluation_scores(evidence)):
         return None
     kl, rate = evidence.optional(Role.KL), evidence.optional(Role.LEARNING_RATE)
     detail = f"The learning rate peaked at {number(float(rate.values.max()))}." if rate else ""

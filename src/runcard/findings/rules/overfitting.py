@@ -79,10 +79,12 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     means, remedies = (_FITS_THE_PROMPTS, _ON_PROMPTS) if reinforcement else ("", RULE.remedies)
     if score_held:
         details.append(f"`{evidence.summary.usual_headline}` did not suffer.")
+    harmless = score_held and evidence.summary.headline != worst.key
+    if harmless:
         means = "The model may only have grown overconfident, which raises the loss and changes no answer."
         remedies = (Tip("Choose the checkpoint by the score, unless you need calibrated probabilities"),)
     return Finding(
-        Severity.NOTE if score_held else Severity.WARNING,
+        Severity.NOTE if harmless else Severity.WARNING,
         (worst.key, *(key for key in turns if key != worst.key)),
         ((worst.step, int(evidence.finite(worst.key).steps[-1])),),
         f"`{worst.key}` {worst.words}.",
@@ -186,7 +188,6 @@ RULE = Rule(
     thresholds={
         "rise": (0.08, "the least turn for the worse, as a share of the best value"),
     },
-    explains=("no-progress",),
     explained_by=("collapse",),
     dropped_once_explained=True,
     names_its_metric=True,

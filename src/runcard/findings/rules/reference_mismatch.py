@@ -43,7 +43,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
 def _opening(evidence: Evidence, series: Series) -> Series:
     if series.steps[0] > _LATEST_FIRST_STEP or evidence.run.step_name == "Epoch":
         raise NotChecked("training may have moved the policy before the first logged row")
-    return series.between(0, series.steps[_OPENING_ROWS - 1])
+    return Series(series.steps[:_OPENING_ROWS], series.values[:_OPENING_ROWS])
 
 
 def _allowance(opening: Series) -> float:
