@@ -43,6 +43,11 @@ class Donor:
     def points(self):
         return len(next(iter(self.residuals.values())))
 
+    @property
+    def fingerprint(self):
+        """Alike for copies of one log."""
+        return tuple(self.residuals[Role.REWARD if self.reinforcement else Role.LOSS].round(3))
+
     def resample(self, random, points):
         """Unbroken stretches of up to half the log, the same for every metric."""
         block = min(points, self.points // 2)
@@ -53,14 +58,20 @@ class Donor:
 
 def donors_in(folders):
     """A list of donors for each subfolder, so that a sweep can count as one log."""
-    projects = []
+    projects, seen = [], set()
     for path in sorted(path for folder in folders for path in folder.iterdir()):
         try:
             with warnings.catch_warnings(action="ignore"):
                 runs = runcard.load(path)
         except runcard.RuncardError:
             continue
-        if donors := [donor for run in runs if (donor := donor_of(run, path.name))]:
+        donors = []
+        for run in runs:
+            donor = donor_of(run, path.name)
+            if donor and donor.fingerprint not in seen:
+                seen.add(donor.fingerprint)
+                donors.append(donor)
+        if donors:
             projects.append(donors)
     return projects
 

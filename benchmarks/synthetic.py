@@ -154,6 +154,13 @@ def preference(draft):
     return draft.columns
 
 
+def small_test_set(draft):
+    """A model that stays as it is, and samples its answers to a few dozen questions anew each time."""
+    items = draft.random.choice([16, 30, 40, 60, 100])
+    chances = draft.random.beta(0.5, 1, items)
+    draft.columns = {"eval_accuracy": (draft.random.random((draft.points, items)) < chances).mean(axis=1)}
+
+
 HEALTHY = {
     "GRPO": grpo,
     "GRPO, tiny batches": lambda draft: grpo(draft, tiny=True),
@@ -164,4 +171,5 @@ TRENDLESS = {
     "GRPO": lambda draft: grpo(draft, learns=False),
     "GRPO, tiny batches": lambda draft: grpo(draft, learns=False, tiny=True),
     "supervised": lambda draft: supervised(draft, learns=False),
+    "a small test set": small_test_set,
 }

@@ -134,3 +134,43 @@ def test_the_error_of_a_difference_covers_its_scatter_under_a_trend():
     scatter = np.std(noises[:, -20:].mean(axis=1) - noises[:, :20].mean(axis=1))
     errors = [estimate_wander(noise + np.linspace(0, 30, 200)).of_difference(20, 20) for noise in noises]
     assert scatter <= np.mean(errors) <= 1.3 * scatter
+
+
+@pytest.mark.parametrize(
+    ("right", "items", "expected"),
+    [
+        ([3, 4, 5], 30, "inconclusive"),
+        ([3, 3, 3, 3, 4, 4, 4, 4], 30, "inconclusive"),
+        ([3, 8, 12], 30, "improved"),
+        ([3, 4, 5, 6, 7, 8], 30, "improved"),
+        ([131, 175, 220], 1319, "improved"),
+    ],
+)
+def test_a_few_more_right_answers_on_a_small_set_are_no_gain(tmp_path, right, items, expected):
+    assert verdict(tmp_path, eval_accuracy=np.round(np.array(right) / items, 4)) == expected
+
+
+@pytest.mark.parametrize(
+    ("reward", "expected"),
+    [([2, 2.001, 2.001, 2.502, 2.503], "inconclusive"), ([2, 2.15, 2.3, 2.4, 2.503], "improved")],
+)
+def test_one_jump_in_a_short_curve_may_be_luck(tmp_path, reward, expected):
+    assert verdict(tmp_path, reward=reward, reward_std=[0.4] * 5) == expected
+
+
+def test_near_repeats_do_not_hide_the_noise_of_a_sparse_reward(tmp_path):
+    right = np.array([0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0, 0, 0, 1, 1, 0, 1]) / 4
+    assert verdict(tmp_path, reward=right + 0.002 * NOISE[:20]) == "inconclusive"
+
+
+@pytest.mark.parametrize(("fallen", "improved"), [(1, True), (2, False), (3, False)])
+def test_a_fall_in_the_last_steps_is_not_averaged_away(tmp_path, fallen, improved):
+    reward = np.interp(np.arange(200), [0, 100], [0.1, 0.8]) + 0.02 * NOISE
+    reward[-fallen:] = 0.05
+    assert (verdict(tmp_path, reward=reward) == "improved") == improved
+
+
+def test_a_last_evaluation_that_fell_is_the_late_level(tmp_path):
+    scores = [0.3, 0.4, 0.5, 0.6, 0.7, 0.7, 0.72, 0.73, 0.74, 0.74, 0.75, 0.75, 0.76, 0.76, 0.1]
+    run = only_run(write_run(tmp_path, rows_of(eval_accuracy=scores)))
+    assert run["metrics"]["eval_accuracy"]["late"] == 0.1

@@ -16,10 +16,14 @@ from runcard.model import Floats, Series
 # The strict level is for a second try at showing a change, and for an error that allows for no slow noise.
 STRICT_CONFIDENCE, USUAL_CONFIDENCE = 0.99, 0.95
 FEWEST_FOR_FLAT = 20
+# From so many points on, slow noise has room to pass for a trend. This level keeps that under 5% of curves.
+_FEWEST_TO_WANDER, _WARY_CONFIDENCE = 16, 0.98
 # The share of its change by which a steady curve may turn back: so much for each point, up to a limit.
 _SETBACK_PER_POINT, _MOST_SETBACK = 0.02, 0.2
 # How far the thirds may move against the ends, as a share of the change between the ends.
 _MOST_CONTRARY = 0.25
+# One jump that makes this share of a curve's range shows a change only among so many points.
+_MOST_OF_THE_RANGE, _FEWEST_FOR_A_JUMP = 0.85, 8
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Grounds(Enum):
     STEADINESS = auto()
     AGREEMENT = auto()
     EVALUATION = auto()
+    FEW_ITEMS = auto()
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ def contrast(earlier: float, later: float, points: tuple[int, int], noise: Noise
     return Contrast(later - earlier, math.hypot(*map(noise.of_mean, points)), noise.freedom)
 
 
-def change_of(series: Series, metric: MetricSummary, least: float = 0) -> Change:
+def change_of(series: Series, metric: MetricSummary, least: float = 0, *, evaluation: bool = False) -> Change:
     """`least` is the smallest change that counts. Flat means that twice as much is ruled out."""
     values, early, late = series.values, metric.early, metric.late
     third = max(len(values) // 3, 1)
@@ -82,14 +87,16 @@ def change_of(series: Series, metric: MetricSummary, least: float = 0) -> Change
     wander, ceiling = estimate_wander(values), noise_ceiling(values)
 
     def beyond_wander(earlier: float, later: float, points: tuple[int, int], confidence: float) -> Contrast:
-        if wander is None:
+        if wander is None or is_one_jump(values):
             return Contrast(later - earlier, math.inf, 1)
         fitted = Contrast(later - earlier, wander.of_difference(*points), wander.freedom, confidence)
         # No trend fits a dip or a collapse, which then passes for noise. It does not raise the ceiling.
         at_most = contrast(earlier, later, points, ceiling)
         return min(fitted, at_most, key=lambda found: found.margin)
 
-    ends = beyond_wander(early.value, late.value, (early.points, late.points), USUAL_CONFIDENCE)
+    # An evaluation sees the same data each time, so the order of the data cannot make it wander.
+    confidence = USUAL_CONFIDENCE if evaluation or len(values) < _FEWEST_TO_WANDER else _WARY_CONFIDENCE
+    ends = beyond_wander(early.value, late.value, (early.points, late.points), confidence)
     thirds = beyond_wander(first, last, (third, third), STRICT_CONFIDENCE)
     clear = ends.clear or (thirds.clear and thirds.difference * ends.difference > 0)
     # A loss that fell steeply and later climbed may end below its first point, and yet has not simply fallen.
@@ -109,6 +116,13 @@ def change_of(series: Series, metric: MetricSummary, least: float = 0) -> Change
         and abs(ends.difference) <= 2 * least
     )
     return Change(ends, taken if flat else thirds, 0, flat, drifted=drifted and not contradicted)
+
+
+def is_one_jump(values: Floats) -> bool:
+    """Whether a short curve is still but for one move. A small batch often repeats its score by luck."""
+    if not 1 < len(values) < _FEWEST_FOR_A_JUMP:
+        return False
+    return bool(np.abs(np.diff(values)).max() > _MOST_OF_THE_RANGE * np.ptp(values))
 
 
 def hardly_turns_back(values: Floats, change: float) -> bool:

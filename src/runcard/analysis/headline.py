@@ -1,9 +1,8 @@
 """Which metric a run is judged by."""
 
-import math
-
 import numpy as np
 
+from runcard.analysis.levels import least_at_level
 from runcard.metrics import Meaning, Vocabulary
 from runcard.metrics.roles import Role
 from runcard.metrics.spelling import evaluation_key
@@ -13,9 +12,8 @@ _FEWEST_EVALUATIONS = 3
 _TELLING_ROLES = (Role.PREFERENCE_ACCURACY, Role.F1, Role.ACCURACY)
 # Among more side scores than this, such as one for each class, some will have moved by chance.
 _MOST_SIDE_SCORES = 5
-# A score stands still if its ends are within this share of its level, and its range is within twice that.
-_OF_LEVEL, _LEAST_OF_A_RATE, _LEAST_OF_ANY = 0.02, 1e-3, 1e-5
-# It only jitters if they are within so many of its usual jumps, which takes a few evaluations to tell.
+# A score only jitters if its ends and its range are within so many of its usual jumps. That takes a few
+# evaluations to tell.
 _JUMPS_BETWEEN_ENDS, _JUMPS_IN_RANGE, _FEWEST_FOR_JITTER = 1.5, 4, 6
 
 
@@ -97,10 +95,7 @@ def _moved(run: Run, meaning: Meaning) -> bool:
     """A rough test, for choosing only. The verdict applies its own to the metric that is chosen."""
     values = _values(run, meaning)
     level = float(values[0])
-    if meaning.direction > 0 and 0 <= values.min() <= values.max() <= 1:
-        least = max(_OF_LEVEL * math.sqrt(level * (1 - level)), _LEAST_OF_A_RATE)
-    else:
-        least = max(_OF_LEVEL * abs(level), _LEAST_OF_ANY)
+    least = least_at_level(level, values, meaning.direction)
     jump = float(np.median(np.abs(np.diff(values)))) if len(values) >= _FEWEST_FOR_JITTER else 0
     ends_differ = abs(float(values[-1]) - level) > max(least, _JUMPS_BETWEEN_ENDS * jump)
     return ends_differ or float(np.ptp(values)) > max(2 * least, _JUMPS_IN_RANGE * jump)

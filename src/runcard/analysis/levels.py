@@ -12,6 +12,12 @@ _CLEARLY_DIFFERENT = 3.0
 _PLAINLY_MOVES = 5.0
 # A first point stands apart at so many times the jitter of the points after it: under 1% do by chance.
 _STANDS_APART, _FEWEST_FOR_JITTER = 5.0, 20
+# Halving the window finds a longer stretch at the end by itself.
+_MOST_APART = 4
+# The least change that matters, as a share of the level. For a rate, of one prediction's standard deviation.
+_OF_LEVEL = 0.02
+# However low the level is: in a rate, and in any loss or score.
+_LEAST_OF_A_RATE, LEAST_OF_ANY = 1e-3, 1e-5
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ def end_levels(series: Series, noise: Noise) -> tuple[Level, Level]:
     )
     if head > (1 if len(values) < 40 else 2) and noise.block == 1 and _starts_apart(values, head):
         head = 1
+    if noise.block == 1:
+        tail = _last_apart(values, tail) or tail
     return (
         Level(mean(values[:head]), int(steps[0]), int(steps[head - 1]), head),
         Level(mean(values[-tail:]), int(steps[-tail]), int(steps[-1]), tail),
@@ -50,6 +58,13 @@ def end_levels(series: Series, noise: Noise) -> tuple[Level, Level]:
 def end_window(points: int) -> int:
     """A tenth of the points, and up to a fifth in a log of under a hundred."""
     return max(points // 10, min(points // 5, 10), 1)
+
+
+def least_at_level(level: float, values: Floats, direction: int) -> float:
+    """The least change that matters in a curve that starts at `level`."""
+    if direction > 0 and 0 <= values.min() <= values.max() <= 1:
+        return max(_OF_LEVEL * math.sqrt(max(level * (1 - level), 0)), _LEAST_OF_A_RATE)
+    return max(_OF_LEVEL * abs(level), LEAST_OF_ANY if direction else 0)
 
 
 def mean(values: Floats) -> float:
@@ -65,6 +80,18 @@ def _starts_apart(values: Floats, head: int) -> bool:
     """A curve may make much of its change between its first two points, as after an untrained score."""
     after = values[1 : max(3 * head, _FEWEST_FOR_JITTER)]
     return abs(values[0] - mean(values[1:head])) > _STANDS_APART * jitter(after) > 0
+
+
+def _last_apart(values: Floats, tail: int) -> int:
+    """How many last points broke away from those before, as in a collapse just before the end."""
+    # In a long log, one odd last point is more likely a short last batch.
+    for count in range(1 if len(values) < 40 else 2, min(tail, _MOST_APART + 1)):
+        before = values[-count - _FEWEST_FOR_JITTER : -count]
+        gaps = values[-count:] - before[-1]
+        usual = max(_STANDS_APART * jitter(before), float(np.ptp(before)))
+        if usual > 0 and max(gaps.min(), -gaps.max()) > usual:
+            return count
+    return 0
 
 
 def _one_way(values: Floats) -> bool:

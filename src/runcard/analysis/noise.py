@@ -14,11 +14,17 @@ _MOST_CORRELATION = 0.95
 _FEWEST_FOR_BEND = 8
 # The median distance between two draws of unit noise: 0.6745 times the root of 2.
 _MEDIAN_MOVE = 0.954
+# In normal noise, the move at this rank is 2.1 times the median one. Over this ratio, the median misleads.
+_LARGE_MOVE_RANK, _LARGE_TO_MEDIAN = 0.85, 3
+# Moves that differ by less than this share of the largest are those of a straight line.
+_ROUNDING = 1e-9
 # The ceiling takes the moves between at most so many blocks to come from a noise this slow.
 _CEILING_BLOCKS, _CEILING_CORRELATION = 200, 0.92
 _FEWEST_FOR_CEILING = 12
 # Longer moves say more of slow noise, but each jump spoils more of them.
 _POINTS_PER_LAG, _LONGEST_LAG = 15, 8
+# Scores are often printed to three decimals, at which larger sets would fit by chance.
+_MOST_ITEMS, _PRINTED_ERROR = 100, 5.01e-4
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,13 @@ def jitter(values: Floats, lag: int = 1) -> float:
     """
     moves = values[lag:] - values[:-lag]
     moves = moves[moves != 0]
-    return median(np.abs(moves - median(moves))) / _MEDIAN_MOVE if len(moves) else 0.0
+    if not len(moves):
+        return 0.0
+    sizes = np.sort(np.abs(moves - median(moves)))
+    # A small second reward turns those repeats into near repeats, and then only the large moves are noise.
+    large = float(sizes[int(_LARGE_MOVE_RANK * (len(sizes) - 1))])
+    usual = max(median(sizes), large / _LARGE_TO_MEDIAN)
+    return usual / _MEDIAN_MOVE if usual > _ROUNDING * np.abs(moves).max() else 0.0
 
 
 def noise_ceiling(values: Floats) -> Noise:
@@ -73,6 +85,17 @@ def noise_ceiling(values: Floats) -> Noise:
     deviation = jitter(points, lag) / math.sqrt(1 - _CEILING_CORRELATION**lag)
     # A median is worth about a third as many points as a mean.
     return Noise(deviation or math.inf, _CEILING_CORRELATION, len(points) / 3, block)
+
+
+def items_behind(rates: Floats) -> int | None:
+    """The size of a small set that could give all these rates, such as 30 for 0.133 and 0.167."""
+    if rates.min() < 0 or rates.max() > 1:
+        return None
+    # Round numbers fit tiny sets too, but may just have been rounded, so hundredths are tried first.
+    for items in (_MOST_ITEMS, *range(2, _MOST_ITEMS)):
+        if np.abs(rates - np.round(rates * items) / items).max() <= _PRINTED_ERROR:
+            return items
+    return None
 
 
 def estimate_noise(values: Floats) -> Noise:

@@ -27,6 +27,8 @@ def measurement(evidence: Evidence) -> str:
         return (
             f"{windows} There are too few evaluations for an interval; the verdict rests on their agreement."
         )
+    if change.grounds == Grounds.FEW_ITEMS:
+        return f"{windows} The values look like scores on a small set, where luck can make such a change."
     low, high = change.deciding.interval
     if not math.isfinite(high - low):
         return windows

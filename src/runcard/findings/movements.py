@@ -6,25 +6,36 @@ from functools import cached_property
 
 import numpy as np
 
-from runcard.analysis.change import FEWEST_FOR_FLAT, Change, Grounds, change_of, hardly_turns_back
+from runcard.analysis.change import (
+    FEWEST_FOR_FLAT,
+    Change,
+    Grounds,
+    change_of,
+    hardly_turns_back,
+    is_one_jump,
+)
+from runcard.analysis.levels import LEAST_OF_ANY, least_at_level
+from runcard.analysis.noise import items_behind
 from runcard.analysis.summary import Summary
 from runcard.metrics.roles import Role
 from runcard.model import Run
 from runcard.settings import Headline
 
-# The least change that matters: as a share of the rewards' spread, of the curve's own noise beyond that
-# spread, and of any other metric's level (for a rate, of a single prediction's standard deviation).
-_OF_SPREAD, _OF_NOISE, _OF_LEVEL = 0.15, 0.5, 0.02
+# The least change that matters in a reward: as a share of the rewards' spread, and of the curve's own noise
+# beyond that spread.
+_OF_SPREAD, _OF_NOISE = 0.15, 0.5
 # However small the spread and the noise are. This share is low, because a reward's zero is arbitrary.
 _OF_REWARD_LEVEL = 0.003
-# However low the level is: in a rate, and in any loss or score.
-_LEAST_OF_A_RATE, _LEAST_OF_ANY = 1e-3, 1e-5
 _REWARD_LIKE = (Role.REWARD, Role.FUNCTION, Role.CHOSEN, Role.MARGIN)
 
 _FEWEST_TO_JUDGE, _FEWEST_FOR_NOISE = 3, 4
 # How far a steady curve of three, four, and more points must move, in changes that matter at its level. Noise
 # is often steady over so few points, and a training batch is far noisier than a fixed evaluation set.
 _FAR_IN_EVALUATION, _FAR_IN_TRAINING = (7, 5, 4), (25, 15, 7)
+# How far a short curve of scores on a small set must move as well, in standard errors of sampling.
+_SAMPLING_ERRORS = 1.7
+# Luck seldom puts more different scores than this in order.
+_MOST_LUCKY_SCORES = 5
 
 
 class Movements:
@@ -37,7 +48,10 @@ class Movements:
 
     def change(self, key: str) -> Change:
         if key not in self._changes:
-            self._changes[key] = self._judge(key)
+            change = self._judge(key)
+            if change.sign and self._within_a_few_items(key):
+                change = replace(change, sign=0, grounds=Grounds.FEW_ITEMS)
+            self._changes[key] = change
         return self._changes[key]
 
     def moved(self, key: str | None) -> int:
@@ -58,26 +72,36 @@ class Movements:
         if meaning.role not in _REWARD_LIKE:
             return self._least_at_level(key)
         spread = (self.spread or 0) if meaning.role == Role.REWARD else 0
-        least = max(_OF_SPREAD * spread, _OF_REWARD_LEVEL * abs(metric.early.value), _LEAST_OF_ANY)
+        least = max(_OF_SPREAD * spread, _OF_REWARD_LEVEL * abs(metric.early.value), LEAST_OF_ANY)
         if metric.count < (FEWEST_FOR_FLAT if spread else _FEWEST_FOR_NOISE):
             return least
         # Where nearly all groups are tied, the spread is tiny, and the scatter between steps sets the scale.
         return max(least, _OF_NOISE * (metric.noise.of_mean(1) - spread))
 
     def _least_at_level(self, key: str) -> float:
-        metric, direction = self.summary.metrics[key], self.vocabulary.meanings[key].direction
-        level = metric.early.value
-        if direction > 0 and 0 <= metric.min <= metric.max <= 1:
-            return max(_OF_LEVEL * math.sqrt(max(level * (1 - level), 0)), _LEAST_OF_A_RATE)
-        return max(_OF_LEVEL * abs(level), _LEAST_OF_ANY if direction else 0)
+        values, direction = self.run.series[key].finite().values, self.vocabulary.meanings[key].direction
+        return least_at_level(self.summary.metrics[key].early.value, values, direction)
+
+    def _within_a_few_items(self, key: str) -> bool:
+        """A few scores on a small set can rise steadily, or in one clean step, by luck alone."""
+        metric = self.summary.metrics[key]
+        if metric.count >= FEWEST_FOR_FLAT or self.vocabulary.meanings[key].direction <= 0:
+            return False
+        scores = np.unique(self.run.series[key].finite().values)
+        items = items_behind(scores) if len(scores) <= _MOST_LUCKY_SCORES else None
+        if items is None:
+            return False
+        early, late = metric.early, metric.late
+        variance = sum(end.value * (1 - end.value) / (items * end.points) for end in (early, late))
+        return (late.value - early.value) ** 2 < _SAMPLING_ERRORS**2 * variance
 
     def _judge(self, key: str) -> Change:
         series, metric = self.run.series[key].finite(), self.summary.metrics[key]
-        least = self.least_change(key)
-        change = change_of(series, metric, least)
+        least, meaning = self.least_change(key), self.vocabulary.meanings[key]
+        change = change_of(series, metric, least, evaluation=bool(meaning.split))
         if change.sign or change.flat or len(series) < _FEWEST_TO_JUDGE:
             return change
-        difference, meaning = change.ends.difference, self.vocabulary.meanings[key]
+        difference = change.ends.difference
         sign = 1 if difference > 0 else -1
         if abs(difference) > max(least, self._far(key)) and hardly_turns_back(series.values, difference):
             return replace(change, sign=sign, grounds=Grounds.STEADINESS)
@@ -98,11 +122,15 @@ class Movements:
         return change
 
     def _far(self, key: str) -> float:
+        series = self.run.series[key].finite()
+        points = len(series)
         if self.vocabulary.meanings[key].split:
             multiples, unit = _FAR_IN_EVALUATION, self._least_at_level(key)
         else:
             multiples, unit = _FAR_IN_TRAINING, max(self._least_at_level(key), self.least_change(key))
-        return unit * multiples[min(self.summary.metrics[key].count - _FEWEST_TO_JUDGE, len(multiples) - 1)]
+            if is_one_jump(series.values):
+                points = _FEWEST_TO_JUDGE
+        return unit * multiples[min(points - _FEWEST_TO_JUDGE, len(multiples) - 1)]
 
     def _training_loss_fell(self) -> bool:
         key = self.vocabulary.key(Role.LOSS)
