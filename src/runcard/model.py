@@ -106,6 +106,8 @@ class Run:
     incidental: bool = False
     # What the further logs that were joined into it are called on their own.
     part_names: tuple[str, ...] = ()
+    # Further files that hold this very run, such as the other tables into which it was copied.
+    other_sources: tuple[str, ...] = ()
     # Bookkeeping that looks like a metric and is left out. An author may still hide it.
     dropped_keys: tuple[str, ...] = ()
     # The last error of a console log that ends in one.
