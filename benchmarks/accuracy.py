@@ -1,13 +1,14 @@
-"""How often the verdicts and findings are right. Prints the tables of docs/accuracy.md.
+"""How often the verdicts and findings are right. Prints the tables of docs/accuracy.md."""
 
-python benchmarks/accuracy.py [RUNS PER CELL] [FIRST SEED]
-"""
-
-import sys
+import argparse
+from collections import Counter
+from functools import partial
+from pathlib import Path
 
 import numpy as np
-from faults import FAULTS
-from synthetic import HEALTHY, TRENDLESS, Draft, grpo
+from faults import FAULTS, GRADED, VARIANTS, loss_climbs
+from real_noise import donors_in
+from synthetic import HEALTHY, TRENDLESS, Draft, RealDraft, SlowDraft, grpo, small_test_set
 
 from runcard.analysis.summary import summarise
 from runcard.findings.account import account_of
@@ -15,9 +16,14 @@ from runcard.findings.diagnosis import diagnose, diagnose_together
 from runcard.findings.evidence import Evidence
 from runcard.settings import Settings
 
-LENGTHS = (10, 20, 50, 200, 1000, 5000)
+LENGTHS = (5, 10, 20, 50, 200, 1000, 5000)
 # A fault is not clear in fewer points than this.
-FAULT_LENGTHS = (50, 200, 1000, 5000)
+FAULT_LENGTHS = (50, 200, 1000)
+GRADED_LENGTH = 200
+# How far from a fault its finding may begin, as a share of the run.
+NEAR = 0.05
+# Steady changes in the reward, in standard deviations of its fast noise.
+GAINS, GAIN_NOISE = (1, 2, 4, 8, 16), 0.04
 
 
 def study(draft):
@@ -33,65 +39,167 @@ def shown_findings(draft):
     return account_of(diagnosis, evidence.run.last_step, muted=(), names={}).findings
 
 
-def drafted(make, seed, points):
-    draft = Draft(seed, points)
+def drafted(make, seed, points, noise=Draft):
+    draft = noise(seed, points)
     make(draft)
     return draft
 
 
-def diagnosed(make, seed, points):
-    return study(drafted(make, seed, points))[1]
+def alarms(make, seed, points, noise=Draft):
+    return bool(alarming_rules(make, seed, points, noise))
 
 
-def alarms(make, seed, points):
-    return any(finding.severity != "note" for finding in shown_findings(drafted(make, seed, points)))
+def alarming_rules(make, seed, points, noise):
+    findings = shown_findings(drafted(make, seed, points, noise))
+    return [finding.id for finding in findings if finding.severity != "note"]
 
 
-def claims_change(make, seed, points):
-    return diagnosed(make, seed, points).verdict in ("improved", "worsened")
+def verdict(make, seed, points, noise=Draft):
+    return study(drafted(make, seed, points, noise))[1].verdict
 
 
-def improves(make, seed, points):
-    return diagnosed(make, seed, points).verdict == "improved"
+def claims_change(make, seed, points, noise=Draft):
+    return verdict(make, seed, points, noise) in ("improved", "worsened")
 
 
-def finds(rule, seed, points):
-    """Whether the rule fires, with its onset within 5% of the run's length."""
+def finds(rule, seed, points, noise=Draft, plant=None):
+    """Whether the rule fires, with its onset near the fault's."""
     if rule == "duplicate-run":
-        return finds_duplicate(seed, points)
-    draft = Draft(seed, points)
-    onset = (FAULTS[rule](draft) + 1) * draft.every
+        return finds_duplicate(seed, points, noise)
+    draft = noise(seed, points)
+    onset = ((plant or FAULTS[rule])(draft) + 1) * draft.every
     spans = [span for finding in shown_findings(draft) if finding.id == rule for span in finding.steps]
-    if rule.endswith("-spike"):  # Heavy tails bring spikes of their own, so this very one must be listed.
+    # Heavy tails bring spikes of their own, so this very one must be listed.
+    if rule.endswith("-spike") and plant is not loss_climbs:
         return any(first <= onset <= last for first, last in spans)
-    return bool(spans) and abs(spans[0][0] - onset) <= 0.05 * points * draft.every
+    return bool(spans) and abs(spans[0][0] - onset) <= NEAR * points * draft.every
 
 
-def finds_duplicate(seed, points):
-    drafts = [Draft(seed, points), Draft(seed, points), Draft(seed + 10**6, points)]
-    for draft in drafts:
-        grpo(draft)
+def fires(rule, plant, seed, points, noise):
+    if rule == "duplicate-run":
+        return finds_duplicate(seed, points, noise)
+    return any(finding.id == rule for finding in shown_findings(drafted(plant, seed, points, noise)))
+
+
+def finds_duplicate(seed, points, noise):
+    drafts = [drafted(grpo, number, points, noise) for number in (seed, seed, seed + 10**6)]
     drafts[1].columns["reward"] *= 1 + drafts[1].noise(1e-5)
     diagnoses = diagnose_together(dict(map(study, drafts)), Settings()).values()
     return [any(f.id == "duplicate-run" for f in d.findings) for d in diagnoses] == [True, True, False]
 
 
-def table(title, test, cases, lengths, seeds):
-    print(f"\n| {title} | {' | '.join(f'{n:,} points' for n in lengths)} | All |")
-    print("|---" + "|--:" * (len(lengths) + 1) + "|")
-    for name, case in cases.items():
-        rates = [np.mean([test(case, seed, points) for seed in seeds]) for points in lengths]
-        print(f"| {name} | {' | '.join(f'{rate:.1%}' for rate in [*rates, np.mean(rates)])} |", flush=True)
+def print_head(*cells):
+    print()
+    print_row(*cells)
+    print("|---" + "|--:" * (len(cells) - 1) + "|")
 
 
-def main(count=200, first=0):
-    seeds = range(first, first + count)
-    table("Healthy, with a warning or an error", alarms, HEALTHY, LENGTHS, seeds)
-    table("Trendless, called improved or worsened", claims_change, TRENDLESS, LENGTHS, seeds)
-    table("Healthy, called improved", improves, HEALTHY, LENGTHS, seeds)
-    rules = {rule: rule for rule in sorted([*FAULTS, "duplicate-run"])}
-    table("Planted fault, found and placed", finds, rules, FAULT_LENGTHS, seeds)
+def print_row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_by_length(title, test, cases, noises, seeds):
+    print_head(title, *(f"{points:,}" for points in LENGTHS), "All")
+    for noise_name, noise in noises.items():
+        for name, make in cases.items():
+            if make is small_test_set and noise is not Draft:
+                continue  # Its only noise is that of sampling.
+            rates = [np.mean([test(make, seed, points, noise) for seed in seeds]) for points in LENGTHS]
+            print_row(f"{noise_name}: {name}", *(f"{rate:.1%}" for rate in [*rates, np.mean(rates)]))
+
+
+def false_alarms(noises, seeds):
+    rules = Counter()
+
+    def alarmed(*run):
+        found = alarming_rules(*run)
+        rules.update(found)
+        return bool(found)
+
+    print_by_length("Healthy, with a warning or an error", alarmed, HEALTHY, noises, seeds)
+    print("\nBy rule:", ", ".join(f"{rule} {count}" for rule, count in rules.most_common()))
+
+
+def false_trends(noises, seeds):
+    print_by_length("Trendless, called changed", claims_change, TRENDLESS, noises, seeds)
+
+
+def true_trends(noises, seeds):
+    print_by_length(
+        "Healthy, called improved", lambda *run: verdict(*run) == "improved", HEALTHY, noises, seeds
+    )
+
+
+def steady_changes(noises, seeds):
+    def sloping(gain):
+        return lambda draft: grpo(
+            draft, success=0.5 + gain * GAIN_NOISE * (draft.time - 0.5), noise=GAIN_NOISE
+        )
+
+    print_head("Called improved, at a change of", *(f"{gain:+}" for gain in (-GAINS[0], *GAINS)))
+    for points in (20, *FAULT_LENGTHS):
+        for name, noise in noises.items():
+            rates = [
+                np.mean([verdict(sloping(gain), seed, points, noise) == "improved" for seed in seeds])
+                for gain in (-GAINS[0], *GAINS)
+            ]
+            print_row(f"{points:,} points, {name}", *(f"{rate:.0%}" for rate in rates))
+
+
+def clear_faults(noises, seeds):
+    faults = {rule: (rule, FAULTS.get(rule)) for rule in [*FAULTS, "duplicate-run"]}
+    faults |= {f"{rule}: {form}": (rule, plant) for form, (rule, plant) in VARIANTS.items()}
+    runs = [(seed, points) for seed in seeds for points in FAULT_LENGTHS]
+    print_head("Clear fault, found (and placed)", *noises)
+    for name, (rule, plant) in sorted(faults.items()):
+        cells = []
+        for noise in noises.values():
+            placed = [finds(rule, *run, noise, plant) for run in runs]
+            found = [hit or fires(rule, plant, *run, noise) for hit, run in zip(placed, runs)]
+            cells.append(f"{np.mean(found):.0%} ({np.mean(placed):.0%})")
+        print_row(name, *cells)
+
+
+def graded_faults(noises, seeds):
+    print_head(f"Found, in % ({' / '.join(noises)})", "Smallest", "", "", "", "Largest")
+    for name, fault in GRADED.items():
+        cells = []
+        for size in fault.sizes:
+            plant = partial(fault.plant, size=size)
+            rates = [
+                np.mean([fires(fault.rule, plant, seed, GRADED_LENGTH, noise) for seed in seeds])
+                for noise in noises.values()
+            ]
+            cells.append(
+                f"**{fault.label.format(size)}**: {' / '.join(f'{100 * rate:.0f}' for rate in rates)}"
+            )
+        print_row(name, *cells)
+
+
+TABLES = {
+    table.__name__.replace("_", "-"): table
+    for table in (false_alarms, false_trends, true_trends, steady_changes, clear_faults, graded_faults)
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", nargs="?", type=int, default=200, help="runs for each cell")
+    parser.add_argument("seed", nargs="?", type=int, default=0, help="the first seed")
+    parser.add_argument("--logs", type=Path, help="take noise from these logs too: a subfolder per project")
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
+    options = parser.parse_args()
+
+    noises = {"fast": Draft, "slow": SlowDraft}
+    if options.logs:
+        projects = donors_in(options.logs) if options.logs.is_dir() else []
+        if {donors[0].reinforcement for donors in projects} != {True, False}:
+            parser.error(f"{options.logs} must hold a long reinforcement run and a long supervised one")
+        print(f"Real noise: {sum(map(len, projects))} runs of {len(projects)} projects")
+        noises["real"] = partial(RealDraft, projects=projects)
+    for name in options.tables:
+        TABLES[name](noises, range(options.seed, options.seed + options.runs))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

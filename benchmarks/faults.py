@@ -1,7 +1,12 @@
-"""One clear fault per rule. Each plants it in a draft, and returns the position at which it begins."""
+"""Faults to plant. Each plants one in a draft, and returns the position at which it begins."""
+
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from synthetic import grpo, preference, supervised
+
+from runcard.metrics.roles import Role
 
 
 def changed(make, key, change):
@@ -16,12 +21,17 @@ def changed(make, key, change):
 
 
 def spike(make, key, factor):
-    def plant(draft):
+    def plant(draft, size=factor):
         values = make(draft)[key]
-        values[draft.at] = factor * np.median(values[draft.at - 5 : draft.at + 5])
+        values[draft.at] = size * np.median(values[draft.at - 5 : draft.at + 5])
         return draft.at
 
     return plant
+
+
+def length_drift(draft, size=2.5):
+    grpo(draft)["completions/mean_length"] *= 1 + size * draft.drift()
+    return draft.at
 
 
 def no_signal(draft):
@@ -60,16 +70,19 @@ def tradeoff(draft):
     return draft.at
 
 
-def reward_hacking(draft):
+def reward_hacking(draft, size=0.67):
     columns = grpo(draft, success=0.2 + 0.6 * draft.time, noise=0.02)
-    columns["eval_accuracy"] = 0.6 - 0.4 * draft.drift() + draft.noise(0.02)
+    columns["eval_accuracy"] = 0.6 * (1 - size * draft.drift()) + draft.noise(0.02)
     return draft.at
 
 
-def format_only(draft):
+def format_only(draft, size=0.8):
     columns = grpo(draft, learns=False)
-    right, layout = 0.4 + draft.noise(0.02), 0.1 + 0.8 * draft.time + draft.noise(0.02)
+    right = 0.4 + draft.noise(0.02, Role.REWARD)
+    layout = 0.1 + size * draft.time + draft.noise(0.02)
     columns |= {"rewards/right/mean": right, "rewards/format/mean": layout, "reward": right + layout}
+    columns["reward_std"] = draft.around(0.35, 0.1, Role.REWARD_STD)
+    del columns["rewards/style/mean"]
     return 0
 
 
@@ -78,16 +91,17 @@ def constant_reward(draft):
     return 0
 
 
-def reference_mismatch(draft):
-    draft.every = 1
-    grpo(draft)["kl"] = draft.around(0.6, 0.1)
+def reference_mismatch(draft, size=0.6):
+    draft.every, draft.planned = 1, draft.points
+    grpo(draft)["kl"] = draft.around(size, 0.1, Role.KL)
     return 0
 
 
-def collapse(draft):
-    recovers = draft.random.random() < 0.5
-    fallen = draft.after & (draft.time < draft.onset + (0.2 if recovers else 1))
-    success = np.where(fallen, 0.1, 0.2 + 0.55 * np.clip(draft.time / 0.25, 0, 1))
+def collapse(draft, size=0.85, *, over=0.0, lasts=1.0):
+    """The reward loses the share `size` of its level. `over` and `lasts` are shares of the run."""
+    fallen = draft.drift(over) if over else draft.after
+    fallen = fallen * (draft.time < draft.onset + lasts)
+    success = (0.2 + 0.55 * np.clip(draft.time / 0.25, 0, 1)) * (1 - size * fallen)
     grpo(draft, success=success, noise=draft.random.uniform(0.01, 0.05))
     return draft.at
 
@@ -110,10 +124,25 @@ def masked_labels(draft):
     return 0
 
 
-def overfitting(draft):
+def overfitting(draft, size=0.6):
     columns = supervised(draft)
     before = 1 - np.clip(draft.time / draft.onset, 0, 1)
-    columns["eval_loss"] = draft.around(1 + before + 1.2 * (draft.time - draft.onset).clip(0), 0.008)
+    columns["eval_loss"] = draft.around(1 + before + size * draft.drift(1 - draft.onset), 0.008)
+    return draft.at
+
+
+def evaluation_falls(draft, size=0.4):
+    columns = grpo(draft, learns=False)
+    columns["eval_accuracy"] = 0.6 * (1 - size * draft.drift()) + draft.noise(0.02)
+    return draft.at
+
+
+def loss_climbs(draft, size=1.0):
+    supervised(draft)
+    before = 1 - np.clip(draft.time / 0.25, 0, 1)
+    level = 1 + before + size * draft.drift()
+    draft.columns["loss"] = draft.around(level, draft.random.uniform(0.01, 0.1), Role.LOSS)
+    draft.columns.pop("eval_loss", None)
     return draft.at
 
 
@@ -130,6 +159,7 @@ def incomplete(draft):
     return draft.points - 1
 
 
+# One clear fault for each rule.
 FAULTS = {
     "no-signal": no_signal,
     "no-progress": no_progress,
@@ -141,9 +171,7 @@ FAULTS = {
     "constant-reward": constant_reward,
     "reference-mismatch": reference_mismatch,
     "truncation": changed(grpo, "completions/clipped_ratio", lambda _, cut: (cut + 0.8).clip(0, 1)),
-    "length-drift": changed(
-        grpo, "completions/mean_length", lambda draft, length: length * (1 + 2.5 * draft.drift())
-    ),
+    "length-drift": length_drift,
     "collapse": collapse,
     "saturation": saturation,
     "kl-spike": spike(grpo, "kl", 50),
@@ -163,4 +191,42 @@ FAULTS = {
         preference, "rewards/chosen", lambda draft, old: old - 4 * draft.drift()
     ),
     "incomplete": incomplete,
+}
+
+gradual_collapse = partial(collapse, over=0.2)
+passing_collapse = partial(collapse, lasts=0.2)
+
+# Other forms of those faults, with the rule that should find each.
+VARIANTS = {
+    "over a fifth of the run": ("collapse", gradual_collapse),
+    "with a recovery": ("collapse", passing_collapse),
+    "a score falls under a steady reward": ("overfitting", evaluation_falls),
+    "the loss falls, then climbs": ("loss-spike", loss_climbs),
+}
+
+
+@dataclass(frozen=True)
+class Graded:
+    """A fault at several sizes. `label` is a format for one of them."""
+
+    rule: str
+    plant: object
+    sizes: tuple
+    label: str = "{:.0%}"
+
+
+SHARES = (0.05, 0.1, 0.2, 0.4, 0.8)
+GRADED = {
+    "The reward falls at once, by": Graded("collapse", collapse, SHARES),
+    "It falls over a fifth of the run, by": Graded("collapse", gradual_collapse, SHARES),
+    "It falls and recovers, by": Graded("collapse", passing_collapse, SHARES),
+    "A score falls as the reward rises, by": Graded("reward-hacking", reward_hacking, SHARES),
+    "A score falls as the reward holds, by": Graded("overfitting", evaluation_falls, SHARES),
+    "The evaluation loss climbs, by": Graded("overfitting", overfitting, SHARES),
+    "The training loss climbs, by": Graded("loss-spike", loss_climbs, SHARES),
+    "The length grows, by": Graded("length-drift", length_drift, (0.25, 0.5, 1, 1.5, 2.5)),
+    "The loss spikes, to": Graded("loss-spike", FAULTS["loss-spike"], (1.25, 1.5, 2, 3, 5), "{}x"),
+    "The gradient spikes, to": Graded("grad-spike", FAULTS["grad-spike"], (3, 5, 10, 20, 50), "{}x"),
+    "Only a format reward rises, by": Graded("format-only", format_only, (0.025, 0.05, 0.1, 0.2, 0.4), "{}"),
+    "KL starts at": Graded("reference-mismatch", reference_mismatch, (0.03, 0.1, 0.2, 0.4, 1), "{}"),
 }

@@ -56,10 +56,10 @@ class Donor:
         return {role: values[rows] for role, values in self.residuals.items()}
 
 
-def donors_in(folders):
+def donors_in(folder):
     """A list of donors for each subfolder, so that a sweep can count as one log."""
     projects, seen = [], set()
-    for path in sorted(path for folder in folders for path in folder.iterdir()):
+    for path in sorted(folder.iterdir()):
         try:
             with warnings.catch_warnings(action="ignore"):
                 runs = runcard.load(path)
