@@ -39,13 +39,13 @@ def test_an_unlisted_setting_keeps_runs_apart_and_is_named_without_its_value(tmp
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        ({"rollout": {"n": 8}}, {"rollout": {"n": 16}}),
+        ({"rollout": {"style": "a b"}}, {"rollout": {"style": "a c"}}),
         ({"entropy_target": None}, {"entropy_target": 0.2}),
         ({"generation_kwargs": None}, {"generation_kwargs": {"beams": 2}}),
         ({"rewards": [{"name": "a"}]}, {"rewards": [{"name": "b"}]}),
         ({"system_prompt": "x" * 400 + "a"}, {"system_prompt": "x" * 400 + "b"}),
         ({"model": "/sft/a/final"}, {"model": "/sft/b/final"}),
-        ({"dataset_path": "data/one"}, {"dataset_path": "data/two"}),
+        ({"corpus": "data/one"}, {"corpus": "data/two"}),
         ({HOSTILE: 1}, {HOSTILE: 2}),
     ],
 )

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from runcard.hyperparameters import is_nested
+from runcard.hyperparameters import TRAINER_SETTINGS, is_nested
 from runcard.model import Skipped
 from runcard.readers.settings.identity import identifying_words, is_public_model
 from runcard.results import Report, Result
@@ -34,6 +34,12 @@ def scrubbed(result: Result) -> Result:
     keeps_model = is_public_model(model) and str(model).partition("/")[0] not in run.private
     # The tables around a nested setting may be called anything.
     withheld = {name for name in run.all_settings if is_nested(name)}
+    # So may a data set, a reward function or a method of one's own.
+    withheld |= {
+        name
+        for name, value in run.all_settings.items()
+        if isinstance(value, str) and name not in TRAINER_SETTINGS
+    }
     if not keeps_model:
         withheld.add("model")
     return replace(result, run=replace(run, source="", notes="", withheld=frozenset(withheld)))

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
@@ -24,6 +25,7 @@ _ALWAYS_SET = (
     "num_layers",
     "num_processes",
 )
+_ABSOLUTE_PATH = re.compile(r"[/~]|[A-Za-z]:[/\\]|\w+://")
 # Through references, a small YAML or pickle file can hold itself, or billions of values.
 _DEEPEST, _MOST_VALUES = 8, 100_000
 
@@ -53,11 +55,11 @@ class _Flattened:
         self.facts: Facts = {}
         self.whole = True
         self._room = _MOST_VALUES
-        level = dict(fields)
+        level = {_key(name): value for name, value in fields.items()}
         for _ in range(_DEEPEST):
             below: dict[str, Any] = {}
             for name, value in level.items():
-                below |= self._add(_text(str(name)), _unwrapped(value))
+                below |= self._add(_text(name), _unwrapped(value))
             level = below
         if level:
             self.whole = False
@@ -77,9 +79,17 @@ class _Flattened:
                 self.facts[name] = _joined(items)
                 return {}
             value = dict(enumerate(items))
-        inside = {_text(str(key)): item for key, item in value.items()}
+        inside = {_key(key): item for key, item in value.items()}
         self.facts[name] = tuple(sorted(inside)) or None
         return {f"{name}.{key}": item for key, item in inside.items()}
+
+
+def _key(key: object) -> str:
+    """A table may be keyed by paths, and a setting's name is shown even where its value is not."""
+    text = _text(str(key))
+    if _ABSOLUTE_PATH.match(text):
+        return f"path_{hashlib.sha256(text.encode()).hexdigest()[:6]}"
+    return text
 
 
 def _unwrapped(value: Any) -> Any:
