@@ -104,7 +104,7 @@ def test_names_that_collide_or_are_illegal_get_pages_of_their_own(tmp_path):
     odd = ["a b", "a-b", "A/B", "CON", "index", "名", "字", "x" * 250, 'a:*?"<>|\n', os.fsdecode(b"\xff")]
     for at, name in enumerate(odd):
         write_run(tmp_path / "runs" / name, learning(seed=at))
-    write(tmp_path / "runs/export.csv", "run,step,loss\n../../escape,1,2\na b,1,2\n")
+    write(tmp_path / "runs/export.csv", "run,step,loss\n../../escape,1,2\na b,1,2\na b,2,1\n")
     before = contents(tmp_path)
     api.build(tmp_path / "runs", tmp_path / "site")
     pages = {path.name.lower() for path in (tmp_path / "site").glob("run-*.html")}

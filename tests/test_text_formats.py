@@ -165,6 +165,9 @@ def test_tables_from_a_loop_of_ones_own(tmp_path):
     both = [(step, split, loss) for step in steps for split, loss in (("train", 1), ("val", 2))]
     assert set(series(table("step,split,loss", both), "eval_loss").values()) == {2}
     assert set(series(table("step,split,loss", both)).values()) == {1}
-    assert "several values of loss" in only_run(table("step,which,loss", both))["warnings"][0]
-    seeds = table("model,seed,step,loss", ((model, seed, 1, seed) for model in "ab" for seed in (1, 2)))
+    assert set(series(table("step,which,loss", both), "eval_loss").values()) == {2}
+    samples = [(step, sample, step + sample) for step in steps for sample in (0, 1)]
+    assert "several values of loss" in only_run(table("step,which,loss", samples))["warnings"][0]
+    rows = [(model, seed, step, seed) for model in "ab" for seed in (1, 2) for step in (1, 2)]
+    seeds = table("model,seed,step,loss", rows)
     assert [run["group"] for run in check(seeds)["runs"]] == list("aabb")

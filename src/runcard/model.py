@@ -108,6 +108,12 @@ class Run:
     part_names: tuple[str, ...] = ()
     # Further files that hold this very run, such as the other tables into which it was copied.
     other_sources: tuple[str, ...] = ()
+    # The format that it was read from, and whether it has its name from a cell or a heading of a table.
+    log_format: str = ""
+    in_table: bool = False
+    # What its table is called as a whole, and the run itself, if the columns that label it are not looked at.
+    table_name: str = ""
+    unlabelled_names: tuple[str, ...] = ()
     # Bookkeeping that looks like a metric and is left out. An author may still hide it.
     dropped_keys: tuple[str, ...] = ()
     # The last error of a console log that ends in one.
@@ -149,3 +155,7 @@ class Skipped:
 
     source: str
     reason: str
+
+
+class Unused(Skipped):
+    """A sound file of results that is no training log."""

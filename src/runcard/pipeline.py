@@ -11,18 +11,27 @@ import numpy as np
 from runcard import output
 from runcard.anonymity.scrub import nameless, scrubbed, secrets_of
 from runcard.comparison import compare
-from runcard.comparison.names import hidden_runs, with_distinct_names, with_parts_resolved
+from runcard.comparison.names import (
+    hidden_runs,
+    named_runs,
+    names_in_use,
+    with_given_names,
+    with_parts_resolved,
+)
 from runcard.errors import RuncardError, suggest
 from runcard.findings.diagnosis import check_rule_settings, diagnose_together
 from runcard.findings.evidence import Evidence
 from runcard.metrics.assigned import check_assignments
-from runcard.model import Run, Skipped
+from runcard.model import Run, Skipped, Unused, warned
 from runcard.pages.material import Material, Materials
 from runcard.readers import find_all, read_source
+from runcard.readers.joining.copies import find_copies
+from runcard.readers.joining.union import united
 from runcard.readers.project import Manuscript, read_manuscript, read_settings
 from runcard.results import Report, Result
 from runcard.settings import Settings, require_match, settings_error
 from runcard.study import RunOptions, RunOutcome, Studies
+from runcard.wording import code_span, counted, listed
 
 if TYPE_CHECKING:
     from runcard.authored.blocks import Authored
@@ -42,14 +51,17 @@ class Job:
 
 def load(root: Path) -> list[Run]:
     sources, skipped = find_all([root])
-    runs: list[Run] = []
+    by_source: list[list[Run]] = []
     for found, unreadable in map(read_source, sources):
-        runs += found
+        by_source.append(found)
         skipped += unreadable
-    _require_runs(len(runs), skipped)
+    records = [run for runs in by_source for run in runs]
+    _require_runs(len(records), skipped)
     for item in skipped:
-        warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=3)
-    return runs
+        if not isinstance(item, Unused):
+            warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=3)
+    wholes = {united(copies): copies for copies in find_copies(by_source)}
+    return list(named_runs(records, wholes).values())
 
 
 @np.errstate(all="ignore")
@@ -108,27 +120,57 @@ def _examined(
     check_assignments(settings.assignments)
     sources, skipped = find_all(job.roots)
     options = RunOptions(settings, job.anonymize, point_budget(len(sources)))
-    results: list[Result] = []
-    materials: dict[Result, Material] = {}
-    for outcome in job.progress(job.studies.of(sources, options), len(sources)):
-        results += outcome.results
-        materials |= outcome.materials
-        skipped += outcome.skipped
-    _require_runs(len(results), skipped)
-    _require_metrics(results, settings)
+    outcomes = list(job.progress(job.studies.of(sources, options), len(sources)))
+    skipped += [item for outcome in outcomes for item in outcome.skipped]
+    runs, materials = _distinct_runs(outcomes, job.studies, options)
+    _require_runs(len(runs), skipped)
+    _require_metrics(list(runs), settings)
+    unused: list[Skipped] = [item for item in skipped if isinstance(item, Unused)]
+    skipped = [item for item in skipped if not isinstance(item, Unused)]
 
-    runs = dict(zip(results, with_distinct_names([result.run for result in results])))
+    in_use = names_in_use(list(runs.values()), settings, manuscript.text if manuscript else "")
+    runs = {result: with_given_names(run, settings) for result, run in runs.items()}
     settings = with_parts_resolved(settings, list(runs.values()))
-    hidden = hidden_runs(list(runs.values()), settings)
+    hidden = hidden_runs(list(runs.values()), settings, in_use)
     results = [replace(result, run=run) for result, run in runs.items() if run.name not in hidden]
+    results = [_with_other_places(result, anonymous=job.anonymize) for result in results]
     results = _diagnosed_together(results, settings)
     if job.anonymize:
         results, skipped = [scrubbed(result) for result in results], nameless(skipped)
+        unused = [Unused(f"table {at}", "it holds no curves") for at, _ in enumerate(unused, 1)]
     compared = compare(results, hidden, settings, anonymous=job.anonymize)
 
     title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
-    report = Report(title, compared.entries, compared.tasks, compared.pooled_tasks, tuple(skipped))
-    return report, {runs[result].name: material for result, material in materials.items()}
+    report = Report(
+        title, compared.entries, compared.tasks, compared.pooled_tasks, tuple(skipped), unused=tuple(unused)
+    )
+    return report, {run.name: materials[result] for result, run in runs.items() if result in materials}
+
+
+def _distinct_runs(
+    outcomes: list[RunOutcome], studies: Studies, options: RunOptions
+) -> tuple[dict[Result, Run], dict[Result, Material]]:
+    """A result for each training, however many files hold it, with its run under a name of its own."""
+    by_source = [[result.run for result in outcome.results] for outcome in outcomes]
+    copies = find_copies(by_source)
+    joined = studies.of_joined(copies, options)
+    results: dict[Run, Result] = {}
+    materials: dict[Result, Material] = {}
+    for outcome in outcomes + joined:
+        results |= {result.run: result for result in outcome.results}
+        materials |= outcome.materials
+    wholes = {outcome.results[0].run: own for outcome, own in zip(joined, copies)}
+    named = named_runs([run for runs in by_source for run in runs], wholes)
+    return {results[run]: renamed for run, renamed in named.items()}, materials
+
+
+def _with_other_places(result: Result, *, anonymous: bool) -> Result:
+    others = result.run.other_sources
+    if not others:
+        return result
+    places = counted(len(others), "other file") if anonymous else listed(list(map(code_span, others)))
+    note = f"The same values were also found in {places}, and are counted as this one run."
+    return replace(result, run=warned(result.run, note))
 
 
 def is_one_file(out: Path) -> bool:

@@ -144,6 +144,8 @@ class Report:
     skipped: tuple[Skipped, ...]
     # About the author's own files.
     warnings: tuple[str, ...] = ()
+    # Files that look like results and are no training logs.
+    unused: tuple[Skipped, ...] = ()
 
     @property
     def groups(self) -> list[Group]:

@@ -17,6 +17,7 @@ from runcard.findings.evidence import Evidence
 from runcard.model import Run, Skipped, warned
 from runcard.pages.material import Material, material_of
 from runcard.readers import Source, fingerprint, read_source, stamp
+from runcard.readers.joining.union import united
 from runcard.results import Result
 from runcard.settings import Settings
 
@@ -60,6 +61,10 @@ def study(source: Source, options: RunOptions) -> RunOutcome:
 
 def _outcome(source: Source, options: RunOptions) -> RunOutcome:
     runs, skipped = read_source(source)
+    return _outcome_of(runs, skipped, options)
+
+
+def _outcome_of(runs: list[Run], skipped: list[Skipped], options: RunOptions) -> RunOutcome:
     results = [_result(run, options) for run in runs]
     materials = {}
     if options.point_budget is not None:
@@ -74,7 +79,8 @@ def _result(run: Run, options: RunOptions) -> Result:
     if options.anonymous and run.crash:  # It would be quoted in a finding.
         run = replace(run, crash=run.crash.partition(":")[0].partition(" AT ")[0])
     if options.with_samples and run.completions and run.completions.problem:
-        run = warned(run, f"The saved completions are not shown: {run.completions.problem}.")
+        warning = f"The saved completions are not shown: {run.completions.problem}."
+        run = run if warning in run.warnings else warned(run, warning)
     headline = options.settings.headline
     summary = summarise(run, headline, options.settings.assignments, options.settings.hidden_metrics)
     return Result(run, summary, diagnose(Evidence(run, summary, headline), options.settings))
@@ -92,6 +98,7 @@ class Studies:
 
     def __init__(self) -> None:
         self._known: dict[Path, _Remembered] = {}
+        self._joined: dict[tuple[Run, ...], _Remembered] = {}
 
     def of(self, sources: Sequence[Source], options: RunOptions) -> Iterator[RunOutcome]:
         earlier, self._known = self._known, {}
@@ -106,6 +113,16 @@ class Studies:
                 outcome = before.outcome
             self._known[source.place] = _Remembered(marks[source], outcome)
             yield outcome
+
+    def of_joined(self, copies: Sequence[Sequence[Run]], options: RunOptions) -> list[RunOutcome]:
+        """One for each set of copies. `of` gives the very same runs while their files stay the same."""
+        earlier, self._joined = self._joined, {}
+        for runs in map(tuple, copies):
+            known = earlier.get(runs)
+            if known is None or known.mark != options:
+                known = _Remembered(options, _outcome_of([united(runs)], [], options))
+            self._joined[runs] = known
+        return [known.outcome for known in self._joined.values()]
 
 
 def _study_all(sources: Sequence[Source], options: RunOptions) -> Iterator[RunOutcome]:

@@ -42,7 +42,9 @@ def scrubbed(result: Result) -> Result:
     }
     if not keeps_model:
         withheld.add("model")
-    return replace(result, run=replace(run, source="", notes="", withheld=frozenset(withheld)))
+    return replace(
+        result, run=replace(run, source="", other_sources=(), notes="", withheld=frozenset(withheld))
+    )
 
 
 def nameless(skipped: Sequence[Skipped]) -> list[Skipped]:

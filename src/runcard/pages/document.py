@@ -22,6 +22,7 @@ def summary_json(report: Report) -> str:
         "runs": [_run(entry) | places[entry] for entry in report.entries],
         "comparisons": [row for task in report.tasks for row in _comparisons(task)],
         "skipped": [vars(skipped) for skipped in report.skipped],
+        "unused": [vars(unused) for unused in report.unused],
     }
     return json.dumps(document, allow_nan=False) + "\n"
 

@@ -4,13 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from runcard.errors import cause
-from runcard.model import Run, Skipped, warned
+from runcard.model import Run, Skipped, Unused, warned
 from runcard.readers.completions import completions_in
 from runcard.readers.formats import FORMATS
-from runcard.readers.formats.format import Format, NothingLogged, Readings, read_each
+from runcard.readers.formats.format import Format, NoCurves, NothingLogged, Readings, read_each
 from runcard.readers.joining.checkpoints import checkpoint_step
 from runcard.readers.joining.merging import Reading, alike_readings, merged
 from runcard.readers.joining.trainings import is_finished
+from runcard.readers.rows.own_tables import OWN_FILE
 from runcard.readers.settings.sidecars import with_sidecars
 from runcard.readers.source import Source
 from runcard.wording import printable
@@ -27,16 +28,22 @@ def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
         failures |= readings.failures
         for path, found in readings.runs.items():
             is_of_one_run = sum(not run.training for run in found) == 1
-            marked = [replace(run, incidental=known.incidental) for run in found]
+            marked = [replace(run, incidental=known.incidental, log_format=known.title) for run in found]
             (views if is_of_one_run else guests).extend(Reading(path, known, run) for run in marked)
     runs = _runs_of_views(views, source)
     for reading in guests:
         run = _guest_run(reading, source)
-        runs.append(_further_training(reading, source, run.name) if run.training else run)
+        if run.training:
+            run = _further_training(reading, source, run.name)
+        runs.append(_with_names_of_table(run, reading.path, source, has_own_run=bool(views)))
     if runs:
         failures = {path: error for path, error in failures.items() if not isinstance(error, NothingLogged)}
-    skipped = [Skipped(source.relative(path), cause(error)) for path, error in failures.items()]
+    skipped = [_skipped(source.relative(path), error) for path, error in failures.items()]
     return [_without_late_error(run) for run in runs], skipped
+
+
+def _skipped(file: str, error: Exception) -> Skipped:
+    return Unused(file, cause(error)) if isinstance(error, NoCurves) else Skipped(file, cause(error))
 
 
 def settings_folders(source: Source) -> list[Path]:
@@ -103,6 +110,16 @@ def _without_late_error(run: Run) -> Run:
 def _guest_run(reading: Reading, source: Source) -> Run:
     name = _stored_name(reading.run) or source.name_of(reading.path)
     return replace(reading.run, name=name, source=source.relative(reading.path))
+
+
+def _with_names_of_table(run: Run, path: Path, source: Source, *, has_own_run: bool) -> Run:
+    """A format does not know what its file is called, and leaves a mark for it."""
+    table = source.name_of(path) if has_own_run else source.name
+    return replace(
+        run,
+        table_name=run.table_name and table,
+        unlabelled_names=tuple(printable(name.replace(OWN_FILE, table)) for name in run.unlabelled_names),
+    )
 
 
 def _stored_name(run: Run) -> str:

@@ -2,7 +2,6 @@
 
 import io
 import re
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,8 @@ from runcard.readers.formats.format import Format
 from runcard.readers.joining.launches import launches_in
 from runcard.readers.joining.trainings import trainings
 from runcard.readers.rows.columns import as_number
-from runcard.readers.rows.own_tables import Rows, split_by_run, with_splits_in_keys
+from runcard.readers.rows.labels import Rows
+from runcard.readers.rows.own_tables import runs_of_table
 from runcard.readers.rows.trackers import STEP_KEYS, plain_row, trainer_keys, with_plan, with_steps
 from runcard.readers.rows.unstepped import by_epoch_or_row
 from runcard.wording import counted
@@ -41,9 +41,7 @@ def read(path: Path) -> list[Run]:
     rows, broken = _rows(read_text(path))
     if not rows:
         raise RuncardError("expected a JSON object on each line, in UTF-8, but found none")
-    runs = []
-    for name, own in split_by_run(with_splits_in_keys(rows)).items():
-        runs += [replace(run, name=name) for run in trainings(_launches(own))]
+    runs = runs_of_table(rows, lambda own: trainings(_launches(own)))
     if not broken:
         return runs
     warning = f"Left out {counted(len(broken), 'line')} of broken or cut-off JSON, from line {broken[0]:,}."

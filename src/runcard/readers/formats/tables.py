@@ -10,11 +10,13 @@ from runcard.errors import RuncardError
 from runcard.metrics import is_known, with_slashes
 from runcard.model import Run, warned
 from runcard.readers.files import read_text
-from runcard.readers.formats.format import Format
+from runcard.readers.formats.format import Format, NoCurves
 from runcard.readers.joining.launches import launches_in
 from runcard.readers.joining.trainings import trainings
-from runcard.readers.parsing.csv_table import chart_axis, find_header, read_table
-from runcard.readers.rows.own_tables import Rows, split_by_run, with_splits_in_keys
+from runcard.readers.parsing.csv_table import Header, chart_axis, find_header, read_table
+from runcard.readers.rows.labels import Rows
+from runcard.readers.rows.own_tables import runs_of_table
+from runcard.readers.rows.result_tables import is_of_results, why_no_curves
 from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeeping, steps_of, trainer_keys
 from runcard.readers.rows.unstepped import by_epoch_or_row
 
@@ -25,8 +27,22 @@ _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
 
 
 def recognises(_: Path, head: str) -> bool:
-    header = find_header(head)
-    if header is None or not (chart_axis(header.names) or any(n in TIME_COLUMNS for n in header.names)):
+    header = find_header(head, is_of_results)
+    return header is not None and (_is_log(header) or _holds_final_results(head, header))
+
+
+def _holds_final_results(head: str, header: Header) -> bool:
+    """It gives no run, but the reader of the report is told so."""
+    if not is_of_results(header.names):
+        return False
+    try:
+        return bool(why_no_curves(read_table(head, header)[0]))
+    except RuncardError:
+        return False
+
+
+def _is_log(header: Header) -> bool:
+    if not (chart_axis(header.names) or any(n in TIME_COLUMNS for n in header.names)):
         return False
     names = set(header.names)
     if names & {"prompt", "completion"}:
@@ -37,7 +53,7 @@ def recognises(_: Path, head: str) -> bool:
 
 def read(path: Path) -> list[Run]:
     text = read_text(path)
-    if (header := find_header(text)) is None:
+    if (header := find_header(text, is_of_results)) is None:
         raise RuncardError(
             "expected a table in UTF-8 whose header names a step, an epoch or a metric such as loss"
         )
@@ -62,13 +78,26 @@ def read(path: Path) -> list[Run]:
         if step == "step" and not any(name.endswith("global_step") for name in names):
             warnings.append("The steps are W&B's own, which may count log calls rather than optimiser steps.")
     else:
-        key_column = _key_column(names)
-        by_run = split_by_run(with_splits_in_keys(_widened(rows, key_column) if key_column else rows))
+        return [warned(run, *warnings) for run in _own_runs(rows, _key_column(names))]
     runs = []
     for name, own in by_run.items():
         for run in trainings(_launches(own)):
-            runs.append(warned(replace(run, name=name, step_name=own_axis or run.step_name), *warnings))
+            named_run = replace(run, name=name, in_table=bool(name), step_name=own_axis or run.step_name)
+            runs.append(warned(named_run, *warnings))
     return runs
+
+
+def _own_runs(rows: Rows, key_column: str | None) -> list[Run]:
+    if key_column:
+        rows = _widened(rows, key_column)
+    if reason := why_no_curves(rows):
+        raise NoCurves(reason)
+
+    def read_rows(own: Rows) -> list[Run]:
+        # A long table lists one metric after the other, which is no restart.
+        return trainings(_launches(sorted(own, key=_time) if key_column else own))
+
+    return runs_of_table(rows, read_rows)
 
 
 def _exported_run(path: Path) -> Path:
@@ -87,8 +116,7 @@ def _widened(rows: Rows, key_column: str) -> Rows:
         key, value = row.pop(key_column, None), row.pop("value", None)
         if key is not None and value is not None:
             row[str(key)] = value
-    # Such a table lists one metric after the other, which is no restart.
-    return sorted(rows, key=_time)
+    return rows
 
 
 def _time(row: dict[str, Any]) -> float:

@@ -38,7 +38,13 @@ def alike_readings(readings: Sequence[Reading]) -> list[list[Reading]]:
 def merged(alike: list[Reading]) -> Reading:
     first = alike[0].run
     run = _fullest([reading.run for reading in alike])
-    run = replace(run, training=first.training, part_names=first.part_names, incidental=first.incidental)
+    run = replace(
+        run,
+        training=first.training,
+        part_names=first.part_names,
+        incidental=first.incidental,
+        log_format=first.log_format,
+    )
     return replace(alike[0], run=run)
 
 
@@ -80,11 +86,12 @@ def _fullest(runs: list[Run]) -> Run:
     # Trackers also get the closing row, which is no reason to prefer them.
     main = next(run for run in exact if rows_in(run) >= max(map(rows_in, exact)) - 1)
     for other in [run for run in runs if run is not main]:
-        main = _completed(main, other)
+        main = completed(main, other)
     return main
 
 
-def _completed(main: Run, other: Run) -> Run:
+def completed(main: Run, other: Run) -> Run:
+    """With the settings, totals and metrics that only the other log has."""
     same_clock = other.step_name == main.step_name and bool(other.series)
     # An error that the fuller log went on from is no crash of the run.
     outlived = other.last_step < main.last_step if same_clock else bool(main.seams)

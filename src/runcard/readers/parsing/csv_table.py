@@ -3,6 +3,7 @@
 import importlib.util
 import io
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -46,8 +47,8 @@ class Header:
     names: list[str]
 
 
-def find_header(text: str) -> Header | None:
-    """The first line that splits into columns of which one is a step, or else a metric."""
+def find_header(text: str, will_do: Callable[[list[str]], bool]) -> Header | None:
+    """The first line that splits into columns of which one is a step, or else a metric, or that `will_do`."""
     lines = re.split(r"\r\n|\r|\n", text[:_HEADER_WITHIN], maxsplit=_MOST_TITLE_LINES)[:_MOST_TITLE_LINES]
     found = []
     for number, line in enumerate(lines):
@@ -61,8 +62,15 @@ def find_header(text: str) -> Header | None:
         separator = max(splits, key=lambda mark: len(splits[mark]))
         found.append(Header(number, separator, _spelled([name.strip() for name in splits[separator]])))
     tables = [header for header in found if sum(map(bool, header.names)) > 1]
-    timed = (header for header in tables if _has_axis(header.names))
-    return next(timed, None) or next((header for header in tables if any(map(is_known, header.names))), None)
+    for fits in (_has_axis, _has_metric, will_do):
+        for header in tables:
+            if fits(header.names):
+                return header
+    return None
+
+
+def _has_metric(names: list[str]) -> bool:
+    return any(map(is_known, names))
 
 
 def _has_axis(names: list[str]) -> bool:
