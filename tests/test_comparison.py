@@ -98,23 +98,30 @@ def test_settings_group_runs_and_keep_others_apart(tmp_path):
     }
 
 
-def test_one_seed_claims_nothing_and_runs_meet_at_a_common_step(tmp_path):
-    write_run(tmp_path / "long", rows_of(reward=np.arange(1.0, 201)))
-    write_run(tmp_path / "short", rows_of(reward=np.arange(1.0, 101) + 5))
-    (found,) = check(tmp_path)["comparisons"]
-    assert (found["steps"], found["interval"], found["distinguishable"]) == ([91, 100], None, False)
-    assert found["difference"] == pytest.approx(5)
+def test_one_seed_claims_nothing_and_unequal_runs_also_meet_at_an_equal_budget(tmp_path):
+    write_run(tmp_path / "long", rows_of(reward=np.minimum(np.arange(1.0, 201), 150)))
+    write_run(tmp_path / "short", rows_of(reward=np.minimum(np.arange(1.0, 101) * 2, 120)))
+    summary = check(tmp_path)
+    (found,) = summary["comparisons"]
+    assert (found["difference"], found["interval"], found["distinguishable"]) == (-30, None, False)
+    firsts = [(ranking["at"], ranking["order"][0]["group"]) for ranking in summary["rankings"]]
+    assert firsts == [("end", "long"), ("step 100", "short")]
+    claim = summary["experiments"][0]["conclusion"]
+    assert "Budgets differ, from 100 to 200 steps: at step 100, short is first (120 against" in claim
 
 
 def test_a_seed_that_broke_down_stays_in_the_count_and_cannot_win(tmp_path):
-    for at, name in enumerate(["a_s1", "a_s2", "b_s1", "b_s2"]):
-        loss = np.linspace(2, 1, 40) + np.random.default_rng(at).normal(0, 0.01, 40)
+    for at, name in enumerate(["a_s1", "a_s2", "b_s1", "b_s2", "b_s3"]):
+        loss = np.linspace(2, 1 if at < 2 else 0.5, 40) + np.random.default_rng(at).normal(0, 0.01, 40)
         broken = (np.arange(40) >= 10) & (name == "b_s2")
         write_run(
             tmp_path / name, rows_of(loss=np.where(broken, 0, loss), grad_norm=np.where(broken, np.nan, 1))
         )
-    (found,) = check(tmp_path)["comparisons"]
-    assert found["n"] == [2, 2] and found["difference"] > 0.3
+    summary = check(tmp_path)
+    (found,), (ranking,) = summary["comparisons"], summary["rankings"]
+    assert (found["n"], found["interval"], ranking["clear_lead"]) == ([2, 3], None, False)
+    assert ranking["order"][0]["runs"] == ["b_s1", "b_s3"]
+    assert "not all of its runs came through" in summary["experiments"][0]["conclusion"]
 
 
 def test_copied_seeds_give_no_interval(tmp_path):

@@ -45,7 +45,7 @@ def test_the_authors_figures_and_tables_are_exported_the_same_each_time(tmp_path
     )
     assert len(set(re.findall(r'stroke-dasharray="([^"]+)', svg))) == 3
     table = (out / "tables/results.tex").read_text()
-    assert table.count(r"\textbf") == 1 and "steps 65 to 80" in table and "Welch" in table
+    assert table.count(r"\textbf") == 1 and "steps 66 to 80" in table and "Welch" in table
     assert contents(out) == contents(export(ROOT / "examples/sweep", tmp_path / "b"))
 
 

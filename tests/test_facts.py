@@ -53,7 +53,8 @@ def test_a_difference_of_any_shape_counts(tmp_path, first, second):
     runs = with_settings(tmp_path / "runs", {"a_seed1": first, "a_seed2": second})
     assert groups(runs) == [None, None]
     front = api.build(runs, tmp_path / "site")
-    assert f"differ in {next(iter(first))}" in page_text(front) and HOSTILE not in front.read_text()
+    (name,) = check(runs)["rankings"][0]["differs"]
+    assert name in page_text(front) and HOSTILE not in front.read_text()
 
 
 def test_where_and_when_a_seed_ran_is_no_difference(tmp_path):
@@ -87,7 +88,7 @@ def test_anonymising_changes_no_group_and_names_no_unlisted_setting(tmp_path):
     by_run = {f"x_seed{at}": {"model": f"plimlab/m{at}", "zorvath": {"beta": at}} for at in (1, 2)}
     runs = with_settings(tmp_path / "runs", by_run)
     text = page_text(api.build(runs, tmp_path / "site", anonymize=True))
-    assert "differ in model and one unlisted setting," in text
+    assert "differ in model and beta, whose values are not shown" in text
     assert not any(b"zorvath" in data or b"plimlab" in data for data in contents(tmp_path / "site").values())
 
 
@@ -146,7 +147,7 @@ def test_muting_hides_a_finding_and_lifts_the_gate_but_changes_no_verdict_or_ran
     assert dead["paragraph"] == "The verdict rests on non-finite, which the author muted."
     text = page_text(api.build(died_in_nan, tmp_path / "site"))
     assert "The author muted non-finite." in text and "non-finite" not in after["runs"][2]["passed"]
-    assert "sound has the lowest late loss" in text and "that could run and are not muted raised" in text
+    assert "Only sound can be ranked" in text and "that could run and are not muted raised" in text
 
 
 def test_muted_copies_still_give_no_interval(tmp_path):

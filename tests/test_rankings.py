@@ -11,9 +11,10 @@ from support import check, rows_of, write, write_run
 import runcard as api
 
 
-def ending_at(level, seed, points=50):
-    """Noise that tells the runs apart, and then ten rows at `level`."""
-    return [*np.random.default_rng(seed).normal(0, 0.1, points - 10) + level, *[level] * 10]
+def ending_at(level, seed, points=50, start=0):
+    """A noisy way from a start that all share, and then ten rows at `level`."""
+    way = np.interp(np.arange(points - 10), [5, 25], [start, level])
+    return [*way + np.random.default_rng(seed).normal(0, 0.02, points - 10), *[level] * 10]
 
 
 def overview(folder, levels, key="reward"):
@@ -21,7 +22,10 @@ def overview(folder, levels, key="reward"):
     for group, own in levels.items():
         for seed, level in enumerate(own):
             name = f"{group}_seed{seed}" if len(own) > 1 else group
-            write_run(folder / "runs" / name, rows_of(**{key: ending_at(level, list(name.encode()))}))
+            write_run(
+                folder / "runs" / name,
+                rows_of(**{key: ending_at(level, list(name.encode()), start=9 if key == "loss" else -9)}),
+            )
     return page_text(api.build(folder / "runs", folder / "site"))
 
 
@@ -36,9 +40,11 @@ def is_bold(folder):
 def test_a_lead_is_bold_only_if_it_survives_the_correction_for_all_pairs(tmp_path):
     assert 0.05 / 3 < stats.ttest_ind(around(1.3), around(1), equal_var=False).pvalue < 0.05 / 2
     text = overview(tmp_path / "two", {"a": around(1), "b": around(1.3)})
-    assert "b has the highest late reward, 1.30, and its lead is larger" in text and is_bold(tmp_path / "two")
+    assert "b has the highest late reward, 1.30, against 1 for a. That lead is larger" in text and is_bold(
+        tmp_path / "two"
+    )
     text = overview(tmp_path / "three", {"a": around(1), "b": around(1.3), "c": around(0)})
-    assert "do not show that it beats all the others" in text and not is_bold(tmp_path / "three")
+    assert "these seeds cannot tell the two apart" in text and not is_bold(tmp_path / "three")
 
 
 def test_no_lead_is_bold_on_a_metric_with_no_known_direction(tmp_path):
@@ -52,7 +58,10 @@ def test_no_lead_is_bold_on_a_metric_with_no_known_direction(tmp_path):
         (
             {"a": [1], "b": around(2)},
             "reward",
-            ["2; but a single seed cannot show", "| b | 3 | 2 ± 0.10 | +1\n"],
+            [
+                "against 1 for a (beyond the curves' noise, but single seeds",
+                "| 3 | 2 ± 0.10 | +1\n",
+            ],
         ),
         (
             {"a": [1], "b": [1]},
@@ -89,9 +98,7 @@ def test_no_lead_is_bold_on_a_metric_with_no_known_direction(tmp_path):
 def test_the_sentences_follow_the_numbers(tmp_path, levels, key, sentences):
     text = overview(tmp_path, levels, key)
     assert [sentence for sentence in sentences if sentence not in text] == []
-    assert [
-        remark for remark in ("The log of", "failed run", "copies", "usable", "missing") if remark in text
-    ] == []
+    assert [remark for remark in ("Budgets", "Set aside", "copies", "Only") if remark in text] == []
 
 
 @pytest.mark.parametrize("levels", [[1, 2, 3, 4], [1, 5, 2, 4, 3]], ids=["too few", "no order"])
@@ -101,32 +108,29 @@ def test_no_trend_is_claimed_without_one(tmp_path, levels):
     )
 
 
-def test_short_failed_and_unmeasured_runs_are_named_and_the_last_gets_no_interval(tmp_path):
+def test_a_failed_seed_is_named_and_its_group_gets_no_interval(tmp_path):
     write_run(tmp_path / "runs/b_seed9", rows_of(loss=[np.nan] * 40))
     text = overview(tmp_path, {"a": around(3), "b": around(2)}, key="loss")
     for words in (
-        "The log of b_seed9 ends at step 40, so all runs are compared there, though some go on to 50.",
-        "One failed run stays in the count.",
-        "b_seed9 gave no usable value",
-        "It is missing for one run.",
-        "| b | 4 (1 failed) |",
+        "Only 3 of 4 seeds of b finished. b_seed9 failed (NaN or infinite values).",
+        "The mean of b leaves out seeds that went wrong",
+        "| 3 of 4 (1 failed) |",
     ):
         assert words in text
     assert check(tmp_path / "runs")["comparisons"][0]["interval"] is None and not is_bold(tmp_path)
 
 
-def test_a_run_with_no_value_is_last_even_as_the_baseline(tmp_path):
-    write_run(tmp_path / "runs/a", rows_of(reward=[np.nan] * 50))
+def test_a_failed_run_is_last_and_is_not_the_default_baseline(tmp_path):
+    write_run(tmp_path / "runs/baseline", rows_of(reward=[np.nan] * 50))
     text = overview(tmp_path, {"b": [-5]})
-    assert "b has the highest" in text and text.index("| b | 1 | -5 | –") < text.index(
-        "| a | 1 (1 failed) | – |"
-    )
+    assert "Only b can be ranked" in text
+    assert text.index("| b | 1 | -5 | reference") < text.index("| baseline | 0 of 1 (1 failed) | – |")
 
 
 def test_copies_in_the_baseline_give_no_interval_either(tmp_path):
     for name in ("a_seed0", "a_seed1"):
-        write_run(tmp_path / "runs" / name, rows_of(reward=ending_at(1, 0)))
-    write_run(tmp_path / "runs/a_seed2", rows_of(reward=ending_at(1.1, 1)))
+        write_run(tmp_path / "runs" / name, rows_of(reward=ending_at(1, 0, start=-9)))
+    write_run(tmp_path / "runs/a_seed2", rows_of(reward=ending_at(1.1, 1, start=-9)))
     text = overview(tmp_path, {"b": around(5)})
     assert "Seeds of a are copies of each other" in text and not is_bold(tmp_path)
 

@@ -157,6 +157,7 @@ HITS = {
         ),
     ],
     "constant-reward": [
+        Hit(parts(right=RISING, language=np.where(STEPS % 10, 1, 0.99)), "warning", 1, "*1, in 90% of*"),
         Hit(
             parts(right=RISING, style=level(1)) | {"rewards__style__std": level(0)},
             "warning",

@@ -135,14 +135,23 @@ def _examined(
     results = [replace(result, run=run) for result, run in runs.items() if run.name not in hidden]
     results = [_with_other_places(result, anonymous=job.anonymize) for result in results]
     results = _diagnosed_together(results, settings)
+    places = {result.run.name: (result.run.source, *result.run.other_sources) for result in results}
     if job.anonymize:
         results, skipped = [scrubbed(result) for result in results], nameless(skipped)
         unused = [Unused(f"table {at}", "it holds no curves") for at, _ in enumerate(unused, 1)]
-    compared = compare(results, hidden, settings, anonymous=job.anonymize)
+    compared = compare(results, places, hidden, settings, anonymous=job.anonymize)
 
     title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
     report = Report(
-        title, compared.entries, compared.tasks, compared.pooled_tasks, tuple(skipped), unused=tuple(unused)
+        title,
+        compared.entries,
+        compared.tasks,
+        compared.pooled_tasks,
+        compared.experiments,
+        compared.kept_apart,
+        compared.terms,
+        tuple(skipped),
+        unused=tuple(unused),
     )
     return report, {run.name: materials[result] for result, run in runs.items() if result in materials}
 

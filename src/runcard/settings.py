@@ -9,6 +9,7 @@ from typing import Any
 
 from runcard.errors import RuncardError, suggest
 from runcard.naming import matches
+from runcard.point import Point, parse_point
 
 MANIFEST = ".runcard-manifest.json"
 SETTINGS_FILE = "runcard.toml"
@@ -59,6 +60,8 @@ class Settings:
     muted: tuple[str, ...] = ()
     thresholds: dict[str, dict[str, float]] = field(default_factory=dict)
     baseline: str | None = None
+    point: Point = field(default_factory=Point)
+    experiments: dict[str, tuple[str, ...]] = field(default_factory=dict)
     order: tuple[str, ...] = ()
     hidden_runs: tuple[str, ...] = ()
     hidden_metrics: tuple[str, ...] = ()
@@ -134,11 +137,11 @@ def parse_settings(text: str) -> Settings:
         document,
         "",
         "format title headline metrics findings baseline order hide_runs hide_metrics groups runs "
-        "anonymize samples",
+        "anonymize samples compare experiments",
     )
     anonymize = top.table("anonymize", "words allow")
     groups, runs, metrics = top.table("groups"), top.table("runs"), top.table("metrics")
-    findings = top.table("findings")
+    findings, experiments = top.table("findings"), top.table("experiments")
     for key, value in findings.values.items():
         if not isinstance(value, dict):
             require_known(key, ["mute"], "key in [findings] named")
@@ -150,6 +153,8 @@ def parse_settings(text: str) -> Settings:
         muted=findings.words("mute"),
         thresholds={rule: {key: t.get(key, float) for key in t.values} for rule, t in rules.items()},
         baseline=top.get("baseline", str),
+        point=_point(top.table("compare", "at")),
+        experiments={name: experiments.words(name) for name in experiments.values},
         order=top.words("order"),
         hidden_runs=top.words("hide_runs"),
         hidden_metrics=top.words("hide_metrics"),
@@ -172,6 +177,13 @@ def _headline(table: _Table) -> Headline:
     if table.get("min_change", float, 0) < 0:
         raise settings_error("headline.min_change must not be negative.")
     return Headline(table.get("metric", str), _DIRECTIONS.get(direction), table.get("min_change", float))
+
+
+def _point(table: _Table) -> Point:
+    try:
+        return parse_point(str(table.values.get("at", "end")))
+    except RuncardError as error:
+        raise settings_error(f"compare.{error}") from None
 
 
 def _assignment(metrics: _Table, pattern: str) -> Assignment:

@@ -84,8 +84,8 @@ def capital(text: str) -> str:
 
 
 def uncapital(text: str) -> str:
-    """For the middle of a sentence. An abbreviation such as KL or F1 keeps its case."""
-    return text[:1].lower() + text[1:] if text[1:2].islower() else text
+    """For the middle of a sentence. An abbreviation such as KL, F1 or NaN keeps its case."""
+    return text[:1].lower() + text[1:] if text[1:2].islower() and not text[2:3].isupper() else text
 
 
 def printable(text: str) -> str:

@@ -11,14 +11,14 @@ class Explorer {
     this.groups = new Map(groups.map((group) => [group.id, group]));
     this.spellings = spellings.map((pairs) => new Map(pairs));
     const ticked = runs.slice(0, TICKED_AT_FIRST).map((run) => run.id);
-    this.defaults = { runs: ticked, filter: "", sort: "0", metric: "", by: groups.length ? "groups" : "runs" };
+    this.defaults = { runs: ticked, filter: "", sort: "0", at: page.querySelector("[name=at]").options[0].value, metric: "", by: groups.length ? "groups" : "runs" };
     const change = (part) => {
       Object.assign(this.view, part);
       this.show();
       this.remember();
     };
     this.picker = new RunPicker(page, change);
-    for (const input of page.querySelectorAll(".toolbar input")) {
+    for (const input of page.querySelectorAll(".toolbar :is(input, select)")) {
       input.addEventListener("input", () => change({ [input.name]: input.value }));
     }
     board.onChange = () => this.remember();

@@ -8,6 +8,7 @@ class RunPicker {
   constructor(page, change) {
     this.body = page.querySelector(".picker tbody");
     this.rows = [...this.body.rows];
+    this.points = page.querySelector("[name=at]");
     this.headings = [...page.querySelectorAll(".picker thead th")];
     const ticked = () => this.rows.filter((row) => row.querySelector("input").checked).map((row) => row.dataset.run);
     const tickShown = (checked) => () => {
@@ -23,15 +24,25 @@ class RunPicker {
   }
 
   // `sort` is a column from 1, negative for descending. Returns the ids that are both shown and ticked.
-  show({ runs, filter, sort }) {
+  show({ runs, filter, sort, at }) {
+    if (at !== this.at) this.showLevels(at);
     const ticked = new Set(runs);
     for (const row of this.rows) {
       row.hidden = !matchesAll([...row.cells].map((cell) => cell.textContent).join(" "), filter);
       row.querySelector("input").checked = ticked.has(row.dataset.run);
     }
-    if (sort !== this.sort) this.sortBy(Math.abs(sort) - 1, Math.sign(sort));
-    this.sort = sort;
+    if (sort !== this.sort || at !== this.at) this.sortBy(Math.abs(sort) - 1, Math.sign(sort));
+    Object.assign(this, { sort, at });
     return new Set(this.rows.filter((row) => !row.hidden && ticked.has(row.dataset.run)).map((row) => row.dataset.run));
+  }
+
+  showLevels(point) {
+    const index = Math.max([...this.points.options].findIndex((option) => option.value === point), 0);
+    this.points.selectedIndex = index;
+    for (const cell of this.body.querySelectorAll("[data-levels]")) {
+      cell.dataset.level = cell.dataset.levels.split(" ")[index];
+      cell.textContent = cell.dataset.texts.split(" ")[index];
+    }
   }
 
   sortBy(column, sign) {

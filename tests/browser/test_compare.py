@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from looking import chart, drawn, redrawn
 from playwright.sync_api import expect
-from support import ROOT, check, learning, write_run
+from support import ROOT, check, learning, rows_of, write, write_run
 
 SWEEP = ROOT / "examples/sweep"
 
@@ -34,7 +35,7 @@ def test_controls_work_by_keyboard_and_the_link_restores_them(visit, sweep):
     redrawn(reward, lambda: page.get_by_label("Filter runs").fill("3e-4"))
     redrawn(reward, lambda: page.get_by_role("checkbox", name="lr3e-4_seed1").press("Space"))
     for _ in range(2):
-        page.get_by_role("button", name="Late level").press("Enter")
+        page.get_by_role("button", name="Level").press("Enter")
     page.get_by_label("Search metrics").fill("grad")
     page.get_by_role("combobox", name="X axis").select_option("Tokens")
     for view in (page, visit(page.url)):
@@ -85,3 +86,27 @@ def test_accessible_and_fits_a_phone(visit, sweep, name, scheme):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     violations = Axe().run(page, options={"preload": False}).response["violations"]
     assert [v for v in violations if v["impact"] in ("serious", "critical")] == []
+
+
+def test_the_point_of_comparison_is_chosen_and_kept_in_the_link(visit, publish, tmp_path):
+    steps = np.arange(1, 101)
+    for name, knots in {"hare": [0.2, 0.9, 0.6], "tortoise": [0.2, 0.4, 0.8]}.items():
+        write_run(tmp_path / name, rows_of(reward=np.interp(steps, [1, 40, 100], knots)))
+    page = visit(publish(tmp_path)("compare"))
+    page.get_by_role("button", name="Level").click()
+    assert page.locator(".picker tbody th").all_inner_texts() == ["hare", "tortoise"]
+    page.get_by_label("Compare at").select_option("Step 40")
+    write(tmp_path / "runcard.toml", '[compare]\nat = "step 40"')
+    levels = [f"{row['value']:.3f}" for row in reversed(check(tmp_path)["rankings"][0]["order"])]
+    for view in (page, visit(page.url)):
+        expect(view.get_by_label("Compare at")).to_have_value("step 40")
+        assert view.locator(".picker tbody th").all_inner_texts() == ["tortoise", "hare"]
+        assert view.locator(".picker [data-levels]").all_inner_texts() == levels
+
+
+def test_a_seed_that_crashed_at_once_does_not_cut_its_groups_line_short(visit, publish, tmp_path):
+    for seed, points in enumerate([60, 60, 4]):
+        write_run(tmp_path / f"a_seed{seed}", learning(points, seed=seed), max_steps=60)
+    lines = drawn(chart(visit(publish(tmp_path)("index")), "Reward"))
+    (mean,) = (rows for rows in lines if rows[0]["series"] == "a (n=2 of 3)")
+    assert mean[-1]["x"] > 55

@@ -53,7 +53,7 @@ def mean_curve(seeds: Sequence[Series]) -> Curve | None:
     edges = np.append(ends[0] - (ends[1] - ends[0] if len(ends) > 1 else 1), edges)
     steps = _binned(Series(ends, ends.astype(float)), edges)
     values = np.array([_binned(seed, edges) for seed in seeds])
-    mean, deviation = values.mean(axis=0), values.std(axis=0, ddof=1)
+    mean, deviation = values.mean(axis=0), values.std(axis=0, ddof=min(len(seeds) - 1, 1))
     band = (mean - deviation, mean + deviation)
     return Curve((steps.round(), mean), band=band, logged=len(steps), log_scale=spans_decades(band[0]))
 

@@ -142,7 +142,12 @@ class _Composer:
             if not re.fullmatch("[1-9]", digits):
                 raise RuncardError("digits must be from 1 to 9.")
             return escape(
-                self._resolved(special, partial(value_text, words=directive.words, digits=int(digits)))
+                self._resolved(
+                    special,
+                    partial(
+                        value_text, words=directive.words, digits=int(digits), at=directive.options.get("at")
+                    ),
+                )
             )
         if directive.verb != "ref":
             raise RuncardError(

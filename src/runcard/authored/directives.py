@@ -5,24 +5,26 @@ import shlex
 from dataclasses import dataclass, replace
 
 from runcard.authored.blocks import Block, FigureBlock, FindingsBlock, TableBlock
-from runcard.authored.lookup import find_groups, find_metric, find_one, names_in, task_of
+from runcard.authored.lookup import find_groups, find_metric, find_one, names_in, tasks_of, terms_of
 from runcard.charts.figures import Figure
 from runcard.charts.overlays import overlay
 from runcard.charts.ranking_figures import forest
 from runcard.charts.run_figures import finding_spans
-from runcard.comparison.ranking import rank
+from runcard.comparison.experiments import experiment_on
+from runcard.comparison.kinship import shared_metrics
 from runcard.comparison.table import results_table, runs_table
 from runcard.errors import RuncardError, suggest
+from runcard.metrics import Meaning
 from runcard.palette import DASHES, nth_style
-from runcard.results import Group, Report, Task
+from runcard.results import Experiment, Group, Report
 from runcard.wording import listed
 
 _OPTIONS = {
     "chart": "runs caption id width",
-    "differences": "runs caption id width",
-    "table": "runs caption id",
+    "differences": "runs caption id width at",
+    "table": "runs caption id at",
     "findings": "",
-    "value": "digits",
+    "value": "digits at",
     "ref": "",
 }
 INLINE = ("value", "ref")
@@ -71,16 +73,20 @@ def block_of(directive: Directive, report: Report, number: int) -> Block:
     groups = find_groups(report, names_in(options.get("runs", "")))
     metrics, caption = names_in(",".join(directive.words)), options.get("caption", "")
     if directive.verb == "table":
-        ranked = metrics or (task_of(report, groups) and len([m for g in groups for m in g.members]) > 1)
         entries = [member for group in groups for member in group.members]
-        table = results_table(_ranked_task(report, groups, metrics)) if ranked else runs_table(entries)
+        ranked = metrics or (len(tasks_of(report, groups)) == 1 and len(entries) > 1)
+        table = (
+            results_table(_experiment(report, groups, metrics, options.get("at")))
+            if ranked
+            else runs_table(entries)
+        )
         return TableBlock(name, replace(table, caption=f"{caption} {table.caption}".strip()), number)
     if options.get("width", "full") not in WIDTHS:
         raise RuncardError(f"width must be {listed(WIDTHS).replace(' and ', ' or ')}.")
     figure = (
         _chart(report, groups, metrics)
         if directive.verb == "chart"
-        else _differences(report, groups, metrics)
+        else _differences(report, groups, metrics, options.get("at"))
     )
     numbered = replace(figure, id=f"ref-{name}", number=number, caption=f"{caption} {figure.caption}".strip())
     return FigureBlock(name, numbered, options.get("width"))
@@ -108,31 +114,35 @@ def _chart(report: Report, groups: list[Group], names: list[str]) -> Figure:
         figure = replace(figure, title=title, y_title=figure.y_title if same else "value", lines=tuple(lines))
     if len(groups) == 1 and not groups[0].has_seeds:
         return replace(figure, spans=finding_spans(groups[0].members[0], {metric.key for metric in metrics}))
-    if task_of(report, groups) is None:
+    if not _share_a_scale(report, groups, metrics):
         return replace(
             figure, caption=f"These runs are of different tasks, on different scales. {figure.caption}"
         )
     return figure
 
 
-def _differences(report: Report, groups: list[Group], names: list[str]) -> Figure:
-    figure = forest(_ranked_task(report, groups, names).rankings[0], "")
+def _differences(report: Report, groups: list[Group], names: list[str], at: str | None) -> Figure:
+    figure = forest(_experiment(report, groups, names, at).rankings[0], "")
     if figure is None:
         raise RuncardError("differences need two groups of at least two seeds each.")
     return figure
 
 
-def _ranked_task(report: Report, groups: list[Group], names: list[str]) -> Task:
-    task = task_of(report, groups)
-    if task is None:
+def _share_a_scale(report: Report, groups: list[Group], metrics: list[Meaning]) -> bool:
+    tasks = tasks_of(report, groups)
+    if len(tasks) == 1:
+        return True
+    shared = {metric.identity for metric in shared_metrics(tasks)}
+    return bool(shared) and all(metric.identity in shared or metric.function for metric in metrics)
+
+
+def _experiment(report: Report, groups: list[Group], names: list[str], at: str | None) -> Experiment:
+    metrics = [find_metric(groups, name, everywhere=len(tasks_of(report, groups)) == 1) for name in names]
+    if not _share_a_scale(report, groups, metrics):
         raise RuncardError(
             'these runs are of different tasks, so they cannot be ranked. Choose some with runs="...".'
         )
-    usual = task.rankings[0].baseline.group if task.rankings else None
-    baseline = usual if usual in groups else groups[0]
-    metrics = [find_metric(groups, name, everywhere=True) for name in names]
-    metrics = metrics or [ranking.metric for ranking in task.rankings] or [find_metric(groups, None)]
-    rankings = tuple(filter(None, (rank(groups, baseline, metric) for metric in metrics)))
-    if not rankings:
-        raise RuncardError(f"not all of these runs log '{metrics[0].key}'.")
-    return replace(task, rankings=rankings)
+    experiment = experiment_on(tasks_of(report, groups), terms_of(report, groups, at), metrics)
+    if experiment is None:
+        raise RuncardError("these runs have nothing to be ranked on.")
+    return experiment

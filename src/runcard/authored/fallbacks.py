@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from runcard.point import Point, Where
 from runcard.results import Entry, Report, Task
 from runcard.settings import SETTINGS_FILE
 
@@ -13,6 +14,10 @@ _POOLED = (
 _NARROWED = (
     "notebooks, home-made console logs and all but the longest training of a log are left out there. "
     "Name the runs that you mean."
+)
+_EVERY_RUN = (
+    "all runs of the task are compared there, at the step that all reached, with those that failed or "
+    "stopped early. The overview sets such runs aside, so its numbers differ."
 )
 
 
@@ -25,6 +30,18 @@ class Fallback:
 
 def fallbacks(report: Report, directive: str) -> Iterator[Fallback]:
     """In the order in which to try them."""
+    yield from _with_other_groups(report, directive)
+    yield Fallback(_with_every_run(report), _EVERY_RUN)
+    for fallback in _with_other_groups(report, directive):
+        yield Fallback(_with_every_run(fallback.report), f"{fallback.caveat} Also, {_EVERY_RUN}")
+
+
+def _with_every_run(report: Report) -> Report:
+    point = Point(Where.COMMON, with_every_run=True)
+    return replace(report, experiments=(), terms=replace(report.terms, point=point))
+
+
+def _with_other_groups(report: Report, directive: str) -> Iterator[Fallback]:
     pooled = replace(report, tasks=report.pooled_tasks)
     if pooled.tasks:
         yield Fallback(pooled, _POOLED)

@@ -9,7 +9,8 @@ from runcard.errors import RuncardError, suggest
 from runcard.metrics import Meaning
 from runcard.metrics.spelling import later_key
 from runcard.naming import matches
-from runcard.results import Group, Report, Task
+from runcard.point import parse_point
+from runcard.results import Group, Report, Task, Terms
 
 
 def names_in(text: str) -> list[str]:
@@ -59,8 +60,19 @@ def find_metric(groups: Sequence[Group], name: str | None, *, everywhere: bool =
     raise RuncardError(f"there is no metric '{name}' in these runs. {suggest(name, known)}")
 
 
-def task_of(report: Report, groups: Sequence[Group]) -> Task | None:
-    """The task of all these groups, cut down to them; None if they are of several."""
-    members = {member for group in groups for member in group.members}
-    task = next((task for task in report.tasks if members <= set(task.entries)), None)
-    return task and replace(task, groups=tuple(groups))
+def tasks_of(report: Report, groups: Sequence[Group]) -> list[Task]:
+    """The tasks of these groups, cut down to them. A group may be one seed of another."""
+    tasks = []
+    for task in report.tasks:
+        entries = set(task.entries)
+        if own := tuple(group for group in groups if group.members[0] in entries):
+            tasks.append(replace(task, groups=own))
+    return tasks
+
+
+def terms_of(report: Report, groups: Sequence[Group], at: str | None) -> Terms:
+    """With the baseline that the overview has for these groups, unless the author named another."""
+    wanted = set(groups)
+    usual = [each.rankings[0].baseline.group for each in report.experiments if wanted <= set(each.groups)]
+    point = replace(parse_point(at), with_every_run=report.terms.point.with_every_run) if at else None
+    return replace(report.terms, point=point or report.terms.point, references=tuple(usual))

@@ -4,11 +4,11 @@ from operator import attrgetter
 
 import numpy as np
 
-from runcard.authored.lookup import find_metric, find_one
-from runcard.comparison.ranking import rank
+from runcard.authored.lookup import find_metric, find_one, tasks_of, terms_of
+from runcard.comparison.experiments import experiment_on
 from runcard.errors import RuncardError, suggest
 from runcard.metrics import Meaning
-from runcard.results import Group, Ranking, Report
+from runcard.results import Group, Report, Standing
 from runcard.wording import from_to, listed, number
 
 _OF_RUN = {name: attrgetter(name) for name in ("first", "last", "min", "max", "best", "best_step")} | {
@@ -19,7 +19,7 @@ _OF_RANKING = ("mean", "sd", "difference", "interval")
 _FACTS = ("n", "steps", "verdict", "name")
 
 
-def value_text(report: Report, words: list[str], digits: int) -> str:
+def value_text(report: Report, words: list[str], digits: int, at: str | None) -> str:
     if len(words) not in (2, 3):
         raise RuncardError("write {{ value RUN METRIC STATISTIC }}, or {{ value RUN FACT }}.")
     group = find_one(report, words[0])
@@ -27,7 +27,9 @@ def value_text(report: Report, words: list[str], digits: int) -> str:
         return _fact(group, words[1])
     metric, statistic = find_metric([group], words[1], everywhere=True), words[2]
     if statistic in _OF_RANKING:
-        return _ranked(report, group, metric, statistic, digits)
+        return _ranked(_standing(report, group, metric, at), statistic, digits)
+    if at:
+        raise RuncardError(f"at= goes with {listed(_OF_RANKING)}, not with {statistic}.")
     if statistic not in _OF_RUN:
         raise RuncardError(
             f"there is no statistic '{statistic}'. {suggest(statistic, [*_OF_RUN, *_OF_RANKING])}"
@@ -53,18 +55,29 @@ def _fact(group: Group, fact: str) -> str:
     }[fact]
 
 
-def _ranking(report: Report, group: Group, metric: Meaning) -> Ranking | None:
-    task = next((task for task in report.tasks if group in task.groups), None)
-    if task is None or not task.rankings:
-        return rank([group], group, metric)
-    return rank(task.groups, task.rankings[0].baseline.group, metric)
-
-
-def _ranked(report: Report, group: Group, metric: Meaning, statistic: str, digits: int) -> str:
-    ranking = _ranking(report, group, metric)
-    if ranking is None:
+def _standing(report: Report, group: Group, metric: Meaning, at: str | None) -> Standing:
+    """In its first experiment; with none, among all the groups of its task."""
+    experiment = report.experiment_of(group)
+    peers = (
+        experiment.groups
+        if experiment
+        else next((t.groups for t in report.tasks if group in t.groups), [group])
+    )
+    tasks = tasks_of(report, peers)
+    if (
+        len(tasks) > 1
+        and not metric.function
+        and metric.identity != (experiment and experiment.rankings[0].metric.identity)
+    ):
+        tasks = [task for task in tasks if group in task.groups]
+    ranked = experiment_on(tasks, terms_of(report, peers, at), [metric])
+    standing = ranked.rankings[0].standing_of(group) if ranked else None
+    if standing is None:
         raise RuncardError(f"not all runs of this task log '{metric.key}', so they cannot be compared on it.")
-    standing = ranking.standing_of(group)
+    return standing
+
+
+def _ranked(standing: Standing, statistic: str, digits: int) -> str:
     difference = standing.against_baseline
     if statistic == "interval" and difference and difference.interval:
         return from_to(*difference.interval, digits=digits).removeprefix("from ")
@@ -74,5 +87,7 @@ def _ranked(report: Report, group: Group, metric: Meaning, statistic: str, digit
         "difference": difference.value if difference else None,
     }.get(statistic)
     if value is None:
-        raise RuncardError(f"{group.name} has no {statistic}: it is the baseline, or has too few seeds.")
+        raise RuncardError(
+            f"{standing.group.name} has no {statistic}: it is the baseline, or too few of its seeds finished."
+        )
     return number(value, digits)

@@ -65,7 +65,7 @@ def headline_curves(by_run: Mapping[str, Curve | None]) -> CurveSet:
 def group_curves(group: Group) -> CurveSet:
     """The mean of each metric that every seed logs, by the metric's identity."""
     metrics, counters = [], []
-    for member in group.members:
+    for member in group.averaged:
         meanings = member.shown.vocabulary.meanings.values()
         metrics.append({meaning.identity: member.run.series[meaning.key].finite() for meaning in meanings})
         counters.append(_counters(member.run, member.shown))

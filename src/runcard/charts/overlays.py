@@ -11,7 +11,7 @@ from runcard.results import Entry, Group
 HEADLINES = "headlines"
 BAND = (
     "A group's line is the mean of its seeds, and its band one standard deviation between them. "
-    "Both stop where the first seed's log ends; the seeds themselves are drawn faintly."
+    "The seeds themselves are drawn faintly, and one that stopped far short is left out of both."
 )
 
 

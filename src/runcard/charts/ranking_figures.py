@@ -2,8 +2,8 @@
 
 from runcard.charts.figures import Figure, Plot
 from runcard.charts.run_figures import y_title
-from runcard.comparison.sentences import digits, metric_name
-from runcard.results import Ranking, Task, Varied
+from runcard.comparison.labels import level_text, measure, setting_text
+from runcard.results import Experiment, Ranking, Varied
 from runcard.wording import from_to, number
 
 _SPANS_FOR_LOG = 8
@@ -28,7 +28,7 @@ def forest(ranking: Ranking, figure_id: str) -> Figure | None:
         )
     if not rows:
         return None
-    slots = {"@xTitle": f"Difference in late {metric_name(ranking)}"}
+    slots = {"@xTitle": f"Difference in {measure(ranking)}".replace("`", "")}
     return Figure(
         figure_id,
         f"Against {ranking.baseline.group.name}",
@@ -41,7 +41,7 @@ def forest(ranking: Ranking, figure_id: str) -> Figure | None:
     )
 
 
-def against_setting(task: Task, ranking: Ranking, setting: Varied, figure_id: str) -> Figure:
+def against_setting(experiment: Experiment, ranking: Ranking, setting: Varied, figure_id: str) -> Figure:
     values = list(setting.by_group.values())
     numbers = [value for value in values if isinstance(value, int | float) and not isinstance(value, bool)]
     if len(numbers) < len(values):
@@ -53,19 +53,24 @@ def against_setting(task: Task, ranking: Ranking, setting: Varied, figure_id: st
         group = standing.group
         if group.id not in setting.by_group or standing.mean is None:
             continue
-        x = str(setting.by_group[group.id]) if kind == "dots-named" else setting.by_group[group.id]
-        others = repr([other.by_group.get(group.id) for other in task.varied if other is not setting])
+        x = setting_text(setting.by_group[group.id]) if kind == "dots-named" else setting.by_group[group.id]
+        others = repr(
+            [
+                other.by_group.get(group.id)
+                for other in experiment.differences.independent
+                if other is not setting
+            ]
+        )
         means.append({"x": x, "y": standing.mean, "others": others})
         points += [
             {
                 "label": member.run.name,
                 "x": x,
-                "y": level,
+                "y": level.value,
                 "colour": member.style.colour,
-                "text": number(level, digits(ranking)),
+                "text": level_text(level.value, ranking),
             }
-            for member, level in zip(group.members, standing.levels)
-            if level is not None
+            for member, level in standing.levels.items()
         ]
     slots = {"@xTitle": setting.label, "@yTitle": y_title(ranking.metric)}
     plot = Plot(kind, slots, {"points": points, "means": means})

@@ -1,23 +1,21 @@
 """Put runs side by side, where that is fair."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from runcard.analysis.summary import without_guesses, without_metrics
 from runcard.comparison.arrange import Arrangement, in_order
+from runcard.comparison.experiments import experiments_in
+from runcard.comparison.places import Place, Sources, places_of
 from runcard.comparison.plan import PlannedTask, plan_tasks
-from runcard.comparison.ranking import rankings_of
-from runcard.comparison.sweep import differences
 from runcard.hyperparameters import Facts, is_nested
-from runcard.naming import matches
-from runcard.results import Entry, Group, Result, Task
+from runcard.naming import matches, matches_any
+from runcard.results import Entry, Experiment, Group, Result, Task, Terms
 from runcard.settings import Settings, require_match
 
 # For each run, by its own name: the names by which `runcard.toml` may mean it.
 Aliases = Mapping[str, set[str]]
-_USUAL_BASELINES = ("(.*/)?(baseline|control)", "(.*/)?baseline.*")
 
 
 @dataclass(frozen=True)
@@ -25,34 +23,60 @@ class Comparison:
     entries: tuple[Entry, ...]
     tasks: tuple[Task, ...]
     pooled_tasks: tuple[Task, ...]
+    experiments: tuple[Experiment, ...]
+    kept_apart: tuple[str, ...]
+    terms: Terms
 
 
 def compare(
-    results: Sequence[Result], hidden_runs: Sequence[str], settings: Settings, *, anonymous: bool
+    results: Sequence[Result],
+    sources: Sources,
+    hidden_runs: Sequence[str],
+    settings: Settings,
+    *,
+    anonymous: bool,
 ) -> Comparison:
     plan = plan_tasks(results, settings)
     # An author's files may name a group that is one only by what is shown. Such names must go on resolving.
-    pooled_plan = plan_tasks([_as_shown(result, settings) for result in results], settings)
+    pooled_plan = plan_tasks([_as_shown(result, settings) for result in results], settings, lenient=True)
     aliases = _aliases(plan | pooled_plan)
     known_names = sorted(set(hidden_runs).union(*aliases.values()))
-    for pattern in (*settings.order, *settings.appearances):
+    in_experiments = [pattern for patterns in settings.experiments.values() for pattern in patterns]
+    for pattern in (*settings.order, *settings.appearances, *in_experiments):
         require_match(pattern, known_names, "run or group")
     arrangement = Arrangement(in_order(results, aliases, settings.order), plan, settings, anonymous=anonymous)
-    grouped = arrangement.groups_by_task(plan, "group")
-    pooled = arrangement.groups_by_task(pooled_plan, "pool") if pooled_plan != plan else []
-    if settings.baseline:
-        groups = [group for task in grouped + pooled for group in task]
-        require_match(
-            settings.baseline, sorted(set().union(*(_names_of(g, aliases) for g in groups))), "run or group"
-        )
+    tasks = _numbered(arrangement.groups_by_task(plan, "group"))
+    pooled = _numbered(arrangement.groups_by_task(pooled_plan, "pool")) if pooled_plan != plan else ()
+    every_group = [group for task in tasks + pooled for group in task.groups]
+    terms = Terms(settings.point, _baselines(every_group, settings.baseline, aliases), anonymous)
 
-    def tasks(groups_by_task: list[list[Group]]) -> tuple[Task, ...]:
-        return tuple(
-            _task(f"task-{number}", groups, _baseline(groups, settings.baseline, aliases), anonymous)
-            for number, groups in enumerate(groups_by_task, 1)
-        )
+    position = {entry: at for at, entry in enumerate(arrangement.entries.values())}
+    groups = sorted((g for task in tasks for g in task.groups), key=lambda group: position[group.members[0]])
+    named_tasks = {task.id for task in tasks if settings.appearance_of(task.entries[0].original_name).task}
+    places = _places(groups, sources, settings, aliases, anonymous=anonymous)
+    experiments, kept_apart = experiments_in(places, tasks, named_tasks, terms)
+    return Comparison(tuple(position), tasks, pooled, tuple(experiments), tuple(kept_apart), terms)
 
-    return Comparison(tuple(arrangement.entries.values()), tasks(grouped), tasks(pooled))
+
+def _numbered(groups_by_task: list[list[Group]]) -> tuple[Task, ...]:
+    return tuple(Task(f"task-{number}", tuple(groups)) for number, groups in enumerate(groups_by_task, 1))
+
+
+def _places(
+    groups: list[Group], sources: Sources, settings: Settings, aliases: Aliases, *, anonymous: bool
+) -> list[Place]:
+    """Those that the author declared, then those of the remaining runs."""
+    places = []
+    for name, patterns in settings.experiments.items():
+        members = [g for g in groups if any(matches_any(alias, patterns) for alias in _names_of(g, aliases))]
+        places.append(Place(name, tuple(members)))
+    by_task: dict[str, list[Group]] = defaultdict(list)
+    declared = {group for place in places for group in place.groups}
+    for group in (group for group in groups if group not in declared):
+        by_task[settings.appearance_of(group.members[0].original_name).task or ""].append(group)
+    found = places_of(by_task.pop("", []), sources)
+    found += [Place(task, tuple(own)) for task, own in by_task.items()]
+    return places + [replace(place, name="") if anonymous else place for place in found]
 
 
 def _as_shown(result: Result, settings: Settings) -> Result:
@@ -75,24 +99,14 @@ def _names_of(group: Group, aliases: Aliases) -> set[str]:
     return {group.name}.union(*(aliases[member.original_name] for member in group.members))
 
 
-def _baseline(groups: list[Group], pattern: str | None, aliases: Aliases) -> Group:
-    if pattern:
-        # A group's own names count before one that it only shares with others.
-        own = {group: {group.name, group.original_name} for group in groups}
-        shared = {group: _names_of(group, aliases) for group in groups}
-        for group, names in (*own.items(), *shared.items()):
-            if any(matches(name, pattern) for name in names):
-                return group
-    for usual in _USUAL_BASELINES:
-        for group in groups:
-            if re.fullmatch(usual, group.original_name, re.I):
-                return group
-    return groups[0]
-
-
-def _task(task_id: str, groups: list[Group], baseline: Group, anonymous: bool) -> Task:
-    differing = differences(groups)
-    rankings = rankings_of(groups, baseline, {setting.name for setting in differing.varied})
-    if anonymous:
-        differing = differing.without_free_text()
-    return Task(task_id, tuple(groups), rankings, differing.varied, differing.withheld)
+def _baselines(groups: list[Group], pattern: str | None, aliases: Aliases) -> tuple[Group, ...]:
+    """A group's own names count before one that it only shares with others."""
+    if not pattern:
+        return ()
+    shared = {group: _names_of(group, aliases) for group in groups}
+    require_match(pattern, sorted(set().union(*shared.values())), "run or group")
+    own = {group: {group.name, group.original_name} for group in groups}
+    fitting = [
+        g for g, names in (*own.items(), *shared.items()) if any(matches(name, pattern) for name in names)
+    ]
+    return tuple(dict.fromkeys(fitting))

@@ -57,7 +57,9 @@ class Arrangement:
         groups = {}
         for planned, name, slug in zip(styles, names, slugs(names)):
             members = tuple(self.entries[member] for member in self._members(planned))
-            groups[planned] = Group(f"{id_prefix}-{slug}", name, members, styles[planned], planned.name)
+            groups[planned] = Group(
+                f"{id_prefix}-{slug}", name, members, styles[planned], planned.name, planned.guessed_from
+            )
         tasks = [sorted(task.groups, key=self._position) for task in plan]
         tasks.sort(key=lambda task: self._position(task[0]))
         return [[groups[planned] for planned in task] for task in tasks]

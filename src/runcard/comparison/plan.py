@@ -4,13 +4,15 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from runcard.comparison.clusters import Roughly, Traits, agreeing
+from runcard.comparison.named_settings import is_swept
 from runcard.comparison.names import is_meant
 from runcard.comparison.sweep import peak_rate
 from runcard.comparison.tasks import split_by_task
 from runcard.hyperparameters import UNSET, comparable
+from runcard.metrics.roles import Role
 from runcard.naming import without_seed
 from runcard.results import Result
 from runcard.settings import Settings
@@ -23,6 +25,7 @@ class PlannedGroup:
     members: tuple[str, ...]
     # Whether the author listed it under [groups].
     declared: bool = False
+    guessed_from: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,13 @@ class PlannedTask:
     groups: frozenset[PlannedGroup]
 
 
-def plan_tasks(results: Sequence[Result], settings: Settings) -> set[PlannedTask]:
-    """`results` have distinct names."""
+def plan_tasks(results: Sequence[Result], settings: Settings, *, lenient: bool = False) -> set[PlannedTask]:
+    """`results` have distinct names. If `lenient`, any numbered folder is a seed, and any gap agrees."""
     named_tasks = {result: settings.appearance_of(result.run.name).task for result in results}
-    return {PlannedTask(_groups(runs, settings)) for runs in split_by_task(results, named_tasks)}
+    return {PlannedTask(_groups(runs, settings, lenient)) for runs in split_by_task(results, named_tasks)}
 
 
-def _groups(results: list[Result], settings: Settings) -> frozenset[PlannedGroup]:
+def _groups(results: list[Result], settings: Settings, lenient: bool) -> frozenset[PlannedGroup]:
     groups = []
     for name, patterns in settings.groups.items():
         if members := [result for result in results if is_meant(result.run, patterns)]:
@@ -44,48 +47,64 @@ def _groups(results: list[Result], settings: Settings) -> frozenset[PlannedGroup
             results = [result for result in results if result not in members]
     # Two logs' second trainings need not be the same experiment, and one could repeat a seed.
     longest = [result for result in results if not result.run.training]
-    groups += _seeds_by_name(longest) + _seeds_by_settings(longest)
+    groups += _seeds_by_name(longest, lenient) + _seeds_by_settings(longest, lenient)
     grouped = set().union(*(group.members for group in groups))
     groups += [PlannedGroup(name, (name,)) for name in _names(results) if name not in grouped]
     return frozenset(groups)
 
 
-def _seeds_by_name(results: list[Result]) -> list[PlannedGroup]:
+def _seeds_by_name(results: list[Result], lenient: bool) -> list[PlannedGroup]:
     by_stem = defaultdict(list)
     for result in results:
         if (stem := without_seed(result.run.name)) is not None:
             by_stem[stem].append(result)
     groups = []
     for stem, namesakes in by_stem.items():
-        groups += [_seed_group(stem, members) for members in _alike(namesakes)]
+        for members in _alike(namesakes, lenient):
+            if _have_own_seeds(members):
+                groups.append(_seed_group(stem, members, guessed_from=""))
+            elif lenient or not is_swept(_names(members)):
+                groups.append(_seed_group(stem, members, guessed_from="names"))
     return groups
 
 
-def _seeds_by_settings(results: list[Result]) -> list[PlannedGroup]:
-    unmarked = [r for r in results if without_seed(r.run.name) is None and "seed" in r.run.settings]
+def _seeds_by_settings(results: list[Result], lenient: bool) -> list[PlannedGroup]:
+    # With nothing in the names to go by, the runs must have saved the very same settings.
+    by_saved = defaultdict(list)
+    for result in results:
+        if without_seed(result.run.name) is None and "seed" in result.run.settings:
+            by_saved[None if lenient else frozenset(comparable(result.run.all_settings))].append(result)
     groups = []
-    for members in _alike(unmarked):
+    for unmarked in by_saved.values():
         # A seed that comes twice shows that something else differs, which the settings do not hold.
-        if len({member.run.settings["seed"] for member in members}) == len(members):
-            groups.append(_seed_group(_shared_start(_names(members)), members))
+        for members in filter(_have_own_seeds, _alike(unmarked, lenient)):
+            groups.append(_seed_group(_shared_start(_names(members)), members, guessed_from="settings"))
     return groups
 
 
-def _seed_group(name: str, members: list[Result]) -> PlannedGroup:
-    return PlannedGroup(name or f"{members[0].run.name} and its seeds", _names(members))
+def _have_own_seeds(members: list[Result]) -> bool:
+    return len({member.run.settings.get("seed") for member in members} - {None}) == len(members)
 
 
-def _alike(results: list[Result]) -> list[list[Result]]:
+def _seed_group(name: str, members: list[Result], guessed_from: str) -> PlannedGroup:
+    return PlannedGroup(
+        name or f"{members[0].run.name} and its seeds", _names(members), guessed_from=guessed_from
+    )
+
+
+def _alike(results: list[Result], lenient: bool) -> list[list[Result]]:
     """Sets of two or more runs that are not known to differ in anything but the seed."""
-    clusters = agreeing({result: _traits(result) for result in results})
+    clusters = agreeing({result: _traits(result, lenient) for result in results})
     return [cluster for cluster in clusters if len(cluster) > 1]
 
 
-def _traits(result: Result) -> Traits:
+def _traits(result: Result, lenient: bool) -> Traits:
     traits: dict[str, object] = {}
     for name, value in comparable(result.run.all_settings).items():
         traits[name] = UNSET if value is None else value
-    if (rate := peak_rate(result)) is not None:
+    logged = result.summary.of_role(Role.LEARNING_RATE)
+    ends_at_peak = logged and not logged.constant and logged.last == logged.max
+    if (rate := peak_rate(result)) is not None and not (lenient and ends_at_peak):
         traits["logged rate"] = Roughly(rate)
     return traits
 

@@ -1,96 +1,141 @@
 """The settings that differ between groups: saved ones, or else what the log and the names reveal."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
-from runcard.hyperparameters import LISTED, UNSET, Fact, Facts, Setting, comparable, is_listed
-from runcard.metrics.roles import Role
-from runcard.results import Group, Origin, Result, Varied
-
-_IN_NAME = re.compile(r"(?<![a-z\d])([a-z]+)=?(\d+(?:\.\d+)?(?:e-?\d+)?)(?![a-z\d])")
-_SEPARATED = re.compile(
-    r"\b(lr|beta|bs|rank|temp|wd|kl)[-_](?=\d)|(?<=_)(lr|beta|bs|rank|temp|wd|kl)[-_](?=\d)"
+from runcard.comparison.named_settings import settings_in
+from runcard.hyperparameters import (
+    LISTED,
+    UNSET,
+    Fact,
+    Facts,
+    Setting,
+    comparable,
+    is_listed,
+    short_names,
+    showable,
 )
-_ABBREVIATIONS = {"lr": "learning_rate", "wd": "weight_decay", "temp": "temperature", "rank": "lora_rank"}
-_NOT_SETTINGS = {"seed", "s", "run", "v", "exp", "trial", "version", "job"}
-# A larger number in a name is a date or an id.
-_LARGEST_IN_NAME = 1e9
+from runcard.metrics.roles import Role
+from runcard.results import Differences, Group, Origin, Result, Varied
 
-
-@dataclass(frozen=True)
-class Differences:
-    varied: tuple[Varied, ...]
-    withheld: tuple[str | None, ...]
-
-    def without_free_text(self) -> "Differences":
-        """For an anonymous report: the name of a run, or of an unlisted setting, may hold any word."""
-        return Differences(
-            tuple(setting for setting in self.varied if setting.name in LISTED),
-            tuple(name if name in LISTED else None for name in self.withheld),
-        )
+# A state file gives these even where no settings were saved, and they mostly follow from others.
+_FROM_ANY_LOG = {"max_steps", "train_batch_size", "num_train_epochs"}
 
 
 def peak_rate(result: Result) -> float | None:
     """None if the log ends before the rate has stopped rising."""
-    rate = result.summary.of_role(Role.LEARNING_RATE)
-    return rate.max if rate and (rate.constant or rate.last < rate.max) else None
+    key = result.summary.vocabulary.key(Role.LEARNING_RATE)
+    if key is None or key not in result.summary.metrics:
+        return None
+    rates = result.run.series[key].finite().values
+    still_rising = len(rates) > 1 and rates[-1] > rates[:-1].max()
+    return None if still_rising else float(rates.max())
 
 
 def differences(groups: Sequence[Group]) -> Differences:
     if len(groups) == 1:
-        return Differences((), ())
+        return Differences()
+    saved = {group: _saved(group) for group in groups}
     varied: dict[str, Varied] = {}
     withheld = []
     # A better origin that covers every group has the last word, even if it shows no difference.
     settled: set[str] = set()
     for origin in Origin:
-        for name, facts in sorted(_by_name(groups, origin).items()):
-            if name in settled:
+        by_name = _saved_by_name(saved) if origin == Origin.SETTINGS else _revealed_by_name(groups, origin)
+        differing = [name for name, facts in sorted(by_name.items()) if len(set(facts.values())) > 1]
+        for name, short in short_names(_without_tables(differing)).items():
+            if origin != Origin.SETTINGS and name in settled:
                 continue
-            if len(facts) == len(groups):
-                settled.add(name)
-            if len(set(facts.values())) == 1:
-                continue
-            values = _shown_values(name, origin, facts)
+            values = _shown_values(name, origin, by_name[name])
             if len(set(values.values())) < 2:
-                withheld.append(name)
-            elif name not in varied or name in settled:
-                varied[name] = Varied(name, origin, values)
-    return Differences(tuple(varied.values()), tuple(withheld))
+                withheld.append(short)
+            elif short not in varied or len(values) > len(varied[short].by_group):
+                varied[short] = Varied(short, origin, values)
+        settled |= {name.rpartition(".")[2] for name, facts in by_name.items() if _covers(facts, groups)}
+        settled |= {"learning_rate"} if "lr" in settled else set()
+    unknown = tuple(group for group in groups if saved[group].keys() <= _FROM_ANY_LOG)
+    return Differences(_bundled(list(varied.values()), groups), tuple(withheld), unknown)
 
 
-def _by_name(groups: Sequence[Group], origin: Origin) -> dict[str, dict[Group, Fact]]:
+def without_free_text(found: Differences) -> Differences:
+    """For an anonymous report: the name of a run, or of an unlisted setting, may hold any word."""
+    kept = [setting for setting in found.varied if setting.name in LISTED]
+    kept = [
+        s
+        for s in kept
+        if s.origin == Origin.SETTINGS or not any(isinstance(v, str) for v in s.by_group.values())
+    ]
+    names = {setting.name for setting in kept}
+    hidden = [setting.name for setting in found.varied if setting.name not in names]
+    return replace(
+        found,
+        varied=tuple(s if s.follows in names else replace(s, follows=None) for s in kept),
+        withheld=tuple(name if name in LISTED else None for name in (*hidden, *found.withheld)),
+    )
+
+
+def _saved(group: Group) -> Facts:
+    facts = _shared([comparable(member.run.all_settings) for member in group.members])
+    # The column of a table that names its runs adds nothing to their names.
+    in_table = group.members[0].run.in_table
+    return {name: value for name, value in facts.items() if not (in_table and value == group.original_name)}
+
+
+def _covers(facts: Mapping[Group, Fact], groups: Sequence[Group]) -> bool:
+    return sum(fact is not None for fact in facts.values()) == len(groups)
+
+
+def _without_tables(names: list[str]) -> list[str]:
+    """A table differs only by what is in it."""
+    tables = {name.rpartition(".")[0] for name in names}
+    return [name for name in names if name not in tables]
+
+
+def _saved_by_name(saved: Mapping[Group, Facts]) -> dict[str, dict[Group, Fact]]:
+    """Where two groups saved settings of one kind, one that only the first has is unset in the second."""
     by_name: dict[str, dict[Group, Fact]] = defaultdict(dict)
-    for group in groups:
-        for name, value in _read(group, origin).items():
+    for group, facts in saved.items():
+        for name, value in facts.items():
             by_name[name][group] = value
+    kinds = {group: facts.keys() - _FROM_ANY_LOG for group, facts in saved.items()}
+    for name, values in by_name.items():
+        if len(values) < len(saved) and name not in _FROM_ANY_LOG and not _is_recorded_apart(name):
+            witness = kinds[next(iter(values))]
+            values |= {
+                g: None for g in saved if g not in values and 2 * len(kinds[g] & witness) > len(kinds[g])
+            }
     return by_name
 
 
-def _read(group: Group, origin: Origin) -> Facts:
-    if origin == Origin.SETTINGS:
-        return _shared([comparable(member.run.all_settings) for member in group.members])
-    if origin == Origin.NAME:
-        return _shared([_from_name(member.original_name) for member in group.members])
-    rates = [rate for rate in map(peak_rate, group.members) if rate]
-    return {"learning_rate": float(f"{max(rates):.2g}")} if rates else {}
+def _is_recorded_apart(name: str) -> bool:
+    """Every run has versions, code and data, whether or not they were noted."""
+    return name.endswith("_version") or name.startswith("code.") or name == "data.fingerprint"
+
+
+def _revealed_by_name(groups: Sequence[Group], origin: Origin) -> dict[str, dict[Group, Fact]]:
+    by_name: dict[str, dict[Group, Fact]] = defaultdict(dict)
+    for group in groups:
+        if origin == Origin.NAME:
+            facts = _shared([settings_in(member.original_name) for member in group.members])
+        else:
+            rates = [rate for rate in map(peak_rate, group.members) if rate]
+            facts = {"learning_rate": float(f"{max(rates):.2g}")} if rates else {}
+        for name, value in facts.items():
+            by_name[name][group] = value
+    return by_name
 
 
 def _shown_values(name: str, origin: Origin, facts: Mapping[Group, Fact]) -> dict[str, Setting]:
     """By the group's id. None at all, unless each may be shown."""
     values = {}
     for group, fact in facts.items():
-        run = group.members[0].run
-        if isinstance(fact, tuple):
+        if isinstance(fact, tuple) or (origin == Origin.SETTINGS and name in group.members[0].run.withheld):
             return {}
-        if origin != Origin.SETTINGS and fact is not None:
-            values[group.id] = fact
-        elif is_listed(name) and name not in run.withheld:
-            values[group.id] = run.settings.get(name, UNSET)
-        else:
+        value = UNSET if fact is None else showable(name, fact) if origin == Origin.SETTINGS else fact
+        if value is None:
             return {}
+        values[group.id] = value
     return values
 
 
@@ -104,10 +149,41 @@ def _shared(members: list[Facts]) -> Facts:
     }
 
 
-def _from_name(name: str) -> Facts:
-    joined = _SEPARATED.sub(lambda match: match[1] or match[2], name.lower())
-    found: Facts = {}
-    for word, digits in _IN_NAME.findall(joined):
-        if word not in _NOT_SETTINGS and float(digits) < _LARGEST_IN_NAME:
-            found[_ABBREVIATIONS.get(word, word)] = float(digits)
-    return found
+def _bundled(varied: list[Varied], groups: Sequence[Group]) -> tuple[Varied, ...]:
+    """The most telling first. Of settings that always change together, the first stands for all."""
+    names = " ".join(group.original_name for group in groups).lower()
+
+    def obscurity(setting: Varied) -> tuple[bool, bool, bool, int]:
+        words = setting.name.lower().replace(".", "_").split("_")
+        spelled_out = any(len(word) > 3 and word in names for word in words) or all(
+            str(setting.by_group.get(group.id)).removesuffix(".0").replace("e-0", "e-").lower()
+            in group.original_name.lower()
+            for group in groups
+        )
+        derived = setting.name in _FROM_ANY_LOG or _is_recorded_apart(setting.name)
+        return derived, not spelled_out, not is_listed(setting.name), -len(set(setting.by_group.values()))
+
+    saved = [setting for setting in varied if setting.origin == Origin.SETTINGS]
+    # What a name spells out is mostly a saved setting, by another word.
+    varied = [
+        s for s in varied if s.origin != Origin.NAME or not any(s.by_group == o.by_group for o in saved)
+    ]
+    bundled: list[Varied] = []
+    for setting in sorted(varied, key=obscurity):
+        leaders = (other.name for other in bundled if not other.follows and _move_together(other, setting))
+        bundled.append(replace(setting, follows=next(leaders, None)))
+    return tuple(bundled)
+
+
+def _move_together(first: Varied, second: Varied) -> bool:
+    if first.by_group.keys() != second.by_group.keys():
+        return False
+    pairs = {(first.by_group[group], second.by_group[group]) for group in first.by_group}
+    if not len(pairs) == len({one for one, _ in pairs}) == len({other for _, other in pairs}):
+        return False
+    numbers = sorted(
+        (one, other) for one, other in pairs if not isinstance(one, str) and not isinstance(other, str)
+    )
+    # In a random search every run has values of its own, and yet no setting follows another.
+    followers = [other for _, other in numbers]
+    return followers in (sorted(followers), sorted(followers, reverse=True))

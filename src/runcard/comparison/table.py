@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from runcard.comparison.sentences import digits, method
-from runcard.hyperparameters import Setting
-from runcard.results import Entry, Group, Ranking, Standing, Task, Varied
-from runcard.wording import number
+from runcard.comparison.labels import level_text, setting_text
+from runcard.comparison.sentences import method
+from runcard.results import Entry, Experiment, Group, Ranking, Standing, Varied
+from runcard.wording import listed, number
 
 _SHORT_NAME = 20
+_MOST_SETTING_COLUMNS, _MOST_SETTINGS_NAMED = 4, 30
 
 
 @dataclass(frozen=True)
@@ -30,44 +31,68 @@ class Table:
     records: tuple[dict[str, object], ...]
 
 
-def results_table(task: Task) -> Table:
-    ranking, varied = task.rankings[0], task.varied
-    level_column = 2 + len(varied)
-    rows = [Row(standing.group, _cells(task, standing)) for standing in ranking.standings]
-    caption = method(ranking)
-    if ranking.clear_lead:
-        rows[0] = replace(rows[0], bold=level_column)
-        caption += " Bold marks a lead over every other row that passes the same test."
-    records = []
-    for each in task.rankings:
-        records += [_record(standing, each, varied) for standing in each.standings]
-    return Table(_headings(task), tuple(rows), caption, tuple(records))
-
-
-def _headings(task: Task) -> tuple[str, ...]:
+def results_table(experiment: Experiment) -> Table:
+    main, columns = experiment.rankings[0], setting_columns(experiment)
+    # Totals on different scales would share a heading, and seem comparable.
+    rankings = {r.metric.label: r for r in experiment.rankings if len(r.standings) == len(main.standings)}
+    if equal := experiment.at_equal_budget:
+        rankings[f"At {equal.point.words}"] = equal
     headings = [
-        "Group" if any(group.has_seeds for group in task.groups) else "Run",
-        *(setting.label for setting in task.varied),
+        "Group" if any(group.has_seeds for group in experiment.groups) else "Run",
+        *(setting.label for setting in columns),
         "n",
-        *(ranking.metric.label for ranking in task.rankings),
+        *rankings,
     ]
-    if len(task.groups) > 1:
-        baseline = task.rankings[0].baseline.group.name
-        headings.append(f"Against {baseline}" if len(baseline) <= _SHORT_NAME else "Against baseline")
-    return tuple(headings)
+    rows = [
+        Row(standing.group, _cells(standing, columns, list(rankings.values()))) for standing in main.standings
+    ]
+    if len(main.standings) > 1:
+        baseline = main.baseline.group.name
+        headings.append(f"Against {baseline}" if len(baseline) <= _SHORT_NAME else f"Against {_role(main)}")
+    caption = method(main)
+    if main.clear_lead:
+        rows[0] = replace(rows[0], bold=2 + len(columns))
+        caption += " Bold marks a lead over every other row that passes the same test."
+    if main.set_aside:
+        caption += " Runs that failed or stopped early are counted in n, but not in the mean."
+    varied = experiment.differences.varied
+    if further := [setting.name for setting in varied if setting not in columns]:
+        caption += f" The runs also differ in {listed(further, _MOST_SETTINGS_NAMED)}."
+    every = filter(None, (*experiment.rankings, experiment.at_equal_budget))
+    records = [_record(standing, ranking, varied) for ranking in every for standing in ranking.standings]
+    return Table(tuple(headings), tuple(rows), caption, tuple(records))
 
 
-def _cells(task: Task, standing: Standing) -> tuple[str, ...]:
-    group = standing.group
-    failed = f" ({standing.failed} failed)" if standing.failed else ""
+def setting_columns(experiment: Experiment) -> list[Varied]:
+    differences = experiment.differences
+    if len(differences.varied) <= _MOST_SETTING_COLUMNS:
+        return list(differences.varied)
+    return differences.independent[:_MOST_SETTING_COLUMNS]
+
+
+def settings_table(experiment: Experiment) -> Table:
+    """Every setting that differs, for where the results table has no room for all."""
+    varied = experiment.differences.varied
+    rows = [
+        Row(group, (group.name, *(setting_text(setting.by_group.get(group.id)) for setting in varied)))
+        for group in experiment.groups
+    ]
+    return Table(("Run", *(setting.label for setting in varied)), tuple(rows), "", ())
+
+
+def _cells(standing: Standing, columns: list[Varied], rankings: list[Ranking]) -> tuple[str, ...]:
+    group, main = standing.group, rankings[0]
+    count = str(len(group.members))
+    if len(standing.levels) < len(group.members):
+        count = f"{len(standing.levels)} of {count}"
     cells = [
         group.name,
-        *(setting_text(setting.by_group.get(group.id)) for setting in task.varied),
-        f"{len(group.members)}{failed}",
-        *(_level(ranking.standing_of(group), digits(ranking)) for ranking in task.rankings),
+        *(setting_text(setting.by_group.get(group.id)) for setting in columns),
+        f"{count} ({standing.failed} failed)" if standing.failed else count,
+        *(_level(ranking.standing_of(group), ranking) for ranking in rankings),
     ]
-    if len(task.groups) > 1:
-        cells.append(_difference(standing, task.rankings[0]))
+    if len(main.standings) > 1:
+        cells.append(_difference(standing, main))
     return tuple(cells)
 
 
@@ -80,11 +105,13 @@ def _record(standing: Standing, ranking: Ranking, varied: tuple[Varied, ...]) ->
         "metric": ranking.metric.key,
         "mean": standing.mean,
         "sd": standing.deviation,
-        "n": len(standing.levels),
+        "n": len(standing.group.members),
         "failed": standing.failed,
         "difference": difference and difference.value,
         "low": low,
         "high": high,
+        "counted": len(standing.levels),
+        "at": ranking.point.text,
     }
 
 
@@ -108,21 +135,21 @@ def runs_table(entries: Sequence[Entry]) -> Table:
     return Table(("Run", "Verdict", "Metric", "Early", "Late", "Steps"), tuple(rows), caption, tuple(records))
 
 
-def setting_text(value: Setting | None) -> str:
-    if isinstance(value, float):
-        return number(value) if 0 < abs(value) < 1e-3 else f"{value:.6g}"
-    return "–" if value is None else str(value)
-
-
-def _level(standing: Standing, places: int) -> str:
+def _level(standing: Standing | None, ranking: Ranking) -> str:
+    if standing is None:
+        return "–"
     spread = "" if standing.deviation is None else f" ± {number(standing.deviation, 2)}"
-    return number(standing.mean, places) + spread
+    return level_text(standing.mean, ranking) + spread
+
+
+def _role(ranking: Ranking) -> str:
+    return "baseline" if ranking.has_true_baseline else "reference"
 
 
 def _difference(standing: Standing, ranking: Ranking) -> str:
     difference = standing.against_baseline
     if difference is None:
-        return "baseline" if standing is ranking.baseline else "–"
+        return _role(ranking) if standing is ranking.baseline else "–"
     text = number(difference.value, 2)
     if difference.value > 0:
         text = f"+{text}"

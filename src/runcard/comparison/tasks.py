@@ -12,7 +12,7 @@ from runcard.results import Result
 def split_by_task(results: Sequence[Result], named_tasks: Mapping[Result, str | None]) -> list[list[Result]]:
     """Runs share a task unless their logs, or the tasks that the author named, show a difference."""
     stand_ins = _stand_ins(results)
-    traits = {result: _traits(stand_ins.get(result, result), named_tasks[result]) for result in results}
+    traits = {result: traits_of(stand_ins.get(result, result), named_tasks[result]) for result in results}
     return agreeing(traits)
 
 
@@ -47,7 +47,7 @@ def _marks_of_kinship(result: Result) -> list[object]:
     return marks
 
 
-def _traits(result: Result, named_task: str | None) -> Traits:
+def traits_of(result: Result, named_task: str | None) -> Traits:
     summary, vocabulary = result.summary, result.summary.vocabulary
     if summary.usual_headline is None:
         return {"task": result}  # With nothing to rank it by, it is a task of its own.
@@ -59,7 +59,7 @@ def _traits(result: Result, named_task: str | None) -> Traits:
         "reward functions": {vocabulary.meanings[key].function for key in vocabulary.keys(Role.FUNCTION)},
         "configured weights": result.run.settings.get("reward_weights"),
         "unit of time": result.run.step_name.partition(" ")[0],
-        "evaluation size": _evaluation_size(result, headline.split),
+        "evaluation size": evaluation_size(result, headline.split),
     }
     for function, weight in summary.weights.items():
         traits[f"weight of {function}"] = weight
@@ -72,7 +72,7 @@ def _traits(result: Result, named_task: str | None) -> Traits:
     return traits
 
 
-def _evaluation_size(result: Result, split: str) -> Roughly | None:
+def evaluation_size(result: Result, split: str) -> Roughly | None:
     timing = result.summary.vocabulary.evaluation_timing(split)
     if timing is None:
         return None

@@ -16,7 +16,7 @@ from runcard.charts.run_figures import metric_figure, topics
 from runcard.charts.runtime import VEGA_LITE_VERSION
 from runcard.charts.specs import Spec
 from runcard.charts.standalone import standalone
-from runcard.pages.task_view import task_view
+from runcard.pages.experiment_view import experiment_view
 from runcard.results import Entry, Report
 
 # In points: 3.25 and 6.75 inches, as in most two-column templates.
@@ -64,14 +64,14 @@ def figure_files(report: Report, blocks: list[FigureBlock], width: str) -> dict[
 
 
 def usual_figures(report: Report) -> Iterator[FigureBlock]:
-    """Each task's comparison, and the headline of each run that is in none."""
-    for task in report.tasks:
-        if not task.rankings:
-            yield from filter(None, map(_headline_figure, task.entries))
-            continue
-        for figure in task_view(task).figures:
-            name = figure.id.removeprefix(f"{task.id}--")
-            yield FigureBlock(f"{task.id}-{name}" if len(report.tasks) > 1 else name, figure)
+    """Each experiment's comparison, and the headline of each run that is in none."""
+    is_only_one = len(report.experiments) == len(report.tasks) == 1
+    for experiment in report.experiments:
+        for figure in experiment_view(experiment).figures:
+            name = figure.id.removeprefix(f"{experiment.id}--")
+            if figure.lines or figure.plot:
+                yield FigureBlock(name if is_only_one else f"{experiment.id}-{name}", figure)
+    yield from filter(None, map(_headline_figure, report.uncompared))
 
 
 def _headline_figure(entry: Entry) -> FigureBlock | None:

@@ -29,11 +29,10 @@ def export_files(report: Report, authored: Authored | None, width: str) -> dict[
 
 
 def _usual_tables(report: Report) -> list[TableBlock]:
-    ranked = [task for task in report.tasks if task.rankings]
     tables = []
-    for task in ranked:
-        name = f"results-{task.id}" if len(ranked) > 1 else "results"
-        tables.append(TableBlock(name, results_table(task)))
+    for experiment in report.experiments:
+        name = f"results-{experiment.id}" if len(report.experiments) > 1 else "results"
+        tables.append(TableBlock(name, results_table(experiment)))
     return [*tables, TableBlock("runs", runs_table(report.entries))]
 
 

@@ -1,5 +1,6 @@
 r"""Key numbers for LaTeX: `\runcard{name}{key}`."""
 
+from runcard.comparison.labels import level_text
 from runcard.export.escaping import latex
 from runcard.results import Entry, Ranking, Report, Standing
 from runcard.wording import number
@@ -13,7 +14,9 @@ _PREAMBLE = r"""% Written by runcard. \runcard{name}{key} prints one of the numb
 
 def macros(report: Report) -> str:
     numbers = {entry.id.removeprefix("run-"): _of_run(entry) for entry in report.entries}
-    for ranking in (task.rankings[0] for task in report.tasks if task.rankings):
+    ranked = {}
+    # A group that serves in several experiments has the numbers of the first.
+    for ranking in (experiment.rankings[0] for experiment in reversed(report.experiments)):
         for standing in ranking.standings:
             group = standing.group
             name = (
@@ -21,7 +24,9 @@ def macros(report: Report) -> str:
                 if group.has_seeds
                 else group.members[0].id.removeprefix("run-")
             )
-            numbers.setdefault(name, {}).update(_of_standing(standing, ranking))
+            ranked[name] = _of_standing(standing, ranking)
+    for name, own in ranked.items():
+        numbers.setdefault(name, {}).update(own)
     return _PREAMBLE + "".join(
         rf"\runcarddefine{{{name}}}{{{key}}}{{{latex(text)}}}" + "\n"
         for name, own in numbers.items()
@@ -48,11 +53,17 @@ def _of_standing(standing: Standing, ranking: Ranking) -> dict[str, str]:
     difference = standing.against_baseline
     low, high = (difference and difference.interval) or (None, None)
     values = {
-        "mean": standing.mean,
         "sd": standing.deviation,
         "difference": difference.value if difference else None,
         "low": low,
         "high": high,
     }
-    texts = {key: number(value) for key, value in values.items() if value is not None}
-    return texts | {"n": str(len(standing.levels)), "compared-at": f"{ranking.window[1]:,}"}
+    # A paper that cites a number must still compile once a run is set aside.
+    texts = {key: number(value) for key, value in values.items() if value is not None or ranking.set_aside}
+    reached = max((level.last_step for level in standing.levels.values()), default=None)
+    return texts | {
+        "mean": level_text(standing.mean, ranking),
+        "n": str(len(standing.group.members)),
+        "counted": str(len(standing.levels)),
+        "compared-at": "–" if reached is None else f"{reached:,}",
+    }

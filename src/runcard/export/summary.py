@@ -1,6 +1,7 @@
 """The report in a few lines of Markdown."""
 
-from runcard.comparison.sentences import small_print
+from runcard.comparison.conclusion import conclusion
+from runcard.comparison.sentences import small_print, what_was_varied
 from runcard.comparison.table import results_table, runs_table
 from runcard.export.escaping import markdown, markdown_prose
 from runcard.export.tables import markdown_table
@@ -12,13 +13,12 @@ _MOST_RUNS_TOLD = 10
 
 def summary_markdown(report: Report) -> str:
     parts = [f"## {markdown(report.title)}", markdown_prose(lead(report))]
-    unranked = []
-    for task in report.tasks:
-        if task.rankings:
-            parts += map(markdown_prose, small_print(task))
-            parts.append(markdown_table(results_table(task)).strip())
-        else:
-            unranked += task.entries
+    for experiment in report.experiments:
+        if len(report.experiments) > 1:
+            parts += [f"### {markdown(experiment.name)}", markdown_prose(conclusion(experiment))]
+        parts += map(markdown_prose, filter(None, [what_was_varied(experiment), *small_print(experiment)]))
+        parts.append(markdown_table(results_table(experiment)).strip())
+    unranked = report.uncompared
     if len(unranked) > _MOST_RUNS_TOLD:
         parts.append(markdown_table(runs_table(unranked)).strip())
     elif len(report.entries) > 1:  # A lone run's paragraph is the lead already.

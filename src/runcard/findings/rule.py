@@ -79,6 +79,8 @@ class Finding:
     # The other runs that it is about.
     related: tuple[str, ...] = ()
     restates_verdict: bool = False
+    # What became of the run, as a verb, if this ended its progress for good.
+    fate: str = ""
     # It shows that the curve of its first metric changed course, so that no one trend describes it.
     tells_of_turn: bool = False
     quotes_crash: bool = False

@@ -13,5 +13,12 @@ _OF_FORM = re.compile(
 
 def pays_for_form(function: str) -> bool:
     """Whether it scores the format or the length of a completion, and not what it says."""
-    words = [word.lower() for word in _WORD.findall(function)]
-    return any(map(_OF_FORM.fullmatch, words)) and not any(map(_OF_THE_TASK.fullmatch, words))
+    return any(map(_OF_FORM.fullmatch, _words(function))) and not measures_correctness(function)
+
+
+def measures_correctness(function: str) -> bool:
+    return any(map(_OF_THE_TASK.fullmatch, _words(function)))
+
+
+def _words(function: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(function)]

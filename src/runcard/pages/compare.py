@@ -4,27 +4,33 @@ from typing import Any
 
 from runcard.charts.overlays import BAND
 from runcard.charts.run_figures import y_title
-from runcard.comparison.table import setting_text
+from runcard.comparison.labels import level_text, setting_text
+from runcard.hyperparameters import Setting
 from runcard.metrics import Meaning
+from runcard.pages.compare_points import levels_at, offered_points
 from runcard.pages.material import Materials
 from runcard.pages.page import Links, Page, render
-from runcard.results import Report
-from runcard.wording import digits_to_tell, number
+from runcard.point import Point
+from runcard.results import Entry, Ranking, Report
+from runcard.wording import capital, listed, number
 
-_MOST_SETTING_COLUMNS = 6
+_MOST_SETTING_COLUMNS = 12
 
 
 def compare_page(report: Report, materials: Materials, link: Links) -> Page:
-    columns = list(dict.fromkeys(v.label for task in report.tasks for v in task.varied))[
-        :_MOST_SETTING_COLUMNS
-    ]
+    settings = _settings(report)
+    columns = list(settings)[:_MOST_SETTING_COLUMNS]
+    points = offered_points(report)
     body = render(
         "compare.html",
         link=link,
         columns=columns,
-        rows=_rows(report, columns),
+        further_settings=listed(list(settings)[_MOST_SETTING_COLUMNS:], most=50),
+        points=[(point.text, capital(point.words)) for point in points],
+        rows=_rows(report, [settings[column] for column in columns], points),
         catalogue=_catalogue(report),
         several_tasks=len(report.tasks) > 1,
+        several_experiments=len(report.experiments) > 1,
         has_groups=any(group.has_seeds for group in report.groups),
         axes=sorted({axis for entry in report.entries for axis in materials[entry.original_name].axes}),
         band=BAND,
@@ -32,40 +38,54 @@ def compare_page(report: Report, materials: Materials, link: Links) -> Page:
     return Page("compare", f"Compare: {report.title}", body)
 
 
-def _rows(report: Report, columns: list[str]) -> list[dict[str, Any]]:
+def _settings(report: Report) -> dict[str, dict[str, Setting]]:
+    """By label, then by group: those that differ within any experiment, the independent ones first."""
+    varied = [setting for experiment in report.experiments for setting in experiment.differences.varied]
+    settings: dict[str, dict[str, Setting]] = {}
+    for setting in sorted(varied, key=lambda setting: setting.follows is not None):
+        settings.setdefault(setting.label, {}).update(setting.by_group)
+    return settings
+
+
+def _rows(report: Report, columns: list[dict[str, Setting]], points: list[Point]) -> list[dict[str, Any]]:
+    rankings: dict[Entry, Ranking] = {}
+    for experiment in reversed(report.experiments):
+        rankings |= dict.fromkeys(experiment.entries, experiment.rankings[0])
+    keys = {}
+    for entry in report.entries:
+        ranking = rankings.get(entry)
+        if key := entry.summary.vocabulary.counterpart(ranking.metric) if ranking else entry.summary.headline:
+            keys[entry] = key
+    by_point = [levels_at(report, keys, point) for point in points]
     rows = []
     for position, task in enumerate(report.tasks, 1):
-        varied = {setting.label: setting.by_group for setting in task.varied}
-        if task.rankings:
-            levels = {
-                m: level for s in task.rankings[0].standings for m, level in zip(s.group.members, s.levels)
-            }
-        else:
-            headlines = {e: e.shown.metrics.get(e.shown.headline or "") for e in task.entries}
-            levels = {entry: metric.late.value if metric else None for entry, metric in headlines.items()}
-        known = sorted(level for level in levels.values() if level is not None)
-        digits = digits_to_tell(known[0], known[len(known) // 2], known[-1]) if known else 3
-        for group in task.groups:
-            values = [varied.get(column, {}).get(group.id) for column in columns]
-            rows += [
+        for group, entry in ((each, member) for each in task.groups for member in each.members):
+            levels = [found.get(entry) for found in by_point]
+            rows.append(
                 {
                     "entry": entry,
                     "task": position,
-                    "level": levels[entry],
-                    "level_text": number(levels[entry], digits),
-                    "settings": list(map(setting_text, values)),
+                    "experiments": ", ".join(
+                        each.name for each in report.experiments if group in each.groups
+                    ),
+                    "metric": keys.get(entry, ""),
+                    "levels": [f"{level:.7g}" if level is not None else "NaN" for level in levels],
+                    "texts": [
+                        level_text(v, rankings[entry]) if entry in rankings else number(v) for v in levels
+                    ],
+                    "settings": [setting_text(column.get(group.id)) for column in columns],
                 }
-                for entry in group.members
-            ]
+            )
     return rows
 
 
 def _catalogue(report: Report) -> dict[str, Any]:
     metrics: dict[str, Meaning] = {}
     spellings: dict[tuple[tuple[str, str], ...], int] = {}
-    leading = [task.rankings[0].metric for task in report.tasks if task.rankings]
+    leading = [experiment.rankings[0].metric for experiment in report.experiments]
     leading += [e.shown.vocabulary.meanings[e.shown.headline] for e in report.entries if e.shown.headline]
-    for meaning in leading:
+    shown = {meaning.identity for e in report.entries for meaning in e.shown.vocabulary.meanings.values()}
+    for meaning in (meaning for meaning in leading if meaning.identity in shown):
         metrics.setdefault(meaning.identity, meaning)
     runs = []
     for position, task in enumerate(report.tasks):

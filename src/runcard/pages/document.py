@@ -5,7 +5,8 @@ import math
 from typing import Any
 
 from runcard.analysis.summary import MetricSummary
-from runcard.results import Entry, Report, Task
+from runcard.comparison.conclusion import conclusion
+from runcard.results import Entry, Experiment, Ranking, Report, Standing
 
 _NEVER_FINITE = dict.fromkeys(("first", "last", "min", "max", "early", "late", "best", "best_step"))
 
@@ -20,7 +21,16 @@ def summary_json(report: Report) -> str:
     document = {
         "schema": 1,
         "runs": [_run(entry) | places[entry] for entry in report.entries],
-        "comparisons": [row for task in report.tasks for row in _comparisons(task)],
+        "comparisons": [row for experiment in report.experiments for row in _comparisons(experiment)],
+        "rankings": [row for experiment in report.experiments for row in _rankings(experiment)],
+        "experiments": [
+            {
+                "name": each.name,
+                "runs": [entry.run.name for entry in each.entries],
+                "conclusion": conclusion(each),
+            }
+            for each in report.experiments
+        ],
         "skipped": [vars(skipped) for skipped in report.skipped],
         "unused": [vars(unused) for unused in report.unused],
     }
@@ -69,23 +79,56 @@ def _run(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _comparisons(task: Task) -> list[dict[str, Any]]:
+def _rankings(experiment: Experiment) -> list[dict[str, Any]]:
     return [
         {
+            "experiment": experiment.name,
             "metric": ranking.metric.key,
-            "baseline": ranking.baseline.group.name,
-            "other": standing.group.name,
-            "n": [len(ranking.baseline.levels), len(standing.levels)],
-            "steps": [ranking.window[0] + 1, ranking.window[1]],
-            "difference": difference and difference.value,
-            "interval": difference and difference.interval,
-            "distinguishable": bool(difference and difference.distinguishable),
+            "at": ranking.point.text,
+            "clear_lead": ranking.clear_lead,
+            "differs": experiment.differences.names,
+            "order": [
+                {
+                    "group": s.group.name,
+                    "runs": [entry.run.name for entry in s.levels],
+                    "value": _finite(s.mean),
+                }
+                for s in ranking.placed
+            ],
+            "set_aside": [{"run": entry.run.name, "reason": why} for entry, why in ranking.set_aside.items()],
         }
-        for ranking in task.rankings[:1]
+        for ranking in filter(None, (*experiment.rankings, experiment.at_equal_budget))
+    ]
+
+
+def _comparisons(experiment: Experiment) -> list[dict[str, Any]]:
+    """Of its main ranking, and of any on a headline that only some of its runs share."""
+    main, *others = experiment.rankings
+    rankings = [main, *(ranking for ranking in others if len(ranking.standings) < len(main.standings))]
+    return [
+        _comparison(standing, ranking) | {"experiment": experiment.name}
+        for ranking in rankings
         for standing in ranking.standings
         if standing is not ranking.baseline
-        for difference in [standing.against_baseline]
     ]
+
+
+def _comparison(standing: Standing, ranking: Ranking) -> dict[str, Any]:
+    baseline, difference = ranking.baseline, standing.against_baseline
+    levels = [*baseline.levels.values(), *standing.levels.values()]
+    return {
+        "metric": ranking.metric.key,
+        "baseline": baseline.group.name,
+        "other": standing.group.name,
+        "n": [len(baseline.group.members), len(standing.group.members)],
+        "steps": [
+            min((level.first_step for level in levels), default=0),
+            max((level.last_step for level in levels), default=0),
+        ],
+        "difference": difference and difference.value,
+        "interval": difference and difference.interval,
+        "distinguishable": bool(difference and difference.distinguishable),
+    }
 
 
 def _metric(metric: MetricSummary | None) -> dict[str, Any]:

@@ -35,6 +35,8 @@ _SCRIPTS = (
     "router",
 )
 _STYLES = ("theme", "layout", "tables", "findings", "charts", "compare", "authored", "samples", "print")
+# A number, or a name that is short enough for a line of its own.
+_WITH_EXPONENT = re.compile(r"(?<![\w.-])[\w.]{0,16}\de-\d\w{0,10}(?![\w-])")
 
 
 @cache
@@ -54,9 +56,7 @@ def environment() -> Environment:
 
 def _prose(text: str) -> Markup:
     """Our own sentences: escaped, with `code spans` set as code, and no line break inside 1e-5."""
-    unbroken = re.sub(
-        r"(?<![\w.-])\d[\d.]*e-\d+\b", r'<span class="unbroken">\g<0></span>', str(escape(text))
-    )
+    unbroken = _WITH_EXPONENT.sub(r'<span class="unbroken">\g<0></span>', str(escape(text)))
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", unbroken))
 
 

@@ -7,15 +7,15 @@ from runcard.authored.blocks import Authored
 from runcard.charts.overlays import headline_figure
 from runcard.charts.run_figures import early_to_late
 from runcard.charts.sketch import sketch
-from runcard.comparison.sentences import conclusion
+from runcard.comparison.conclusion import conclusion
 from runcard.findings.rule import Severity
 from runcard.findings.rules import RULES
 from runcard.findings.verdict import Verdict
 from runcard.pages.authored_view import authored_html
+from runcard.pages.experiment_view import experiment_view
 from runcard.pages.material import Material, Materials
 from runcard.pages.page import Links, Page, for_browser, plot_kinds, render
 from runcard.pages.run_page import kind_name
-from runcard.pages.task_view import task_view
 from runcard.results import Entry, Report
 from runcard.wording import capital, counted, listed, spelled, uncapital
 
@@ -24,11 +24,14 @@ _FEW_RUNS = 6
 
 
 def overview(report: Report, materials: Materials, authored: Authored | None, link: Links) -> Page:
-    views = [task_view(task) for task in report.tasks if task.rankings]
-    alone = [entry for task in report.tasks if not task.rankings for entry in task.entries]
-    multiples = [headline_figure(entry, entry.shown.headline) for entry in alone if entry.shown.headline]
+    views = [experiment_view(experiment) for experiment in report.experiments]
+    multiples = [headline_figure(e, e.shown.headline) for e in report.uncompared if e.shown.headline]
     placed = [block.figure for block in authored.figures] if authored else []
-    figures = [*placed, *(figure for view in views for figure in view.figures), *multiples]
+    figures = [
+        *placed,
+        *(figure for view in views for figure in view.figures if figure.lines or figure.plot),
+        *multiples,
+    ]
     body = render(
         "overview.html",
         report=report,
@@ -39,7 +42,7 @@ def overview(report: Report, materials: Materials, authored: Authored | None, li
         has_controls=bool(placed),
         views=views,
         multiples=multiples,
-        comparison_first=len(report.tasks) == 1 and bool(views) and len(report.entries) > _FEW_RUNS,
+        comparison_first=bool(views) and len(report.entries) > _FEW_RUNS,
         figures=for_browser(figures),
     )
     return Page("index", report.title, body, plot_kinds(figures))
@@ -65,15 +68,17 @@ def lead(report: Report) -> str:
     if len(entries) == 1:
         return f"{capital(entries[0].diagnosis.qualified_verdict)}. {entries[0].account.paragraph}"
     outcomes = [_outcome(verdict, entries) for verdict in Verdict]
-    sentences = [f"Of {counted(len(entries), 'run')}, {listed(list(filter(None, outcomes)))}."]
+    sentences = [conclusion(report.experiments[0])] if len(report.experiments) == 1 else []
+    runs = counted(len(entries), "run")
+    if len(report.experiments) > 1:
+        runs += f" in {counted(len(report.experiments), 'experiment')}"
+    sentences.append(f"Of {runs}, {listed(list(filter(None, outcomes)))}.")
     if doubted := [entry.run.name for entry in entries if entry.diagnosis.doubted_by]:
         sentences.append(f"The improvement of {listed(doubted, 2)} is in doubt.")
     muted = sorted(set().union(*(entry.account.muted for entry in entries)))
     sentences.append(_common_trouble(entries, some_muted=bool(muted)))
     if muted:
         sentences.append(f"The author muted {listed(muted)}.")
-    if len(report.tasks) == 1 and report.tasks[0].rankings:
-        sentences.append(conclusion(report.tasks[0].rankings[0]))
     if report.skipped:
         sentences.append(f"{capital(counted(len(report.skipped), 'log'))} could not be read.")
     return " ".join(sentences)

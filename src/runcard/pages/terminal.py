@@ -4,13 +4,20 @@ import textwrap
 from collections.abc import Iterator
 
 from runcard.charts.run_figures import early_to_late
+from runcard.comparison.conclusion import conclusion
 from runcard.results import Entry, Report
 from runcard.wording import printable
 
 
 def terminal_text(report: Report, width: int) -> str:
-    text = "\n\n".join("\n".join(_lines(entry, width)) for entry in report.entries)
-    return printable(text) + "\n"
+    blocks = ["\n".join(_lines(entry, width)) for entry in report.entries]
+    for experiment in report.experiments:
+        heading = experiment.name if len(report.experiments) > 1 else "Comparison"
+        text = f"{heading}: {conclusion(experiment)}"
+        blocks.append(
+            textwrap.fill(text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+        )
+    return printable("\n\n".join(blocks)) + "\n"
 
 
 def _lines(entry: Entry, width: int) -> Iterator[str]:

@@ -59,6 +59,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         tuple((fall.onset, fall.recovery or late.last_step) for fall in falls),
         gist,
         f"It also fell from step {other_onsets}." if others else "",
+        fate="collapsed" if worst.lasting > _MOSTLY_LOST else "",
         tells_of_turn=True,
         means=means,
         remedies=remedies if worst.recovery else (GO_BACK, *remedies),

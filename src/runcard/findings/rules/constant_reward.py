@@ -13,6 +13,8 @@ from runcard.wording import listed, number, percent
 _FEWEST_POINTS = 10
 # A spread under this share of the function's size is rounding error.
 _NO_SPREAD = 1e-6
+# A batch leaves the ceiling when one completion in hundreds does. Fewer will do if the mean stays this near.
+_MOSTLY, _NEAR = 0.8, 0.005
 _MET = "The model met it from the start, so it only adds a constant to the reward."
 _OUT_OF_REACH = "The model hardly ever earns it, so there is seldom a better completion to learn from."
 
@@ -79,7 +81,8 @@ def _pinned(evidence: Evidence, function: Meaning, least_share: float) -> _Pinne
     lowest, highest = float(series.values.min()), float(series.values.max())
     for value in (highest, lowest):
         share = float(np.mean(alike & (series.values == value)))
-        if share < least_share:
+        hardly_leaves = share >= _MOSTLY and abs(float(series.values.mean()) - value) < _NEAR * abs(value)
+        if share < least_share and not hardly_leaves:
             continue
         if lowest < highest:
             # A penalty at 0 is at its best, whichever sign it is given.

@@ -91,6 +91,7 @@ def _lasting_rise(evidence: Evidence, key: str, rises: list[Fall]) -> Finding | 
         (key,),
         ((climb.onset, metric.late.last_step),),
         f"The loss {start} rose from step {climb.onset:,} to {number(climb.after)}, and did not come back.",
+        fate="diverged" if lost else "",
         tells_of_turn=True,
         means=_CLIMBED,
         remedies=_AFTER_A_CLIMB,
@@ -136,7 +137,7 @@ def _divergence(evidence: Evidence, key: str, least: float) -> Finding | None:
         return None
     onset, _ = ramp(losses)
     gist = f"The loss diverged, {from_to(metric.early.value, metric.last)}."
-    return Finding(Severity.ERROR, (key,), ((onset, metric.late.last_step),), gist)
+    return Finding(Severity.ERROR, (key,), ((onset, metric.late.last_step),), gist, fate="diverged")
 
 
 def _spikes(evidence: Evidence, key: str, factor: float, least: float) -> Finding | None:

@@ -1,0 +1,124 @@
+"""Two groups side by side: what changed between them, and where their curves part."""
+
+import math
+
+import numpy as np
+
+from runcard.analysis.groups import mean_curve
+from runcard.analysis.noise import jitter
+from runcard.analysis.shapes import reached_for_good
+from runcard.comparison.labels import Names, metric_name, setting_text
+from runcard.model import Series
+from runcard.results import Experiment, Group, Lead, Ranking, Standing, Varied
+from runcard.wording import capital, code_span, counted, listed
+
+_MOST_CHANGES = 30
+_APART = (Lead.CLEAR, Lead.FAR_BEYOND_NOISE, Lead.BEYOND_NOISE, Lead.IN_DOUBT, Lead.SURVIVORS_ONLY)
+# The curves have parted once this share of their last gap is there for good.
+_PARTED = 0.3
+_FEWEST_POINTS = 5
+_CODE, _DATA = "code.", "data.fingerprint"
+
+
+def side_by_side(experiment: Experiment) -> dict[str, str]:
+    """By heading. Empty unless there are just two groups."""
+    ranking = experiment.rankings[0]
+    if len(experiment.groups) != 2 or len(ranking.standings) != 2:
+        return {}
+    old, names = ranking.baseline.group, Names(experiment)
+    (new,) = (group for group in experiment.groups if group is not old)
+    code, data = (_recorded(experiment, old, new, prefix) for prefix in (_CODE, _DATA))
+    account = {
+        "Compared": f"{names.plain(old.name)} → {names.plain(new.name)}",
+        "Settings": _settings(experiment, old, new),
+        **({"Code and data": code} if code == data else {"Code": code, "Data": data}),
+        "Curves": _parting(ranking),
+    }
+    return {heading: text for heading, text in account.items() if text}
+
+
+def _change(setting: Varied, old: Group, new: Group) -> str:
+    before, after = (setting_text(setting.by_group.get(group.id)) for group in (old, new))
+    return f"{code_span(setting.name)} {before} → {after}{setting.label.removeprefix(setting.name)}"
+
+
+def _settings(experiment: Experiment, old: Group, new: Group) -> str:
+    differences = experiment.differences
+    changes = [_change(s, old, new) for s in differences.varied if not s.name.startswith((_CODE, _DATA))]
+    hidden = [
+        code_span(name) for name in differences.withheld if name and not name.startswith((_CODE, _DATA))
+    ]
+    if unnamed := differences.withheld.count(None):
+        hidden.append(counted(unnamed, "unlisted setting"))
+    sentences = [f"{listed(changes, _MOST_CHANGES)}."] if changes else []
+    if hidden:
+        also = " also" if changes else ""
+        sentences.append(f"They{also} differ in {listed(hidden, _MOST_CHANGES)}, whose values are not shown.")
+    if differences.unknown:
+        whose = "either" if len(differences.unknown) == 2 else differences.unknown[0].name
+        sentences.append(f"No saved settings were found for {whose}.")
+    return " ".join(sentences) or "The saved ones show no difference."
+
+
+def _recorded(experiment: Experiment, old: Group, new: Group, prefix: str) -> str:
+    """What `ReportCallback` noted. An anonymous report tells only whether it differs."""
+    first, second = (
+        {name: value for name, value in group.members[0].run.all_settings.items() if name.startswith(prefix)}
+        for group in (old, new)
+    )
+    if not first or not second:
+        return "Not recorded for both." if first or second else "Not recorded."
+    changed = sorted(name for name in first | second if first.get(name) != second.get(name))
+    dirty = (
+        " There were uncommitted changes, which are not known."
+        if first.get("code.dirty") or second.get("code.dirty")
+        else ""
+    )
+    words = [_in_words(name, experiment) for name in changed if name != "code.dirty"]
+    return (
+        f"{capital(listed(list(dict.fromkeys(words))))} changed.{dirty}"
+        if words
+        else f"The same, as far as recorded.{dirty}"
+    )
+
+
+def _in_words(name: str, experiment: Experiment) -> str:
+    if name == _DATA:
+        return "the fingerprint"
+    function = name.removeprefix("code.reward.")
+    if function == name:
+        return "the commit"
+    return (
+        f"the source of {code_span(function)}"
+        if name in experiment.differences.names
+        else "a reward function"
+    )
+
+
+def _parting(ranking: Ranking) -> str:
+    if len(ranking.placed) < 2:
+        return ""
+    if ranking.level_with_first:
+        return f"They do not clearly part in {metric_name(ranking)}."
+    first, second = (_curve(standing, ranking) for standing in ranking.placed)
+    if ranking.starts:
+        return f"They are apart in {metric_name(ranking)} from the start."
+    shared = first.between(second.steps[0], second.steps[-1]) if first and second else first
+    if ranking.lead not in _APART or not second or len(shared) < _FEWEST_POINTS:
+        return ""
+    gaps = (shared.values - np.interp(shared.steps, second.steps, second.values)) * ranking.metric.direction
+    late = gaps[-max(len(gaps) // 5, 1) :]
+    if late.mean() <= 2 * jitter(gaps) / math.sqrt(len(late)):
+        return f"They do not clearly part in {metric_name(ranking)} over the steps that both ran."
+    step = reached_for_good(Series(shared.steps, gaps), _PARTED * float(late.mean()), 1)
+    when = "the start" if step == shared.steps[0] else f"about step {step:,}"
+    return f"They are apart in {metric_name(ranking)} from {when}."
+
+
+def _curve(standing: Standing, ranking: Ranking) -> Series:
+    seeds = [
+        entry.run.series[entry.summary.vocabulary.counterpart(ranking.metric) or ""].finite()
+        for entry in standing.levels
+    ]
+    mean = mean_curve(seeds) if len(seeds) > 1 else None
+    return Series(mean.raw[0].astype(int), mean.raw[1]) if mean else seeds[0]
