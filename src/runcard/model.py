@@ -47,12 +47,20 @@ class Completion:
     step: int
     prompt: str
     text: str
+    # By reward function, before any weight.
     rewards: dict[str, float | None]
     advantage: float | None
+    # The whole reward, and whether the length limit ended the text, where the file says.
+    total: float | None = None
+    cut_off: bool | None = None
 
 
 class Completions(ABC):
     """All that a run saved of what its model wrote. It stays on disk, and is read a step at a time."""
+
+    # Whether these were written in evaluation; and any that were, beside these from training.
+    is_evaluation = False
+    held_out: Completions | None = None
 
     @property
     @abstractmethod
@@ -66,6 +74,14 @@ class Completions(ABC):
     def __iter__(self) -> Iterator[Completion]:
         for step in self.steps:
             yield from self.at(step)
+
+    @cached_property
+    def count(self) -> int:
+        return sum(1 for _ in self)
+
+    def sample(self) -> list[Completion]:
+        """What is analysed, in order of steps: all, or always the same whole groups from spread steps."""
+        return list(self)
 
     @cached_property
     def problem(self) -> str:

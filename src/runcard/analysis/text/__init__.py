@@ -1,0 +1,1 @@
+"""Pure numbers on what a model wrote."""
