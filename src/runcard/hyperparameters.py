@@ -59,7 +59,7 @@ _FURTHER_WORDS = """
     train_dataset_hf split train_split prompt_file prompt_path prompt_template_file prompt_template_path
     custom_reward_function.name custom_reward_function.path reward_manager reward_manager.name
     rollout.name optimizer.name scheduler.name algorithm.name env env_name env_id task task_name
-    condition variant arm language lang
+    rewards.name datasets.name datasets.path datasets.id condition variant arm language lang
 """
 _FURTHER_CHOICES = """
     kl_penalty truncation precision mixed_precision bias betas activation loss loss_fn baseline norm
@@ -109,7 +109,7 @@ _BOOKKEEPING = re.compile(
     | (save|log|logging|eval|test|val|print|checkpoint|ckpt)_(every|interval|freq)\w*
     | log_(level|completions|unique)\w* | \w+_to_print
     | (local|global|node)_rank | (start|end|created)_(time|at)
-    | (cuda_visible_)?devices? | gpu(_ids?)? | master_addr | training_args
+    | (cuda_visible_)?devices? | gpu(_ids?)? | master_addr
     | (wandb|mlflow)\w* | (.*_)?(tags|webhook) | (results?|ckpt|output|logs?)_root | overwrite_output_dir
     | (.*_)?(ckpts?|checkpoints?)_to_keep | (save|eval)_(total_limit|on_start) | push_to_hub | plot_loss
     | project | notes | comment | description | logger | logging | verbose | disable_tqdm""",
@@ -129,7 +129,7 @@ _SPEED = re.compile(
 # Seeds are often launched days apart. What a commit changed shows in the other facts, if it matters.
 _STATE_OF_THE_CODE = {"code.commit", "code.dirty"}
 # These name the run only at the top: `model.name` is what was trained.
-_OWN_LABELS = {"name", "id", "group", "output", "out", "token"}
+_OWN_LABELS = {"name", "id", "group", "output", "out", "token", "training_args"}
 _PER_RUN_TEXT = re.compile(r"seed[-_= ]?\d+| at 0x[0-9a-f]+", re.I)
 _LOCAL_PATH = re.compile(r"[/~.$]|.*\\|[A-Za-z]:/|\w+://|.*/.*/")
 _SAYS_TOO_LITTLE = re.compile(
@@ -139,7 +139,11 @@ LONGEST_SHOWN = 300
 UNSET = "unset"
 
 
+@lru_cache(maxsize=8192)
 def is_listed(name: str) -> bool:
+    # Such a table is a tracker's own, with a version for each package that is installed.
+    if name.startswith("_"):
+        return False
     return _is_among(name, LISTED) or bool(_OF_THE_RECORD.fullmatch(name))
 
 
@@ -230,7 +234,9 @@ def _ends(name: str) -> list[str]:
 
 
 def _is_among(name: str, names: frozenset[str]) -> bool:
-    return own_name(name) in names or ".".join(name.split(".")[-2:]) in names
+    """The place in a list does not count: `rewards.0.name` is `rewards.name`."""
+    parts = [part for part in name.split(".") if not part.isdigit()]
+    return own_name(name) in names or ".".join(parts[-2:]) in names
 
 
 @lru_cache(maxsize=8192)

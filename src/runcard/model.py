@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -94,6 +95,32 @@ class Completions(ABC):
         return ""
 
 
+class Tie(StrEnum):
+    """Why a config is taken for a run's own."""
+
+    PRINTED = "printed"
+    BESIDE = "beside"
+    RUN_NAME = "run name"
+    OUTPUT_FOLDER = "output folder"
+    FILE_NAME = "file name"
+    CHOSEN = "chosen"
+
+
+@dataclass(frozen=True, eq=False)
+class Config:
+    """Settings that count only where the run saved none of its own."""
+
+    tie: Tie
+    # Relative to the runs folder. Empty if the settings were printed.
+    file: str = ""
+    facts: Facts = field(default_factory=dict, repr=False)
+    private: frozenset[str] = field(default=frozenset(), repr=False)
+    # Its settings in which the run is known to differ.
+    overruled: tuple[str, ...] = ()
+    # Why it could not be read, if so.
+    problem: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     """One training run. `name`, `source`, `settings` and `history` are public; the rest may change."""
@@ -108,6 +135,8 @@ class Run:
     all_settings: Facts = field(default_factory=dict, repr=False)
     # Listed settings that are not to be shown either.
     withheld: frozenset[str] = field(default=frozenset(), repr=False)
+    # The weightiest first. They join `all_settings` once all runs are known, so no finding rests on them.
+    configs: tuple[Config, ...] = field(default=(), repr=False)
     # Facts about the whole run, such as `train_runtime` or a final evaluation.
     totals: dict[str, float] = field(default_factory=dict, repr=False)
     checkpoints: tuple[int, ...] = ()
@@ -143,6 +172,11 @@ class Run:
     @cached_property
     def settings(self) -> dict[str, Setting]:
         return {name: value for name, value in shown(self.all_settings).items() if name not in self.withheld}
+
+    @property
+    def configured_names(self) -> set[str]:
+        """The settings that only a config gives."""
+        return {name for config in self.configs for name in config.facts}
 
     @property
     def series_with_epoch(self) -> dict[str, Series]:

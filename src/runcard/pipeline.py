@@ -24,7 +24,7 @@ from runcard.findings.evidence import Evidence
 from runcard.metrics.assigned import check_assignments
 from runcard.model import Run, Skipped, Unused, warned
 from runcard.pages.material import Material, Materials
-from runcard.readers import find_all, read_source
+from runcard.readers import configured, find_all, read_source
 from runcard.readers.joining.copies import find_copies
 from runcard.readers.joining.union import united
 from runcard.readers.project import Manuscript, read_manuscript, read_settings
@@ -50,10 +50,11 @@ class Job:
 
 
 def load(root: Path) -> list[Run]:
-    sources, skipped = find_all([root])
+    found = find_all([root])
+    sources, skipped = found.sources, found.skipped
     by_source: list[list[Run]] = []
-    for found, unreadable in map(read_source, sources):
-        by_source.append(found)
+    for own, unreadable in map(read_source, sources):
+        by_source.append(own)
         skipped += unreadable
     records = [run for runs in by_source for run in runs]
     _require_runs(len(records), skipped)
@@ -61,7 +62,7 @@ def load(root: Path) -> list[Run]:
         if not isinstance(item, Unused):
             warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=3)
     wholes = {united(copies): copies for copies in find_copies(by_source)}
-    return list(named_runs(records, wholes).values())
+    return configured(list(named_runs(records, wholes).values()), found.configs, [root], Settings())
 
 
 @np.errstate(all="ignore")
@@ -118,7 +119,8 @@ def _examined(
     settings = read_settings(job.roots)
     check_rule_settings(settings)
     check_assignments(settings.assignments)
-    sources, skipped = find_all(job.roots)
+    found = find_all(job.roots)
+    sources, skipped = found.sources, found.skipped
     options = RunOptions(settings, job.anonymize, point_budget(len(sources)))
     outcomes = list(job.progress(job.studies.of(sources, options), len(sources)))
     skipped += [item for outcome in outcomes for item in outcome.skipped]
@@ -130,6 +132,7 @@ def _examined(
 
     in_use = names_in_use(list(runs.values()), settings, manuscript.text if manuscript else "")
     runs = {result: with_given_names(run, settings) for result, run in runs.items()}
+    runs = dict(zip(runs, configured(list(runs.values()), found.configs, job.roots, settings)))
     settings = with_parts_resolved(settings, list(runs.values()))
     hidden = hidden_runs(list(runs.values()), settings, in_use)
     results = [replace(result, run=run) for result, run in runs.items() if run.name not in hidden]

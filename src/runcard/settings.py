@@ -68,6 +68,8 @@ class Settings:
     groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # By a pattern for the names of runs or groups.
     appearances: dict[str, Appearance] = field(default_factory=dict)
+    # By a pattern for the names of runs: the path of their config, or "" for none.
+    configs: dict[str, str] = field(default_factory=dict)
     private_words: tuple[str, ...] = ()
     harmless_words: tuple[str, ...] = ()
     # None leaves it open: they are shown unless the report is anonymous.
@@ -160,7 +162,13 @@ def parse_settings(text: str) -> Settings:
         hidden_metrics=top.words("hide_metrics"),
         groups={name: groups.words(name) for name in groups.values},
         appearances={
-            pattern: _appearance(runs.table(pattern, "name colour color task")) for pattern in runs.values
+            pattern: _appearance(runs.table(pattern, "name colour color task config"))
+            for pattern in runs.values
+        },
+        configs={
+            pattern: runs.table(pattern).get("config", str)
+            for pattern in runs.values
+            if "config" in runs.table(pattern).values
         },
         private_words=anonymize.words("words"),
         harmless_words=anonymize.words("allow"),

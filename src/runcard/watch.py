@@ -5,7 +5,8 @@ from pathlib import Path
 from time import monotonic, sleep
 
 from runcard.errors import RuncardError
-from runcard.readers import find_all, fingerprint, stamp
+from runcard.readers import files_behind, find_all, fingerprint, stamp
+from runcard.readers.project import read_settings
 from runcard.settings import REPORT_FILE, SETTINGS_FILE
 
 _PAUSE_SECONDS = 1.0
@@ -28,6 +29,11 @@ def changes(roots: Sequence[Path]) -> Iterator[None]:
 def _state(roots: Sequence[Path]) -> object:
     own = [stamp(root / name) for root in roots for name in (SETTINGS_FILE, REPORT_FILE)]
     try:
-        return own, [fingerprint(source) for source in find_all(roots)[0]]
+        found = find_all(roots)
+        chosen = [root / file for root in roots for file in read_settings(roots).configs.values() if file]
     except RuncardError as error:
         return own, str(error)
+    files = [config.path for config in found.configs]
+    files += [file for config in chosen for file in files_behind(config, roots)]
+    configs = [(file, stamp(file)) for file in files]
+    return own, configs, [fingerprint(source) for source in found.sources]

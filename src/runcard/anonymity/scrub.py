@@ -42,9 +42,9 @@ def scrubbed(result: Result) -> Result:
     }
     if not keeps_model:
         withheld.add("model")
-    return replace(
-        result, run=replace(run, source="", other_sources=(), notes="", withheld=frozenset(withheld))
-    )
+    configs = tuple(replace(config, file="", overruled=()) for config in run.configs)
+    run = replace(run, source="", other_sources=(), notes="", configs=configs, withheld=frozenset(withheld))
+    return replace(result, run=run)
 
 
 def nameless(skipped: Sequence[Skipped]) -> list[Skipped]:

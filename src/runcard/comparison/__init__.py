@@ -9,7 +9,7 @@ from runcard.comparison.arrange import Arrangement, in_order
 from runcard.comparison.experiments import experiments_in
 from runcard.comparison.places import Place, Sources, places_of
 from runcard.comparison.plan import PlannedTask, plan_tasks
-from runcard.hyperparameters import Facts, is_nested
+from runcard.hyperparameters import TRAINER_SETTINGS, Facts
 from runcard.naming import matches, matches_any
 from runcard.results import Entry, Experiment, Group, Result, Task, Terms
 from runcard.settings import Settings, require_match
@@ -80,7 +80,8 @@ def _places(
 
 
 def _as_shown(result: Result, settings: Settings) -> Result:
-    facts: Facts = {name: value for name, value in result.run.settings.items() if not is_nested(name)}
+    saved = TRAINER_SETTINGS - result.run.configured_names
+    facts: Facts = {name: value for name, value in result.run.settings.items() if name in saved}
     summary = without_guesses(result.run, result.summary, settings.headline)
     summary = without_metrics(summary, settings.hidden_metrics)
     return replace(result, run=replace(result.run, all_settings=facts), summary=summary)

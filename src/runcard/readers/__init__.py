@@ -4,27 +4,40 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from runcard.model import Skipped
+from runcard.model import Run, Skipped
 from runcard.naming import natural_order
+from runcard.readers import reading
 from runcard.readers.completions import places_of_completions
 from runcard.readers.files import stamp
-from runcard.readers.finding.discovery import find_sources
-from runcard.readers.reading import read_source, settings_folders
+from runcard.readers.finding.discovery import Found, find_sources
+from runcard.readers.settings.config_files import files_behind
+from runcard.readers.settings.configs import ConfigFile, configured, with_files_beside
 from runcard.readers.settings.sidecars import NAMES
 from runcard.readers.source import Source
 
-__all__ = ["Source", "find_all", "fingerprint", "read_source", "stamp"]
+__all__ = ["Source", "configured", "files_behind", "find_all", "fingerprint", "read_source", "stamp"]
 
 
-def find_all(roots: Sequence[Path]) -> tuple[list[Source], list[Skipped]]:
-    """In order of name. A run that lies under several roots counts once."""
+def find_all(roots: Sequence[Path]) -> Found:
+    """In order of name. A run or a config that lies under several roots counts once."""
     sources: dict[str, Source] = {}
     skipped: list[Skipped] = []
-    for found, unreadable in map(find_sources, roots):
-        for source in sorted(found, key=lambda source: natural_order(source.name)):
+    configs: dict[str, ConfigFile] = {}
+    for found in map(find_sources, roots):
+        for source in sorted(found.sources, key=lambda source: natural_order(source.name)):
             sources.setdefault(os.path.realpath(source.logs[0].path), source)
-        skipped += unreadable
-    return list(sources.values()), skipped
+        skipped += found.skipped
+        configs |= {os.path.realpath(config.path): config for config in found.configs}
+    return Found(list(sources.values()), skipped, list(configs.values()))
+
+
+def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
+    """The source's own run comes first, if it has one."""
+    runs, skipped = reading.read_source(source)
+    # One config is not that of each run in a table.
+    if source.configs and sum(not run.training for run in runs) == 1:
+        runs = [run if run.training else with_files_beside(run, source) for run in runs]
+    return runs, skipped
 
 
 def fingerprint(source: Source) -> object:
@@ -34,8 +47,10 @@ def fingerprint(source: Source) -> object:
         files.append(log.path)
         if log.format.companions:
             files += log.format.companions(log.path)
-    for folder in settings_folders(source):
+    for folder in reading.settings_folders(source):
         files += [f"{folder}/{name}" for name in NAMES]
+    for config in source.configs:
+        files += files_behind(config, [source.root])
     if source.folder:
         files += places_of_completions(source.folder)
     return source, [stamp(file) for file in files]

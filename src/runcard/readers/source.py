@@ -26,6 +26,8 @@ class Source:
     folder: Path | None = None
     # What the further folders or files of the run are called on their own.
     part_names: tuple[str, ...] = ()
+    # The configs that lie with it, the weightiest first.
+    configs: tuple[Path, ...] = ()
 
     def relative(self, path: Path) -> str:
         return relative(path, self.root)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from runcard.errors import RuncardError, cause
@@ -10,36 +10,47 @@ from runcard.model import Skipped
 from runcard.readers import formats
 from runcard.readers.completions import holds_completions
 from runcard.readers.files import stamp
+from runcard.readers.finding.configs import LOG_FOLDERS, has_config_suffix, with_configs_beside, worth_opening
 from runcard.readers.finding.walking import walk
 from runcard.readers.joining.checkpoints import CHECKPOINT
 from runcard.readers.settings import sidecars
+from runcard.readers.settings.configs import ConfigFile
 from runcard.readers.source import Log, Source, relative
 from runcard.wording import printable
 
 # The Trainer makes a folder of such a name for each launch.
 _LAUNCH = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d.*")
-# Subfolders in which a run keeps further logs of itself.
-_LOG_FOLDERS = {"runs", "logs", "log", "tb", "tensorboard", "wandb", "files"}
 _NEVER_LOGS = {*sidecars.NAMES, "tokenizer.json", "vocab.json", "vocab.txt", "merges.txt"}
 LogsByPlace = dict[Path, list[Log]]
 
 
-def find_sources(root: Path) -> tuple[list[Source], list[Skipped]]:
+@dataclass(frozen=True)
+class Found:
+    sources: list[Source]
+    skipped: list[Skipped]
+    # Those that lie with no run.
+    configs: list[ConfigFile] = field(default_factory=list)
+
+
+def find_sources(root: Path) -> Found:
     if stamp(root) is None:
         raise RuncardError(f"{root} does not exist, or may not be read.")
     if root.is_file():
-        return _named_file(root)
+        return Found(*_named_file(root))
     if not root.is_dir():
         raise RuncardError(f"{root} is not a file or folder.")
     skipped: list[Skipped] = []
     by_folder: LogsByPlace = defaultdict(list)
     loose: list[Log] = []
+    others: list[Path] = []
     for file in walk(root, skipped):
         try:
             if known := formats.by_name(file):
                 by_folder[_run_folder(Log(file, known), root)].append(Log(file, known))
             elif _may_be_log(file) and (known := formats.by_content(file)):
                 loose.append(Log(file, known))
+            elif has_config_suffix(file):
+                others.append(file)
         except OSError as error:
             skipped.append(Skipped(relative(file, root), cause(error)))
     _fold_log_folders(by_folder)
@@ -54,7 +65,19 @@ def find_sources(root: Path) -> tuple[list[Source], list[Skipped]]:
         [Source(root, _name(folder, root), tuple(logs), folder, folder) for folder, logs in by_folder.items()]
     )
     sources += [_loose_source(place, logs, root) for place, logs in by_file.items()]
-    return sources, skipped
+    sources = with_configs_beside(sources, others)
+    return Found(sources, skipped, _configs_apart(others, sources, root))
+
+
+def _configs_apart(files: list[Path], sources: list[Source], root: Path) -> list[ConfigFile]:
+    """What lies in a run's folder is no other run's config."""
+    taken = {config for source in sources for config in source.configs}
+    run_folders = {source.folder for source in sources} - {root}
+    folders = {
+        folder for folder in {f.parent for f in files} if run_folders.isdisjoint([folder, *folder.parents])
+    }
+    apart = (file.relative_to(root) for file in files if file.parent in folders and file not in taken)
+    return [ConfigFile(root, root / file) for file in worth_opening(apart)]
 
 
 def _fold_namesakes(by_file: LogsByPlace) -> None:
@@ -135,7 +158,7 @@ def _run_folder(log: Log, root: Path) -> Path:
 
 def _owner(folder: Path, runs: LogsByPlace) -> Path | None:
     """The run of which `folder` is a log folder."""
-    return folder.parent if folder.name in _LOG_FOLDERS and folder.parent in runs else None
+    return folder.parent if folder.name in LOG_FOLDERS and folder.parent in runs else None
 
 
 def _name(folder: Path, root: Path) -> str:

@@ -18,8 +18,10 @@ from runcard.errors import RuncardError, cause, missing_extra
 from runcard.readers import formats
 from runcard.readers.completions import holds_completions
 from runcard.readers.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, read_text
+from runcard.readers.finding.configs import has_usual_name, worth_opening
 from runcard.readers.project import IMAGE_TYPES
 from runcard.readers.settings import sidecars
+from runcard.readers.settings.config_files import MAX_CONFIG_BYTES
 from runcard.settings import MANIFEST, REPORT_FILE, SETTINGS_FILE
 
 MAX_FILES = 1_000_000
@@ -143,10 +145,15 @@ def _check_size(member: _Member) -> None:
 
 def _copy(members: list[_Member], root: Path) -> None:
     stores = _store_folders(members)
+    small = [member.path for member in members if member.size <= MAX_CONFIG_BYTES]
+    configs = {*worth_opening(small), *filter(has_usual_name, small)}
     wanted = [
         m
         for m in members
-        if _is_log(m.path) or stores.intersection(m.path.parents) or _looks_like_log(m, root)
+        if _is_log(m.path)
+        or m.path in configs
+        or stores.intersection(m.path.parents)
+        or _looks_like_log(m, root)
     ]
     if sum(member.size for member in wanted) > MAX_COPIED_BYTES:
         raise RuncardError(f"its logs unpack to more than the limit of {MAX_COPIED_BYTES // 1024**3} GiB")

@@ -99,6 +99,7 @@ def completed(main: Run, other: Run) -> Run:
         main,
         planned_steps=main.planned_steps or other.planned_steps,
         all_settings=filled_in(main.all_settings, other.all_settings),
+        configs=main.configs or other.configs,
         totals=other.totals | main.totals,
         checkpoints=main.checkpoints or other.checkpoints,
         crash=main.crash or ("" if outlived else other.crash),

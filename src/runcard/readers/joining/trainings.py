@@ -139,6 +139,7 @@ def _resumed(earlier: Run, later: Run) -> Run:
         last_step=max(whole.last_step, later.last_step),
         planned_steps=later.planned_steps or earlier.planned_steps,
         all_settings=filled_in(later.all_settings, earlier.all_settings),
+        configs=later.configs or earlier.configs,
         seams=seams,
         crash=later.crash,
         warnings=tuple(dict.fromkeys(earlier.warnings + later.warnings)),

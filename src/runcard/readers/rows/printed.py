@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 
 from runcard.metrics.spelling import later_key
-from runcard.model import Run, warned
+from runcard.model import Run, Tie, warned
 from runcard.readers.joining.launches import launches_in
 from runcard.readers.joining.trainings import overlaid
 from runcard.readers.parsing.console_config import ANNOUNCEMENT, announced_steps, verl_config
 from runcard.readers.parsing.console_errors import fatal_error
 from runcard.readers.parsing.console_rows import trainer_rows, verl_rows
+from runcard.readers.parsing.console_settings import printed_settings
 from runcard.readers.parsing.console_steps import (
     Bar,
     Printed,
@@ -20,6 +21,7 @@ from runcard.readers.parsing.console_steps import (
 from runcard.readers.rows.columns import as_number
 from runcard.readers.rows.own_lines import any_rows, own_rows
 from runcard.readers.rows.trackers import STEP_KEYS, trainer_keys, with_config, with_plan, with_steps
+from runcard.readers.settings.fields import config_of
 from runcard.readers.settings.identity import identifying_words
 
 _SEARCHED_CHARACTERS = 1_000_000
@@ -70,6 +72,10 @@ def _launches(tables: list[_Table], text: str, other_stream: str) -> list[Run]:
         run = replace(_without_rounded_rates(trainer_keys(run)), step_name=table.step_name, private=private)
         run = _with_untrained_scores(run)
         run = with_plan(with_config(run, verl_config(before)), planned)
+        if "actor_rollout_ref" not in run.all_settings and (
+            own := printed_settings(text[since : printed[0].start])
+        ):
+            run = replace(run, configs=(config_of(own, Tie.PRINTED),))
         if table.step_name == _ESTIMATED:
             run = warned(run, _WHY_ESTIMATED)
         during = text[printed[0].start : printed[-1].start]

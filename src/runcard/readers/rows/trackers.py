@@ -12,6 +12,7 @@ from runcard.metrics.spelling import (
     without_tracker_prefix,
 )
 from runcard.model import Run, warned
+from runcard.readers.parsing.console_settings import literal
 from runcard.readers.rows.columns import as_number, run_of
 from runcard.readers.settings.fields import with_fields
 from runcard.wording import listed
@@ -84,9 +85,14 @@ def trainer_keys(run: Run, *, certain: bool = False) -> Run:
 def with_config(run: Run, config: Mapping[str, Any]) -> Run:
     planned = as_number(config.get("max_steps", 0)) or 0
     return replace(
-        with_fields(run, dict(config)),
+        with_fields(run, {_dotted(key): value for key, value in config.items()}),
         planned_steps=int(planned) if 1 <= planned < 2**53 else run.planned_steps,
     )
+
+
+def _dotted(key: str) -> str:
+    """A tracker that takes no tables is given `actor/optim/lr`."""
+    return key.replace("/", ".") if re.fullmatch(r"\w+(/\w+)+", str(key)) else key
 
 
 def with_plan(run: Run, total: float) -> Run:
@@ -106,4 +112,6 @@ def typed(text: str) -> Any:
         return words[text.lower()]
     if re.fullmatch(r"-?\d{1,18}", text):
         return int(text)
+    if text.startswith(("{", "[")):
+        return literal(text)
     return text if (number := as_number(text)) is None else number

@@ -10,11 +10,13 @@ from functools import lru_cache
 from typing import Any
 
 from runcard.hyperparameters import LONGEST_SHOWN, Fact, Facts, Setting, filled_in
-from runcard.model import Run, warned
+from runcard.model import Config, Run, Tie, warned
 from runcard.readers.parsing.inert_pickle import Record
-from runcard.readers.settings.identity import private_words
+from runcard.readers.settings.identity import identifying_words, private_words
 
 _SPELLINGS = {"r": "lora_rank", "base_model_name_or_path": "model", "_name_or_path": "model"}
+_REFERENCE = re.compile(r"\$\{([\w.]+)\}")
+_MOST_REFERENCES = 4
 # Every run has these, so a null only means that the file does not know.
 _ALWAYS_SET = (
     "model",
@@ -40,12 +42,37 @@ def with_fields(run: Run, fields: dict[str, Any]) -> Run:
         # The epochs set the length. Another log of such a run may give the resulting number here.
         del named["max_steps"]
     flat = _Flattened(named)
-    run = replace(
-        run, all_settings=filled_in(run.all_settings, flat.facts), private=run.private | private_words(fields)
-    )
+    private = run.private | private_words(fields) | identifying_words(flat.facts.values())
+    run = replace(run, all_settings=filled_in(run.all_settings, flat.facts), private=private)
     if flat.whole:
         return run
     return warned(run, "Some settings are too many or nested too deeply, and are not compared.")
+
+
+def config_of(fields: dict[str, Any], tie: Tie, file: str = "") -> Config:
+    if "model" not in fields:
+        fields = {"model" if key == "model_name_or_path" else key: value for key, value in fields.items()}
+    flat = with_fields(Run(), fields)
+    facts = {name: _resolved(value, flat.all_settings) for name, value in flat.all_settings.items()}
+    return Config(tie, file, facts, flat.private)
+
+
+def _resolved(value: Fact, facts: Facts) -> Fact:
+    """With the values for which Hydra's `${name}` stands. What calls a resolver stays as it is."""
+
+    def text_of(reference: re.Match[str]) -> str:
+        found = facts.get(reference[1])
+        return reference[0] if found is None or isinstance(found, tuple) else str(found)
+
+    for _ in range(_MOST_REFERENCES):
+        if not isinstance(value, str) or "${" not in value:
+            break
+        if whole := _REFERENCE.fullmatch(value):
+            value = facts.get(whole[1], value)
+        else:
+            value = _text(_REFERENCE.sub(text_of, value))
+    # People type Python's word for null.
+    return None if value == "None" else value
 
 
 class _Flattened:
