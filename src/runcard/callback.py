@@ -1,14 +1,20 @@
-"""Rebuild the report while the transformers Trainer runs."""
+"""Record what a training's log lacks, and rebuild the report while the transformers Trainer runs."""
 
+import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import runcard
+from runcard.readers.settings.record import RECORD_FILE
+from runcard.recording.code import reward_hashes
+from runcard.recording.record import record_of
 
 __all__ = ["ReportCallback"]
+_STATE_FILE = "trainer_state.json"
 
 
 class ReportCallback:
@@ -16,6 +22,7 @@ class ReportCallback:
 
     `out` defaults to `report.html` in the Trainer's `output_dir`. `runs` defaults to that folder; give its
     parent to compare with earlier runs. At the end it saves `trainer_state.json`, as `save_state()` would.
+    It also writes `runcard-record.json`, with a hash of the source of each of `reward_funcs`.
     """
 
     def __init__(
@@ -24,8 +31,25 @@ class ReportCallback:
         *,
         runs: str | PathLike[str] | None = None,
         title: str | None = None,
+        reward_funcs: Callable[..., object] | Sequence[object] = (),
     ) -> None:
         self._out, self._runs, self._title = out, runs, title
+        self._rewards: dict[str, str] = {}
+        self._record: dict[str, Any] | None = None
+        self._trial_folder: Path | None = None
+        # Now, before anybody edits their file.
+        with _only_logged("The reward functions were not recorded"):
+            self._rewards = reward_hashes([reward_funcs] if callable(reward_funcs) else reward_funcs)
+
+    def on_train_begin(
+        self, args: Any, state: Any, control: Any, model: Any = None, train_dataloader: Any = None, **_: Any
+    ) -> None:
+        self._record = self._trial_folder = None
+        with _only_logged("The run was not recorded"):
+            if state.is_world_process_zero:
+                dataset = getattr(train_dataloader, "dataset", None)
+                self._record = record_of(args, model, dataset, self._rewards)
+                self._write_record(self._folder(args, state))
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._build(args, state, save_state=False)
@@ -40,13 +64,52 @@ class ReportCallback:
         raise AttributeError(event)
 
     def _build(self, args: Any, state: Any, *, save_state: bool) -> None:
-        try:
+        with _only_logged("The report was not built"):
             if not state.is_world_process_zero or not state.log_history:
                 return
-            folder = Path(args.output_dir)
+            folder = self._folder(args, state)
+            if folder is None:
+                return
+            self._write_record(folder)
             if save_state:
                 folder.mkdir(parents=True, exist_ok=True)
-                state.save_to_json(str(folder / "trainer_state.json"))
-            runcard.build(self._runs or folder, self._out or folder / "report.html", title=self._title)
-        except Exception as error:  # A report is never worth a training run.
-            logging.getLogger("runcard").warning("The report was not built: %s", error)
+                state.save_to_json(str(folder / _STATE_FILE))
+            top = Path(args.output_dir)
+            runcard.build(self._runs or top, self._out or top / "report.html", title=self._title)
+
+    def _folder(self, args: Any, state: Any) -> Path | None:
+        """The run's own. In a search, `output_dir` holds all trials, and is no run."""
+        top = Path(args.output_dir)
+        if not getattr(state, "is_hyper_param_search", False):
+            return top
+        if state.trial_name:
+            return top / str(state.trial_name)
+        self._trial_folder = self._trial_folder or _folder_of_trial(top, state)
+        return self._trial_folder
+
+    def _write_record(self, folder: Path | None) -> None:
+        if folder and self._record:
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / RECORD_FILE).write_text(json.dumps(self._record, indent=1) + "\n", encoding="utf-8")
+            self._record = None
+
+
+def _folder_of_trial(top: Path, state: Any) -> Path | None:
+    """A callback is not told a trial's number, so its folder is known only by a checkpoint in it."""
+    own = json.dumps([state.trial_params, state.log_history], sort_keys=True)
+    files = top.glob(f"*/checkpoint-{state.global_step}/{_STATE_FILE}")
+    for file in sorted(files, key=lambda file: file.stat().st_mtime_ns, reverse=True):
+        # Another trial may be writing its own just now.
+        with suppress(ValueError):
+            saved = json.loads(file.read_bytes())
+            if json.dumps([saved.get("trial_params"), saved.get("log_history")], sort_keys=True) == own:
+                return file.parent.parent
+    return None
+
+
+@contextmanager
+def _only_logged(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # A report is never worth a training run.
+        logging.getLogger("runcard").warning("%s: %s", consequence, error)

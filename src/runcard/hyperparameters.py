@@ -39,6 +39,7 @@ _OF_OTHERS = """
     total_epochs num_epochs max_epochs num_episodes actor_learning_rate critic_learning_rate
     stage finetuning_type train_type tuner_type rlhf_type pref_loss pref_beta cutoff_len lora_target
     lora_r lora.r lora.rank lora.alpha optimizer scheduler lr_scheduler lr_schedule algorithm algo method
+    accelerate_version datasets_version vllm_version deepspeed_version unsloth_version
 """
 # The author's own names for things. A path among them is cut to its last part.
 _OWN_WORDS = """

@@ -12,6 +12,7 @@ from runcard.model import Run, warned
 from runcard.readers.files import MAX_SIDECAR_BYTES, parse_json, read_bytes, read_text
 from runcard.readers.parsing.inert_pickle import Record, read_object
 from runcard.readers.settings.fields import with_fields
+from runcard.readers.settings.record import RECORD_FILE, with_record
 
 Fields = dict[str, Any]
 _VERSION = re.compile(r"^\s*[-*] (TRL|Transformers|PyTorch|PEFT):? v?(\d[\w.+-]{0,40})", re.M | re.I)
@@ -61,7 +62,7 @@ _SETTINGS: dict[str, Callable[[Path], Fields]] = {
     "training_args.bin": _training_arguments,
     "README.md": _model_card,
 }
-NAMES = (*_SETTINGS, "all_results.json", "notes.md")
+NAMES = (*_SETTINGS, "all_results.json", "notes.md", RECORD_FILE)
 
 
 def with_sidecars(run: Run, folders: Sequence[Path]) -> Run:
@@ -69,6 +70,7 @@ def with_sidecars(run: Run, folders: Sequence[Path]) -> Run:
     fields: Fields = {}
     totals: dict[str, float] = {}
     notes = ""
+    record: Fields | None = None
     for name in NAMES:
         try:
             path = next((folder / name for folder in folders if (folder / name).is_file()), None)
@@ -76,11 +78,18 @@ def with_sidecars(run: Run, folders: Sequence[Path]) -> Run:
                 continue
             if name == "notes.md":
                 notes = read_text(path, MAX_SIDECAR_BYTES)
+            elif name == RECORD_FILE:
+                record = _json_object(path)
             elif name == "all_results.json":
                 totals = _results(path)
             else:
                 fields |= _SETTINGS[name](path)
         except (RuncardError, OSError, ValueError) as error:
             run = warned(run, f"{name} was not read: {cause(error)}.")
+    run = with_fields(run, fields)
+    try:
+        run = run if record is None else with_record(run, record)
+    except RuncardError as error:
+        run = warned(run, f"{RECORD_FILE} was not read: {cause(error)}.")
     # The log wins: `all_results.json` can keep values from an earlier launch.
-    return replace(with_fields(run, fields), totals=totals | run.totals, notes=notes)
+    return replace(run, totals=totals | run.totals, notes=notes)

@@ -1,0 +1,1 @@
+"""What `ReportCallback` notes of a training, beyond its log."""

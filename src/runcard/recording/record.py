@@ -1,0 +1,56 @@
+"""The record of a training. It may be uploaded with the model, so it holds only what a report may show."""
+
+import sys
+from typing import Any
+
+from runcard.hyperparameters import Facts, is_compared, is_listed, showable
+from runcard.model import Run
+from runcard.readers.settings.fields import with_fields
+from runcard.readers.settings.record import RECORD_FORMAT
+from runcard.recording.code import state_of_git
+from runcard.recording.data import data_fingerprint
+
+_LIBRARIES = (
+    "trl",
+    "transformers",
+    "torch",
+    "peft",
+    "accelerate",
+    "datasets",
+    "vllm",
+    "deepspeed",
+    "unsloth",
+)
+_OF_THE_ADAPTER = ("peft_type", "r", "lora_alpha", "lora_dropout", "target_modules", "use_dora", "use_rslora")
+
+
+def record_of(args: Any, model: Any, dataset: Any, rewards: dict[str, str]) -> dict[str, Any]:
+    versions = {name: getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES}
+    return {
+        "format": RECORD_FORMAT,
+        "settings": _harmless(_fields(args, model)),
+        "versions": {name: str(version) for name, version in versions.items() if version},
+        "code": state_of_git() | {"rewards": rewards},
+        "data": {"fingerprint": data_fingerprint(dataset)},
+    }
+
+
+def _fields(args: Any, model: Any) -> dict[str, Any]:
+    """Under the names that the Trainer's own files give them."""
+    fields = args.to_dict() | {"config_class": type(args).__name__, "num_processes": args.world_size}
+    config = getattr(model, "config", None)
+    fields["model"] = getattr(config, "_name_or_path", None) or None
+    fields["model_type"] = getattr(config, "model_type", None)
+    if adapter := getattr(model, "peft_config", {}).get("default"):
+        for name in _OF_THE_ADAPTER:
+            value = getattr(adapter, name, None)
+            fields[name] = getattr(value, "value", value)
+    return dict(fields)
+
+
+def _harmless(fields: dict[str, Any]) -> Facts:
+    kept: Facts = {}
+    for name, value in with_fields(Run(), fields).all_settings.items():
+        if (is_compared(name) or is_listed(name)) and (shown := showable(name, value)) is not None:
+            kept[name] = None if value is None else shown
+    return kept
