@@ -18,6 +18,7 @@ function route() {
   document.title = page.dataset.title;
   if (!boards.has(page)) boards.set(page, new Board(page));
   if (page.id === "compare") (boards.get(page).explorer ??= new Explorer(boards.get(page))).restore();
+  showSamples(page);
 }
 
 addEventListener("hashchange", route);

@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from runcard import wording
 from runcard.charts.rows import DRAWING
+from runcard.pages.sample_links import samples_link
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # In a wheel the templates are inside the package; in a checkout, at the top of the repository.
@@ -28,6 +29,9 @@ _SCRIPTS = (
     "highlight",
     "board",
     "findings",
+    "sample-address",
+    "sample-search",
+    "sample-cards",
     "samples",
     "run-picker",
     "overlay",
@@ -50,6 +54,7 @@ def environment() -> Environment:
         auto_reload=False,
     )
     jinja.filters.update(number=wording.number, percent=wording.percent, step="{:,}".format, prose=_prose)
+    jinja.globals["samples_link"] = samples_link
     jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return jinja
 

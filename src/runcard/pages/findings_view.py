@@ -65,7 +65,7 @@ def _sampled(entry: Entry, finding: Finding, samples: Samples | None) -> int | N
     if middle is None or samples is None:
         return None
     slack = _NEAR * entry.run.last_step
-    near = [step for step in samples.by_step if finding.onset - slack <= step <= finding.end + slack]
+    near = [step for step in samples.steps if finding.onset - slack <= step <= finding.end + slack]
     return min(near, key=lambda step: abs(step - middle), default=None)
 
 

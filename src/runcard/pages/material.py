@@ -1,6 +1,6 @@
 """What a run's page needs beyond its result. It is costly, so it is made on all cores, and only for pages."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from runcard.analysis.curves import Curve
@@ -8,12 +8,13 @@ from runcard.analysis.summary import without_metrics
 from runcard.charts.curves import points_per_metric, run_curves
 from runcard.charts.pack import pack
 from runcard.findings.incidents import as_incidents
+from runcard.model import Completion
 from runcard.pages.samples import Samples, select_samples
 from runcard.results import Result
 from runcard.settings import Settings
 
 # In a single file of many runs, each has less room for samples too.
-_MOST_SAMPLED_STEPS, _POINTS_PER_SAMPLED_STEP = 8, 6_000
+_SAMPLE_CHARACTERS_PER_POINT = 3
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,16 @@ class Material:
 Materials = Mapping[str, Material]
 
 
-def material_of(result: Result, settings: Settings, point_budget: int, *, with_samples: bool) -> Material:
+def material_of(
+    result: Result,
+    settings: Settings,
+    point_budget: int,
+    *,
+    with_samples: bool,
+    sample: Sequence[Completion] | None = None,
+    must_show: Sequence[Completion] = (),
+) -> Material:
+    """`sample` is that of the run's completions, if it has been read already."""
     shown = without_metrics(result.summary, settings.hidden_metrics)
     most_points = points_per_metric(shown, point_budget)
     drawn = run_curves(result.run, shown, most_points)
@@ -40,15 +50,27 @@ def material_of(result: Result, settings: Settings, point_budget: int, *, with_s
         headline=drawn.curves[shown.headline] if shown.headline else None,
         axes=tuple(drawn.axes),
         thinned_to=most_points if thinned else None,
-        samples=_samples(result, settings, point_budget) if with_samples else None,
+        samples=_samples(result, settings, point_budget, sample, must_show) if with_samples else None,
     )
 
 
-def _samples(result: Result, settings: Settings, point_budget: int) -> Samples | None:
+def _samples(
+    result: Result,
+    settings: Settings,
+    point_budget: int,
+    sample: Sequence[Completion] | None,
+    must_show: Sequence[Completion],
+) -> Samples | None:
     completions = result.run.completions
     if completions is None or completions.problem:
         return None
     findings = as_incidents(result.diagnosis.findings, result.run.last_step, settings.muted)
     wanted = [finding.middle for finding in findings if finding.middle is not None]
-    spread = min(max(point_budget // _POINTS_PER_SAMPLED_STEP, 1), _MOST_SAMPLED_STEPS)
-    return select_samples(completions, wanted, spread)
+    return select_samples(
+        completions,
+        completions.sample() if sample is None else sample,
+        weights=result.summary.weights,
+        budget=point_budget * _SAMPLE_CHARACTERS_PER_POINT,
+        wanted=wanted,
+        must_show=must_show,
+    )

@@ -1,91 +1,157 @@
-"""The few completions that a run's page shows."""
+"""The selection of a run's completions that its viewer holds, and what the page says of it."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
-
-import numpy as np
 
 from runcard.model import Completion, Completions
+from runcard.pages.sample_cards import Excerpt, ShownGroup, shown_group, shown_prompts
+from runcard.pages.sample_choice import choose
+from runcard.pages.sample_groups import Group, Mark, grouped
+from runcard.pages.sample_packs import packed
+from runcard.results import Entry
+from runcard.wording import counted
 
-_PROMPTS_PER_STEP, _COMPLETIONS_PER_PROMPT, _CHARACTERS = 3, 4, 1_500
+# In characters. Under a tight budget, more texts are worth more than longer ones.
+_LONGEST_TEXT, _LONGEST_TEXT_IF_TIGHT, _TIGHT_BUDGET = 2_000, 700, 80_000
+_EVALUATION_SHARE = 0.25
+_MOST_WANTED_STEPS = 8
+_CARDS_WITHOUT_SCRIPTS = 2
+_LABELS = {Mark.WRONG: "Well paid but wrong", Mark.LOOPS: "Loops", Mark.CUT: "Cut off", Mark.EMPTY: "Empty"}
 
 
 @dataclass(frozen=True)
-class Prompt:
-    text: str
-    # Best, worst, second best, second worst.
-    completions: tuple[Completion, ...]
-    sampled: int
+class Filter:
+    label: str
+    offered: bool
+    # What it finds, or why it is not offered.
+    note: str
+
+
+@dataclass(frozen=True)
+class SampleSet:
+    """Of training, or of evaluation."""
+
+    name: str
+    coverage: str
+    filters: dict[Mark, Filter]
+    prompts: dict[str, Excerpt]
+    groups: list[ShownGroup]
 
     @property
-    def tied(self) -> bool:
-        first = self.completions[0]
-        return all((c.advantage, c.rewards) == (first.advantage, first.rewards) for c in self.completions)
-
-    @property
-    def reward_gap(self) -> float:
-        if len(self.completions) == 1:
-            return 0
-        best, worst = self.completions[:2]
-        return abs(_total(best) - _total(worst))
+    def ends(self) -> list[ShownGroup]:
+        """A little of the first and the last step, for a reader without JavaScript."""
+        first_at = {group.step: group for group in reversed(self.groups)}
+        groups = [first_at[step] for step in sorted({min(first_at), max(first_at)})]
+        return [replace(group, cards=group.cards[:_CARDS_WITHOUT_SCRIPTS]) for group in groups]
 
 
 @dataclass(frozen=True)
 class Samples:
-    by_step: dict[int, list[Prompt]]
-    logged_steps: int
+    # The run's own completions, then any that were held out.
+    sets: list[SampleSet]
+    packed: str
 
     @property
-    def selection(self) -> str:
-        return (
-            f"A selection: {len(self.by_step)} of the {self.logged_steps:,} steps with saved completions, "
-            f"evenly spread and near findings; at each, up to {_PROMPTS_PER_STEP} prompts, those whose "
-            f"rewards differ most; and of each, up to {_COMPLETIONS_PER_PROMPT} completions, the best and "
-            f"the worst. Texts over {_CHARACTERS:,} characters lose their middle."
+    def steps(self) -> list[int]:
+        return sorted({group.step for group in self.sets[0].groups})
+
+
+def select_samples(
+    completions: Completions,
+    sample: Sequence[Completion],
+    *,
+    weights: Mapping[str, float | None],
+    budget: int,
+    wanted: Sequence[int] = (),
+    must_show: Sequence[Completion] = (),
+) -> Samples | None:
+    """From `sample`, which is `completions.sample()`, about `budget` characters.
+
+    Always among them are `must_show`, and the steps nearest to `wanted`.
+    """
+    if not sample:
+        return None
+    held_out = completions.held_out
+    evaluated = held_out.sample() if held_out and not held_out.problem else []
+    longest_text = _LONGEST_TEXT_IF_TIGHT if budget < _TIGHT_BUDGET else _LONGEST_TEXT
+    evaluation_budget = round(budget * _EVALUATION_SHARE) if evaluated else 0
+
+    unread = [completion for completion in must_show if completion not in sample]
+    own = grouped([*sample, *unread], weights)
+    name = "evaluation" if completions.is_evaluation else "training"
+    wanted = wanted[:_MOST_WANTED_STEPS]
+    sets = [_sample_set(name, completions, own, wanted, must_show, budget - evaluation_budget, longest_text)]
+    if held_out and evaluated:
+        groups = grouped(evaluated, weights)
+        sets.append(_sample_set("evaluation", held_out, groups, (), (), evaluation_budget, longest_text))
+    return Samples(sets, packed(sets))
+
+
+def sample_packs(by_run: Mapping[Entry, Samples]) -> dict[str, str]:
+    """A pack for each run, and one that says which runs have which prompts."""
+    if not by_run:
+        return {}
+    index = [
+        {
+            "id": entry.id,
+            "name": entry.run.name,
+            "prompts": {each.name: list(each.prompts) for each in samples.sets},
+        }
+        for entry, samples in by_run.items()
+    ]
+    packs = {f"samples-{entry.id}": samples.packed for entry, samples in by_run.items()}
+    return packs | {"samples-index": packed(index)}
+
+
+def _sample_set(
+    name: str,
+    completions: Completions,
+    groups: list[Group],
+    wanted: Sequence[int],
+    must_show: Sequence[Completion],
+    budget: int,
+    longest_text: int,
+) -> SampleSet:
+    picks = choose(groups, wanted, must_show, budget, longest_text)
+    shown = [shown_group(pick, longest_text) for pick in picks]
+    prompts = shown_prompts([pick.group for pick in picks], longest_text)
+    return SampleSet(name, _coverage(name, completions, shown), _filters(groups), prompts, shown)
+
+
+def _coverage(name: str, completions: Completions, shown: list[ShownGroup]) -> str:
+    cards = [card for group in shown for card in group.cards]
+    saved = f"{counted(completions.count, 'completion')} saved in {name}"
+    if len(cards) >= completions.count:
+        text = f"This report holds every one of the {saved}."
+    else:
+        steps = len({group.step for group in shown})
+        text = (
+            f"This report holds {len(cards):,} of the {saved}, from {steps:,} of "
+            f"{counted(len(completions.steps), 'step')}. Search and filters cover only this selection. It "
+            "favours the best, the worst and the odd, so its counts are not rates."
         )
+    if any(card.text.left_out for card in cards):
+        text += " Long texts lose their middle, which is not searched."
+    return text
 
 
-def select_samples(completions: Completions, wanted: Sequence[int], spread: int) -> Samples | None:
-    """`spread` steps from first to last, and as many again at most that are nearest to `wanted`."""
-    steps = np.array(completions.steps)
-    evenly = np.linspace(0, len(steps) - 1, spread).round().astype(int)
-    near_wanted = np.searchsorted(steps, wanted[:spread]).clip(max=len(steps) - 1)
-    by_step = {}
-    for step in steps[np.union1d(evenly, near_wanted)].tolist():
-        if prompts := _prompts(completions.at(step)):
-            by_step[step] = prompts
-    return Samples(by_step, logged_steps=len(steps)) if by_step else None
-
-
-def _prompts(batch: list[Completion]) -> list[Prompt]:
-    """Those whose completions differ most in reward."""
-    prompts = [_prompt(text, list(group)) for text, group in groupby(batch, key=lambda c: c.prompt)]
-    return sorted(prompts, key=lambda prompt: -prompt.reward_gap)[:_PROMPTS_PER_STEP]
-
-
-def _prompt(text: str, group: list[Completion]) -> Prompt:
-    ranked = sorted(group, key=lambda completion: -_merit(completion))
-    from_both_ends = []
-    for better, worse in zip(ranked, reversed(ranked)):
-        from_both_ends += [better, worse]
-    chosen = from_both_ends[: min(_COMPLETIONS_PER_PROMPT, len(ranked))]
-    shown = tuple(replace(completion, prompt="", text=_shortened(completion.text)) for completion in chosen)
-    return Prompt(_shortened(text), shown, sampled=len(ranked))
-
-
-def _merit(completion: Completion) -> float:
-    return _total(completion) if completion.advantage is None else completion.advantage
-
-
-def _total(completion: Completion) -> float:
-    return math.fsum(filter(None, completion.rewards.values()))
-
-
-def _shortened(text: str) -> str:
-    """The end stays too, since that is where answers are."""
-    if len(text) <= _CHARACTERS:
-        return text
-    half = _CHARACTERS // 2
-    return f"{text[:half]}\n[… {len(text) - _CHARACTERS:,} characters left out …]\n{text[-half:]}"
+def _filters(groups: list[Group]) -> dict[Mark, Filter]:
+    saved = [completion for group in groups for completion in group.saved]
+    function = groups[0].scoring.correctness
+    notes = {
+        Mark.WRONG: f"{function} scores these 0 or less, yet they were paid more than their group's mean, "
+        "or than a right one in it.",
+        Mark.LOOPS: "These repeat themselves far more than sound text does.",
+        Mark.CUT: "The length limit ended these.",
+        Mark.EMPTY: "These hold nothing, or only white space.",
+    }
+    lacking = {}
+    if function is None:
+        lacking[Mark.WRONG] = "no reward's name says that it checks the answer"
+    elif not any(completion.prompt or completion.advantage is not None for completion in saved):
+        lacking[Mark.WRONG] = "the files do not say which completions form a group"
+    if all(completion.cut_off is None for completion in saved):
+        lacking[Mark.CUT] = "the files do not say which were"
+    for mark, reason in lacking.items():
+        notes[mark] = f"There is no filter for “{_LABELS[mark].lower()}”: {reason}."
+    return {mark: Filter(_LABELS[mark], mark not in lacking, notes[mark]) for mark in Mark}

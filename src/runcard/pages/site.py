@@ -19,6 +19,7 @@ from runcard.pages.material import Materials
 from runcard.pages.overview import overview
 from runcard.pages.page import Links, Page, render
 from runcard.pages.run_page import run_page
+from runcard.pages.samples import sample_packs
 from runcard.results import Report
 
 # Set before the first paint, so that the single file never flashes all of its pages.
@@ -75,6 +76,8 @@ def _packs(report: Report, materials: Materials, authored: Authored | None) -> d
     groups = [group for group in report.groups if group.has_seeds]
     groups += [group for group in report.pooled_groups if group.id in charted]
     packs |= {group.id: pack(group_curves(group)) for group in groups}
+    samples = {entry: by_run[entry.id].samples for entry in report.entries}
+    packs |= sample_packs({entry: found for entry, found in samples.items() if found})
     return packs | {run_id: material.packed for run_id, material in by_run.items()}
 
 
