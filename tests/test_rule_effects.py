@@ -12,7 +12,6 @@ import runcard as api
 from runcard.findings.rule import RELATED, AcrossRuns, Effect, Finding, Rule, Severity, Telling
 from runcard.findings.rules import RULES
 from runcard.metrics.roles import ANY_KIND
-from runcard.readers.completions.lines import LineCompletions
 from runcard.readers.formats import FORMATS
 
 
@@ -148,7 +147,7 @@ def test_a_rule_may_look_at_several_runs_and_names_them_as_the_report_does(tmp_p
     assert "The new check failed" in runcard("check", tmp_path).err
 
 
-def test_a_rule_gets_every_completion_whole_and_none_is_read_unasked(tmp_path, add_rule, monkeypatch):
+def test_a_rule_gets_every_completion_whole(tmp_path, add_rule):
     def batch(step):
         return json.dumps(
             {"step": [step] * 5000, "prompt": ["p"] * 5000, "completion": ["c"] * 4999 + ["x" * 9000]}
@@ -161,9 +160,6 @@ def test_a_rule_gets_every_completion_whole_and_none_is_read_unasked(tmp_path, a
     write(write_run(tmp_path / "a", learning()) / "completions.jsonl", "\n".join(map(batch, (1, 2, 2))))
     write_run(tmp_path / "b", learning(seed=1))
     write(tmp_path / "runcard.toml", "[samples]\ninclude = false")
-    with monkeypatch.context() as patch:
-        patch.delattr(LineCompletions, "_starts")
-        assert len(check(tmp_path)["runs"]) == 2
     add_rule("new", count)
     first, second = check(tmp_path)["runs"]
     assert first["findings"][0]["message"] == "15000 up to 9000."

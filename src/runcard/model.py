@@ -70,13 +70,13 @@ class Completions(ABC):
 
     @abstractmethod
     def at(self, step: int) -> list[Completion]:
-        """As saved. Empty if that step's table is damaged or still being written."""
+        """Those of one prompt come together. Empty if that step's table is damaged or still being written."""
 
     def __iter__(self) -> Iterator[Completion]:
         for step in self.steps:
             yield from self.at(step)
 
-    @cached_property
+    @property
     def count(self) -> int:
         return sum(1 for _ in self)
 
@@ -89,7 +89,7 @@ class Completions(ABC):
         """Why none can be read, if so."""
         try:
             if next(iter(self), None) is None:
-                return "they are damaged, or not laid out as TRL or ms-swift save them"
+                return "they are damaged"
         except (RuncardError, OSError) as error:
             return cause(error)
         return ""

@@ -145,6 +145,11 @@ def is_evaluation(key: str) -> bool:
     return bool(describe(key).split)
 
 
+def evaluation_key(key: str) -> str:
+    """As the Trainer spells it."""
+    return f"eval_{key}"
+
+
 def role_of(key: str) -> Role | None:
     """By the key alone. `vocabulary_of` knows better, since it sees the run's other keys."""
     return describe(key).role

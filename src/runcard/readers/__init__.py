@@ -7,7 +7,6 @@ from pathlib import Path
 from runcard.model import Run, Skipped
 from runcard.naming import natural_order
 from runcard.readers import reading
-from runcard.readers.completions import places_of_completions
 from runcard.readers.files import stamp
 from runcard.readers.finding.discovery import Found, find_sources
 from runcard.readers.settings.config_files import files_behind
@@ -25,7 +24,8 @@ def find_all(roots: Sequence[Path]) -> Found:
     configs: dict[str, ConfigFile] = {}
     for found in map(find_sources, roots):
         for source in sorted(found.sources, key=lambda source: natural_order(source.name)):
-            sources.setdefault(os.path.realpath(source.logs[0].path), source)
+            first = source.logs[0].path if source.logs else source.completions[0]
+            sources.setdefault(os.path.realpath(first), source)
         skipped += found.skipped
         configs |= {os.path.realpath(config.path): config for config in found.configs}
     return Found(list(sources.values()), skipped, list(configs.values()))
@@ -51,6 +51,5 @@ def fingerprint(source: Source) -> object:
         files += [f"{folder}/{name}" for name in NAMES]
     for config in source.configs:
         files += files_behind(config, [source.root])
-    if source.folder:
-        files += places_of_completions(source.folder)
+    files += source.completions
     return source, [stamp(file) for file in files]

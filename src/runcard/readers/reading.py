@@ -5,7 +5,7 @@ from pathlib import Path
 
 from runcard.errors import cause
 from runcard.model import Run, Skipped, Unused, warned
-from runcard.readers.completions import completions_in
+from runcard.readers.completions.attaching import run_of_completions, with_completions
 from runcard.readers.formats import FORMATS
 from runcard.readers.formats.format import Format, NoCurves, NothingLogged, Readings, read_each
 from runcard.readers.joining.checkpoints import checkpoint_step
@@ -39,7 +39,24 @@ def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
     if runs:
         failures = {path: error for path, error in failures.items() if not isinstance(error, NothingLogged)}
     skipped = [_skipped(source.relative(path), error) for path, error in failures.items()]
-    return [_without_late_error(run) for run in runs], skipped
+    runs = [_without_late_error(run) for run in runs]
+    if source.completions:
+        runs, unused = _with_completions(runs, source, has_own_run=bool(views))
+        skipped += unused
+    return runs, skipped
+
+
+def _with_completions(
+    runs: list[Run], source: Source, *, has_own_run: bool
+) -> tuple[list[Run], list[Skipped]]:
+    if has_own_run:
+        own, skipped = with_completions(runs[0], source)
+        return [own, *runs[1:]], skipped
+    if runs:
+        reason = "the log beside these completions holds several runs, and they may be of any"
+        return runs, [Unused(source.relative(source.completions[0]), reason)]
+    run, skipped = run_of_completions(source)
+    return [with_sidecars(run, settings_folders(source))] if run else [], skipped
 
 
 def _skipped(file: str, error: Exception) -> Skipped:
@@ -88,7 +105,6 @@ def _own_run(reading: Reading, source: Source) -> Run:
     if source.folder:
         beside = [reading.path.parent] if reading.format.settings_beside else []
         run = with_sidecars(run, beside + settings_folders(source))
-        run = replace(run, completions=completions_in(source.folder))
     part_names = run.part_names or source.part_names
     return replace(run, name=name, source=source.relative(source.place), part_names=part_names)
 

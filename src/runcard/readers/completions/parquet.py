@@ -1,45 +1,99 @@
-"""TRL's `completions/completions_STEP.parquet`."""
+"""Parquet: TRL's file for each step, or any other with a row per completion."""
 
-import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from runcard.errors import missing_extra
-from runcard.model import Completion, Completions
-from runcard.readers.completions.columns import MAX_TABLE_BYTES, completions_of
+from runcard.errors import RuncardError, missing_extra
+from runcard.readers.completions.columns import Row, layout_of, marks_evaluation, step_of
+from runcard.readers.completions.names import TRL_FILE
+from runcard.readers.completions.table import Kind, Stretch
 
-FOLDER = "completions"
-FILE = re.compile(r"completions_(\d{1,15})\.parquet")
-
-
-def files_by_step(run_folder: Path) -> dict[int, Path]:
-    files = {}
-    for path in sorted((run_folder / FOLDER).glob("*.parquet")):
-        if match := FILE.fullmatch(path.name):
-            files[int(match[1])] = path
-    return files
+_BATCH_ROWS, _BUFFER = 512, 1024**2
 
 
-class ParquetCompletions(Completions):
-    def __init__(self, files: dict[int, Path]) -> None:
-        self._files = files
+class Damaged(RuncardError):
+    pass
 
-    @property
-    def steps(self) -> list[int]:
-        if not find_spec("pyarrow"):
-            raise missing_extra("reading Parquet", "pyarrow")
-        return sorted(self._files)
 
-    def at(self, step: int) -> list[Completion]:
-        import pyarrow
-        import pyarrow.parquet
+def first_rows(path: Path) -> list[Row]:
+    with _opened(path) as file:
+        batch = next(file.iter_batches(1, columns=_columns(file)), None)
+        return batch.to_pylist() if batch else []
 
-        try:
-            with pyarrow.parquet.ParquetFile(self._files[step]) as file:
-                groups = map(file.metadata.row_group, range(file.num_row_groups))
-                if sum(group.total_byte_size for group in groups) > MAX_TABLE_BYTES:
-                    return []
-                names = [name for name in file.schema_arrow.names if not name.startswith("image")]
-                return completions_of(step, file.read(columns=names).to_pydict())
-        except (pyarrow.ArrowException, OSError):
-            return []
+
+def scan(path: Path) -> Iterator[Stretch]:
+    try:
+        with _opened(path) as file:
+            yield from _stretches(file, is_of_one_step=bool(TRL_FILE.fullmatch(path.name)))
+    except Damaged:
+        yield Stretch(0, 0)
+
+
+def _stretches(file: Any, *, is_of_one_step: bool) -> Iterator[Stretch]:
+    layout = layout_of(tuple(file.schema_arrow.names))
+    if layout.text is None:
+        return
+    if is_of_one_step and layout.split is None:
+        count = file.metadata.num_rows
+        if count:
+            yield Stretch(0, count, count, is_logged_batch=layout.advantage is not None)
+        return
+    columns = [name for name in (layout.step, layout.split, layout.prompt) if name] or [layout.text]
+    at = 0
+    for batch in file.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
+        for row in batch.to_pylist():
+            is_evaluation = layout.split is not None and marks_evaluation(layout.split, row[layout.split])
+            yield Stretch(at, at + 1, 1, step_of(row.get(layout.step)), is_evaluation, row.get(layout.prompt))
+            at += 1
+
+
+def read(path: Path, ranges: Sequence[range]) -> Iterator[list[Row]]:
+    with _opened(path) as file:
+        batches = _batches(file, ranges)
+        start, stop, batch = 0, 0, None
+        for span in ranges:
+            rows: list[Row] = []
+            while (at := span.start + len(rows)) < span.stop:
+                if batch is not None and at < stop:
+                    rows += batch.slice(at - start, span.stop - at).to_pylist()
+                elif following := next(batches, None):
+                    start, batch = following
+                    stop = start + len(batch)
+                else:
+                    break
+            yield rows
+
+
+def _batches(file: Any, ranges: Sequence[range]) -> Iterator[tuple[int, Any]]:
+    """Each with the number of its first row, from only those row groups that are needed."""
+    stop = 0
+    for group in range(file.num_row_groups):
+        start, stop = stop, stop + file.metadata.row_group(group).num_rows
+        if any(span.start < stop and start < span.stop for span in ranges):
+            for batch in file.iter_batches(_BATCH_ROWS, [group], _columns(file), use_threads=False):
+                yield start, batch
+                start += len(batch)
+
+
+def _columns(file: Any) -> list[str]:
+    return [name for name in file.schema_arrow.names if not name.startswith("image")]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    if not find_spec("pyarrow"):
+        raise missing_extra("reading Parquet", "pyarrow")
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path, buffer_size=_BUFFER, pre_buffer=False) as file:
+            yield file
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise Damaged("the Parquet file is damaged") from error
+
+
+KIND = Kind(first_rows, scan, read)

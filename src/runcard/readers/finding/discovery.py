@@ -8,9 +8,11 @@ from pathlib import Path
 from runcard.errors import RuncardError, cause
 from runcard.model import Skipped
 from runcard.readers import formats
-from runcard.readers.completions import holds_completions
+from runcard.readers.completions.kinds import glance
+from runcard.readers.completions.names import SWIFT_FILE, TRL_FOLDER
 from runcard.readers.files import stamp
 from runcard.readers.finding.configs import LOG_FOLDERS, has_config_suffix, with_configs_beside, worth_opening
+from runcard.readers.finding.owners import with_completions_shared_out
 from runcard.readers.finding.walking import walk
 from runcard.readers.joining.checkpoints import CHECKPOINT
 from runcard.readers.settings import sidecars
@@ -42,12 +44,17 @@ def find_sources(root: Path) -> Found:
     skipped: list[Skipped] = []
     by_folder: LogsByPlace = defaultdict(list)
     loose: list[Log] = []
+    completions: list[Path] = []
     others: list[Path] = []
     for file in walk(root, skipped):
         try:
             if known := formats.by_name(file):
                 by_folder[_run_folder(Log(file, known), root)].append(Log(file, known))
-            elif _may_be_log(file) and (known := formats.by_content(file)):
+                continue
+            if seen := glance(file):
+                completions.append(file)
+            may_be_log = file.name not in _NEVER_LOGS and (seen is None or seen.may_be_log_too)
+            if may_be_log and (known := formats.by_content(file)):
                 loose.append(Log(file, known))
             elif has_config_suffix(file):
                 others.append(file)
@@ -66,6 +73,7 @@ def find_sources(root: Path) -> Found:
     )
     sources += [_loose_source(place, logs, root) for place, logs in by_file.items()]
     sources = with_configs_beside(sources, others)
+    sources = with_completions_shared_out(sources, completions, root, lambda place: _name(place, root))
     return Found(sources, skipped, _configs_apart(others, sources, root))
 
 
@@ -110,10 +118,6 @@ def _loose_source(place: Path, logs: list[Log], root: Path) -> Source:
     return Source(root, name, tuple(logs), logs[0].path, part_names=(name,) * len(namesakes))
 
 
-def _may_be_log(file: Path) -> bool:
-    return file.name not in _NEVER_LOGS and not holds_completions(file.name)
-
-
 def _fold_log_folders(by_folder: LogsByPlace) -> None:
     for folder in sorted(by_folder, reverse=True):
         owner = _owner(folder.parent, by_folder) or _owner(folder, by_folder)
@@ -135,8 +139,11 @@ def _run_file(log: Log) -> Path:
 def _named_file(file: Path) -> tuple[list[Source], list[Skipped]]:
     folder = file.parent
     if known := formats.by_name(file):
-        return [Source(folder, _name(folder, folder), (Log(file, known),), file, folder)], []
+        source = Source(folder, _name(folder, folder), (Log(file, known),), file, folder)
+        return [replace(source, completions=_trainers_completions(folder))], []
     try:
+        if (seen := glance(file)) and not (seen.may_be_log_too and formats.by_content(file)):
+            return [Source(folder, printable(file.stem), (), file, completions=(file,))], []
         found = formats.of_named_file(file)
     except OSError as error:
         return [], [Skipped(printable(file.name), cause(error))]
@@ -144,6 +151,12 @@ def _named_file(file: Path) -> tuple[list[Source], list[Skipped]]:
         expected = "; ".join(known.title for known in formats.FORMATS)
         return [], [Skipped(printable(file.name), f"not understood. Expected, in UTF-8 if text: {expected}")]
     return [Source(folder, printable(file.stem), (Log(file, found),), file)], []
+
+
+def _trainers_completions(folder: Path) -> tuple[Path, ...]:
+    """For a log that was named: nothing else in its folder is searched."""
+    files = [*sorted((folder / TRL_FOLDER).glob("*.parquet")), folder / SWIFT_FILE]
+    return tuple(file for file in files if file.is_file())
 
 
 def _run_folder(log: Log, root: Path) -> Path:

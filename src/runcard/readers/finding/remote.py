@@ -16,7 +16,7 @@ from urllib.parse import unquote
 
 from runcard.errors import RuncardError, cause, missing_extra
 from runcard.readers import formats
-from runcard.readers.completions import holds_completions
+from runcard.readers.completions.kinds import glance, is_fetched_unseen, kind_of
 from runcard.readers.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, read_text
 from runcard.readers.finding.configs import has_usual_name, worth_opening
 from runcard.readers.project import IMAGE_TYPES
@@ -135,7 +135,7 @@ def _safe(members: Iterator[_Member]) -> Iterator[_Member]:
 
 
 def _is_log(path: PurePosixPath) -> bool:
-    return path.name in _OWN_NAMES or holds_completions(path.name) or formats.is_fetched_unseen(path.name)
+    return path.name in _OWN_NAMES or is_fetched_unseen(path) or formats.is_fetched_unseen(path.name)
 
 
 def _check_size(member: _Member) -> None:
@@ -179,12 +179,12 @@ def _store_folders(members: list[_Member]) -> set[PurePosixPath]:
 
 def _looks_like_log(member: _Member, root: Path) -> bool:
     """Judged by its start, so that a data set is not fetched whole."""
-    if not formats.with_suffix(member.path.suffix):
+    if not formats.with_suffix(member.path.suffix) and not kind_of(member.path):
         return False
     with TemporaryDirectory(dir=root.parent) as folder:
         sample = Path(folder, f"sample{member.path.suffix}")
         _write(member, sample, min(member.size, _CHUNK))
-        return formats.by_content(sample) is not None
+        return bool(glance(sample, member.path) or formats.by_content(sample))
 
 
 def _write(member: _Member, target: Path, size: int) -> None:

@@ -23,7 +23,9 @@ def united(copies: Sequence[Run]) -> Run:
 
 
 def _derivedness(run: Run) -> tuple[bool, bool, bool, int]:
-    return run.incidental, bool(run.training), run.in_table, 0 if run.in_table else _EXACTNESS[run.log_format]
+    # Curves that were computed from completions are of no format.
+    exactness = 0 if run.in_table else _EXACTNESS.get(run.log_format, len(_EXACTNESS))
+    return run.incidental, bool(run.training), run.in_table, exactness
 
 
 def _with_copy(main: Run, other: Run) -> Run:

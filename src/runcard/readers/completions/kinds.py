@@ -1,0 +1,75 @@
+"""Tell a file of completions from a log, a data set or a benchmark's items, by its name and first rows."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path, PurePath
+
+from runcard.errors import RuncardError
+from runcard.metrics import role_of
+from runcard.metrics.roles import Role
+from runcard.readers.completions import delimited, lines, names, parquet, wandb_tables
+from runcard.readers.completions.columns import holds_text, layout_of
+from runcard.readers.completions.table import Kind
+from runcard.readers.files import stamp
+
+_BY_SUFFIX = {
+    ".jsonl": lines.KIND,
+    ".ndjson": lines.KIND,
+    ".csv": delimited.KIND,
+    ".tsv": delimited.KIND,
+    ".parquet": parquet.KIND,
+}
+_OF_THE_OPTIMISER = (Role.LOSS, Role.LEARNING_RATE, Role.GRAD_NORM)
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What the start of a file of completions shows."""
+
+    columns: tuple[str, ...]
+    has_steps: bool
+
+    @property
+    def may_be_log_too(self) -> bool:
+        """A log may have a sample in each row."""
+        return any(role_of(column.lower()) in _OF_THE_OPTIMISER for column in self.columns)
+
+
+def kind_of(path: PurePath) -> Kind | None:
+    if names.WANDB_FILE.fullmatch(path.name):
+        return wandb_tables.KIND
+    kind = _BY_SUFFIX.get(path.suffix.lower())
+    # Most Parquet files are data sets, and to open one costs the import of pyarrow.
+    return None if kind is parquet.KIND and not names.speaks_of_completions(path) else kind
+
+
+def is_fetched_unseen(path: PurePath) -> bool:
+    """From an archive or a URL. The start of a Parquet file tells nothing."""
+    return names.is_trainers_own(path.name) or kind_of(path) is parquet.KIND
+
+
+def glance(path: Path, named: PurePath | None = None) -> Glance | None:
+    """None if it holds no completions. `named` is the true path, if `path` is a copy of its start."""
+    if kind_of(named or path) is None:
+        return None
+    if names.TRL_FILE.fullmatch(path.name):
+        return Glance((), has_steps=True)
+    return _glance(path.absolute(), named or path, stamp(path))
+
+
+@lru_cache(maxsize=16_384)
+def _glance(path: Path, named: PurePath, version: tuple[int, int] | None) -> Glance | None:
+    kind = kind_of(named)
+    if kind is None or version is None or version[0] == 0:
+        return None
+    try:
+        row = next(filter(holds_text, kind.first_rows(path)), None)
+    except RuncardError:
+        return Glance((), has_steps=True)  # The cause is given when it is read.
+    if row is None:
+        return Glance((), has_steps=True) if names.is_trainers_own(named.name) else None
+    if layout_of(tuple(row)).step:
+        return Glance(tuple(row), has_steps=True)
+    if not names.speaks_of_completions(named):
+        return None
+    return Glance(tuple(row), has_steps=names.step_in_name(named) is not None)
