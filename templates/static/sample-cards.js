@@ -2,9 +2,10 @@
 // Samples as elements, like those of `samples.html`. What the model wrote only ever becomes text nodes.
 
 const GROUPS_AT_FIRST = 3;
-const GROUPS_AT_A_TIME = 12;
+const MORE_AT_A_TIME = 12;
 const CARDS_AT_FIRST = 4;
-const CARDS_AT_FIRST_BESIDE = 2;
+const CARDS_AT_FIRST_IN_HISTORY = 2;
+const STEPS_AT_FIRST = 6;
 
 /** @param {number} count */
 function withCommas(count) {
@@ -57,6 +58,16 @@ function revealMatches(parent) {
 }
 
 /**
+ * The button that was pressed is gone, so the keyboard goes on from what it added.
+ * @param {HTMLElement} added
+ */
+function continueAt(added) {
+  revealMatches(/** @type {HTMLElement} */ (added.parentElement));
+  added.tabIndex = -1;
+  added.focus({ preventScroll: true });
+}
+
+/**
  * Adds the first items to `parent`, and a button for more.
  * @template Item
  * @param {HTMLElement} parent
@@ -72,17 +83,37 @@ function appendSome(parent, items, draw, count, noun) {
   parent.append(...drawn);
   if (rest.length) {
     const button = element("button", "", "Show more");
-    const more = element("p", "more", button, ` ${counted(rest.length, `more ${noun}`)}`);
+    const more = element("p", "more", button, ` ${counted(rest.length, noun)} not shown`);
     button.addEventListener("click", () => {
       more.remove();
-      const first = appendSome(parent, rest, draw, GROUPS_AT_A_TIME, noun);
-      revealMatches(parent);
-      first.tabIndex = -1;
-      first.focus({ preventScroll: true });
+      const first = appendSome(parent, rest, draw, MORE_AT_A_TIME, noun);
+      continueAt(first);
     });
     parent.append(more);
   }
   return drawn[0];
+}
+
+/**
+ * Adds a few steps from the first to the last, and a button for all.
+ * @param {HTMLElement} parent
+ * @param {number[]} steps
+ * @param {(step: number) => HTMLElement} draw
+ * @param {number[]} preferred The steps to pick the few from.
+ */
+function appendHistory(parent, steps, draw, preferred = steps) {
+  const spread = Array.from({ length: STEPS_AT_FIRST }, (_, turn) => Math.round((turn * (preferred.length - 1)) / (STEPS_AT_FIRST - 1)));
+  const picked = new Set([steps[0], steps.at(-1), ...spread.map((position) => preferred[position])]);
+  const few = steps.length > STEPS_AT_FIRST ? steps.filter((step) => picked.has(step)) : steps;
+  const list = element("div", "", ...few.map(draw));
+  parent.append(list);
+  if (few.length === steps.length) return;
+  const button = element("button", "", "Show all steps");
+  list.prepend(element("p", "more", button, ` ${few.length} of ${counted(steps.length, "step")} shown`));
+  button.addEventListener("click", () => {
+    list.replaceChildren(...steps.map(draw));
+    continueAt(list);
+  });
 }
 
 /** Draws one view of one run's samples. */
@@ -96,7 +127,7 @@ class SampleDrawing {
     const pattern = searchPattern(view.search);
     this.inPrompts = view.within ? pattern : null;
     this.inCompletions = view.within ? null : pattern;
-    this.cardsAtFirst = view.beside ? CARDS_AT_FIRST_BESIDE : CARDS_AT_FIRST;
+    this.cardsAtFirst = view.prompt ? CARDS_AT_FIRST_IN_HISTORY : CARDS_AT_FIRST;
   }
 
   /** @param {string} key */

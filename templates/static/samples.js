@@ -58,10 +58,9 @@ class SampleViewer {
 
   /** After a link, Back or a reload. No browser scrolls to a fragment with a query by itself. */
   async arrive() {
-    const byLink = addressedSamples(this.root.id) && !history.state?.visited;
     this.typing = false;
     await this.show();
-    if (!byLink) return;
+    if (!addressedSamples(this.root.id) || history.state?.visited) return;
     history.replaceState({ visited: true }, "");
     this.enter();
   }
@@ -159,7 +158,8 @@ class SampleViewer {
     if (otherSet) {
       this.drawBeside(set, otherSet);
     } else if (view.prompt) {
-      appendSome(shown, groups, (group) => drawing.group(group, drawing.stepName(group.step)), GROUPS_AT_A_TIME, "step");
+      const steps = stepsOf(groups);
+      appendHistory(shown, steps, (step) => drawing.group(groups[steps.indexOf(step)], drawing.stepName(step)));
     } else {
       appendSome(shown, groups, (group) => this.withPrompt(drawing, group), GROUPS_AT_FIRST, "group");
     }
@@ -204,7 +204,9 @@ class SampleViewer {
       });
       return element("div", "two-runs", ...cells);
     };
-    appendSome(this.part(".shown"), stepsOf(sides.flatMap((side) => side.groups)), row, GROUPS_AT_A_TIME, "step");
+    const steps = stepsOf(sides.flatMap((side) => side.groups));
+    const inBoth = steps.filter((step) => sides.every((side) => side.groups.some((group) => group.step === step)));
+    appendHistory(this.part(".shown"), steps, row, inBoth.length < STEPS_AT_FIRST ? steps : inBoth);
   }
 
   /**

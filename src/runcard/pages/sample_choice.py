@@ -93,6 +93,7 @@ def choose(
     ]
     for done, purpose in enumerate(purposes):
         choice.take_within(purpose, choice.spent + (budget - choice.spent) / (len(purposes) - done))
+    choice.take_within((_first(group, _PAIR) for group in _spread(groups)), budget)
     in_order = [group for at_step in by_step.values() for group in at_step]
     return [Pick(group, sorted(choice.positions[group])) for group in in_order if group in choice.positions]
 

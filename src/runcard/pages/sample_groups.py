@@ -14,6 +14,8 @@ from runcard.pages.sample_links import prompt_key
 
 # Rewards are saved in single precision, so sums that should be equal differ by about this share.
 _ROUNDING = 1e-6
+# In a tied group, a trainer divides that rounding by almost nothing.
+_LEAST_ADVANTAGE = 0.01
 
 
 class Mark(StrEnum):
@@ -57,6 +59,7 @@ class Group:
         return prompt_key(self.prompt)
 
     def merit(self, completion: Completion) -> float | None:
+        """Where a weight is not known, the advantage says best what the trainer preferred."""
         advantage = _finite(completion.advantage)
         if advantage is None or self.scoring.is_exact(completion):
             return self.scoring.reward(completion)
@@ -99,15 +102,15 @@ class Group:
 
     def _is_well_paid(self, completion: Completion) -> bool:
         if not self.prompt:  # Only the trainer knew which completions belong together.
-            return (completion.advantage or 0) > _ROUNDING
-        reward = self.scoring.reward(completion)
-        return reward is not None and reward - self._fair_pay > _ROUNDING * abs(reward)
+            return (completion.advantage or 0) > _LEAST_ADVANTAGE
+        merit = self.merit(completion)
+        return merit is not None and merit - self._fair_merit > _ROUNDING * max(abs(merit), 1)
 
     @cached_property
-    def _fair_pay(self) -> float:
-        """The group's mean, or what a right completion got, if that is less."""
-        of_right = [self.scoring.reward(each) for each in self.saved if self.scoring.is_right(each)]
-        return min(reward for reward in (self.mean_reward, *of_right) if reward is not None)
+    def _fair_merit(self) -> float:
+        """The group's mean, or that of a right completion, if it is less."""
+        of_right = [self.merit(each) for each in self.saved if self.scoring.is_right(each)]
+        return min(merit for merit in (fmean(self.merits), *of_right) if merit is not None)
 
 
 def grouped(completions: Sequence[Completion], weights: Mapping[str, float | None]) -> list[Group]:

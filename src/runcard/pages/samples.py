@@ -67,7 +67,7 @@ def select_samples(
 ) -> Samples | None:
     """From `sample`, which is `completions.sample()`, about `budget` characters.
 
-    Always among them are `must_show`, and the steps nearest to `wanted`.
+    Always among them are `must_show`, which are not of `held_out`, and the steps nearest to `wanted`.
     """
     if not sample:
         return None
@@ -137,21 +137,24 @@ def _coverage(name: str, completions: Completions, shown: list[ShownGroup]) -> s
 
 def _filters(groups: list[Group]) -> dict[Mark, Filter]:
     saved = [completion for group in groups for completion in group.saved]
-    function = groups[0].scoring.correctness
+    scoring = groups[0].scoring
+    function = scoring.correctness
     notes = {
-        Mark.WRONG: f"{function} scores these 0 or less, yet they were paid more than their group's mean, "
+        Mark.WRONG: f"These score 0 or less on “{function}”, yet were paid more than their group's mean, "
         "or than a right one in it.",
         Mark.LOOPS: "These repeat themselves far more than sound text does.",
         Mark.CUT: "The length limit ended these.",
         Mark.EMPTY: "These hold nothing, or only white space.",
     }
+    if any(each.advantage is None and len(each.rewards) > 1 and not scoring.is_exact(each) for each in saved):
+        notes[Mark.WRONG] += " A reward whose weight is not known is taken to count once."
     lacking = {}
     if function is None:
         lacking[Mark.WRONG] = "no reward's name says that it checks the answer"
     elif not any(completion.prompt or completion.advantage is not None for completion in saved):
         lacking[Mark.WRONG] = "the files do not say which completions form a group"
     if all(completion.cut_off is None for completion in saved):
-        lacking[Mark.CUT] = "the files do not say which were"
+        lacking[Mark.CUT] = "the files do not say which completions reached the length limit"
     for mark, reason in lacking.items():
         notes[mark] = f"There is no filter for “{_LABELS[mark].lower()}”: {reason}."
     return {mark: Filter(_LABELS[mark], mark not in lacking, notes[mark]) for mark in Mark}
