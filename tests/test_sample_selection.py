@@ -47,7 +47,7 @@ def test_wrong_is_well_paid_only_above_its_group_or_a_right_one(tmp_path):
     samples = built(write_groups(tmp_path / "run", groups))[1]["run"]
     marked = {card["text"]["start"] for card in cards(samples) if card["marks"]}
     assert marked == {"above the mean", "above a right one"}
-    assert "every one of the 12 completions" in samples["coverage"]
+    assert "all that was saved in training: 12 completions" in samples["coverage"]
     assert not samples["filters"]["cut"]["offered"]
 
 
@@ -89,3 +89,9 @@ def test_what_must_be_shown_keeps_both_its_ends_under_any_budget(in_sample):
     assert samples.steps == [0, 23, 49]
     text = samples.sets[0].groups[1].cards[0].text
     assert text.start.startswith("a" * 300) and text.end.endswith("c" * 300) and text.left_out
+
+
+def test_a_wanted_step_between_the_sampled_ones_is_read():
+    saved = [Completion(step, "p", "text", {}, None) for step in range(0, 101, 2)]
+    samples = select_samples(Listed(saved), saved[::10], weights={}, budget=0, wanted=[34])
+    assert samples.steps == [0, 34, 100]

@@ -96,7 +96,7 @@ def test_samples_are_bounded_text_and_can_be_left_out(tmp_path):
         "".join(json.dumps(batch(s)) + "\n" for s in range(1, 61)),
     )
     shown = page()
-    assert shown.count("user: Why?") == 2 and "of the 480 completions" in shown and "long" * 400 not in shown
+    assert shown.count("user: Why?") == 2 and "480 completions" in shown and "long" * 400 not in shown
     assert HOSTILE not in shown and "&lt;/script&gt;&lt;img" in shown
     assert "Why?" not in page("--anonymize")
     write(tmp_path / "a/runcard.toml", "[samples]\ninclude = false")

@@ -45,7 +45,7 @@ function excerptElement(text, pattern, className = "") {
 }
 
 /**
- * A long text scrolls in its box, where a match could be out of sight.
+ * A long text scrolls in its box, where a match, or the loop that it ends in, could be out of sight.
  * @param {HTMLElement} parent
  */
 function revealMatches(parent) {
@@ -53,6 +53,8 @@ function revealMatches(parent) {
     const match = box.querySelector("mark");
     if (match && !box.scrollTop && match.offsetTop + match.offsetHeight > box.clientHeight) {
       box.scrollTop = match.offsetTop - box.clientHeight / 2;
+    } else if (!match && box.matches(".loop")) {
+      box.scrollTop ||= box.scrollHeight;
     }
   }
 }
@@ -161,6 +163,7 @@ class SampleDrawing {
     if (card.rank) line.append(element("b", "", card.rank), " ");
     for (const mark of card.marks) line.append(element("em", "", this.set.filters[mark].label), " ");
     for (const [name, value] of card.scores) line.append(element("span", "", `${name} `, element("b", "", value)), " ");
-    return element("div", "", line, excerptElement(card.text, this.inCompletions));
+    const className = card.marks.includes("loops") ? "loop" : "";
+    return element("div", "", line, excerptElement(card.text, this.inCompletions, className));
   }
 }

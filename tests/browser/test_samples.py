@@ -125,6 +125,24 @@ def test_a_prompt_is_followed_over_training_and_into_another_run(visit, two_runs
     assert_accessible(page)
 
 
+def test_evaluation_is_kept_apart_and_cut_off_is_offered_where_it_was_saved(visit, publish, tmp_path):
+    run = write_sampled_run(tmp_path / "one")
+    rows = [
+        {"step": 20, "completion": f"held out, {ending}", "finish_reason": ending}
+        for ending in ("stop", "length")
+    ]
+    write(run / "eval_completions.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    page = visit(address(publish(run), search="held out"))
+    expect(page.locator(".found")).to_contain_text("No completion with")
+    expect(control(page, "filter")).not_to_contain_text("Cut off")
+    control(page, "set").select_option("evaluation")
+    expect(texts(page)).to_have_count(2)
+    control(page, "filter").select_option("cut")
+    page.reload()
+    expect(texts(page)).to_have_text(["held out, length"])
+    expect(page.locator(".group h3")).to_have_text("Evaluation at step 20")
+
+
 def test_samples_show_without_scripts_and_on_paper(visit, two_runs):
     page = visit(two_runs("run-one"), java_script_enabled=False)
     for step in (1, STEPS):

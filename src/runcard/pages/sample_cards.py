@@ -7,7 +7,7 @@ from os.path import commonprefix
 from runcard.model import Completion
 from runcard.pages.sample_choice import Pick
 from runcard.pages.sample_groups import Group, Mark
-from runcard.wording import counted, number
+from runcard.wording import number
 
 # Of a system prompt that all prompts share, this much shows which one it is.
 _SHARED_OPENING_KEPT = 160
@@ -94,8 +94,9 @@ def _scores(group: Group, completion: Completion) -> list[tuple[str, str]]:
 
 
 def _facts(group: Group) -> str:
-    size = len(group.saved)
-    facts = [f"group of {size:,}" if group.prompt and size > 1 else counted(size, "completion")]
+    if not group.prompt or len(group.saved) == 1:
+        return ""
+    facts = [f"group of {len(group.saved):,}"]
     verdicts = [group.scoring.is_right(completion) for completion in group.saved]
     if None not in verdicts:
         facts.append(f"{verdicts.count(True):,} right")

@@ -9,12 +9,14 @@ from runcard.pages.sample_choice import choose
 from runcard.pages.sample_groups import Group, Mark, grouped
 from runcard.pages.sample_packs import packed
 from runcard.results import Entry
-from runcard.wording import counted
+from runcard.wording import plural
 
 # In characters. Under a tight budget, more texts are worth more than longer ones.
 _LONGEST_TEXT, _LONGEST_TEXT_IF_TIGHT, _TIGHT_BUDGET = 2_000, 700, 80_000
 _EVALUATION_SHARE = 0.25
 _MOST_WANTED_STEPS = 8
+# A step that is not in the sample is read whole, so only where steps hold no more than this.
+_MOST_COMPLETIONS_PER_STEP = 2_000
 _CARDS_WITHOUT_SCRIPTS = 2
 _LABELS = {Mark.WRONG: "Well paid but wrong", Mark.LOOPS: "Loops", Mark.CUT: "Cut off", Mark.EMPTY: "Empty"}
 
@@ -76,10 +78,11 @@ def select_samples(
     longest_text = _LONGEST_TEXT_IF_TIGHT if budget < _TIGHT_BUDGET else _LONGEST_TEXT
     evaluation_budget = round(budget * _EVALUATION_SHARE) if evaluated else 0
 
+    wanted = wanted[:_MOST_WANTED_STEPS]
+    sample = [*sample, *_beyond_sample(completions, sample, wanted)]
     unread = [completion for completion in must_show if completion not in sample]
     own = grouped([*sample, *unread], weights)
     name = "evaluation" if completions.is_evaluation else "training"
-    wanted = wanted[:_MOST_WANTED_STEPS]
     sets = [_sample_set(name, completions, own, wanted, must_show, budget - evaluation_budget, longest_text)]
     if held_out and evaluated:
         groups = grouped(evaluated, weights)
@@ -103,6 +106,18 @@ def sample_packs(by_run: Mapping[Entry, Samples]) -> dict[str, str]:
     return packs | {"samples-index": packed(index)}
 
 
+def _beyond_sample(
+    completions: Completions, sample: Sequence[Completion], wanted: Sequence[int]
+) -> list[Completion]:
+    """A short incident may lie between the sampled steps."""
+    steps = completions.steps
+    nearest = {min(steps, key=lambda step: abs(step - target)) for target in wanted}
+    missing = sorted(nearest - {completion.step for completion in sample})
+    if not missing or completions.count > _MOST_COMPLETIONS_PER_STEP * len(steps):
+        return []
+    return [completion for step in missing for completion in completions.at(step)]
+
+
 def _sample_set(
     name: str,
     completions: Completions,
@@ -120,15 +135,15 @@ def _sample_set(
 
 def _coverage(name: str, completions: Completions, shown: list[ShownGroup]) -> str:
     cards = [card for group in shown for card in group.cards]
-    saved = f"{counted(completions.count, 'completion')} saved in {name}"
-    if len(cards) >= completions.count:
-        text = f"This report holds every one of the {saved}."
+    count = completions.count
+    if len(cards) >= count:
+        text = f"This report holds all that was saved in {name}: {count:,} {plural('completion', count)}."
     else:
-        steps = len({group.step for group in shown})
+        steps, saved_steps = len({group.step for group in shown}), len(completions.steps)
         text = (
-            f"This report holds {len(cards):,} of the {saved}, from {steps:,} of "
-            f"{counted(len(completions.steps), 'step')}. Search and filters cover only this selection. It "
-            "favours the best, the worst and the odd, so its counts are not rates."
+            f"This report holds {len(cards):,} of the {count:,} completions saved in {name}, from {steps:,} "
+            f"of {saved_steps:,} {plural('step', saved_steps)}. Search and filters cover only this "
+            "selection. It favours the best, the worst and the odd, so its counts are not rates."
         )
     if any(card.text.left_out for card in cards):
         text += " Long texts lose their middle, which is not searched."
