@@ -572,6 +572,7 @@ HITS = {
         ),
     ],
     "overfitting": [
+        Hit(Log(grpo(), {"eval_reward": [0.1, 0.8, 0.7, 0.6, 0.5]}), "warning", 40, "*highest at step 40*"),
         Hit(
             Log({"loss": FALLING}, {"eval_loss": TURN}),
             "warning",
@@ -1003,4 +1004,5 @@ def test_curves_that_hold_too_little_are_no_copies(tmp_path, reward):
 
 
 def test_every_rule_has_a_hit_and_a_near_miss():
-    assert set(HITS) == set(NEAR_MISSES) == set(RULES) - {"duplicate-run"}
+    """Those that need several runs, or text, have tests of their own."""
+    assert set(HITS) == set(NEAR_MISSES) == set(RULES) - {"duplicate-run", "repetition", "degenerate-text"}

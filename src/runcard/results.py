@@ -188,7 +188,7 @@ class Differences:
     varied: tuple[Varied, ...] = ()
     # Further settings that differ, whose values may not be shown. None stands for a name that may not either.
     withheld: tuple[str | None, ...] = ()
-    # The groups of which no settings are known.
+    # The groups of which no settings are known, or far fewer than of another.
     unknown: tuple[Group, ...] = ()
 
     @property

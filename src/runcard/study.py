@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import repeat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,6 +21,9 @@ from runcard.readers import Source, fingerprint, read_source, stamp
 from runcard.readers.joining.union import united
 from runcard.results import Result
 from runcard.settings import Settings
+
+if TYPE_CHECKING:
+    from runcard.analysis.text.reading import Reading
 
 # Starting workers costs about as much as this many bytes of logs; and analysing a run, as the second figure.
 _BYTES_FOR_WORKERS, _BYTES_PER_RUN = 60 * 1024**2, 1024**2
@@ -65,24 +69,42 @@ def _outcome(source: Source, options: RunOptions) -> RunOutcome:
 
 
 def _outcome_of(runs: list[Run], skipped: list[Skipped], options: RunOptions) -> RunOutcome:
-    results = [_result(run, options) for run in runs]
-    materials = {}
-    if options.point_budget is not None:
-        for result in results:
+    results, materials = [], {}
+    for run in runs:
+        reading = _reading(run)
+        results.append(result := _result(run, reading, options))
+        if options.point_budget is not None:
             materials[result] = material_of(
-                result, options.settings, options.point_budget, with_samples=options.with_samples
+                result,
+                options.settings,
+                options.point_budget,
+                with_samples=options.with_samples,
+                sample=reading.batch.completions if reading else None,
+                must_show=result.summary.writing.examples if result.summary.writing else (),
             )
     return RunOutcome(results, materials, skipped)
 
 
-def _result(run: Run, options: RunOptions) -> Result:
+def _reading(run: Run) -> "Reading | None":
+    if run.completions is None:
+        return None
+    from runcard.analysis.text.reading import read_completions
+
+    return read_completions(run.completions)
+
+
+def _result(run: Run, reading: "Reading | None", options: RunOptions) -> Result:
     if options.anonymous and run.crash:  # It would be quoted in a finding.
         run = replace(run, crash=run.crash.partition(":")[0].partition(" AT ")[0])
     if options.with_samples and run.completions and run.completions.problem:
         warning = f"The saved completions are not shown: {run.completions.problem}."
         run = run if warning in run.warnings else warned(run, warning)
+    if reading:
+        run = replace(run, series=reading.curves | run.series)
     headline = options.settings.headline
     summary = summarise(run, headline, options.settings.assignments, options.settings.hidden_metrics)
+    if reading:
+        summary = replace(summary, writing=reading.writing(summary.weights, with_text=options.with_samples))
     return Result(run, summary, diagnose(Evidence(run, summary, headline), options.settings))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from runcard.metrics.roles import Role
 from runcard.model import Run, Series
 from runcard.naming import matches_any
 from runcard.settings import Assignment, Headline
+
+if TYPE_CHECKING:
+    from runcard.analysis.text.writing import Writing
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class Summary:
     tokens: float | None
     # Of the reward functions, by name.
     weights: dict[str, float | None]
+    # From the saved completions, if there are any.
+    writing: "Writing | None" = None
 
     @property
     def headline_is_evaluation(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from runcard.analysis.curves import Curve, Points, extremes
+from runcard.model import Series
 
 
 @dataclass(frozen=True)
@@ -41,3 +42,13 @@ def sketch(curve: Curve | None, most_points: int) -> Sketch | None:
         steps=(int(first), int(last)),
         values=(low, high),
     )
+
+
+def share_sketch(shares: Series) -> Sketch:
+    """From none at the bottom to all at the top, so that several can be compared."""
+    first, last = int(shares.steps[0]), int(shares.steps[-1])
+    across = np.interp(shares.steps, [first, last], [0, 1000]).round().astype(int)
+    points = " ".join(
+        f"{x} {100 - 100 * share:.0f}" for x, share in zip(across.tolist(), shares.values.tolist())
+    )
+    return Sketch("M0 100H1000M0 0H1000", f"M{points}h0", "", (first, last), (0, 1))

@@ -37,7 +37,7 @@ def what_was_varied(experiment: Experiment) -> str:
         )
     elif differences.unknown:
         unknown = listed([names.plain(group.name) for group in differences.unknown], _MOST_NAMED)
-        sentences.append(f"No settings were found for {unknown}.")
+        sentences.append(f"Few or no settings were found for {unknown}.")
     elif not sentences:
         sentences.append("Their saved settings show no difference.")
     return " ".join(sentences)
@@ -52,7 +52,7 @@ def _with_values(setting: Varied, varied: tuple[Varied, ...]) -> str:
         ") (", ": "
     )
     followers = [code_span(other.name) for other in varied if other.follows == setting.name]
-    return f"{text}, together with {listed(followers, _MOST_SETTINGS_NAMED)}" if followers else text
+    return f"{text}, together with {listed(followers, _MOST_VALUES_NAMED)}" if followers else text
 
 
 def small_print(experiment: Experiment) -> list[str]:

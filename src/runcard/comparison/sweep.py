@@ -21,6 +21,7 @@ from runcard.results import Differences, Group, Origin, Result, Varied
 
 # A state file gives these even where no settings were saved, and they mostly follow from others.
 _FROM_ANY_LOG = {"max_steps", "train_batch_size", "num_train_epochs"}
+_FEW_SETTINGS = 30
 
 
 def peak_rate(result: Result) -> float | None:
@@ -54,7 +55,12 @@ def differences(groups: Sequence[Group]) -> Differences:
                 varied[short] = Varied(short, origin, values)
         settled |= {name.rpartition(".")[2] for name, facts in by_name.items() if _covers(facts, groups)}
         settled |= {"learning_rate"} if "lr" in settled else set()
-    unknown = tuple(group for group in groups if saved[group].keys() <= _FROM_ANY_LOG)
+    most = max(len(facts) for facts in saved.values())
+    unknown = tuple(
+        group
+        for group, facts in saved.items()
+        if facts.keys() <= _FROM_ANY_LOG or most - len(facts) > max(_FEW_SETTINGS, most / 2)
+    )
     return Differences(_bundled(list(varied.values()), groups), tuple(withheld), unknown)
 
 
@@ -102,10 +108,13 @@ def _saved_by_name(saved: Mapping[Group, Facts]) -> dict[str, dict[Group, Fact]]
     for name, values in by_name.items():
         if len(values) < len(saved) and name not in _FROM_ANY_LOG and not _is_recorded_apart(name):
             witness = kinds[next(iter(values))]
-            values |= {
-                g: None for g in saved if g not in values and 2 * len(kinds[g] & witness) > len(kinds[g])
-            }
+            values |= {g: None for g in saved if g not in values and _are_of_one_kind(kinds[g], witness)}
     return by_name
+
+
+def _are_of_one_kind(own: set[str], other: set[str]) -> bool:
+    """Where a great many are missing, a whole file is."""
+    return 2 * len(own & other) > len(own) and len(other - own) <= max(_FEW_SETTINGS, len(other) / 2)
 
 
 def _is_recorded_apart(name: str) -> bool:
@@ -166,7 +175,9 @@ def _bundled(varied: list[Varied], groups: Sequence[Group]) -> tuple[Varied, ...
     saved = [setting for setting in varied if setting.origin == Origin.SETTINGS]
     # What a name spells out is mostly a saved setting, by another word.
     varied = [
-        s for s in varied if s.origin != Origin.NAME or not any(s.by_group == o.by_group for o in saved)
+        s
+        for s in varied
+        if s.origin != Origin.NAME or not any(s.by_group.items() <= o.by_group.items() for o in saved)
     ]
     bundled: list[Varied] = []
     for setting in sorted(varied, key=obscurity):

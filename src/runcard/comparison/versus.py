@@ -54,9 +54,10 @@ def _settings(experiment: Experiment, old: Group, new: Group) -> str:
     if hidden:
         also = " also" if changes else ""
         sentences.append(f"They{also} differ in {listed(hidden, _MOST_CHANGES)}, whose values are not shown.")
-    if differences.unknown:
-        whose = "either" if len(differences.unknown) == 2 else differences.unknown[0].name
-        sentences.append(f"No saved settings were found for {whose}.")
+    if len(differences.unknown) == 2:
+        sentences.append("No saved settings were found for either.")
+    elif differences.unknown:
+        sentences.append(f"Few or no saved settings were found for {differences.unknown[0].name}.")
     return " ".join(sentences) or "The saved ones show no difference."
 
 

@@ -2,7 +2,7 @@
 
 from runcard.authored.blocks import Authored, TableBlock
 from runcard.comparison.table import results_table, runs_table
-from runcard.export.escaping import spreadsheet_text
+from runcard.export.escaping import csv_text, spreadsheet_text
 from runcard.export.figures import figure_files, usual_figures
 from runcard.export.macros import macros
 from runcard.export.summary import summary_markdown
@@ -21,6 +21,7 @@ def export_files(report: Report, authored: Authored | None, width: str) -> dict[
         "summary.md": summary_markdown(report),
         "data.csv": _every_value(report),
     }
+    files |= _settled_prompts(report)
     for block in tables or _usual_tables(report):
         files[f"tables/{block.name}.tex"] = latex_table(block.table, block.name, full_width=width == "full")
         files[f"tables/{block.name}.md"] = markdown_table(block.table)
@@ -34,6 +35,22 @@ def _usual_tables(report: Report) -> list[TableBlock]:
         name = f"results-{experiment.id}" if len(report.experiments) > 1 else "results"
         tables.append(TableBlock(name, results_table(experiment)))
     return [*tables, TableBlock("runs", runs_table(report.entries))]
+
+
+def _settled_prompts(report: Report) -> dict[str, str]:
+    """For cleaning the data: prompts that teach nothing, since they are always solved or never."""
+    files = {}
+    for entry in report.entries:
+        writing = entry.summary.writing
+        if writing and writing.has_text and writing.solving and writing.solving.settled:
+            rows = [
+                ["always" if each.solved else "never", each.tries, each.prompt]
+                for each in writing.solving.settled
+            ]
+            files[f"prompts/{entry.id.removeprefix('run-')}.csv"] = csv_text(
+                [["solved", "tries", "prompt"], *rows]
+            )
+    return files
 
 
 def _every_value(report: Report) -> str:

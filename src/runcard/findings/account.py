@@ -76,6 +76,7 @@ def _paragraph(diagnosis: Diagnosis, shown: list[Finding]) -> str:
     sentences = [
         opening or _muted_failure(diagnosis, shown),
         *(_as_told(finding) for finding in events if finding not in surplus_notes),
+        diagnosis.wording,
         "" if story.sequel_about in told_metrics else story.sequel,
         *map(_as_told, last),
         "" if diagnosis.doubted_by else story.reassurance,

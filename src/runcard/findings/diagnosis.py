@@ -9,6 +9,7 @@ from runcard.findings.evidence import Evidence
 from runcard.findings.insights import insights
 from runcard.findings.measurement import measurement
 from runcard.findings.normal import normal_oddities
+from runcard.findings.quotes import change_of_wording
 from runcard.findings.reward_parts import RewardPart, reward_parts
 from runcard.findings.rule import AcrossRuns, Effect, Finding, NotChecked, Rule
 from runcard.findings.rules import RULES
@@ -35,6 +36,8 @@ class Diagnosis:
     verdict: Verdict
     checks: tuple[Check, ...]
     story: Story
+    # A sentence on the phrase that changed most, if text may be shown.
+    wording: str
     measurement: str
     normal: tuple[str, ...]
     insights: dict[str, str]
@@ -157,6 +160,7 @@ def _concluded(evidence: Evidence, checks: Sequence[Check]) -> Diagnosis:
         verdict=verdict,
         checks=tuple(checks),
         story=story_of(evidence, verdict, findings),
+        wording=change_of_wording(evidence),
         measurement=measurement(evidence),
         normal=tuple(normal_oddities(evidence)),
         insights=insights(evidence, verdict, findings, parts, checkpoint),

@@ -1,6 +1,7 @@
 """What rules know of a run, with the results that several of them share."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from runcard.metrics.roles import Role
 from runcard.model import Completions, Run, Series
 from runcard.settings import Headline
 from runcard.wording import counted
+
+if TYPE_CHECKING:
+    from runcard.analysis.text.writing import Writing
 
 # A spread this small beside the widest is rounding error.
 _NO_SPREAD = 1e-6
@@ -72,6 +76,12 @@ class Evidence:
         if self.run.completions.problem:
             raise NotChecked(self.run.completions.problem)
         return self.run.completions
+
+    def writing(self) -> "Writing":
+        self.completions()
+        if self.summary.writing is None:
+            raise NotChecked("no completion could be read")
+        return self.summary.writing
 
     def kl(self, fewest: int) -> tuple[str, Series, bool]:
         """The KL to the reference: its key, its values, and whether it is per token or per response."""

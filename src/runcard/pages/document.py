@@ -6,6 +6,7 @@ from typing import Any
 
 from runcard.analysis.summary import MetricSummary
 from runcard.comparison.conclusion import conclusion
+from runcard.findings.quotes import placement
 from runcard.results import Entry, Experiment, Ranking, Report, Standing
 
 _NEVER_FINITE = dict.fromkeys(("first", "last", "min", "max", "early", "late", "best", "best_step"))
@@ -64,6 +65,7 @@ def _run(entry: Entry) -> dict[str, Any]:
             }
             for finding in entry.account.findings
         ],
+        "completions": _completions(entry),
         "passed": entry.account.passed,
         "not_checked": entry.account.not_checked,
         "reward_weights": entry.summary.weights,
@@ -77,6 +79,25 @@ def _run(entry: Entry) -> dict[str, Any]:
         "crash": run.crash or None,
         "warnings": run.warnings,
     }
+
+
+def _completions(entry: Entry) -> dict[str, Any] | None:
+    writing = entry.summary.writing
+    if writing is None:
+        return None
+    phrases = {
+        way: [
+            {
+                "phrase": trend.wording.text,
+                "early": trend.shift.early,
+                "late": trend.shift.late,
+                "how": placement(trend.wording) or None,
+            }
+            for trend in trends
+        ]
+        for way, trends in (("rose", writing.trends.rose), ("fell", writing.trends.fell))
+    }
+    return {"count": writing.count, "steps": writing.steps, "sampled": writing.sampled, **phrases}
 
 
 def _rankings(experiment: Experiment) -> list[dict[str, Any]]:

@@ -38,7 +38,18 @@ _SCRIPTS = (
     "compare",
     "router",
 )
-_STYLES = ("theme", "layout", "tables", "findings", "charts", "compare", "authored", "samples", "print")
+_STYLES = (
+    "theme",
+    "layout",
+    "tables",
+    "findings",
+    "charts",
+    "compare",
+    "authored",
+    "writing",
+    "samples",
+    "print",
+)
 # A number, or a name that is short enough for a line of its own.
 _WITH_EXPONENT = re.compile(r"(?<![\w.-])[\w.]{0,16}\de-\d\w{0,10}(?![\w-])")
 

@@ -67,6 +67,7 @@ def run_page(
         not_checked=not_checked(entry),
         guesses=guesses(summary),
         asides=[text for text in (passed_over(summary), naming_hint(summary)) if text],
+        writing=_writing(entry),
         composition=composition,
         figures=for_browser([*figures, *filter(None, [composition])]),
     )
@@ -78,6 +79,14 @@ def kind_name(vocabulary: Vocabulary) -> str:
     if vocabulary.kind == Kind.PPO and not vocabulary.key(Role.VALUE_LOSS):
         return "Online preference" if vocabulary.key(Role.CHOSEN) else "Reinforcement"
     return _KINDS[vocabulary.kind]
+
+
+def _writing(entry: Entry) -> object:
+    if entry.summary.writing is None:
+        return None
+    from runcard.pages.writing_view import writing_view
+
+    return writing_view(entry.summary.writing)
 
 
 def _notes(text: str) -> Markup:

@@ -1,20 +1,60 @@
 """What can be seen in a single completion."""
 
 import math
+import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from runcard.metrics.functions import measures_correctness
 from runcard.model import Completion
 
-# Sound text, even an enumeration, hardly ever compresses so well.
-_LOOP_COMPRESSION = 6
+# Sound text hardly ever compresses by the first factor. From the second on, its words are looked at.
+_LOOP_COMPRESSION, _SUSPECT_COMPRESSION = 6, 3
 _LONGEST_COMPRESSED = 20_000
+# A loop repeats most of its runs of this many words.
+_RUN_OF_WORDS = 8
+# Too short to compress, it is a loop if one word fills this share of it.
+_SHORT, _ONE_WORD = 200, 0.8
+_XML_TAG = re.compile(r"<(/?)([^\W\d]\w*)>")
+_SOUP_KINDS, _SOUP_TAGS = 2, 5
+_SPECIAL_TOKEN = re.compile(r"<\|\w+\|>|</s>|<(pad|eos|end_of_turn)>")
 
 
 def is_loop(text: str) -> bool:
-    data = text[-_LONGEST_COMPRESSED:].encode(errors="replace")
-    return len(data) > _LOOP_COMPRESSION * len(zlib.compress(data, 1))
+    text = text[-_LONGEST_COMPRESSED:]
+    if len(text) < _SHORT and _is_one_word(text.split()):
+        return True
+    data = text.encode(errors="replace")
+    compression = len(data) / len(zlib.compress(data))
+    if not _SUSPECT_COMPRESSION < compression <= _LOOP_COMPRESSION:
+        return compression > _LOOP_COMPRESSION
+    words = text.split()
+    runs = [tuple(words[at : at + _RUN_OF_WORDS]) for at in range(len(words) - _RUN_OF_WORDS + 1)]
+    return len(set(runs)) < len(runs) / 2
+
+
+def _is_one_word(words: list[str]) -> bool:
+    if len(words) < _RUN_OF_WORDS:
+        return False
+    ((word, count),) = Counter(words).most_common(1)
+    return count >= _ONE_WORD * len(words) and not word.strip(",.[]").isdigit()
+
+
+def is_empty(text: str) -> bool:
+    """Nothing but white space and a tokenizer's own marks."""
+    return not text.strip() or (len(text) < _SHORT and not _SPECIAL_TOKEN.sub("", text).strip())
+
+
+def is_tag_soup(text: str, prompt: str) -> bool:
+    """Tags of several kinds that nobody asked for, many of them never closed or never opened."""
+    balance: Counter[str] = Counter()
+    for slash, name in _XML_TAG.findall(text):
+        balance[name] += -1 if slash else 1
+    unasked = [name for name, excess in balance.items() if excess and f"{name}>" not in prompt]
+    # Types and placeholders in code look like open tags, but then none is ever closed.
+    is_markup = "</" in text
+    return is_markup and len(unasked) >= _SOUP_KINDS and sum(map(abs, balance.values())) >= _SOUP_TAGS
 
 
 def paid(completion: Completion, weights: Mapping[str, float | None]) -> float | None:

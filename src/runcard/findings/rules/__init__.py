@@ -16,6 +16,8 @@ _FILES = (
     "preference_stuck",
     "sampler_mismatch",
     "collapse",
+    "repetition",
+    "degenerate_text",
     "loss_spike",
     "entropy_explosion",
     "negative_kl",

@@ -1,5 +1,7 @@
+import math
+
 from runcard.analysis.falls import FEWEST_POINTS, Fall, find_falls
-from runcard.analysis.noise import median
+from runcard.analysis.noise import jitter, median
 from runcard.analysis.slides import deepest_slide
 from runcard.findings.distress import FAR_FROM_REFERENCE, Sign, Source, signs_of_distress
 from runcard.findings.evidence import Evidence
@@ -24,6 +26,8 @@ _MOSTLY_LOST = 0.6
 _SLIDE_SIGMAS, _SLIDE_SIGMAS_WITH_SIGN = 7, 4
 # A short log cannot show its noise. Its reward must lose this share of its height, and stay down.
 _ALL_BUT_GONE, _FEWEST_IN_SHORT_LOG, _FEWEST_LOW_BATCHES = 0.9, 3, 3
+# The level before a fall is the mean over one of so many stretches of the run.
+_STRETCHES, _FEWEST_EARLIER = 20, 5
 _SMALLER_UPDATES = (lower(LEARNING_RATE), lower(UPDATES_PER_BATCH), higher(KL_WEIGHT))
 _CHECK_DATA = Tip("Look at the prompts of those steps, and at any service that the reward calls")
 _POLICY_MEASURES = {
@@ -75,12 +79,22 @@ def _falls(evidence: Evidence, key: str, limits: Limits) -> list[Fall]:
         return [slide]
     # A sign of distress is evidence of its own, so a smaller fall will do.
     smaller = find_falls(rewards, limits["share"], limits["sigmas"] / 2, least)
+    smaller = [fall for fall in smaller if _stands_out(evidence, key, fall)]
     if falls := [fall for fall in smaller if signs_of_distress(evidence, key, fall)]:
         return falls
     if floor is None:
         return []
     slide = deepest_slide(rewards, floor, limits["height"] / 2, _SLIDE_SIGMAS_WITH_SIGN, least)
     return [slide] if slide and signs_of_distress(evidence, key, slide) else []
+
+
+def _stands_out(evidence: Evidence, key: str, fall: Fall) -> bool:
+    """A long, noisy curve has many lucky peaks, so compare the whole fall with the stretch before it."""
+    rewards = evidence.finite(key)
+    low = rewards.between(fall.onset, fall.recovery or math.inf).values
+    earlier = rewards.values[rewards.steps < fall.onset][-max(len(rewards) // _STRETCHES, _FEWEST_EARLIER) :]
+    noise = jitter(rewards.values) * math.sqrt(1 / len(low) + 1 / len(earlier))
+    return bool(earlier.mean() - low.mean() > _SLIDE_SIGMAS_WITH_SIGN * noise)
 
 
 def _in_short_log(evidence: Evidence, key: str) -> list[Fall]:

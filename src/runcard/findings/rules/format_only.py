@@ -6,7 +6,7 @@ from runcard.findings.phrases import journey
 from runcard.findings.remedies import PAY_FORMAT_IF_RIGHT, Tip
 from runcard.findings.reward_parts import RewardPart, reward_parts
 from runcard.findings.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
-from runcard.metrics.functions import pays_for_form
+from runcard.metrics.functions import measures_correctness, pays_for_form
 from runcard.metrics.roles import REINFORCEMENT, Role
 from runcard.wording import capital, listed, percent
 
@@ -58,7 +58,10 @@ def _progress_on_task(evidence: Evidence, task: list[RewardPart]) -> str:
             return f"`{part.name}` {verb} too, {journey(evidence, part.key)}"
     # An evaluation of the total reward would rise with the format as well.
     for measure in independent_measures(evidence):
-        if measure.role != Role.REWARD and evidence.moved(measure.key) > 0:
+        of_the_task = (
+            measures_correctness(measure.function) if measure.function else measure.role != Role.REWARD
+        )
+        if of_the_task and evidence.moved(measure.key) > 0:
             return f"{name_of(measure)} rose too, {journey(evidence, measure.key)}"
     return ""
 

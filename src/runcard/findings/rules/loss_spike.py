@@ -31,6 +31,8 @@ _MOSTLY_LOST = 0.6
 # A step at a restart: its least size, as a share of the loss and in noise.
 _STEP_SHARE, _STEP_SIGMAS = 0.03, 5
 _MOST_RESTARTS = 50
+# Fewer high points at the end are a spike, and no climb.
+_FEWEST_HIGH = 3
 _CLIMBED = "The run became unstable, or its later data are harder or of another kind."
 _AFTER_A_CLIMB = (GO_BACK, Tip("Check whether the data change at that step"), lower(LEARNING_RATE))
 _STATE_LOST = (
@@ -69,7 +71,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
 def _lasting_rise(evidence: Evidence, key: str, rises: list[Fall]) -> Finding | None:
     losses, metric = evidence.finite(key), evidence.summary.metrics[key]
     climb = climb_to(losses, metric.late.value) if len(losses) >= FALL_POINTS else None
-    if climb is None:
+    if climb is None or len(losses.between(climb.onset, math.inf)) < _FEWEST_HIGH:
         return None
     gain, undone = metric.early.value - climb.before, climb.after - climb.before
     sharp = bool(rises) and rises[-1].lasting > 0.5
@@ -148,6 +150,9 @@ def _spikes(evidence: Evidence, key: str, factor: float, least: float) -> Findin
     finding = spike_finding(evidence, key, "loss", spikes)
     before = min(spikes, key=lambda spike: spike.step).usual
     end = median(losses.values[-max(evidence.summary.metrics[key].late.points, 5) :])
+    # In a noisy loss, the few points around a spike may be low by chance.
+    until_then = losses.values[losses.steps < min(spike.step for spike in spikes)]
+    before = max(before, median(until_then[-end_window(len(losses)) :]))
     if end < max(before + least, _STILL_HIGH * before):
         return finding
     gist = f"{finding.gist} The loss ends above where it had been."

@@ -21,11 +21,14 @@ from runcard.findings.remedies import (
 )
 from runcard.findings.rule import Finding, Limits, NotChecked, Rule, Severity
 from runcard.metrics.roles import REINFORCEMENT, WITH_LOSS, Role
+from runcard.model import Floats
 from runcard.wording import counted, number, spelled
 
 _FEWEST_EVALUATIONS = 4
 # A score is noisier than a loss, so its peak needs more evaluations, and is the mean of three.
 _FEWEST_FOR_PEAK = 8
+# With fewer, it must fall so many times running.
+_STEADY_FALLS = 3
 # More evaluations than this are averaged in blocks.
 _MOST_BLOCKS = 40
 # The median size of a second difference of unit noise: 0.6745 times the root of 6.
@@ -133,11 +136,11 @@ def _turned(evidence: Evidence, key: str, share: float) -> _Turn | None:
     """Where the evaluation was best, if what it has lost since then is beyond noise."""
     series, metric = evidence.finite(key), evidence.summary.metrics[key]
     is_score = evidence.vocabulary.meanings[key].direction > 0
-    if is_score and len(series) < _FEWEST_FOR_PEAK:
+    if is_score and len(series) < _FEWEST_FOR_PEAK and not _falls_steadily_from_its_best(series.values):
         return None
     costs = -series.values if is_score else series.values
     points = block_means(costs, math.ceil(len(series) / _MOST_BLOCKS))
-    level = rolling_mean(points, 3) if is_score else points
+    level = rolling_mean(points, 3) if is_score and len(series) >= _FEWEST_FOR_PEAK else points
     best = int(np.argmin(level))
     after = points[best + 1 :]
     # A score that was best at the start has not turned.
@@ -146,7 +149,7 @@ def _turned(evidence: Evidence, key: str, share: float) -> _Turn | None:
     lost = (median(after[-3:]) if len(after) > 3 else float(after[-2:].mean())) - float(level[best])
     # Second differences are blind to the curve's own slope.
     jitter = median(np.abs(np.diff(points, 2))) / _MEDIAN_SECOND_DIFFERENCE
-    if is_score:
+    if is_score and len(series) >= _FEWEST_FOR_PEAK:
         # A score on a small set often repeats itself exactly, which a median would take for no noise.
         jitter = max(jitter, float(np.diff(points, 2).std()) / math.sqrt(6))
     if lost < max(share * abs(level[best]), _BEYOND_JITTER * jitter):
@@ -156,6 +159,11 @@ def _turned(evidence: Evidence, key: str, share: float) -> _Turn | None:
     extreme, verb = ("highest", "fell") if is_score else ("lowest", "rose")
     words = f"was {extreme} at step {step:,} ({number(value)}), then {verb} to {number(metric.late.value)}"
     return _Turn(key, step, words, lost / abs(level[best]))
+
+
+def _falls_steadily_from_its_best(scores: Floats) -> bool:
+    moves = np.diff(scores[np.argmax(scores) :])
+    return len(moves) >= _STEADY_FALLS and bool((moves < 0).all())
 
 
 def _training_worsened(evidence: Evidence, step: int) -> bool:

@@ -1,13 +1,20 @@
+from dataclasses import replace
+
 from runcard.analysis.shapes import ramp
 from runcard.findings.evidence import Evidence
 from runcard.findings.measures import independent_measures, name_of
 from runcard.findings.phrases import journey
 from runcard.findings.remedies import GO_BACK, KL_WEIGHT, READ_COMPLETIONS, Tip, higher
 from runcard.findings.rule import Effect, Finding, Limits, NotChecked, Rule, Severity, Telling
+from runcard.findings.text_flaws import grown_flaw, what_pays
 from runcard.metrics import Meaning
 from runcard.metrics.roles import REINFORCEMENT, Role
-from runcard.wording import listed
+from runcard.wording import capital, listed
 
+_BY_THE_TEXT = (
+    "The policy has probably learned to write what the reward pays for, in place of doing the task."
+)
+_AFTER_READING = (Tip("Mend the reward, so that such text earns nothing"), GO_BACK, higher(KL_WEIGHT))
 _BY_A_WATCHED_SCORE = (
     "The policy has probably found a way to earn the reward without doing the task. The curves cannot show "
     "how; the completions can."
@@ -15,6 +22,38 @@ _BY_A_WATCHED_SCORE = (
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    by_text = _by_text(evidence)
+    try:
+        by_measure = _by_measure(evidence, limits)
+    except NotChecked:
+        if by_text is None:
+            raise
+        return by_text
+    if by_measure and by_text:
+        detail = f"{by_measure.detail} {capital(what_pays(evidence))}.".strip()
+        return replace(by_measure, detail=detail, means=_BY_THE_TEXT, remedies=_AFTER_READING)
+    return by_measure or by_text
+
+
+def _by_text(evidence: Evidence) -> Finding | None:
+    """The text went bad, and the reward pays for the very thing."""
+    total = evidence.key(Role.REWARD)
+    if evidence.summary.writing is None or evidence.moved(total) <= 0:
+        return None
+    growth, payment = grown_flaw(evidence), what_pays(evidence)
+    if not growth or not payment:
+        return None
+    return Finding(
+        Severity.ERROR,
+        (total, *filter(None, [growth.key])),
+        (growth.steps,),
+        f"The reward rose {journey(evidence, total)}, but {payment}: the gain is probably not real.",
+        means=_BY_THE_TEXT,
+        remedies=_AFTER_READING,
+    )
+
+
+def _by_measure(evidence: Evidence, limits: Limits) -> Finding | None:
     total = evidence.key(Role.REWARD, training_only=True)
     measures = independent_measures(evidence)
     if not measures:
@@ -61,7 +100,8 @@ RULE = Rule(
     REINFORCEMENT,
     check,
     looks_for="The trained reward rises while an independent measure clearly falls: an evaluation, an "
-    "accuracy, or a reward function of weight 0. More such measures must fall than rise.",
+    "accuracy, or a reward function of weight 0. More such measures must fall than rise. Or it rises "
+    "while the saved completions fill with loops or become empty, and it pays for what grew.",
     means="The policy earns the reward in a way that does not carry over: by a flaw in the reward, or by "
     "fitting the training prompts. The completions can tell which.",
     remedies=(READ_COMPLETIONS, Tip("Mend the reward before you train on"), GO_BACK, higher(KL_WEIGHT)),

@@ -1,0 +1,65 @@
+"""Loops, empty answers, identical texts and stray scripts: in which completions, and as curves."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from runcard.analysis.text.batch import Batch
+from runcard.analysis.text.marks import is_empty, is_loop, is_tag_soup
+from runcard.analysis.text.scripts import stray_script
+from runcard.metrics import usual_key
+from runcard.metrics.roles import Role
+from runcard.model import Flags, Series
+
+# A shorter text may be the right answer to many prompts.
+_LONG_ANSWER = 40
+
+
+@dataclass(frozen=True)
+class Flaws:
+    loops: Flags
+    empty: Flags
+    stray: Flags
+    tag_soup: Flags
+    # It is the one long text that the most prompts got, late in the run.
+    one_text: Flags
+
+
+def flaws_in(batch: Batch) -> Flaws:
+    texts = [completion.text for completion in batch.completions]
+    late = {
+        (text, prompt)
+        for text, prompt, is_late in zip(texts, batch.prompts.tolist(), batch.is_late)
+        if is_late
+    }
+    prompts_by_text = Counter(text for text, _ in sorted(late) if len(text) >= _LONG_ANSWER)
+    commonest = next(
+        (text for text, n in prompts_by_text.most_common(1) if n > 1 and not is_loop(text)), None
+    )
+    return Flaws(
+        loops=np.array([is_loop(text) for text in texts]),
+        empty=np.array([is_empty(text) for text in texts]),
+        stray=stray_script(batch.completions, batch.is_early),
+        tag_soup=np.array([is_tag_soup(c.text, c.prompt) for c in batch.completions]),
+        one_text=np.array([text == commonest for text in texts]),
+    )
+
+
+def flaw_curves(batch: Batch, flaws: Flaws, *, is_evaluation: bool) -> dict[str, Series]:
+    curves = {
+        Role.CHARACTERS: batch.curve(np.array([len(c.text) for c in batch.completions], dtype=float)),
+        Role.LOOPS: batch.curve(flaws.loops),
+        Role.EMPTY: batch.curve(flaws.empty),
+        Role.STRAY_SCRIPT: batch.curve(flaws.stray),
+    }
+    in_groups = [c for c, size in zip(batch.completions, batch.group_sizes[batch.groups]) if size > 1]
+    if batch.has_prompts and in_groups:
+        curves[Role.IDENTICAL_GROUPS] = _identical_groups(Batch(in_groups))
+    return {f"{'eval_' if is_evaluation else ''}{usual_key(role)}": curve for role, curve in curves.items()}
+
+
+def _identical_groups(batch: Batch) -> Series:
+    distinct = {(group, c.text) for group, c in zip(batch.groups.tolist(), batch.completions)}
+    texts_in_group = np.bincount([group for group, _ in distinct])
+    return batch.curve(texts_in_group[batch.groups] == 1)

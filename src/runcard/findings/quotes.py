@@ -1,0 +1,37 @@
+"""The model's own words in a sentence."""
+
+from typing import TYPE_CHECKING
+
+from runcard.findings.evidence import Evidence
+from runcard.wording import code_span, percent, spelled
+
+if TYPE_CHECKING:
+    from runcard.analysis.text.grams import Wording
+
+
+def quoted(wording: "Wording") -> str:
+    return " ".join(filter(None, [code_span(wording.text), placement(wording)]))
+
+
+def placement(wording: "Wording") -> str:
+    if wording.is_layout:
+        return "as the layout"
+    if wording.times > 1:
+        return f"{spelled(wording.times)} or more times"
+    if wording.at_start and wording.at_end:
+        return "as the whole text"
+    return "at the start" if wording.at_start else "at the end" if wording.at_end else ""
+
+
+def change_of_wording(evidence: Evidence) -> str:
+    writing = evidence.summary.writing
+    if writing is None or not writing.has_text:
+        return ""
+    clauses = [
+        f"{quoted(trend.wording)} {'rose' if trend.shift.change > 0 else 'fell'} from "
+        f"{percent(trend.shift.early)} to {percent(trend.shift.late)}"
+        for trend in (*writing.trends.rose[:1], *writing.trends.fell[:1])
+    ]
+    if clauses:
+        return f"In its text, {', and '.join([f'{clauses[0]} of the completions', *clauses[1:]])}."
+    return "Its wording did not clearly change." if writing.trends.could_be_seen else ""
