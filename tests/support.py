@@ -70,6 +70,10 @@ def state_text(rows, **fields):
     return json.dumps(state, indent=2, sort_keys=True)
 
 
+def table_text(header, rows):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows), ""])
+
+
 def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -130,7 +131,7 @@ def _examined(
     unused: list[Skipped] = [item for item in skipped if isinstance(item, Unused)]
     skipped = [item for item in skipped if not isinstance(item, Unused)]
 
-    in_use = names_in_use(list(runs.values()), settings, manuscript.text if manuscript else "")
+    in_use = names_in_use(list(runs.values()), settings, _authors_text(job, manuscript))
     runs = {result: with_given_names(run, settings) for result, run in runs.items()}
     runs = dict(zip(runs, configured(list(runs.values()), found.configs, job.roots, settings)))
     settings = with_parts_resolved(settings, list(runs.values()))
@@ -159,6 +160,13 @@ def _examined(
     return report, {run.name: materials[result] for result, run in runs.items() if result in materials}
 
 
+def _authors_text(job: Job, manuscript: Manuscript | None) -> str:
+    """A check has no use for `report.md`, or for its faults, but must hide the same runs as a build."""
+    with suppress(RuncardError):
+        manuscript = manuscript or read_manuscript(job.roots)
+    return manuscript.text if manuscript else ""
+
+
 def _distinct_runs(
     outcomes: list[RunOutcome], studies: Studies, options: RunOptions
 ) -> tuple[dict[Result, Run], dict[Result, Material]]:
@@ -181,7 +189,7 @@ def _with_other_places(result: Result, *, anonymous: bool) -> Result:
     if not others:
         return result
     places = counted(len(others), "other file") if anonymous else listed(list(map(code_span, others)))
-    note = f"The same values were also found in {places}, and are counted as this one run."
+    note = f"This run was also found in {places}, and is counted once."
     return replace(result, run=warned(result.run, note))
 
 

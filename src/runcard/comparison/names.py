@@ -1,5 +1,6 @@
 """Let an author's names for runs hold where one log gives several runs, or several logs give one."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,6 +8,8 @@ from dataclasses import replace
 from runcard.model import Run
 from runcard.naming import distinct, matches, matches_any, without_seed
 from runcard.settings import Settings, require_match, settings_error
+
+_DIRECTIVE = re.compile(r"\{\{[^{}]*\}\}")
 
 
 def named_runs(records: Sequence[Run], wholes: Mapping[Run, Sequence[Run]]) -> dict[Run, Run]:
@@ -18,11 +21,9 @@ def named_runs(records: Sequence[Run], wholes: Mapping[Run, Sequence[Run]]) -> d
         whole = whole_of.get(record)
         if whole is None:
             named[record] = numbered[record]
-        elif whole not in named:
-            # Of namesakes, the first has no number.
-            main = next(copy for copy in wholes[whole] if copy.name == whole.name)
-            others = [numbered[copy] for copy in wholes[whole] if copy is not main]
-            named[whole] = _standing_for(whole, numbered[main], others)
+        elif whole not in named and record.name == whole.name:  # Of namesakes, the first has no number.
+            others = [numbered[copy] for copy in wholes[whole] if copy is not record]
+            named[whole] = _standing_for(whole, numbered[record], others)
     return dict(zip(named, _with_labels_told_apart(list(named.values()))))
 
 
@@ -88,10 +89,11 @@ def names_in_use(runs: Sequence[Run], settings: Settings, manuscript: str) -> se
     """The runs of which the author means to show a copy."""
     patterns = [settings.baseline, *settings.order, *settings.appearances]
     patterns += [pattern for own in settings.groups.values() for pattern in own]
+    directives = " ".join(_DIRECTIVE.findall(manuscript))
     in_use = set()
     for run in runs:
         shown = [name for name in run.part_names if not matches_any(name, settings.hidden_runs)]
-        if run.other_sources and any(name in patterns or name in manuscript for name in shown):
+        if run.other_sources and any(name in patterns or name in directives for name in shown):
             in_use.add(run.name)
     return in_use
 
@@ -108,10 +110,11 @@ def with_parts_resolved(settings: Settings, runs: Sequence[Run]) -> Settings:
         return tuple(name for pattern in patterns for name in wholes(pattern))
 
     def to_hide(pattern: str) -> list[str]:
-        unlabelled = [run.name for run in runs if _is_unlabelled(run, pattern)]
+        of_table = [run for run in runs if _names_piece((*run.unlabelled_names, run.table_name), pattern)]
+        pieces = [run.name for run in of_table if not _has_shown_copy(run, settings)]
         if any(matches(run.name, pattern) for run in runs):
-            return [pattern, *unlabelled]
-        return unlabelled or ([pattern] if wholes(pattern) == [pattern] else [])
+            return [pattern, *pieces]
+        return pieces if of_table or wholes(pattern) != [pattern] else [pattern]
 
     # What is said of the run itself counts before what is said of a part.
     of_parts = {name: own for pattern, own in settings.appearances.items() for name in wholes(pattern)}
@@ -126,9 +129,10 @@ def with_parts_resolved(settings: Settings, runs: Sequence[Run]) -> Settings:
     )
 
 
-def _is_unlabelled(run: Run, pattern: str) -> bool:
-    logs = [name.partition(" (training ")[0] for name in run.unlabelled_names]
-    return any(matches(name, pattern) for name in (*run.unlabelled_names, *logs, run.table_name) if name)
+def _names_piece(names: Sequence[str], pattern: str) -> bool:
+    """By one of these names, or by that of the log in which it is a further training."""
+    logs = [name.partition(" (training ")[0] for name in names]
+    return any(matches(name, pattern) for name in (*names, *logs) if name)
 
 
 def hidden_runs(runs: Sequence[Run], settings: Settings, in_use: set[str]) -> list[str]:
@@ -152,7 +156,8 @@ def hidden_runs(runs: Sequence[Run], settings: Settings, in_use: set[str]) -> li
 
 
 def _has_shown_copy(run: Run, settings: Settings) -> bool:
-    return bool(run.other_sources) and not all(matches_any(n, settings.hidden_runs) for n in run.part_names)
+    hidden = [n for n in run.part_names if any(_names_piece([n], own) for own in settings.hidden_runs)]
+    return len(hidden) < len(run.other_sources)
 
 
 def is_meant(run: Run, patterns: Sequence[str]) -> bool:

@@ -131,6 +131,8 @@ def _guest_run(reading: Reading, source: Source) -> Run:
 def _with_names_of_table(run: Run, path: Path, source: Source, *, has_own_run: bool) -> Run:
     """A format does not know what its file is called, and leaves a mark for it."""
     table = source.name_of(path) if has_own_run else source.name
+    if run.table_name and source.folder and not has_own_run:
+        run = with_sidecars(run, settings_folders(source))
     return replace(
         run,
         table_name=run.table_name and table,

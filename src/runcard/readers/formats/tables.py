@@ -23,6 +23,8 @@ from runcard.readers.rows.unstepped import by_epoch_or_row
 _TENSORBOARD_EXPORT = re.compile(r"run[-_](.+?)-tag-(.+)", re.I)
 _TENSORBOARD_COLUMNS = {"wall time", "step", "value"}
 _KEY_COLUMNS = ("metric", "key", "tag")
+# In characters. A longer table without steps holds data or predictions.
+_LONGEST_RESULTS = 60_000
 _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
 
 
@@ -33,7 +35,7 @@ def recognises(_: Path, head: str) -> bool:
 
 def _holds_final_results(head: str, header: Header) -> bool:
     """It gives no run, but the reader of the report is told so."""
-    if not is_of_results(header.names):
+    if len(head) > _LONGEST_RESULTS or not is_of_results(header.names):
         return False
     try:
         return bool(why_no_curves(read_table(head, header)[0]))

@@ -1,6 +1,7 @@
 """Whether two records hold the same numbers, as far as the digits of each can tell."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,23 +23,30 @@ class Rounding:
     """How far a saved value may lie from the true one."""
 
     absolute: float
+    # As a share of the place value of its first digit.
     relative: float
 
     def error_at(self, values: Floats) -> Floats:
-        return np.maximum(self.absolute, self.relative * np.abs(values))
+        of_digits = np.maximum(self.relative * _leading_place(values), _FLOAT32_ERROR * np.abs(values))
+        return np.maximum(self.absolute, of_digits)
 
 
+# A run may be held against each of many copies.
+@lru_cache(maxsize=1024)
 def rounding_of(series: Series) -> Rounding:
     values = series.values[np.isfinite(series.values) & (series.values != 0)]
     values = values[:: max(len(values) // _VALUES_TO_SEE_DIGITS, 1)]
     with np.errstate(all="ignore"):
-        mantissas = values / 10.0 ** np.floor(np.log10(np.abs(values)))
-        absolute = _half_of_last_digit(values, _DECIMALS)
-        relative = _half_of_last_digit(mantissas, _SIGNIFICANT_DIGITS - 1)
-    # Values of few decimals have few digits too, and the other way round.
-    if absolute and len(values) and absolute <= relative * np.abs(values).min():
-        relative = 0
-    return Rounding(absolute, max(relative, _FLOAT32_ERROR))
+        return Rounding(
+            absolute=_half_of_last_digit(values, _DECIMALS),
+            relative=_half_of_last_digit(values / _leading_place(values), _SIGNIFICANT_DIGITS - 1),
+        )
+
+
+def _leading_place(values: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        places: Floats = 10.0 ** np.floor(np.log10(np.abs(values)))
+    return np.where(np.isfinite(places), places, 0)
 
 
 def _half_of_last_digit(values: Floats, decimals: Steps) -> float:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +17,8 @@ from runcard.readers.joining.lookalikes import lookalikes
 # Different values that must agree in one metric and in all together: runs of one seed begin alike.
 _PROOF_IN_ONE, _PROOF_IN_ALL = 5, 8
 _PROOF_FOR_NAMESAKES = 3
+# An evaluation may end somewhat before the training does.
+_SAME_LENGTH = 0.9
 # A console rounds settings and totals to four digits.
 _SAME_NUMBER = 1e-3
 # Such a run keeps the name that its tracker gave it, unless it lies in another log's folder.
@@ -67,9 +70,32 @@ def find_copies(runs_by_source: Sequence[Sequence[Run]]) -> list[list[Run]]:
     sets = {record: [record] for record in records.values()}
     for first, second in sorted(pairs, key=lambda pair: _remoteness(*pair)):
         if sets[first] is not sets[second] and _fit(sets[first], sets[second]) and _is_proven(first, second):
-            whole = sorted(sets[first] + sets[second], key=lambda record: record.position)
-            sets |= dict.fromkeys(whole, whole)
+            _unite(sets, [first, second])
+    for namesakes in _split_by_metric(records.values()):
+        members = list({member: None for record in namesakes for member in sets[record]})
+        if all(_fit([member], members[:at]) for at, member in enumerate(members)):
+            _unite(sets, namesakes)
     return [[each.run for each in own] for record, own in sets.items() if len(own) > 1 and own[0] is record]
+
+
+def _unite(sets: dict[_Record, list[_Record]], records: list[_Record]) -> None:
+    members = {member for record in records for member in sets[record]}
+    whole = sorted(members, key=lambda member: member.position)
+    sets |= dict.fromkeys(whole, whole)
+
+
+def _split_by_metric(records: Iterable[_Record]) -> Iterator[list[_Record]]:
+    """A tracker exports a table per chart. Only name, folder and length tie its curves together."""
+    by_name = defaultdict(list)
+    for record in records:
+        run = record.run
+        if run.in_table and not run.training and len(run.series) == 1:
+            by_name[run.source.rpartition("/")[0], run.name, run.step_name].append(record)
+    for namesakes in by_name.values():
+        ends = [record.run.last_step for record in namesakes]
+        metrics = {key for record in namesakes for key in record.run.series}
+        if len(metrics) > 1 and min(ends) >= _SAME_LENGTH * max(ends):
+            yield namesakes
 
 
 def _records(runs_by_source: Sequence[Sequence[Run]]) -> dict[Run, _Record]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from runcard.model import Run, Series
+from runcard.model import Run, Series, warned
 from runcard.readers.formats import FORMATS
 from runcard.readers.joining.agreement import counterparts, rounding_of
 from runcard.readers.joining.merging import completed
@@ -18,6 +18,8 @@ def united(copies: Sequence[Run]) -> Run:
     whole = main
     for other in others:
         whole = _with_copy(whole, other)
+    if any(not any(counterparts(run, other) for other in copies if other is not run) for run in copies):
+        whole = warned(whole, "Its tables share no metric, so only its name says that they hold one run.")
     places = dict.fromkeys(other.source for other in others)
     return replace(whole, other_sources=tuple(places))
 

@@ -22,7 +22,7 @@ NAMES_RUNS = re.compile(
 _NAMES_PARTS = re.compile(
     r"(\w+[_ ])?(sample|prompt|question|problem|example|item|generation|rollout|batch|layer|module|param"
     r"|class|token|gpu|device|worker|process|dataset|task|subset|domain|language|metric)"
-    r"([_ ]?(name|id|idx|index))?",
+    r"([_ ]?(name|id|idx|index))?|name|label",
     re.I,
 )
 # A curve starts with the others if it does so within this share of the table's steps.
@@ -32,9 +32,10 @@ _LONGEST_LABEL = 200
 
 def label_columns(rows: Rows, known: Sequence[str]) -> list[str]:
     """Those that are needed, beside the `known` ones, for no curve to have two values at one step."""
+    if not _repeats_a_step(rows, known):
+        return []
     curves = _Curves(rows)
-    clashes = curves.clashes(known)
-    if not clashes:
+    if not curves.clashes(known):
         return []
     candidates = [column for column in _candidates(rows) if column not in known]
     in_blocks = [column for column in candidates if curves.is_constant_along_curves(column)]
@@ -49,6 +50,13 @@ def label_columns(rows: Rows, known: Sequence[str]) -> list[str]:
         if not curves.are_told_apart_by(column, [*known, *rest]):
             chosen = rest
     return chosen
+
+
+def _repeats_a_step(rows: Rows, known: Sequence[str]) -> bool:
+    """A quick look, which settles it for most logs."""
+    steps = [row.get("epoch") if step is None else step for row, step in zip(rows, steps_of(rows))]
+    labels = [[str(row.get(column)) for row in rows] for column in known]
+    return len(set(zip(map(str, steps), *labels))) < len(rows)
 
 
 def _candidates(rows: Rows) -> list[str]:
@@ -125,11 +133,13 @@ class _Curves:
 
     def takes_turns(self, column: str) -> bool:
         """For rows in order of step, or in no order: each of its values is there from the start."""
+        if _NAMES_PARTS.fullmatch(column):
+            return False
         if NAMES_RUNS.fullmatch(column):
             return True
         values = {row.get(column) for row in self._rows}
         is_counter = values in (set(range(len(values))), set(range(1, len(values) + 1)))
-        if _NAMES_PARTS.fullmatch(column) or (is_counter and not is_listed(column)) or None in values:
+        if (is_counter and not is_listed(column)) or None in values:
             return False
         points = Counter(row[column] for row in self._rows)
         return self._starts([column]) == len(values) and min(points.values()) > 2

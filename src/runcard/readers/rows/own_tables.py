@@ -1,17 +1,15 @@
 """Rows as people log them in a loop of their own: several runs in one file, or a column for the split."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from runcard.hyperparameters import is_listed
 from runcard.metrics.spelling import held_out_key
 from runcard.model import Run
-from runcard.naming import without_seed
 from runcard.readers.rows.labels import Rows, label_columns
+from runcard.readers.rows.table_settings import settings_by_run
 from runcard.readers.rows.trackers import TIME_COLUMNS
 from runcard.readers.settings.fields import with_fields
 
@@ -26,17 +24,19 @@ _TRAINING = re.compile(r"train(ing)?", re.I)
 
 def runs_of_table(rows: Rows, read_rows: Callable[[Rows], list[Run]]) -> list[Run]:
     """A file of one run has the empty name, unless a column gives it."""
-    usual = usual_columns(rows)
+    usual = _usual_columns(rows)
     split = _split_column(rows)
     further = label_columns(rows, [*usual, split] if split else usual)
-    columns = sorted([*usual, *further], key=lambda column: column.lower() == "seed")
+    columns = _in_order_of_name([*usual, *further], rows) if further else usual
+    rows_by_run = _by_name(rows, columns, _label if further else _usual_name)
+    labels = [column for column in columns if column not in _RUN_COLUMNS]
+    settings = settings_by_run(rows_by_run, labels) if len(rows_by_run) > 1 else {}
     runs = []
-    for name, own in _by_name(rows, columns, _label if further else _usual_name).items():
+    for name, own in rows_by_run.items():
         # A number stays a metric too: it may be the learning rate.
         kept = _with_splits_in_keys(_without(own, usual), split, labels=further)
-        settings = _settings(own, columns) if columns else {}
         for run in read_rows(kept):
-            runs.append(with_fields(replace(run, name=name, in_table=bool(columns)), settings))
+            runs.append(with_fields(replace(run, name=name, in_table=bool(columns)), settings.get(name, {})))
     if not further or not runs:
         return runs
     unlabelled = []
@@ -46,12 +46,18 @@ def runs_of_table(rows: Rows, read_rows: Callable[[Rows], list[Run]]) -> list[Ru
     return _with_unlabelled_names(runs, unlabelled)
 
 
-def usual_columns(rows: Rows) -> list[str]:
+def _usual_columns(rows: Rows) -> list[str]:
     """Those whose heading alone says that they name runs."""
     keys = set().union(*rows)
     named = [column for column in _RUN_COLUMNS if column in keys][:1]
     varied = [c for c in _VARIANT_COLUMNS if c in keys and len({str(row[c]) for row in rows if c in row}) > 1]
     return named + varied
+
+
+def _in_order_of_name(columns: list[str], rows: Rows) -> list[str]:
+    """Words, then numbers, and the seed last."""
+    worded = {column for column in columns if any(isinstance(row.get(column), str) for row in rows)}
+    return sorted(columns, key=lambda column: (column.lower() == "seed", column not in worded))
 
 
 def _by_name(
@@ -92,21 +98,6 @@ def _label(row: dict[str, Any], columns: list[str]) -> str:
 
 def _text(cell: Any) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
-
-
-def _settings(rows: Rows, columns: list[str]) -> dict[str, Any]:
-    """What sets the run apart, and any well-known setting that its rows repeat."""
-    settings = {}
-    for column in dict.fromkeys([*columns, *filter(is_listed, rows[0])]):
-        cell = rows[0].get(column)
-        if column in _RUN_COLUMNS or any(row.get(column, cell) != cell for row in rows):
-            continue
-        if isinstance(cell, str) and (stem := without_seed(cell)) is not None and not cell.isdigit():
-            cell = stem  # Or else no two seeds would have the same settings.
-        elif isinstance(cell, float) and math.isfinite(cell) and cell.is_integer():
-            cell = int(cell)
-        settings[column] = cell
-    return settings
 
 
 def _with_unlabelled_names(runs: list[Run], unlabelled: list[Run]) -> list[Run]:

@@ -1,7 +1,6 @@
 """Tables of final results, which look much like logs and hold no curves."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 
 from runcard.hyperparameters import is_listed
@@ -15,16 +14,18 @@ _NAMES_DATA = re.compile(r"(dataset|task)([_ ]?name)?", re.I)
 _NAMES_CHECKPOINTS = re.compile(r"(checkpoint|ckpt)([_ ]?name)?", re.I)
 # A summary says which value of a curve it took, as in `best_eval_reward`.
 _TAKEN = re.compile(r"(best|final|last|max|mean|avg)[_ ]", re.I)
+# These mostly show that a long table has curves.
+_OPENING_ROWS = 100
 _SCORES = (Role.ACCURACY, Role.F1, None)
 
 
 def is_of_results(columns: Sequence[str]) -> bool:
     """By the headings alone: one says what was scored, and one is a score."""
     patterns = (NAMES_RUNS, _NAMES_BENCHMARKS, _NAMES_DATA, _NAMES_CHECKPOINTS)
-    return any(_named(columns, pattern) for pattern in patterns) and any(map(_is_score, columns))
+    return any(_named(columns, pattern) for pattern in patterns) and any(map(is_score, columns))
 
 
-def _is_score(column: str) -> bool:
+def is_score(column: str) -> bool:
     keys = (column, _TAKEN.sub("", column))
     return any(is_known(key) or describe(key).direction for key in keys)
 
@@ -68,15 +69,16 @@ def _labels(rows: Rows, columns: list[str]) -> list[tuple[str, ...]]:
 
 
 def _each_at_one_time(rows: Rows, columns: list[str]) -> bool:
-    labels, times = _labels(rows, columns), times_of(rows)
-    if not any(times):  # The rows may be the steps.
-        return len(set(zip(labels, map(frozenset, rows)))) == len(rows)
-    if _is_one_curve(rows):
+    if _has_curve(rows[:_OPENING_ROWS], columns):
         return False
-    times_by_label = defaultdict(set)
-    for label, time in zip(labels, times):
-        times_by_label[label].add(time)
-    return all(len(own) == 1 for own in times_by_label.values())
+    if not any(times_of(rows)):  # The rows may be the steps.
+        return len(set(zip(_labels(rows, columns), map(frozenset, rows)))) == len(rows)
+    return not _has_curve(rows, columns) and not _is_one_curve(rows)
+
+
+def _has_curve(rows: Rows, columns: list[str]) -> bool:
+    labels = _labels(rows, columns)
+    return len(set(zip(labels, times_of(rows)))) > len(set(labels))
 
 
 def _is_one_curve(rows: Rows) -> bool:
@@ -87,7 +89,7 @@ def _is_one_curve(rows: Rows) -> bool:
 
 def _is_sweep(rows: Rows, settings: list[str]) -> bool:
     """A rate that changes in every row is a schedule, unless the steps do not move at all."""
-    if not settings or len(set(_labels(rows, settings))) < len(rows) or _is_one_curve(rows):
+    if not settings or _is_one_curve(rows) or len(set(_labels(rows, settings))) < len(rows):
         return False
     times = set(times_of(rows))
     if None in times:
