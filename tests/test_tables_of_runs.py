@@ -55,6 +55,15 @@ def test_any_column_that_tells_curves_apart_splits_a_table(tmp_path, columns, by
     assert all(run["metrics"]["reward"]["count"] == 30 and not run["warnings"] for run in runs)
 
 
+@pytest.mark.parametrize("odd", ["", "nan", "#REF!"])
+def test_one_odd_cell_does_not_mix_the_curves(tmp_path, odd):
+    rows = curves(0.1, 0.5)
+    rows[4] = (odd, *rows[4][1:])
+    runs = check(table(tmp_path / "t.csv", "lambda", rows))["runs"]
+    counts = {run["name"]: run["metrics"]["reward"]["count"] for run in runs}
+    assert (counts["lambda=0.1"], counts["lambda=0.5"]) == (29, 30)
+
+
 def test_json_lines_and_long_tables_split_alike(tmp_path):
     rows = curves(0.1, 0.5)
     lines = [json.dumps(dict(zip(("alpha", "step", "reward"), row))) for row in rows]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from runcard.hyperparameters import is_listed
@@ -27,6 +28,8 @@ _NAMES_PARTS = re.compile(
 )
 # A curve starts with the others if it does so within this share of the table's steps.
 _OPENING_SHARE = 0.1
+# A few odd cells, such as a typing error or a row of totals, do not spoil a column.
+_STRAY_SHARE = 0.02
 _LONGEST_LABEL = 200
 
 
@@ -74,7 +77,7 @@ def _candidates(rows: Rows) -> list[str]:
 def _is_label(cell: Any) -> bool:
     if isinstance(cell, str):
         return len(cell) <= _LONGEST_LABEL
-    return cell is None or (isinstance(cell, int | float) and cell == cell)
+    return cell is None or isinstance(cell, int | float)
 
 
 def times_of(rows: Rows) -> list[Time | None]:
@@ -125,11 +128,17 @@ class _Curves:
             return False
         return bool(NAMES_RUNS.fullmatch(column)) or self._starts([*others, column]) > self._starts(others)
 
+    def _cells(self, column: str) -> list[tuple[Any, Time]]:
+        """Without the few whose value comes only once."""
+        cells = [(row.get(column), time) for row, time in zip(self._rows, self._times)]
+        uses = Counter(str(cell) for cell, _ in cells)
+        usual = [(cell, time) for cell, time in cells if uses[str(cell)] > 1]
+        return usual if len(cells) - len(usual) <= max(_STRAY_SHARE * len(cells), 1) else cells
+
     def is_constant_along_curves(self, column: str) -> bool:
         """For curves that stand one after the other: it changes only where the step goes back."""
-        cells = [row.get(column) for row in self._rows]
-        changes = [at for at in range(1, len(cells)) if cells[at] != cells[at - 1]]
-        return bool(changes) and all(self._times[at] < self._times[at - 1] for at in changes)
+        changes = [(early, late) for (old, early), (new, late) in pairwise(self._cells(column)) if old != new]
+        return bool(changes) and all(late < early for early, late in changes)
 
     def takes_turns(self, column: str) -> bool:
         """For rows in order of step, or in no order: each of its values is there from the start."""
@@ -137,9 +146,8 @@ class _Curves:
             return False
         if NAMES_RUNS.fullmatch(column):
             return True
-        values = {row.get(column) for row in self._rows}
-        is_counter = values in (set(range(len(values))), set(range(1, len(values) + 1)))
-        if (is_counter and not is_listed(column)) or None in values:
+        points = Counter(cell for cell, _ in self._cells(column))
+        is_counter = set(points) in (set(range(len(points))), set(range(1, len(points) + 1)))
+        if (is_counter and not is_listed(column)) or None in points:
             return False
-        points = Counter(row[column] for row in self._rows)
-        return self._starts([column]) == len(values) and min(points.values()) > 2
+        return self._starts([column]) >= len(points) > 1 and min(points.values()) > 2
