@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from runcard.errors import RuncardError
+from runcard.readers import find_all, read_source
 from runcard.readers.formats import (
     console,
     events,
@@ -75,6 +76,35 @@ def _notebook():
 
 def _read_yaml(path):
     return with_fields(run_of({}), read_yaml(path))
+
+
+def _as_completions(name):
+    """Their kind goes by the file's name, so it is read in a folder of its own."""
+
+    def read(path):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, name).write_bytes(path.read_bytes())
+            for source in find_all([Path(folder)]).sources:
+                read_source(source)
+
+    return read
+
+
+def _rollouts():
+    call = {"function": {"name": "add", "arguments": '{"a": 1}'}}
+    said = [{"role": "assistant", "thinking": "so", "content": "2", "tool_calls": [call]}]
+    return [
+        {"step": step, "split": "train", "prompt": "1+1?", "completion": said, "acc": 1, "reward": 0.5}
+        for step in (1, 1, 2, 3, 2, 3)
+    ]
+
+
+def _rollouts_as(method, **options):
+    import pandas as pd
+
+    saved = BytesIO()
+    getattr(pd.DataFrame(_rollouts()), method)(saved, **options)
+    return saved.getvalue()
 
 
 # By name: the format, or a function that reads a path, and a sound file to start from.
@@ -159,6 +189,27 @@ PARSERS = {
         lambda: (
             b"base: &b {lr: 1e-3, day: 2026-01-02}\n"
             b"ours:\n  <<: *b\n  size: !!python/tuple [1, *b]\nn: !!int 4\n"
+        ),
+    ),
+    "rollouts": (
+        _as_completions("rollouts.jsonl"),
+        lambda: _rollouts_as("to_json", orient="records", lines=True),
+    ),
+    "rollouts-csv": (_as_completions("rollouts.csv"), lambda: _rollouts_as("to_csv")),
+    "rollouts-parquet": (_as_completions("rollouts.parquet"), lambda: _rollouts_as("to_parquet")),
+    "trl": (
+        _as_completions("completions_00001.parquet"),
+        lambda: next((TRACES / "state/completions").iterdir()).read_bytes(),
+    ),
+    "swift": (
+        _as_completions("completions.jsonl"),
+        lambda: b'{"step": ["1", "1"], "prompt": ["p", "p"], "completion": ["a", "b"], "acc": [1, 0]}\n' * 2,
+    ),
+    "wandb-table": (
+        _as_completions("generations_1_ab.table.json"),
+        lambda: (
+            b'{"columns": ["step", "input_1", "output_1", "score_1"], '
+            b'"data": [[0, "p", "a", 1], [5, "p", "b", 0]]}'
         ),
     ),
     "pickle": (_read_pickle, lambda: _member(TRACES / "state/training_args.bin", "data.pkl")),

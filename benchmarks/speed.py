@@ -1,6 +1,6 @@
 """Time runcard beside a plain load and MultiQC, as whole processes. Prints the figures of docs/speed.md.
 
-python benchmarks/speed.py SCRATCH [CASE...]    Needs psutil, and 2.5 GB in SCRATCH. Linux or macOS.
+python benchmarks/speed.py SCRATCH [CASE...]    Needs psutil, and 8 GB in SCRATCH. Linux or macOS.
 """
 
 import base64
@@ -132,6 +132,25 @@ def checkpoints(scratch, out):
     )
 
 
+def completions(scratch, out):
+    """What a million completions add to the build of one run."""
+
+    def measured(make):
+        command = build(made(make, scratch), out)
+        return median(seconds(command) for _ in range(3)), peak_mib(command)
+
+    bare_seconds, bare_mib = measured(workloads.no_completions)
+    print(f"completions, none: {bare_seconds:.1f} s, {bare_mib:.0f} MiB", flush=True)
+    layouts = {
+        "Parquet": workloads.completions_as_parquet,
+        "JSON Lines": workloads.completions_as_lines,
+        "CSV": workloads.completions_as_csv,
+    }
+    for name, make in layouts.items():
+        taken, mib = measured(make)
+        print(f"completions, {name}: {taken - bare_seconds:+.1f} s, {mib - bare_mib:+.0f} MiB", flush=True)
+
+
 def watch(scratch, out):
     """The rebuild as the watcher times it, without the wait until its next look."""
     runs = made(workloads.sweep, scratch)
@@ -159,7 +178,9 @@ def browser(scratch, out):
     measure(scratch / "sweep.html")
 
 
-CASES = {case.__name__: case for case in (examples, sweep, large, long, checkpoints, watch, browser)}
+CASES = {
+    case.__name__: case for case in (examples, sweep, large, long, checkpoints, completions, watch, browser)
+}
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1]).resolve()

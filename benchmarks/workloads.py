@@ -1,5 +1,6 @@
 """Seeded folders of runs to time."""
 
+import csv
 import json
 import shutil
 
@@ -7,6 +8,7 @@ import numpy as np
 from synthetic import Draft, grpo
 
 SPIKE = 1000.0
+COMPLETION_STEPS = 1000
 
 
 def history(seed, steps, metrics):
@@ -54,6 +56,58 @@ def checkpoints(folder):
 
 def last_checkpoint(folder):
     write_state(folder / "run/checkpoint-20000", history(0, 20_000, 20))
+
+
+def no_completions(folder):
+    write_state(folder / "run", history(0, COMPLETION_STEPS, 20))
+
+
+def completion_batches():
+    """A million completions of 2 kB: at each step, 8 for each of 125 out of 5,000 prompts."""
+    draw = np.random.default_rng(0)
+    words = ["".join(draw.choice(list("etaoinshrdlu"), draw.integers(2, 9))) for _ in range(5000)]
+    words[:6] = ["the", "=", "12,", "so\n", '"x"', "\\boxed{4}"]
+    often = 1 / np.arange(3, len(words) + 3)
+    prose = " ".join(draw.choice(words, 4_000_000, p=often / often.sum()))
+    for step in range(1, COMPLETION_STEPS + 1):
+        prompts = draw.choice(5000, 125, replace=False).repeat(8) * 100
+        starts, lengths = draw.integers(len(prose) - 3000, size=1000), draw.integers(800, 2800, size=1000)
+        right = (draw.random(1000) < 0.3 + 0.4 * step / COMPLETION_STEPS).astype(float)
+        yield {
+            "step": [step] * 1000,
+            "prompt": [prose[start : start + 150] for start in prompts],
+            "completion": [prose[start : start + length] for start, length in zip(starts, lengths)],
+            "right": right.tolist(),
+            "style": draw.integers(2, size=1000).astype(float).tolist(),
+            "advantage": (right - right.reshape(-1, 8).mean(axis=1).repeat(8)).tolist(),
+        }
+
+
+def completions_as_parquet(folder):
+    import pyarrow.parquet
+
+    no_completions(folder)
+    (folder / "run/completions").mkdir()
+    for batch in completion_batches():
+        path = folder / f"run/completions/completions_{batch['step'][0]:05}.parquet"
+        pyarrow.parquet.write_table(pyarrow.table(batch), path)
+
+
+def completions_as_lines(folder):
+    no_completions(folder)
+    with (folder / "run/completions.jsonl").open("w") as file:
+        for batch in completion_batches():
+            file.writelines(json.dumps(dict(zip(batch, row))) + "\n" for row in zip(*batch.values()))
+
+
+def completions_as_csv(folder):
+    no_completions(folder)
+    with (folder / "run/completions.csv").open("w", newline="") as file:
+        table = csv.writer(file)
+        for batch in completion_batches():
+            if file.tell() == 0:
+                table.writerow(batch)
+            table.writerows(zip(*batch.values()))
 
 
 def made(make, scratch):

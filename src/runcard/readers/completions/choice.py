@@ -40,9 +40,12 @@ class _Candidate:
 def choose(files: Sequence[Path], log: Run, *, count_rows: bool = False) -> Choice:
     candidates: list[_Candidate] = []
     problem = _DAMAGED
-    for series in _grouped(files, names.series_name):
+    all_series = _grouped(files, names.series_name)
+    has_own_files = any(names.is_of_evaluation(series[0]) for series in all_series)
+    evaluated = [] if has_own_files else _evaluated_steps(log)
+    for series in all_series:
         try:
-            candidates += _candidates(_in_order(series), log, count_rows)
+            candidates += _candidates(_in_order(series), _functions(log), evaluated, count_rows)
         except (RuncardError, OSError) as error:
             problem = cause(error)
     if not candidates:
@@ -63,9 +66,11 @@ def choose(files: Sequence[Path], log: Run, *, count_rows: bool = False) -> Choi
     )
 
 
-def _candidates(files: list[Path], log: Run, count_rows: bool) -> list[_Candidate]:
+def _candidates(
+    files: list[Path], functions: tuple[str, ...], evaluated: list[int], count_rows: bool
+) -> list[_Candidate]:
     index = index_of(files, count_rows=count_rows)
-    is_evaluation = _from_evaluation(index.blocks, files, log)
+    is_evaluation = _from_evaluation(index.blocks, files, evaluated)
     processes = np.array([names.process_of(path) for path in files])[index.blocks["file"]]
     candidates = []
     for evaluation in (False, True):
@@ -75,7 +80,7 @@ def _candidates(files: list[Path], log: Run, count_rows: bool) -> list[_Candidat
         kept = [
             one_training(index.blocks[wanted & (processes == own)]) for own in np.unique(processes[wanted])
         ]
-        completions = SavedCompletions(files, np.concatenate(kept), _functions(log))
+        completions = SavedCompletions(files, np.concatenate(kept), functions)
         completions.is_evaluation = evaluation
         left_out = int(index.blocks["size"][wanted].sum()) - completions.count
         candidates.append(_Candidate(completions, _warnings(index.damaged, left_out)))
@@ -94,14 +99,14 @@ def _warnings(damaged: int, of_other_launches: int) -> list[str]:
     return warnings
 
 
-def _from_evaluation(blocks: Blocks, files: list[Path], log: Run) -> Blocks:
+def _from_evaluation(blocks: Blocks, files: list[Path], evaluated: list[int]) -> Blocks:
     if names.is_of_evaluation(files[0]) or _is_verl_validation(files[0]):
         return np.ones(len(blocks), bool)
     # TRL and ms-swift save an evaluation's completions after, or over, those of the same training step.
     steps = blocks["step"]
     is_last_of_step = np.diff(steps, append=-1) != 0
     is_logged_last = (blocks["is_logged_batch"] == 1) & is_last_of_step
-    marked: Blocks = (blocks["is_evaluation"] == 1) | (is_logged_last & np.isin(steps, _evaluated_steps(log)))
+    marked: Blocks = (blocks["is_evaluation"] == 1) | (is_logged_last & np.isin(steps, evaluated))
     return marked
 
 

@@ -22,7 +22,7 @@ _TEXTS = (
 _GROUPS_OF_TEXTS = ("completions", "responses", "generations", "outputs", "rollouts")
 _PROMPTS = (
     "prompt", "prompts", "prompt_text", "input", "inputs", "input_text", "question", "query", "problem",
-    "instruction", "opening",
+    "instruction", "opening", "messages",
 )  # fmt: skip
 _STEPS = ("global_step", "step", "train_step", "training_step", "gen_step", "steps", "iteration", "iter")
 _SPLITS = ("split", "mode", "phase", "stage")
@@ -75,6 +75,11 @@ class Layout:
     # One row holds all the completions of a prompt.
     is_grouped: bool
 
+    @property
+    def is_trainers(self) -> bool:
+        """TRL and ms-swift save a column for each function, but no total and no split."""
+        return self.step in ("step", None) and self.total in (None, "score") and self.split is None
+
 
 @lru_cache(maxsize=256)
 def layout_of(columns: tuple[str, ...]) -> Layout:
@@ -121,22 +126,24 @@ def marks_evaluation(column: str, cell: Any) -> bool:
 
 def prompt_of(row: Row) -> str:
     column = layout_of(tuple(row)).prompt
-    return text_of(row[column]) if column else ""
+    return text_of(row[column], as_prompt=True) if column else ""
 
 
 def completion_of(step: int, prompt: str, row: Row, functions: tuple[str, ...]) -> Completion:
     """`functions` are the reward functions that the run's log names."""
     layout = layout_of(tuple(row))
     text = text_of(row.get(layout.text or ""))
-    if layout.thought and isinstance(row[layout.thought], str) and row[layout.thought] not in text:
-        text = f"<think>{row[layout.thought]}</think>\n{text}"
+    thought = row.get(layout.thought or "")
+    # A column may also repeat the thought that was cut out of the text.
+    if thought and isinstance(thought, str) and "</think>" not in text:
+        text = f"<think>{thought}</think>\n{text}"
     rewards = _rewards(row, functions)
     # In TRL's tables, `score` may be one function among others.
     is_one_of_several = layout.total in rewards and len(rewards) > 1
     total = _number(row[layout.total]) if layout.total and not is_one_of_several else None
     advantage = _number(row[layout.advantage]) if layout.advantage else None
     cut_off = _is_cut_off(layout.ending, row[layout.ending]) if layout.ending else None
-    for name in [name for name in rewards if _plain(name) in ("total", "sum")]:
+    for name in [name for name in rewards if _undecorated(name) in ("total", "sum")]:
         total = rewards.pop(name)
     return Completion(step, prompt, text, rewards, advantage, total, cut_off)
 
@@ -168,16 +175,16 @@ def _reward_columns(columns: tuple[str, ...], functions: tuple[str, ...]) -> tup
     taken = (layout.text, layout.prompt, layout.step, layout.split, layout.advantage, layout.ending)
     others = [column for column in columns if column not in taken]
     parts = [column for column in others if _plain(column) not in _TOTALS]
-    undecorated = {_undecorated(column): column for column in parts if _may_be_reward(column, True)}
+    undecorated = {_undecorated(column): column for column in parts if _may_be_reward(column, among_rewards=True)}
     named = {}
     for function in functions:
         if column := function if function in others else undecorated.get(_undecorated(function)):
             named[column] = function
     if named:
         return tuple((column, named[column]) for column in columns if column in named)
-    # TRL and ms-swift save advantages, and no total: each function has a column of any name.
-    is_trainers = bool(layout.advantage) and not layout.total
-    likely = [column for column in parts if _may_be_reward(column, among_rewards=is_trainers)]
+    # Where advantages are saved and no total, the rewards must be among the other columns, under any name.
+    among_rewards = bool(layout.advantage) and not layout.total
+    likely = [column for column in parts if _may_be_reward(column, among_rewards)]
     return tuple((column, re.sub(r"^rewards?/", "", column)) for column in likely)
 
 
@@ -204,7 +211,8 @@ def _is_cut_off(column: str, cell: Any) -> bool | None:
 
 def _number(cell: Any) -> float | None:
     if isinstance(cell, str):
-        cell = _FLAGS.get(cell.lower(), cell_value(cell, "," if "," in cell and "." not in cell else "."))
+        decimal_mark = "," if cell.rfind(",") > cell.rfind(".") else "."
+        cell = _FLAGS.get(cell.lower(), cell_value(cell, decimal_mark))
     return float(cell) if isinstance(cell, int | float) and abs(cell) < _LARGEST_SCORE else None
 
 

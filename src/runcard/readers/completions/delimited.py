@@ -17,6 +17,7 @@ from runcard.readers.parsing.csv_table import csv
 
 _SEPARATORS = ",;\t|"
 _LINE = re.compile(rb"[^\r\n]*+[\r\n]*+")
+_MOST_TITLE_LINES = 10
 _HEAD_BYTES, _LONGEST_ROW = 256 * 1024, 8 * 1024**2
 
 
@@ -41,6 +42,8 @@ def scan(path: Path) -> Iterator[Stretch]:
     """By a pattern, since the `csv` module takes five times as long to find where rows end."""
     with path.open("rb") as file:
         header = _header(file)
+        if not header.names:
+            return
         split = layout_of(header.names).split or ""
         for start, stop, row in _matches(file, _row_pattern(header)):
             if row is None:
@@ -63,13 +66,18 @@ def read(path: Path, ranges: Sequence[range]) -> Iterator[list[Row]]:
 
 
 def _header(file: BinaryIO) -> _Header:
-    """Leaves the file at the first row."""
-    line = _first_line(file.read(_HEAD_BYTES), 0)
-    file.seek(len(line))
-    text = decode(line).strip("\r\n").replace("\0", "")
-    separator = max(_SEPARATORS, key=text.count)
-    names: list[str] = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
-    return _Header(tuple(name.strip() for name in names), separator)
+    """The first line that names a column of completions. Leaves the file at the row after it."""
+    size = 0
+    for line in file.read(_HEAD_BYTES).splitlines(keepends=True)[:_MOST_TITLE_LINES]:
+        size += len(line)
+        text = decode(line).strip("\r\n")
+        separator = max(_SEPARATORS, key=text.count)
+        cells: list[str] = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
+        names = tuple(cell.strip() for cell in cells)
+        if len(names) > 1 and layout_of(names).text:
+            file.seek(size)
+            return _Header(names, separator)
+    return _Header((), ",")
 
 
 def _rows(data: bytes, header: _Header) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from runcard.errors import RuncardError
 from runcard.metrics import role_of
 from runcard.metrics.roles import Role
 from runcard.readers.completions import delimited, lines, names, parquet, wandb_tables
-from runcard.readers.completions.columns import holds_text, layout_of
+from runcard.readers.completions.columns import holds_text, layout_of, step_of
 from runcard.readers.completions.table import Kind
 from runcard.readers.files import stamp
 
@@ -28,11 +28,8 @@ class Glance:
 
     columns: tuple[str, ...]
     has_steps: bool
-
-    @property
-    def may_be_log_too(self) -> bool:
-        """A log may have a sample in each row."""
-        return any(role_of(column.lower()) in _OF_THE_OPTIMISER for column in self.columns)
+    # A log may have a sample in each row.
+    may_be_log_too: bool = False
 
 
 def kind_of(path: PurePath) -> Kind | None:
@@ -45,7 +42,7 @@ def kind_of(path: PurePath) -> Kind | None:
 
 def is_fetched_unseen(path: PurePath) -> bool:
     """From an archive or a URL. The start of a Parquet file tells nothing."""
-    return names.is_trainers_own(path.name) or kind_of(path) is parquet.KIND
+    return kind_of(path) is parquet.KIND
 
 
 def glance(path: Path, named: PurePath | None = None) -> Glance | None:
@@ -63,13 +60,24 @@ def _glance(path: Path, named: PurePath, version: tuple[int, int] | None) -> Gla
     if kind is None or version is None or version[0] == 0:
         return None
     try:
-        row = next(filter(holds_text, kind.first_rows(path)), None)
+        rows = list(filter(holds_text, kind.first_rows(path)))
     except RuncardError:
         return Glance((), has_steps=True)  # The cause is given when it is read.
-    if row is None:
-        return Glance((), has_steps=True) if names.is_trainers_own(named.name) else None
-    if layout_of(tuple(row)).step:
-        return Glance(tuple(row), has_steps=True)
-    if not names.speaks_of_completions(named):
-        return None
-    return Glance(tuple(row), has_steps=names.step_in_name(named) is not None)
+    if not rows:
+        is_meant = names.is_meant_as_completions(named.name)
+        return Glance((), has_steps=True, may_be_log_too=True) if is_meant else None
+    columns = tuple(rows[0])
+    step = layout_of(columns).step
+    if step is None:
+        has_steps = names.step_in_name(named) is not None
+        return (
+            Glance(columns, has_steps, _is_of_optimiser(columns))
+            if names.speaks_of_completions(named)
+            else None
+        )
+    is_row_per_step = len({step_of(row.get(step)) for row in rows}) == len(rows)
+    return Glance(columns, has_steps=True, may_be_log_too=is_row_per_step or _is_of_optimiser(columns))
+
+
+def _is_of_optimiser(columns: tuple[str, ...]) -> bool:
+    return any(role_of(column.lower()) in _OF_THE_OPTIMISER for column in columns)

@@ -44,7 +44,7 @@ def scan(path: Path) -> Iterator[Stretch]:
                     step_of(first.get(layout.step or "")),
                     layout.split is not None and marks_evaluation(layout.split, first.get(layout.split)),
                     first.get(layout.prompt or ""),
-                    is_logged_batch=layout.advantage is not None and _is_by_column(fields, layout),
+                    is_logged_batch=isinstance(fields.get("step"), list) and layout.is_trainers,
                 )
 
 

@@ -1,5 +1,6 @@
 """Chat messages as plain text."""
 
+import ast
 import json
 import re
 from typing import Any
@@ -7,17 +8,22 @@ from typing import Any
 from runcard.readers.files import parse_json
 
 _SAVED_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+# As pandas and the `csv` module write a list of messages.
+_SAVED_AS_PYTHON = re.compile(r"\[\{'(role|content)': ")
 _THOUGHTS = ("reasoning_content", "thinking", "reasoning")
 _ASSISTANT = "assistant"
 
 
-def text_of(cell: Any) -> str:
-    """Each message stands after its role, but for the assistant's if that is the first."""
-    if isinstance(cell, str) and not _SAVED_AS_JSON.match(cell):
-        return cell
+def text_of(cell: Any, *, as_prompt: bool = False) -> str:
+    """Each message stands after its role, but for the assistant's if that is the first.
+
+    A column of prompts may hold whole chats, whose last answer is no part of the prompt.
+    """
     messages = _messages(cell)
     if messages is None:
         return _content(cell)
+    while as_prompt and len(messages) > 1 and messages[-1]["role"] == _ASSISTANT:
+        messages.pop()
     turns: list[str] = []
     for message in messages:
         role, said = message["role"], _said(message)
@@ -39,11 +45,13 @@ def _is_message(item: Any) -> bool:
 
 
 def _parsed(item: Any) -> Any:
-    if not isinstance(item, str) or not _SAVED_AS_JSON.match(item):
+    if not isinstance(item, str):
         return item
     try:
-        return parse_json(item)
-    except ValueError:
+        if _SAVED_AS_PYTHON.match(item):
+            return parse_json(json.dumps(ast.literal_eval(item)))
+        return parse_json(item) if _SAVED_AS_JSON.match(item) else item
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return item
 
 

@@ -24,9 +24,9 @@ _BARE_NUMBER = re.compile(r"(?:^|(?<=[-_]))(\d{1,15})$")
 _PROCESS = re.compile(r"(?<![a-z])(?:rank|proc|process|worker|gpu|shard)[-_]?(\d+)", re.I)
 
 
-def is_trainers_own(name: str) -> bool:
-    """Such a file is meant as completions, whatever it turns out to hold."""
-    return name == SWIFT_FILE or bool(TRL_FILE.fullmatch(name))
+def is_meant_as_completions(name: str) -> bool:
+    """Whatever the file turns out to hold."""
+    return name.lower().rpartition(".")[0] == "completions" or bool(TRL_FILE.fullmatch(name))
 
 
 def speaks_of_completions(path: PurePath) -> bool:

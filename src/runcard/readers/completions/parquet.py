@@ -39,7 +39,7 @@ def _stretches(file: Any, *, is_of_one_step: bool) -> Iterator[Stretch]:
     if is_of_one_step and layout.split is None:
         count = file.metadata.num_rows
         if count:
-            yield Stretch(0, count, count, is_logged_batch=layout.advantage is not None)
+            yield Stretch(0, count, count, is_logged_batch=True)
         return
     columns = [name for name in (layout.step, layout.split, layout.prompt) if name] or [layout.text]
     at = 0

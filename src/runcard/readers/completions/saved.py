@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,10 @@ class SavedCompletions(Completions):
     @property
     def count(self) -> int:
         return int(self._blocks["size"].sum())
+
+    @cached_property
+    def problem(self) -> str:
+        return "" if any(rows for _, rows in self._rows(self._blocks)) else "they are damaged"
 
     def at(self, step: int) -> list[Completion]:
         first, last = np.searchsorted(self._block_steps, [step, step + 1])

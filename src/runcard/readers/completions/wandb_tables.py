@@ -35,7 +35,7 @@ def scan(path: Path) -> Iterator[Stretch]:
     for (step, is_evaluation), together in groupby(rows, place):
         size = len(list(together))
         start, stop = stop, stop + size
-        is_logged_batch = layout.advantage is not None and size == len(rows)
+        is_logged_batch = layout.advantage is not None and layout.is_trainers and size == len(rows)
         prompt = rows[start].get(layout.prompt or "")
         yield Stretch(start, stop, size, step, is_evaluation, prompt, is_logged_batch)
 

@@ -17,6 +17,7 @@ from urllib.parse import unquote
 from runcard.errors import RuncardError, cause, missing_extra
 from runcard.readers import formats
 from runcard.readers.completions.kinds import glance, is_fetched_unseen, kind_of
+from runcard.readers.completions.names import speaks_of_completions
 from runcard.readers.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, read_text
 from runcard.readers.finding.configs import has_usual_name, worth_opening
 from runcard.readers.project import IMAGE_TYPES
@@ -139,7 +140,8 @@ def _is_log(path: PurePosixPath) -> bool:
 
 
 def _check_size(member: _Member) -> None:
-    if member.size > MAX_LOG_BYTES:
+    # Completions are never read whole.
+    if member.size > MAX_LOG_BYTES and not speaks_of_completions(member.path):
         raise RuncardError(f"{member.path} is larger than the limit of {MAX_LOG_BYTES // 1024**2:,} MiB")
 
 
