@@ -97,7 +97,11 @@ def test_faults_caused_in_the_real_trainer(name, verdict, finding):
     assert (run["verdict"], next(iter(grave), None)) == (verdict, finding)
 
 
-@pytest.mark.parametrize("rule", RULES)
+# These need more than curves, and have tests of their own.
+BEYOND_CURVES = {"repetition", "degenerate-text"}
+
+
+@pytest.mark.parametrize("rule", [rule for rule in RULES if rule not in BEYOND_CURVES])
 def test_each_rule_finds_and_places_its_planted_fault(rule):
     assert sum(finds(rule, seed, 200) for seed in range(10)) >= 9
 

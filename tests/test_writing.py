@@ -51,7 +51,9 @@ def section(folder, tmp_path):
 
 def rethinking(random, progress):
     late = random.random() < progress
-    return f"{prose(random)} {f'Wait, let me check step {random.integers(99)} again' if late else 'Done now'} {prose(random)}"
+    before = prose(random)
+    middle = f"Wait, let me check step {random.integers(99)} again" if late else "Done now"
+    return f"{before} {middle} {prose(random)}"
 
 
 def test_phrases_that_rose_and_fell_are_named_whole_with_their_shares(tmp_path):
