@@ -175,7 +175,9 @@ def _reward_columns(columns: tuple[str, ...], functions: tuple[str, ...]) -> tup
     taken = (layout.text, layout.prompt, layout.step, layout.split, layout.advantage, layout.ending)
     others = [column for column in columns if column not in taken]
     parts = [column for column in others if _plain(column) not in _TOTALS]
-    undecorated = {_undecorated(column): column for column in parts if _may_be_reward(column, among_rewards=True)}
+    undecorated = {
+        _undecorated(column): column for column in parts if _may_be_reward(column, among_rewards=True)
+    }
     named = {}
     for function in functions:
         if column := function if function in others else undecorated.get(_undecorated(function)):
