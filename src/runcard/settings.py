@@ -22,6 +22,7 @@ _TYPE_NAMES = {
     dict: "a table",
     list: "a list",
     float: "a number",
+    int: "a whole number",
 }
 
 
@@ -53,6 +54,33 @@ class Appearance:
 
 
 @dataclass(frozen=True)
+class ScoreFile:
+    """What the author says of the files of scores that match `pattern`. None leaves a thing as found."""
+
+    pattern: str
+    # Whose scores they are. An empty `run` undoes a guess.
+    run: str | None = None
+    step: int | None = None
+    name: str | None = None
+    benchmark: str | None = None
+    # The keys or columns that hold the score, the count, the list of items, and an item's outcome.
+    score: str | None = None
+    n: str | None = None
+    items: str | None = None
+    correct: str | None = None
+    direction: int | None = None
+
+
+@dataclass(frozen=True)
+class ScoreSettings:
+    # A pattern for a model's name or file. Empty if there is no base model; None leaves it to be found.
+    base: str | None = None
+    # Patterns for files, models or benchmarks that are left out.
+    ignored: tuple[str, ...] = ()
+    files: tuple[ScoreFile, ...] = ()
+
+
+@dataclass(frozen=True)
 class Settings:
     title: str | None = None
     headline: Headline = Headline()
@@ -74,6 +102,7 @@ class Settings:
     harmless_words: tuple[str, ...] = ()
     # None leaves it open: they are shown unless the report is anonymous.
     samples: bool | None = None
+    scores: ScoreSettings = ScoreSettings()
 
     def appearance_of(self, name: str) -> Appearance:
         """Where several patterns match, the later one wins."""
@@ -139,7 +168,7 @@ def parse_settings(text: str) -> Settings:
         document,
         "",
         "format title headline metrics findings baseline order hide_runs hide_metrics groups runs "
-        "anonymize samples compare experiments",
+        "anonymize samples compare experiments benchmarks",
     )
     anonymize = top.table("anonymize", "words allow")
     groups, runs, metrics = top.table("groups"), top.table("runs"), top.table("metrics")
@@ -173,18 +202,41 @@ def parse_settings(text: str) -> Settings:
         private_words=anonymize.words("words"),
         harmless_words=anonymize.words("allow"),
         samples=top.table("samples", "include").get("include", bool),
+        scores=_scores(top.table("benchmarks", "base ignore files")),
     )
 
 
-def _headline(table: _Table) -> Headline:
+def _scores(table: _Table) -> ScoreSettings:
+    files = table.table("files")
+    described = tuple(_score_file(files, pattern) for pattern in files.values)
+    return ScoreSettings(table.get("base", str), table.words("ignore"), described)
+
+
+def _score_file(files: _Table, pattern: str) -> ScoreFile:
+    texts = ("run", "name", "benchmark", "score", "n", "items", "correct")
+    table = files.table(pattern, " ".join((*texts, "step", "direction")))
+    return ScoreFile(
+        pattern,
+        step=table.get("step", int),
+        direction=_direction(table),
+        **{key: table.get(key, str) for key in texts},
+    )
+
+
+def _direction(table: _Table) -> int | None:
     direction = table.get("direction", str, "").lower()
     if direction and direction not in _DIRECTIONS:
-        raise settings_error(f"headline.direction must be 'higher' or 'lower', not '{direction}'.")
+        raise settings_error(f"{table.path}direction must be 'higher' or 'lower', not '{direction}'.")
+    return _DIRECTIONS.get(direction)
+
+
+def _headline(table: _Table) -> Headline:
+    direction = _direction(table)
     if table.values and "metric" not in table.values:
         raise settings_error("[headline] needs a `metric`.")
     if table.get("min_change", float, 0) < 0:
         raise settings_error("headline.min_change must not be negative.")
-    return Headline(table.get("metric", str), _DIRECTIONS.get(direction), table.get("min_change", float))
+    return Headline(table.get("metric", str), direction, table.get("min_change", float))
 
 
 def _point(table: _Table) -> Point:
