@@ -1,0 +1,1 @@
+"""Benchmark scores: which files hold them, and what they say."""
