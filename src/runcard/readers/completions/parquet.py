@@ -19,14 +19,14 @@ class Damaged(RuncardError):
 
 
 def first_rows(path: Path) -> list[Row]:
-    with _opened(path) as file:
+    with opened(path) as file:
         batch = next(file.iter_batches(1, columns=_columns(file)), None)
         return batch.to_pylist() if batch else []
 
 
 def scan(path: Path) -> Iterator[Stretch]:
     try:
-        with _opened(path) as file:
+        with opened(path) as file:
             yield from _stretches(file, is_of_one_step=bool(TRL_FILE.fullmatch(path.name)))
     except Damaged:
         yield Stretch(0, 0)
@@ -51,7 +51,7 @@ def _stretches(file: Any, *, is_of_one_step: bool) -> Iterator[Stretch]:
 
 
 def read(path: Path, ranges: Sequence[range]) -> Iterator[list[Row]]:
-    with _opened(path) as file:
+    with opened(path) as file:
         batches = _batches(file, ranges)
         start, stop, batch = 0, 0, None
         for span in ranges:
@@ -83,7 +83,7 @@ def _columns(file: Any) -> list[str]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def opened(path: Path) -> Iterator[Any]:
     if not find_spec("pyarrow"):
         raise missing_extra("reading Parquet", "pyarrow")
     import pyarrow
