@@ -6,6 +6,7 @@ python benchmarks/fuzz.py SECONDS [PARSER...]
 import json
 import random
 import re
+import shutil
 import sys
 import tempfile
 import time
@@ -35,9 +36,11 @@ from runcard.readers.formats.format import Format
 from runcard.readers.parsing.inert_pickle import read_object
 from runcard.readers.parsing.safe_yaml import read_yaml
 from runcard.readers.rows.columns import run_of
+from runcard.readers.scores import tools
 from runcard.readers.settings.fields import with_fields
 
 TRACES = Path(__file__).parent.parent / "tests/fixtures/traces"
+TOOLS = TRACES.parent / "scores/tools"
 _PIECES = [
     *(bytes([byte]) for byte in b"\0\xff\n\r\"',;:{}[]-.|"),
     *b"NaN inf null None true 1e999 -1 0 99999999999999999999999 \\ud800 1,5 step epoch 1e400%".split(),
@@ -105,6 +108,18 @@ def _rollouts_as(method, **options):
     saved = BytesIO()
     getattr(pd.DataFrame(_rollouts()), method)(saved, **options)
     return saved.getvalue()
+
+
+def _of_tool(pattern, result=None):
+    """One file among those that a tool wrote. `result` is the file to read, if that is another."""
+
+    def read(path):
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(shutil.copytree(TOOLS, scratch, dirs_exist_ok=True))
+            next(folder.glob(pattern)).write_bytes(path.read_bytes())
+            tools.read(next(folder.glob(result or pattern)), "")
+
+    return read, lambda: next(TOOLS.glob(pattern)).read_bytes()
 
 
 # By name: the format, or a function that reads a path, and a sound file to start from.
@@ -212,6 +227,14 @@ PARSERS = {
             b'"data": [[0, "p", "a", 1], [5, "p", "b", 0]]}'
         ),
     ),
+    "lm-eval": _of_tool("lm-eval/*/results_*"),
+    "lm-eval-samples": _of_tool("lm-eval/*/samples_echo_*", "lm-eval/*/results_*"),
+    "inspect": _of_tool("inspect/*.json"),
+    "inspect-archive": _of_tool("inspect/*.eval"),
+    "lighteval": _of_tool("lighteval/results/*/*/*.json"),
+    "evalscope": _of_tool("evalscope/*/reports/*/*.json"),
+    "evalscope-reviews": _of_tool("evalscope/*/reviews/*/*easy.jsonl", "evalscope/*/reports/*/*.json"),
+    "evalscope-config": _of_tool("evalscope/*/configs/*", "evalscope/*/reports/*/*.json"),
     "pickle": (_read_pickle, lambda: _member(TRACES / "state/training_args.bin", "data.pkl")),
 }
 

@@ -16,7 +16,7 @@ from runcard.readers.scores.items import QuestionsOnDisk, items_of
 from runcard.readers.scores.tools import fields, measures
 from runcard.readers.scores.tools.fields import count, mapping, mappings, number, sequence, text
 from runcard.readers.scores.tools.outcomes import as_group, json_rows, numbered, outcome_of, with_items
-from runcard.scores import Score
+from runcard.scores import Questions, Score
 
 _DATASET = re.compile(r'"dataset_name"\s*:')
 _OWN_KEY = re.compile(r'"(?:macro_score|dataset_pretty_name)"\s*:')
@@ -30,7 +30,7 @@ _ROUNDING = 1.6e-4
 class _Reviews:
     """Those of one subset, a sample at a time."""
 
-    path: Path
+    questions: Questions
     names: list[str]
     values: list[Any]
 
@@ -90,7 +90,8 @@ def read(path: Path, source: str, report: dict[str, Any]) -> list[Score]:
     private = fields.private_of(subject, [value for config in configs for value in config.values()])
     folder = _output_folder(path)
     time = _TIME.fullmatch(folder.name) if folder else None
-    reviews = _reviews(path, dataset)
+    is_shuffled = _agreed(configs, "dataset_args", dataset, "shuffle")
+    reviews = _reviews(path, dataset, order=str(_agreed(configs, "seed")) if is_shuffled else "")
     metrics = [metric for metric in mappings(report.get("metrics")) if _is_scored(metric)]
     primary = report.get("primary_metric_identity")
     named = [metric for metric in metrics if primary and metric.get("identity") == primary]
@@ -191,7 +192,7 @@ def _with_subsets(
         own = reviews.get(name)
         if own and len(own.names) == subset.get("num"):
             outcomes = [_outcome(value, metric) for value in own.values]
-            items = items_of(own.names, outcomes, QuestionsOnDisk(partial(_questions, own.path)))
+            items = items_of(own.names, outcomes, own.questions)
             # The reviews tell samples from items, even where the config is missing.
             reviewed = with_items(replace(part, n=None), items, _ROUNDING)
             part = part if reviewed.items is None else reviewed
@@ -200,24 +201,25 @@ def _with_subsets(
     return [total, *parts] if len(parts) > 1 else [total]
 
 
-def _reviews(path: Path, dataset: str) -> dict[str, _Reviews]:
+def _reviews(path: Path, dataset: str, order: str) -> dict[str, _Reviews]:
     found = {}
     for subset, file in _review_files(path, dataset).items():
         with suppress(RuncardError, OSError):
             rows = list(json_rows(file))
-            found[subset] = _Reviews(file, _names(file, rows), [_value(row) for row in rows])
+            questions = QuestionsOnDisk(partial(_questions, file, order))
+            found[subset] = _Reviews(questions, _names(file, rows, order), [_value(row) for row in rows])
     return found
 
 
-def _names(path: Path, rows: Sequence[dict[str, Any]]) -> list[str]:
-    """The samples of one item share a group."""
+def _names(path: Path, rows: Sequence[dict[str, Any]], order: str) -> list[str]:
+    """The samples of one item share a group. Its id is a position, which holds only in one order of items."""
     names = []
     for row in rows:
         sample = mapping(row.get("sample_score"))
         ids = [each for each in (sample.get("group_id"), sample.get("sample_id")) if each is not None]
         if not ids:
             return numbered(f"{path.stem}\0{each.get('raw_input')}" for each in rows)
-        names.append(f"{path.stem}\0{ids[0]}")
+        names.append(f"{path.stem}\0{order}\0{ids[0]}")
     return names
 
 
@@ -235,7 +237,7 @@ def _outcome(value: Any, metric: dict[str, Any]) -> float:
     return outcome_of(value.get(name, value.get("acc") if name == "accuracy" else None))
 
 
-def _questions(path: Path) -> tuple[list[str], list[str]]:
+def _questions(path: Path, order: str) -> tuple[list[str], list[str]]:
     rows = list(json_rows(path))
     questions = []
     for place, row in enumerate(rows):
@@ -243,4 +245,4 @@ def _questions(path: Path) -> tuple[list[str], list[str]]:
         asked = row.get("input") or row.get("messages") or raw.get("question") or raw.get("problem") or ""
         question = text_of(asked, as_prompt=True).removeprefix("**User**:").strip()
         questions.append(question or f"{path.stem} {row.get('index', place)}")
-    return _names(path, rows), questions
+    return _names(path, rows, order), questions

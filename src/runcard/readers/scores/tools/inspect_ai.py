@@ -175,8 +175,10 @@ def _epochs(spec: dict[str, Any]) -> int:
 
 def _size(spec: dict[str, Any], results: dict[str, Any], entry: dict[str, Any]) -> int | None:
     """The size of the data set would ignore a limit."""
-    if "scored_samples" in entry:
-        return count(entry["scored_samples"])
+    if scored := count(entry.get("scored_samples")):
+        # Where epochs are not combined, each of them counts as a scored sample.
+        total = count(results.get("total_samples"))
+        return min(scored, math.ceil(total / _epochs(spec))) if total else scored
     completed = count(results.get("completed_samples"))
     return completed // _epochs(spec) if completed and completed % _epochs(spec) == 0 else None
 
@@ -203,7 +205,8 @@ def _subject(spec: dict[str, Any]) -> Subject:
         model = model.partition("/")[2]
     if provider == "vllm" and ":" in model:
         parent, _, adapter = model.partition(":")
-        return fields.subject_of(adapter, parent)
+        adapter, _, revision = adapter.partition("@")
+        return fields.subject_of(adapter, parent, revision)
     return fields.subject_of(arguments.get("model_path") or model or provider, "", arguments.get("revision"))
 
 
