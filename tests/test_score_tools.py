@@ -93,6 +93,18 @@ def test_lookalikes_are_left_to_other_readers(name, head):
     assert not tools.is_companion(PurePath(name))
 
 
+@pytest.mark.parametrize("pattern", [LM_EVAL, LIGHTEVAL, EVALSCOPE])
+def test_a_result_saved_again_with_sorted_keys_is_read_alike(file, pattern):
+    def found():
+        return {name: (score.metric, score.value, score.n) for name, score in main_scores(path).items()}
+
+    path = file(pattern)
+    expected = found()
+    path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True))
+    assert tools.is_result(path, path.read_text()[:2000])
+    assert found() == expected
+
+
 @pytest.mark.parametrize("pattern", RESULTS)
 def test_no_key_or_address_gets_into_a_score(file, pattern):
     changed(file(INSPECT_JSON), lambda log: log["eval"].update(model_args={"api_key": "not-a-real-key"}))

@@ -15,7 +15,7 @@ from runcard.readers.scores.tools.fields import count, mapping, mappings, number
 from runcard.readers.scores.tools.outcomes import as_group, counted, numbered, outcome_of, with_items
 from runcard.scores import Items, Score
 
-_OPENING = re.compile(r'\s*\{\s*"config_general"\s*:\s*\{')
+_OWN_KEY = re.compile(r'"(?:config_general|config_tasks|summary_general)"\s*:\s*\{')
 _DETAILS = re.compile(rf"details_(.+)_{fields.STAMP}\.parquet")
 # "suite|task|shots", or later "task|shots". The key "all", a mean of unlike things, does not match.
 _TASK = re.compile(r"(?:[^|]*\|)?(?P<name>[^|]+)\|(?P<shots>\d+)")
@@ -24,7 +24,7 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def recognises(head: str) -> bool:
-    return bool(_OPENING.match(head))
+    return bool(_OWN_KEY.search(head))
 
 
 def is_companion(path: PurePath) -> bool:

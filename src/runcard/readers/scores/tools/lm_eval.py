@@ -45,7 +45,9 @@ class _File:
 
 
 def recognises(head: str) -> bool:
-    return bool(_OPENING.match(head) and _METRIC_KEY.search(head))
+    # Saved again with sorted keys, the file begins with its settings.
+    is_sorted = '"bootstrap_iters"' in head and '"model_args"' in head
+    return is_sorted or bool(_OPENING.match(head) and _METRIC_KEY.search(head))
 
 
 def is_companion(path: PurePath) -> bool:
