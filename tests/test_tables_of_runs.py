@@ -141,7 +141,6 @@ RESULTS = {
     "run_name,state,best_eval_reward\na,finished,0.7\nb,crashed,0.1\n": "run",
     "model,step,loss\na,100,0.7\nb,100,0.1\nc,40,0.3\n": "run",
     "lr,epoch,val_loss\n0.1,10,0.7\n0.01,10,0.5\n": "run",
-    "model,step,benchmark,accuracy\na,1,x,0.7\na,1,y,0.1\na,2,x,0.8\na,2,y,0.2\n": "benchmark",
     "checkpoint,step,eval_reward\nbest,17,0.7\nlast,20,0.6\n": "checkpoint",
 }
 

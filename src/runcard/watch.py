@@ -5,7 +5,7 @@ from pathlib import Path
 from time import monotonic, sleep
 
 from runcard.errors import RuncardError
-from runcard.readers import files_behind, find_all, fingerprint, stamp
+from runcard.readers import files_behind, find_all, fingerprint, score_stamps, stamp
 from runcard.readers.project import read_settings
 from runcard.settings import REPORT_FILE, SETTINGS_FILE
 
@@ -30,10 +30,12 @@ def _state(roots: Sequence[Path]) -> object:
     own = [stamp(root / name) for root in roots for name in (SETTINGS_FILE, REPORT_FILE)]
     try:
         found = find_all(roots)
-        chosen = [root / file for root in roots for file in read_settings(roots).configs.values() if file]
+        settings = read_settings(roots)
+        scores = score_stamps(found, roots, settings.scores)
     except RuncardError as error:
         return own, str(error)
+    chosen = [root / file for root in roots for file in settings.configs.values() if file]
     files = [config.path for config in found.configs]
     files += [file for config in chosen for file in files_behind(config, roots)]
     configs = [(file, stamp(file)) for file in files]
-    return own, configs, [fingerprint(source) for source in found.sources]
+    return own, configs, scores, [fingerprint(source) for source in found.sources]

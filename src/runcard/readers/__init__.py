@@ -9,26 +9,42 @@ from runcard.naming import natural_order
 from runcard.readers import reading
 from runcard.readers.files import stamp
 from runcard.readers.finding.discovery import Found, find_sources
+from runcard.readers.scores import tools
+from runcard.readers.scores.reading import files_of_scores, read_scores
+from runcard.readers.scores.recognising import Candidate, Holds
 from runcard.readers.settings.config_files import files_behind
 from runcard.readers.settings.configs import ConfigFile, configured, with_files_beside
 from runcard.readers.settings.sidecars import NAMES
 from runcard.readers.source import Source
+from runcard.settings import ScoreSettings
 
-__all__ = ["Source", "configured", "files_behind", "find_all", "fingerprint", "read_source", "stamp"]
+__all__ = [
+    "Source",
+    "configured",
+    "files_behind",
+    "find_all",
+    "fingerprint",
+    "read_scores",
+    "read_source",
+    "score_stamps",
+    "stamp",
+]
 
 
 def find_all(roots: Sequence[Path]) -> Found:
-    """In order of name. A run or a config that lies under several roots counts once."""
+    """In order of name. A run or a file that lies under several roots counts once."""
     sources: dict[str, Source] = {}
     skipped: list[Skipped] = []
     configs: dict[str, ConfigFile] = {}
+    scores: dict[str, Candidate] = {}
     for found in map(find_sources, roots):
         for source in sorted(found.sources, key=lambda source: natural_order(source.name)):
             first = source.logs[0].path if source.logs else source.completions[0]
             sources.setdefault(os.path.realpath(first), source)
         skipped += found.skipped
         configs |= {os.path.realpath(config.path): config for config in found.configs}
-    return Found(list(sources.values()), skipped, list(configs.values()))
+        scores = {os.path.realpath(file.path): file for file in found.scores} | scores
+    return Found(list(sources.values()), skipped, list(configs.values()), list(scores.values()))
 
 
 def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
@@ -53,3 +69,13 @@ def fingerprint(source: Source) -> object:
         files += files_behind(config, [source.root])
     files += source.completions
     return source, [stamp(file) for file in files]
+
+
+def score_stamps(found: Found, roots: Sequence[Path], settings: ScoreSettings) -> object:
+    """Changes whenever a file of scores does."""
+    files: list[Path] = []
+    for file in files_of_scores(found, roots, settings):
+        files.append(file.path)
+        if file.holds is Holds.TOOLS_RESULT:
+            files += tools.companions(file.path)
+    return [(file, stamp(file)) for file in files]

@@ -13,8 +13,11 @@ from runcard.readers.completions.names import SWIFT_FILE, TRL_FOLDER
 from runcard.readers.files import stamp
 from runcard.readers.finding.configs import LOG_FOLDERS, has_config_suffix, with_configs_beside, worth_opening
 from runcard.readers.finding.owners import with_completions_shared_out
+from runcard.readers.finding.score_logs import logs_among
 from runcard.readers.finding.walking import walk
 from runcard.readers.joining.checkpoints import CHECKPOINT
+from runcard.readers.scores import tools
+from runcard.readers.scores.recognising import Candidate, Holds, outranks_completions, place_of, what_it_holds
 from runcard.readers.settings import sidecars
 from runcard.readers.settings.configs import ConfigFile
 from runcard.readers.source import Log, Source, relative
@@ -32,34 +35,64 @@ class Found:
     skipped: list[Skipped]
     # Those that lie with no run.
     configs: list[ConfigFile] = field(default_factory=list)
+    scores: list[Candidate] = field(default_factory=list)
+
+
+@dataclass
+class _Files:
+    """A folder's files, by what they hold."""
+
+    root: Path
+    logs: list[Log] = field(default_factory=list)
+    completions: list[Path] = field(default_factory=list)
+    scores: list[Candidate] = field(default_factory=list)
+    # Files of scores that a format would take for logs.
+    score_tables: list[Log] = field(default_factory=list)
+    others: list[Path] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def add(self, file: Path) -> None:
+        if tools.is_companion(file):
+            return
+        known = formats.by_name(file)
+        seen = None if known else glance(file)
+        place = place_of(file, self.root)
+        holds = what_it_holds(file, place)
+        if seen and not outranks_completions(holds, seen, place):
+            self.completions.append(file)
+            holds = None
+        may_be_log = file.name not in _NEVER_LOGS and (seen is None or seen.may_be_log_too)
+        if may_be_log and holds not in (Holds.TOOLS_RESULT, Holds.ITEMS):
+            known = known or formats.by_content(file)
+        if holds and not (known and holds is Holds.UNCERTAIN):
+            self.scores.append(Candidate(self.root, file, holds))
+        if known:
+            is_of_scores = holds not in (None, Holds.UNCERTAIN, Holds.SCORES_AND_REWARDS)
+            (self.score_tables if is_of_scores else self.logs).append(Log(file, known))
+        elif has_config_suffix(file) and holds in (None, Holds.UNCERTAIN):
+            self.others.append(file)
 
 
 def find_sources(root: Path) -> Found:
     if stamp(root) is None:
         raise RuncardError(f"{root} does not exist, or may not be read.")
     if root.is_file():
-        return Found(*_named_file(root))
+        return _named_file(root)
     if not root.is_dir():
         raise RuncardError(f"{root} is not a file or folder.")
-    skipped: list[Skipped] = []
+    files = _Files(root)
+    for file in walk(root, files.skipped):
+        try:
+            files.add(file)
+        except OSError as error:
+            files.skipped.append(Skipped(relative(file, root), cause(error)))
     by_folder: LogsByPlace = defaultdict(list)
     loose: list[Log] = []
-    completions: list[Path] = []
-    others: list[Path] = []
-    for file in walk(root, skipped):
-        try:
-            if known := formats.by_name(file):
-                by_folder[_run_folder(Log(file, known), root)].append(Log(file, known))
-                continue
-            if seen := glance(file):
-                completions.append(file)
-            may_be_log = file.name not in _NEVER_LOGS and (seen is None or seen.may_be_log_too)
-            if may_be_log and (known := formats.by_content(file)):
-                loose.append(Log(file, known))
-            elif has_config_suffix(file):
-                others.append(file)
-        except OSError as error:
-            skipped.append(Skipped(relative(file, root), cause(error)))
+    for log in files.logs + logs_among(files.score_tables, files.logs, root):
+        if formats.by_name(log.path):
+            by_folder[_run_folder(log, root)].append(log)
+        else:
+            loose.append(log)
     _fold_log_folders(by_folder)
     by_file: LogsByPlace = defaultdict(list)
     for log in loose:
@@ -72,9 +105,9 @@ def find_sources(root: Path) -> Found:
         [Source(root, _name(folder, root), tuple(logs), folder, folder) for folder, logs in by_folder.items()]
     )
     sources += [_loose_source(place, logs, root) for place, logs in by_file.items()]
-    sources = with_configs_beside(sources, others)
-    sources = with_completions_shared_out(sources, completions, root, lambda place: _name(place, root))
-    return Found(sources, skipped, _configs_apart(others, sources, root))
+    sources = with_configs_beside(sources, files.others)
+    sources = with_completions_shared_out(sources, files.completions, root, lambda place: _name(place, root))
+    return Found(sources, files.skipped, _configs_apart(files.others, sources, root), files.scores)
 
 
 def _configs_apart(files: list[Path], sources: list[Source], root: Path) -> list[ConfigFile]:
@@ -136,7 +169,28 @@ def _run_file(log: Log) -> Path:
     return log.format.shared_place(log.path) if log.format.shared_place else log.path
 
 
-def _named_file(file: Path) -> tuple[list[Source], list[Skipped]]:
+def _named_file(file: Path) -> Found:
+    folder, place = file.parent, place_of(file, file.parent)
+    try:
+        holds, seen = what_it_holds(file, place, is_named=True), glance(file)
+    except OSError as error:
+        return Found([], [Skipped(printable(file.name), cause(error))])
+    if holds is None or (seen and not outranks_completions(holds, seen, place)):
+        return Found(*_named_log(file))
+    scores = [Candidate(folder, file, holds, is_named=True)]
+    known = formats.by_name(file) or formats.by_content(file)
+    if known and holds is Holds.UNCERTAIN:
+        return Found(*_named_log(file))
+    if (
+        known
+        and holds in (Holds.SCORES, Holds.SCORES_AND_REWARDS)
+        and logs_among([Log(file, known)], [], folder)
+    ):
+        return Found(*_named_log(file), scores=scores)
+    return Found([], [], scores=scores)
+
+
+def _named_log(file: Path) -> tuple[list[Source], list[Skipped]]:
     folder = file.parent
     if known := formats.by_name(file):
         source = Source(folder, _name(folder, folder), (Log(file, known),), file, folder)

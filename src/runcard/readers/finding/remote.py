@@ -1,11 +1,11 @@
-"""Runs in an archive or at an fsspec URL. Only their logs and settings are copied here."""
+"""Runs in an archive or at an fsspec URL. Only their logs, scores and settings are copied here."""
 
 import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
@@ -15,12 +15,15 @@ from typing import IO, Any
 from urllib.parse import unquote
 
 from runcard.errors import RuncardError, cause, missing_extra
+from runcard.naming import matches_any
 from runcard.readers import formats
 from runcard.readers.completions.kinds import glance, is_fetched_unseen, kind_of
 from runcard.readers.completions.names import speaks_of_completions
 from runcard.readers.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, read_text
 from runcard.readers.finding.configs import has_usual_name, worth_opening
-from runcard.readers.project import IMAGE_TYPES
+from runcard.readers.project import IMAGE_TYPES, read_settings
+from runcard.readers.scores import tools
+from runcard.readers.scores.recognising import SUFFIXES, what_it_holds
 from runcard.readers.settings import sidecars
 from runcard.readers.settings.config_files import MAX_CONFIG_BYTES
 from runcard.settings import MANIFEST, REPORT_FILE, SETTINGS_FILE
@@ -155,6 +158,7 @@ def _copy(members: list[_Member], root: Path) -> None:
         if _is_log(m.path)
         or m.path in configs
         or stores.intersection(m.path.parents)
+        or (tools.is_companion(m.path) and m.size <= MAX_LOG_BYTES)
         or _looks_like_log(m, root)
     ]
     if sum(member.size for member in wanted) > MAX_COPIED_BYTES:
@@ -162,12 +166,32 @@ def _copy(members: list[_Member], root: Path) -> None:
     for member in wanted:
         _check_size(member)
         _write(member, root / member.path, member.size)
+    _copy_described(members, root)
     reports = [read_text(root / m.path, MAX_SIDECAR_BYTES) for m in wanted if m.path.name == REPORT_FILE]
     prose = unquote("".join(reports))
     for member in members:
         is_image = member.path.suffix.lower() in IMAGE_TYPES and member.size <= MAX_SIDECAR_BYTES
         if is_image and member.path.name in prose:
             _write(member, root / member.path, member.size)
+
+
+def _copy_described(members: list[_Member], root: Path) -> None:
+    """Files of scores that only `runcard.toml` makes known."""
+    described = []
+    for folder in (member.path.parent for member in members if member.path.name == SETTINGS_FILE):
+        # Its faults are reported when the copy is read.
+        with suppress(RuncardError):
+            patterns = [file.pattern for file in read_settings([root / folder]).scores.files]
+            inside = (
+                m for m in members if m.path.is_relative_to(folder) and m.path.suffix.lower() in SUFFIXES
+            )
+            described += [m for m in inside if matches_any(str(m.path.relative_to(folder)), patterns)]
+    missing = [member for member in described if not (root / member.path).exists()]
+    if sum(member.size for member in missing) > MAX_COPIED_BYTES:
+        raise RuncardError(f"its scores unpack to more than the limit of {MAX_COPIED_BYTES // 1024**3} GiB")
+    for member in missing:
+        _check_size(member)
+        _write(member, root / member.path, member.size)
 
 
 def _store_folders(members: list[_Member]) -> set[PurePosixPath]:
@@ -181,12 +205,15 @@ def _store_folders(members: list[_Member]) -> set[PurePosixPath]:
 
 def _looks_like_log(member: _Member, root: Path) -> bool:
     """Judged by its start, so that a data set is not fetched whole."""
-    if not formats.with_suffix(member.path.suffix) and not kind_of(member.path):
+    suffix = member.path.suffix.lower()
+    if not formats.with_suffix(suffix) and not kind_of(member.path) and suffix not in SUFFIXES:
         return False
     with TemporaryDirectory(dir=root.parent) as folder:
         sample = Path(folder, f"sample{member.path.suffix}")
         _write(member, sample, min(member.size, _CHUNK))
-        return bool(glance(sample, member.path) or formats.by_content(sample))
+        if glance(sample, member.path) or formats.by_content(sample):
+            return True
+        return member.size <= MAX_LOG_BYTES and bool(what_it_holds(sample, root.name / member.path))
 
 
 def _write(member: _Member, target: Path, size: int) -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from runcard.errors import RuncardError
-from runcard.metrics import is_known
+from runcard.metrics import is_known, role_of
+from runcard.metrics.roles import Role
 from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_text, unpaste
 from runcard.readers.formats.format import Format
@@ -22,6 +23,7 @@ from runcard.wording import counted
 
 _PROGRESS = ("percentage", "elapsed_time", "remaining_time", "total_steps", "max_steps")
 _FEW_PLANS = 2
+_NAMED_LIST = re.compile(r'\s*\{\s*"(?!log_history")[^"\n]*"\s*:\s*\[\s*\{')
 _SAMPLE_KEYS = {"prompt", "completion", "messages", "input", "output", "response"}
 
 
@@ -71,6 +73,8 @@ def _rows(text: str, most: int | None = None) -> tuple[Rows, list[int]]:
     """The rows, and the numbers of the lines that began like one but were not."""
     if re.match(r"\s*\[\s*\{", text):
         return _listed_rows(text, most)
+    if _NAMED_LIST.match(text) and (named := _rows_of_named_runs(text, most)):
+        return named, []
     rows, broken = [], []
     for number, line in enumerate(islice(io.StringIO(text, newline=None), most), 1):
         line = (line if line.startswith("{") else unpaste(line)).strip().rstrip(",")
@@ -100,6 +104,21 @@ def _listed_rows(text: str, most: int | None) -> tuple[Rows, list[int]]:
         listed = listed[:-1]
         broken.append(text.count("\n") + 1)
     return [plain_row(_without_nulls(row)) for row in listed[:most] if isinstance(row, dict)], broken
+
+
+def _rows_of_named_runs(text: str, most: int | None) -> Rows:
+    """An object with a list of rows under each run's name, or under `train` and `eval`."""
+    try:
+        lists = parse_json(text, partial=most is not None)
+    except ValueError:
+        return []
+    if not all(isinstance(own, list) and all(isinstance(row, dict) for row in own) for own in lists.values()):
+        return []
+    column = "split" if "train" in lists else "run"
+    names = {name: {column: name} if len(lists) > 1 else {} for name in lists}
+    rows = [names[name] | plain_row(_without_nulls(row)) for name, own in lists.items() for row in own[:most]]
+    # Scores by checkpoint are kept like this too.
+    return rows if any(role_of(key) in (Role.LOSS, Role.REWARD) for key in set().union(*rows)) else []
 
 
 def _without_nulls(row: dict[str, Any]) -> dict[str, Any]:

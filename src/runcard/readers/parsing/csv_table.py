@@ -49,6 +49,16 @@ class Header:
 
 def find_header(text: str, will_do: Callable[[list[str]], bool]) -> Header | None:
     """The first line that splits into columns of which one is a step, or else a metric, or that `will_do`."""
+    tables = possible_headers(text)
+    for fits in (_has_axis, _has_metric, will_do):
+        for header in tables:
+            if fits(header.names):
+                return header
+    return None
+
+
+def possible_headers(text: str) -> list[Header]:
+    """The opening lines that split into several columns."""
     lines = re.split(r"\r\n|\r|\n", text[:_HEADER_WITHIN], maxsplit=_MOST_TITLE_LINES)[:_MOST_TITLE_LINES]
     found = []
     for number, line in enumerate(lines):
@@ -61,12 +71,7 @@ def find_header(text: str, will_do: Callable[[list[str]], bool]) -> Header | Non
             continue
         separator = max(splits, key=lambda mark: len(splits[mark]))
         found.append(Header(number, separator, _spelled([name.strip() for name in splits[separator]])))
-    tables = [header for header in found if sum(map(bool, header.names)) > 1]
-    for fits in (_has_axis, _has_metric, will_do):
-        for header in tables:
-            if fits(header.names):
-                return header
-    return None
+    return [header for header in found if sum(map(bool, header.names)) > 1]
 
 
 def _has_metric(names: list[str]) -> bool:
@@ -111,7 +116,7 @@ def read_table(text: str, header: Header) -> tuple[list[dict[str, Any]], list[st
     check_metric_count(len(names) // 4)
     if twice := next((name for at, name in enumerate(names) if name and name in names[:at]), None):
         raise RuncardError(f"two columns are called '{twice}'")
-    lines, warnings = _lines(text, header)
+    lines, warnings = lines_under(text, header)
     commas = any("," in cell for _, cells in lines for cell in cells)
     mark = decimal_mark((line, cell) for line, cells in lines for cell in cells) if commas else "."
     rows = [
@@ -134,7 +139,7 @@ def _refuse_points_in_steps(names: list[str], lines: list[Line]) -> None:
                 )
 
 
-def _lines(text: str, header: Header) -> tuple[list[Line], list[str]]:
+def lines_under(text: str, header: Header) -> tuple[list[Line], list[str]]:
     stream = io.StringIO(text, newline=None)
     for _ in range(header.line + 1):
         stream.readline()

@@ -1,0 +1,1 @@
+"""Files of scores that people write with code of their own."""

@@ -1,0 +1,132 @@
+"""Tell a file of scores from a log, a config, a data set or saved completions, by its path and its start."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+from pathlib import Path, PurePath
+
+from runcard.errors import RuncardError
+from runcard.readers.completions.kinds import Glance
+from runcard.readers.files import read_ends, stamp
+from runcard.readers.finding.configs import may_be_config
+from runcard.readers.scores import tools
+from runcard.readers.scores.benchmarks import benchmark_in_path
+from runcard.readers.scores.own import documents, keys
+from runcard.readers.scores.own.entries import Entry, entries_of
+from runcard.readers.scores.own.origin import Origin
+from runcard.readers.scores.own.scoring import NoScores, scores_of
+from runcard.readers.scores.own.values import first_name
+
+SUFFIXES = (*documents.SUFFIXES, ".eval")
+_START_BYTES = 16 * 1024
+# For a file whose first item is longer than that.
+_LONG_START_BYTES = 1024**2
+_NEVER_SCORES = re.compile(
+    r"trainer_state\.json|trainer_log\.jsonl|wandb-.*|.*\.table\.json|(tokenizer|vocab|added_tokens)\.json"
+    r"|.*\.index\.json|special_tokens_map\.json|package(-lock)?\.json"
+)
+_KEY = re.compile(r'"([^"\\\n]{1,60})"\s*:\s*["\[{]?\s*(?:[\d"{]|true|false)')
+_TELLING_KEYS = {*keys.MARK, *keys.NUMBER_RIGHT, "metric", "benchmark"}
+
+
+class Holds(Enum):
+    TOOLS_RESULT = auto()
+    ITEMS = auto()
+    SCORES = auto()
+    # Its rewards by step are a curve too.
+    SCORES_AND_REWARDS = auto()
+    # Only all of it can tell, and it may be a log instead.
+    UNCERTAIN = auto()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A file that may hold scores."""
+
+    root: Path
+    path: Path
+    holds: Holds
+    is_named: bool = False
+
+
+def place_of(path: Path, root: Path) -> PurePath:
+    return PurePath(_folder_name(root.absolute()), *path.parts[len(root.parts) :])
+
+
+@lru_cache(maxsize=64)
+def _folder_name(root: Path) -> str:
+    return root.resolve().name or "runs"
+
+
+def what_it_holds(path: Path, place: PurePath, *, is_named: bool = False) -> Holds | None:
+    """`path` may be a copy of the file's start. `place` is as in `Origin`."""
+    if place.suffix.lower() not in SUFFIXES or _NEVER_SCORES.fullmatch(place.name):
+        return None
+    return _what_it_holds(path.absolute(), place, is_named, stamp(path))
+
+
+@lru_cache(maxsize=16_384)
+def _what_it_holds(
+    path: Path, place: PurePath, is_named: bool, version: tuple[int, int] | None
+) -> Holds | None:
+    if version is None:
+        return None
+    head, tail = read_ends(path, _START_BYTES)
+    if tools.is_result(place, head):
+        return Holds.TOOLS_RESULT
+    if place.suffix.lower() not in documents.SUFFIXES:
+        return None
+    if may_be_config(PurePath(*place.parts[1:])) and not is_named:
+        return None
+    origin = Origin(path, place, is_asked_for=is_named)
+    is_table = place.suffix.lower() in documents.TABLE_SUFFIXES
+    goes_on = version[0] > _START_BYTES
+    is_likely = origin.speaks_of_results or is_named
+    if not (is_table or _has_telling_key(head) or (goes_on and (is_likely or _has_telling_key(tail)))):
+        return None
+    try:
+        start = documents.start_of(head, place.suffix, goes_on=goes_on)
+        if goes_on and _lacks_a_whole_row(start) and (is_likely or not is_table):
+            longer = read_ends(path, _LONG_START_BYTES)[0]
+            start = documents.start_of(longer, place.suffix, goes_on=version[0] > _LONG_START_BYTES)
+        entries = entries_of(start, origin)
+        if scores_of(entries, origin, ""):
+            return _kind_of(entries)
+    except NoScores:
+        return Holds.UNCERTAIN
+    except RuncardError:
+        return Holds.UNCERTAIN if is_likely or origin.benchmark else None
+    # An object's score may stand after a long list of answers.
+    if goes_on and isinstance(start, dict) and not origin.speaks_of_data:
+        return Holds.UNCERTAIN if is_likely or _has_telling_key(tail) else None
+    return Holds.UNCERTAIN if start is None and is_likely else None
+
+
+def _kind_of(entries: list[Entry]) -> Holds:
+    if any(entry.marks for entry in entries):
+        return Holds.ITEMS
+    rewarded = [entry for entry in entries if entry.beside_training]
+    steps = {first_name(entry.context, (*keys.STEP, "epoch")) for entry in rewarded}
+    return Holds.SCORES_AND_REWARDS if len(steps) > 1 else Holds.SCORES
+
+
+def _has_telling_key(text: str) -> bool:
+    found = map(keys.spelled, set(_KEY.findall(text)))
+    return any(key in _TELLING_KEYS or keys.heading_of(key) for key in found)
+
+
+def _lacks_a_whole_row(start: object) -> bool:
+    return isinstance(start, list) and len(start) < 2
+
+
+def outranks_completions(holds: Holds | None, seen: Glance, place: PurePath) -> bool:
+    """Answers that were marked on a benchmark have text too, but no steps of training."""
+    if holds is not Holds.ITEMS:
+        return holds is Holds.TOOLS_RESULT
+    columns = set(map(keys.spelled, seen.columns))
+    if any(map(keys.is_of_training, columns)):
+        return False
+    if "benchmark" in columns or benchmark_in_path(PurePath(place.name)):
+        return "benchmark" in columns or columns.isdisjoint(keys.STEP)
+    return not seen.has_steps and Origin(Path(), place).speaks_of_results
