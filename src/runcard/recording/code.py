@@ -65,7 +65,9 @@ def _source(definition: Any) -> str:
     try:
         source = textwrap.dedent(inspect.getsource(definition))
     except (OSError, TypeError):
-        return ""
+        # In a notebook, only the methods of a class can be traced to their source.
+        members = vars(definition).values() if inspect.isclass(definition) else []
+        return "\n".join(map(_source, filter(inspect.isfunction, members)))
     try:
         return ast.unparse(ast.parse(source))
     except SyntaxError:  # The line of a lambda need not be a whole statement.
