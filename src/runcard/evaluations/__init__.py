@@ -1,0 +1,1 @@
+"""Whose each benchmark score is, and which scores are alike."""
