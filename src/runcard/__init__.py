@@ -38,8 +38,9 @@ def build(
     `out` is a folder, or one self-contained file if it ends in `.html`.
     """
     from runcard import pipeline
+    from runcard.examination import Job
     from runcard.readers.finding.remote import local_roots
 
     with local_roots([fspath(path)]) as roots:
-        pipeline.build(pipeline.Job(roots, title, anonymize), Path(out))
+        pipeline.build(Job(roots, title, anonymize), Path(out))
     return pipeline.front_page(Path(out))

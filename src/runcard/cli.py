@@ -58,9 +58,10 @@ def build(
 ) -> None:
     """Write the report."""
     from runcard import pipeline
+    from runcard.examination import Job
     from runcard.watch import changes
 
-    job = pipeline.Job(_roots(context, paths), title, anonymize, _progress)
+    job = Job(_roots(context, paths), title, anonymize, _progress)
 
     def build_once() -> "Report":
         report = pipeline.build(job, out)
@@ -90,8 +91,9 @@ def export(
 ) -> None:
     """Write figures, tables, LaTeX macros and the data for a paper."""
     from runcard import pipeline
+    from runcard.examination import Job
 
-    job = pipeline.Job(_roots(context, paths), anonymize=anonymize, progress=_progress)
+    job = Job(_roots(context, paths), anonymize=anonymize, progress=_progress)
     _finish(pipeline.export(job, out, width.value), "Exports of", out)
 
 
@@ -105,13 +107,14 @@ def init(
 ) -> None:
     """Write a runcard.toml and a report.md that fit the runs. Overwrites nothing."""
     from runcard import output, pipeline, starters
+    from runcard.examination import Job
 
     if not folder.is_dir():
         raise RuncardError(f"{folder} is not a folder.")
     if pages:
         files = starters.workflow_file(folder, source)
     else:
-        files = starters.starter_files(folder, pipeline.examine(pipeline.Job([folder], progress=_progress)))
+        files = starters.starter_files(folder, pipeline.examine(Job([folder], progress=_progress)))
     for path, text in files.items():
         typer.echo(f"Wrote {path}" if output.write_new(path, text) else f"Kept {path}, which exists")
 
@@ -127,11 +130,12 @@ def check(
 ) -> None:
     """Say what happened in each run, without writing a report."""
     from runcard import pipeline
+    from runcard.examination import Job
     from runcard.findings.rule import Severity
     from runcard.pages.document import summary_json
     from runcard.pages.terminal import terminal_text
 
-    report = pipeline.examine(pipeline.Job(_roots(context, paths), progress=_progress))
+    report = pipeline.examine(Job(_roots(context, paths), progress=_progress))
     _warn(report)
     width = min(shutil.get_terminal_size().columns, 110)
     typer.echo(summary_json(report) if as_json else terminal_text(report, width), nl=False)
@@ -167,7 +171,10 @@ def _roots(context: typer.Context, paths: list[str]) -> list[Path]:
 def _finish(report: "Report", what: str, where: Path) -> None:
     _warn(report)
     count = len(report.entries)
-    typer.echo(f"{what} {count} {plural('run', count)}: {where}")
+    read = [f"{count} {plural('run', count)}"] if count else []
+    if files := len(report.benchmarks.shown_sources):
+        read.append(f"{files} {plural('file', files)} of scores")
+    typer.echo(f"{what} {listed(read) or '0 runs'}: {where}")
 
 
 def _warn(report: "Report") -> None:

@@ -16,5 +16,8 @@ class Style:
     dash: Dash = DASHES[0]
 
 
+BASE_STYLE = Style("#8a8a8a", DASHES[2])
+
+
 def nth_style(position: int) -> Style:
     return Style(PALETTE[position % len(PALETTE)], DASHES[position % len(DASHES)])

@@ -1,11 +1,12 @@
 """Everything that is known about a folder of runs, ready to be shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from runcard.analysis.groups import Difference
 from runcard.analysis.levels import Level
 from runcard.analysis.summary import Summary
+from runcard.boards import Benchmarks, ScoreRanking
 from runcard.findings.account import Account
 from runcard.findings.diagnosis import Diagnosis
 from runcard.findings.rule import Severity
@@ -226,6 +227,8 @@ class Experiment:
     at_equal_budget: Ranking | None = None
     # Why the first is not on the headline metric, if so.
     why_this_metric: str = ""
+    # Where its groups have benchmark scores, the conclusion rests on these.
+    by_scores: ScoreRanking | None = None
 
     @property
     def entries(self) -> list[Entry]:
@@ -260,6 +263,7 @@ class Report:
     warnings: tuple[str, ...] = ()
     # Files that look like results and are no training logs.
     unused: tuple[Skipped, ...] = ()
+    benchmarks: Benchmarks = field(default_factory=Benchmarks)
 
     @property
     def groups(self) -> list[Group]:

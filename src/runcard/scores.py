@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from runcard.model import Floats
 
 ItemKeys = NDArray[np.uint64]
+# Two files of one benchmark may differ in a few items that failed to run.
+SAME_ITEMS = 0.98
 
 
 class Scale(Enum):
@@ -88,3 +90,15 @@ class Score:
     time: str = ""
     # Words that could identify the author. They are never shown.
     private: frozenset[str] = field(default=frozenset(), repr=False)
+
+    def is_like(self, other: Score) -> bool:
+        """Whether nothing shows that the two were measured in different ways."""
+        if (self.benchmark, self.metric) != (other.benchmark, other.metric):
+            return False
+        if (self.scale == Scale.OTHER) != (other.scale == Scale.OTHER):
+            return False
+        if self.n and other.n and min(self.n, other.n) < SAME_ITEMS * max(self.n, other.n):
+            return False
+        # That no limit is stated means that there was none.
+        stated_by_both = {"limit"} | (self.protocol.keys() & other.protocol.keys())
+        return all(self.protocol.get(key) == other.protocol.get(key) for key in stated_by_both)

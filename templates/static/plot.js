@@ -1,4 +1,4 @@
-// A chart that is not over training time: a forest plot, or a result against a setting.
+// A chart that carries its own rows: a forest plot, a result against a setting, or scores by step.
 
 class Plot extends Chart {
   constructor(...parts) {
@@ -7,7 +7,7 @@ class Plot extends Chart {
     this.host.addEventListener("pointermove", (event) => {
       const point = event.target.__data__?.datum;
       tooltip.hidden = true;
-      if (point?.text) showTooltip(event, element("div", "", point.label, element("b", "", point.text)));
+      if (point?.text) showTooltip(event, element("b", "", point.at ?? ""), element("div", "", point.label, element("b", "", point.text)));
       highlight(this.board, point?.text ? point.label : null);
     });
     this.host.addEventListener("pointerleave", () => {
@@ -26,7 +26,10 @@ class Plot extends Chart {
   csvRows() {
     const { kind, slots, data } = this.figure.plot;
     if (kind === "forest") {
-      return [["group", "difference", "low", "high"], ...data.points.map((p) => [p.label, p.x, p.low, p.high])];
+      return [["group", slots["@xTitle"], "low", "high"], ...data.points.map((p) => [p.label, p.x, p.low, p.high])];
+    }
+    if (kind === "steps") {
+      return [["model", "step", slots["@yTitle"], "low", "high"], ...data.points.map((p) => [p.label, p.x, p.y, p.low, p.high])];
     }
     return [["run", slots["@xTitle"], slots["@yTitle"]], ...data.points.map((p) => [p.label, p.x, p.y])];
   }

@@ -18,6 +18,7 @@ from runcard.naming import matches_any
 from runcard.settings import Assignment, Headline
 
 if TYPE_CHECKING:
+    from runcard.analysis.scores.course import Course
     from runcard.analysis.text.writing import Writing
 
 
@@ -58,6 +59,8 @@ class Summary:
     weights: dict[str, float | None]
     # From the saved completions, if there are any.
     writing: "Writing | None" = None
+    # On each benchmark on which it has scores.
+    courses: "tuple[Course, ...]" = ()
 
     @property
     def headline_is_evaluation(self) -> bool:

@@ -58,6 +58,9 @@ def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Sec
     with suppress(OSError, KeyError):
         words.add(getpass.getuser())
     words = words.union(*(entry.run.private for entry in report.entries))
+    scores = [each.score for each in report.benchmarks.evaluations]
+    words = words.union(*(score.private for score in scores))
+    words |= identifying_words({text for s in scores for text in (s.subject.model, s.subject.parent)})
     shown = {entry.run.name for entry in report.entries} | {group.name for group in report.groups}
     names = {e.original_name for e in report.entries} | {g.original_name for g in report.groups}
     return Secrets(

@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 
 from runcard.authored.blocks import Block, FigureBlock, FindingsBlock, TableBlock
 from runcard.authored.lookup import find_groups, find_metric, find_one, names_in, tasks_of, terms_of
+from runcard.authored.scores import find_board, means_benchmarks, score_figure
+from runcard.boards import Board
 from runcard.charts.figures import Figure
 from runcard.charts.overlays import overlay
 from runcard.charts.ranking_figures import forest
 from runcard.charts.run_figures import finding_spans
 from runcard.comparison.experiments import experiment_on
 from runcard.comparison.kinship import shared_metrics
-from runcard.comparison.table import results_table, runs_table
+from runcard.comparison.scores.table import board_table
+from runcard.comparison.table import Table, results_table, runs_table
 from runcard.errors import RuncardError, suggest
 from runcard.metrics import Meaning
 from runcard.palette import DASHES, nth_style
@@ -20,7 +23,7 @@ from runcard.results import Experiment, Group, Report
 from runcard.wording import listed
 
 _OPTIONS = {
-    "chart": "runs caption id width",
+    "chart": "runs caption id width x",
     "differences": "runs caption id width at",
     "table": "runs caption id at",
     "findings": "",
@@ -70,26 +73,44 @@ def block_of(directive: Directive, report: Report, number: int) -> Block:
     name = options.get("id", f"{'table' if directive.verb == 'table' else 'figure'}-{number}")
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,60}", name):
         raise RuncardError(f"the id '{name}' may hold only small letters, digits and hyphens.")
-    groups = find_groups(report, names_in(options.get("runs", "")))
     metrics, caption = names_in(",".join(directive.words)), options.get("caption", "")
     if directive.verb == "table":
-        entries = [member for group in groups for member in group.members]
-        ranked = metrics or (len(tasks_of(report, groups)) == 1 and len(entries) > 1)
-        table = (
-            results_table(_experiment(report, groups, metrics, options.get("at")))
-            if ranked
-            else runs_table(entries)
-        )
+        table = _table(report, metrics, options)
         return TableBlock(name, replace(table, caption=f"{caption} {table.caption}".strip()), number)
     if options.get("width", "full") not in WIDTHS:
         raise RuncardError(f"width must be {listed(WIDTHS).replace(' and ', ' or ')}.")
-    figure = (
-        _chart(report, groups, metrics)
-        if directive.verb == "chart"
-        else _differences(report, groups, metrics, options.get("at"))
-    )
+    figure = _figure(report, directive.verb, metrics, options)
     numbered = replace(figure, id=f"ref-{name}", number=number, caption=f"{caption} {figure.caption}".strip())
     return FigureBlock(name, numbered, options.get("width"))
+
+
+def _table(report: Report, metrics: list[str], options: dict[str, str]) -> Table:
+    if means_benchmarks(report, metrics):
+        return board_table(_board(report, metrics, options), report.groups)
+    groups = find_groups(report, names_in(options.get("runs", "")))
+    entries = [member for group in groups for member in group.members]
+    if metrics or (len(tasks_of(report, groups)) == 1 and len(entries) > 1):
+        return results_table(_experiment(report, groups, metrics, options.get("at")))
+    return runs_table(entries)
+
+
+def _figure(report: Report, verb: str, metrics: list[str], options: dict[str, str]) -> Figure:
+    if means_benchmarks(report, metrics):
+        return score_figure(_board(report, metrics, options), verb, options.get("x"))
+    groups = find_groups(report, names_in(options.get("runs", "")))
+    if verb == "differences":
+        return _differences(report, groups, metrics, options.get("at"))
+    if options.get("x", "step") != "step":
+        raise RuncardError("x must be step.")
+    return _chart(report, groups, metrics)
+
+
+def _board(report: Report, names: list[str], options: dict[str, str]) -> Board:
+    if "at" in options:
+        raise RuncardError(
+            "at= does not go with benchmarks, which are shown at each model's last checkpoint."
+        )
+    return find_board(report, names, names_in(options.get("runs", "")))
 
 
 def _chart(report: Report, groups: list[Group], names: list[str]) -> Figure:

@@ -5,6 +5,7 @@ from operator import attrgetter
 import numpy as np
 
 from runcard.authored.lookup import find_metric, find_one, tasks_of, terms_of
+from runcard.authored.scores import means_benchmarks, score_value
 from runcard.comparison.experiments import experiment_on
 from runcard.errors import RuncardError, suggest
 from runcard.metrics import Meaning
@@ -22,6 +23,8 @@ _FACTS = ("n", "steps", "verdict", "name")
 def value_text(report: Report, words: list[str], digits: int, at: str | None) -> str:
     if len(words) not in (2, 3):
         raise RuncardError("write {{ value RUN METRIC STATISTIC }}, or {{ value RUN FACT }}.")
+    if len(words) == 3 and means_benchmarks(report, words[1:2]):
+        return score_value(report, *words)
     group = find_one(report, words[0])
     if len(words) == 2:
         return _fact(group, words[1])

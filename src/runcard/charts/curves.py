@@ -52,7 +52,7 @@ def metric_curve(series: Series, meaning: Meaning, most_points: int) -> Curve:
 
 def headline_curves(by_run: Mapping[str, Curve | None]) -> CurveSet:
     """All in one set, so that the overview need not load every run's."""
-    most_points = max(_OVERVIEW_POINTS // len(by_run), _FEWEST_POINTS_PER_HEADLINE)
+    most_points = max(_OVERVIEW_POINTS // max(len(by_run), 1), _FEWEST_POINTS_PER_HEADLINE)
     thinned = {}
     for run_id, curve in by_run.items():
         if curve:

@@ -1,6 +1,6 @@
 """What a chart shows, as references to sets of curves. Pages and exports draw the same figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from runcard.palette import DASHES, Dash
@@ -30,12 +30,16 @@ class Span:
 
 @dataclass(frozen=True)
 class Plot:
-    """A chart that is not over training time. It is small, so it carries its own rows."""
+    """A chart that is small, so it carries its own rows."""
 
     kind: str
     slots: dict[str, str]
     data: dict[str, list[dict[str, Any]]]
     height: int | None = None
+
+
+def forest_height(rows: int) -> int:
+    return max(70 + 26 * rows, 120)
 
 
 @dataclass(frozen=True)
@@ -52,3 +56,5 @@ class Figure:
     x_title: str = "Step"
     # Its number in the author's text.
     number: int | None = None
+    # Names and their colours, for a plot whose marks have no labels.
+    legend: dict[str, str] = field(default_factory=dict)

@@ -1,6 +1,6 @@
 """Figures of a ranking: differences from the baseline, and the result against a setting."""
 
-from runcard.charts.figures import Figure, Plot
+from runcard.charts.figures import Figure, Plot, forest_height
 from runcard.charts.run_figures import y_title
 from runcard.comparison.labels import level_text, measure, setting_text
 from runcard.results import Experiment, Ranking, Varied
@@ -35,9 +35,7 @@ def forest(ranking: Ranking, figure_id: str) -> Figure | None:
         y_title="",
         lines=(),
         caption="95% intervals. One that crosses zero leaves the sign of the difference open.",
-        plot=Plot(
-            "forest", slots, {"points": rows, "zero": [{"x": 0}]}, height=max(70 + 26 * len(rows), 120)
-        ),
+        plot=Plot("forest", slots, {"points": rows, "zero": [{"x": 0}]}, forest_height(len(rows))),
     )
 
 

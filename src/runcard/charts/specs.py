@@ -44,6 +44,8 @@ def fill(spec: Any, slots: dict[str, Any]) -> Any:
 def spec_of(kind: str) -> Spec:
     if kind == "forest":
         return _forest_spec()
+    if kind == "steps":
+        return _steps_spec()
     family, _, scale = kind.partition("-")
     return _curve_spec(log=scale == "log") if family == "curve" else _dots_spec(scale)
 
@@ -155,11 +157,34 @@ def _dots_spec(scale: str) -> Spec:
 
 @cache
 def _forest_spec() -> Spec:
-    along: dict[str, Any] = {"scale": alt.Scale(padding=10), "axis": _axis("@xTitle", 5, grid=False)}
+    along: dict[str, Any] = {
+        "scale": alt.Scale(zero=False, padding=10),
+        "axis": _axis("@xTitle", 5, grid=False),
+    }
     y = alt.Y("label:N", sort=None, axis=alt.Axis(title=None, labelLimit=150))
     colour = alt.Color("colour:N", scale=None)
     return _layered(
         _data("zero").mark_rule(color="#8a9099", strokeDash=[3, 3]).encode(alt.X("x:Q", **along)),
         _data("points").mark_rule(strokeWidth=2).encode(alt.X("low:Q", **along), y, colour, x2="high:Q"),
         _data("points").mark_point(filled=True, size=70, opacity=1).encode(alt.X("x:Q", **along), y, colour),
+    )
+
+
+@cache
+def _steps_spec() -> Spec:
+    """Scores over training, with error bars."""
+    x = alt.X("x:Q", scale=alt.Scale(nice=False), axis=_axis("@xTitle", 6, grid=False))
+    upward: dict[str, Any] = {
+        "scale": alt.Scale(zero=False, padding=6),
+        "axis": _axis("@yTitle", 4, grid=True),
+    }
+    y, colour = alt.Y("y:Q", **upward), alt.Color("colour:N", scale=None)
+    return _layered(
+        _data("ends").mark_rule(opacity=0).encode(x),
+        _data("base").mark_rule(color="#8a9099", strokeDash=[3, 3]).encode(y),
+        _data("points")
+        .mark_rule(strokeWidth=1.5, opacity=0.45)
+        .encode(x, alt.Y("low:Q", **upward), colour, y2="high:Q"),
+        _data("points").mark_line(strokeWidth=1.8).encode(x, y, colour, detail="label:N"),
+        _data("points").mark_point(filled=True, size=50, opacity=1).encode(x, y, colour),
     )

@@ -31,6 +31,8 @@ def standalone(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
         spec, data = fill(spec_of(figure.plot.kind), dict(figure.plot.slots)), figure.plot.data
         if figure.plot.kind == "forest":
             height = _FOREST_ROW_HEIGHT * (len(data["points"]) + 0.5)
+        if figure.legend:
+            _add_legend(spec["layer"], figure.legend)
     else:
         traces = [Trace(_printed(trace.line), trace.curve) for trace in traces]
         slots = curve_slots(traces, figure.x_title, figure.y_title)
@@ -53,6 +55,15 @@ def standalone(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
     }
 
 
+def _add_legend(layers: list[Spec], colours: dict[str, str]) -> None:
+    """The page has its legend in HTML. Paper may be grey, so the shapes differ too."""
+    by_label = {"field": "label", "type": "nominal"}
+    colour = by_label | {"scale": {"domain": list(colours), "range": list(colours.values())}}
+    for encoding in (layer["encoding"] for layer in layers if "color" in layer["encoding"]):
+        encoding["color"] = colour | {"legend": {"symbolSize": 30}}
+    layers[-1]["encoding"]["shape"] = by_label | {"scale": {"domain": list(colours)}}
+
+
 def _printed(line: Line) -> Line:
     return replace(line, colour="black") if line.colour == INK else line
 
@@ -71,7 +82,8 @@ def _drop_legend(encoding: dict[str, Any]) -> None:
 
 
 def _config(on_screen: dict[str, Any], figure: Figure, width: float, height: float) -> dict[str, Any]:
-    longest_label = max((len(line.label) for line in figure.lines if not line.faint), default=0)
+    labels = [*(line.label for line in figure.lines if not line.faint), *figure.legend]
+    longest_label = max(map(len, labels), default=0)
     entry_width = longest_label * _LETTER_WIDTH + _LEGEND_SYMBOL_WIDTH
     axis = {"gridWidth": 0.5, "tickSize": 3, "titleLimit": max(height, _LEAST_TITLE_LENGTH)}
     legend = {

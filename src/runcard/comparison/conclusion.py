@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 
+from runcard.boards import ScoreRanking
 from runcard.comparison.finishing import extent, fate_of, is_even
 from runcard.comparison.labels import Names, level_text, measure, metric_name, sole_setting
+from runcard.comparison.scores.sentences import lead_by_scores
 from runcard.point import Where
 from runcard.results import Experiment, Lead, Ranking, Standing
 from runcard.wording import code_span, counted, listed, number, spelled
@@ -18,6 +20,7 @@ _INFORMATIVE = (
     Lead.WITHIN_NOISE,
     Lead.NEGLIGIBLE,
 )
+_A_LEAD = (Lead.CLEAR, Lead.FAR_BEYOND_NOISE, Lead.BEYOND_NOISE)
 _AFTER_THE_GAP = {
     Lead.CLEAR: ". That lead is larger than the seeds' scatter explains.",
     Lead.FAR_BEYOND_NOISE: " (far beyond the curves' noise, from single seeds).",
@@ -30,15 +33,40 @@ _AFTER_THE_GAP = {
 
 def conclusion(experiment: Experiment) -> str:
     names = Names(experiment)
-    sentences = [
-        _claim(experiment, names),
-        _head_start(experiment, names),
-        _budgets(experiment, names),
-        _second_opinion(experiment, names),
-        _missing_seeds(experiment.rankings[0], names),
-        *_fates(experiment, names),
-    ]
-    return " ".join(filter(None, sentences))
+    if experiment.by_scores:
+        sentences = _by_scores(experiment, experiment.by_scores, names)
+    else:
+        sentences = [
+            _claim(experiment, names),
+            _head_start(experiment, names),
+            _budgets(experiment, names),
+            _second_opinion(experiment, names),
+            _missing_seeds(experiment.rankings[0], names),
+        ]
+    return " ".join(filter(None, [*sentences, *_fates(experiment, names)]))
+
+
+def _by_scores(experiment: Experiment, scores: ScoreRanking, names: Names) -> list[str]:
+    models = {model.group_id: model for model in scores.means}
+    sentences = [lead_by_scores(scores, lambda model: names.plain(model.name))]
+    steps = sorted({step for model in scores.means if (step := model.cells[scores.columns[0]].step)})
+    if steps and not is_even((steps[0], steps[-1])):
+        sentences.append(f"They were evaluated after {steps[0]:,} to {steps[-1]:,} steps.")
+    curves = experiment.rankings[0]
+    if curves.lead in (*_A_LEAD, Lead.IN_DOUBT) and len(curves.placed) > 1:
+        first, second = curves.placed[:2]
+        levels = f"{level_text(first.mean, curves)} against {level_text(second.mean, curves)}"
+        ahead = f"{names.plain(first.group.name)} has the best {measure(curves)} ({levels})"
+        model = models.get(first.group.id)
+        if model is None:
+            sentences.append(f"By the training curves, {ahead}, but it has no such scores.")
+        elif model is not scores.first and model not in scores.level_with_first:
+            sentences.append(f"The training curves disagree: {ahead}.")
+        elif scores.level_with_first:
+            sentences.append(f"In training, {ahead}, which the scores do not bear out.")
+    if unscored := [names.plain(group.name) for group in experiment.groups if group.id not in models]:
+        sentences.append(f"The scores leave out {listed(unscored, _MOST_NAMED)}.")
+    return sentences
 
 
 def _claim(experiment: Experiment, names: Names) -> str:

@@ -51,7 +51,8 @@ def sole_setting(experiment: Experiment) -> Varied | None:
 
 def _names_its_groups(setting: Varied) -> bool:
     values = setting.by_group.values()
-    if any(value == UNSET or isinstance(value, bool) for value in values):
+    # A list, such as "1.0, 0.5", cannot stand in a sentence either.
+    if any(value == UNSET or isinstance(value, bool) or ", " in str(value) for value in values):
         return False
     return setting.origin != Origin.NAME or not any(isinstance(value, str) for value in values)
 

@@ -150,7 +150,7 @@ def hidden_runs(runs: Sequence[Run], settings: Settings, in_use: set[str]) -> li
     hidden = [name for name in hidden if name not in in_use]
     if len(hidden) == len(names):
         hidden = [run.name for run in runs if not _has_shown_copy(run, settings)]
-    if len(hidden) == len(names):
+    if names and len(hidden) == len(names):
         raise settings_error("hide_runs hides every run.")
     return hidden
 

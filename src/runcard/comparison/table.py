@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from runcard.comparison.labels import level_text, setting_text
 from runcard.comparison.sentences import method
+from runcard.palette import Style
 from runcard.results import Entry, Experiment, Group, Ranking, Standing, Varied
 from runcard.wording import listed, number
 
@@ -14,10 +15,14 @@ _MOST_SETTING_COLUMNS, _MOST_SETTINGS_NAMED = 4, 30
 
 @dataclass(frozen=True)
 class Row:
-    group: Group
+    group: Group | None
     cells: tuple[str, ...]
     # The position of the cell to set in bold, if this row has a real lead.
     bold: int | None = None
+    # A line of small print for each cell, if any has one.
+    under: tuple[str, ...] = ()
+    # For a row that has no group.
+    style: Style | None = None
 
 
 @dataclass(frozen=True)

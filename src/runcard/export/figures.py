@@ -16,6 +16,7 @@ from runcard.charts.run_figures import metric_figure, topics
 from runcard.charts.runtime import VEGA_LITE_VERSION
 from runcard.charts.specs import Spec
 from runcard.charts.standalone import standalone
+from runcard.pages.board_view import board_figures
 from runcard.pages.experiment_view import experiment_view
 from runcard.results import Entry, Report
 
@@ -72,6 +73,8 @@ def usual_figures(report: Report) -> Iterator[FigureBlock]:
             if figure.lines or figure.plot:
                 yield FigureBlock(name if is_only_one else f"{experiment.id}-{name}", figure)
     yield from filter(None, map(_headline_figure, report.uncompared))
+    for board in report.benchmarks.boards:
+        yield from (FigureBlock(figure.id.replace("--", "-"), figure) for figure in board_figures(board))
 
 
 def _headline_figure(entry: Entry) -> FigureBlock | None:

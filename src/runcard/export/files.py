@@ -1,6 +1,7 @@
 """Everything that `runcard export` writes."""
 
 from runcard.authored.blocks import Authored, TableBlock
+from runcard.comparison.scores.table import board_table
 from runcard.comparison.table import results_table, runs_table
 from runcard.export.escaping import csv_text, spreadsheet_text
 from runcard.export.figures import figure_files, usual_figures
@@ -34,7 +35,10 @@ def _usual_tables(report: Report) -> list[TableBlock]:
     for experiment in report.experiments:
         name = f"results-{experiment.id}" if len(report.experiments) > 1 else "results"
         tables.append(TableBlock(name, results_table(experiment)))
-    return [*tables, TableBlock("runs", runs_table(report.entries))]
+    tables += [
+        TableBlock(board.id, board_table(board, report.groups)) for board in report.benchmarks.every_board
+    ]
+    return [*tables, TableBlock("runs", runs_table(report.entries))] if report.entries else tables
 
 
 def _settled_prompts(report: Report) -> dict[str, str]:

@@ -1,7 +1,11 @@
 r"""Key numbers for LaTeX: `\runcard{name}{key}`."""
 
+from collections import defaultdict
+
 from runcard.comparison.labels import level_text
+from runcard.comparison.scores.table import score_numbers
 from runcard.export.escaping import latex
+from runcard.naming import slugs
 from runcard.results import Entry, Ranking, Report, Standing
 from runcard.wording import number
 
@@ -27,11 +31,23 @@ def macros(report: Report) -> str:
             ranked[name] = _of_standing(standing, ranking)
     for name, own in ranked.items():
         numbers.setdefault(name, {}).update(own)
+    for name, own in _of_scores(report).items():
+        numbers.setdefault(name, {}).update(own)
     return _PREAMBLE + "".join(
         rf"\runcarddefine{{{name}}}{{{key}}}{{{latex(text)}}}" + "\n"
         for name, own in numbers.items()
         for key, text in own.items()
     )
+
+
+def _of_scores(report: Report) -> dict[str, dict[str, str]]:
+    numbers: dict[str, dict[str, str]] = defaultdict(dict)
+    for board in report.benchmarks.every_board:
+        for column, key in zip(board.columns, slugs([column.label for column in board.columns])):
+            for model in (model for model in board.models if column in model.cells):
+                texts = score_numbers(model.cells[column], board.gaps.get((model, column)))
+                numbers[model.id] |= {f"{key}-{name}": text for name, text in texts.items()}
+    return numbers
 
 
 def _of_run(entry: Entry) -> dict[str, str]:

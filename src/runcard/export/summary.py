@@ -1,6 +1,8 @@
 """The report in a few lines of Markdown."""
 
 from runcard.comparison.conclusion import conclusion
+from runcard.comparison.scores import sentences as score_sentences
+from runcard.comparison.scores.table import board_table
 from runcard.comparison.sentences import small_print, what_was_varied
 from runcard.comparison.table import results_table, runs_table
 from runcard.export.escaping import markdown, markdown_prose
@@ -18,6 +20,10 @@ def summary_markdown(report: Report) -> str:
             parts += [f"### {markdown(experiment.name)}", markdown_prose(conclusion(experiment))]
         parts += map(markdown_prose, filter(None, [what_was_varied(experiment), *small_print(experiment)]))
         parts.append(markdown_table(results_table(experiment)).strip())
+    for board in report.benchmarks.boards:
+        parts.append(f"### {markdown(f'Benchmarks: {board.name}' if board.name else 'Benchmarks')}")
+        parts.append(markdown_table(board_table(board, report.groups)).strip())
+        parts += map(markdown_prose, score_sentences.small_print(board))
     unranked = report.uncompared
     if len(unranked) > _MOST_RUNS_TOLD:
         parts.append(markdown_table(runs_table(unranked)).strip())

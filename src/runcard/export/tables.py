@@ -1,6 +1,8 @@
 """A results table as booktabs LaTeX, Markdown and CSV."""
 
-from runcard.comparison.table import Table
+from itertools import zip_longest
+
+from runcard.comparison.table import Row, Table
 from runcard.export.escaping import csv_text, latex, markdown
 
 
@@ -8,6 +10,12 @@ def latex_table(table: Table, name: str, *, full_width: bool) -> str:
     def line(cells: tuple[str, ...], bold: int | None = None) -> str:
         escaped = (rf"\textbf{{{latex(c)}}}" if at == bold else latex(c) for at, c in enumerate(cells))
         return "    " + " & ".join(escaped) + r" \\"
+
+    def lines_of(row: Row) -> list[str]:
+        if not any(row.under):
+            return [line(row.cells, row.bold)]
+        small = (rf"{{\scriptsize {latex(text)}}}" if text else "" for text in row.under)
+        return [line(row.cells, row.bold) + "[-2pt]", "    " + " & ".join(small) + r" \\[2pt]"]
 
     environment = "table*" if full_width else "table"
     lines = [
@@ -21,7 +29,7 @@ def latex_table(table: Table, name: str, *, full_width: bool) -> str:
         r"    \toprule",
         line(table.headings),
         r"    \midrule",
-        *(line(row.cells, row.bold) for row in table.rows),
+        *(text for row in table.rows for text in lines_of(row)),
         r"    \bottomrule",
         r"  \end{tabular}}",
         rf"\end{{{environment}}}",
@@ -38,8 +46,12 @@ def markdown_table(table: Table) -> str:
         )
 
     rule = "|---" + "|--:" * (len(table.headings) - 1) + "|"
-    lines = [line(table.headings), rule, *(line(row.cells, row.bold) for row in table.rows)]
+    lines = [line(table.headings), rule, *(line(_on_one_line(row), row.bold) for row in table.rows)]
     return "\n".join([*lines, "", markdown(table.caption)]) + "\n"
+
+
+def _on_one_line(row: Row) -> tuple[str, ...]:
+    return tuple(f"{cell} {small}".strip() for cell, small in zip_longest(row.cells, row.under, fillvalue=""))
 
 
 def csv_table(table: Table) -> str:

@@ -77,6 +77,7 @@ def _paragraph(diagnosis: Diagnosis, shown: list[Finding]) -> str:
         opening or _muted_failure(diagnosis, shown),
         *(_as_told(finding) for finding in events if finding not in surplus_notes),
         diagnosis.wording,
+        "" if any(RULES[finding.id].needs_scores for finding in (*first, *events)) else diagnosis.scores,
         "" if story.sequel_about in told_metrics else story.sequel,
         *map(_as_told, last),
         "" if diagnosis.doubted_by else story.reassurance,

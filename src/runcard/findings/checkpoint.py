@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from runcard.analysis.levels import end_window
+from runcard.analysis.scores.contrasts import contrast
+from runcard.analysis.scores.intervals import Measure
+from runcard.analysis.scores.texts import score_text
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import Effect, Finding, Severity
 from runcard.findings.verdict import Verdict
@@ -29,6 +32,8 @@ class _Choice:
 
 
 def checkpoint_to_keep(evidence: Evidence, verdict: Verdict, findings: list[Finding]) -> Checkpoint | None:
+    if by_scores := _by_scores(evidence):
+        return by_scores
     key, steps = evidence.summary.headline, _candidates(evidence)
     if key not in evidence.summary.metrics or len(steps) < 2 or not evidence.summary.direction:
         return None
@@ -44,6 +49,36 @@ def checkpoint_to_keep(evidence: Evidence, verdict: Verdict, findings: list[Find
     among = "those on disk" if evidence.run.checkpoints else "those that the save interval implies"
     advice = f"`checkpoint-{choice.step}`{choice.reason} Chosen among {among}."
     return Checkpoint(choice.step, choice.step == max(steps), advice)
+
+
+def _by_scores(evidence: Evidence) -> Checkpoint | None:
+    """By the largest benchmark, where it tells checkpoints apart. Else the curves decide."""
+    courses = [course for course in evidence.summary.courses if len(course.points) > 1]
+    if not courses:
+        return None
+    course = max(courses, key=lambda course: course.last.n or 0)
+    step, best = course.best_step, course.points[course.best_step]
+    tests = len(course.points)
+
+    def is_clearly_worse(other: Measure) -> bool:
+        is_lower = (best.mean - other.mean) * best.direction > 0
+        return is_lower and contrast(other, best, tests).difference.distinguishable
+
+    score = f"{score_text(best)} on {course.label}"
+    if is_clearly_worse(course.last):
+        reason = (
+            f": it scores {score}, clearly better than the last ({score_text(course.last)}). "
+            "It was picked on these items, so report its score on others."
+        )
+    elif any(map(is_clearly_worse, course.from_the_start.values())):
+        step = course.last_step
+        reason = (
+            f", the last that was evaluated: it scores {score_text(course.last)} on {course.label}, "
+            "and no other is clearly better."
+        )
+    else:
+        return None
+    return Checkpoint(step, step >= evidence.run.last_step, f"`checkpoint-{step}`{reason}")
 
 
 def _before_doubt(steps: list[int], doubt: Finding) -> _Choice | None:

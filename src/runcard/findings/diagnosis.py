@@ -13,6 +13,7 @@ from runcard.findings.quotes import change_of_wording
 from runcard.findings.reward_parts import RewardPart, reward_parts
 from runcard.findings.rule import AcrossRuns, Effect, Finding, NotChecked, Rule
 from runcard.findings.rules import RULES
+from runcard.findings.scores import scores_told
 from runcard.findings.story import Story, story_of
 from runcard.findings.verdict import Verdict, verdict_of
 from runcard.metrics.roles import Role
@@ -38,6 +39,8 @@ class Diagnosis:
     story: Story
     # A sentence on the phrase that changed most, if text may be shown.
     wording: str
+    # A sentence on its benchmark scores.
+    scores: str
     measurement: str
     normal: tuple[str, ...]
     insights: dict[str, str]
@@ -91,11 +94,24 @@ def diagnose(evidence: Evidence, settings: Settings) -> Diagnosis:
     for rule in RULES.values():
         if isinstance(rule.check, AcrossRuns) or evidence.vocabulary.kind not in rule.kinds:
             continue
-        try:
-            checks.append(_checked(rule, evidence, rule.check(evidence, rule.limits(settings.thresholds))))
-        except Exception as error:  # One rule's bug must cost neither the run nor the report.
-            checks.append(_not_checked(rule, error))
+        checks.append(_check(rule, evidence, settings))
     return _concluded(evidence, checks)
+
+
+def diagnose_scores(evidence: Evidence, diagnosis: Diagnosis, settings: Settings) -> Diagnosis:
+    checks = [
+        _check(RULES[check.rule], evidence, settings) if RULES[check.rule].needs_scores else check
+        for check in diagnosis.checks
+    ]
+    return _concluded(evidence, checks)
+
+
+def _check(rule: Rule, evidence: Evidence, settings: Settings) -> Check:
+    assert not isinstance(rule.check, AcrossRuns)
+    try:
+        return _checked(rule, evidence, rule.check(evidence, rule.limits(settings.thresholds)))
+    except Exception as error:  # One rule's bug must cost neither the run nor the report.
+        return _not_checked(rule, error)
 
 
 def diagnose_together(
@@ -161,6 +177,7 @@ def _concluded(evidence: Evidence, checks: Sequence[Check]) -> Diagnosis:
         checks=tuple(checks),
         story=story_of(evidence, verdict, findings),
         wording=change_of_wording(evidence),
+        scores=scores_told(evidence),
         measurement=measurement(evidence),
         normal=tuple(normal_oddities(evidence)),
         insights=insights(evidence, verdict, findings, parts, checkpoint),

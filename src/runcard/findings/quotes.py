@@ -31,7 +31,11 @@ def change_of_wording(evidence: Evidence) -> str:
         f"{quoted(trend.wording)} {'rose' if trend.shift.change > 0 else 'fell'} from "
         f"{percent(trend.shift.early)} to {percent(trend.shift.late)}"
         for trend in (*writing.trends.rose[:1], *writing.trends.fell[:1])
+        # A bare comma in a sentence reads as a misprint.
+        if len(trend.wording.text) > 1 or trend.wording.text.isalnum()
     ]
+    if not clauses and (writing.trends.rose or writing.trends.fell):
+        return ""
     if clauses:
         return f"In its text, {', and '.join([f'{clauses[0]} of the completions', *clauses[1:]])}."
     return "Its wording did not clearly change." if writing.trends.could_be_seen else ""

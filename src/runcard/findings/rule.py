@@ -136,6 +136,8 @@ class Rule:
     dropped_once_explained: bool = False
     # Otherwise, a finding that rests on an evaluation series is marked as doing so.
     names_its_metric: bool = False
+    # It is run again once benchmark scores are tied to their runs.
+    needs_scores: bool = False
     telling: Telling = Telling.UNLESS_SYMPTOM
     # It is left out of a paragraph that tells one of these, if it is a note or they cover its metric.
     untold_beside: tuple[str, ...] = ()

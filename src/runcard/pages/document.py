@@ -7,6 +7,7 @@ from typing import Any
 from runcard.analysis.summary import MetricSummary
 from runcard.comparison.conclusion import conclusion
 from runcard.findings.quotes import placement
+from runcard.pages.score_document import gap_rows, ranking_by_scores, score_rows
 from runcard.results import Entry, Experiment, Ranking, Report, Standing
 
 _NEVER_FINITE = dict.fromkeys(("first", "last", "min", "max", "early", "late", "best", "best_step"))
@@ -23,7 +24,11 @@ def summary_json(report: Report) -> str:
         "schema": 1,
         "runs": [_run(entry) | places[entry] for entry in report.entries],
         "comparisons": [row for experiment in report.experiments for row in _comparisons(experiment)],
-        "rankings": [row for experiment in report.experiments for row in _rankings(experiment)],
+        "rankings": [
+            row
+            for experiment in report.experiments
+            for row in ranking_by_scores(experiment) + _rankings(experiment)
+        ],
         "experiments": [
             {
                 "name": each.name,
@@ -32,6 +37,8 @@ def summary_json(report: Report) -> str:
             }
             for each in report.experiments
         ],
+        "benchmarks": score_rows(report.benchmarks),
+        "benchmark_comparisons": gap_rows(report.benchmarks),
         "skipped": [vars(skipped) for skipped in report.skipped],
         "unused": [vars(unused) for unused in report.unused],
     }

@@ -8,10 +8,12 @@ from runcard.charts.overlays import headline_figure
 from runcard.charts.run_figures import early_to_late
 from runcard.charts.sketch import sketch
 from runcard.comparison.conclusion import conclusion
+from runcard.comparison.scores.sentences import against_base, board_conclusion, own_name
 from runcard.findings.rule import Severity
 from runcard.findings.rules import RULES
 from runcard.findings.verdict import Verdict
 from runcard.pages.authored_view import authored_html
+from runcard.pages.board_view import board_view, provenance
 from runcard.pages.experiment_view import experiment_view
 from runcard.pages.material import Material, Materials
 from runcard.pages.page import Links, Page, for_browser, plot_kinds, render
@@ -26,11 +28,13 @@ _FEW_RUNS = 6
 def overview(report: Report, materials: Materials, authored: Authored | None, link: Links) -> Page:
     views = [experiment_view(experiment) for experiment in report.experiments]
     multiples = [headline_figure(e, e.shown.headline) for e in report.uncompared if e.shown.headline]
+    boards = [board_view(board, report) for board in report.benchmarks.boards]
     placed = [block.figure for block in authored.figures] if authored else []
     figures = [
         *placed,
         *(figure for view in views for figure in view.figures if figure.lines or figure.plot),
         *multiples,
+        *(figure for view in boards for figure in view.figures),
     ]
     body = render(
         "overview.html",
@@ -41,6 +45,8 @@ def overview(report: Report, materials: Materials, authored: Authored | None, li
         authored=authored_html(authored, materials, link) if authored else None,
         has_controls=bool(placed),
         views=views,
+        boards=boards,
+        provenance=provenance(report.benchmarks),
         multiples=multiples,
         comparison_first=bool(views) and len(report.entries) > _FEW_RUNS,
         figures=for_browser(figures),
@@ -64,7 +70,26 @@ def _row(entry: Entry, material: Material) -> dict[str, object]:
 
 
 def lead(report: Report) -> str:
+    return " ".join(filter(None, [_about_scores(report), _about_runs(report)]))
+
+
+def _about_scores(report: Report) -> str:
+    """What the conclusions of the experiments, or a lone run's paragraph, do not say."""
+    if not report.benchmarks.boards:
+        return ""
+    board = report.benchmarks.boards[0]
+    trained = [model for model in board.models if not model.is_base]
+    if len(report.entries) == len(trained) == 1 and trained[0].group_id:
+        return ""
+    if not any(each.by_scores for each in report.experiments):
+        return board_conclusion(board)
+    return against_base([gap for gap in board.gaps.values() if gap.baseline.is_base], own_name)
+
+
+def _about_runs(report: Report) -> str:
     entries = report.entries
+    if not entries:
+        return ""
     if len(entries) == 1:
         return f"{capital(entries[0].diagnosis.qualified_verdict)}. {entries[0].account.paragraph}"
     outcomes = [_outcome(verdict, entries) for verdict in Verdict]
@@ -73,15 +98,29 @@ def lead(report: Report) -> str:
     if len(report.experiments) > 1:
         runs += f" in {counted(len(report.experiments), 'experiment')}"
     sentences.append(f"Of {runs}, {listed(list(filter(None, outcomes)))}.")
-    if doubted := [entry.run.name for entry in entries if entry.diagnosis.doubted_by]:
-        sentences.append(f"The improvement of {listed(doubted, 2)} is in doubt.")
+    sentences.append(_doubts(entries))
     muted = sorted(set().union(*(entry.account.muted for entry in entries)))
     sentences.append(_common_trouble(entries, some_muted=bool(muted)))
     if muted:
         sentences.append(f"The author muted {listed(muted)}.")
     if report.skipped:
         sentences.append(f"{capital(counted(len(report.skipped), 'log'))} could not be read.")
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
+
+
+def _doubts(entries: Sequence[Entry]) -> str:
+    doubted = [entry for entry in entries if entry.diagnosis.doubted_by]
+    if not doubted:
+        return ""
+    claim = f"The improvement of {listed([entry.run.name for entry in doubted], 2)} is in doubt"
+    first = doubted[0]
+    reasons = [found for found in first.account.findings if found.id in first.diagnosis.doubted_by]
+    if not reasons:
+        return f"{claim}."
+    reason = min(reasons, key=lambda found: RULES[found.id].telling.value).message
+    if reason[1].islower():
+        reason = reason[0].lower() + reason[1:]
+    return f"{claim}: {reason}" if len(doubted) == 1 else f"{claim}. In the first, {reason}"
 
 
 def _outcome(verdict: Verdict, entries: Sequence[Entry]) -> str:

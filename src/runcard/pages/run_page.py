@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from runcard.charts.figures import Figure
 from runcard.charts.run_figures import composition_figure, is_constant, metric_figure, topics
+from runcard.charts.score_figures import course_figure
 from runcard.charts.sketch import sketch
 from runcard.metrics import Vocabulary
 from runcard.metrics.roles import Kind, Role
@@ -13,7 +14,7 @@ from runcard.metrics.table import SECTIONS
 from runcard.pages.findings_view import incidents, not_checked
 from runcard.pages.guesses import guesses, naming_hint, passed_over
 from runcard.pages.material import Material
-from runcard.pages.page import Links, Page, for_browser, render
+from runcard.pages.page import Links, Page, for_browser, plot_kinds, render
 from runcard.results import Entry
 from runcard.wording import duration, number
 
@@ -44,6 +45,7 @@ def run_page(
             sections["evaluation" if lead.split and lead.section != "other" else lead.section].append(figure)
     figures = [*filter(None, [headline]), *(figure for section in sections.values() for figure in section)]
     composition = composition_figure(entry)
+    scores = _score_figures(entry)
     constant_keys = {key for key, _ in constants}
     body = render(
         "run.html",
@@ -69,9 +71,25 @@ def run_page(
         asides=[text for text in (passed_over(summary), naming_hint(summary)) if text],
         writing=_writing(entry),
         composition=composition,
-        figures=for_browser([*figures, *filter(None, [composition])]),
+        scores=scores,
+        figures=for_browser([*figures, *filter(None, [composition]), *scores]),
     )
-    return Page(entry.id, entry.run.name, body)
+    return Page(entry.id, entry.run.name, body, plot_kinds(scores))
+
+
+def _score_figures(entry: Entry) -> list[Figure]:
+    """After the curve that was trained on, so that the two can be read together."""
+    summary = entry.shown
+    figures = [
+        course_figure(entry, course, f"{entry.id}--scores-{at}")
+        for at, course in enumerate(summary.courses, 1)
+    ]
+    trained = summary.vocabulary.key(Role.REWARD) or summary.headline
+    if figures and trained in summary.metrics:
+        figures.insert(
+            0, metric_figure(entry, [summary.vocabulary.meanings[trained]], f"{entry.id}--scores-0")
+        )
+    return figures
 
 
 def kind_name(vocabulary: Vocabulary) -> str:

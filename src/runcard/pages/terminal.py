@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from runcard.charts.run_figures import early_to_late
 from runcard.comparison.conclusion import conclusion
+from runcard.comparison.scores.sentences import board_conclusion
 from runcard.results import Entry, Report
 from runcard.wording import printable
 
@@ -13,11 +14,15 @@ def terminal_text(report: Report, width: int) -> str:
     blocks = ["\n".join(_lines(entry, width)) for entry in report.entries]
     for experiment in report.experiments:
         heading = experiment.name if len(report.experiments) > 1 else "Comparison"
-        text = f"{heading}: {conclusion(experiment)}"
-        blocks.append(
-            textwrap.fill(text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
-        )
+        blocks.append(_wrapped(f"{heading}: {conclusion(experiment)}", width))
+    for board in report.benchmarks.boards:
+        heading = f"Benchmarks ({board.name})" if board.name else "Benchmarks"
+        blocks.append(_wrapped(f"{heading}: {board_conclusion(board)}", width))
     return printable("\n\n".join(blocks)) + "\n"
+
+
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
 
 
 def _lines(entry: Entry, width: int) -> Iterator[str]:

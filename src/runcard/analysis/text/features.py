@@ -61,8 +61,11 @@ class Features:
         self.is_layout = np.zeros(self.matrix.shape[1], dtype=bool)
         self.is_layout[: len(self._marks)] = [wording.is_layout for wording, _ in self._marks]
 
-    def distinct(self, strengths: Floats, among: Flags, most: int) -> list[Feature]:
-        """The strongest columns that each tell something else, as they are `among` those completions."""
+    def distinct(self, strengths: Floats, among: Flags, most: int, *, fillers: bool = False) -> list[Feature]:
+        """The strongest columns that each tell something else, as they are `among` those completions.
+
+        Mere punctuation and function words count only with `fillers`.
+        """
         # Of equals, a tag and then the shortest phrase comes first.
         order = np.argsort(-strengths.round(2), kind="stable")[:_MOST_LOOKED_AT]
         chosen: list[Feature] = []
@@ -70,19 +73,19 @@ class Features:
             holders = self.matrix[:, [column]].toarray().ravel() > 0
             if not (holders & among).any() or any(_overlap(holders, other.holders) for other in chosen):
                 continue
-            feature = self._feature(column, holders, among)
+            feature = self._feature(column, holders, among, fillers=fillers)
             if feature and not any(_repeats(feature.wording, other.wording) for other in chosen):
                 chosen.append(feature)
             if len(chosen) == most:
                 break
         return chosen
 
-    def _feature(self, column: int, holders: Flags, among: Flags) -> Feature | None:
+    def _feature(self, column: int, holders: Flags, among: Flags, *, fillers: bool) -> Feature | None:
         if column < len(self._marks):
             return Feature(self._marks[column][0], holders, _middle(holders & among))
         phrase = self.grams.extended(self.grams.phrase(column - len(self._marks)), among)
         words = [word for word in self.grams.spelled(phrase) if any(map(str.isalpha, word))]
-        if _FILLERS.issuperset(words) and not self._is_refrain(phrase):
+        if not fillers and _FILLERS.issuperset(words) and not self._is_refrain(phrase):
             return None
         holders = self.grams.holders(phrase)
         trimmed = self._trimmed(phrase)

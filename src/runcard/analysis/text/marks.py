@@ -16,6 +16,7 @@ _LONGEST_COMPRESSED = 20_000
 _RUN_OF_WORDS = 8
 # Too short to compress, it is a loop if one word fills this share of it.
 _SHORT, _ONE_WORD = 200, 0.8
+_WORD, _FEWEST_REPEATS = re.compile(r"\w+"), 3
 _XML_TAG = re.compile(r"<(/?)([^\W\d]\w*)>")
 _SOUP_KINDS, _SOUP_TAGS = 2, 5
 _SPECIAL_TOKEN = re.compile(r"<\|\w+\|>|</s>|<(pad|eos|end_of_turn)>")
@@ -23,7 +24,7 @@ _SPECIAL_TOKEN = re.compile(r"<\|\w+\|>|</s>|<(pad|eos|end_of_turn)>")
 
 def is_loop(text: str) -> bool:
     text = text[-_LONGEST_COMPRESSED:]
-    if len(text) < _SHORT and _is_one_word(text.split()):
+    if len(text) < _SHORT and (_is_one_word(text.split()) or _is_stuck(text)):
         return True
     data = text.encode(errors="replace")
     compression = len(data) / len(zlib.compress(data))
@@ -39,6 +40,15 @@ def _is_one_word(words: list[str]) -> bool:
         return False
     ((word, count),) = Counter(words).most_common(1)
     return count >= _ONE_WORD * len(words) and not word.strip(",.[]").isdigit()
+
+
+def _is_stuck(text: str) -> bool:
+    """A tight limit on tokens leaves a loop little room: it ends in one word again and again."""
+    words = _WORD.findall(text.lower())
+    times = max(_FEWEST_REPEATS, len(words) // 2 + 1)
+    return (
+        len(words) >= times and len(set(words[-times:])) == 1 and len(words[-1]) > 1 and words[-1].isalpha()
+    )
 
 
 def is_empty(text: str) -> bool:

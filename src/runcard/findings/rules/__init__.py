@@ -21,6 +21,7 @@ _FILES = (
     "loss_spike",
     "entropy_explosion",
     "negative_kl",
+    "benchmark_gap",
     "format_only",
     "reward_tradeoff",
     "overfitting",
