@@ -13,7 +13,7 @@ from runcard.errors import RuncardError
 
 MAX_LOG_BYTES = 2 * 1024**3
 MAX_SIDECAR_BYTES = 16 * 1024**2
-_LFS_POINTER = b"version https://git-lfs"
+LFS_POINTER = b"version https://git-lfs"
 _TABLE_BARS = re.compile(r"^[ \t]*\| ?| ?\|[ \t\r]*$", re.M)
 
 
@@ -21,7 +21,7 @@ def read_bytes(path: Path, limit: int = MAX_LOG_BYTES) -> bytes:
     if _size(path) > limit:
         raise RuncardError(f"the file is larger than the limit of {limit // 1024**2:,} MiB")
     data = path.read_bytes()
-    if data.startswith(_LFS_POINTER):
+    if data.startswith(LFS_POINTER):
         raise RuncardError("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
     return data
 

@@ -35,6 +35,7 @@ SPLITS = {"test": "test", "train": "train"} | dict.fromkeys(
     ("val", "valid", "validation", "dev"), "validation"
 )
 _DATA_SUFFIX = re.compile(r"\.(jsonl?|csv|tsv|parquet|txt)$", re.I)
+_HOME = re.compile(r"^.*[/\\](?:home|Users|users|scratch|u)[/\\][^/\\]+[/\\]")
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,11 @@ def words_of(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=\w)\+(?!\w)", " plus", text.lower()))
 
 
+def without_home(path: str) -> str:
+    """Its folder would give a user's name to a benchmark."""
+    return _HOME.sub("", path)
+
+
 def well_known(words: list[str]) -> str:
     """Empty unless all the words together name one."""
     return _SPELLINGS.get("".join(words), "")
@@ -56,7 +62,7 @@ def well_known(words: list[str]) -> str:
 @lru_cache(maxsize=1024)
 def benchmark_named(text: str) -> Benchmark:
     """From a name, a Hub id or the path of a data file."""
-    parts = [words_of(part) for part in re.split(r"[/\\]", _DATA_SUFFIX.sub("", text.strip()))]
+    parts = [words_of(part) for part in re.split(r"[/\\]", _DATA_SUFFIX.sub("", without_home(text.strip())))]
     split = ""
     for at in reversed(range(len(parts))):
         split = split or split_in(parts[at])

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from runcard.scores import ItemKeys, Items, Questions
 
 _KEY_BYTES = 8
+# The files of one benchmark mostly list the same items in the same order.
+_REMEMBERED = 16
 
 
 def names_of(count: int, questions: Sequence[str] = (), ids: Sequence[object] = ()) -> Sequence[str]:
@@ -20,15 +22,19 @@ def names_of(count: int, questions: Sequence[str] = (), ids: Sequence[object] = 
         return list(map(str, ids or range(count)))
     if not ids:
         return questions
-    distinct = len(set(questions))
-    if distinct == count:
+    if len(set(questions)) == count:
         return questions
-    own_ids = list(map(str, ids))
-    is_id_of_row = len(set(own_ids)) == count
+    return _names_where_questions_recur(tuple(questions), tuple(map(str, ids)))
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _names_where_questions_recur(questions: tuple[str, ...], ids: tuple[str, ...]) -> Sequence[str]:
+    asked = Counter(questions)
+    is_id_of_row = len(set(ids)) == len(ids)
     # Where each row has an id of its own and most questions recur, the rows are samples.
-    if is_id_of_row and sum(times > 1 for times in Counter(questions).values()) > distinct / 2:
+    if is_id_of_row and sum(times > 1 for times in asked.values()) > len(asked) / 2:
         return questions
-    return _namesakes_numbered(questions, own_ids)
+    return _namesakes_numbered(questions, ids)
 
 
 def _namesakes_numbered(questions: Sequence[str], ids: Sequence[str]) -> list[str]:
@@ -68,8 +74,7 @@ class QuestionsOnDisk(Questions):
         return [by_key.get(int(key), "") for key in keys]
 
 
-# The files of one benchmark mostly list the same items in the same order.
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=_REMEMBERED)
 def _keyed(names: tuple[str, ...]) -> tuple[ItemKeys, NDArray[np.intp]]:
     """The distinct keys in order, and the place of each name among them."""
     encoded = (name.strip().encode(errors="replace") for name in names)

@@ -19,7 +19,8 @@ from runcard.readers.scores.own import documents
 from runcard.readers.scores.own.entries import entries_of
 from runcard.readers.scores.own.keys import spelled
 from runcard.readers.scores.own.origin import Origin
-from runcard.readers.scores.own.scoring import NoScores, document_at, scores_of
+from runcard.readers.scores.own.refusals import NoScores
+from runcard.readers.scores.own.scoring import document_at, scores_of
 from runcard.readers.scores.recognising import Candidate, Holds, place_of
 from runcard.readers.source import relative
 from runcard.scores import Score

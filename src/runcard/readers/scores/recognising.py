@@ -8,14 +8,15 @@ from pathlib import Path, PurePath
 
 from runcard.errors import RuncardError
 from runcard.readers.completions.kinds import Glance
-from runcard.readers.files import read_ends, stamp
+from runcard.readers.files import LFS_POINTER, read_ends, stamp
 from runcard.readers.finding.configs import may_be_config
 from runcard.readers.scores import tools
 from runcard.readers.scores.benchmarks import benchmark_in_path
 from runcard.readers.scores.own import documents, keys
 from runcard.readers.scores.own.entries import Entry, entries_of
 from runcard.readers.scores.own.origin import Origin
-from runcard.readers.scores.own.scoring import NoScores, scores_of
+from runcard.readers.scores.own.refusals import NoScores
+from runcard.readers.scores.own.scoring import scores_of
 from runcard.readers.scores.own.values import first_name
 
 SUFFIXES = (*documents.SUFFIXES, ".eval")
@@ -26,7 +27,7 @@ _NEVER_SCORES = re.compile(
     r"trainer_state\.json|trainer_log\.jsonl|wandb-.*|.*\.table\.json|(tokenizer|vocab|added_tokens)\.json"
     r"|.*\.index\.json|special_tokens_map\.json|package(-lock)?\.json"
 )
-_KEY = re.compile(r'"([^"\\\n]{1,60})"\s*:\s*["\[{]?\s*(?:[\d"{]|true|false)')
+_KEY = re.compile(r'"([^"\\\n]{1,60})"\s*:(?=\s*["\[{]?\s*(?:[\d"{]|true|false|null|NaN))')
 _TELLING_KEYS = {*keys.MARK, *keys.NUMBER_RIGHT, "metric", "benchmark"}
 
 
@@ -83,6 +84,8 @@ def _what_it_holds(
     is_table = place.suffix.lower() in documents.TABLE_SUFFIXES
     goes_on = version[0] > _START_BYTES
     is_likely = origin.speaks_of_results or is_named
+    if is_likely and head.startswith(LFS_POINTER.decode()):
+        return Holds.UNCERTAIN
     if not (is_table or _has_telling_key(head) or (goes_on and (is_likely or _has_telling_key(tail)))):
         return None
     try:

@@ -16,6 +16,7 @@ from runcard.readers.scores.own.values import PLUS_MINUS, figure_of
 TABLE_SUFFIXES = (".csv", ".tsv")
 SUFFIXES = (".json", ".jsonl", ".ndjson", *TABLE_SUFFIXES)
 _TELLING_COLUMNS = {*keys.MARK, *keys.NUMBER_RIGHT, *keys.BENCHMARK, *keys.MODEL, *keys.GROUP, "metric"}
+_GROUPED = re.compile(r"\s*[-+]?\d*[.,'\s]\d[\d.,'\s]*(?:[eE][-+]?\d+)?\s*")
 _BETWEEN_NUMBERS = re.compile(f"(%|{PLUS_MINUS})")
 
 
@@ -117,6 +118,6 @@ def _with_decimal_points(lines: list[Line]) -> list[Line]:
 
     def rewritten(cell: str) -> str:
         parts = _BETWEEN_NUMBERS.split(cell)
-        return "".join(str(cell_value(part, mark)) if "," in part else part for part in parts)
+        return "".join(str(cell_value(part, mark)) if _GROUPED.fullmatch(part) else part for part in parts)
 
     return [Line(line.number, list(map(rewritten, line.cells))) for line in lines]

@@ -8,8 +8,9 @@ from runcard.hyperparameters import is_listed
 from runcard.readers.scores.benchmarks import SPLITS, benchmark_named
 from runcard.readers.scores.own import keys
 from runcard.readers.scores.own.keys import Heading, heading_of, spelled
-from runcard.readers.scores.own.marks import Marks, Row, marks_in
+from runcard.readers.scores.own.marks import Marks, Row, marks_in, opens_with_notes
 from runcard.readers.scores.own.origin import Origin
+from runcard.readers.scores.own.refusals import refuse_missing_score
 from runcard.readers.scores.own.rows import are_curves, told_apart
 from runcard.readers.scores.own.values import Fields, Figure, fields_of, figure_of, first_name, first_number
 
@@ -54,7 +55,10 @@ class Entry:
 
 
 def entries_of(document: object, origin: Origin) -> list[Entry]:
-    return _Search(origin).within(document, {}, depth=0)
+    entries = _Search(origin).within(document, {}, depth=0)
+    if not entries:
+        refuse_missing_score(document, origin)
+    return entries
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,8 @@ class _Search:
         if depth > _DEEPEST:
             return []
         rows = _rows_in(node, self.origin)
+        if opens_with_notes(rows, self.origin):
+            context, rows = _within(context, self._context(fields_of(_unwrapped(rows[0])))), rows[1:]
         if rows and (marks := marks_in(rows, self.origin, beside_score=False)) is not None:
             return [Entry(context, [], marks=marks)] if marks else []
         if isinstance(node, dict):
@@ -310,6 +316,6 @@ def _within(outer: Fields, own: Fields) -> Fields:
         if parent := first_name(outer, keys.MODEL):
             context = {key: value for key, value in context.items() if key not in keys.MODEL}
             context.setdefault("base_model", parent)
-        if "label" in outer and "label" in own:
+        if "label" in outer and "label" in own and outer["label"] != own["label"]:
             return context | dict(own) | {"label": f"{outer['label']}/{own['label']}"}
     return context | dict(own)

@@ -27,6 +27,10 @@ TRAINING_SEED = _keys("train_seed training_seed")
 SAMPLING = _keys("temperature top_p do_sample")
 # Rows that would otherwise be of one subject may differ in these.
 VARIATIONS = _keys("stage epoch prompt_type prompt_style template mode decoding temperature lr learning_rate")
+# Or in these, or in any setting that a report may show.
+FURTHER_VARIATIONS = _keys("rank r alpha max_tokens budget size model_size params quantization dtype")
+# They number the evaluations of one model.
+REPEAT = _keys("seed eval_seed sampling_seed repeat repetition trial")
 
 BENCHMARK = _keys(
     "benchmark benchmark_name bench eval_set test_set eval_dataset test_dataset dataset dataset_name "
@@ -69,7 +73,7 @@ PREDICTION = re.compile(r"(^|_)(pred|extracted|generat|response|completion|outpu
 
 CONTEXT = frozenset[str]().union(
     (*ADAPTER, *CHECKPOINT, *MODEL, *PARENT, *LABEL, *GROUP, *STEP, *TRAINING_SEED, *SAMPLING, *VARIATIONS),
-    (*BENCHMARK, *SUBTASK, *COUNTS, *SAMPLES_PER_ITEM, "seed", "k", "metric"),
+    (*BENCHMARK, *SUBTASK, *COUNTS, *SAMPLES_PER_ITEM, *REPEAT, "k", "metric"),
     *PROTOCOL.values(),
 )
 
@@ -97,7 +101,8 @@ _NO_SCORE = re.compile(
     r"(^|_)(train|training|loss|rewards?|kl|entropy|lr|grad|tokens?|tok|time|seconds|secs?|s|ms|hours|latency"
     r"|speed|throughput|memory|vram|gb|cost|params?|parameters|size|len|length|format|formatted|parse|valid_json"
     r"|truncated|std|sd|stdev|stderr|se|sem|err|error|var|ci|ci95|low|lower|high|upper|delta|diff|difference"
-    r"|gain|change|improvement|gap|p|min|max|threshold|target|weights?|ratio|mix|mixture|count|num|n|rank"
+    r"|gain|change|improvement|gap|p|min|max|threshold|target|weights?|ratios?|count|num|n|rank"
+    r"|mix|mixer|mixing|mixture|probs|probabilities|proportions?|fractions?|sizes"
     r"|epochs?|steps?|year|date|id|index|unnamed|version|batch|beta|alpha|chance|random)(_|$)"
 )
 _OF_TRAINING = re.compile(r"(^|_)(loss|rewards?|kl|entropy|lr|learning_rate|grad_norm|advantages?)(_|$)")

@@ -74,9 +74,20 @@ def marks_in(rows: list[Row], origin: Origin, *, beside_score: bool) -> list[Mar
     if origin.key("correct"):
         if outcomes is None:
             raise RuncardError(f"`{key}` must be true or false, or a number from 0 to 1")
-    elif outcomes is None or not (beside_score or origin.is_asked_for or _are_results(first, key, origin)):
+    elif not (beside_score or origin.is_asked_for or _are_results(first, key, origin)):
+        return []
+    if outcomes is None:
+        if not beside_score and key and str(rows[0][key]).lower() in _WORDS:
+            raise RuncardError(f"`{key}` is not true or false in every row")
         return []
     return _divided(rows, outcomes)
+
+
+def opens_with_notes(rows: list[Row], origin: Origin) -> bool:
+    """As when the first line names the model, and each other line is an item."""
+    if len(rows) < 2 or _mark_key(rows[0], origin) or not _mark_key(rows[1], origin):
+        return False
+    return _is_of_one_item(fields_of(rows[1])) and not _is_of_one_item(fields_of(rows[0]))
 
 
 def _has_text(fields: Fields) -> bool:
@@ -112,7 +123,8 @@ def _mark_key(row: Row, origin: Origin) -> str | None:
         return None
     if _is_of_one_item(fields):
         return own[mark]
-    is_of_whole_set = first_number(fields, keys.COUNTS) is not None or any(
+    has_count = first_number(fields, keys.COUNTS) is not None or (first_number(fields, [mark]) or 0) > 1
+    is_of_whole_set = has_count or any(
         keys.heading_of(key) and not isinstance(value, bool) for key, value in fields.items()
     )
     return None if is_of_whole_set or mark == "scores" else own[mark]

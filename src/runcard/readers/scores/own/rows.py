@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from runcard.hyperparameters import is_listed
 from runcard.readers.scores.own import keys
 from runcard.readers.scores.own.marks import Row
 from runcard.readers.scores.own.values import Fields, fields_of, figure_of, first_name, first_number, name_of
@@ -10,6 +11,7 @@ from runcard.readers.scores.own.values import Fields, fields_of, figure_of, firs
 _WEIGHTS = (*keys.ADAPTER, *keys.CHECKPOINT, *keys.MODEL)
 _NAMING = (*_WEIGHTS, *keys.LABEL, *keys.GROUP)
 _IDENTIFYING = (*_NAMING, *keys.STEP, *keys.BENCHMARK, *keys.SUBTASK, *keys.TRAINING_SEED, "seed", "metric")
+_SUMS = {"total", "sum", "average", "avg", "avg.", "mean"}
 _FEWEST_POINTS = 3
 # Nobody evaluates more checkpoints of one training.
 _MOST_CHECKPOINTS = 200
@@ -41,6 +43,7 @@ def are_curves(rows: list[Row]) -> bool:
 
 def told_apart(rows: list[Row]) -> list[Row]:
     """With a label, and a `train_seed`, where the rows have them under other names."""
+    rows = [row for row in rows if len(rows) == 1 or not _sums_up(fields_of(row))]
     if not rows:
         return []
     table = list(map(fields_of, rows))
@@ -49,14 +52,25 @@ def told_apart(rows: list[Row]) -> list[Row]:
         added = [{"name": fields.get(column)} for fields in table]
     if _has_training_seeds(table):
         added = [own | {"train_seed": fields.get("seed")} for own, fields in zip(added, table)]
-    for column in keys.VARIATIONS:
-        marks = [(_identity(fields), str(own)) for own, fields in zip(added, table)]
+    identities = list(map(_identity, table))
+    settings = [key for key in table[0] if key in keys.FURTHER_VARIATIONS or _is_setting(key)]
+    for column in (*keys.VARIATIONS, *settings):
+        marks = [(identity, str(own)) for own, identity in zip(added, identities)]
         cells = [name_of(fields.get(column)) for fields in table]
         if len(set(zip(marks, cells))) > len(set(marks)):
             for own, fields, cell in zip(added, table, cells):
-                name = first_name({**fields, **own}, keys.LABEL)
+                name = first_name({**fields, **own}, (*keys.LABEL, *keys.GROUP, *_WEIGHTS))
                 own["label"] = f"{name} {column}={cell}".strip() if cell else name
     return [row | own for row, own in zip(rows, added)]
+
+
+def _sums_up(fields: Fields) -> bool:
+    """Such a row is no model. A sum above 1 would also make its column pass for percent."""
+    return first_name(fields, _NAMING).lower() in _SUMS
+
+
+def _is_setting(key: str) -> bool:
+    return key not in keys.CONTEXT and is_listed(key)
 
 
 def _identity(fields: Fields) -> tuple[str, ...]:

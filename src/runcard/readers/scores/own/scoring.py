@@ -8,7 +8,14 @@ from statistics import fmean
 
 from runcard.errors import RuncardError
 from runcard.readers.files import read_bytes
-from runcard.readers.scores.benchmarks import MULTILINGUAL, RATED, Benchmark, benchmark_named, words_of
+from runcard.readers.scores.benchmarks import (
+    MULTILINGUAL,
+    RATED,
+    Benchmark,
+    benchmark_named,
+    without_home,
+    words_of,
+)
 from runcard.readers.scores.items import QuestionsOnDisk, items_of
 from runcard.readers.scores.own import keys
 from runcard.readers.scores.own.context import ROUNDING, counts_of, protocol_of, subject_of, with_k
@@ -17,16 +24,13 @@ from runcard.readers.scores.own.entries import Entry, Measure, entries_of
 from runcard.readers.scores.own.keys import Heading
 from runcard.readers.scores.own.marks import Marks
 from runcard.readers.scores.own.origin import Origin
+from runcard.readers.scores.own.refusals import NoScores, is_selection
 from runcard.readers.scores.own.scales import columns_in_percent
 from runcard.readers.scores.own.values import Fields, Figure, first_name, first_number, name_of
 from runcard.readers.settings.identity import hub_words, identifying_words, is_public_model
 from runcard.scores import Items, Scale, Score, Subject
 
 _WHOLE = {"all", "overall", "average", "avg", "mean", "total"}
-
-
-class NoScores(RuncardError):
-    """A sound file that looks like results."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,9 @@ def scores_of(entries: list[Entry], origin: Origin, source: str) -> list[Score]:
     drafts = [draft for at, entry in proven.items() for draft in maker.drafts(entry, at)]
     if not drafts:
         raise NoScores("its scores are neither from 0 to 1 nor from 0 to 100")
+    drafts = [draft for draft in drafts if not is_selection(draft.score, origin)]
+    if not drafts:
+        raise NoScores("it holds only right answers, or only wrong ones")
     return _with_main_metrics(_with_repeats_averaged(_with_subtasks(drafts)))
 
 
@@ -73,6 +80,8 @@ def _is_of_benchmark(entry: Entry, origin: Origin) -> bool:
     is_named = bool(subject.model or subject.label)
     if entry.beside_training and not (is_known or (has_count and has_metric)):
         return False
+    if origin.speaks_of_data and not is_named:
+        return False
     if is_known or "benchmark" in context:
         return has_metric or is_named or subject.step is not None or origin.speaks_of_results
     if origin.speaks_of_training:
@@ -83,8 +92,6 @@ def _is_of_benchmark(entry: Entry, origin: Origin) -> bool:
         return has_metric and bool(has_count or (is_placed and (origin.benchmark or is_checkpoint)))
     if not has_metric:
         return bool(is_named and origin.speaks_of_scores) or (is_placed and has_count)
-    if origin.speaks_of_data and not is_named:
-        return False
     if has_count or origin.benchmark or origin.is_asked_for or any("@" in h.metric for h in headings):
         return True
     return bool(is_named and stated) or (is_placed and bool(is_named or stated))
@@ -208,39 +215,44 @@ def _private_words(subject: Subject) -> frozenset[str]:
     return frozenset(identifying_words([*models, subject.label]).union(*map(hub_words, models)))
 
 
-def _with_subtasks(drafts: list[_Draft]) -> list[Score]:
+def _with_subtasks(drafts: list[_Draft]) -> list[_Draft]:
     cells: dict[tuple[str, str], set[str]] = defaultdict(set)
     for draft in drafts:
         for column in keys.SUBTASK:
             cells[draft.score.benchmark, column].add(name_of(draft.context.get(column)))
-    scores = []
+    placed = []
     for draft in drafts:
         group = draft.score.benchmark
         columns = [c for c in keys.SUBTASK if len(cells[group, c]) > 1 or group in MULTILINGUAL]
-        parts = ["_".join(words_of(name_of(draft.context.get(column)))) for column in columns]
+        parts = ["_".join(words_of(without_home(name_of(draft.context.get(column))))) for column in columns]
         name = "/".join(part for part in (group, *parts) if part and part not in _WHOLE)
         part_of = name.partition("/")[0] if group and "/" in name else ""
-        scores.append(replace(draft.score, benchmark=name, part_of=part_of))
+        placed.append(_Draft(replace(draft.score, benchmark=name, part_of=part_of), draft.context))
     # Parts cannot stand under a whole that has no name.
-    if any(not score.benchmark for score in scores):
-        return [score for score, draft in zip(scores, drafts) if draft.score.benchmark or not score.benchmark]
-    return scores
+    if any(not own.score.benchmark for own in placed):
+        return [own for own, draft in zip(placed, drafts) if draft.score.benchmark or not own.score.benchmark]
+    return placed
 
 
-def _with_repeats_averaged(scores: list[Score]) -> list[Score]:
-    """Such as one model, sampled under three seeds."""
-    alike: dict[object, list[Score]] = defaultdict(list)
-    for score in scores:
+def _with_repeats_averaged(drafts: list[_Draft]) -> list[Score]:
+    """Such as one model, sampled under three seeds. Rows that do not say so may be of anything."""
+    alike: dict[object, list[_Draft]] = defaultdict(list)
+    for draft in drafts:
+        score = draft.score
         measured = (score.metric, score.scale, score.n, *sorted(score.protocol.items()))
-        alike[score.subject, score.benchmark, measured, score.items].append(score)
-    averaged = []
-    for first, *others in alike.values():
-        if any(other.value != first.value for other in others):
-            samples = {"samples": str((len(others) + 1) * int(first.protocol.get("samples", 1)))}
-            value = fmean(score.value for score in (first, *others))
-            first = replace(first, value=value, error=None, protocol=first.protocol | samples)
-        averaged.append(first)
-    return averaged
+        alike[score.subject, score.benchmark, measured, score.items].append(draft)
+    scores = []
+    for own in alike.values():
+        first, values = own[0].score, [draft.score.value for draft in own]
+        if len({first_name(draft.context, keys.REPEAT) for draft in own}) > 1:
+            samples = {"samples": str(len(own) * int(first.protocol.get("samples", 1)))}
+            scores.append(replace(first, value=fmean(values), error=None, protocol=first.protocol | samples))
+        elif len(set(values)) == 1:
+            scores.append(first)
+        else:
+            # Scripts append each new evaluation.
+            scores += [replace(draft.score, time=f"{at:09}") for at, draft in enumerate(own)]
+    return scores
 
 
 def _with_main_metrics(scores: list[Score]) -> list[Score]:
