@@ -37,6 +37,9 @@ from runcard.readers.parsing.inert_pickle import read_object
 from runcard.readers.parsing.safe_yaml import read_yaml
 from runcard.readers.rows.columns import run_of
 from runcard.readers.scores import tools
+from runcard.readers.scores.own.entries import entries_of
+from runcard.readers.scores.own.origin import Origin
+from runcard.readers.scores.own.scoring import document_at, scores_of
 from runcard.readers.settings.fields import with_fields
 
 TRACES = Path(__file__).parent.parent / "tests/fixtures/traces"
@@ -120,6 +123,34 @@ def _of_tool(pattern, result=None):
             tools.read(next(folder.glob(result or pattern)), "")
 
     return read, lambda: next(TOOLS.glob(pattern)).read_bytes()
+
+
+def _as_scores(name):
+    """Without `read_scores`, which would turn a crash into a message."""
+
+    def read(path):
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, name)
+            file.write_bytes(path.read_bytes())
+            find_all([Path(folder)])
+            origin = Origin(file, Path("results", name))
+            for score in scores_of(entries_of(document_at(origin), origin), origin, name):
+                if score.items:
+                    score.items.questions.of(score.items.keys)
+
+    return read
+
+
+def _marked_items():
+    return [{"id": at, "question": f"{at}+1?", "pred": "2", "correct": [at % 2, True]} for at in range(3)]
+
+
+def _nested_scores():
+    whole = {"accuracy": 0.67, "correct": 2, "total": 3, "items": _marked_items()}
+    parts = {"pass@1": "56.7 +- 1", "n_samples": 8, "accuracy_by_level": {"1": 70, "2": 40}}
+    steps = [{"step": step, "seed": step, "em": 0.5, "n": 4} for step in (10, 20)]
+    scores = {"config": {"model": "a/b", "shots": 4}, "gsm8k": whole, "math": parts, "checkpoints": steps}
+    return json.dumps(scores).encode()
 
 
 # By name: the format, or a function that reads a path, and a sound file to start from.
@@ -235,6 +266,19 @@ PARSERS = {
     "evalscope": _of_tool("evalscope/*/reports/*/*.json"),
     "evalscope-reviews": _of_tool("evalscope/*/reviews/*/*easy.jsonl", "evalscope/*/reports/*/*.json"),
     "evalscope-config": _of_tool("evalscope/*/configs/*", "evalscope/*/reports/*/*.json"),
+    "scores": (_as_scores("results.json"), _nested_scores),
+    "scores-items": (
+        _as_scores("results.jsonl"),
+        lambda: "\n".join(json.dumps(row | {"model": "a"}) for row in _marked_items()).encode(),
+    ),
+    "scores-long": (
+        _as_scores("results.csv"),
+        lambda: b"arm,seed,task,lang,n,metric,value\na,1,mgsm,de,250,acc,0.5\na,2,mgsm,sw,250,acc,0.25\n",
+    ),
+    "scores-wide": (
+        _as_scores("results.csv"),
+        lambda: b"Results\nmodel;step;GSM8K;sums;avg\nbase;0;56,7%;1,5 +- 1;29\nout/a;10;60;2;31\n",
+    ),
     "pickle": (_read_pickle, lambda: _member(TRACES / "state/training_args.bin", "data.pkl")),
 }
 

@@ -1,6 +1,6 @@
 """Time runcard beside a plain load and MultiQC, as whole processes. Prints the figures of docs/speed.md.
 
-python benchmarks/speed.py SCRATCH [CASE...]    Needs psutil, and 8 GB in SCRATCH. Linux or macOS.
+python benchmarks/speed.py SCRATCH [CASE...]    Needs psutil, and 10 GB in SCRATCH. Linux or macOS.
 """
 
 import base64
@@ -28,6 +28,11 @@ EXAMPLES = HERE.parent / "examples/runs"
 RUNCARD = str(Path(sys.executable).with_name("runcard"))
 REPEATS = 5
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+PARSE_ALL = """
+import json, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).rglob("*.json"):
+    json.loads(path.read_bytes())
+"""
 
 
 def seconds(command, **options):
@@ -151,6 +156,12 @@ def completions(scratch, out):
         print(f"completions, {name}: {taken - bare_seconds:+.1f} s, {mib - bare_mib:+.0f} MiB", flush=True)
 
 
+def scores(scratch, out):
+    runs = made(workloads.scores, scratch)
+    commands = {"runcard": build(runs, out), "json": [sys.executable, "-c", PARSE_ALL, runs]}
+    side_by_side("200 files of scores", commands, out, memory=True)
+
+
 def watch(scratch, out):
     """The rebuild as the watcher times it, without the wait until its next look."""
     runs = made(workloads.sweep, scratch)
@@ -179,7 +190,8 @@ def browser(scratch, out):
 
 
 CASES = {
-    case.__name__: case for case in (examples, sweep, large, long, checkpoints, completions, watch, browser)
+    case.__name__: case
+    for case in (examples, sweep, large, long, checkpoints, completions, scores, watch, browser)
 }
 
 if __name__ == "__main__":

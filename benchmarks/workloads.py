@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from itertools import product
 
 import numpy as np
 from synthetic import Draft, grpo
@@ -108,6 +109,31 @@ def completions_as_csv(folder):
             if file.tell() == 0:
                 table.writerow(batch)
             table.writerows(zip(*batch.values()))
+
+
+def scores(folder):
+    """200 files of 10,000 marked answers: 10 checkpoints of 5 runs, on 4 benchmarks."""
+    draw = np.random.default_rng(0)
+    words = ["".join(draw.choice(list("etaoinshrdlu"), draw.integers(2, 9))) for _ in range(5000)]
+    prose = " ".join(draw.choice(words, 1_000_000))
+
+    def texts(length):
+        return [prose[start : start + length] for start in draw.integers(len(prose) - length, size=10_000)]
+
+    runs = [f"lr{run + 1}e-6" for run in range(5)]
+    for seed, run in enumerate(runs):
+        write_state(folder / run, history(seed, 1000, 20))
+        (folder / run / "eval").mkdir()
+    for benchmark in ("gsm8k", "math", "mmlu", "svamp"):
+        questions, difficulty = texts(150), draw.normal(size=10_000)
+        for run, step in product(runs, range(100, 1001, 100)):
+            marks = (difficulty + draw.normal(size=10_000) < step / 2000).tolist()
+            items = [
+                {"id": at, "question": question, "response": response, "answer": str(at), "correct": mark}
+                for at, (question, response, mark) in enumerate(zip(questions, texts(400), marks))
+            ]
+            result = {"model": f"{run}/checkpoint-{step}", "dataset": benchmark, "accuracy": np.mean(marks)}
+            (folder / run / f"eval/{benchmark}_{step}.json").write_text(json.dumps(result | {"items": items}))
 
 
 def made(make, scratch):
