@@ -2,10 +2,6 @@
 
 const boards = new Map();
 
-function currentPage() {
-  return document.querySelector(".page.current");
-}
-
 function route() {
   const target = document.getElementById(location.hash.slice(1).split("?")[0]);
   const page = target?.closest(".page") ?? document.querySelector(".page");
@@ -19,6 +15,7 @@ function route() {
   if (!boards.has(page)) boards.set(page, new Board(page));
   if (page.id === "compare") (boards.get(page).explorer ??= new Explorer(boards.get(page))).restore();
   showSamples(page);
+  for (const listener of addressListeners) listener(page);
 }
 
 addEventListener("hashchange", route);

@@ -18,6 +18,7 @@ TEMPLATES = next(p for p in (_PACKAGE / "templates", _PACKAGE.parent.parent / "t
 _SCRIPTS = (
     "format",
     "numbers",
+    "address",
     "packs",
     "rows",
     "tooltip",
