@@ -270,4 +270,6 @@ def test_two_seeds_far_above_the_base_are_told_from_it_among_many_tests(tmp_path
 def test_init_in_a_folder_of_scores_alone(tmp_path):
     score(tmp_path / "base.json", 400)
     assert runcard("init", tmp_path).status == 0
+    settings = tmp_path / "runcard.toml"
+    write(settings, settings.read_text().replace("# [benchmarks]\n# base", "[benchmarks]\nbase"))
     assert runcard("build", tmp_path, "-o", tmp_path.parent / "scores.html").status == 0

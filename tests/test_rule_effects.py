@@ -71,7 +71,8 @@ def test_void_values_count_in_no_ranking(tmp_path, add_rule):
     add_rule("new", from_step_50, effects=Effect.VOIDS_VALUES)
     write_run(tmp_path / "a", rows_of(reward=np.zeros(100)))
     write_run(tmp_path / "b", rows_of(reward=np.arange(1.0, 101)))
-    assert check(tmp_path)["comparisons"][0]["difference"] == 49
+    # The mean of steps 46 to 49.
+    assert check(tmp_path)["rankings"][0]["order"] == [{"group": "b", "runs": ["b"], "value": 47.5}]
 
 
 def test_a_finding_without_steps_is_shown_and_costs_nothing(tmp_path, add_rule):

@@ -1004,5 +1004,6 @@ def test_curves_that_hold_too_little_are_no_copies(tmp_path, reward):
 
 
 def test_every_rule_has_a_hit_and_a_near_miss():
-    """Those that need several runs, or text, have tests of their own."""
-    assert set(HITS) == set(NEAR_MISSES) == set(RULES) - {"duplicate-run", "repetition", "degenerate-text"}
+    """Those that need several runs, text or scores have tests of their own."""
+    tested_elsewhere = {"duplicate-run", "repetition", "degenerate-text", "benchmark-gap"}
+    assert set(HITS) == set(NEAR_MISSES) == set(RULES) - tested_elsewhere

@@ -50,7 +50,7 @@ def test_one_real_run_reads_alike_from_state_events_and_console():
     for run in others:
         for key in ("verdict", "kind", "last_step", "planned_steps", "step_name", "reward_weights"):
             assert run[key] == state[key]
-        assert set(run["metrics"]) == set(state["metrics"])
+        assert set(run["metrics"]) == {key for key in state["metrics"] if not key.startswith("text/")}
         assert run["metrics"]["reward"] == pytest.approx(state["metrics"]["reward"], rel=1e-3)
     assert others[0]["settings"]["num_generations"] == 8
 
@@ -96,7 +96,8 @@ def test_samples_are_bounded_text_and_can_be_left_out(tmp_path):
         "".join(json.dumps(batch(s)) + "\n" for s in range(1, 61)),
     )
     shown = page()
-    assert shown.count("user: Why?") == 2 and "480 completions" in shown and "long" * 400 not in shown
+    # The first and the last step's, and once above the answers before and after.
+    assert shown.count("user: Why?") == 3 and "480 completions" in shown and "long" * 400 not in shown
     assert HOSTILE not in shown and "&lt;/script&gt;&lt;img" in shown
     assert "Why?" not in page("--anonymize")
     write(tmp_path / "a/runcard.toml", "[samples]\ninclude = false")

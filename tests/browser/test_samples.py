@@ -146,7 +146,7 @@ def test_evaluation_is_kept_apart_and_cut_off_is_offered_where_it_was_saved(visi
 def test_samples_show_without_scripts_and_on_paper(visit, two_runs):
     page = visit(two_runs("run-one"), java_script_enabled=False)
     for step in (1, STEPS):
-        expect(page.get_by_text(f"one is right at {step}.")).to_be_visible()
+        expect(page.locator("#run-one--samples").get_by_text(f"one is right at {step}.")).to_be_visible()
     expect(page.locator("#run-one [name=search]")).to_be_hidden()
     page = visit(address(two_runs, filter="wrong"))
     page.emulate_media(media="print")
@@ -161,7 +161,7 @@ def test_a_finding_leads_to_its_samples_best_and_worst_first(visit, publish, tmp
     write(run / "trainer_state.json", json.dumps(state))
     page = visit(publish(run)("run-toy"), viewport={"width": 375, "height": 900})
     showing(page, 60)
-    page.get_by_role("link", name="samples").click()
+    page.locator(".finding").get_by_role("link", name="samples").click()
     showing(page, 30)
     shown = page.locator(".samples .group").first
     table = pd.read_parquet(run / "completions/completions_00030.parquet")

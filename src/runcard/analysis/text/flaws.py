@@ -8,7 +8,7 @@ import numpy as np
 from runcard.analysis.text.batch import Batch
 from runcard.analysis.text.marks import is_empty, is_loop, is_tag_soup
 from runcard.analysis.text.scripts import stray_script
-from runcard.metrics import usual_key
+from runcard.metrics import evaluation_key, usual_key
 from runcard.metrics.roles import Role
 from runcard.model import Flags, Series
 
@@ -56,7 +56,8 @@ def flaw_curves(batch: Batch, flaws: Flaws, *, is_evaluation: bool) -> dict[str,
     in_groups = [c for c, size in zip(batch.completions, batch.group_sizes[batch.groups]) if size > 1]
     if batch.has_prompts and in_groups:
         curves[Role.IDENTICAL_GROUPS] = _identical_groups(Batch(in_groups))
-    return {f"{'eval_' if is_evaluation else ''}{usual_key(role)}": curve for role, curve in curves.items()}
+    by_key = {usual_key(role): curve for role, curve in curves.items()}
+    return {evaluation_key(key): curve for key, curve in by_key.items()} if is_evaluation else by_key
 
 
 def _identical_groups(batch: Batch) -> Series:
