@@ -27,7 +27,7 @@ _NEVER_SCORES = re.compile(
     r"trainer_state\.json|trainer_log\.jsonl|wandb-.*|.*\.table\.json|(tokenizer|vocab|added_tokens)\.json"
     r"|.*\.index\.json|special_tokens_map\.json|package(-lock)?\.json"
 )
-_KEY = re.compile(r'"([^"\\\n]{1,60})"\s*:(?=\s*["\[{]?\s*(?:[\d"{]|true|false|null|NaN))')
+_KEY = re.compile(r'"([^"\\\n]{1,60})"\s*:(?=\s*(?:["\[{]\s*)?(?:[\d"{]|true|false|null|NaN))')
 _TELLING_KEYS = {*keys.MARK, *keys.NUMBER_RIGHT, "metric", "benchmark"}
 
 
