@@ -64,6 +64,11 @@ def test_one_odd_cell_does_not_mix_the_curves(tmp_path, odd):
     assert (counts["lambda=0.1"], counts["lambda=0.5"]) == (29, 30)
 
 
+def test_a_closing_summary_does_not_split_a_log_by_a_metric_with_few_values(tmp_path):
+    rows = [(0.25 * (row["step"] % 3), row["step"], row["reward"]) for row in learning(60)]
+    assert len(names(table(tmp_path / "t.csv", "cut_off", [*rows, ("", 60, 0.5)]))) == 1
+
+
 def test_json_lines_and_long_tables_split_alike(tmp_path):
     rows = curves(0.1, 0.5)
     lines = [json.dumps(dict(zip(("alpha", "step", "reward"), row))) for row in rows]

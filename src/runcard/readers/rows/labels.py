@@ -30,6 +30,8 @@ _NAMES_PARTS = re.compile(
 _OPENING_SHARE = 0.1
 # A few odd cells, such as a typing error or a row of totals, do not spoil a column.
 _STRAY_SHARE = 0.02
+# Curves that take turns have at least this share of their steps in common.
+_SHARED_STEPS = 0.2
 _LONGEST_LABEL = 200
 
 
@@ -150,4 +152,8 @@ class _Curves:
         is_counter = set(points) in (set(range(len(points))), set(range(1, len(points) + 1)))
         if (is_counter and not is_listed(column)) or None in points:
             return False
-        return self._starts([column]) >= len(points) > 1 and min(points.values()) > 2
+        if len(points) < 2 or min(points.values()) <= 2:
+            return False
+        # A metric with few values seems to take turns too, but only a closing summary repeats a step.
+        beside_longest = points.total() - max(points.values())
+        return self.clashes([]) >= _SHARED_STEPS * beside_longest and self._starts([column]) >= len(points)
