@@ -118,7 +118,7 @@ def test_stored_files_that_name_a_group_still_build_once_a_setting_splits_it(tmp
         assert outcome.status == 0 and "report.md, lines 1, 3 and 5: runs are pooled" in outcome.err
     text = page_text(tmp_path / "build/index.html")
     assert "2 seeds: " in text and "runs are pooled there" in text
-    assert (tmp_path / "build/data/pool-ours.js").exists()
+    assert list((tmp_path / "build/data").glob("pool-ours-*.js"))
     assert "Ours (n=2)" in (tmp_path / "export/figures/figure-1.svg").read_text()
     write(runs / "report.md", "{{ value c n }}")
     assert "there is no run or group 'c'" in runcard("build", runs, "-o", tmp_path / "build").err

@@ -99,11 +99,13 @@ def test_the_wheel_builds_the_examples_outside_the_checkout(tmp_path):
     assert (tmp_path / "out/run-ocr.html").exists()
 
 
-@pytest.mark.parametrize("theirs", ["run-c.html", "data/run-c.js"])
+@pytest.mark.parametrize("theirs", ["run-c.html", "data/run-c-*.js"])
 def test_a_users_file_in_our_own_folder_is_never_overwritten(runs, tmp_path, theirs):
     api.build(runs, tmp_path / "site")
-    write(tmp_path / "site" / theirs, "theirs")
     write_run(runs / "c", learning())
+    elsewhere = api.build(runs, tmp_path / "elsewhere").parent
+    (wanted,) = elsewhere.glob(theirs)
+    write(tmp_path / "site" / wanted.relative_to(elsewhere), "theirs")
     before = contents(tmp_path / "site")
     outcome = runcard("build", runs, "-o", tmp_path / "site")
     assert (outcome.status, "is in the way" in outcome.err) == (2, True)

@@ -13,6 +13,17 @@ declare const DRAWING: Record<
 /** From `wording.py`. */
 declare const POWERS: Record<"plain" | "suffixed" | "largest", number>;
 
+/** From `pages/site.py`: the file of each pack. Empty in the single file. */
+declare const RUNCARD_DATA: Record<string, string>;
+
+interface Window {
+  runcardPack(name: string, text: string): void;
+}
+
+interface Uint8ArrayConstructor {
+  fromBase64?(text: string): Uint8Array<ArrayBuffer>;
+}
+
 interface Curve {
   raw: Points;
   smooth: Points[];

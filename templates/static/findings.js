@@ -1,15 +1,20 @@
-// A click on a finding zooms the page's charts to its steps, and goes to the chart that shows it.
+// @ts-check
+// A finding's link goes to the chart that shows it, and zooms the page's charts to its steps.
 
-document.addEventListener("click", (event) => {
-  if (event.target.closest("a[data-samples]")) return;
-  const link = event.target.closest("a[data-steps]") ?? event.target.closest(".finding h3")?.querySelector("a[data-steps]");
-  const figure = link && document.getElementById(link.dataset.figure);
-  const chart = figure && boards.get(currentPage()).charts.get(figure);
-  if (!chart) return;
-  event.preventDefault();
-  const [first, last] = link.dataset.steps.split(" ").map(Number);
-  const [start, end] = xExtent(resolveLines(chart.figure, "step"));
-  const margin = Math.max((last - first) * 0.3, (end - start) * 0.04, 3);
-  chart.board.set({ axis: "step", zoom: [Math.max(first - margin, start), Math.min(last + margin, end)] });
-  figure.scrollIntoView({ block: "center" });
-});
+/**
+ * All of a finding's heading leads where its link does.
+ * @param {Element} clicked
+ */
+function findingLinkAt(clicked) {
+  return clicked.closest(".finding h3")?.querySelector("a[data-zoom]");
+}
+
+/**
+ * The zoom is not in `href`, which has to be a plain anchor for readers without JavaScript.
+ * @param {HTMLAnchorElement} link
+ */
+function linkedAddress(link) {
+  const address = parseAddress(link.hash);
+  if (link.dataset.zoom) address.keys.set("zoom", link.dataset.zoom);
+  return address;
+}

@@ -1,58 +1,86 @@
+// @ts-check
 // Load and decode packed curves. `charts/pack.py` describes the format.
 
+/** @typedef {[offset: number, length: number, width: number]} Stored */
+
+/** @type {Map<string, Promise<unknown>>} */
 const packPromises = new Map();
+/** Those that have been loaded, by name. */
 const packs = new Map();
+/** @type {Map<string, (text: string) => void>} */
 const awaitedScripts = new Map();
 
 // `fetch` fails on file://, so a site's data files are scripts that call this.
-window.runcardPack = (name, text) => awaitedScripts.get(name)(text);
+window.runcardPack = (name, text) => awaitedScripts.get(name)?.(text);
 
-function packText(name) {
+/**
+ * @param {string} name
+ * @returns {Promise<string>}
+ */
+async function packText(name) {
   const inline = document.getElementById(`pack:${name}`);
-  if (inline) return inline.textContent;
+  if (inline) return inline.textContent ?? "";
   return new Promise((resolve, reject) => {
     awaitedScripts.set(name, resolve);
     const script = document.createElement("script");
-    script.src = `data/${name}.js`;
-    script.onerror = () => reject(new Error(`data/${name}.js is missing`));
+    script.src = RUNCARD_DATA[name];
+    script.onerror = () => reject(new Error(`${RUNCARD_DATA[name]} is missing. Reload the page`));
     document.head.append(script);
   });
 }
 
+/** @param {string} text */
 async function inflate(text) {
+  // The first is much faster, but only in browsers since 2025.
   const bytes = Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+  const deflated = /** @type {ReadableStream} */ (new Response(bytes).body);
+  const inflated = deflated.pipeThrough(new DecompressionStream("deflate"));
+  return new Uint8Array(await new Response(inflated).arrayBuffer());
 }
 
-function decodePack(bytes) {
-  const start = bytes.indexOf(10) + 1;
-  const index = JSON.parse(new TextDecoder().decode(bytes.subarray(0, start)));
-  const array = ([offset, length, width]) => {
-    const joined = new Uint8Array(length * width);
-    for (let plane = 0, from = start + offset; plane < width; plane++) {
-      for (let i = 0; i < length; i++) joined[i * width + plane] = bytes[from++];
-    }
-    return width === 4 ? new Float32Array(joined.buffer) : new Float64Array(joined.buffer);
-  };
-  const listed = new Map(index.curves.map((curve) => [curve.key, curve]));
-  const decode = (curve) => ({
-    ...curve,
-    raw: curve.raw.map(array),
-    smooth: curve.smooth.map((points) => points.map(array)),
-    gaps: curve.gaps ? array(curve.gaps) : [],
-    band: curve.band?.map(array),
-  });
-  return {
-    curve: (key) => listed.has(key) && (listed.get(key).decoded ??= decode(listed.get(key))),
-    axes: new Map(Object.entries(index.axes).map(([name, points]) => [name, points.map(array)])),
-  };
-}
-
-function loadPack(name) {
-  if (!packPromises.has(name)) {
-    const loading = Promise.resolve(packText(name)).then(inflate);
-    packPromises.set(name, loading.then((bytes) => packs.set(name, decodePack(bytes))));
+/**
+ * All first bytes of the numbers are stored together, then all second bytes, and so on.
+ * @param {Uint8Array} body
+ * @param {Stored} stored
+ */
+function storedNumbers(body, [offset, length, width]) {
+  const joined = new Uint8Array(length * width);
+  for (let plane = 0; plane < width; plane++) {
+    const start = offset + plane * length;
+    for (let i = 0; i < length; i++) joined[i * width + plane] = body[start + i];
   }
-  return packPromises.get(name);
+  return width === 4 ? new Float32Array(joined.buffer) : new Float64Array(joined.buffer);
+}
+
+/** @param {Uint8Array} bytes */
+function decodePack(bytes) {
+  const bodyStart = bytes.indexOf("\n".charCodeAt(0)) + 1;
+  /** @type {{curves: any[], axes: Record<string, Stored[]>}} */
+  const index = JSON.parse(new TextDecoder().decode(bytes.subarray(0, bodyStart)));
+  const numbers = (/** @type {Stored} */ stored) => storedNumbers(bytes.subarray(bodyStart), stored);
+  const listed = new Map(index.curves.map((entry) => [entry.key, entry]));
+
+  /** @param {string} key */
+  function curve(key) {
+    const entry = listed.get(key);
+    if (!entry) return false;
+    entry.decoded ??= {
+      ...entry,
+      raw: entry.raw.map(numbers),
+      smooth: entry.smooth.map((/** @type {Stored[]} */ points) => points.map(numbers)),
+      gaps: entry.gaps ? numbers(entry.gaps) : [],
+      band: entry.band?.map(numbers),
+    };
+    return entry.decoded;
+  }
+
+  const axes = new Map(Object.entries(index.axes).map(([name, points]) => [name, points.map(numbers)]));
+  return { curve, axes };
+}
+
+/** @param {string} name */
+function loadPack(name) {
+  const loading = packPromises.get(name) ?? packText(name).then(inflate).then((bytes) => packs.set(name, decodePack(bytes)));
+  packPromises.set(name, loading);
+  return loading;
 }

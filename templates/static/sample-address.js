@@ -4,17 +4,13 @@
 const ALL_STEPS = "all";
 /** @type {SampleView} */
 const WHOLE_SELECTION = { set: "", step: ALL_STEPS, search: "", within: "", filter: "", prompt: "", beside: "" };
+const SAMPLE_KEYS = /** @type {(keyof SampleView)[]} */ (Object.keys(WHOLE_SELECTION));
 
-/**
- * @param {string} viewerId
- * @returns {SampleView | null} Null if the address asks nothing of that viewer.
- */
-function addressedSamples(viewerId) {
-  const start = `#${viewerId}?`;
-  if (!location.hash.startsWith(start)) return null;
-  const query = new URLSearchParams(location.hash.slice(start.length));
+/** @returns {SampleView | null} Null if the address asks nothing of the samples. */
+function addressedSamples() {
+  if (!SAMPLE_KEYS.some(addressValue)) return null;
   const view = { ...WHOLE_SELECTION };
-  for (const name of /** @type {(keyof SampleView)[]} */ (Object.keys(view))) view[name] = query.get(name) || view[name];
+  for (const key of SAMPLE_KEYS) view[key] = addressValue(key) || view[key];
   return view;
 }
 
@@ -24,7 +20,7 @@ function addressedSamples(viewerId) {
  */
 function samplesAddress(viewerId, view) {
   const given = Object.entries(view).filter(([, value]) => value);
-  return `#${viewerId}?${new URLSearchParams(given)}`;
+  return addressText({ place: viewerId, keys: new URLSearchParams(given) });
 }
 
 /**

@@ -9,7 +9,7 @@ const sampleViewers = new Map();
 /** @param {string} name A run's id, or "index". `pages/samples.py` makes these packs. */
 function loadSamples(name) {
   if (!samplePacks.has(name)) {
-    const bytes = Promise.resolve(packText(`samples-${name}`)).then(inflate);
+    const bytes = packText(`samples-${name}`).then(inflate);
     samplePacks.set(name, bytes.then((inflated) => JSON.parse(new TextDecoder().decode(inflated))));
   }
   return samplePacks.get(name);
@@ -29,6 +29,7 @@ class SampleViewer {
     // Counts the views asked for, so that one whose data comes late is dropped.
     this.turn = 0;
     this.typing = false;
+    this.asked = "";
     this.part(".toolbar").addEventListener("input", ({ target }) => {
       const { name, value } = /** @type {HTMLInputElement} */ (target);
       this.change(name, value);
@@ -47,32 +48,26 @@ class SampleViewer {
   change(name, value) {
     const view = { ...this.view, [name]: value };
     // A step that the reader did not pick should not narrow a search.
-    if (name !== "step" && !addressedSamples(this.root.id)) view.step = ALL_STEPS;
+    if (name !== "step" && !addressedSamples()) view.step = ALL_STEPS;
     if (name === "set") Object.assign(view, { step: ALL_STEPS, prompt: "", beside: "" });
     // Back undoes a search as a whole, not letter by letter.
-    const record = this.typing && name === "search" ? "replaceState" : "pushState";
-    history[record]({ visited: true }, "", samplesAddress(this.root.id, view));
+    const stillTyping = this.typing && name === "search";
+    const keys = Object.fromEntries(SAMPLE_KEYS.map((key) => [key, view[key] || null]));
+    setAddress(keys, { step: !stillTyping, place: this.root.id });
     this.typing = name === "search";
     this.show();
   }
 
-  /** After a link, Back or a reload. No browser scrolls to a fragment with a query by itself. */
-  async arrive() {
+  /** After a link, Back or a reload. What the reader has unfolded stays, unless other samples are asked for. */
+  arrive() {
     this.typing = false;
-    await this.show();
-    if (!addressedSamples(this.root.id) || history.state?.visited) return;
-    history.replaceState({ visited: true }, "");
-    this.enter();
-  }
-
-  enter() {
-    this.root.scrollIntoView();
-    this.root.focus({ preventScroll: true });
+    if (JSON.stringify(addressedSamples()) !== this.asked) this.show();
   }
 
   async show() {
     const turn = ++this.turn;
-    const asked = addressedSamples(this.root.id);
+    const asked = addressedSamples();
+    this.asked = JSON.stringify(asked);
     try {
       /** @type {[SampleSet[], SampledRun[]]} */
       const [sets, runs] = await Promise.all([loadSamples(this.runId), loadSamples("index")]);
@@ -249,8 +244,4 @@ function showSamples(page) {
   sampleViewers.get(root)?.arrive();
 }
 
-// A link to the view that is open already changes no address, but should lead there all the same.
-document.addEventListener("click", ({ target }) => {
-  if (/** @type {Element} */ (target).closest("a")?.href !== location.href) return;
-  for (const viewer of sampleViewers.values()) if (addressedSamples(viewer.root.id)) viewer.enter();
-});
+onAddress(showSamples);

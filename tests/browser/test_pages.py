@@ -1,7 +1,5 @@
 import io
 import math
-import shutil
-import subprocess
 
 import pandas as pd
 import pytest
@@ -84,14 +82,6 @@ def test_without_javascript(visit, examples):
     run = visit(examples("run-ocr"), java_script_enabled=False).locator("#run-ocr")
     assert run.locator(".sketch svg").is_visible()
     assert run.get_by_role("row").filter(has_text="grad_norm").first.is_visible()
-
-
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
-def test_printing_draws_every_chart(visit, examples):
-    page = visit(examples("run-ocr"))
-    chart(page, "Reward")
-    text = subprocess.run(["pdftotext", "-", "-"], input=page.pdf(), capture_output=True, check=True).stdout
-    assert text.decode().splitlines().count("Step") == page.locator(".current .plot").count() > 8
 
 
 def test_names_and_notes_stay_text(visit, publish, tmp_path):

@@ -37,6 +37,7 @@ _SCRIPTS = (
     "run-picker",
     "overlay",
     "compare",
+    "printing",
     "router",
 )
 _STYLES = (
@@ -95,6 +96,10 @@ def script() -> str:
     """The files share one scope, in this order."""
     files = "\n".join(_static(f"{name}.js") for name in _SCRIPTS)
     return f'"use strict";\n(() => {{\n{constants()}{files}}})();\n'
+
+
+def boot_script() -> str:
+    return _static("boot.js")
 
 
 def stylesheet() -> str:

@@ -14,6 +14,8 @@ from runcard.wording import listed
 # Samples within this share of the run of a finding still show it.
 _NEAR = 0.02
 _MOST_SPANS_NAMED = 3
+# Beside a finding, its zoom shows the most of: a share of its length, a share of the run's, and some steps.
+_MARGIN_OF_FINDING, _MARGIN_OF_RUN, _LEAST_MARGIN = 0.3, 0.04, 3
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class FindingView:
     when: str
     # The id of the chart that shows it, if one does.
     figure: str | None
+    # The steps to show on that chart, as the address has them: "100~320".
+    zoom: str | None
     # A step within it whose samples are on the page.
     samples: int | None
     symptoms: list["FindingView"]
@@ -45,6 +49,7 @@ def incidents(entry: Entry, figures: list[Figure], samples: Samples | None) -> l
             advice.get(finding.id),
             _when(finding),
             figure,
+            _zoom(entry, finding) if figure else None,
             _sampled(entry, finding, samples),
             symptoms,
         )
@@ -58,6 +63,17 @@ def not_checked(entry: Entry) -> list[tuple[str, str]]:
     for rule, reason in entry.account.not_checked.items():
         titles[reason].append(rule)
     return [(", ".join(rules), reason) for reason, rules in titles.items()]
+
+
+def _zoom(entry: Entry, finding: Finding) -> str | None:
+    if not finding.steps:
+        return None
+    first = min(first for first, _ in finding.steps)
+    last = max(last for _, last in finding.steps)
+    start = min(int(series.steps[0]) for series in entry.run.series.values() if len(series.steps))
+    start, end = min(start, first), max(entry.run.last_step, last)
+    margin = round(max(_MARGIN_OF_FINDING * (last - first), _MARGIN_OF_RUN * (end - start), _LEAST_MARGIN))
+    return f"{max(first - margin, start)}~{min(last + margin, end)}"
 
 
 def _sampled(entry: Entry, finding: Finding, samples: Samples | None) -> int | None:

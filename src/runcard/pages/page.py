@@ -24,10 +24,14 @@ class Page:
 @dataclass(frozen=True)
 class Links:
     single_file: bool
+    # The front file then holds the run before the overview, which is reached by its id.
+    opens_on_run: bool = False
 
     def __call__(self, page: str, anchor: str = "") -> str:
         if self.single_file:
             return f"#{anchor or page}"
+        if page == "index" and self.opens_on_run:
+            anchor = anchor or page
         return f"{page}.html#{anchor}" if anchor else f"{page}.html"
 
 

@@ -14,7 +14,7 @@ from runcard.charts.runtime import vega_runtime
 from runcard.charts.specs import spec_of
 from runcard.pages.compare import compare_page
 from runcard.pages.document import summary_json
-from runcard.pages.environment import script, stylesheet
+from runcard.pages.environment import boot_script, script, stylesheet
 from runcard.pages.material import Materials
 from runcard.pages.overview import overview
 from runcard.pages.page import Links, Page, render
@@ -22,33 +22,40 @@ from runcard.pages.run_page import run_page
 from runcard.pages.samples import sample_packs
 from runcard.results import Report
 
-# Set before the first paint, so that the single file never flashes all of its pages.
-_BOOT = 'document.documentElement.className="js"'
-
 
 def site(report: Report, materials: Materials, authored: Authored | None) -> dict[str, str]:
-    link = Links(single_file=False)
+    opens_on_run = _opens_on_run(report, authored)
+    link = Links(single_file=False, opens_on_run=opens_on_run)
     pages = _pages(report, materials, authored, link)
-    assets = {"vega.js": vega_runtime(), "runcard.js": _script(pages), "runcard.css": stylesheet()}
-    paths = {
-        name: "assets/" + name.replace(".", f"-{_digest(text).hex()[:8]}.") for name, text in assets.items()
+    files = {}
+    data_paths = {}
+    for name, packed in _packs(report, materials, authored).items():
+        text = f'runcardPack("{name}", "{packed}");\n'
+        data_paths[name] = _hashed_path("data", f"{name}.js", text)
+        files[data_paths[name]] = text
+    assets = {
+        "vega.js": vega_runtime(),
+        "runcard.js": _script(pages, data_paths),
+        "runcard.css": stylesheet(),
     }
-    files = {paths[name]: text for name, text in assets.items()}
-    policy = _policy(f"'self' file: {_allowed(_BOOT)}", "'self' file: 'unsafe-inline'")
+    paths = {name: _hashed_path("assets", name, text) for name, text in assets.items()}
+    files |= {paths[name]: text for name, text in assets.items()}
+    policy = _policy(f"'self' file: {_allowed(boot_script())}", "'self' file: 'unsafe-inline'")
     for page in pages:
-        files[link(page.id)] = _frame(report, page.title, [page], link, policy, paths=paths)
-    files |= {
-        f"data/{name}.js": f'runcardPack("{name}", "{packed}");\n'
-        for name, packed in _packs(report, materials, authored).items()
-    }
+        files[f"{page.id}.html"] = _frame(report, page.title, [page], link, policy, paths=paths)
+    if opens_on_run:
+        # Both pages in one file, so that `index.html#benchmarks` still leads to the overview's section.
+        within = Links(single_file=True, opens_on_run=True)
+        both = _pages(report, materials, authored, within)
+        files["index.html"] = _frame(report, report.title, both, within, policy, paths=paths)
     return files | {"summary.json": summary_json(report)}
 
 
 def single_file(report: Report, materials: Materials, authored: Authored | None) -> str:
-    link = Links(single_file=True)
+    link = Links(single_file=True, opens_on_run=_opens_on_run(report, authored))
     pages = _pages(report, materials, authored, link)
-    scripts = [vega_runtime(), _script(pages)]
-    policy = _policy(" ".join(map(_allowed, [_BOOT, *scripts])), "'unsafe-inline'")
+    scripts = [vega_runtime(), _script(pages, {})]
+    policy = _policy(" ".join(map(_allowed, [boot_script(), *scripts])), "'unsafe-inline'")
     inline = {
         "style": Markup(stylesheet()),
         "scripts": list(map(Markup, scripts)),
@@ -57,13 +64,20 @@ def single_file(report: Report, materials: Materials, authored: Authored | None)
     return _frame(report, report.title, pages, link, policy, inline=inline)
 
 
+def _opens_on_run(report: Report, authored: Authored | None) -> bool:
+    return len(report.entries) == 1 and authored is None
+
+
 def _pages(report: Report, materials: Materials, authored: Authored | None, link: Links) -> list[Page]:
+    """A file opens on the first of its pages."""
     entries = report.entries
     pages = [overview(report, materials, authored, link)]
     if len(entries) > 1:
         pages.append(compare_page(report, materials, link))
     for before, entry, after in zip([None, *entries], entries, [*entries[1:], None]):
         pages.append(run_page(entry, materials[entry.original_name], (before, after), link))
+    if link.opens_on_run:
+        pages.reverse()
     return pages
 
 
@@ -92,16 +106,25 @@ def _frame(
     inline: object = None,
 ) -> str:
     frame = render(
-        "frame.html", report=report, title=title, pages=pages, link=link, policy=policy, boot=Markup(_BOOT),
-        paths=paths, inline=inline,
+        "frame.html", report=report, title=title, pages=pages, link=link, policy=policy,
+        boot=Markup(boot_script()), paths=paths, inline=inline,
     )  # fmt: skip
     return str(frame)
 
 
-def _script(pages: list[Page]) -> str:
+def _script(pages: list[Page], data_paths: dict[str, str]) -> str:
     kinds = sorted({"curve", "curve-log"}.union(*(page.plots for page in pages)))
     specs = {kind: spec_of(kind) for kind in kinds}
-    return f"const RUNCARD_SPECS = {json.dumps(specs, separators=(',', ':'))};\n{script()}"
+    return (
+        f"const RUNCARD_SPECS = {json.dumps(specs, separators=(',', ':'))};\n"
+        f"const RUNCARD_DATA = {json.dumps(data_paths)};\n{script()}"
+    )
+
+
+def _hashed_path(folder: str, name: str, text: str) -> str:
+    """A name changes with its content, so that no cache can pair a page with another build's files."""
+    stem, _, suffix = name.rpartition(".")
+    return f"{folder}/{stem}-{_digest(text).hex()[:8]}.{suffix}"
 
 
 def _digest(text: str) -> bytes:
