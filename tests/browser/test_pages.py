@@ -92,6 +92,7 @@ def test_names_and_notes_stay_text(visit, publish, tmp_path):
     )
     write(run / "notes.md", f"**Bold** {HOSTILE} [a](javascript:alert(1)) ![far](http://localhost/a.png)")
     page = visit(publish(tmp_path)("index"))
+    page.get_by_role("link", name="Overview").click()
     page.get_by_role("link", name=HOSTILE).first.click()
     assert page.locator(".current h1").inner_text() == HOSTILE
     assert {"x": 1} in [rows[0] for rows in drawn(chart(page, "Loss"), "symbol")]
