@@ -10,6 +10,8 @@ declare const DRAWING: Record<
   | "opacity" | "least_opacity" | "span_margin",
   number
 >;
+/** From `palette.py`. */
+declare const DASHES: number[][];
 /** From `wording.py`. */
 declare const POWERS: Record<"plain" | "suffixed" | "largest", number>;
 
@@ -94,6 +96,10 @@ interface CatalogueGroup {
 interface CatalogueRun extends CatalogueGroup {
   group: string | null;
   spelling: number;
+  task: number;
+  /** Whether it counts in its group's mean. */
+  averaged: boolean;
+  ticked: boolean;
 }
 
 /** From `pages/sample_cards.py`. */

@@ -21,3 +21,8 @@ BASE_STYLE = Style("#8a8a8a", DASHES[2])
 
 def nth_style(position: int) -> Style:
     return Style(PALETTE[position % len(PALETTE)], DASHES[position % len(DASHES)])
+
+
+def nth_dash(position: int) -> Dash:
+    """No two are alike. `overlay.js` has the same."""
+    return DASHES[position] if position < len(DASHES) else (2 * position + 2, 3)

@@ -17,7 +17,8 @@ from runcard.model import Run, Skipped
 from runcard.palette import Style
 from runcard.point import Point
 
-_FAR_SHORT = 0.75
+# Shares of the longest seed's steps: for a seed that is known to have been cut off, and for any other.
+_SHORT, _FAR_SHORT = 0.9, 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +70,21 @@ class Group:
 
     @property
     def averaged(self) -> list[Entry]:
-        """The members in its mean curve. One that stopped far short would end the curve for all."""
-        longest = max(member.run.last_step for member in self.members)
-        return [member for member in self.members if member.run.last_step >= _FAR_SHORT * longest]
+        """The members in its mean curve. One that died or stopped short would bend or end it for all."""
+        sound = [member for member in self.members if member.diagnosis.verdict != Verdict.FAILED]
+        candidates = sound or self.members
+        longest = max(member.run.last_step for member in candidates)
+        averaged = []
+        for member in candidates:
+            run = member.run
+            was_cut = run.crash or run.last_step < (run.planned_steps or 0)
+            if run.last_step >= (_SHORT if was_cut else _FAR_SHORT) * longest:
+                averaged.append(member)
+        return averaged
+
+    @property
+    def has_mean(self) -> bool:
+        return len(self.averaged) > 1
 
     @property
     def label(self) -> str:

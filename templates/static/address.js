@@ -5,7 +5,9 @@
 // `history` or `location`. Plain links need no care: one that stays on its page keeps the keys.
 // The keys of a page share one namespace. These are taken:
 //   any page   smoothing, scale, axis, zoom
-//   a run      set, step, search, within, filter, prompt, beside (its samples)
+//   overview   filter, only, sort (its table of runs)
+//   Compare    runs, filter, sort, at, metric, by
+//   a run      find; set, step, search, within, filter, prompt, beside (its samples)
 
 /** @typedef {{place: string, keys: URLSearchParams}} Address */
 

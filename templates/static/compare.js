@@ -1,90 +1,150 @@
-// The Compare page: overlays of the ticked runs. The whole view lives in the URL's fragment.
+// @ts-check
+// The Compare page: overlays of the ticked runs. The whole view lives in the address.
 
-// More lines than this are hard to read, so the rest wait to be ticked.
-const TICKED_AT_FIRST = 40;
+/** @typedef {Record<"runs" | "filter" | "sort" | "at" | "metric" | "by", string>} CompareView */
+/** @typedef {{id: string, title: string, yTitle: string}} CatalogueMetric */
+
+/**
+ * From `pages/compare.py`.
+ * @typedef {object} Catalogue
+ * @property {CatalogueRun[]} runs
+ * @property {CatalogueGroup[]} groups Those that have a mean.
+ * @property {[metric: string, key: string][][]} spellings
+ * @property {CatalogueMetric[]} metrics
+ */
 
 class Explorer {
+  /** @param {Board} board */
   constructor(board) {
-    const { page } = board;
-    const { runs, groups, spellings, metrics } = JSON.parse(page.querySelector(".catalogue").textContent);
-    Object.assign(this, { board, page, runs, metrics, figures: new Map() });
-    this.groups = new Map(groups.map((group) => [group.id, group]));
-    this.spellings = spellings.map((pairs) => new Map(pairs));
-    const ticked = runs.slice(0, TICKED_AT_FIRST).map((run) => run.id);
-    this.defaults = { runs: ticked, filter: "", sort: "0", at: page.querySelector("[name=at]").options[0].value, metric: "", by: groups.length ? "groups" : "runs" };
-    const change = (part) => {
-      Object.assign(this.view, part);
-      this.show();
-      this.remember();
+    this.board = board;
+    /** @type {HTMLElement} */
+    this.page = board.page;
+    /** @type {Catalogue} */
+    this.catalogue = JSON.parse(this.page.querySelector(".catalogue")?.textContent ?? "");
+    this.spellings = this.catalogue.spellings.map((pairs) => new Map(pairs));
+    /** @type {Map<string, any>} By the metric's id. */
+    this.charts = new Map();
+    // What the charts' lines were last made for.
+    this.selection = "";
+    this.picker = new RunPicker(this.page, (change) => this.change(change));
+    const tickedAtFirst = this.catalogue.runs.filter((run) => run.ticked);
+    /** @type {CompareView} */
+    this.defaults = {
+      runs: tickedAtFirst.map((run) => slugOfRun(run.id)).join("~"),
+      filter: "",
+      sort: "0",
+      at: this.picker.points.options[0].value,
+      metric: "",
+      by: this.catalogue.groups.length ? "groups" : "runs",
     };
-    this.picker = new RunPicker(page, change);
-    for (const input of page.querySelectorAll(".toolbar :is(input, select)")) {
-      input.addEventListener("input", () => change({ [input.name]: input.value }));
+    this.view = { ...this.defaults };
+    this.inputs = [...this.page.querySelectorAll("input")].filter((input) => input.closest(".toolbar"));
+    for (const control of [...this.inputs, this.picker.points]) {
+      control.addEventListener("input", () => this.change({ [control.name]: control.value }));
     }
-    board.onChange = () => this.remember();
+  }
+
+  get keys() {
+    return /** @type {(keyof CompareView)[]} */ (Object.keys(this.defaults));
   }
 
   restore() {
-    const query = new URLSearchParams(location.hash.split("?")[1]);
-    const offered = (name) => [...this.board.controls.querySelector(`[name=${name}]`).options].some((o) => o.value === query.get(name));
-    const choice = (name) => (offered(name) ? query.get(name) : DEFAULT_VIEW[name]);
-    const zoom = query.get("zoom")?.split("~").map(Number);
-    this.view = Object.fromEntries(Object.entries(this.defaults).map(([name, value]) => [name, query.get(name) ?? value]));
-    if (query.has("runs")) this.view.runs = query.get("runs").split("~").map((slug) => `run-${slug}`);
-    for (const input of this.page.querySelectorAll(".toolbar input")) {
-      if (input.type === "radio") input.checked = input.value === this.view.by;
-      else input.value = this.view[input.name];
+    for (const key of this.keys) this.view[key] = addressValue(key) ?? this.defaults[key];
+    if (this.view.by !== "runs") this.view.by = this.defaults.by;
+    for (const input of this.inputs) {
+      const value = this.view[/** @type {keyof CompareView} */ (input.name)];
+      if (input.type === "radio") input.checked = input.value === value;
+      else input.value = value;
     }
     this.show();
-    this.board.set({
-      smoothing: Number(choice("smoothing")), scale: choice("scale"), axis: choice("axis"), zoom: zoom?.[0] < zoom?.[1] ? zoom : null,
-    });
   }
 
-  remember() {
-    const text = (value) => (Array.isArray(value) ? value.map((item) => String(item).replace(/^run-/, "")).join("~") : String(value));
-    const defaults = { ...this.defaults, ...DEFAULT_VIEW };
-    const changed = Object.entries({ ...this.view, ...this.board.state }).filter(([name, value]) => text(value) !== text(defaults[name]));
-    const query = changed.map(([name, value]) => `${name}=${encodeURIComponent(text(value))}`).join("&");
-    history.replaceState(null, "", `#compare${query && "?"}${query}`);
-  }
-
-  lines(runs, metric) {
-    const grouped = this.view.by === "groups";
-    const groups = new Set(grouped ? runs.map((run) => run.group).filter(Boolean) : []);
-    const shown = grouped ? this.runs.filter((run) => groups.has(run.group) || runs.includes(run)) : runs;
-    const drawnAsGroups = new Map([...this.groups].filter(([id]) => groups.has(id)));
-    return overlayLines(shown, drawnAsGroups, this.spellings, metric.id);
+  /** @param {Partial<CompareView>} change */
+  change(change) {
+    Object.assign(this.view, change);
+    /** @type {Record<string, string | null>} */
+    const keys = {};
+    for (const key of this.keys) keys[key] = this.view[key] === this.defaults[key] ? null : this.view[key];
+    setAddress(keys);
+    this.show();
   }
 
   show() {
-    const ids = this.picker.show(this.view);
-    const runs = this.runs.filter((run) => ids.has(run.id));
-    const selection = `${this.view.by} ${[...ids]}`;
-    let shown = 0;
-    for (const metric of this.metrics) {
-      const chart = this.figures.get(metric.id) ?? this.addFigure(metric);
-      if (selection !== this.selection) Object.assign(chart, { stale: true }).figure.lines = this.lines(runs, metric);
-      const words = [metric.title, metric.id, ...this.spellings.map((keys) => keys.get(metric.id) ?? "")].join(" ");
-      chart.element.hidden = !chart.figure.lines.length || !matchesAll(words, this.view.metric);
-      chart.near &&= !chart.element.hidden;
-      shown += !chart.element.hidden;
-    }
+    const slugs = new Set(this.view.runs.split("~"));
+    const runs = this.catalogue.runs.filter((run) => slugs.has(slugOfRun(run.id)));
+    const groups = this.view.by === "groups" ? this.wholeGroups(runs) : [];
+    this.picker.show(this.view, new Set(runs.map((run) => run.id)));
+    const selection = `${this.view.by} ${this.view.runs}`;
+    if (selection !== this.selection) this.setLines(new Overlay(runs, groups));
     this.selection = selection;
-    this.page.querySelector("[name=count]").value = `${runs.length} of ${this.runs.length} runs drawn`;
-    this.page.querySelector("[name=metrics]").value = `${shown} of ${this.metrics.length} metrics`;
-    this.page.querySelector("[data-when=mixed]").hidden = new Set(runs.map((run) => run.task)).size < 2;
-    this.page.querySelector("[data-when=groups]").hidden = this.view.by !== "groups";
-    // Printing cannot wait for data. One chart's packs are those of all.
-    setTimeout(() => [...this.figures.values()].find((chart) => !chart.element.hidden)?.load().catch(() => {}));
+    this.showCharts();
+    this.showRemarks(runs, groups);
     this.board.drawNearest();
   }
 
-  addFigure(metric) {
-    const figure = this.page.querySelector("template.figure").content.firstElementChild.cloneNode(true);
-    figure.querySelector("b").textContent = metric.title;
-    this.page.querySelector(".grid").append(figure);
-    this.figures.set(metric.id, this.board.add(figure, { yTitle: metric.yTitle, lines: [] }));
-    return this.figures.get(metric.id);
+  /**
+   * A mean is of all its seeds, so it is drawn only if all are ticked.
+   * @param {CatalogueRun[]} ticked
+   */
+  wholeGroups(ticked) {
+    const unticked = this.catalogue.runs.filter((run) => !ticked.includes(run));
+    return this.catalogue.groups.filter((group) => unticked.every((run) => run.group !== group.id));
+  }
+
+  /** @param {Overlay} overlay */
+  setLines(overlay) {
+    for (const metric of this.catalogue.metrics) {
+      const chart = this.charts.get(metric.id) ?? this.addChart(metric);
+      chart.figure.lines = overlay.lines(metric.id, this.spellings);
+      chart.stale = true;
+    }
+    const ownDashes = new Map(this.catalogue.runs.map((run) => [run.id, run.dash]));
+    this.picker.showDashes(new Map([...ownDashes, ...overlay.dashes]));
+  }
+
+  showCharts() {
+    const { metrics } = this.catalogue;
+    const shown = [];
+    for (const metric of metrics) {
+      const chart = this.charts.get(metric.id);
+      const names = [metric.title, metric.id, ...this.spellings.map((keys) => keys.get(metric.id) ?? "")];
+      chart.element.hidden = chart.figure.lines.length === 0 || !matchesAll(names.join(" "), this.view.metric);
+      if (chart.element.hidden) chart.near = false;
+      else shown.push(chart);
+    }
+    partOf(this.page, "[name=metrics]", HTMLOutputElement).value = `${shown.length} of ${metrics.length} metrics`;
+    // Printing cannot wait for data. One chart's packs are those of all, and a failure is told when it is drawn.
+    const [first] = shown;
+    if (first) setTimeout(() => first.load().catch(() => {}));
+  }
+
+  /**
+   * @param {CatalogueRun[]} runs
+   * @param {CatalogueGroup[]} groups
+   */
+  showRemarks(runs, groups) {
+    let count = `${runs.length} of ${this.catalogue.runs.length} runs drawn`;
+    const outOfSight = this.picker.tickedOutOfSight();
+    if (outOfSight > 0) count += `, ${outOfSight} of them outside the filter`;
+    partOf(this.page, "[name=count]", HTMLOutputElement).value = count;
+    const applies = {
+      mixed: new Set(runs.map((run) => run.task)).size > 1,
+      groups: groups.length > 0,
+      preselected: this.view.runs === this.defaults.runs && runs.length < this.catalogue.runs.length,
+    };
+    for (const [name, holds] of Object.entries(applies)) {
+      partOf(this.page, `[data-when=${name}]`, HTMLElement).hidden = !holds;
+    }
+  }
+
+  /** @param {CatalogueMetric} metric */
+  addChart(metric) {
+    const template = partOf(this.page, "template.figure", HTMLTemplateElement);
+    const figure = /** @type {HTMLElement} */ (template.content.children[0].cloneNode(true));
+    partOf(figure, "b", HTMLElement).textContent = metric.title;
+    partOf(this.page, ".grid", HTMLElement).append(figure);
+    const chart = this.board.add(figure, { yTitle: metric.yTitle, lines: [] });
+    this.charts.set(metric.id, chart);
+    return chart;
   }
 }

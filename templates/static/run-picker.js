@@ -1,59 +1,80 @@
-// The Compare page's table of runs: filter, sort and tick.
-
-function matchesAll(text, query) {
-  return query.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
-}
+// @ts-check
+// The Compare page's table of runs: filter, sort and tick. The filter narrows the table, and never the charts.
 
 class RunPicker {
+  /**
+   * @param {HTMLElement} page
+   * @param {(change: Partial<CompareView>) => void} change
+   */
   constructor(page, change) {
-    this.body = page.querySelector(".picker tbody");
-    this.rows = [...this.body.rows];
-    this.points = page.querySelector("[name=at]");
-    this.headings = [...page.querySelectorAll(".picker thead th")];
-    const ticked = () => this.rows.filter((row) => row.querySelector("input").checked).map((row) => row.dataset.run);
-    const tickShown = (checked) => () => {
-      for (const row of this.rows) if (!row.hidden) row.querySelector("input").checked = checked;
-      change({ runs: ticked() });
-    };
-    this.body.addEventListener("change", () => change({ runs: ticked() }));
-    page.querySelector("[name=all]").addEventListener("click", tickShown(true));
-    page.querySelector("[name=none]").addEventListener("click", tickShown(false));
-    this.headings.forEach((heading, column) => heading.addEventListener("click", () => {
-      change({ sort: String(heading.ariaSort === "ascending" ? -column - 1 : column + 1) });
-    }));
+    this.points = partOf(page, "[name=at]", HTMLSelectElement);
+    this.onlyButton = partOf(page, "[name=only]", HTMLButtonElement);
+    this.table = new SortableTable(partOf(page, ".picker table", HTMLTableElement), (order) => {
+      change({ sort: String(order) });
+    });
+    const { rows, body } = this.table;
+    /** @param {(row: HTMLTableRowElement) => boolean} isWanted */
+    const tick = (isWanted) => change({ runs: rows.filter(isWanted).map(slugOfRow).join("~") });
+    body.addEventListener("change", () => tick((row) => tickBox(row).checked));
+    page.querySelector("[name=all]")?.addEventListener("click", () => tick(() => true));
+    page.querySelector("[name=none]")?.addEventListener("click", () => tick(() => false));
+    this.onlyButton.addEventListener("click", () => tick((row) => !row.hidden));
   }
 
-  // `sort` is a column from 1, negative for descending. Returns the ids that are both shown and ticked.
-  show({ runs, filter, sort, at }) {
-    if (at !== this.at) this.showLevels(at);
-    const ticked = new Set(runs);
-    for (const row of this.rows) {
-      row.hidden = !matchesAll([...row.cells].map((cell) => cell.textContent).join(" "), filter);
-      row.querySelector("input").checked = ticked.has(row.dataset.run);
+  /**
+   * @param {CompareView} view
+   * @param {Set<string>} ticked
+   */
+  show({ filter, sort, at }, ticked) {
+    this.showLevels(at);
+    for (const row of this.table.rows) {
+      const words = [...row.cells].map((cell) => cell.textContent);
+      row.hidden = !matchesAll(words.join(" "), filter);
+      tickBox(row).checked = ticked.has(row.dataset.run ?? "");
     }
-    if (sort !== this.sort || at !== this.at) this.sortBy(Math.abs(sort) - 1, Math.sign(sort));
-    Object.assign(this, { sort, at });
-    return new Set(this.rows.filter((row) => !row.hidden && ticked.has(row.dataset.run)).map((row) => row.dataset.run));
+    this.onlyButton.hidden = filter.trim() === "";
+    this.table.sort(Number(sort));
   }
 
+  tickedOutOfSight() {
+    return this.table.rows.filter((row) => row.hidden && tickBox(row).checked).length;
+  }
+
+  /** @param {Map<string, number[]>} dashes As drawn, by run. */
+  showDashes(dashes) {
+    for (const row of this.table.rows) {
+      const dash = dashes.get(row.dataset.run ?? "") ?? [];
+      row.querySelector(".swatch path")?.setAttribute("stroke-dasharray", dash.join(" "));
+    }
+  }
+
+  /** @param {string} point */
   showLevels(point) {
-    const index = Math.max([...this.points.options].findIndex((option) => option.value === point), 0);
-    this.points.selectedIndex = index;
-    for (const cell of this.body.querySelectorAll("[data-levels]")) {
-      cell.dataset.level = cell.dataset.levels.split(" ")[index];
-      cell.textContent = cell.dataset.texts.split(" ")[index];
+    const offered = [...this.points.options].map((option) => option.value);
+    const position = Math.max(offered.indexOf(point), 0);
+    this.points.selectedIndex = position;
+    for (const row of this.table.rows) {
+      const cell = partOf(row, "[data-levels]", HTMLElement);
+      cell.dataset.value = cell.dataset.levels?.split(" ")[position];
+      cell.textContent = cell.dataset.texts?.split(" ")[position] ?? "";
     }
   }
+}
 
-  sortBy(column, sign) {
-    this.headings.forEach((heading, at) => (heading.ariaSort = at === column ? (sign > 0 ? "ascending" : "descending") : null));
-    const order = (a, b) => {
-      const cells = [a.cells[column], b.cells[column]];
-      const [x, y] = cells.map((cell) => Number(cell.dataset.level ?? cell.textContent.replaceAll(",", "")));
-      const tasks = "level" in cells[0].dataset ? a.dataset.task - b.dataset.task : 0;
-      const words = () => cells[0].textContent.localeCompare(cells[1].textContent, "en", { numeric: true });
-      return tasks || isNaN(x) - isNaN(y) || sign * (isNaN(x) ? words() : x - y);
-    };
-    this.body.append(...(this.headings[column] ? [...this.rows].sort(order) : this.rows));
-  }
+/** @param {HTMLTableRowElement} row */
+function tickBox(row) {
+  return partOf(row, "input", HTMLInputElement);
+}
+
+/** @param {HTMLTableRowElement} row */
+function slugOfRow(row) {
+  return slugOfRun(row.dataset.run ?? "");
+}
+
+/**
+ * As the address names a run.
+ * @param {string} id
+ */
+function slugOfRun(id) {
+  return id.replace(/^run-/, "");
 }

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from runcard.comparison.labels import level_text, setting_text
 from runcard.comparison.sentences import method
 from runcard.palette import Style
-from runcard.results import Entry, Experiment, Group, Ranking, Standing, Varied
+from runcard.results import Entry, Experiment, Group, Lead, Ranking, Standing, Varied
 from runcard.wording import listed, number
 
 _SHORT_NAME = 20
 _MOST_SETTING_COLUMNS, _MOST_SETTINGS_NAMED = 4, 30
+# Here the first row is not the best, so a number would mislead.
+_WITHOUT_ORDER = (Lead.NO_DIRECTION, Lead.SCALED_BY_BETA)
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Row:
     under: tuple[str, ...] = ()
     # For a row that has no group.
     style: Style | None = None
+    # Its place, in a table that is numbered. Empty for a row that has none.
+    rank: str | None = None
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,35 @@ def results_table(experiment: Experiment) -> Table:
     every = filter(None, (*experiment.rankings, experiment.at_equal_budget))
     records = [_record(standing, ranking, varied) for ranking in every for standing in ranking.standings]
     return Table(tuple(headings), tuple(rows), caption, tuple(records))
+
+
+def ranked_table(experiment: Experiment) -> Table:
+    """The results for a screen, which may be narrow: numbered, with the scores beside the names."""
+    table, main = results_table(experiment), experiment.rankings[0]
+    count_column = 1 + len(setting_columns(experiment))
+    scores = range(count_column + 1, len(table.headings))
+    order = [0, *scores, count_column, *range(1, count_column)]
+    is_numbered = len(main.placed) > 1 and main.lead not in _WITHOUT_ORDER
+    rows = [
+        Row(
+            row.group,
+            tuple(row.cells[column] for column in order),
+            bold=None if row.bold is None else order.index(row.bold),
+            rank=_rank(standing, main) if is_numbered else None,
+        )
+        for row, standing in zip(table.rows, main.standings)
+    ]
+    caption = table.caption
+    if is_numbered and not main.clear_lead:
+        caption += " The numbers give the order of the first score, and do not say that a gap is real."
+    return Table(tuple(table.headings[column] for column in order), tuple(rows), caption, table.records)
+
+
+def _rank(standing: Standing, ranking: Ranking) -> str:
+    """Equal scores share a place."""
+    if not standing.levels:
+        return ""
+    return str([other.mean for other in ranking.placed].index(standing.mean) + 1)
 
 
 def setting_columns(experiment: Experiment) -> list[Varied]:

@@ -8,6 +8,7 @@ from runcard.comparison.labels import level_text, setting_text
 from runcard.hyperparameters import Setting
 from runcard.metrics import Meaning
 from runcard.pages.compare_points import levels_at, offered_points
+from runcard.pages.compare_ticks import ticked_at_first
 from runcard.pages.material import Materials
 from runcard.pages.page import Links, Page, render
 from runcard.point import Point
@@ -31,7 +32,7 @@ def compare_page(report: Report, materials: Materials, link: Links) -> Page:
         catalogue=_catalogue(report),
         several_tasks=len(report.tasks) > 1,
         several_experiments=len(report.experiments) > 1,
-        has_groups=any(group.has_seeds for group in report.groups),
+        has_groups=any(group.has_mean for group in report.groups),
         axes=sorted({axis for entry in report.entries for axis in materials[entry.original_name].axes}),
         band=BAND,
     )
@@ -87,6 +88,7 @@ def _catalogue(report: Report) -> dict[str, Any]:
     shown = {meaning.identity for e in report.entries for meaning in e.shown.vocabulary.meanings.values()}
     for meaning in (meaning for meaning in leading if meaning.identity in shown):
         metrics.setdefault(meaning.identity, meaning)
+    ticked = ticked_at_first(report)
     runs = []
     for position, task in enumerate(report.tasks):
         for group, entry in ((each, member) for each in task.groups for member in each.members):
@@ -94,13 +96,23 @@ def _catalogue(report: Report) -> dict[str, Any]:
             for meaning in meanings:
                 metrics.setdefault(meaning.identity, meaning)
             spelling = spellings.setdefault(tuple((m.identity, m.key) for m in meanings), len(spellings))
-            own = {"id": entry.id, "label": entry.run.name, "task": position, "spelling": spelling}
-            runs.append(own | vars(entry.style) | {"group": group.id if group.has_seeds else None})
+            runs.append(
+                {
+                    "id": entry.id,
+                    "label": entry.run.name,
+                    **vars(entry.style),
+                    "task": position,
+                    "spelling": spelling,
+                    "group": group.id if group.has_seeds else None,
+                    "averaged": entry in group.averaged,
+                    "ticked": entry in ticked,
+                }
+            )
     first = {meaning.identity for meaning in leading}
     ordered = sorted(metrics.values(), key=lambda m: (m.identity not in first, m.order))
     return {
         "runs": runs,
-        "groups": [{"id": g.id, "label": g.label} | vars(g.style) for g in report.groups if g.has_seeds],
+        "groups": [{"id": g.id, "label": g.label} | vars(g.style) for g in report.groups if g.has_mean],
         "spellings": list(spellings),
         "metrics": [{"id": m.identity, "title": m.label, "yTitle": y_title(m)} for m in ordered],
     }

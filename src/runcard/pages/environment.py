@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from runcard import wording
 from runcard.charts.rows import DRAWING
 from runcard.pages.sample_links import samples_link
+from runcard.palette import DASHES
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # In a wheel the templates are inside the package; in a checkout, at the top of the repository.
@@ -34,6 +35,9 @@ _SCRIPTS = (
     "sample-search",
     "sample-cards",
     "samples",
+    "sorting",
+    "runs-table",
+    "run-search",
     "run-picker",
     "overlay",
     "compare",
@@ -47,6 +51,7 @@ _STYLES = (
     "findings",
     "charts",
     "compare",
+    "finding-things",
     "authored",
     "writing",
     "samples",
@@ -89,7 +94,8 @@ def constants() -> str:
         "suffixed": wording.SUFFIXED_POWER,
         "largest": wording.LARGEST_POWER,
     }
-    return f"const DRAWING = {json.dumps(vars(DRAWING))};\nconst POWERS = {json.dumps(powers)};\n"
+    shared = {"DRAWING": vars(DRAWING), "POWERS": powers, "DASHES": DASHES}
+    return "".join(f"const {name} = {json.dumps(value)};\n" for name, value in shared.items())
 
 
 def script() -> str:

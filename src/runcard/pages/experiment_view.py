@@ -7,7 +7,7 @@ from runcard.charts.overlays import overlay
 from runcard.charts.ranking_figures import against_setting, forest
 from runcard.comparison import sentences
 from runcard.comparison.conclusion import conclusion
-from runcard.comparison.table import Table, results_table, setting_columns, settings_table
+from runcard.comparison.table import Table, ranked_table, setting_columns, settings_table
 from runcard.comparison.versus import side_by_side
 from runcard.results import Experiment, Lead, Varied
 
@@ -48,7 +48,7 @@ def experiment_view(experiment: Experiment) -> ExperimentView:
         conclusion(experiment),
         account,
         list(filter(None, [varied, *sentences.small_print(experiment), *sentences.trends(experiment)])),
-        results_table(experiment),
+        ranked_table(experiment),
         settings_table(experiment) if has_more else None,
         overlay(experiment.groups, ranking.metric, f"{experiment.id}--overlay"),
         None if ranking.lead == Lead.UNEQUAL_STARTS else forest(ranking, f"{experiment.id}--forest"),

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 from runcard.authored.blocks import Authored
 from runcard.charts.overlays import headline_figure
-from runcard.charts.run_figures import early_to_late
-from runcard.charts.sketch import sketch
 from runcard.comparison.conclusion import conclusion
 from runcard.comparison.scores.sentences import against_base, board_conclusion, own_name
 from runcard.findings.rule import Severity
@@ -15,14 +13,15 @@ from runcard.findings.verdict import Verdict
 from runcard.pages.authored_view import authored_html
 from runcard.pages.board_view import board_view, provenance
 from runcard.pages.experiment_view import experiment_view
-from runcard.pages.material import Material, Materials
+from runcard.pages.material import Materials
 from runcard.pages.page import Links, Page, for_browser, plot_kinds, render
-from runcard.pages.run_page import kind_name
+from runcard.pages.runs_view import outcome_counts, run_rows
 from runcard.results import Entry, Report
 from runcard.wording import capital, counted, listed, spelled, uncapital
 
 _SHORT_NAME = 24
-_FEW_RUNS = 6
+# A longer table scrolls by itself.
+_MOST_ROWS_IN_FULL = 12
 
 
 def overview(report: Report, materials: Materials, authored: Authored | None, link: Links) -> Page:
@@ -36,37 +35,24 @@ def overview(report: Report, materials: Materials, authored: Authored | None, li
         *multiples,
         *(figure for view in boards for figure in view.figures),
     ]
+    rows = run_rows(report, materials)
     body = render(
         "overview.html",
         report=report,
         link=link,
         lead=lead(report),
-        rows=[_row(entry, materials[entry.original_name]) for entry in report.entries],
+        rows=rows,
+        outcomes=outcome_counts(rows),
         authored=authored_html(authored, materials, link) if authored else None,
         has_controls=bool(placed),
         views=views,
         boards=boards,
         provenance=provenance(report.benchmarks),
         multiples=multiples,
-        comparison_first=bool(views) and len(report.entries) > _FEW_RUNS,
+        table_scrolls=len(rows) > _MOST_ROWS_IN_FULL,
         figures=for_browser(figures),
     )
     return Page("index", report.title, body, plot_kinds(figures))
-
-
-def _row(entry: Entry, material: Material) -> dict[str, object]:
-    summary, findings = entry.shown, entry.account.findings
-    return {
-        "entry": entry,
-        "kind": kind_name(summary.vocabulary),
-        "sketch": sketch(material.headline, 60),
-        "headline": summary.vocabulary.meanings[summary.headline].label if summary.headline else "",
-        "change": early_to_late(summary, summary.headline),
-        "finding": findings[0] if findings else None,
-        "finding_title": RULES[findings[0].id].title if findings else "",
-        "more": max(sum(finding.cause is None for finding in findings) - 1, 0),
-        "steps": entry.steps_done,
-    }
 
 
 def lead(report: Report) -> str:

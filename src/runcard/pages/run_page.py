@@ -11,6 +11,7 @@ from runcard.charts.sketch import sketch
 from runcard.metrics import Vocabulary
 from runcard.metrics.roles import Kind, Role
 from runcard.metrics.table import SECTIONS
+from runcard.pages.contents import Contents
 from runcard.pages.findings_view import incidents, not_checked
 from runcard.pages.guesses import guesses, naming_hint, passed_over
 from runcard.pages.material import Material
@@ -55,6 +56,8 @@ def run_page(
         facts=_facts(entry),
         material=material,
         notes=_notes(entry.run.notes),
+        contents=Contents(entry.id),
+        keys={figure.id: _keys_to_show(figure) for figure in figures},
         headline=headline,
         sketch=sketch(material.headline, 160),
         sections=[(name, SECTIONS[name], found) for name, found in sections.items() if found],
@@ -75,6 +78,11 @@ def run_page(
         figures=for_browser([*figures, *filter(None, [composition]), *scores]),
     )
     return Page(entry.id, entry.run.name, body, plot_kinds(scores))
+
+
+def _keys_to_show(figure: Figure) -> list[str]:
+    """As they were logged, since that is what a reader searches for. The title may be the key already."""
+    return [line.key for line in figure.lines if line.key != figure.title]
 
 
 def _score_figures(entry: Entry) -> list[Figure]:
