@@ -17,6 +17,25 @@ def series(figure):
     return {rows[0]["series"] for rows in drawn(figure)}
 
 
+def dying(rows):
+    half = len(rows) // 2
+    return rows[:half] + [row | {"reward": np.nan, "grad_norm": np.nan} for row in rows[half:]]
+
+
+def filter_runs(page, words):
+    page.locator(".current").get_by_label("Filter runs").fill(words)
+
+
+def strokes(figure):
+    """How the line of each series is drawn."""
+    return figure.locator(".role-mark.mark-line path").evaluate_all(
+        """paths => Object.fromEntries(paths.map((path) => [path.__data__.datum.series, {
+            style: `${path.getAttribute("stroke")} ${path.getAttribute("stroke-dasharray")}`,
+            opacity: Number(path.getAttribute("opacity") ?? 1),
+        }]))"""
+    )
+
+
 def test_overview_draws_bands_seeds_and_the_forest(visit, sweep):
     page = visit(sweep("index"))
     overlay = chart(page, "Reward")
@@ -32,7 +51,8 @@ def test_controls_work_by_keyboard_and_the_link_restores_them(visit, sweep):
     reward = chart(page, "Reward")
     redrawn(reward, lambda: page.get_by_role("radio", name="Groups").press("ArrowLeft"))
     assert len(series(reward)) == 9
-    redrawn(reward, lambda: page.get_by_label("Filter runs").fill("3e-4"))
+    filter_runs(page, "3e-4")
+    redrawn(reward, lambda: page.get_by_role("button", name="Tick only these").press("Enter"))
     redrawn(reward, lambda: page.get_by_role("checkbox", name="lr3e-4_seed1").press("Space"))
     for _ in range(2):
         page.get_by_role("button", name="Level").press("Enter")
@@ -45,6 +65,31 @@ def test_controls_work_by_keyboard_and_the_link_restores_them(visit, sweep):
         assert [name[-1] for name in view.locator(".picker tbody th:visible").all_inner_texts()] == list(
             "312"
         )
+
+
+def test_two_runs_are_picked_by_name(visit, sweep):
+    page = visit(sweep("compare"))
+    page.get_by_role("button", name="Tick none").click()
+    for name in ("lr3e-4_seed1", "lr4e-5_seed2"):
+        filter_runs(page, name)
+        page.get_by_role("checkbox", name=name).check()
+    for view in (page, visit(page.url)):
+        assert series(chart(view, "Reward")) == {"lr3e-4_seed1", "lr4e-5_seed2"}
+        expect(view.get_by_text("2 of 9 runs drawn, 1 of them outside the filter")).to_be_visible()
+
+
+def test_a_mean_is_drawn_only_while_all_of_its_seeds_are_ticked(visit, sweep):
+    page = visit(sweep("compare", "runs=lr3e-4-seed1~lr3e-4-seed2"))
+    reward = chart(page, "Reward")
+    assert series(reward) == {"lr3e-4_seed1", "lr3e-4_seed2"}
+    assert drawn(reward, "area") == []
+    redrawn(reward, page.get_by_role("checkbox", name="lr3e-4_seed3").check)
+    assert series(reward) == {"lr3e-4_seed1", "lr3e-4_seed2", "lr3e-4_seed3", "lr3e-4 (n=3)"}
+
+
+def test_no_two_runs_share_colour_and_dash(visit, sweep):
+    lines = strokes(chart(visit(sweep("compare", "by=runs")), "Reward"))
+    assert len({line["style"] for line in lines.values()}) == 9
 
 
 def test_pointing_at_a_run_dims_the_others_in_every_chart(visit, sweep):
@@ -69,8 +114,11 @@ def test_different_tasks_come_with_a_warning(visit, examples):
 def test_a_hundred_runs_and_two_hundred_metrics(visit, publish, tmp_path):
     for at in range(100):
         extra = {f"score_{n}": n + at for n in range(200 if at < 2 else 0)}
-        write_run(tmp_path / f"try{at}", [row | extra for row in learning(30, seed=at)])
+        rows = [row | extra for row in learning(30, seed=at, gain=0.9 if at == 98 else 0.6)]
+        write_run(tmp_path / f"try{at}", dying(rows) if at == 99 else rows)
     page = visit(publish(tmp_path)("compare"))
+    at_first = series(chart(page, "Reward"))
+    assert len(at_first) == 12 and {"try98", "try99"} <= at_first
     redrawn(chart(page, "Reward"), page.get_by_role("button", name="Tick all").click)
     assert len(series(chart(page, "Reward"))) == 100
     assert page.locator(".current .plot svg").count() < 10
@@ -110,3 +158,16 @@ def test_a_seed_that_crashed_at_once_does_not_cut_its_groups_line_short(visit, p
     lines = drawn(chart(visit(publish(tmp_path)("index")), "Reward"))
     (mean,) = (rows for rows in lines if rows[0]["series"] == "a (n=2 of 3)")
     assert mean[-1]["x"] > 55
+
+
+def test_the_peers_of_a_seed_that_died_stay_in_sight(visit, publish, tmp_path):
+    for at, name in enumerate(["a_seed1", "a_seed2", "a_seed3", "b_seed1", "b_seed2"]):
+        rows = learning(seed=at)
+        write_run(tmp_path / name, dying(rows) if name.endswith("1") else rows)
+    url = publish(tmp_path)
+    for name in ("index", "compare"):
+        reward = chart(visit(url(name)), "Reward")
+        ends = {rows[0]["series"]: rows[-1]["x"] for rows in drawn(reward)}
+        for survivor in ("a (n=2 of 3)", "b_seed2"):
+            assert ends[survivor] > 55
+            assert strokes(reward)[survivor]["opacity"] > 0.8

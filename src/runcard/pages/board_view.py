@@ -9,7 +9,7 @@ from runcard.charts.figures import Figure
 from runcard.charts.score_figures import against_base, by_model, over_steps
 from runcard.comparison.scores.boards import FURTHER
 from runcard.comparison.scores.sentences import board_conclusion, small_print
-from runcard.comparison.scores.table import board_table
+from runcard.comparison.scores.table import board_table, ranked_board_table
 from runcard.comparison.table import Table
 from runcard.errors import RuncardError
 from runcard.evaluations.record import Evaluation
@@ -55,7 +55,7 @@ def board_view(board: Board, report: Report) -> BoardView:
     return BoardView(
         board,
         board_conclusion(board),
-        board_table(board, report.groups),
+        ranked_board_table(board, report.groups),
         small_print(board),
         board_figures(board),
         {_heading(each): board_table(each, report.groups) for each in board.folded},

@@ -22,7 +22,7 @@ def rank_by_scores(models: Sequence[Model], columns: Sequence[Column]) -> ScoreR
         return [model.cells[column].measure for column in shared]
 
     direction = ranked[0].cells[widest].measure.direction
-    means = {model: fmean(measure.mean for measure in measures(model)) for model in ranked}
+    means = {model: mean_score(model, shared) for model in ranked}
     first, *others = sorted(ranked, key=lambda model: -direction * round(means[model], 12))
     # Any of them might have come first, so every pair counts as a test.
     pairs = len(ranked) * len(others) // 2
@@ -33,6 +33,10 @@ def rank_by_scores(models: Sequence[Model], columns: Sequence[Column]) -> ScoreR
         tuple(other for other, lead in leads.items() if not lead.distinguishable),
         was_tested=all(lead.interval for lead in leads.values()),
     )
+
+
+def mean_score(model: Model, columns: Sequence[Column]) -> float:
+    return fmean(model.cells[column].measure.mean for column in columns)
 
 
 def _is_share(column: Column, models: Sequence[Model]) -> bool:

@@ -1,9 +1,12 @@
 """A board as text cells, for the page and for every export."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from math import isclose
 
 from runcard.analysis.scores.texts import plain, signed
-from runcard.boards import Board, Cell, Gap, Model
+from runcard.boards import Board, Cell, Gap, Model, ScoreRanking
+from runcard.comparison.scores.ranking import mean_score, rank_by_scores
 from runcard.comparison.table import Row, Table
 from runcard.evaluations.columns import Column
 from runcard.results import Group
@@ -21,7 +24,7 @@ def board_table(board: Board, groups: Sequence[Group]) -> Table:
         for column in board.columns
         if column in model.cells
     )
-    if len(board.columns) > max(_MOST_COLUMNS, len(board.models)):
+    if _has_benchmarks_as_rows(board):
         rows = [_benchmark_row(board, column) for column in board.columns]
         return Table(("Benchmark", *map(_label, board.models)), tuple(rows), _caption(board), records)
     facts = _facts(board)
@@ -41,6 +44,53 @@ def board_table(board: Board, groups: Sequence[Group]) -> Table:
         )
     headings = ("Model", *map(_heading, board.columns), *facts)
     return Table(headings, tuple(rows), _caption(board), records)
+
+
+def ranked_board_table(board: Board, groups: Sequence[Group]) -> Table:
+    """For a screen, which may be narrow: numbered, with the score that ranks beside the name."""
+    bases = [model for model in board.models if model.is_base]
+    ranking = rank_by_scores([model for model in board.models if not model.is_base], board.columns)
+    if ranking is None or _has_benchmarks_as_rows(board):
+        return board_table(board, groups)
+    models = tuple(dict.fromkeys([*bases, *ranking.means, *board.models]))
+    columns = tuple(dict.fromkeys([*ranking.columns, *board.columns]))
+    table = board_table(replace(board, models=models, columns=columns), groups)
+    rows = [replace(row, rank=_rank(model, ranking)) for row, model in zip(table.rows, models)]
+    table = replace(table, rows=tuple(rows), caption=f"{table.caption} {_about_ranks(ranking)}")
+    return _with_means(table, models, ranking) if len(ranking.columns) > 1 else table
+
+
+def _rank(model: Model, ranking: ScoreRanking) -> str:
+    """Equal scores share a place."""
+    if model not in ranking.means:
+        return ""
+    places = (at for at, mean in enumerate(ranking.means.values(), 1) if isclose(mean, ranking.means[model]))
+    return str(next(places))
+
+
+def _about_ranks(ranking: ScoreRanking) -> str:
+    basis = listed([column.label for column in ranking.columns])
+    if len(ranking.columns) > 1:
+        basis = f"the mean of {basis}"
+    return (
+        f"The numbers give the order on {basis}, without any base model, and do not say that a gap is real."
+    )
+
+
+def _with_means(table: Table, models: Sequence[Model], ranking: ScoreRanking) -> Table:
+    like = ranking.first.cells[ranking.columns[0]].measure
+    rows = []
+    for row, model in zip(table.rows, models):
+        has_all = all(column in model.cells for column in ranking.columns)
+        text = plain(mean_score(model, ranking.columns), like) if has_all else "–"
+        name, *scores = row.cells
+        rows.append(replace(row, cells=(name, text, *scores), under=("", *row.under)))
+    name, *headings = table.headings
+    return replace(table, headings=(name, "Mean", *headings), rows=tuple(rows))
+
+
+def _has_benchmarks_as_rows(board: Board) -> bool:
+    return len(board.columns) > max(_MOST_COLUMNS, len(board.models))
 
 
 def _benchmark_row(board: Board, column: Column) -> Row:
