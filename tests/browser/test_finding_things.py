@@ -51,7 +51,7 @@ def test_the_search_finds_a_chart_by_its_logged_key_and_a_setting_by_its_name(vi
     page.locator(".current").get_by_label("Find a metric or setting").fill("GRAD_norm")
     for view in (page, visit(page.url)):
         expect(view.locator(".current figure:visible header b")).to_have_text(["Gradient norm"])
-        expect(view.locator(".current dt:visible")).to_have_text(["max_grad_norm"])
+        expect(view.locator(".current .pairs dt:visible")).to_have_text(["max_grad_norm"])
         expect(chart(view, "Gradient norm").get_by_text("grad_norm", exact=True)).to_be_in_viewport()
     page.locator(".current").get_by_label("Find a metric or setting").fill("entropy")
     expect(page.get_by_text("No metric or setting has “entropy” in its name.")).to_be_visible()
