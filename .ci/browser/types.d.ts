@@ -32,6 +32,9 @@ interface Curve {
   gaps: Numbers;
   band?: [low: Numbers, high: Numbers];
   log: boolean;
+  /** How many points the log has, before thinning. */
+  logged: number;
+  restarts: number[];
 }
 
 interface Pack {
@@ -59,9 +62,13 @@ interface Figure {
   lines: Line[];
   spans?: { first: number; last: number; label: string; colour: string; label_row: number }[];
   seams?: number[];
+  xTitle?: string;
+  yTitle?: string;
+  plot?: PlotData;
 }
 
 interface View {
+  axis: string;
   smoothing: number;
   log: boolean;
   domain: Extent;
@@ -72,6 +79,8 @@ interface Row {
   y: number;
   series: string;
   colour: string;
+  /** A line is drawn in pieces, with a break between them. */
+  piece: number;
 }
 
 interface Layers {

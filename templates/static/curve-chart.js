@@ -1,69 +1,150 @@
+// @ts-check
 // Lines over training time.
 
-const MOST_LEGEND_ENTRIES = 12;
+// How many letters fit along the y axis.
+const Y_TITLE_LETTERS = { wide: 40, narrow: 21 };
+// To the pointer, a point at its own step is nearer than one at its own height.
+const X_WEIGHT = 16;
+// Vega's marks for NaN and for values off the scale stand this far inside the chart.
+const MARK_INSET = 4;
 
 class CurveChart extends Chart {
+  keyHelp = "Left and right arrows read values, up and down change line, Page Up and Page Down leap. + and - zoom, 0 resets.";
+  readsDownward = false;
+  legend = element("div", "legend key");
+  /** @type {Trace[]} */
+  lines = [];
+  /** @type {View} */
+  shown = { axis: "step", smoothing: 0, log: false, domain: [0, 1] };
+  data = curveRows(this.figure, this.lines, this.shown);
+  /**
+   * Listed when they are first read.
+   * @type {CurveStop[][] | null}
+   */
+  stops = null;
+  /** @type {Reader} */
+  reader = new Reader(this);
+
+  /** @param {ConstructorParameters<typeof Chart>} parts */
   constructor(...parts) {
     super(...parts);
-    this.legend = element("div", "legend");
     this.host.after(this.legend);
-    attachTooltip(this);
     attachZoom(this);
+    attachSave(this);
   }
 
   get overlaid() {
-    return new Set(this.figure.lines.map((line) => (line.pack === "headlines" ? line.key : line.pack))).size > 1;
+    const runs = this.figure.lines.map((line) => (line.pack === "headlines" ? line.key : line.pack));
+    return new Set(runs).size > 1;
   }
 
-  async spec({ legend }) {
+  // Follow the page's controls.
+  update() {
     const { axis, scale, smoothing, zoom } = this.board.state;
-    const lines = resolveLines(this.figure, axis);
-    const log = wantsLog(lines, scale);
-    const domain = zoom ?? xExtent(lines);
-    const data = curveRows(this.figure, lines, { smoothing, log, domain });
-    const main = lines.filter((line) => !line.faint);
-    const xTitle = (axis === "step" && this.figure.xTitle) || AXIS_TITLES[axis];
-    const yTitle = shortened(this.figure.yTitle, this.figure.wide ? 40 : 21);
-    const spec = fillSlots(await compiled(log ? "curve-log" : "curve"), curveSlots(lines, xTitle, yTitle, { log, domain }));
-    for (const source of spec.data) if (source.name in data) source.values = data[source.name];
-    if (!legend || main.length < 2) delete spec.legends;
-    else spec.legends.forEach((entry) => (entry.columns = 2));
-    Object.assign(this, { lines, data });
+    this.lines = resolveLines(this.figure, axis);
+    const domain = zoomWithin(this.lines, zoom) ?? xExtent(this.lines);
+    this.shown = { axis, smoothing, domain, log: wantsLog(this.lines, scale, domain) };
+    this.data = curveRows(this.figure, this.lines, this.shown);
+    this.stops = null;
+  }
+
+  /** @param {{legend: boolean}} options */
+  async spec({ legend }) {
+    this.update();
+    const { figure, lines, shown, data } = this;
+    const axis = /** @type {keyof typeof AXIS_TITLES} */ (shown.axis);
+    const letters = this.element.classList.contains("wide") ? Y_TITLE_LETTERS.wide : Y_TITLE_LETTERS.narrow;
+    const titles = { x: (axis === "step" && figure.xTitle) || AXIS_TITLES[axis], y: shortened(figure.yTitle ?? "", letters) };
+    const spec = await filledSpec(shown.log ? "curve-log" : "curve", curveSlots(lines, titles, shown, data), { ...data });
+    if (legend && lines.filter((line) => !line.faint).length > 1) {
+      for (const entry of spec.legends ?? []) entry.columns = 2;
+    } else {
+      delete spec.legends;
+    }
     return spec;
   }
 
-  csvRows() {
-    const rows = resolveLines(this.figure, "step").flatMap(({ curve, label, factor }) => {
-      const [steps, values] = curve.raw;
-      const points = Array.from(steps, (step, i) => [label, step, Number((values[i] * factor).toPrecision(7))]);
-      return [...points, ...Array.from(curve.gaps, (step) => [label, step, NaN])].sort((a, b) => a[1] - b[1]);
-    });
-    return [["series", "step", "value"], ...rows];
+  finish() {
+    // The style sheet lightens faint lines on a dark page, from their colour and their opacity.
+    const faint = /** @type {NodeListOf<SVGElement>} */ (this.host.querySelectorAll(".mark-line path[opacity]"));
+    for (const path of faint) {
+      path.classList.add("raw");
+      path.style.color = path.getAttribute("stroke") ?? "";
+      path.style.setProperty("--faint", path.getAttribute("opacity"));
+    }
+    this.legend.replaceChildren(...keyEntries(this));
+    this.reader.redrawn();
   }
 
-  showLegend() {
+  // Bold lines first, since the keys start on the first track.
+  tracks() {
+    this.stops ??= [...this.lines]
+      .sort((a, b) => Number(a.faint ?? false) - Number(b.faint ?? false))
+      .map((trace) => curveStops(trace, this.shown.domain));
+    return this.stops;
+  }
+
+  /**
+   * Each line's nearest.
+   * @param {number} x
+   */
+  stopsAt(x) {
+    return this.tracks().filter((track) => track.length).map((track) => nearestStop(track, x));
+  }
+
+  /**
+   * @param {CurveStop[]} stops
+   * @param {Pixel} pixel
+   */
+  byDistance(stops, pixel) {
+    /** @param {CurveStop} stop */
+    const distance = (stop) => {
+      const { x, y } = this.place(stop);
+      return X_WEIGHT * Math.abs(x - pixel.x) + Math.abs(y - pixel.y);
+    };
+    return [...stops].sort((a, b) => distance(a) - distance(b));
+  }
+
+  /**
+   * @param {Pixel} pixel
+   * @returns {Stop | undefined}
+   */
+  nearest(pixel) {
+    return this.byDistance(this.stopsAt(this.view.scale("x").invert(pixel.x)), pixel)[0];
+  }
+
+  /** @param {Stop} stop */
+  place(stop) {
+    const { value } = /** @type {CurveStop} */ (stop);
+    const x = this.view.scale("x")(stop.x);
+    if (Number.isNaN(value)) return { x, y: MARK_INSET };
+    const bottom = this.view.height() - MARK_INSET;
+    const y = this.view.scale("y")(value);
+    return { x, y: Number.isFinite(y) ? Math.min(y, bottom) : bottom };
+  }
+
+  /** @param {Stop} stop */
+  describe(stop) {
+    return describeCurves(this, /** @type {CurveStop} */ (stop));
+  }
+
+  // What an image must say in place of the page around it.
+  imageNotes() {
     const main = this.lines.filter((line) => !line.faint);
-    const named = main.length <= MOST_LEGEND_ENTRIES && (main.length > 1 || this.lines.length > 1) ? main : [];
-    const missing = this.figure.lines.length - this.lines.length;
-    const remarks = [
-      this.data.gaps.length && "× NaN or infinite",
-      this.data.seams.length && "┊ resumed here",
-      this.data.floor.length && "▾ zero, off the log scale",
-      main.length > MOST_LEGEND_ENTRIES && `${main.length} lines: point at one for its name`,
-      this.lines.length > DRAWING.crowd && "Thinned to each stretch's lowest and highest value; zoom in for more",
-      missing && `${missing} not shown: not logged by ${this.board.state.axis}`,
-    ];
-    this.legend.replaceChildren(
-      ...named.map((line) => {
-        const entry = element("span", "", swatch(line), line.label);
-        entry.dataset.series = line.label;
-        return entry;
-      }),
-      ...remarks.filter(Boolean).map((remark) => element("span", "", remark)),
-    );
+    const name = main.length === 1 && main[0].label !== this.title ? main[0].label : "";
+    return [name, strokesInWords(this), ...keyRemarks(this)].filter(Boolean);
+  }
+
+  csvRows() {
+    this.update();
+    return curveTable(this.lines, this.shown);
   }
 }
 
+/**
+ * @param {string} text
+ * @param {number} most
+ */
 function shortened(text, most) {
   return text.length > most ? `…${text.slice(1 - most)}` : text;
 }

@@ -28,3 +28,12 @@ function formatNumber(value) {
   const shift = exponent - 3 * thousands;
   return (mantissa * 10 ** shift).toFixed(Math.max(0, TOOLTIP_DIGITS - 1 - shift)) + SUFFIXES[thousands];
 }
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
+function clamp(value, low, high) {
+  return Math.max(low, Math.min(value, high));
+}

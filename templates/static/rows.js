@@ -48,13 +48,37 @@ function resolveLines(figure, axis) {
 /**
  * @param {Trace[]} traces
  * @param {string} scale
+ * @param {Extent} domain
  */
-function wantsLog(traces, scale) {
-  /** @param {Trace} trace */
-  const positive = ({ curve: { raw: [, values] }, factor }) =>
-    factor > 0 && values.every((y) => y >= 0) && values.some((y) => y > 0);
+function wantsLog(traces, scale, domain) {
   const wanted = scale === "log" || (scale === "auto" && traces.some(({ curve }) => curve.log));
-  return wanted && traces.length > 0 && traces.every(positive);
+  return wanted && !whyNotLog(traces, domain);
+}
+
+/**
+ * What rules a log scale out, in words; or nothing.
+ * @param {Trace[]} traces
+ * @param {Extent} domain
+ */
+function whyNotLog(traces, domain) {
+  if (traces.some(({ curve, factor }) => curve.raw[1].some((y) => y * factor < 0))) return "some values are negative";
+  if (highestInView(traces, domain) <= 0) return "no value here is above zero";
+  if (traces.some(({ curve, factor }) => !curve.raw[1].some((y) => y * factor > 0))) return "one line is never above zero";
+  return "";
+}
+
+/**
+ * @param {Trace[]} traces
+ * @param {Extent} domain
+ */
+function highestInView(traces, domain) {
+  let highest = -Infinity;
+  for (const { curve, toX, factor } of traces) {
+    const [steps, values] = curve.raw;
+    const [first, last] = visibleRange(steps, toX, domain);
+    for (let i = first; i <= last; i++) highest = Math.max(highest, values[i] * factor);
+  }
+  return highest;
 }
 
 /**
@@ -95,31 +119,45 @@ function visibleRange(steps, toX, [low, high]) {
 }
 
 /**
+ * From the first logged x to the last.
  * @param {Trace[]} traces
  * @returns {Extent}
  */
-function xExtent(traces) {
-  const ends = [0];
+function loggedExtent(traces) {
+  const ends = [];
   for (const { curve, toX } of traces) {
     for (const steps of [curve.raw[0], curve.gaps]) {
       if (steps.length) ends.push(toX(steps[0]), toX(steps[steps.length - 1]));
     }
   }
-  return [Math.min(...ends), Math.max(...ends) || 1];
+  return [Math.min(...ends), Math.max(...ends)];
+}
+
+/**
+ * The x axis of a chart that is not zoomed.
+ * @param {Trace[]} traces
+ * @returns {Extent}
+ */
+function xExtent(traces) {
+  const [first, last] = loggedExtent(traces);
+  return [Math.min(first, 0), Math.max(last, 0) || 1];
 }
 
 /**
  * @param {Trace[]} traces
- * @param {string} xTitle
- * @param {string} yTitle
- * @param {Omit<View, "smoothing">} view
+ * @param {{x: string, y: string}} titles
+ * @param {View} view
+ * @param {Layers} data
  */
-function curveSlots(traces, xTitle, yTitle, { log, domain }) {
+function curveSlots(traces, titles, { log, domain, axis }, data) {
   const main = traces.filter((trace) => !trace.faint);
+  const heights = log ? heightsOf(data) : [];
   return new Map(Object.entries({
     "@xDomain": domain,
-    "@xTitle": xTitle,
-    "@yTitle": log ? `${yTitle} (log)` : yTitle,
+    "@xTitle": titles.x,
+    "@xLeastTick": axis === "epoch" ? "0" : "1",
+    "@yTicks": heights.length ? logTicks(heights[0], heights[heights.length - 1]) : [],
+    "@yTitle": log ? `${titles.y} (log)` : titles.y,
     "@names": main.map((line) => line.label),
     "@colours": main.map((line) => line.colour),
     "@dashes": main.map((line) => line.dash ?? [1, 0]),
@@ -134,7 +172,9 @@ function curveSlots(traces, xTitle, yTitle, { log, domain }) {
 function curveRows(figure, traces, view) {
   /** @type {Layers} */
   const data = { spans: [], labels: [], seams: [], band: [], faint: [], lines: [], dots: [], gaps: [], floor: [] };
-  for (const trace of traces) addTrace(data, trace, traces.length, view);
+  const floor = view.log ? logFloor(highestInView(traces, view.domain)) : -Infinity;
+  for (const trace of traces) addTrace(data, trace, traces.length, { ...view, floor });
+  endBands(data, floor);
   if (traces.length) addMarks(data, figure, traces[0].toX, view.domain);
   return data;
 }
@@ -143,36 +183,95 @@ function curveRows(figure, traces, view) {
  * @param {Layers} data
  * @param {Trace} trace
  * @param {number} lines How many share the chart.
- * @param {View} view
+ * @param {View & {floor: number}} view
  */
-function addTrace(data, trace, lines, { smoothing, log, domain }) {
+function addTrace(data, trace, lines, { smoothing, floor, domain }) {
   const { curve, toX, faint } = trace;
   /** @param {{x: number}} row */
   const inside = ({ x }) => x >= domain[0] && x <= domain[1];
-  /** @param {Row} row */
-  const drawable = ({ y }) => !log || y > 0;
 
   const raw = traceRows(trace, curve.raw, domain, curve.band ? Infinity : mostPoints(lines));
-  const drawn = raw.filter(drawable);
-  const smooth = !faint && curve.smooth[smoothing - 1];
+  const drawn = rowsAbove(raw, floor);
+  const smooth = smoothedPoints(trace, smoothing);
   if (faint || smooth) {
     const opacity = Math.max(DRAWING.least_opacity, DRAWING.opacity / Math.sqrt(Math.max(lines - 1, 1)));
     data.faint.push(...drawn.map((row) => ({ ...row, opacity })));
   }
+  let dots = rowsAlone(drawn);
   if (smooth) {
-    data.lines.push(...traceRows(trace, smooth, domain, mostPoints(lines)).filter(drawable));
+    data.lines.push(...rowsAbove(traceRows(trace, smooth, domain, mostPoints(lines)), floor));
   } else if (!faint) {
     data.lines.push(...drawn);
     const sparse = drawn.length <= DRAWING.most_points_with_dots && lines <= DRAWING.most_lines_with_dots;
-    if (raw.length === 1 || (sparse && !curve.band)) data.dots.push(...drawn.filter(inside));
+    if (sparse && !curve.band) dots = drawn;
   }
+  data.dots.push(...dots.filter(inside));
   if (curve.band) {
     const [lows, highs] = curve.band.map((edge) => traceRows(trace, [curve.raw[0], edge], domain, Infinity));
     const band = lows.map((row, i) => ({ ...row, y2: highs[i].y }));
-    data.band.push(...band.filter((row) => Number.isFinite(row.y2 - row.y) && drawable(row)));
+    data.band.push(...band.filter((row) => Number.isFinite(row.y2 - row.y) && row.y2 > floor));
   }
-  data.floor.push(...raw.filter((row) => !drawable(row) && inside(row)));
+  data.floor.push(...raw.filter((row) => row.y <= floor && inside(row)));
   data.gaps.push(...Array.from(curve.gaps, (step) => ({ x: toX(step) })).filter(inside));
+}
+
+/**
+ * The bold line over a faint one, if this trace has one.
+ * @param {Trace} trace
+ * @param {number} smoothing
+ * @returns {Points | undefined}
+ */
+function smoothedPoints({ curve, faint }, smoothing) {
+  return faint ? undefined : curve.smooth[smoothing - 1];
+}
+
+/**
+ * The rows that are on the scale. Two or more in a row that are not break the line.
+ * @param {Row[]} rows
+ * @param {number} floor
+ */
+function rowsAbove(rows, floor) {
+  const kept = [];
+  let [breaks, missed] = [0, 0];
+  for (const row of rows) {
+    if (row.y <= floor) {
+      missed++;
+      continue;
+    }
+    if (missed > 1) breaks++;
+    missed = 0;
+    kept.push({ ...row, piece: row.piece + breaks });
+  }
+  return kept;
+}
+
+/**
+ * A piece of one point makes no line, so it needs a dot.
+ * @param {Row[]} rows
+ */
+function rowsAlone(rows) {
+  return rows.filter(({ piece }, i) => rows[i - 1]?.piece !== piece && rows[i + 1]?.piece !== piece);
+}
+
+/**
+ * A band that reaches below a log scale ends at the chart's lower edge.
+ * @param {Layers} data
+ * @param {number} floor
+ */
+function endBands(data, floor) {
+  const below = data.band.filter((row) => row.y <= floor);
+  if (!below.length) return;
+  const [lowest] = heightsOf(data).filter((height) => height > floor);
+  for (const row of below) row.y = lowest;
+}
+
+/**
+ * Every y that is drawn, lowest first.
+ * @param {Layers} data
+ */
+function heightsOf({ faint, lines, band }) {
+  const rows = [...faint, ...lines, ...band];
+  return Float64Array.from([...rows.map((row) => row.y), ...band.map((row) => row.y2)]).sort();
 }
 
 /** @param {number} lines */
@@ -188,9 +287,12 @@ function mostPoints(lines) {
  * @param {number} most
  * @returns {Row[]}
  */
-function traceRows({ toX, factor, label, colour }, [steps, values], domain, most) {
+function traceRows({ curve, toX, factor, label, colour }, [steps, values], domain, most) {
   const kept = extremes(values, visibleRange(steps, toX, domain), most);
-  return kept.map((i) => ({ x: toX(steps[i]), y: values[i] * factor, series: label, colour }));
+  return kept.map((i) => {
+    const piece = curve.restarts.filter((restart) => restart <= steps[i]).length;
+    return { x: toX(steps[i]), y: values[i] * factor, series: label, colour, piece };
+  });
 }
 
 /**

@@ -16,9 +16,10 @@ from runcard.analysis.curves import curve_of
 from runcard.analysis.groups import mean_curve
 from runcard.charts.curves import CurveSet
 from runcard.charts.figures import Figure, Line, Span
+from runcard.charts.log_scale import log_ticks
 from runcard.charts.pack import pack
 from runcard.charts.rows import Trace, curve_rows, curve_slots
-from runcard.charts.specs import TICK_LABEL, fill, spec_of
+from runcard.charts.specs import fill, spec_of, tick_label
 from runcard.model import Series
 from runcard.pages.environment import TEMPLATES, constants
 from runcard.pages.page import for_browser
@@ -27,15 +28,20 @@ from runcard.wording import number
 DRAW = """async ([figure, packed, spec]) => {
   packs.set("pack", decodePack(await inflate(packed)));
   const traces = resolveLines(figure, "step");
-  const view = { smoothing: 2, log: wantsLog(traces, "auto"), domain: xExtent(traces) };
-  return [curveRows(figure, traces, view), fillSlots(spec, curveSlots(traces, "x", "y", view))];
+  const domain = xExtent(traces);
+  const view = { axis: "step", smoothing: 2, log: wantsLog(traces, "auto", domain), domain };
+  const rows = curveRows(figure, traces, view);
+  return [rows, fillSlots(spec, curveSlots(traces, { x: "x", y: "y" }, view, rows))];
 }"""
 
 
 @pytest.fixture(scope="module")
 def scripts(browser):
     page = browser.new_page()
-    files = [(TEMPLATES / f"static/{name}.js").read_text() for name in ("numbers", "packs", "rows", "chart")]
+    files = [
+        (TEMPLATES / f"static/{name}.js").read_text()
+        for name in ("numbers", "packs", "log-scale", "rows", "chart")
+    ]
     page.add_script_tag(content="\n".join([constants(), *files]))
     yield page
     page.close()
@@ -47,9 +53,10 @@ def random_curve(random, *, decades):
     # As the pack holds them, or two near values could swap places.
     values = np.exp(random.normal(0, 3 if decades else 0.1, points)).astype(np.float32).astype(float)
     if points > 2 and random.random() < 0.2:
-        return mean_curve([Series(steps, values), Series(steps, values * 1.5)])
+        return mean_curve([Series(steps, values), Series(steps, values * random.choice([1.5, 16]))])
     if points > 2:
-        values[random.integers(points)] = random.choice([np.nan, 0, 1])
+        start = random.integers(points)
+        values[start : start + random.choice([1, points // 20])] = random.choice([np.nan, 0, 1, 2.0**-100])
     return curve_of(Series(steps, values), 5000)
 
 
@@ -76,14 +83,23 @@ def test_a_page_and_an_export_draw_the_same_rows(scripts, seed):
         curves[key] = dataclasses.replace(curve, smooth=smooth)
     traces = [Trace(line, curves[line.key]) for line in figure.lines]
     described = json.loads(json.dumps(for_browser([figure])["id"]))
-    rows, spec = scripts.evaluate(DRAW, [described, pack(CurveSet(curves)), spec_of("curve")])
+    rows, spec = scripts.evaluate(DRAW, [described, pack(CurveSet(curves)), spec_of("curve-log")])
     expected = curve_rows(figure, traces)
-    assert spec == fill(spec_of("curve"), curve_slots(traces, "x", "y"))
+    assert spec == fill(spec_of("curve-log"), curve_slots(traces, "x", "y", expected))
     assert set(rows) == set(expected)
     for layer, own in rows.items():
         pd.testing.assert_frame_equal(
             pd.DataFrame(own), pd.DataFrame(expected[layer]), check_dtype=False, check_like=True, obj=layer
         )
+
+
+def test_a_log_axis_has_the_same_few_ticks_whatever_it_spans(scripts):
+    random = np.random.default_rng(0)
+    lows = 10 ** random.uniform(-12, 12, 500)
+    ends = np.column_stack([lows, lows * 10 ** (10 ** random.uniform(-5, 1.5, 500))]).tolist()
+    expected = [log_ticks(low, high) for low, high in ends]
+    assert scripts.evaluate("ends => ends.map(([low, high]) => logTicks(low, high))", ends) == expected
+    assert all(2 <= len(ticks) <= 6 for ticks in expected)
 
 
 def test_packing_keeps_huge_steps_and_values(scripts):
@@ -108,7 +124,7 @@ def test_tooltips_write_numbers_as_the_text_does(scripts):
 
 def test_ticks_write_numbers_as_the_text_does_less_its_trailing_zeros():
     values = [0, *(2.5 * 10.0**power for power in range(-7, 18)), *(10.0**power for power in range(-5, 17))]
-    axis = {"values": values, "labelExpr": TICK_LABEL, "labelOverlap": False, "title": None}
+    axis = {"values": values, "labelExpr": tick_label("x"), "labelOverlap": False, "title": None}
     encoding = {"x": {"field": "x", "type": "quantitative", "axis": axis}}
     svg = vl_convert.vegalite_to_svg(
         {"data": {"values": [{"x": 0}, {"x": 1e18}]}, "mark": "point", "encoding": encoding}

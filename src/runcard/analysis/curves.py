@@ -13,6 +13,8 @@ _SMOOTHING = ((1 / 160, 0.8, 160), (1 / 70, 1.3, 90), (1 / 22, 2.2, 40))
 _FEWEST_TO_SMOOTH = 25
 _MOST_BUCKETS = 480
 _DECADES_FOR_LOG = 2
+# A line is broken by this many NaN in a row, and this share of all points. Less would be hidden by its marks.
+_FEWEST_TO_BREAK, _SHARE_TO_BREAK = 2, 1 / 200
 Points = tuple[Floats, Floats]
 
 
@@ -27,6 +29,10 @@ class Curve:
     band: Points | None = None
     logged: int = 0
     log_scale: bool = False
+    # The steps at which the line starts anew, after a stretch of NaN.
+    restarts: tuple[int, ...] = ()
+    # How many values were NaN or infinite. `gaps` may hold fewer.
+    non_finite: int = 0
 
 
 def curve_of(series: Series, most_points: int, *, smooth: bool = True, may_be_log: bool = True) -> Curve:
@@ -35,16 +41,33 @@ def curve_of(series: Series, most_points: int, *, smooth: bool = True, may_be_lo
     steps, values = finite.steps.astype(float), finite.values
     log_scale = may_be_log and spans_decades(values)
     keep = extremes(values, most_points)
+    restarts = tuple(after for _, after in holes(series)) if gaps is not None else ()
     smoothed: tuple[Points, ...] = ()
     if smooth and len(values) >= _FEWEST_TO_SMOOTH:
         if log_scale:
             positive = values > 0
-            smoothed = tuple((x, np.exp(y)) for x, y in _smoothed(steps[positive], np.log(values[positive])))
+            logarithms = _smoothed_in_pieces(steps[positive], np.log(values[positive]), restarts)
+            smoothed = tuple((x, np.exp(y)) for x, y in logarithms)
         else:
-            smoothed = _smoothed(steps, values)
+            smoothed = _smoothed_in_pieces(steps, values, restarts)
     if gaps is not None and len(gaps) > most_points:
         gaps = gaps[np.linspace(0, len(gaps) - 1, most_points).astype(int)]
-    return Curve((steps[keep], values[keep]), smoothed, gaps, logged=len(values), log_scale=log_scale)
+    return Curve(
+        (steps[keep], values[keep]),
+        smoothed,
+        gaps,
+        logged=len(values),
+        log_scale=log_scale,
+        restarts=restarts,
+        non_finite=len(series) - len(values),
+    )
+
+
+def holes(series: Series) -> list[tuple[int, int]]:
+    """For each stretch of NaN that breaks the line: the steps before and after it."""
+    finite = np.flatnonzero(np.isfinite(series.values))
+    long = np.diff(finite) - 1 >= max(_FEWEST_TO_BREAK, _SHARE_TO_BREAK * len(series))
+    return list(zip(series.steps[finite[:-1][long]].tolist(), series.steps[finite[1:][long]].tolist()))
 
 
 def spans_decades(values: Floats) -> bool:
@@ -69,8 +92,22 @@ def extremes(values: Floats, most_points: int) -> Steps:
     return np.flatnonzero(keep)
 
 
+def _smoothed_in_pieces(steps: Floats, values: Floats, restarts: tuple[int, ...]) -> tuple[Points, ...]:
+    """Each piece alone, so that the level before a break does not bend the line after it."""
+    if not restarts:
+        return _smoothed(steps, values)
+    cuts = np.searchsorted(steps, restarts)
+    pieces = [_smoothed(x, y) for x, y in zip(np.split(steps, cuts), np.split(values, cuts))]
+    return tuple(
+        (np.concatenate([x for x, _ in level]), np.concatenate([y for _, y in level]))
+        for level in zip(*pieces)
+    )
+
+
 def _smoothed(steps: Floats, values: Floats) -> tuple[Points, ...]:
     count = len(values)
+    if count < 2:
+        return ((steps, values),) * len(_SMOOTHING)
     edges = _bucket_edges(count)
     means = np.add.reduceat(values / np.repeat(np.diff(edges), np.diff(edges)), edges[:-1])
     low, high = values.min(), values.max()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from runcard.analysis.curves import Curve, Points, curve_of, extremes
+from runcard.analysis.curves import Curve, Points, curve_of, extremes, holes
 from runcard.analysis.groups import mean_curve
 from runcard.analysis.summary import Summary
 from runcard.metrics import Meaning
@@ -67,7 +67,7 @@ def group_curves(group: Group) -> CurveSet:
     metrics, counters = [], []
     for member in group.averaged:
         meanings = member.shown.vocabulary.meanings.values()
-        metrics.append({meaning.identity: member.run.series[meaning.key].finite() for meaning in meanings})
+        metrics.append({meaning.identity: member.run.series[meaning.key] for meaning in meanings})
         counters.append(_counters(member.run, member.shown))
     mean_counters = {
         name: Series(mean.raw[0].astype(int), mean.raw[1]) for name, mean in _means(counters).items()
@@ -78,9 +78,24 @@ def group_curves(group: Group) -> CurveSet:
 def _means(seeds: list[dict[str, Series]]) -> dict[str, Curve]:
     means = {}
     for name in seeds[0]:
-        if all(name in seed for seed in seeds) and (mean := mean_curve([seed[name] for seed in seeds])):
+        if all(name in seed for seed in seeds) and (mean := _mean([seed[name] for seed in seeds])):
             means[name] = mean
     return means
+
+
+def _mean(seeds: list[Series]) -> Curve | None:
+    """Its line breaks wherever that of a seed does."""
+    finite = [seed.finite() for seed in seeds]
+    mean = mean_curve(finite)
+    broken = [hole for seed, kept in zip(seeds, finite) if len(kept) < len(seed) for hole in holes(seed)]
+    if mean is None or mean.band is None or not broken:
+        return mean
+    (steps, values), (lows, highs) = mean.raw, mean.band
+    keep = np.all([(steps <= before) | (steps >= after) for before, after in broken], axis=0)
+    if not keep.any():
+        return None
+    restarts = tuple(sorted({after for _, after in broken}))
+    return replace(mean, raw=(steps[keep], values[keep]), band=(lows[keep], highs[keep]), restarts=restarts)
 
 
 def _counters(run: Run, summary: Summary) -> dict[str, Series]:

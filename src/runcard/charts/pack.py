@@ -49,7 +49,8 @@ def pack(curve_set: CurveSet) -> str:
                 "smooth": [arrays.points(points) for points in curve.smooth],
                 "gaps": None if curve.gaps is None else arrays.add(curve.gaps, exact=True),
                 "band": curve.band and [arrays.add(edge) for edge in curve.band],
-                "logged": curve.logged,
+                "logged": curve.logged + curve.non_finite,
+                "restarts": curve.restarts,
                 "log": curve.log_scale,
             }
             for key, curve in curve_set.curves.items()

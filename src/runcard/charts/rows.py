@@ -5,12 +5,15 @@ The browser needs its own copy, `rows.js`, to follow the reader's zoom and contr
 """
 
 import math
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from runcard.analysis.curves import Curve, Points, extremes
 from runcard.charts.figures import Figure, Line
+from runcard.charts.log_scale import log_floor, log_ticks
 
 Rows = list[dict[str, Any]]
 _LAYERS = ("spans", "labels", "seams", "band", "faint", "lines", "dots", "gaps", "floor")
@@ -58,11 +61,14 @@ def x_extent(traces: Sequence[Trace]) -> tuple[float, float]:
     return min(ends), max(ends) or 1
 
 
-def curve_slots(traces: Sequence[Trace], x_title: str, y_title: str) -> dict[str, Any]:
+def curve_slots(traces: Sequence[Trace], x_title: str, y_title: str, data: dict[str, Rows]) -> dict[str, Any]:
     main = [trace.line for trace in traces if not trace.line.faint]
+    heights = _heights(data) if wants_log(traces) else []
     return {
         "@xDomain": list(x_extent(traces)),
         "@xTitle": x_title,
+        "@xLeastTick": "1",
+        "@yTicks": log_ticks(min(heights), max(heights)) if heights else [],
         "@yTitle": f"{y_title} (log)" if wants_log(traces) else y_title,
         "@names": [line.label for line in main],
         "@colours": [line.colour for line in main],
@@ -73,41 +79,75 @@ def curve_slots(traces: Sequence[Trace], x_title: str, y_title: str) -> dict[str
 def curve_rows(figure: Figure, traces: Sequence[Trace]) -> dict[str, Rows]:
     """By layer, as a page first shows them: over steps, unzoomed, with medium smoothing."""
     data: dict[str, Rows] = {layer: [] for layer in _LAYERS}
-    log = wants_log(traces)
+    floor = -math.inf
+    if wants_log(traces):
+        floor = log_floor(max(float(trace.curve.raw[1].max()) * trace.line.factor for trace in traces))
     for trace in traces:
-        _add_trace(data, trace, len(traces), log=log)
+        _add_trace(data, trace, len(traces), floor)
+    _end_bands(data, floor)
     if traces:
         _add_marks(data, figure, x_extent(traces))
     return data
 
 
-def _add_trace(data: dict[str, Rows], trace: Trace, lines: int, *, log: bool) -> None:
+def _add_trace(data: dict[str, Rows], trace: Trace, lines: int, floor: float) -> None:
     line, curve = trace.line, trace.curve
-
-    def drawable(rows: Rows) -> Rows:
-        return [row for row in rows if row["y"] > 0 or not log]
-
-    raw = _rows(line, curve.raw, len(curve.raw[0]) if curve.band else _most_points(lines))
-    drawn = drawable(raw)
+    raw = _rows(trace, curve.raw, len(curve.raw[0]) if curve.band else _most_points(lines))
+    drawn = _above(raw, floor)
     smoothed = bool(curve.smooth) and not line.faint
     if line.faint or smoothed:
         opacity = max(DRAWING.least_opacity, DRAWING.opacity / math.sqrt(max(lines - 1, 1)))
         data["faint"] += [row | {"opacity": opacity} for row in drawn]
+    dots = _alone(drawn)
     if smoothed:
-        data["lines"] += drawable(_rows(line, curve.smooth[_MEDIUM_SMOOTHING], _most_points(lines)))
+        data["lines"] += _above(_rows(trace, curve.smooth[_MEDIUM_SMOOTHING], _most_points(lines)), floor)
     elif not line.faint:
         data["lines"] += drawn
         sparse = len(drawn) <= DRAWING.most_points_with_dots and lines <= DRAWING.most_lines_with_dots
-        if len(raw) == 1 or (sparse and not curve.band):
-            data["dots"] += drawn
+        if sparse and not curve.band:
+            dots = drawn
+    data["dots"] += dots
     if curve.band:
-        lows, highs = (_rows(line, (curve.raw[0], edge), len(edge)) for edge in curve.band)
+        lows, highs = (_rows(trace, (curve.raw[0], edge), len(edge)) for edge in curve.band)
         band = [low | {"y2": high["y"]} for low, high in zip(lows, highs)]
-        data["band"] += drawable([row for row in band if math.isfinite(row["y2"] - row["y"])])
-    if log:
-        data["floor"] += [row for row in raw if row["y"] <= 0]
+        data["band"] += [row for row in band if math.isfinite(row["y2"] - row["y"]) and row["y2"] > floor]
+    data["floor"] += [row for row in raw if row["y"] <= floor]
     if curve.gaps is not None:
         data["gaps"] += [{"x": step} for step in curve.gaps.tolist()]
+
+
+def _above(rows: Rows, floor: float) -> Rows:
+    """The rows that are on the scale. Two or more in a row that are not break the line."""
+    kept, breaks, missed = [], 0, 0
+    for row in rows:
+        if row["y"] <= floor:
+            missed += 1
+            continue
+        if missed > 1:
+            breaks += 1
+        missed = 0
+        kept.append(row | {"piece": row["piece"] + breaks})
+    return kept
+
+
+def _alone(rows: Rows) -> Rows:
+    """A piece of one point makes no line, so it needs a dot."""
+    sizes = Counter(row["piece"] for row in rows)
+    return [row for row in rows if sizes[row["piece"]] == 1]
+
+
+def _end_bands(data: dict[str, Rows], floor: float) -> None:
+    """A band that reaches below a log scale ends at the chart's lower edge."""
+    below = [row for row in data["band"] if row["y"] <= floor]
+    if below:
+        lowest = min(height for height in _heights(data) if height > floor)
+        for row in below:
+            row["y"] = lowest
+
+
+def _heights(data: dict[str, Rows]) -> list[float]:
+    rows = data["faint"] + data["lines"] + data["band"]
+    return [row["y"] for row in rows] + [row["y2"] for row in data["band"]]
 
 
 def _most_points(lines: int) -> int:
@@ -115,11 +155,18 @@ def _most_points(lines: int) -> int:
     return max(DRAWING.fewest_points_per_line, math.floor(share))
 
 
-def _rows(line: Line, points: Points, most_points: int) -> Rows:
+def _rows(trace: Trace, points: Points, most_points: int) -> Rows:
+    line, restarts = trace.line, trace.curve.restarts
     steps, values = points
     keep = extremes(values, most_points)
     return [
-        {"x": step, "y": value * line.factor, "series": line.label, "colour": line.colour}
+        {
+            "x": step,
+            "y": value * line.factor,
+            "series": line.label,
+            "colour": line.colour,
+            "piece": bisect_right(restarts, step),
+        }
         for step, value in zip(steps[keep].tolist(), values[keep].tolist())
     ]
 

@@ -13,14 +13,6 @@ from runcard.wording import LARGEST_POWER, SMALLEST_PLAIN_POWER, SUFFIXED_POWER
 
 Spec = dict[str, Any]
 FONT = "system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
-# The notation of `wording.number`, with as many digits as a tick needs.
-TICK_LABEL = (
-    "datum.label === '' ? '' : datum.value === 0 ? '0'"
-    f" : abs(datum.value) < 1e{SMALLEST_PLAIN_POWER} || abs(datum.value) >= 1e{LARGEST_POWER}"
-    " ? replace(format(datum.value, '.6~e'), '+', '')"
-    f" : abs(datum.value) >= 1e{SUFFIXED_POWER} ? replace(format(datum.value, '.6~s'), 'G', 'B')"
-    " : format(datum.value, '.7~r')"
-)
 # A span's label is placed here, for page and print alike: at the span's start unless it would leave the
 # chart, and under the marks of NaN if there are any. A letter is about 0.55 type sizes wide, a row 1.25 high.
 LABEL_SIZE = "labelSize"
@@ -29,6 +21,22 @@ _LABEL_Y = (
     f"datum.row * 1.25 * {LABEL_SIZE}"
     f" + (datum.row < 0 ? height - 1 : length(data('gaps')) ? {LABEL_SIZE} : 2)"
 )
+
+
+def tick_label(scale: str) -> str:
+    """The notation of `wording.number`, with as many digits as a tick needs.
+
+    On an axis that spans under a tenth of its values, a suffix would not shorten them: 10,405, not 10.405k.
+    """
+    narrow = f"abs(span(domain('{scale}'))) < abs(domain('{scale}')[1]) / 10"
+    return (
+        "datum.value === 0 ? '0'"
+        f" : abs(datum.value) < 1e{SMALLEST_PLAIN_POWER} || abs(datum.value) >= 1e{LARGEST_POWER}"
+        " ? replace(format(datum.value, '.6~e'), '+', '')"
+        f" : {narrow} && abs(domain('{scale}')[1]) >= 1e{SUFFIXED_POWER} ? format(datum.value, ',.15~r')"
+        f" : abs(datum.value) >= 1e{SUFFIXED_POWER} ? replace(format(datum.value, '.6~s'), 'G', 'B')"
+        " : format(datum.value, '.9~r')"
+    )
 
 
 def fill(spec: Any, slots: dict[str, Any]) -> Any:
@@ -54,17 +62,17 @@ def _data(name: str) -> alt.Chart:
     return alt.Chart(alt.NamedData(name=name))
 
 
-def _axis(title: str, ticks: int, *, grid: bool) -> alt.Axis:
-    # A log scale has many more ticks than labels.
-    labelled = {"condition": {"test": "datum.label === ''", "value": 0}, "value": 1}
+def _x_axis(ticks: int, **options: Any) -> alt.Axis:
+    # On a log scale, Vega leaves most ticks without a label.
+    label = f"datum.label === '' ? '' : {tick_label('x')}"
     return alt.Axis(
-        title=title,
-        tickCount=ticks,
-        labelExpr=TICK_LABEL,
-        grid=grid,
-        gridOpacity=labelled,
-        labelOverlap=True,
+        title="@xTitle", tickCount=ticks, labelExpr=label, grid=False, labelOverlap=True, **options
     )
+
+
+def _y_axis(*, log: bool = False) -> alt.Axis:
+    ticks: dict[str, Any] = {"values": ["@yTicks"]} if log else {"tickCount": 4}
+    return alt.Axis(title="@yTitle", labelExpr=tick_label("y"), grid=True, labelOverlap="greedy", **ticks)
 
 
 def _layered(*layers: alt.Chart, **properties: Any) -> Spec:
@@ -101,28 +109,29 @@ def _curve_spec(*, log: bool) -> Spec:
     x = alt.X(
         "x:Q",
         scale=alt.Scale(domain=["@xDomain"], nice=False, zero=False),
-        axis=_axis("@xTitle", 6, grid=False),
+        axis=_x_axis(6, tickMinStep=alt.ExprRef("@xLeastTick")),
     )
     y = alt.Y(
         "y:Q",
         scale=alt.Scale(type="log", nice=False, padding=6) if log else alt.Scale(zero=False, padding=6),
-        axis=_axis("@yTitle", 4, grid=True),
+        axis=_y_axis(log=log),
     )
     legend = alt.Legend(symbolType="stroke", symbolOpacity=1, values=["@names"])
     colour = alt.Color("series:N", scale=alt.Scale(domain=["@names"], range=["@colours"]), legend=legend)
     dash = alt.StrokeDash("series:N", scale=alt.Scale(domain=["@names"], range=["@dashes"]), legend=legend)
     shade = alt.Color("colour:N", scale=None)
+    piece = [alt.Detail("series:N"), alt.Detail("piece:N")]
     top, bottom = alt.value(4), alt.value(alt.expr("height - 4"))
     return _layered(
         _data("spans").mark_rect(opacity=0.12, clip=True).encode(x, x2="x2:Q", color=shade),
         _data("seams").mark_rule(strokeDash=[3, 3], color="#8a9099", clip=True).encode(x),
-        _data("band")
-        .mark_area(opacity=0.18, clip=True)
-        .encode(x, y, y2="y2:Q", color=shade, detail="series:N"),
+        _data("band").mark_area(opacity=0.18, clip=True).encode(x, y, y2="y2:Q", color=shade, detail=piece),
         _data("faint")
         .mark_line(strokeWidth=1, clip=True, strokeJoin="round")
-        .encode(x, y, alt.Opacity("opacity:Q", scale=None), color=shade, detail="series:N"),
-        _data("lines").mark_line(strokeWidth=1.8, clip=True, strokeJoin="round").encode(x, y, colour, dash),
+        .encode(x, y, alt.Opacity("opacity:Q", scale=None), color=shade, detail=piece),
+        _data("lines")
+        .mark_line(strokeWidth=1.8, clip=True, strokeJoin="round")
+        .encode(x, y, colour, dash, detail="piece:N"),
         _data("dots").mark_point(filled=True, size=30, opacity=1).encode(x, y, color=shade),
         _data("gaps")
         .mark_point(shape="cross", angle=45, size=45, filled=True, color="#d6403a")
@@ -145,8 +154,8 @@ def _dots_spec(scale: str) -> Spec:
         x = alt.X("x:N", axis=alt.Axis(title="@xTitle", labelAngle=0, labelLimit=110, labelOverlap=True))
     else:
         along = alt.Scale(type="log", nice=False, padding=14) if scale else alt.Scale(zero=False, padding=14)
-        x = alt.X("x:Q", scale=along, axis=_axis("@xTitle", 4, grid=False))
-    y = alt.Y("y:Q", scale=alt.Scale(zero=False, padding=10), axis=_axis("@yTitle", 4, grid=True))
+        x = alt.X("x:Q", scale=along, axis=_x_axis(4))
+    y = alt.Y("y:Q", scale=alt.Scale(zero=False, padding=10), axis=_y_axis())
     return _layered(
         _data("means").mark_line(color="#9aa0a8", strokeWidth=1).encode(x, y, detail="others:N"),
         _data("points")
@@ -159,7 +168,7 @@ def _dots_spec(scale: str) -> Spec:
 def _forest_spec() -> Spec:
     along: dict[str, Any] = {
         "scale": alt.Scale(zero=False, padding=10),
-        "axis": _axis("@xTitle", 5, grid=False),
+        "axis": _x_axis(5),
     }
     y = alt.Y("label:N", sort=None, axis=alt.Axis(title=None, labelLimit=150))
     colour = alt.Color("colour:N", scale=None)
@@ -173,10 +182,10 @@ def _forest_spec() -> Spec:
 @cache
 def _steps_spec() -> Spec:
     """Scores over training, with error bars."""
-    x = alt.X("x:Q", scale=alt.Scale(nice=False), axis=_axis("@xTitle", 6, grid=False))
+    x = alt.X("x:Q", scale=alt.Scale(nice=False), axis=_x_axis(6))
     upward: dict[str, Any] = {
         "scale": alt.Scale(zero=False, padding=6),
-        "axis": _axis("@yTitle", 4, grid=True),
+        "axis": _y_axis(),
     }
     y, colour = alt.Y("y:Q", **upward), alt.Color("colour:N", scale=None)
     return _layered(

@@ -35,11 +35,11 @@ def standalone(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
             _add_legend(spec["layer"], figure.legend)
     else:
         traces = [Trace(_printed(trace.line), trace.curve) for trace in traces]
-        slots = curve_slots(traces, figure.x_title, figure.y_title)
+        data = curve_rows(figure, traces)
+        slots = curve_slots(traces, figure.x_title, figure.y_title, data)
         slots["@dashes"] = [[_STROKE_SCALE * length for length in dash] for dash in slots["@dashes"]]
         spec = fill(spec_of("curve-log" if wants_log(traces) else "curve"), slots)
         spec["params"] = [{"name": LABEL_SIZE, "value": _TYPE_SIZE}]
-        data = curve_rows(figure, traces)
     for layer in spec["layer"]:
         _shrink(layer["mark"])
         if len(figure.lines) == 1:
