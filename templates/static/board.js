@@ -1,7 +1,7 @@
 // @ts-check
 // A page's charts and the controls that they share. A chart is drawn when it nears the screen.
 
-/** @typedef {{smoothing: number, scale: string, axis: string, zoom: number[] | null}} BoardView */
+/** @typedef {{smoothing: number, scale: string, axis: string, zoom: Extent | null}} BoardView */
 
 /** @type {BoardView} */
 const DEFAULT_VIEW = { smoothing: 2, scale: "auto", axis: "step", zoom: null };
@@ -10,16 +10,24 @@ const ZOOM_KEYS = ["axis", "zoom"];
 // The ends of a zoom are kept to this many digits of its width, which is finer than a pixel.
 const ZOOM_DIGITS = 4;
 
-/** @param {number[]} zoom */
+/**
+ * @param {Extent} zoom
+ * @returns {Extent}
+ */
 function roundedZoom([low, high]) {
   const decimals = ZOOM_DIGITS - Math.floor(Math.log10(high - low));
-  return [low, high].map((end) => Number(end.toFixed(Math.min(Math.max(decimals, 0), 20))));
+  /** @param {number} end */
+  const rounded = (end) => Number(end.toFixed(clamp(decimals, 0, 20)));
+  return [rounded(low), rounded(high)];
 }
 
-/** @param {string | null} text */
+/**
+ * @param {string | null} text
+ * @returns {Extent | null}
+ */
 function parseZoom(text) {
   const ends = text?.split("~").map(Number) ?? [];
-  return ends.length === 2 && ends.every(Number.isFinite) && ends[0] < ends[1] ? ends : null;
+  return ends.length === 2 && ends.every(Number.isFinite) && ends[0] < ends[1] ? [ends[0], ends[1]] : null;
 }
 
 /** @param {BoardView} view */

@@ -153,7 +153,7 @@ class SampleDrawing {
     appendSome(cards, group.cards, (card) => this.card(card), this.cardsAtFirst, "completion");
     const heading = element("h3", "", `${title} `, element("small", "", group.facts));
     const section = element("section", "group", heading, ...above, cards);
-    section.dataset.step = group.step;
+    section.dataset.step = String(group.step);
     return section;
   }
 

@@ -6,6 +6,8 @@ const ZOOM_FACTOR = 3;
 // A zoom shows at least this many steps, or on another axis this share of the whole.
 const FEWEST_STEPS_IN_VIEW = 2;
 const LEAST_SHARE_IN_VIEW = 1e-5;
+// A zoom's ends are rounded, so one that is all but the whole counts as none.
+const MOST_SHARE_IN_VIEW = 0.99;
 
 /**
  * The part of a page's zoom that a chart can follow. Nothing if none of its lines reaches into it.
@@ -34,8 +36,7 @@ function zoomAround({ board, lines }, centre, width) {
   const least = board.state.axis === "step" ? FEWEST_STEPS_IN_VIEW : (end - start) * LEAST_SHARE_IN_VIEW;
   const shown = Math.max(width, least);
   const low = clamp(centre - shown / 2, start, end - shown);
-  // Rounding must not leave a zoom that is all but the whole.
-  const whole = shown >= (end - start) * (1 - LEAST_SHARE_IN_VIEW);
+  const whole = shown >= (end - start) * MOST_SHARE_IN_VIEW;
   board.set({ zoom: whole ? null : [low, low + shown] });
 }
 

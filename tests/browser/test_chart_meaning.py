@@ -23,8 +23,9 @@ CONTRAST = """(path) => {
   pen.fillStyle = getComputedStyle(path).stroke;
   pen.globalAlpha = getComputedStyle(path).opacity;
   pen.fillRect(0, 0, 1, 1);
-  const light = [...pen.getImageData(0, 0, 2, 1).data].map((byte) => ((byte / 255 + 0.055) / 1.055) ** 2.4);
-  const [line, paper] = [0, 4].map((at) => 0.2126 * light[at] + 0.7152 * light[at + 1] + 0.0722 * light[at + 2]);
+  const bytes = [...pen.getImageData(0, 0, 2, 1).data];
+  const light = bytes.map((byte) => ((byte / 255 + 0.055) / 1.055) ** 2.4);
+  const [line, paper] = [0, 4].map((at) => 0.213 * light[at] + 0.715 * light[at + 1] + 0.072 * light[at + 2]);
   return (line + 0.05) / (paper + 0.05);
 }"""
 

@@ -68,7 +68,7 @@ def test_a_tap_reads_a_slide_reads_or_scrolls_and_only_the_button_zooms(
     assert 0 <= box["x"] <= width - box["width"] and box["y"] + box["height"] < y
 
     redrawn(figure, figure.get_by_role("button", name="Zoom in here").tap)
-    assert all(abs(int(tick) - tapped) <= 150 for tick in ticks(figure, "x"))
+    assert all(abs(int(tick) - tapped) <= reward.index[-1] / 6 for tick in ticks(figure, "x"))
     redrawn(figure, reset.tap)
     expect(tooltip).to_be_hidden()
 
