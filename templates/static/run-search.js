@@ -53,7 +53,7 @@ function narrowSection(section, query) {
  * @param {string} query
  */
 function describeMatches(matches, query) {
-  if (matches.length === 0) return `No metric or setting has “${query}” in its name.`;
+  if (matches.length === 0) return `No chart or row on this page has “${query}” in its name.`;
   const charts = matches.filter((item) => item.matches("figure")).length;
   const rows = matches.length - charts;
   const counts = [];

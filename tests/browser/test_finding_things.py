@@ -54,7 +54,7 @@ def test_the_search_finds_a_chart_by_its_logged_key_and_a_setting_by_its_name(vi
         expect(view.locator(".current .pairs dt:visible")).to_have_text(["max_grad_norm"])
         expect(chart(view, "Gradient norm").get_by_text("grad_norm", exact=True)).to_be_in_viewport()
     page.locator(".current").get_by_label("Find a metric or setting").fill("entropy")
-    expect(page.get_by_text("No metric or setting has “entropy” in its name.")).to_be_visible()
+    expect(page.get_by_text("No chart or row on this page has “entropy” in its name.")).to_be_visible()
     page.locator(".current").get_by_label("Find a metric or setting").clear()
     expect(page.get_by_role("heading", name="Checks")).to_be_visible()
     assert "find" not in page.url.partition("#")[2]
