@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-from support import EXAMPLES
+from support import EXAMPLES, ROOT
 
 import runcard as api
 
@@ -58,3 +58,8 @@ def publish(request, tmp_path_factory):
 @pytest.fixture(scope="session")
 def examples(publish):
     return publish(EXAMPLES)
+
+
+@pytest.fixture(scope="session")
+def gamed(publish):
+    return publish(ROOT / "examples/gamed")

@@ -120,7 +120,7 @@ def test_a_hundred_runs_and_two_hundred_metrics(visit, publish, tmp_path):
     at_first = series(chart(page, "Reward"))
     assert len(at_first) == 12 and {"try98", "try99"} <= at_first
     redrawn(chart(page, "Reward"), page.get_by_role("button", name="Tick all").click)
-    assert len(series(chart(page, "Reward"))) == 100
+    assert len({line["style"] for line in strokes(chart(page, "Reward")).values()}) == 100
     assert page.locator(".current .plot svg").count() < 10
     page.get_by_label("Search metrics").fill("score_199")
     assert series(chart(page, "score_199")) == {"try0", "try1"}

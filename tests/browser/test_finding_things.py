@@ -3,7 +3,7 @@ import math
 import pytest
 from looking import chart
 from playwright.sync_api import expect
-from support import ROOT, learning, table_text, write, write_run
+from support import learning, table_text, write, write_run
 
 GAINS = {"fair": 0.4, "good": 0.7, "poor": 0.2}
 
@@ -52,7 +52,7 @@ def test_the_search_finds_a_chart_by_its_logged_key_and_a_setting_by_its_name(vi
     for view in (page, visit(page.url)):
         expect(view.locator(".current figure:visible header b")).to_have_text(["Gradient norm"])
         expect(view.locator(".current .pairs dt:visible")).to_have_text(["max_grad_norm"])
-        expect(chart(view, "Gradient norm").get_by_text("grad_norm", exact=True)).to_be_in_viewport()
+        expect(chart(view, "Gradient norm").locator(".keys")).to_have_text("grad_norm")
     page.locator(".current").get_by_label("Find a metric or setting").fill("entropy")
     expect(page.get_by_text("No chart or row on this page has “entropy” in its name.")).to_be_visible()
     page.locator(".current").get_by_label("Find a metric or setting").clear()
@@ -60,8 +60,8 @@ def test_the_search_finds_a_chart_by_its_logged_key_and_a_setting_by_its_name(vi
     assert "find" not in page.url.partition("#")[2]
 
 
-def test_the_contents_lead_to_every_heading(visit, publish):
-    page = visit(publish(ROOT / "examples/gamed")("run-free"))
+def test_the_contents_lead_to_every_heading(visit, gamed):
+    page = visit(gamed("run-free"))
     links = page.get_by_role("navigation", name="Contents of free").get_by_role("link")
     headings = page.locator(".current h2")
     assert links.count() == headings.count() > 8
@@ -69,7 +69,10 @@ def test_the_contents_lead_to_every_heading(visit, publish):
         assert heading.inner_text().startswith(link.inner_text())
         link.click()
         expect(heading).to_be_in_viewport()
-    page.get_by_role("link", name="Overview").click()
+
+
+def test_the_table_of_runs_filters_to_those_in_doubt(visit, gamed):
+    page = visit(gamed("index"))
     page.get_by_role("radio", name="Doubted").check()
     assert listed_runs(page) == ["free"]
 

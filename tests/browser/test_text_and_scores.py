@@ -1,12 +1,6 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from looking import chart, drawn
-from support import ROOT
-
-
-@pytest.fixture(scope="module")
-def gamed(publish):
-    return publish(ROOT / "examples/gamed")
 
 
 def test_scores_are_drawn_by_step_beside_the_reward(visit, gamed):
