@@ -64,7 +64,7 @@ def test_an_early_crash_and_a_group_that_ends_in_nan_on_the_built_page(troubled,
         "That lead is larger than the seeds' scatter explains.",
         "Only 2 of 3 seeds of lr1e-5 finished. Every seed of lr1e-4 failed (NaN or infinite values).",
         "lr1e-5_seed2 stopped at step 4 of 100",
-        "| 0 of 3 (3 failed) | – | –",
+        "| – | – | 0 of 3 (3 failed)",
         "lr1e-5_seed1 lr1e-5_seed2 lr1e-5_seed3",
         "is a guess from their names",
     ):
@@ -83,7 +83,7 @@ def test_one_number_everywhere(troubled, tmp_path):
     assert first["value"] == pytest.approx(np.mean([own[name] for name in first["runs"]]))
     level, seed = f"{first['value']:.3f}", f"{own['lr1e-5_seed1']:.3f}"
     front, paper = page_text(tmp_path / "site/index.html"), contents(tmp_path / "paper")
-    for words in (f"It is {level} exactly", f"late reward, {level},", f"| 2 of 3 | {level} ±", f"→ {seed}"):
+    for words in (f"It is {level} exactly", f"late reward, {level},", f"seed3 | {level} ±", f"→ {seed}"):
         assert words in front
     assert re.search(rf"lr1e-5_seed1 \| improved \| {seed}", page_text(tmp_path / "site/compare.html"))
     macros = paper["macros.tex"].decode()
@@ -317,7 +317,7 @@ def test_settings_that_move_together_count_once_and_none_is_dropped(tmp_path):
         run(tmp_path / "runs", f"try{'abc'[at]}", 0.4 + 0.2 * at, settings=settings)
     text = page_text(api.build(tmp_path / "runs", tmp_path / "site"))
     assert "batch_size 32 has the highest" in text and "(8, 16, 32), together with knob_u, knob_v" in text
-    assert "| Run | batch_size | n |" in text and "| tryc | 32 | 64 | 96 | 128 | 160 | 192 | 224" in text
+    assert "| n | batch_size\n" in text and "| tryc | 32 | 64 | 96 | 128 | 160 | 192 | 224" in text
 
 
 def test_two_runs_get_an_account_of_what_changed_and_where_they_part(tmp_path):

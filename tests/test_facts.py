@@ -81,7 +81,7 @@ def test_where_and_when_a_seed_ran_is_no_difference(tmp_path):
 def test_a_listed_setting_that_is_unset_in_one_run_gets_its_column(tmp_path):
     runs = with_settings(tmp_path / "runs", {"a": {"epsilon_high": None}, "b": {"epsilon_high": 0.28}})
     text = page_text(api.build(runs, tmp_path / "site"))
-    assert "| a | unset | 1 |" in text and "| b | 0.28 | 1 |" in text
+    assert "| reference | 1 | unset\n" in text and "| 1 | 0.28\n" in text
 
 
 def test_anonymising_changes_no_group_and_names_no_unlisted_setting(tmp_path):

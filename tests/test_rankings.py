@@ -60,13 +60,13 @@ def test_no_lead_is_bold_on_a_metric_with_no_known_direction(tmp_path):
             "reward",
             [
                 "against 1 for a (beyond the curves' noise, but single seeds",
-                "| 3 | 2 ± 0.10 | +1\n",
+                "| 2 ± 0.10 | +1 | 3\n",
             ],
         ),
         (
             {"a": [1], "b": [1]},
             "reward",
-            ["All have the same late reward, 1.", "| Run | n | Reward | Against a"],
+            ["All have the same late reward, 1.", "| Run | Reward | Against a | n", "| 1 a |", "| 1 b |"],
         ),
         (
             {"a": around(1)},
@@ -87,7 +87,7 @@ def test_no_lead_is_bold_on_a_metric_with_no_known_direction(tmp_path):
             "reward",
             ["0.10 higher than a", "three seeds each cannot tell"],
         ),
-        ({"a": [1], "control": [2], "z": [3]}, "reward", ["Against control", "| a | 1 | 1 | -1\n"]),
+        ({"a": [1], "control": [2], "z": [3]}, "reward", ["Against control", "| 3 a | 1 | -1 | 1\n"]),
         (
             {f"beta{at}": [10 - at] for at in range(1, 6)},
             "reward",
@@ -114,7 +114,7 @@ def test_a_failed_seed_is_named_and_its_group_gets_no_interval(tmp_path):
     for words in (
         "Only 3 of 4 seeds of b finished. b_seed9 failed (NaN or infinite values).",
         "The mean of b leaves out seeds that went wrong",
-        "| 3 of 4 (1 failed) |",
+        "| 3 of 4 (1 failed)\n",
     ):
         assert words in text
     assert check(tmp_path / "runs")["comparisons"][0]["interval"] is None and not is_bold(tmp_path)
@@ -124,7 +124,7 @@ def test_a_failed_run_is_last_and_is_not_the_default_baseline(tmp_path):
     write_run(tmp_path / "runs/baseline", rows_of(reward=[np.nan] * 50))
     text = overview(tmp_path, {"b": [-5]})
     assert "Only b can be ranked" in text
-    assert text.index("| b | 1 | -5 | reference") < text.index("| baseline | 0 of 1 (1 failed) | – |")
+    assert text.index("| b | -5 | reference | 1") < text.index("| baseline | – | – | 0 of 1 (1 failed)")
 
 
 def test_copies_in_the_baseline_give_no_interval_either(tmp_path):
@@ -194,7 +194,9 @@ def test_what_makes_runs_seeds(tmp_path, names, seeds, rates, groups):
 def test_saved_settings_overrule_what_a_name_suggests(tmp_path):
     for name in ("lr1e-5_v1", "lr2e-5_v2"):
         write(tmp_path / "runs" / name / "args.json", '{"learning_rate": 3e-5}')
-    assert "| Run | n | Reward |" in overview(tmp_path, {"lr1e-5_v1": [1], "lr2e-5_v2": [2]})
+    assert "| Run | Reward | Against lr1e-5_v1 | n\n" in overview(
+        tmp_path, {"lr1e-5_v1": [1], "lr2e-5_v2": [2]}
+    )
 
 
 def test_a_loss_is_ranked_as_it_is_where_beta_does_not_differ(tmp_path):

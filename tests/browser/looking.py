@@ -28,3 +28,8 @@ def redrawn(figure, action):
 def ticks(figure, axis):
     labels = figure.locator(".role-axis-label").nth("xy".index(axis)).locator("text")
     return [text for text in labels.all_text_contents() if text]
+
+
+def address(page):
+    """`page.url` learns a moment late of a change that a script made."""
+    return page.evaluate("location.href")

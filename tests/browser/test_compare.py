@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from looking import chart, drawn, redrawn
+from looking import address, chart, drawn, redrawn
 from playwright.sync_api import expect
 from support import ROOT, check, learning, rows_of, write, write_run
 
@@ -58,7 +58,7 @@ def test_controls_work_by_keyboard_and_the_link_restores_them(visit, sweep):
         page.get_by_role("button", name="Level").press("Enter")
     page.get_by_label("Search metrics").fill("grad")
     page.get_by_role("combobox", name="X axis").select_option("Tokens")
-    for view in (page, visit(page.url)):
+    for view in (page, visit(address(page))):
         assert series(chart(view, "Gradient norm")) == {"lr3e-4_seed2", "lr3e-4_seed3"}
         expect(view.locator(".current figure:visible")).to_have_count(1)
         expect(view.locator(".current .role-axis-title:visible").first).to_have_text("Tokens")
@@ -73,7 +73,7 @@ def test_two_runs_are_picked_by_name(visit, sweep):
     for name in ("lr3e-4_seed1", "lr4e-5_seed2"):
         filter_runs(page, name)
         page.get_by_role("checkbox", name=name).check()
-    for view in (page, visit(page.url)):
+    for view in (page, visit(address(page))):
         assert series(chart(view, "Reward")) == {"lr3e-4_seed1", "lr4e-5_seed2"}
         expect(view.get_by_text("2 of 9 runs drawn, 1 of them outside the filter")).to_be_visible()
 
@@ -146,7 +146,7 @@ def test_the_point_of_comparison_is_chosen_and_kept_in_the_link(visit, publish, 
     page.get_by_label("Compare at").select_option("Step 40")
     write(tmp_path / "runcard.toml", '[compare]\nat = "step 40"')
     levels = [f"{row['value']:.3f}" for row in reversed(check(tmp_path)["rankings"][0]["order"])]
-    for view in (page, visit(page.url)):
+    for view in (page, visit(address(page))):
         expect(view.get_by_label("Compare at")).to_have_value("step 40")
         assert view.locator(".picker tbody th").all_inner_texts() == ["tortoise", "hare"]
         assert view.locator(".picker [data-levels]").all_inner_texts() == levels

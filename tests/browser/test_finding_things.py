@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from looking import chart
+from looking import address, chart
 from playwright.sync_api import expect
 from support import learning, table_text, write, write_run
 
@@ -49,7 +49,7 @@ def first_cells(table):
 def test_the_search_finds_a_chart_by_its_logged_key_and_a_setting_by_its_name(visit, project):
     page = visit(project("run-good"))
     page.locator(".current").get_by_label("Find a metric or setting").fill("GRAD_norm")
-    for view in (page, visit(page.url)):
+    for view in (page, visit(address(page))):
         expect(view.locator(".current figure:visible header b")).to_have_text(["Gradient norm"])
         expect(view.locator(".current .pairs dt:visible")).to_have_text(["max_grad_norm"])
         expect(chart(view, "Gradient norm").locator(".keys")).to_have_text("grad_norm")
@@ -57,7 +57,7 @@ def test_the_search_finds_a_chart_by_its_logged_key_and_a_setting_by_its_name(vi
     expect(page.get_by_text("No chart or row on this page has “entropy” in its name.")).to_be_visible()
     page.locator(".current").get_by_label("Find a metric or setting").clear()
     expect(page.get_by_role("heading", name="Checks")).to_be_visible()
-    assert "find" not in page.url.partition("#")[2]
+    assert "find" not in address(page).partition("#")[2]
 
 
 def test_the_contents_lead_to_every_heading(visit, gamed):
@@ -82,7 +82,7 @@ def test_the_table_of_runs_sorts_and_filters_and_the_address_keeps_that(visit, p
     page = visit(project("index"), viewport={"width": width, "height": 800})
     for outcome, names in {"Failed": ["died"], "Stopped early": ["cut"]}.items():
         page.get_by_role("radio", name=outcome).check()
-        assert listed_runs(page) == listed_runs(visit(page.url)) == names
+        assert listed_runs(page) == listed_runs(visit(address(page))) == names
     page.get_by_role("radio", name="All").check()
     page.locator(".current").get_by_label("Filter runs").fill("oo")
     page.get_by_role("button", name="Early → late").click()
