@@ -32,6 +32,8 @@ def measure(report):
                 page = browser.new_page(viewport={"width": 1280, "height": 1000})
                 page.add_init_script(f"window.firstChart = ({PAINTED})()")
                 page.goto(f"{report.as_uri()}#{view}")
+                # A chart is drawn only when it nears the screen.
+                page.evaluate("document.querySelector('.current .plot').scrollIntoView({block: 'nearest'})")
                 first.append(page.evaluate("firstChart"))
                 for change in (("smoothing", "3"), ("scale", "log"), ("smoothing", "0")):
                     page.wait_for_timeout(1500)

@@ -13,7 +13,8 @@ function keyEntries(chart) {
   const entries = [];
   if (main.length > MOST_LEGEND_ENTRIES) {
     entries.push(element("span", "", `${main.length} lines: pick one on the chart for its name`));
-  } else if (lines.length > 1) {
+  } else if (lines.length > 1 || chart.board.page.id === "compare") {
+    // On Compare, even a line alone may be any of the ticked runs.
     for (const line of main) {
       const entry = element("span", "", swatch(line), line.label);
       entry.dataset.series = line.label;
@@ -23,7 +24,7 @@ function keyEntries(chart) {
   const { bold, faint } = strokeMeanings(chart);
   if (faint) {
     // Beside names, a bold swatch would pass for one more line.
-    const strokes = lines.length === 1
+    const strokes = entries.length === 0
       ? [element("span", "", swatch(lines[0]), bold), element("span", "", swatch({ ...lines[0], faint: true }), faint)]
       : [element("span", "", strokesInWords(chart))];
     entries.push(...strokes);
@@ -48,7 +49,8 @@ function strokeMeanings({ lines, shown }) {
 function strokesInWords(chart) {
   const { bold, faint } = strokeMeanings(chart);
   if (!faint) return "";
-  return bold ? `Bold: ${bold}. Faint: ${faint}.` : `Faint: ${faint}.`;
+  // A line too short to be smoothed is bold too, but has no faint line under it.
+  return bold ? `Faint: ${faint}. Bold over it: ${bold}.` : `Faint: ${faint}.`;
 }
 
 /** @param {CurveChart} chart */

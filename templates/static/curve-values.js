@@ -63,9 +63,17 @@ function describeCurves(chart, stop) {
   }
 
   const smoothed = smoothedValue(stop, smoothing);
-  let speech = `${heading}, ${stop.label}: ${formatNumber(stop.value)}`;
+  let speech = `${heading}, ${stop.label}: ${valueText(stop.value)}`;
   if (smoothed !== undefined) speech += `, smoothed ${formatNumber(smoothed)}`;
   return { content: [table], speech, series: chart.overlaid ? stop.label : null };
+}
+
+/**
+ * A pack does not tell the two kinds of gap apart.
+ * @param {number} value
+ */
+function valueText(value) {
+  return Number.isNaN(value) ? "NaN or infinite" : formatNumber(value);
 }
 
 /**
@@ -82,7 +90,7 @@ function valueCells(stop, smoothing, twoColumns) {
    */
   const cell = (value, faint) => {
     if (value === undefined) return element("td");
-    return element("td", "", swatch({ ...trace, faint }), element("b", "", formatNumber(value)));
+    return element("td", "", swatch({ ...trace, faint }), element("b", "", valueText(value)));
   };
   const own = cell(stop.value, trace.faint || Boolean(smoothedPoints(trace, smoothing)));
   if (!twoColumns) return [own];

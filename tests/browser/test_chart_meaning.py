@@ -127,7 +127,16 @@ def test_lines_break_at_a_stretch_of_nan(visit, pair, screen):
     # Smoothing does not carry one level over to the other.
     assert [rows[-1]["y"] for rows in pieces] == pytest.approx([1, 10] * 2, abs=0.05)
     press(figure, "Home", *["PageDown"] * 5)
-    expect(figure.page.get_by_role("tooltip")).to_contain_text("NaN")
+    expect(figure.page.get_by_role("tooltip")).to_contain_text("NaN or infinite")
+
+
+def test_the_small_curve_in_the_runs_table_breaks_there_too(visit, publish, tmp_path):
+    write_run(tmp_path / "whole", rows_of(reward=REWARD))
+    write_run(tmp_path / "broken", rows_of(reward=np.where(LOST, np.nan, REWARD)))
+    page = visit(publish(tmp_path)("index"))
+    for name, pieces in {"whole": 1, "broken": 2}.items():
+        raw = page.locator(".current tr", has_text=name).locator(".spark path.faint")
+        assert raw.get_attribute("d").count("M") == pieces
 
 
 def test_zooming_one_run_leaves_a_shorter_one_whole_and_ticks_read_well(visit, unrelated, screen):
@@ -151,8 +160,10 @@ def test_saved_files_follow_the_view_and_name_the_run(visit, pair, screen):
     assert table["value"].tolist() == pytest.approx(REWARD[133:], rel=1e-6)
     assert set(table["points"]) == {"all, as logged"}
     image = saved(figure, "SVG")
-    assert ">fading" in image and "Bold: smoothed. Faint: raw." in image
+    assert ">fading" in image and "Faint: raw. Bold over it: smoothed." in image
 
 
-def test_an_image_of_one_compared_run_names_it(visit, pair):
-    assert ">steady<" in saved(chart(visit(pair("compare", "runs=steady&by=runs")), "Reward"), "SVG")
+def test_one_compared_run_is_named_in_the_key_and_in_an_image(visit, pair):
+    figure = chart(visit(pair("compare", "runs=steady&by=runs")), "Reward")
+    expect(figure.locator(".legend span").first).to_have_text("steady")
+    assert ">steady<" in saved(figure, "SVG")

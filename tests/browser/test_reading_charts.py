@@ -116,6 +116,20 @@ def test_keys_read_values_aloud_and_zoom_on_purpose(visit, examples, reward, sch
     expect(page.get_by_role("tooltip")).to_be_hidden()
 
 
+@pytest.mark.parametrize("screen", [PHONE, WIDE], ids=["phone", "wide"])
+def test_a_finding_shows_all_its_steps_and_hands_the_keys_to_its_chart(visit, examples, screen):
+    page = visit(examples("run-reasoning"), **screen)
+    page.get_by_role("link", name="steps 190 and 505").press("Enter")
+    plot = page.get_by_role("application", name="Chart of Gradient norm")
+    expect(plot).to_be_focused()
+    expect(plot).to_be_in_viewport()
+    expect(plot.locator(".role-axis-label").first).not_to_contain_text("800")
+    page.keyboard.press("Home")
+    assert 1 < step_shown(page) < 190
+    page.keyboard.press("End")
+    assert 505 < step_shown(page) < 700
+
+
 def test_every_kind_of_plot_is_read_by_keys_and_by_a_tap(visit, sweep, gamed):
     overview, run = visit(sweep("index"), **PHONE), visit(gamed("run-free"), **PHONE)
     for page, title in [(overview, "Against lr3e-5"), (overview, "Reward by learning_rate"), (run, "colors")]:

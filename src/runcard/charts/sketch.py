@@ -32,7 +32,9 @@ def sketch(curve: Curve | None, most_points: int) -> Sketch | None:
         across = np.interp(points[0][keep], [first, last], [0, 1000])
         share = (points[1][keep] / 2 - low / 2) / (high / 2 - low / 2 or 1) if high > low else keep * 0 + 0.5
         pairs = zip(across.round().astype(int).tolist(), (100 - 100 * share).round().astype(int).tolist())
-        return "M" + " ".join(f"{x} {y}" for x, y in pairs) + "h0"
+        corners = np.array([f"{x} {y}" for x, y in pairs])
+        pieces = np.split(corners, np.searchsorted(points[0][keep], curve.restarts))
+        return "".join(f"M{' '.join(piece)}h0" for piece in pieces if len(piece))
 
     marks = np.unique(np.interp(gaps, [first, last], [0, 50]).round().astype(int)) * 20
     return Sketch(
