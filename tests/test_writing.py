@@ -46,7 +46,9 @@ def ids(run):
 
 def section(folder, tmp_path):
     (page,) = api.build(folder, tmp_path / "site").parent.glob("run-*.html")
-    return page_text(page).partition("What the model learned to write")[2].partition("\nSamples")[0]
+    # The list of contents has the heading too.
+    _, heading, rest = page_text(page).rpartition("What the model learned to write")
+    return rest.partition("\nSamples")[0] if heading else ""
 
 
 def rethinking(random, progress):
