@@ -10,7 +10,7 @@ class RunSearch {
   constructor(page) {
     this.page = page;
     this.input = partOf(page, "[name=find]", HTMLInputElement);
-    this.status = partOf(page, ".found", HTMLElement);
+    this.status = partOf(page, ".narrowed", HTMLElement);
     this.input.addEventListener("input", () => {
       setAddress({ find: this.input.value || null });
       this.show();
