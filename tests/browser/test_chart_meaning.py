@@ -38,6 +38,7 @@ def pair(publish, tmp_path_factory):
             reward=REWARD + 0.01 * len(name) * (name == "steady"),
             entropy=entropy,
             drift=NOISE,
+            dead=REWARD * (STEPS < 100),
             broken=np.where(LOST, np.nan, 1 + 9 * (STEPS > 100) + 0.01 * NOISE),
             epoch=STEPS / 100,
         )
@@ -118,6 +119,12 @@ def test_log_scale_marks_vanishing_values_and_a_zoom_shows_them(visit, pair, scr
     alone = chart(visit(pair("run-fading"), **screen), "Entropy")
     press(alone, "End", "+", "+")
     assert min(row["y"] for row in drawn(alone)[0]) == pytest.approx(1e-40, rel=1e-6, abs=0)
+
+
+def test_a_zoom_into_zeros_shows_zero_and_no_trace_of_smoothing(visit, pair):
+    figure = chart(visit(pair("run-steady", "scale=log&zoom=150~190")), "dead")
+    expect(figure).to_contain_text("Linear scale: no value here is above zero")
+    assert ticks(figure, "y") == ["0"]
 
 
 def test_lines_break_at_a_stretch_of_nan(visit, pair, screen):

@@ -11,6 +11,8 @@ from runcard.model import Floats, Series, Steps
 # and how many points are needed to draw the result.
 _SMOOTHING = ((1 / 160, 0.8, 160), (1 / 70, 1.3, 90), (1 / 22, 2.2, 40))
 _FEWEST_TO_SMOOTH = 25
+# The kernel ends this many widths out. Its far tail would give a zoom into zeros an axis of 1e-43.
+_REACH = 4
 _MOST_BUCKETS = 480
 _DECADES_FOR_LOG = 2
 # A line is broken by this many NaN in a row, and this share of all points. Less would be hidden by its marks.
@@ -127,7 +129,8 @@ def _smoothers(count: int) -> list[tuple[Steps, Floats]]:
     for share, least, drawn in _SMOOTHING:
         at = np.linspace(0, count - 1, min(count, drawn)).round().astype(np.int64)
         offset = (centres - at[:, None]) / max(count * share, least)
-        kernel = np.exp(-0.5 * np.minimum(offset**2, 200)) * np.diff(edges)
+        kernel = np.exp(-0.5 * offset**2, where=abs(offset) <= _REACH, out=np.zeros_like(offset))
+        kernel *= np.diff(edges)
         first, second = ((kernel * offset**power).sum(axis=1, keepdims=True) for power in (1, 2))
         weights = kernel * (second - offset * first)
         smoothers.append((at, weights / weights.sum(axis=1, keepdims=True)))
