@@ -9,7 +9,7 @@ permissions:
 
 jobs:
   test:
-    # This image has Node.js and Chrome. GitHub sets CI, under which the browser tests may not skip.
+    # This image has Node.js, Chrome and Firefox. GitHub sets CI, under which the browser tests may not skip.
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:

@@ -1,8 +1,8 @@
 // @ts-check
 // The address holds the view: `#PLACE?key=value&...`, where PLACE is the id of a page or of something on it.
 //
-// A script reads its keys in a listener given to `onAddress`, and writes them with `setAddress`. None other touches
-// `history` or `location`. Plain links need no care: one that stays on its page keeps the keys.
+// A script reads its keys in a listener given to `onAddress`, and writes them with `setAddress`. Only the router and
+// `place.js` also touch `history`. Plain links need no care: one that stays on its page keeps the keys.
 // The keys of a page share one namespace. These are taken:
 //   any page   smoothing, scale, axis, zoom
 //   overview   filter, only, sort (its table of runs)
@@ -13,6 +13,7 @@
 
 /** @type {((page: HTMLElement) => void)[]} */
 const addressListeners = [];
+let ignoringKeys = false;
 
 /**
  * @param {string} fragment With its "#", or empty.
@@ -43,7 +44,7 @@ function currentPage() {
  * @returns {string | null} Null if the address does not have the key.
  */
 function addressValue(key) {
-  return currentAddress().keys.get(key);
+  return ignoringKeys ? null : currentAddress().keys.get(key);
 }
 
 /**
@@ -71,8 +72,12 @@ function setAddress(changes, { step = false, place = "" } = {}) {
 function recordAddress(address, step) {
   // In a `srcdoc` frame a bare fragment would be taken as one of the host's page.
   const url = location.href.split("#")[0] + addressText(address);
-  if (step) history.pushState({ visited: true }, "", url);
-  else history.replaceState({ visited: true }, "", url);
+  if (step) {
+    leavePlace();
+    history.pushState({ scroll: scrollY }, "", url);
+  } else {
+    history.replaceState({ scroll: scrollY }, "", url);
+  }
 }
 
 /**
@@ -82,4 +87,17 @@ function recordAddress(address, step) {
  */
 function onAddress(listener) {
   addressListeners.push(listener);
+}
+
+/**
+ * Undoes the searches and filters that the reader left on a page that is no longer in view.
+ * @param {HTMLElement} page
+ */
+function showWithoutKeys(page) {
+  ignoringKeys = true;
+  try {
+    for (const listener of addressListeners) listener(page);
+  } finally {
+    ignoringKeys = false;
+  }
 }

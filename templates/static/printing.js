@@ -53,10 +53,12 @@ function layOutForPaper() {
   const pages = printedPages();
   // The title names the PDF.
   if (pages.length > 1) document.title = pages[0].dataset.title ?? "";
-  const printed = pages.map(boardOf);
-  for (const board of printed) {
-    if (board.page !== currentPage()) board.show(DEFAULT_VIEW);
+  for (const [page, board] of boards) {
+    if (page === currentPage() || !pages.includes(board.page)) continue;
+    board.show(DEFAULT_VIEW);
+    showWithoutKeys(board.page);
   }
+  const printed = pages.map(boardOf);
   fitToPaper(pages);
   return Promise.all(printed.map((board) => board.drawAll()));
 }

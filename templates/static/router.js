@@ -76,6 +76,7 @@ function follow(link) {
     showAddress();
   }
   goTo(target);
+  rememberPlace();
 }
 
 /** @param {URLSearchParams} given A link's keys. */
@@ -111,17 +112,15 @@ function followClick(event) {
 }
 
 /**
- * After opening, Back, Forward, or an edit of the address. Where the reader has been before, the browser restores
- * the scroll position. It does so right after `popstate`, so the page has to change here and not on `hashchange`.
+ * After opening, Back, Forward, or an edit of the address.
  * @param {boolean} opening
  */
 function arrive(opening) {
-  const visited = history.state?.visited;
   showAddress();
-  if (visited) return;
-  history.replaceState({ visited: true }, "");
+  if (restorePlace()) return;
   const target = targetOf(currentAddress()) ?? currentPage();
   if (!opening || target !== currentPage()) goTo(target);
+  rememberPlace();
 }
 
 addEventListener("click", followClick);

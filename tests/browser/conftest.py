@@ -22,12 +22,19 @@ def visit(browser):
     """Opens a URL. Any console error, dialog or request beyond the report's own files fails the test."""
     problems, contexts = [], []
 
-    def open_page(url, **options):
+    def open_page(url, *, expected_error=None, **options):
         contexts.append(browser.new_context(offline=url.startswith("file:"), **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(20_000)
         own = (url.partition("#")[0].rpartition("/")[0], "data:", "blob:")
-        page.on("console", lambda m: m.type in ("error", "warning") and problems.append(m.text))
+
+        def note(message):
+            if message.type in ("error", "warning") and not (
+                expected_error and expected_error in message.text
+            ):
+                problems.append(message.text)
+
+        page.on("console", note)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("dialog", lambda dialog: problems.append(dialog.message))
         page.on("request", lambda request: request.url.startswith(own) or problems.append(request.url))

@@ -35,6 +35,16 @@ def is_constant(meanings: list[Meaning], summary: Summary) -> bool:
     return all(m is None or (m.constant and not summary.non_finite[of.key]) for m, of in zip(known, meanings))
 
 
+def charted_topics(entry: Entry) -> dict[str, list[Meaning]]:
+    """By the id of their chart on the run's page. The headline has one even if it is constant."""
+    summary = entry.shown
+    return {
+        f"{entry.id}--{position}": meanings
+        for position, meanings in enumerate(topics(summary).values())
+        if any(meaning.key == summary.headline for meaning in meanings) or not is_constant(meanings, summary)
+    }
+
+
 def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figure:
     lead = next((m for m in meanings if m.key == entry.shown.headline), meanings[0])
     first, *others = meanings

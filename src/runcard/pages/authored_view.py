@@ -19,6 +19,6 @@ def authored_html(authored: Authored, materials: Materials, link: Links) -> Mark
         elif isinstance(piece, TableBlock):
             parts.append(render("blocks/table.html", block=piece, link=link))
         else:
-            views = incidents(piece.entry, [], materials[piece.entry.original_name].samples)
+            views = incidents(piece.entry, materials[piece.entry.original_name].samples)
             parts.append(render("blocks/findings.html", entry=piece.entry, incidents=views, link=link))
     return Markup().join(parts)

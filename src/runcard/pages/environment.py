@@ -19,6 +19,7 @@ TEMPLATES = next(p for p in (_PACKAGE / "templates", _PACKAGE.parent.parent / "t
 _SCRIPTS = (
     "format",
     "numbers",
+    "place",
     "address",
     "packs",
     "log-scale",

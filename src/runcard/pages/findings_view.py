@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from runcard.charts.figures import Figure
+from runcard.charts.run_figures import charted_topics
 from runcard.findings.advice import Advice, advice_on
 from runcard.findings.rule import Finding, Rule
 from runcard.findings.rules import RULES
@@ -34,8 +34,8 @@ class FindingView:
     symptoms: list["FindingView"]
 
 
-def incidents(entry: Entry, figures: list[Figure], samples: Samples | None) -> list[FindingView]:
-    charted = {line.key: figure.id for figure in figures for line in figure.lines}
+def incidents(entry: Entry, samples: Samples | None) -> list[FindingView]:
+    charted = {meaning.key: chart for chart, meanings in charted_topics(entry).items() for meaning in meanings}
     advice = advice_on(entry.account.findings, entry.run, entry.summary, entry.diagnosis.checkpoint)
 
     def view(finding: Finding) -> FindingView:

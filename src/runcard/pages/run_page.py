@@ -5,7 +5,7 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from runcard.charts.figures import Figure
-from runcard.charts.run_figures import composition_figure, is_constant, metric_figure, topics
+from runcard.charts.run_figures import charted_topics, composition_figure, metric_figure, topics
 from runcard.charts.score_figures import course_figure
 from runcard.charts.sketch import sketch
 from runcard.metrics import Vocabulary
@@ -34,16 +34,18 @@ def run_page(
     summary = entry.shown
     headline: Figure | None = None
     sections: dict[str, list[Figure]] = {section: [] for section in SECTIONS}
-    constants: list[tuple[str, str]] = []
-    for position, meanings in enumerate(topics(summary).values()):
-        figure = metric_figure(entry, meanings, f"{entry.id}--{position}")
+    charted = charted_topics(entry)
+    for figure_id, meanings in charted.items():
+        figure = metric_figure(entry, meanings, figure_id)
         if any(meaning.key == summary.headline for meaning in meanings):
             headline = replace(figure, caption=f"{figure.caption} {entry.diagnosis.measurement}".strip())
-        elif is_constant(meanings, summary):
-            constants += [(meaning.key, _constant(entry, meaning.key)) for meaning in meanings]
         else:
             lead = meanings[0]
             sections["evaluation" if lead.split and lead.section != "other" else lead.section].append(figure)
+    constants: list[tuple[str, str]] = []
+    for meanings in topics(summary).values():
+        if meanings not in charted.values():
+            constants += [(meaning.key, _constant(entry, meaning.key)) for meaning in meanings]
     figures = [*filter(None, [headline]), *(figure for section in sections.values() for figure in section)]
     composition = composition_figure(entry)
     scores = _score_figures(entry)
@@ -68,7 +70,7 @@ def run_page(
             for key, value in entry.run.totals.items()
             if key not in (*summary.non_finite, "epoch") and value
         },
-        incidents=incidents(entry, figures, material.samples),
+        incidents=incidents(entry, material.samples),
         not_checked=not_checked(entry),
         guesses=guesses(summary),
         asides=[text for text in (passed_over(summary), naming_hint(summary)) if text],

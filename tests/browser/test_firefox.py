@@ -1,0 +1,91 @@
+"""The single file in a second browser. Playwright drives only its own build of Firefox, so Marionette does."""
+
+import base64
+import os
+import shutil
+import socket
+from html import escape
+
+import pytest
+from marionette_driver import By, Wait
+from marionette_driver.marionette import Marionette
+from printed import RUNS, lines, write_wide_report
+from support import write
+
+import runcard as api
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("This test needs Firefox on PATH.")
+    folder = tmp_path_factory.mktemp("firefox")
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    driver = Marionette(
+        bin=program, port=port, headless=True, workspace=str(folder), gecko_log=str(folder / "gecko.log")
+    )
+    try:
+        driver.start_session()
+        driver.timeout.implicit = 30
+        yield driver
+    finally:
+        driver.cleanup()
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    runs = write_wide_report(tmp_path_factory.mktemp("runs"))
+    return api.build(runs, tmp_path_factory.mktemp("out") / "report.html")
+
+
+def find(firefox, selector):
+    return firefox.find_element(By.CSS_SELECTOR, selector)
+
+
+def wait_until(firefox, expression):
+    Wait(firefox, timeout=30).until(
+        lambda _: firefox.execute_script(f"return {expression}"), message=expression
+    )
+
+
+def wait_for_axis(firefox, page, title):
+    selector = f"#{page}.current .wide .role-axis-title"
+    wait_until(firefox, f"document.querySelector('{selector}')?.textContent === '{title}'")
+
+
+def go_on_and_back(firefox):
+    find(firefox, ".current a[href='#run-first']").click()
+    wait_for_axis(firefox, "run-first", "Step")
+    find(firefox, ".current option[value=epoch]").click()
+    wait_for_axis(firefox, "run-first", "Epoch")
+    find(firefox, ".current [rel=next]").click()
+    wait_for_axis(firefox, "run-second", "Step")
+    firefox.execute_script("history.back()")
+    wait_for_axis(firefox, "run-first", "Epoch")
+    wait_until(firefox, "scrollY > 300")
+
+
+def test_charts_follow_the_address_and_print(firefox, report):
+    firefox.navigate(report.as_uri())
+    go_on_and_back(firefox)
+    firefox.refresh()
+    wait_for_axis(firefox, "run-first", "Epoch")
+    assert find(firefox, ".current [name=axis]").get_property("value") == "epoch"
+    firefox.navigate(report.as_uri() + "#index")
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs pdftotext")
+    # The driver has no method for this command.
+    printed = lines(base64.b64decode(firefox._send_message("WebDriver:Print", {}, key="value")))
+    assert {"Wide", *RUNS} <= set(printed)
+    assert printed.count("Step") == len(firefox.find_elements(By.CSS_SELECTOR, ".page:not(#compare) .plot"))
+    assert "lastterm" in " ".join(printed) and "lastcell" in " ".join(printed)
+
+
+def test_links_stay_inside_a_srcdoc_frame(firefox, report, tmp_path):
+    frame = f'<iframe sandbox="allow-scripts" width="900" height="500" srcdoc="{escape(report.read_text())}">'
+    firefox.navigate(write(tmp_path / "host.html", f'<meta charset="utf-8">{frame}</iframe>').as_uri())
+    firefox.switch_to_frame(0)
+    go_on_and_back(firefox)
