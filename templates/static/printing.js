@@ -72,9 +72,9 @@ function layOutForScreen() {
   boardOf(currentPage()).resized();
 }
 
-/** @param {HTMLButtonElement} button */
-async function printFrom(button) {
-  rootClasses.toggle("one-page", button.value === "page");
+/** @param {boolean} onePage */
+async function drawAndPrint(onePage) {
+  rootClasses.toggle("one-page", onePage);
   // Under a script's own call to `print`, the microtasks of `beforeprint` would run too late.
   await layOutForPaper();
   print();
@@ -88,5 +88,11 @@ addEventListener("afterprint", () => {
   layOutForScreen();
 });
 for (const button of document.querySelectorAll(".masthead button")) {
-  button.addEventListener("click", () => printFrom(/** @type {HTMLButtonElement} */ (button)));
+  button.addEventListener("click", () => drawAndPrint(button.getAttribute("value") === "page"));
 }
+// Firefox does not wait for the charts that `beforeprint` draws.
+addEventListener("keydown", (event) => {
+  if (event.key !== "p" || !(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  drawAndPrint(false);
+});

@@ -1,4 +1,4 @@
-"""The single file in a second browser. Playwright drives only its own build of Firefox, so Marionette does."""
+"""The single file in a second browser, through Marionette: Playwright drives only its own Firefox."""
 
 import base64
 import os
@@ -72,11 +72,19 @@ def test_charts_follow_the_address_and_print(firefox, report):
     firefox.navigate(report.as_uri())
     go_on_and_back(firefox)
     firefox.refresh()
+    wait_until(firefox, "scrollY > 300")
+    firefox.execute_script("scrollTo(0, 0)")
     wait_for_axis(firefox, "run-first", "Epoch")
     assert find(firefox, ".current [name=axis]").get_property("value") == "epoch"
     firefox.navigate(report.as_uri() + "#index")
     if not shutil.which("pdftotext"):
         pytest.skip("needs pdftotext")
+    # A headless browser has no dialog. The PDF is what the dialog would have been given.
+    firefox.execute_script("window.print = () => document.body.classList.add('asked')", sandbox=None)
+    firefox.execute_script(
+        "dispatchEvent(new KeyboardEvent('keydown', {key: 'p', ctrlKey: true}))", sandbox=None
+    )
+    find(firefox, "body.asked")
     # The driver has no method for this command.
     printed = lines(base64.b64decode(firefox._send_message("WebDriver:Print", {}, key="value")))
     assert {"Wide", *RUNS} <= set(printed)

@@ -35,7 +35,9 @@ class FindingView:
 
 
 def incidents(entry: Entry, samples: Samples | None) -> list[FindingView]:
-    charted = {meaning.key: chart for chart, meanings in charted_topics(entry).items() for meaning in meanings}
+    charted = {
+        meaning.key: chart for chart, meanings in charted_topics(entry).items() for meaning in meanings
+    }
     advice = advice_on(entry.account.findings, entry.run, entry.summary, entry.diagnosis.checkpoint)
 
     def view(finding: Finding) -> FindingView:
