@@ -29,13 +29,22 @@ class FindingsBlock:
     entry: Entry
 
 
-Block = FigureBlock | TableBlock | FindingsBlock
+@dataclass(frozen=True)
+class TextOnly:
+    """It shows nothing, and leaves out all that the author did not ask for."""
+
+
+Block = FigureBlock | TableBlock | FindingsBlock | TextOnly
 
 
 @dataclass(frozen=True)
 class Authored:
     pieces: tuple[Markup | Block, ...]
     warnings: tuple[str, ...]
+
+    @property
+    def is_text_only(self) -> bool:
+        return any(isinstance(piece, TextOnly) for piece in self.pieces)
 
     @property
     def figures(self) -> list[FigureBlock]:

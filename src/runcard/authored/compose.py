@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from markupsafe import Markup
 
-from runcard.authored.blocks import Authored, Block, FindingsBlock, TableBlock
+from runcard.authored.blocks import Authored, Block, FindingsBlock, TableBlock, TextOnly
 from runcard.authored.directives import INLINE, block_of, parse_directive
 from runcard.authored.fallbacks import fallbacks
 from runcard.authored.markup import mathml, safe_html
@@ -114,7 +114,7 @@ class _Composer:
                 counts[series] += 1
                 block = self._resolved(special, partial(block_of, directive, number=counts[series]))
                 self.blocks[index] = block
-                if isinstance(block, FindingsBlock):
+                if isinstance(block, FindingsBlock | TextOnly):
                     continue
                 if block.name in self.labels:
                     raise RuncardError(f"the id '{block.name}' is used twice.")

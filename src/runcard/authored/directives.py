@@ -4,7 +4,7 @@ import re
 import shlex
 from dataclasses import dataclass, replace
 
-from runcard.authored.blocks import Block, FigureBlock, FindingsBlock, TableBlock
+from runcard.authored.blocks import Block, FigureBlock, FindingsBlock, TableBlock, TextOnly
 from runcard.authored.lookup import find_groups, find_metric, find_one, names_in, tasks_of, terms_of
 from runcard.authored.scores import find_board, means_benchmarks, score_figure
 from runcard.boards import Board
@@ -27,6 +27,7 @@ _OPTIONS = {
     "differences": "runs caption id width at",
     "table": "runs caption id at",
     "findings": "",
+    "automatic": "",
     "value": "digits at",
     "ref": "",
 }
@@ -65,6 +66,10 @@ def parse_directive(source: str) -> Directive:
 
 def block_of(directive: Directive, report: Report, number: int) -> Block:
     options = directive.options
+    if directive.verb == "automatic":
+        if directive.words != ["off"]:
+            raise RuncardError("write {{ automatic off }} to leave out the automatic sections.")
+        return TextOnly()
     if directive.verb == "findings":
         group = find_one(report, " ".join(directive.words))
         if group.has_seeds:

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from runcard.authored.blocks import Authored, FigureBlock, TableBlock
+from runcard.authored.blocks import Authored, FigureBlock, FindingsBlock, TableBlock
 from runcard.pages.findings_view import incidents
 from runcard.pages.material import Materials
 from runcard.pages.page import Links, render
@@ -18,7 +18,7 @@ def authored_html(authored: Authored, materials: Materials, link: Links) -> Mark
             parts.append(render("blocks/figure.html", figure=piece.figure, first=piece is first_chart))
         elif isinstance(piece, TableBlock):
             parts.append(render("blocks/table.html", block=piece, link=link))
-        else:
+        elif isinstance(piece, FindingsBlock):
             views = incidents(piece.entry, materials[piece.entry.original_name].samples)
             parts.append(render("blocks/findings.html", entry=piece.entry, incidents=views, link=link))
     return Markup().join(parts)

@@ -55,6 +55,14 @@ def overview(report: Report, materials: Materials, authored: Authored | None, li
     return Page("index", report.title, body, plot_kinds(figures))
 
 
+def text_page(report: Report, materials: Materials, authored: Authored, link: Links) -> Page:
+    """The author's text, without the automatic sections."""
+    figures = [block.figure for block in authored.figures]
+    html = authored_html(authored, materials, link)
+    body = render("text.html", report=report, authored=html, figures=for_browser(figures))
+    return Page("index", report.title, body, plot_kinds(figures))
+
+
 def lead(report: Report) -> str:
     return " ".join(filter(None, [_about_scores(report), _about_runs(report)]))
 

@@ -26,6 +26,8 @@ class Links:
     single_file: bool
     # The front file then holds the run before the overview, which is reached by its id.
     opens_on_run: bool = False
+    # Whether the front page is the only one, so that there is nothing to link to.
+    front_only: bool = False
 
     def __call__(self, page: str, anchor: str = "") -> str:
         if self.single_file:

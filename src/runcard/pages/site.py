@@ -16,7 +16,7 @@ from runcard.pages.compare import compare_page
 from runcard.pages.document import summary_json
 from runcard.pages.environment import boot_script, script, stylesheet
 from runcard.pages.material import Materials
-from runcard.pages.overview import overview
+from runcard.pages.overview import overview, text_page
 from runcard.pages.page import Links, Page, render
 from runcard.pages.run_page import run_page
 from runcard.pages.samples import sample_packs
@@ -25,7 +25,7 @@ from runcard.results import Report
 
 def site(report: Report, materials: Materials, authored: Authored | None) -> dict[str, str]:
     opens_on_run = _opens_on_run(report, authored)
-    link = Links(single_file=False, opens_on_run=opens_on_run)
+    link = Links(single_file=False, opens_on_run=opens_on_run, front_only=_is_text_only(authored))
     pages = _pages(report, materials, authored, link)
     files = {}
     data_paths = {}
@@ -52,7 +52,9 @@ def site(report: Report, materials: Materials, authored: Authored | None) -> dic
 
 
 def single_file(report: Report, materials: Materials, authored: Authored | None) -> str:
-    link = Links(single_file=True, opens_on_run=_opens_on_run(report, authored))
+    link = Links(
+        single_file=True, opens_on_run=_opens_on_run(report, authored), front_only=_is_text_only(authored)
+    )
     pages = _pages(report, materials, authored, link)
     scripts = [vega_runtime(), _script(pages, {})]
     policy = _policy(" ".join(map(_allowed, [boot_script(), *scripts])), "'unsafe-inline'")
@@ -68,8 +70,14 @@ def _opens_on_run(report: Report, authored: Authored | None) -> bool:
     return len(report.entries) == 1 and authored is None
 
 
+def _is_text_only(authored: Authored | None) -> bool:
+    return authored is not None and authored.is_text_only
+
+
 def _pages(report: Report, materials: Materials, authored: Authored | None, link: Links) -> list[Page]:
     """A file opens on the first of its pages."""
+    if authored and authored.is_text_only:
+        return [text_page(report, materials, authored, link)]
     entries = report.entries
     pages = [overview(report, materials, authored, link)]
     if len(entries) > 1:
@@ -92,7 +100,10 @@ def _packs(report: Report, materials: Materials, authored: Authored | None) -> d
     packs |= {group.id: pack(group_curves(group)) for group in groups}
     samples = {entry: by_run[entry.id].samples for entry in report.entries}
     packs |= sample_packs({entry: found for entry, found in samples.items() if found})
-    return packs | {run_id: material.packed for run_id, material in by_run.items()}
+    packs |= {run_id: material.packed for run_id, material in by_run.items()}
+    if _is_text_only(authored):
+        return {name: packed for name, packed in packs.items() if name in charted}
+    return packs
 
 
 def _frame(
