@@ -98,7 +98,7 @@ def _authors_text(job: Job, manuscript: Manuscript | None) -> str:
     """A check has no use for `report.md`, or for its faults, but must hide the same runs as a build."""
     with suppress(RuncardError):
         manuscript = manuscript or read_manuscript(job.roots)
-    return manuscript.text if manuscript else ""
+    return f"{manuscript.title or ''}\n{manuscript.text}" if manuscript else ""
 
 
 def _distinct_runs(

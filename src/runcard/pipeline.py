@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -65,7 +64,7 @@ def build(job: Job, out: Path) -> Report:
     report, materials = examined(job, manuscript, point_budget)
     authored = _authored(manuscript, report)
     if authored:
-        report = replace(report, warnings=authored.warnings)
+        report = authored.applied_to(report)
     if is_one_file(out):
         page = site.single_file(report, materials, authored)
         _guard(job, {out.name: page}, report, manuscript)
@@ -85,7 +84,7 @@ def export(job: Job, out: Path, width: str) -> Report:
     report = examine(job, manuscript)
     authored = _authored(manuscript, report)
     if authored:
-        report = replace(report, warnings=authored.warnings)
+        report = authored.applied_to(report)
     files = export_files(report, authored, width)
     _guard(job, files, report, manuscript)
     output.write_folder(out, files)

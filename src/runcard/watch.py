@@ -1,12 +1,14 @@
 """Notice when a runs folder changes. It polls, since network file systems report no events."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from time import monotonic, sleep
+from urllib.parse import unquote
 
 from runcard.errors import RuncardError
 from runcard.readers import files_behind, find_all, fingerprint, score_stamps, stamp
-from runcard.readers.project import read_settings
+from runcard.readers.project import read_manuscript, read_settings
 from runcard.settings import REPORT_FILE, SETTINGS_FILE
 
 _PAUSE_SECONDS = 1.0
@@ -29,6 +31,7 @@ def changes(roots: Sequence[Path]) -> Iterator[None]:
 def _state(roots: Sequence[Path]) -> object:
     own = [stamp(root / name) for root in roots for name in (SETTINGS_FILE, REPORT_FILE)]
     try:
+        own += map(stamp, _images(roots))
         found = find_all(roots)
         settings = read_settings(roots)
         scores = score_stamps(found, roots, settings.scores)
@@ -39,3 +42,17 @@ def _state(roots: Sequence[Path]) -> object:
     files += [file for config in chosen for file in files_behind(config, roots)]
     configs = [(file, stamp(file)) for file in files]
     return own, configs, scores, [fingerprint(source) for source in found.sources]
+
+
+def _images(roots: Sequence[Path]) -> list[Path]:
+    """Those that `report.md` names, whether or not they exist yet."""
+    manuscript = read_manuscript(roots)
+    return [manuscript.folder / name for name in _image_names(manuscript.body)] if manuscript else []
+
+
+@lru_cache(maxsize=1)
+def _image_names(text: str) -> list[str]:
+    from runcard.authored.markup import document, starts
+
+    names = [unquote(image.attributes.get("src", "")) for image in starts(document(text), "img")]
+    return [name for name in names if "\0" not in name]

@@ -1,12 +1,13 @@
 """What `report.md` turns into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
+from runcard.authored.spans import Caption
 from runcard.charts.figures import Figure
 from runcard.comparison.table import Table
-from runcard.results import Entry
+from runcard.results import Entry, Report
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class FigureBlock:
     figure: Figure
     # "column" or "full", if the author chose a width for exports.
     width: str | None = None
+    # With its formulas and code, where the author placed the block. The figure has it as plain text.
+    caption: Caption = ()
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class TableBlock:
     name: str
     table: Table
     number: int = 0
+    caption: Caption = ()
 
 
 @dataclass(frozen=True)
@@ -38,9 +42,16 @@ Block = FigureBlock | TableBlock | FindingsBlock | TextOnly
 
 
 @dataclass(frozen=True)
+class Title:
+    html: Markup
+    text: str
+
+
+@dataclass(frozen=True)
 class Authored:
     pieces: tuple[Markup | Block, ...]
     warnings: tuple[str, ...]
+    title: Title | None = None
 
     @property
     def is_text_only(self) -> bool:
@@ -58,3 +69,6 @@ class Authored:
     @property
     def tables(self) -> list[TableBlock]:
         return [piece for piece in self.pieces if isinstance(piece, TableBlock)]
+
+    def applied_to(self, report: Report) -> Report:
+        return replace(report, warnings=self.warnings, title=self.title.text if self.title else report.title)

@@ -1,22 +1,23 @@
-"""Turn `report.md` into HTML and blocks.
-
-Plain words stand in for directives and formulas while Markdown and the sanitiser run.
-"""
+"""Turn `report.md` into HTML and blocks."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
-from html import escape
 from typing import TypeVar
 
 from markupsafe import Markup
 
-from runcard.authored.blocks import Authored, Block, FindingsBlock, TableBlock, TextOnly
-from runcard.authored.directives import INLINE, block_of, parse_directive
+from runcard.authored.blocks import Authored, Block, FigureBlock, TableBlock, Title
+from runcard.authored.directives import INLINE, Directive, block_of, parse_directive
 from runcard.authored.fallbacks import fallbacks
-from runcard.authored.markup import mathml, safe_html
+from runcard.authored.formulas import Formulas, as_latex
+from runcard.authored.links import Places, lines_with
+from runcard.authored.markup import End, Node, Start, document, html_of, phrase, starts
+from runcard.authored.spans import Caption, Code, Formula, Reference, Span, Words, plain_text, span_html
+from runcard.authored.specials import INNER_DIRECTIVE, Kind, Special, scan
 from runcard.authored.values import value_text
 from runcard.errors import RuncardError, suggest
 from runcard.readers.project import Manuscript, embedded_image
@@ -25,16 +26,9 @@ from runcard.settings import REPORT_FILE
 from runcard.wording import listed, plural
 
 T = TypeVar("T")
-_SPECIAL = re.compile(
-    r"""(?P<code>^(?P<fence>`{3,}|~{3,}).*?^(?P=fence) | (?P<ticks>`+)[^`]+?(?P=ticks) | <!--.*?-->)
-      | (?P<dollar>\\\$)
-      | \$\$(?P<display>.+?)\$\$
-      | \$(?P<inline>[^\s$`](?:(?:[^$`\n]|\n(?!\n))*?[^\s$`\\])?)\$(?!\d)
-      | \{\{(?P<directive>(?:"[^"]*"|[^"])*?|[^\n]*?)\}\}""",
-    re.X | re.S | re.M,
-)
-_TOKEN = r"xruncard(\d+)x"
-_HOLES = re.compile(rf'<code>.*?</code>|<p>{_TOKEN}</p>|<(?:"[^"]*"|[^">])*>|{_TOKEN}', re.S)
+# Keeps the place of the author's caption among the sentences that a block adds to it.
+_CAPTION = "\0"
+_HIDDEN = re.compile("\0(\\d+)\0")
 
 
 def compose(manuscript: Manuscript, report: Report) -> Authored:
@@ -44,110 +38,173 @@ def compose(manuscript: Manuscript, report: Report) -> Authored:
 class _Composer:
     def __init__(self, manuscript: Manuscript, report: Report) -> None:
         self.manuscript, self.report = manuscript, report
-        self.specials: list[re.Match[str]] = []
-        self.blocks: dict[int, Block] = {}
+        self.formulas = Formulas()
         self.labels: dict[str, str] = {}
-        self.lines_by_caveat: dict[str, set[int]] = defaultdict(set)
+        self.lines_by_warning: dict[str, set[int]] = defaultdict(set)
 
     def compose(self) -> Authored:
-        html = safe_html(_SPECIAL.sub(self._hide, self.manuscript.text), self._image)
-        holes = list(_HOLES.finditer(html))
+        nodes = self._front_matter() + document(self.manuscript.body)
+        heading = phrase(self.manuscript.title or "", self.manuscript.title_line)
         # Blocks come first, so that a reference may point forwards.
-        self._make_blocks([int(hole[1]) for hole in holes if hole[1]])
-        pieces: list[Markup | Block] = []
-        end = 0
-        for hole in holes:
-            block = self.blocks.get(int(hole[1])) if hole[1] else None
-            pieces += [Markup(html[end : hole.start()]), block or Markup(self._fill(hole))]
-            end = hole.end()
-        return Authored((*pieces, Markup(html[end:])), self._warnings())
+        blocks = self._blocks(nodes)
+        self._embed_images(nodes)
+        places = Places(nodes, self.report, list(self.labels), self.manuscript.title or "")
+        for link in places.mend_links(nodes):
+            self.lines_by_warning[link.problem].update(lines_with(link.typed, self.manuscript.text))
+        for link in places.mend_links(heading):
+            self._warn(self.manuscript.title_line, link.problem)
+        pieces = self._pieces(nodes, blocks)
+        # A title given to the command goes before the author's.
+        title = self._title(heading) if self.report.title == self.manuscript.title else None
+        return Authored(pieces, self._warnings(), title)
 
-    def _hide(self, match: re.Match[str]) -> str:
-        if match["code"] or match["dollar"]:
-            return match["code"] or "$"
-        self.specials.append(match)
-        return f"xruncard{len(self.specials) - 1}x"
+    def _front_matter(self) -> list[Node]:
+        nodes: list[Node] = []
+        for field in self.manuscript.fields:
+            value = phrase(field.value, field.line)
+            nodes += [Start("dt"), field.name, End("dt"), Start("dd"), *value, End("dd")]
+        return [Start("dl", {"class": "front-matter"}), *nodes, End("dl")] if nodes else []
+
+    def _title(self, nodes: list[Node]) -> Title:
+        parts = [self._span(node) if isinstance(node, Special) else node for node in nodes]
+        html = "".join(html_of(part) if isinstance(part, Start | End) else span_html(part) for part in parts)
+        text = plain_text(*(part for part in parts if not isinstance(part, Start | End)))
+        return Title(Markup(html), text.strip() or self.report.title)
+
+    def _pieces(self, nodes: list[Node], blocks: dict[int, Block]) -> tuple[Markup | Block, ...]:
+        pieces: list[Markup | Block] = []
+        for at, node in enumerate(nodes):
+            if at - 1 in blocks or at + 1 in blocks:
+                continue  # The paragraph around a block.
+            if not isinstance(node, Special):
+                pieces.append(Markup(html_of(node)))
+            elif at in blocks:
+                pieces.append(self._captioned(blocks[at], node))
+            else:
+                pieces.append(Markup(span_html(self._span(node))))
+        return tuple(pieces)
 
     @contextmanager
-    def _at(self, position: int) -> Iterator[None]:
+    def _at(self, line: int) -> Iterator[None]:
         try:
             yield
         except RuncardError as error:
-            raise RuncardError(f"{REPORT_FILE}, line {self._line(position)}: {error}") from error
+            raise RuncardError(f"{REPORT_FILE}, line {line}: {error}") from error
 
-    def _line(self, position: int) -> int:
-        return self.manuscript.text.count("\n", 0, position) + 1
-
-    def _resolved(self, special: re.Match[str], resolve: Callable[[Report], T]) -> T:
-        try:
-            return resolve(self.report)
-        except RuncardError:
-            for fallback in fallbacks(self.report, special[0]):
-                with suppress(RuncardError):
-                    found = resolve(fallback.report)
-                    self.lines_by_caveat[fallback.caveat].add(self._line(special.start()))
-                    return found
-            raise
+    def _warn(self, line: int, warning: str) -> None:
+        self.lines_by_warning[warning].add(line)
 
     def _warnings(self) -> tuple[str, ...]:
         warnings = []
-        for caveat, numbers in self.lines_by_caveat.items():
+        for warning, numbers in sorted(self.lines_by_warning.items(), key=lambda item: min(item[1])):
             lines = [str(line) for line in sorted(numbers)]
-            warnings.append(f"{REPORT_FILE}, {plural('line', len(lines))} {listed(lines)}: {caveat}")
+            warnings.append(f"{REPORT_FILE}, {plural('line', len(lines))} {listed(lines)}: {warning}")
         return tuple(warnings)
 
-    def _image(self, source: str) -> str:
-        with self._at(max(self.manuscript.text.find(source), 0)):
-            return embedded_image(self.manuscript.folder, source)
+    def _resolved(self, special: Special, resolve: Callable[[Report], T]) -> T:
+        try:
+            return resolve(self.report)
+        except RuncardError:
+            for fallback in fallbacks(self.report, special.source):
+                with suppress(RuncardError):
+                    found = resolve(fallback.report)
+                    self._warn(special.line, fallback.caveat)
+                    return found
+            raise
 
-    def _make_blocks(self, standing_alone: list[int]) -> None:
+    def _embed_images(self, nodes: list[Node]) -> None:
+        for image in starts(nodes, "img"):
+            source, alt, width = (image.attributes.get(name, "") for name in ("src", "alt", "width"))
+            with self._at(lines_with(source, self.manuscript.text)[0]):
+                image.attributes = {"src": embedded_image(self.manuscript.folder, source), "alt": alt}
+            if width.isdigit():
+                image.attributes["width"] = width
+
+    def _blocks(self, nodes: list[Node]) -> dict[int, Block]:
+        """By the position of their directives."""
+        blocks: dict[int, Block] = {}
         counts = Counter[str]()
-        for index in (index for index in standing_alone if index < len(self.specials)):
-            special = self.specials[index]
-            with self._at(special.start()):
-                if (
-                    special["directive"] is None
-                    or (directive := parse_directive(special["directive"])).verb in INLINE
-                ):
+        for at, special in _standing_alone(nodes):
+            with self._at(special.line):
+                directive = _parsed(special)
+                if directive.verb in INLINE:
                     continue
+                if directive.options.get("caption"):
+                    directive = replace(directive, options=directive.options | {"caption": _CAPTION})
                 series = "Figure" if directive.verb in ("chart", "differences") else directive.verb
                 counts[series] += 1
                 block = self._resolved(special, partial(block_of, directive, number=counts[series]))
-                self.blocks[index] = block
-                if isinstance(block, FindingsBlock | TextOnly):
+                blocks[at] = block
+                if not isinstance(block, FigureBlock | TableBlock):
                     continue
                 if block.name in self.labels:
                     raise RuncardError(f"the id '{block.name}' is used twice.")
                 self.labels[block.name] = (
                     f"{'Table' if isinstance(block, TableBlock) else series} {counts[series]}"
                 )
+        return blocks
 
-    def _fill(self, hole: re.Match[str]) -> str:
-        index = int(hole[1] or hole[2] or len(self.specials))
-        if index >= len(self.specials):  # Inside code or a tag, the author's words come back as they were.
-            return re.sub(_TOKEN, self._source, hole[0])
-        with self._at(self.specials[index].start()):
-            inline = self._inline(self.specials[index])
-        return f"<p>{inline}</p>" if hole[1] else inline
+    def _captioned(self, block: Block, special: Special) -> Block:
+        if isinstance(block, FigureBlock):
+            caption = self._caption(block.figure.caption, special)
+            return replace(block, caption=caption, figure=replace(block.figure, caption=plain_text(*caption)))
+        if isinstance(block, TableBlock):
+            caption = self._caption(block.table.caption, special)
+            return replace(block, caption=caption, table=replace(block.table, caption=plain_text(*caption)))
+        return block
 
-    def _source(self, token: re.Match[str]) -> str:
-        return escape(self.specials[int(token[1])][0]) if int(token[1]) < len(self.specials) else token[0]
+    def _caption(self, whole: str, special: Special) -> Caption:
+        before, _, after = whole.partition(_CAPTION)
+        typed = scan(_parsed(special).options.get("caption", ""), special.line, strict=False)
+        return (before, *(part if isinstance(part, str) else self._span(part) for part in typed), after)
 
-    def _inline(self, special: re.Match[str]) -> str:
-        if special["directive"] is None:
-            return mathml(special["display"] or special["inline"], display=bool(special["display"]))
-        directive = parse_directive(special["directive"])
+    def _span(self, special: Special) -> Span:
+        if special.is_strict:
+            with self._at(special.line):
+                return self._meaning(special)
+        try:
+            return self._meaning(special)
+        except RuncardError as error:
+            self._warn(special.line, str(error))
+            return special.source
+
+    def _meaning(self, special: Special) -> Span:
+        match special.kind:
+            case Kind.DOLLAR:
+                return "$"
+            case Kind.CODE:
+                return Code(special.content)
+            case Kind.COMMAND:
+                raise RuncardError(f"{special.source} is LaTeX outside a formula, and is shown as typed.")
+            case Kind.DIRECTIVE:
+                return self._inline_directive(special)
+            case Kind.INLINE_FORMULA | Kind.DISPLAY_FORMULA:
+                return self._formula(special)
+
+    def _formula(self, special: Special) -> Formula:
+        parts: list[str | Words] = []
+        end = 0
+        for inner in INNER_DIRECTIVE.finditer(special.content):
+            line = special.line + special.content.count("\n", 0, inner.start())
+            value = self._span(Special(Kind.DIRECTIVE, inner[0], inner[1], line, is_strict=False))
+            parts += [special.content[end : inner.start()], as_latex(plain_text(value))]
+            end = inner.end()
+        parts.append(special.content[end:])
+        formula, unknown = self.formulas.convert(parts, display=special.kind is Kind.DISPLAY_FORMULA)
+        for macro in unknown:
+            line = special.line + special.source.partition(macro)[0].count("\n")
+            self._warn(line, f"{macro} is not understood in this formula.")
+        return formula
+
+    def _inline_directive(self, special: Special) -> Span:
+        directive = parse_directive(special.content)
         if directive.verb == "value":
             digits = directive.options.get("digits", "3")
             if not re.fullmatch("[1-9]", digits):
                 raise RuncardError("digits must be from 1 to 9.")
-            return escape(
-                self._resolved(
-                    special,
-                    partial(
-                        value_text, words=directive.words, digits=int(digits), at=directive.options.get("at")
-                    ),
-                )
+            at = directive.options.get("at")
+            return self._resolved(
+                special, partial(value_text, words=directive.words, digits=int(digits), at=at)
             )
         if directive.verb != "ref":
             raise RuncardError(
@@ -156,4 +213,28 @@ class _Composer:
         name = " ".join(directive.words)
         if name not in self.labels:
             raise RuncardError(f"no figure or table has the id '{name}'. {suggest(name, self.labels)}")
-        return f'<a href="#ref-{name}">{self.labels[name]}</a>'
+        return Reference(name, self.labels[name])
+
+
+def _standing_alone(nodes: list[Node]) -> Iterator[tuple[int, Special]]:
+    """The directives that have a paragraph of their own, with their positions."""
+    for at, (before, node, after) in enumerate(zip(nodes, nodes[1:], nodes[2:]), 1):
+        is_alone = (before, after) == (Start("p"), End("p"))
+        if is_alone and isinstance(node, Special) and node.kind is Kind.DIRECTIVE:
+            yield at, node
+
+
+def _parsed(special: Special) -> Directive:
+    """A value within the caption may have quotes of its own, so it is hidden from the parser."""
+    inner: list[str] = []
+
+    def hidden(match: re.Match[str]) -> str:
+        inner.append(match[0])
+        return f"\0{len(inner) - 1}\0"
+
+    directive = parse_directive(INNER_DIRECTIVE.sub(hidden, special.content))
+    options = {
+        name: _HIDDEN.sub(lambda match: inner[int(match[1])], value)
+        for name, value in directive.options.items()
+    }
+    return replace(directive, options=options)

@@ -24,8 +24,10 @@ def export_files(report: Report, authored: Authored | None, width: str) -> dict[
     }
     files |= _settled_prompts(report)
     for block in tables or _usual_tables(report):
-        files[f"tables/{block.name}.tex"] = latex_table(block.table, block.name, full_width=width == "full")
-        files[f"tables/{block.name}.md"] = markdown_table(block.table)
+        files[f"tables/{block.name}.tex"] = latex_table(
+            block.table, block.name, full_width=width == "full", caption=block.caption
+        )
+        files[f"tables/{block.name}.md"] = markdown_table(block.table, block.caption)
         files[f"tables/{block.name}.csv"] = csv_table(block.table)
     return files | figure_files(report, figures or list(usual_figures(report)), width)
 

@@ -2,11 +2,13 @@
 
 from itertools import zip_longest
 
+from runcard.authored.spans import Caption
 from runcard.comparison.table import Row, Table
+from runcard.export.captions import latex_caption, markdown_caption
 from runcard.export.escaping import csv_text, latex, markdown
 
 
-def latex_table(table: Table, name: str, *, full_width: bool) -> str:
+def latex_table(table: Table, name: str, *, full_width: bool, caption: Caption = ()) -> str:
     def line(cells: tuple[str, ...], bold: int | None = None) -> str:
         escaped = (rf"\textbf{{{latex(c)}}}" if at == bold else latex(c) for at, c in enumerate(cells))
         return "    " + " & ".join(escaped) + r" \\"
@@ -22,7 +24,7 @@ def latex_table(table: Table, name: str, *, full_width: bool) -> str:
         r"% Needs \usepackage{booktabs,graphicx}. A table wider than the line is scaled down to fit.",
         rf"\begin{{{environment}}}[t]",
         r"  \centering\small",
-        rf"  \caption{{{latex(table.caption)}}}\label{{tab:{name}}}",
+        rf"  \caption{{{latex_caption(caption or (table.caption,))}}}\label{{tab:{name}}}",
         r"  \smallskip",
         r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"  \begin{{tabular}}{{@{{}}l{'r' * (len(table.headings) - 1)}@{{}}}}",
@@ -37,7 +39,7 @@ def latex_table(table: Table, name: str, *, full_width: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
-def markdown_table(table: Table) -> str:
+def markdown_table(table: Table, caption: Caption = ()) -> str:
     def line(cells: tuple[str, ...], bold: int | None = None) -> str:
         return (
             "| "
@@ -47,7 +49,7 @@ def markdown_table(table: Table) -> str:
 
     rule = "|---" + "|--:" * (len(table.headings) - 1) + "|"
     lines = [line(table.headings), rule, *(line(_on_one_line(row), row.bold) for row in table.rows)]
-    return "\n".join([*lines, "", markdown(table.caption)]) + "\n"
+    return "\n".join([*lines, "", markdown_caption(caption or (table.caption,))]) + "\n"
 
 
 def _on_one_line(row: Row) -> tuple[str, ...]:

@@ -1,8 +1,11 @@
 """The author's text, arranged for the front page."""
 
+from dataclasses import replace
+
 from markupsafe import Markup
 
 from runcard.authored.blocks import Authored, FigureBlock, FindingsBlock, TableBlock
+from runcard.authored.spans import Caption, span_html
 from runcard.pages.findings_view import incidents
 from runcard.pages.material import Materials
 from runcard.pages.page import Links, render
@@ -15,10 +18,15 @@ def authored_html(authored: Authored, materials: Materials, link: Links) -> Mark
         if isinstance(piece, Markup):
             parts.append(piece)
         elif isinstance(piece, FigureBlock):
-            parts.append(render("blocks/figure.html", figure=piece.figure, first=piece is first_chart))
+            figure = replace(piece.figure, caption=_html(piece.caption))
+            parts.append(render("blocks/figure.html", figure=figure, first=piece is first_chart))
         elif isinstance(piece, TableBlock):
-            parts.append(render("blocks/table.html", block=piece, link=link))
+            parts.append(render("blocks/table.html", block=piece, caption=_html(piece.caption), link=link))
         elif isinstance(piece, FindingsBlock):
             views = incidents(piece.entry, materials[piece.entry.original_name].samples)
             parts.append(render("blocks/findings.html", entry=piece.entry, incidents=views, link=link))
     return Markup().join(parts)
+
+
+def _html(caption: Caption) -> Markup:
+    return Markup("".join(map(span_html, caption)))

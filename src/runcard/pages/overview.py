@@ -43,6 +43,7 @@ def overview(report: Report, materials: Materials, authored: Authored | None, li
         lead=lead(report),
         rows=rows,
         outcomes=outcome_counts(rows),
+        heading=authored.title.html if authored and authored.title else report.title,
         authored=authored_html(authored, materials, link) if authored else None,
         has_controls=bool(placed),
         views=views,

@@ -1,14 +1,14 @@
 """The author's own files at the top of a runs folder."""
 
 import base64
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
 from runcard.errors import RuncardError, cause
 from runcard.readers.files import MAX_SIDECAR_BYTES, read_bytes, read_text, stamp
+from runcard.readers.manuscript import Manuscript as Manuscript
+from runcard.readers.manuscript import parse_manuscript
 from runcard.settings import REPORT_FILE, SETTINGS_FILE, Settings, parse_settings
 
 IMAGE_TYPES = {
@@ -19,16 +19,6 @@ IMAGE_TYPES = {
     ".webp": "webp",
     ".svg": "svg+xml",
 }
-_TITLE = re.compile(r"\A(\s*)# +([^\n{]+?)[ #]*$", re.M)
-
-
-@dataclass(frozen=True)
-class Manuscript:
-    """`report.md`. An opening heading is the report's title, and is taken out of the text."""
-
-    folder: Path
-    title: str | None
-    text: str
 
 
 def read_manuscript(roots: Sequence[Path]) -> Manuscript | None:
@@ -38,8 +28,7 @@ def read_manuscript(roots: Sequence[Path]) -> Manuscript | None:
     text = found[1].replace("\r\n", "\n")
     if "\0" in text or "\ufffd" in text:
         raise RuncardError(f"{REPORT_FILE} must be saved as UTF-8.")
-    title = _TITLE.match(text)
-    return Manuscript(found[0], title[2] if title else None, _TITLE.sub(r"\1", text))
+    return parse_manuscript(found[0], text)
 
 
 def embedded_image(folder: Path, source: str) -> str:

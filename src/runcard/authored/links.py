@@ -1,0 +1,99 @@
+"""Make the links of `report.md` lead where the author meant, and name those that lead nowhere."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from urllib.parse import unquote
+
+from runcard.authored.markup import Node, Start, is_local, starts
+from runcard.results import Report
+
+# The report's own pages, charts and data go by such ids.
+_RESERVED_ID = re.compile(
+    r"(index|compare|chart-keys)$|(run|task|ref|small)-|pack:|.*--|.*-template$|vega|runcard", re.I
+)
+_LOCAL_FILE = "a link to a local file would not work for a reader, so only its text is shown."
+
+
+@dataclass(frozen=True)
+class DeadLink:
+    # Its address, or its text if the sanitiser has removed the address.
+    typed: str
+    problem: str
+
+
+class Places:
+    """All that a link may lead to. An id of the author's that the report uses is changed in `nodes`."""
+
+    def __init__(self, nodes: list[Node], report: Report, labels: list[str], title: str) -> None:
+        self.pages = {"index", "compare", *(entry.id for entry in report.entries)}
+        sections = {each.id for each in report.experiments} | {b.id for b in report.benchmarks.every_board}
+        self.own = self.pages | sections | {f"ref-{name}" for name in labels}
+        self.ids: dict[str, str] = {}
+        self._give_ids(starts(nodes))
+        self.by_letters = {_letters(title): "index", "top": "index", "": "index"}
+        self.by_letters |= {_letters(typed): given for typed, given in reversed(self.ids.items())}
+
+    def _give_ids(self, tags: list[Start]) -> None:
+        for tag in tags:
+            if name := tag.attributes.pop("name", ""):
+                tag.attributes.setdefault("id", name)
+        taken = self.own | {tag.attributes.get("id", "") for tag in tags}
+        for tag in tags:
+            typed = tag.attributes.get("id", "")
+            if typed in self.own or _RESERVED_ID.match(typed):
+                given = f"section-{_letters(typed)}"
+                while given in taken:
+                    given += "_"
+                taken.add(given)
+                tag.attributes["id"] = given
+            if typed:
+                self.ids.setdefault(typed, tag.attributes["id"])
+
+    def mend_links(self, nodes: list[Node]) -> Iterator[DeadLink]:
+        """A dead link loses its address, which a printed page would spell out with the author's path."""
+        for node, following in pairwise(nodes):
+            if not isinstance(node, Start) or node.tag != "a":
+                continue
+            address = node.attributes.get("href")
+            if address is None:
+                if "id" not in node.attributes and isinstance(following, str):
+                    yield DeadLink(following, _LOCAL_FILE)
+            elif address.startswith("#"):
+                if target := self._target(address[1:]):
+                    node.attributes["href"] = f"#{target}"
+                else:
+                    del node.attributes["href"]
+                    yield DeadLink(address, f"there is no heading for the link to '{unquote(address)}'.")
+            elif is_local(address) and not address.startswith("//") and not self._is_page(address):
+                del node.attributes["href"]
+                yield DeadLink(address, _LOCAL_FILE)
+
+    def _target(self, fragment: str) -> str | None:
+        place = unquote(fragment).partition("?")[0]
+        if place in self.ids:
+            return self.ids[place] + "".join(fragment.partition("?")[1:])
+        if place.partition("--")[0] in self.own:
+            return fragment
+        return self.by_letters.get(_letters(place))
+
+    def _is_page(self, address: str) -> bool:
+        file = address.partition("#")[0].removeprefix("./")
+        return file == "summary.json" or (file.endswith(".html") and file.removesuffix(".html") in self.pages)
+
+
+def _letters(name: str) -> str:
+    """Sites differ in how they make an id of a heading, but only in accents and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.lower())))
+
+
+def lines_with(typed: str, text: str) -> list[int]:
+    """Where an address or a link's text stands. Markdown itself keeps no positions."""
+    lines = text.split("\n")
+    whole = re.compile(rf"""(?:[(\[<>"'=]|\]:) *{re.escape(typed)}(?![^\s)\]<>"'])""")
+    found = [number for number, line in enumerate(lines, 1) if typed in line and whole.search(line)]
+    # Escapes and entities may hide the rest of it.
+    start = re.split(r"[^\w#./-]", typed)[0]
+    return found or [next((number for number, line in enumerate(lines, 1) if start in line), 1)]
