@@ -27,7 +27,7 @@ _OF_THE_TRAINER = """
     packing completion_only_loss assistant_only_loss
     peft_type lora_rank lora_alpha lora_dropout target_modules use_dora use_rslora
     model model_type architectures hidden_size num_hidden_layers num_layers
-    config_class num_processes trl_version transformers_version pytorch_version peft_version
+    config_class num_processes gpu_model trl_version transformers_version pytorch_version peft_version
 """
 TRAINER_SETTINGS = frozenset(_OF_THE_TRAINER.split())
 # The main ones of verl, OpenRLHF, LLaMA-Factory, ms-swift and loops of one's own.
@@ -95,6 +95,7 @@ _LISTED_BOOKKEEPING = {
     "save_strategy",
     "eval_steps",
     "eval_strategy",
+    "gpu_model",
 }
 # Unlisted settings that say where, when and under what name a run was made, and not what was trained.
 _BOOKKEEPING = re.compile(

@@ -23,6 +23,7 @@ from runcard.results import Entry, Report
 # In points: 3.25 and 6.75 inches, as in most two-column templates.
 _WIDTHS = {"column": 234, "full": 486}
 _PNG_PIXELS_PER_INCH = 300
+_WIDTH_ON_SCREEN, _SCREEN_PIXELS_PER_INCH = 360, 144
 _CLIP_PATH = re.compile(r'(id="|url\(#)clip(\d+)')
 _PDF_RESOURCES = re.compile(rb"(?m)(?:^ +/[a-z]{2}\d+ \d+ 0 R\n)+")
 
@@ -64,6 +65,16 @@ def figure_files(report: Report, blocks: list[FigureBlock], width: str) -> dict[
     return files
 
 
+def png_files(report: Report, figures: dict[str, Figure]) -> dict[str, bytes]:
+    """For a screen, by path."""
+    traces = Traces(report)
+    files = {}
+    for path, figure in figures.items():
+        svg = _svg(standalone(figure, traces.of(figure), _WIDTH_ON_SCREEN))
+        files[path] = vl_convert.svg_to_png(svg, ppi=_SCREEN_PIXELS_PER_INCH)
+    return files
+
+
 def usual_figures(report: Report) -> Iterator[FigureBlock]:
     """Each experiment's comparison, and the headline of each run that is in none."""
     is_only_one = len(report.experiments) == len(report.tasks) == 1
@@ -72,17 +83,19 @@ def usual_figures(report: Report) -> Iterator[FigureBlock]:
             name = figure.id.removeprefix(f"{experiment.id}--")
             if figure.lines or figure.plot:
                 yield FigureBlock(name if is_only_one else f"{experiment.id}-{name}", figure)
-    yield from filter(None, map(_headline_figure, report.uncompared))
+    for entry in report.uncompared:
+        if headline := headline_figure(entry):
+            yield FigureBlock(entry.id, headline)
     for board in report.benchmarks.boards:
         yield from (FigureBlock(figure.id.replace("--", "-"), figure) for figure in board_figures(board))
 
 
-def _headline_figure(entry: Entry) -> FigureBlock | None:
+def headline_figure(entry: Entry) -> Figure | None:
     summary = entry.shown
     if summary.headline is None:
         return None
     meanings = topics(summary)[summary.vocabulary.meanings[summary.headline].topic]
-    return FigureBlock(entry.id, metric_figure(entry, meanings, entry.id))
+    return metric_figure(entry, meanings, entry.id)
 
 
 def _svg(spec: Spec) -> str:

@@ -3,9 +3,11 @@
 from runcard.authored.blocks import Authored, TableBlock
 from runcard.comparison.scores.table import board_table
 from runcard.comparison.table import results_table, runs_table
+from runcard.export.appendix import appendix_files
 from runcard.export.escaping import csv_text, spreadsheet_text
 from runcard.export.figures import figure_files, usual_figures
 from runcard.export.macros import macros
+from runcard.export.model_card import model_cards
 from runcard.export.summary import summary_markdown
 from runcard.export.tables import csv_table, latex_table, markdown_table
 from runcard.results import Report
@@ -22,7 +24,9 @@ def export_files(report: Report, authored: Authored | None, width: str) -> dict[
         "summary.md": summary_markdown(report),
         "data.csv": _every_value(report),
     }
-    files |= _settled_prompts(report)
+    files |= _settled_prompts(report) | model_cards(report)
+    # Before the author's tables, which may take these names.
+    files |= appendix_files(report, full_width=width == "full")
     for block in tables or _usual_tables(report):
         files[f"tables/{block.name}.tex"] = latex_table(
             block.table, block.name, full_width=width == "full", caption=block.caption

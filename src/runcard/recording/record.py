@@ -38,6 +38,7 @@ def record_of(args: Any, model: Any, dataset: Any, rewards: dict[str, str]) -> d
 def _fields(args: Any, model: Any) -> dict[str, Any]:
     """Under the names that the Trainer's own files give them."""
     fields = args.to_dict() | {"config_class": type(args).__name__, "num_processes": args.world_size}
+    fields["gpu_model"] = _gpu_model(model)
     config = getattr(model, "config", None)
     fields["model"] = getattr(config, "_name_or_path", None) or None
     fields["model_type"] = getattr(config, "model_type", None)
@@ -46,6 +47,13 @@ def _fields(args: Any, model: Any) -> dict[str, Any]:
             value = getattr(adapter, name, None)
             fields[name] = getattr(value, "value", value)
     return dict(fields)
+
+
+def _gpu_model(model: Any) -> str | None:
+    device = getattr(model, "device", None)
+    if getattr(device, "type", None) != "cuda":
+        return None
+    return str(sys.modules["torch"].cuda.get_device_name(device))
 
 
 def _harmless(fields: dict[str, Any]) -> Facts:

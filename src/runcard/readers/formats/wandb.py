@@ -10,7 +10,7 @@ from typing import Any
 
 from runcard.errors import RuncardError
 from runcard.model import Run, warned
-from runcard.readers.files import parse_json, read_bytes
+from runcard.readers.files import MAX_SIDECAR_BYTES, parse_json, read_bytes, read_text
 from runcard.readers.formats.format import Format, Readings, read_each
 from runcard.readers.joining.launches import launches_in
 from runcard.readers.joining.trainings import trainings
@@ -59,12 +59,27 @@ def _launches(path: Path) -> list[Run]:
             config |= _items(blob(own, _RUN_CONFIG)) | _items(blob(record, _RECORD_CONFIG))
     except ValueError:
         warnings = ("The W&B log is cut off or damaged; the records before that were read.",)
+    config.setdefault("gpu_model", _gpu_model(path))
     launches = []
     for launch in launches_in(with_steps(rows)).values():
         run = with_config(trainer_keys(launch), config)
         private = run.private | {text(about, _RUN_ENTITY), text(about, _RUN_HOST)}
         launches.append(warned(replace(run, name=text(about, _RUN_NAME), private=private), *warnings))
     return launches
+
+
+def _metadata_file(log: Path) -> Path:
+    return log.parent / "files" / "wandb-metadata.json"
+
+
+def _gpu_model(log: Path) -> str | None:
+    """The file's count of GPUs is the machine's, and need not be the run's."""
+    try:
+        metadata = parse_json(read_text(_metadata_file(log), MAX_SIDECAR_BYTES))
+    except (OSError, RuncardError, ValueError):
+        return None
+    name = metadata.get("gpu") if isinstance(metadata, dict) else None
+    return name if isinstance(name, str) else None
 
 
 def _records(data: bytes) -> Iterator[bytes]:
@@ -102,4 +117,5 @@ FORMAT = Format(
     folder_per_launch=True,
     read_together=_read_together,
     stores_name=True,
+    companions=lambda log: [_metadata_file(log)],
 )

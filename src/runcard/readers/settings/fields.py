@@ -26,6 +26,7 @@ _ALWAYS_SET = (
     "num_hidden_layers",
     "num_layers",
     "num_processes",
+    "gpu_model",
 )
 _ABSOLUTE_PATH = re.compile(r"[/~]|[A-Za-z]:[/\\]|\w+://")
 # Through references, a small YAML or pickle file can hold itself, or billions of values.
