@@ -36,6 +36,13 @@ def test_stores_written_by_the_real_libraries_are_read_and_left_alone(tmp_path, 
     assert contents(tmp_path) == before
 
 
+def test_the_gpu_is_taken_from_the_metadata_beside_a_wandb_log(tmp_path):
+    shutil.unpack_archive(FIXTURES / "stores.zip", tmp_path)
+    (log,) = (tmp_path / "wandb").rglob("*.wandb")
+    write(log.parent / "files/wandb-metadata.json", '{"gpu": "Tesla T4", "host": "mybox"}')
+    assert only_run(tmp_path / "wandb")["settings"] == {"learning_rate": 0.001, "gpu_model": "Tesla T4"}
+
+
 def test_a_live_database_is_read_with_its_write_ahead_log(tmp_path):
     shutil.unpack_archive(FIXTURES / "stores.zip", tmp_path)
     with closing(sqlite3.connect(tmp_path / "trackio/toy.db")) as live:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import warnings
+from collections.abc import Iterable
+from contextlib import ExitStack
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,9 +12,10 @@ from typing import TYPE_CHECKING
 from runcard.errors import RuncardError
 
 if TYPE_CHECKING:
+    from runcard.interactive import Report
     from runcard.model import Run
 
-__all__ = ["RuncardError", "build", "load"]
+__all__ = ["Run", "RuncardError", "build", "load", "report"]
 
 
 def load(path: str | PathLike[str]) -> list[Run]:
@@ -22,7 +26,7 @@ def load(path: str | PathLike[str]) -> list[Run]:
     from runcard import pipeline
     from runcard.readers.finding.remote import local_roots
 
-    with local_roots([fspath(path)]) as (root,):
+    with local_roots([_one_path(path)]) as (root,):
         return pipeline.load(root)
 
 
@@ -41,6 +45,61 @@ def build(
     from runcard.examination import Job
     from runcard.readers.finding.remote import local_roots
 
-    with local_roots([fspath(path)]) as roots:
+    with local_roots([_one_path(path)]) as roots:
         pipeline.build(Job(roots, title, anonymize), Path(out))
     return pipeline.front_page(Path(out))
+
+
+def report(
+    paths_or_runs: str | PathLike[str] | Run | Iterable[str | PathLike[str] | Run],
+    title: str | None = None,
+    anonymize: bool = False,
+) -> Report:
+    """The report on a path or a run, or on several. It shows itself in a notebook.
+
+    It has `runs`, `summary`, `chart()`, `table()`, `save()` and `export()`.
+    """
+    from runcard import pipeline
+    from runcard.examination import Job
+    from runcard.interactive import Report
+    from runcard.readers.finding.remote import local_roots
+
+    paths, runs = _paths_and_runs(paths_or_runs)
+    with ExitStack() as copies:
+        job = Job(copies.enter_context(local_roots(paths)), title, anonymize, runs=runs)
+        draft = pipeline.draft_for_pages(job, one_file=True)
+        for item in draft.report.skipped:
+            warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=2)
+        for warning in draft.report.warnings:
+            warnings.warn(warning, stacklevel=2)
+        return Report(draft, copies.pop_all())
+
+
+def _paths_and_runs(given: object) -> tuple[list[str], list[Run]]:
+    from runcard.model import Run
+
+    # A DataFrame or a dict would give the names of its columns.
+    is_several = isinstance(given, Iterable) and not isinstance(given, str) and not hasattr(given, "keys")
+    items = list(given) if is_several and isinstance(given, Iterable) else [given]
+    if not items:
+        raise RuncardError("The list of paths and runs is empty.")
+    paths = [_one_path(item) for item in items if not isinstance(item, Run)]
+    return paths, list(dict.fromkeys(item for item in items if isinstance(item, Run)))
+
+
+def _one_path(path: object) -> str:
+    if isinstance(path, str | PathLike):
+        return str(fspath(path))
+    raise RuncardError(
+        f"Expected a path, not a {type(path).__name__}. runcard.report() takes a list of paths or runs, "
+        "and runcard.Run.from_frame() makes a run of a DataFrame."
+    )
+
+
+def __getattr__(name: str) -> type[Run]:
+    """`Run` needs NumPy, which `runcard --help` should not wait for."""
+    if name != "Run":
+        raise AttributeError(f"module 'runcard' has no attribute '{name}'")
+    from runcard.model import Run
+
+    return Run

@@ -44,6 +44,24 @@ class Width(StrEnum):
     full = "full"
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"runcard {version('runcard')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Only declares the options that come before a command."""
+
+
 @app.command()
 def build(
     context: typer.Context,

@@ -28,7 +28,7 @@ from runcard.readers.joining.copies import find_copies
 from runcard.readers.project import Manuscript, read_manuscript, read_settings
 from runcard.results import Report, Result
 from runcard.settings import Settings, require_match, settings_error
-from runcard.study import RunOptions, RunOutcome, Studies
+from runcard.study import RunOptions, RunOutcome, Studies, outcome_of
 from runcard.wording import code_span, counted, listed
 
 
@@ -39,6 +39,8 @@ class Job:
     anonymize: bool = False
     progress: Callable[[Iterable[RunOutcome], int], Iterable[RunOutcome]] = lambda studied, _: studied
     studies: Studies = field(default_factory=Studies)
+    # Runs that a program has in hand, beside those under `roots`.
+    runs: Sequence[Run] = ()
 
 
 def examined(
@@ -50,8 +52,9 @@ def examined(
     check_assignments(settings.assignments)
     found = find_all(job.roots)
     sources, skipped = found.sources, found.skipped
-    options = RunOptions(settings, job.anonymize, point_budget(len(sources)))
+    options = RunOptions(settings, job.anonymize, point_budget(len(sources) + len(job.runs)))
     outcomes = list(job.progress(job.studies.of(sources, options), len(sources)))
+    outcomes.append(outcome_of(job.runs, [], options))
     skipped += [item for outcome in outcomes for item in outcome.skipped]
     runs, materials = _distinct_runs(outcomes, job.studies, options)
     scores, unscored = read_scores(found, job.roots, settings.scores)

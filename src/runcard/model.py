@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -123,7 +123,7 @@ class Config:
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One training run. `name`, `source`, `settings` and `history` are public; the rest may change."""
+    """One training run. `name`, `source`, `settings`, `history` and `from_frame` are public."""
 
     name: str = ""
     source: str = ""
@@ -168,6 +168,18 @@ class Run:
     notes: str = field(default="", repr=False)
     # Words that could identify the author. They are never shown.
     private: frozenset[str] = field(default=frozenset(), repr=False)
+
+    @staticmethod
+    def from_frame(
+        frame: pd.DataFrame, name: str = "run", settings: Mapping[str, object] | None = None
+    ) -> Run:
+        """A run from a table with a column per metric, and its steps in a column or in a named index.
+
+        NaN means that a metric was not logged at that step.
+        """
+        from runcard.readers.frame import run_of_frame
+
+        return run_of_frame(frame, name, settings)
 
     @cached_property
     def settings(self) -> dict[str, Setting]:

@@ -1,7 +1,8 @@
 """What each command does, from paths to the files that it writes."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,11 +10,10 @@ import numpy as np
 
 from runcard import output
 from runcard.anonymity.scrub import secrets_of
-from runcard.comparison.names import (
-    named_runs,
-)
+from runcard.comparison.names import named_runs
 from runcard.examination import Job, examined, require_runs
 from runcard.model import Run, Unused
+from runcard.pages.material import Materials
 from runcard.readers import configured, find_all, read_source
 from runcard.readers.joining.copies import find_copies
 from runcard.readers.joining.union import united
@@ -51,44 +51,74 @@ def examine(job: Job, manuscript: Manuscript | None = None) -> Report:
     return report
 
 
-@np.errstate(all="ignore")
+@dataclass(frozen=True)
+class Draft:
+    """All that is known, before it is put into any form."""
+
+    job: Job
+    manuscript: Manuscript | None
+    report: Report
+    materials: Materials
+    authored: "Authored | None"
+
+
 def build(job: Job, out: Path) -> Report:
-    from runcard.pages import site
+    draft = draft_for_pages(job, one_file=is_one_file(out))
+    write_pages(draft, out)
+    return draft.report
 
+
+def export(job: Job, out: Path, width: str) -> Report:
+    draft = _draft(job, point_budget=lambda sources: None)
+    write_exports(draft, out, width)
+    return draft.report
+
+
+def draft_for_pages(job: Job, *, one_file: bool) -> Draft:
     def point_budget(sources: int) -> int:
-        return (
-            min(_POINTS_PER_RUN, _POINTS_PER_FILE // max(sources, 1)) if is_one_file(out) else _POINTS_PER_RUN
-        )
+        return min(_POINTS_PER_RUN, _POINTS_PER_FILE // max(sources, 1)) if one_file else _POINTS_PER_RUN
 
+    return _draft(job, point_budget)
+
+
+@np.errstate(all="ignore")
+def _draft(job: Job, point_budget: Callable[[int], int | None]) -> Draft:
     manuscript = read_manuscript(job.roots)
     report, materials = examined(job, manuscript, point_budget)
     authored = _authored(manuscript, report)
     if authored:
         report = authored.applied_to(report)
-    if is_one_file(out):
-        page = site.single_file(report, materials, authored)
-        _guard(job, {out.name: page}, report, manuscript)
-        output.write_page(out, page)
-    else:
-        files = site.site(report, materials, authored)
-        _guard(job, files, report, manuscript)
-        output.write_folder(out, files)
-    return report
+    return Draft(job, manuscript, report, materials, authored)
 
 
 @np.errstate(all="ignore")
-def export(job: Job, out: Path, width: str) -> Report:
+def single_file(draft: Draft, name: str) -> str:
+    from runcard.pages import site
+
+    page = site.single_file(draft.report, draft.materials, draft.authored)
+    guard(draft, {name: page})
+    return page
+
+
+@np.errstate(all="ignore")
+def write_pages(draft: Draft, out: Path) -> None:
+    from runcard.pages import site
+
+    if is_one_file(out):
+        output.write_page(out, single_file(draft, out.name))
+    else:
+        files = site.site(draft.report, draft.materials, draft.authored)
+        guard(draft, files)
+        output.write_folder(out, files)
+
+
+@np.errstate(all="ignore")
+def write_exports(draft: Draft, out: Path, width: str) -> None:
     from runcard.export.files import export_files
 
-    manuscript = read_manuscript(job.roots)
-    report = examine(job, manuscript)
-    authored = _authored(manuscript, report)
-    if authored:
-        report = authored.applied_to(report)
-    files = export_files(report, authored, width)
-    _guard(job, files, report, manuscript)
+    files = export_files(draft.report, draft.authored, width)
+    guard(draft, files)
     output.write_folder(out, files)
-    return report
 
 
 def is_one_file(out: Path) -> bool:
@@ -107,9 +137,10 @@ def _authored(manuscript: Manuscript | None, report: Report) -> "Authored | None
     return compose(manuscript, report)
 
 
-def _guard(job: Job, files: Mapping[str, str | bytes], report: Report, manuscript: Manuscript | None) -> None:
+def guard(draft: Draft, files: Mapping[str, str | bytes]) -> None:
+    job, report = draft.job, draft.report
     if job.anonymize:
         from runcard.anonymity.search import refuse_leaks
 
-        settings, text = read_settings(job.roots), manuscript.text if manuscript else ""
+        settings, text = read_settings(job.roots), draft.manuscript.text if draft.manuscript else ""
         refuse_leaks(files, report, text, secrets_of(report, settings, job.roots), settings.harmless_words)

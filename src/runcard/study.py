@@ -65,10 +65,10 @@ def study(source: Source, options: RunOptions) -> RunOutcome:
 
 def _outcome(source: Source, options: RunOptions) -> RunOutcome:
     runs, skipped = read_source(source)
-    return _outcome_of(runs, skipped, options)
+    return outcome_of(runs, skipped, options)
 
 
-def _outcome_of(runs: list[Run], skipped: list[Skipped], options: RunOptions) -> RunOutcome:
+def outcome_of(runs: Sequence[Run], skipped: list[Skipped], options: RunOptions) -> RunOutcome:
     results, materials = [], {}
     for run in runs:
         reading = _reading(run)
@@ -142,7 +142,7 @@ class Studies:
         for runs in map(tuple, copies):
             known = earlier.get(runs)
             if known is None or known.mark != options:
-                known = _Remembered(options, _outcome_of([united(runs)], [], options))
+                known = _Remembered(options, outcome_of([united(runs)], [], options))
             self._joined[runs] = known
         return [known.outcome for known in self._joined.values()]
 

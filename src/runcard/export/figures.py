@@ -65,6 +65,10 @@ def figure_files(report: Report, blocks: list[FigureBlock], width: str) -> dict[
     return files
 
 
+def printed_spec(report: Report, block: FigureBlock, width: float) -> Spec:
+    return standalone(block.figure, Traces(report).of(block.figure), width)
+
+
 def png_files(report: Report, figures: dict[str, Figure]) -> dict[str, bytes]:
     """For a screen, by path."""
     traces = Traces(report)

@@ -80,7 +80,7 @@ def read(path: Path) -> list[Run]:
         if step == "step" and not any(name.endswith("global_step") for name in names):
             warnings.append("The steps are W&B's own, which may count log calls rather than optimiser steps.")
     else:
-        return [warned(run, *warnings) for run in _own_runs(rows, _key_column(names))]
+        return [warned(run, *warnings) for run in own_runs(rows, names)]
     runs = []
     for name, own in by_run.items():
         for run in trainings(_launches(own)):
@@ -89,7 +89,9 @@ def read(path: Path) -> list[Run]:
     return runs
 
 
-def _own_runs(rows: Rows, key_column: str | None) -> list[Run]:
+def own_runs(rows: Rows, names: set[str]) -> list[Run]:
+    """Of a table that no tracker wrote."""
+    key_column = _key_column(names)
     if key_column:
         rows = _widened(rows, key_column)
     if reason := why_no_curves(rows):

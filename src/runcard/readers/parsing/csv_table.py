@@ -70,7 +70,7 @@ def possible_headers(text: str) -> list[Header]:
         except csv.Error:
             continue
         separator = max(splits, key=lambda mark: len(splits[mark]))
-        found.append(Header(number, separator, _spelled([name.strip() for name in splits[separator]])))
+        found.append(Header(number, separator, spelled_names([name.strip() for name in splits[separator]])))
     return [header for header in found if sum(map(bool, header.names)) > 1]
 
 
@@ -88,7 +88,7 @@ def chart_axis(names: list[str]) -> str | None:
     return next((name for name in names if name and " - " not in name), None) if banded else None
 
 
-def _spelled(names: list[str]) -> list[str]:
+def spelled_names(names: list[str]) -> list[str]:
     """Undo a change of letter case, but keep the capitals that a metric's own name has."""
     if any(" - " in name for name in names):
         return [_wandb_column(name) for name in names]
