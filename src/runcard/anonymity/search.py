@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from runcard.anonymity.scrub import Secrets
+from runcard.authored.specials import INNER_DIRECTIVE
 from runcard.charts.runtime import vega_runtime
 from runcard.errors import RuncardError
 from runcard.pages.environment import TEMPLATES
@@ -88,6 +89,8 @@ def _authors_texts(report: Report, manuscript: str) -> Iterator[tuple[str, str]]
         shown = re.findall(r'caption="[^"]*"|\bid=\S+', match[0].replace("\n", " "))
         return " ".join(shown) + "\n" * match[0].count("\n")
 
+    # Values go first, since a caption may hold one.
+    manuscript = INNER_DIRECTIVE.sub(blanked, manuscript)
     # Directives name runs in order to find them, and comments and image paths are dropped.
     yield (
         REPORT_FILE,

@@ -70,5 +70,8 @@ class Authored:
     def tables(self) -> list[TableBlock]:
         return [piece for piece in self.pieces if isinstance(piece, TableBlock)]
 
+    def heading(self, report: Report) -> str:
+        return self.title.html if self.title else report.title
+
     def applied_to(self, report: Report) -> Report:
         return replace(report, warnings=self.warnings, title=self.title.text if self.title else report.title)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from markupsafe import Markup
 
-from runcard.authored.blocks import Authored, Block, FigureBlock, TableBlock, Title
+from runcard.authored.blocks import Authored, Block, FigureBlock, TableBlock, TextOnly, Title
 from runcard.authored.directives import INLINE, Directive, block_of, parse_directive
 from runcard.authored.fallbacks import fallbacks
 from runcard.authored.formulas import Formulas, as_latex
@@ -48,7 +48,10 @@ class _Composer:
         # Blocks come first, so that a reference may point forwards.
         blocks = self._blocks(nodes)
         self._embed_images(nodes)
-        places = Places(nodes, self.report, list(self.labels), self.manuscript.title or "")
+        text_only = TextOnly() in blocks.values()
+        places = Places(
+            nodes, self.report, list(self.labels), self.manuscript.title or "", text_only=text_only
+        )
         for link in places.mend_links(nodes):
             self.lines_by_warning[link.problem].update(lines_with(link.typed, self.manuscript.text))
         for link in places.mend_links(heading):

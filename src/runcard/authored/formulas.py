@@ -62,6 +62,8 @@ class Formulas:
             element.text = _STAND_IN.sub(
                 lambda match: words.get(match[1], match[0]), _ESCAPED.sub(r"\1", text)
             )
+            if element.tag == "mi" and text in ("±", "∓"):
+                element.tag = "mo"  # Only an operator gets space around it.
             if element.get("linebreak") == "newline":
                 unknown.append(r"\\")
         text = "".join(math.itertext())

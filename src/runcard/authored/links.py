@@ -27,9 +27,13 @@ class DeadLink:
 class Places:
     """All that a link may lead to. An id of the author's that the report uses is changed in `nodes`."""
 
-    def __init__(self, nodes: list[Node], report: Report, labels: list[str], title: str) -> None:
+    def __init__(
+        self, nodes: list[Node], report: Report, labels: list[str], title: str, *, text_only: bool
+    ) -> None:
         self.pages = {"index", "compare", *(entry.id for entry in report.entries)}
         sections = {each.id for each in report.experiments} | {b.id for b in report.benchmarks.every_board}
+        if text_only:
+            self.pages, sections = {"index"}, set()
         self.own = self.pages | sections | {f"ref-{name}" for name in labels}
         self.ids: dict[str, str] = {}
         self._give_ids(starts(nodes))
@@ -44,7 +48,7 @@ class Places:
         for tag in tags:
             typed = tag.attributes.get("id", "")
             if typed in self.own or _RESERVED_ID.match(typed):
-                given = f"section-{_letters(typed)}"
+                given = "section-" + re.sub(r"\W+", "-", typed)
                 while given in taken:
                     given += "_"
                 taken.add(given)

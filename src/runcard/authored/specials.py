@@ -16,7 +16,7 @@ _IN_PARAGRAPH = r"(?:[^\n]|\n(?!\n))"
 _SPECIAL = re.compile(
     rf"""^```math[ ]*\n(?P<fenced>.+?)\n```[ ]*$
       | \$`(?P<quoted>[^`\n]+)`\$
-      | ^[ >]*(?P<fence>`{{3,}}|~{{3,}})[^`\n]*\n.*?^[ >]*(?P=fence)
+      | ^(?P<margin>[ >]*)(?P<fence>`{{3,}}+|~{{3,}}+)[^`\n]*\n.*?^(?P=margin)(?P=fence)
       | (?P<ticks>`+)(?P<code>[^`]+?)(?P=ticks)
       | <!--.*?-->
       | \\\\(?!\$)

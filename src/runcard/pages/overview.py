@@ -43,7 +43,7 @@ def overview(report: Report, materials: Materials, authored: Authored | None, li
         lead=lead(report),
         rows=rows,
         outcomes=outcome_counts(rows),
-        heading=authored.title.html if authored and authored.title else report.title,
+        heading=authored.heading(report) if authored else report.title,
         authored=authored_html(authored, materials, link) if authored else None,
         has_controls=bool(placed),
         views=views,
@@ -60,7 +60,13 @@ def text_page(report: Report, materials: Materials, authored: Authored, link: Li
     """The author's text, without the automatic sections."""
     figures = [block.figure for block in authored.figures]
     html = authored_html(authored, materials, link)
-    body = render("text.html", report=report, authored=html, figures=for_browser(figures))
+    body = render(
+        "text.html",
+        report=report,
+        heading=authored.heading(report),
+        authored=html,
+        figures=for_browser(figures),
+    )
     return Page("index", report.title, body, plot_kinds(figures))
 
 
