@@ -143,13 +143,13 @@ def test_two_builds_at_once_leave_one_whole_site(runs, tmp_path):
 
 def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
     monkeypatch.setattr("vl_convert.javascript_bundle", lambda **_: "bundle")
-    monkeypatch.setattr(runtime, "user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr("runcard.cache.user_cache_path", lambda _: tmp_path / "cache")
     bundle = runtime.vega_runtime.__wrapped__
     good = bundle()
     (cached,) = (tmp_path / "cache").iterdir()
     cached.write_bytes(cached.read_bytes()[:-2])
     assert bundle() == good and cached.read_text().endswith(good)
-    monkeypatch.setattr(runtime, "user_cache_path", lambda _: cached / "under a file")
+    monkeypatch.setattr("runcard.cache.user_cache_path", lambda _: cached / "under a file")
     assert bundle() == good
 
 
@@ -175,3 +175,20 @@ def test_help_imports_nothing_heavy():
 def test_a_missing_path_is_a_plain_error(tmp_path):
     outcome = runcard("build", tmp_path / "nowhere")
     assert (outcome.status, "does not exist" in outcome.err) == (2, True)
+
+
+def test_a_warm_build_gives_the_same_page_without_the_slow_imports(tmp_path):
+    write_run(tmp_path / "runs", learning())
+    script = (
+        "import sys, runcard; runcard.build('runs', sys.argv[1]);"
+        "print(sorted({'altair', 'scipy', 'pandas', 'vl_convert'} & set(sys.modules)))"
+    )
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    cold, warm = (
+        subprocess.check_output(
+            [sys.executable, "-c", script, name], cwd=tmp_path, env=environment, text=True
+        )
+        for name in ("cold.html", "warm.html")
+    )
+    assert "altair" in cold and warm == "[]\n"
+    assert (tmp_path / "cold.html").read_bytes() == (tmp_path / "warm.html").read_bytes()

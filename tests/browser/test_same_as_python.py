@@ -16,10 +16,11 @@ from runcard.analysis.curves import curve_of
 from runcard.analysis.groups import mean_curve
 from runcard.charts.curves import CurveSet
 from runcard.charts.figures import Figure, Line, Span
+from runcard.charts.kinds import tick_label
 from runcard.charts.log_scale import log_ticks
 from runcard.charts.pack import pack
 from runcard.charts.rows import Trace, curve_rows, curve_slots
-from runcard.charts.specs import fill, spec_of, tick_label
+from runcard.charts.specs import fill, spec_of
 from runcard.model import Series
 from runcard.pages.environment import TEMPLATES, constants
 from runcard.pages.page import for_browser

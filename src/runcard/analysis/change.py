@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
-from scipy.special import stdtrit
 
 from runcard.analysis.levels import mean
 from runcard.analysis.noise import Noise, noise_ceiling
+from runcard.analysis.quantiles import student_ppf
 from runcard.analysis.summary import MetricSummary
 from runcard.analysis.wander import estimate_wander
 from runcard.model import Floats, Series
@@ -37,7 +37,7 @@ class Contrast:
 
     @property
     def margin(self) -> float:
-        return float(stdtrit(self.freedom, (1 + self.confidence) / 2)) * self.error
+        return student_ppf(self.freedom, (1 + self.confidence) / 2) * self.error
 
     @property
     def interval(self) -> tuple[float, float]:

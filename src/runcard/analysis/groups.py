@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from runcard.analysis.curves import Curve, spans_decades
+from runcard.analysis.quantiles import student_ppf
 from runcard.model import Floats, Series
 
 CONFIDENCE = 0.95
@@ -35,7 +35,7 @@ def welch(baseline: Sequence[float], other: Sequence[float], comparisons: int) -
     if not 0 < total < math.inf:
         return Difference(difference)
     freedom = 1 / sum((variance / total) ** 2 / (count - 1) for variance, count in variances)
-    half = float(stdtrit(freedom, 1 - (1 - CONFIDENCE) / 2 / comparisons)) * math.sqrt(total)
+    half = student_ppf(freedom, 1 - (1 - CONFIDENCE) / 2 / comparisons) * math.sqrt(total)
     return Difference(difference, (difference - half, difference + half))
 
 

@@ -13,8 +13,7 @@ from runcard.charts.figures import Figure, Line
 from runcard.charts.overlays import HEADLINES
 from runcard.charts.rows import Trace
 from runcard.charts.run_figures import metric_figure, topics
-from runcard.charts.runtime import VEGA_LITE_VERSION
-from runcard.charts.specs import Spec
+from runcard.charts.specs import Spec, vega_lite_version
 from runcard.charts.standalone import standalone
 from runcard.pages.board_view import board_figures
 from runcard.pages.experiment_view import experiment_view
@@ -104,7 +103,7 @@ def headline_figure(entry: Entry) -> Figure | None:
 
 def _svg(spec: Spec) -> str:
     """Vega numbers its clip paths through the whole process; equal input must give equal bytes."""
-    svg = vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE_VERSION, allowed_base_urls=[])
+    svg = vl_convert.vegalite_to_svg(spec, vl_version=vega_lite_version(), allowed_base_urls=[])
     numbers: dict[str, int] = {}
 
     def renumbered(match: re.Match[str]) -> str:

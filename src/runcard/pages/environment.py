@@ -5,10 +5,13 @@ import re
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+import jinja2
+from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from runcard import wording
+from runcard.cache import digest, recall, store
 from runcard.charts.rows import DRAWING
 from runcard.pages.sample_links import samples_link
 from runcard.palette import DASHES
@@ -66,6 +69,20 @@ _STYLES = (
 _WITH_EXPONENT = re.compile(r"(?<![\w.-])[\w.]{0,16}\de-\d\w{0,10}(?![\w-])")
 
 
+class _CompiledTemplates(BytecodeCache):
+    """Jinja notices by itself if a template or Python has changed, but not if the options here have."""
+
+    def __init__(self) -> None:
+        self._edition = digest(jinja2.__version__.encode() + Path(__file__).read_bytes())[:16]
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if data := recall(f"template-{self._edition}-{bucket.key}"):
+            bucket.bytecode_from_string(data)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        store(f"template-{self._edition}-{bucket.key}", bucket.bytecode_to_string())
+
+
 @cache
 def environment() -> Environment:
     jinja = Environment(
@@ -75,6 +92,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_CompiledTemplates(),
     )
     jinja.filters.update(number=wording.number, percent=wording.percent, step="{:,}".format, prose=_prose)
     jinja.globals["samples_link"] = samples_link

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtr
 
 from runcard.analysis.groups import Difference
 from runcard.analysis.scores.intervals import (
@@ -104,4 +103,6 @@ def _paired_interval(gained: int, lost: int, count: int, chance: float) -> tuple
 
 def mcnemar(gained: int, lost: int) -> float:
     """The exact two-sided p-value."""
+    from scipy.special import bdtr
+
     return min(2 * float(bdtr(min(gained, lost), gained + lost, 0.5)), 1) if gained + lost else 1

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
+from runcard.analysis.quantiles import student_ppf
 from runcard.analysis.scores.contrasts import contrast
 from runcard.analysis.scores.intervals import CHANCE, Measure
 
@@ -65,4 +65,4 @@ class Course:
         rise = float(along @ values / (along @ along))
         squares = float(((values - values.mean() - rise * along) ** 2).sum())
         error = math.sqrt(squares / (len(points) - 2) / (along @ along))
-        return rise + float(stdtrit(len(points) - 2, 1 - CHANCE / tests / 2)) * error
+        return rise + student_ppf(len(points) - 2, 1 - CHANCE / tests / 2) * error

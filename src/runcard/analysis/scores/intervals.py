@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
+from runcard.analysis.quantiles import normal_ppf, student_ppf
 from runcard.scores import SAME_ITEMS, Items, Scale, Score
 
 CHANCE = 0.05
@@ -48,7 +48,7 @@ def with_seeds(of_items: Margins, sides: Sequence[Sequence[float]], chance: floa
     whole = ((below + above) / 2) ** 2 + sum(variances)
     freedom = 1 / sum((own / whole) ** 2 / (len(values) - 1) for own, values in zip(variances, seeded))
     of_seeds = math.sqrt(sum(variances))
-    quantile = float(stdtrit(freedom, 1 - chance / 2))
+    quantile = student_ppf(freedom, 1 - chance / 2)
     return Margins(quantile * math.hypot(below, of_seeds), quantile * math.hypot(above, of_seeds))
 
 
@@ -148,11 +148,11 @@ def is_binary(items: Items) -> bool:
 
 
 def normal_quantile(chance: float) -> float:
-    return float(ndtri(1 - chance / 2))
+    return normal_ppf(1 - chance / 2)
 
 
 def _student_quantile(chance: float, count: int) -> float:
-    return float(stdtrit(count - 1, 1 - chance / 2))
+    return student_ppf(count - 1, 1 - chance / 2)
 
 
 def margins_of_mean(values: Sequence[float], chance: float) -> Margins:
@@ -178,4 +178,4 @@ def least_visible(share: float, count: int) -> float:
 
 def luck_of_best(share: float, count: int, tries: int) -> float:
     """How far the best of equal models is expected to lie above them (Blom). Shared items make it less."""
-    return float(ndtri((tries - 0.375) / (tries + 0.25))) * math.sqrt(share * (1 - share) / count)
+    return normal_ppf((tries - 0.375) / (tries + 0.25)) * math.sqrt(share * (1 - share) / count)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import ndtri
 
+from runcard.analysis.quantiles import normal_ppf
 from runcard.analysis.text.batch import Batch
 from runcard.analysis.text.grams import TAG, Grams, Wording
 from runcard.model import Flags, Floats
@@ -36,7 +36,7 @@ class Feature:
 
 def critical_errors(tests: int, chance: float) -> float:
     """How many standard errors all of so many tests stay within, but for that chance (Bonferroni)."""
-    return float(-ndtri(chance / 2 / max(tests, 1)))
+    return -normal_ppf(chance / 2 / max(tests, 1))
 
 
 class Features:

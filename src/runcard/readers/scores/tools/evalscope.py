@@ -11,7 +11,6 @@ from typing import Any
 from runcard.errors import RuncardError
 from runcard.readers.completions.messages import text_of
 from runcard.readers.files import stamp
-from runcard.readers.parsing.safe_yaml import read_yaml
 from runcard.readers.scores.items import QuestionsOnDisk, items_of
 from runcard.readers.scores.tools import fields, measures
 from runcard.readers.scores.tools.fields import count, mapping, mappings, number, sequence, text
@@ -130,6 +129,8 @@ def _configs(path: Path, dataset: str, model: str) -> list[dict[str, Any]]:
 # All reports of a folder share its configs, and YAML is slow to read.
 @lru_cache(maxsize=16)
 def _config(path: Path, _stamp: object) -> dict[str, Any]:
+    from runcard.readers.parsing.safe_yaml import read_yaml
+
     return read_yaml(path)
 
 
