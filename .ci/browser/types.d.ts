@@ -65,6 +65,18 @@ interface Figure {
   xTitle?: string;
   yTitle?: string;
   plot?: PlotData;
+  view?: AuthorsView;
+  legendTitle?: string;
+  sharesLegend?: boolean;
+}
+
+interface AuthorsView {
+  axis: string;
+  smoothing: number;
+  scale: string;
+  raw: boolean;
+  x_limits: Extent | null;
+  y_limits: Extent | null;
 }
 
 interface View {
@@ -72,6 +84,8 @@ interface View {
   smoothing: number;
   log: boolean;
   domain: Extent;
+  withoutRaw?: boolean;
+  yLimits?: Extent | null;
 }
 
 interface Row {

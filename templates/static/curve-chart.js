@@ -29,7 +29,7 @@ class CurveChart extends Chart {
   constructor(...parts) {
     super(...parts);
     this.host.after(this.legend);
-    attachZoom(this);
+    if (this.zooms) attachZoom(this);
     attachSave(this);
   }
 
@@ -38,12 +38,37 @@ class CurveChart extends Chart {
     return new Set(runs).size > 1;
   }
 
+  // A page has one zoom, which means nothing to a chart that its author put on another axis.
+  get zooms() {
+    return (this.figure.view?.axis ?? DEFAULT_VIEW.axis) === DEFAULT_VIEW.axis;
+  }
+
+  /**
+   * The author's choices hold for each control that the reader has left alone.
+   * @returns {BoardView}
+   */
+  get wishes() {
+    const { state } = this.board;
+    const { view } = this.figure;
+    if (!view) return state;
+    return {
+      axis: view.axis,
+      scale: state.scale === DEFAULT_VIEW.scale ? view.scale : state.scale,
+      smoothing: state.smoothing === DEFAULT_VIEW.smoothing ? view.smoothing : state.smoothing,
+      zoom: this.zooms ? state.zoom : null,
+    };
+  }
+
   // Follow the page's controls.
   update() {
-    const { axis, scale, smoothing, zoom } = this.board.state;
+    const { axis, scale, smoothing, zoom } = this.wishes;
+    const { view } = this.figure;
     this.lines = resolveLines(this.figure, axis);
-    const domain = zoomWithin(this.lines, zoom) ?? xExtent(this.lines);
-    this.shown = { axis, smoothing, domain, log: wantsLog(this.lines, scale, domain) };
+    const domain = zoomWithin(this.lines, zoom) ?? view?.x_limits ?? xExtent(this.lines);
+    const log = wantsLog(this.lines, scale, domain);
+    // A log scale cannot start at zero.
+    const yLimits = log && view?.y_limits && view.y_limits[0] <= 0 ? null : view?.y_limits;
+    this.shown = { axis, smoothing, domain, log, yLimits, withoutRaw: view?.raw === false };
     this.data = curveRows(this.figure, this.lines, this.shown);
     this.stops = null;
   }
@@ -54,8 +79,14 @@ class CurveChart extends Chart {
     const { figure, lines, shown, data } = this;
     const axis = /** @type {keyof typeof AXIS_TITLES} */ (shown.axis);
     const letters = this.element.classList.contains("wide") ? Y_TITLE_LETTERS.wide : Y_TITLE_LETTERS.narrow;
-    const titles = { x: (axis === "step" && figure.xTitle) || AXIS_TITLES[axis], y: shortened(figure.yTitle ?? "", letters) };
+    const titles = { x: ((axis === "step" || figure.view) && figure.xTitle) || AXIS_TITLES[axis], y: shortened(figure.yTitle ?? "", letters) };
+    // A panel's heading says it already, and has room for all of it.
+    if (figure.sharesLegend && figure.yTitle === this.title && !legend) titles.y = "";
     const spec = await filledSpec(shown.log ? "curve-log" : "curve", curveSlots(lines, titles, shown, data), { ...data });
+    if (shown.yLimits) {
+      const y = spec.scales.find((scale) => "name" in scale && scale.name === "y");
+      Object.assign(/** @type {object} */ (y), { domain: shown.yLimits, nice: false, padding: 0 });
+    }
     if (legend && lines.filter((line) => !line.faint).length > 1) {
       for (const entry of spec.legends ?? []) entry.columns = 2;
     } else {
@@ -120,7 +151,7 @@ class CurveChart extends Chart {
     if (Number.isNaN(value)) return { x, y: MARK_INSET };
     const bottom = this.view.height() - MARK_INSET;
     const y = this.view.scale("y")(value);
-    return { x, y: Number.isFinite(y) ? Math.min(y, bottom) : bottom };
+    return { x, y: Number.isFinite(y) ? clamp(y, 0, bottom) : bottom };
   }
 
   /** @param {Stop} stop */

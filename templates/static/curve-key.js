@@ -9,11 +9,13 @@ const MOST_LEGEND_ENTRIES = 12;
  */
 function keyEntries(chart) {
   const { lines } = chart;
-  const main = lines.filter((line) => !line.faint);
+  const { sharesLegend, legendTitle } = chart.figure;
+  const main = sharesLegend ? [] : lines.filter((line) => !line.faint);
   const entries = [];
   if (main.length > MOST_LEGEND_ENTRIES) {
     entries.push(element("span", "", `${main.length} lines: pick one on the chart for its name`));
   } else if (lines.length > 1 || chart.board.page.id === "compare") {
+    if (legendTitle) entries.push(element("span", "", `${legendTitle}:`));
     // On Compare, even a line alone may be any of the ticked runs.
     for (const line of main) {
       const entry = element("span", "", swatch(line), line.label);
@@ -22,9 +24,9 @@ function keyEntries(chart) {
     }
   }
   const { bold, faint } = strokeMeanings(chart);
-  if (faint) {
+  if (faint || chart.shown.withoutRaw) {
     // Beside names, a bold swatch would pass for one more line.
-    const strokes = entries.length === 0
+    const strokes = entries.length === 0 && !sharesLegend && faint
       ? [element("span", "", swatch(lines[0]), bold), element("span", "", swatch({ ...lines[0], faint: true }), faint)]
       : [element("span", "", strokesInWords(chart))];
     entries.push(...strokes);
@@ -38,7 +40,7 @@ function strokeMeanings({ lines, shown }) {
   const faint = [];
   if (lines.some((line) => smoothedPoints(line, shown.smoothing))) {
     bold.push("smoothed");
-    faint.push("raw");
+    if (!shown.withoutRaw) faint.push("raw");
   }
   if (lines.some((line) => line.curve.band)) bold.push("mean of seeds");
   if (lines.some((line) => line.faint)) faint.push("one seed");
@@ -48,14 +50,14 @@ function strokeMeanings({ lines, shown }) {
 /** @param {CurveChart} chart */
 function strokesInWords(chart) {
   const { bold, faint } = strokeMeanings(chart);
-  if (!faint) return "";
+  if (!faint) return bold.includes("smoothed") ? "Smoothed." : "";
   // A line too short to be smoothed is bold too, but has no faint line under it.
   return bold ? `Faint: ${faint}. Bold over it: ${bold}.` : `Faint: ${faint}.`;
 }
 
 /** @param {CurveChart} chart */
-function keyRemarks({ board, figure, lines, data, shown }) {
-  const { scale, zoom, axis } = board.state;
+function keyRemarks({ wishes, figure, lines, data, shown }) {
+  const { scale, zoom, axis } = wishes;
   const remarks = [];
   if (data.gaps.length) remarks.push("× NaN or infinite");
   if (data.seams.length) remarks.push("┊ resumed here");
@@ -65,6 +67,8 @@ function keyRemarks({ board, figure, lines, data, shown }) {
   } else if (data.floor.length) {
     remarks.push("▾ zero, off the log scale");
   }
+  const [low, high] = shown.yLimits ?? [-Infinity, Infinity];
+  if ([...data.lines, ...data.faint].some(({ y }) => y < low || y > high)) remarks.push("Some values lie beyond the axis");
   if (lines.length) {
     if (scale === "log" && !shown.log) remarks.push(`Linear scale: ${whyNotLog(lines, shown.domain)}`);
     if (zoom && !zoomWithin(lines, zoom)) remarks.push("Shown whole: nothing logged in the zoomed range");

@@ -149,9 +149,9 @@ function xExtent(traces) {
  * @param {View} view
  * @param {Layers} data
  */
-function curveSlots(traces, titles, { log, domain, axis }, data) {
+function curveSlots(traces, titles, { log, domain, axis, yLimits }, data) {
   const main = traces.filter((trace) => !trace.faint);
-  const heights = log ? heightsOf(data) : [];
+  const heights = log ? yLimits ?? heightsOf(data) : [];
   return new Map(Object.entries({
     "@xDomain": domain,
     "@xTitle": titles.x,
@@ -176,6 +176,8 @@ function curveRows(figure, traces, view) {
   for (const trace of traces) addTrace(data, trace, traces.length, { ...view, floor });
   endBands(data, floor);
   if (traces.length) addMarks(data, figure, traces[0].toX, view.domain);
+  const [low, high] = view.yLimits ?? [-Infinity, Infinity];
+  data.dots = data.dots.filter(({ y }) => y >= low && y <= high);
   return data;
 }
 
@@ -185,7 +187,7 @@ function curveRows(figure, traces, view) {
  * @param {number} lines How many share the chart.
  * @param {View & {floor: number}} view
  */
-function addTrace(data, trace, lines, { smoothing, floor, domain }) {
+function addTrace(data, trace, lines, { smoothing, floor, domain, withoutRaw }) {
   const { curve, toX, faint } = trace;
   /** @param {{x: number}} row */
   const inside = ({ x }) => x >= domain[0] && x <= domain[1];
@@ -193,7 +195,7 @@ function addTrace(data, trace, lines, { smoothing, floor, domain }) {
   const raw = traceRows(trace, curve.raw, domain, curve.band ? Infinity : mostPoints(lines));
   const drawn = rowsAbove(raw, floor);
   const smooth = smoothedPoints(trace, smoothing);
-  if (faint || smooth) {
+  if (faint || (smooth && !withoutRaw)) {
     const opacity = Math.max(DRAWING.least_opacity, DRAWING.opacity / Math.sqrt(Math.max(lines - 1, 1)));
     data.faint.push(...drawn.map((row) => ({ ...row, opacity })));
   }

@@ -48,7 +48,7 @@ function zoomAround({ board, lines }, centre, width) {
 function zoomBy(chart, factor) {
   if (!chart.drawn) return;
   // From the page's zoom, since the drawing may be a key press behind.
-  const [low, high] = zoomWithin(chart.lines, chart.board.state.zoom) ?? xExtent(chart.lines);
+  const [low, high] = zoomWithin(chart.lines, chart.board.state.zoom) ?? chart.figure.view?.x_limits ?? xExtent(chart.lines);
   zoomAround(chart, chart.reader.stop?.x ?? (low + high) / 2, (high - low) / factor);
 }
 

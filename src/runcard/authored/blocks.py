@@ -26,6 +26,7 @@ class TableBlock:
     table: Table
     number: int = 0
     caption: Caption = ()
+    width: str | None = None
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from runcard.authored.fallbacks import is_extra
+from runcard.comparison.kinship import shared_metrics
 from runcard.comparison.names import has_part
 from runcard.errors import RuncardError, suggest
 from runcard.metrics import Meaning
@@ -68,6 +69,14 @@ def tasks_of(report: Report, groups: Sequence[Group]) -> list[Task]:
         if own := tuple(group for group in groups if group.members[0] in entries):
             tasks.append(replace(task, groups=own))
     return tasks
+
+
+def share_a_scale(report: Report, groups: Sequence[Group], metrics: Sequence[Meaning]) -> bool:
+    tasks = tasks_of(report, groups)
+    if len(tasks) == 1:
+        return True
+    shared = {metric.identity for metric in shared_metrics(tasks)}
+    return bool(shared) and all(metric.identity in shared or metric.function for metric in metrics)
 
 
 def terms_of(report: Report, groups: Sequence[Group], at: str | None) -> Terms:

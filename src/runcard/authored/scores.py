@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from runcard.authored.options import Options, choice
 from runcard.boards import Board, Model
-from runcard.charts.figures import Figure
+from runcard.charts.figures import Figure, in_panels
 from runcard.charts.score_figures import against_base, by_model, over_steps
 from runcard.comparison.scores.table import score_numbers
 from runcard.errors import RuncardError, suggest
@@ -77,7 +78,29 @@ def _cut(board: Board, names: Sequence[str], patterns: Sequence[str]) -> Board:
     return replace(board, models=tuple(models), columns=tuple(dict.fromkeys(columns)), gaps=gaps)
 
 
-def score_figure(board: Board, verb: str, x: str | None) -> Figure:
+def score_figure(board: Board, verb: str, options: Options) -> Figure:
+    x = choice(options, "x", ("step",))
+    panels = choice(options, "panels", ("benchmark", "off")) or ("benchmark" if x else "off")
+    if panels == "off" or len(board.columns) == 1:
+        return _one_chart(board, verb, x)
+    charts = []
+    for column in board.columns:
+        gaps = {key: gap for key, gap in board.gaps.items() if gap.column == column}
+        chart = _one_chart(replace(board, columns=(column,), gaps=gaps), verb, x)
+        charts.append(replace(chart, title=column.label))
+    if x:
+        charts = _over_the_same_steps(charts)
+    return in_panels("Benchmarks", charts)
+
+
+def _over_the_same_steps(charts: list[Figure]) -> list[Figure]:
+    plots = [chart.plot for chart in charts if chart.plot]
+    last = max(point["x"] for plot in plots for point in plot.data["points"])
+    ends = {"ends": [{"x": 0}, {"x": last}]}
+    return [replace(chart, plot=replace(plot, data=plot.data | ends)) for chart, plot in zip(charts, plots)]
+
+
+def _one_chart(board: Board, verb: str, x: str | None) -> Figure:
     if verb == "differences":
         figure = against_base(board, "")
         if figure is None:
@@ -86,9 +109,11 @@ def score_figure(board: Board, verb: str, x: str | None) -> Figure:
     if x is None:
         figure = by_model(board, list(board.columns), "")
         return replace(figure, caption="Bars are 95% intervals.")
-    figure = over_steps(board, board.columns[0], "") if x == "step" and len(board.columns) == 1 else None
+    figure = over_steps(board, board.columns[0], "") if len(board.columns) == 1 else None
     if figure is None:
-        raise RuncardError("x=step needs one benchmark, and a model with scores at three steps or more.")
+        raise RuncardError(
+            "x=step needs a panel per benchmark, and in each a model with scores at three steps or more."
+        )
     return figure
 
 

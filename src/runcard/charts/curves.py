@@ -37,7 +37,11 @@ def points_per_metric(summary: Summary, point_budget: int) -> int:
 def run_curves(run: Run, summary: Summary, most_points: int) -> CurveSet:
     meanings = summary.vocabulary.meanings
     curves = {key: metric_curve(run.series[key], meaning, most_points) for key, meaning in meanings.items()}
-    return CurveSet(curves, _axes(_counters(run, summary)))
+    return CurveSet(curves, run_axes(run, summary))
+
+
+def run_axes(run: Run, summary: Summary) -> dict[str, Points]:
+    return _axes(_counters(run, summary))
 
 
 def metric_curve(series: Series, meaning: Meaning, most_points: int) -> Curve:

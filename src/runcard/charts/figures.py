@@ -1,9 +1,13 @@
 """What a chart shows, as references to sets of curves. Pages and exports draw the same figures."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from runcard.palette import DASHES, Dash
+
+Limits = tuple[float, float]
+SMOOTHING = ("off", "light", "medium", "strong")
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,20 @@ def forest_height(rows: int) -> int:
 
 
 @dataclass(frozen=True)
+class View:
+    """How curves are drawn, until a reader asks for something else."""
+
+    axis: str = "step"
+    # A position in `SMOOTHING`.
+    smoothing: int = 2
+    scale: str = "auto"
+    # Whether a smoothed line has the raw one under it.
+    raw: bool = True
+    x_limits: Limits | None = None
+    y_limits: Limits | None = None
+
+
+@dataclass(frozen=True)
 class Figure:
     id: str
     title: str
@@ -58,3 +76,33 @@ class Figure:
     number: int | None = None
     # Names and their colours, for a plot whose marks have no labels.
     legend: dict[str, str] = field(default_factory=dict)
+    legend_title: str = ""
+    view: View = View()
+    # If it has any, it is drawn as these, and its `lines` are all of theirs.
+    panels: tuple["Figure", ...] = ()
+    # Whether one legend serves all its panels.
+    shares_legend: bool = True
+
+    @property
+    def charts(self) -> list["Figure"]:
+        """Its panels, each with an id, or else itself."""
+        return [replace(panel, id=f"{self.id}--{at}") for at, panel in enumerate(self.panels, 1)] or [self]
+
+    @property
+    def named_lines(self) -> list[Line]:
+        """One for each entry of its legend."""
+        return list({line.label: line for line in self.lines if not line.faint}.values())
+
+
+def in_panels(title: str, panels: Sequence[Figure], *, shares_legend: bool = True) -> Figure:
+    """The longest caption says all that the others do."""
+    return Figure(
+        "",
+        title,
+        "",
+        tuple(line for panel in panels for line in panel.lines),
+        caption=max((panel.caption for panel in panels), key=len),
+        legend={name: colour for panel in panels for name, colour in panel.legend.items()},
+        panels=tuple(replace(panel, caption="", legend={}) for panel in panels),
+        shares_legend=shares_legend,
+    )

@@ -10,9 +10,10 @@ from runcard.palette import Dash, Style, nth_dash
 from runcard.results import Entry, Group
 
 HEADLINES = "headlines"
+FAINT_SEEDS = "The seeds themselves are drawn faintly. "
 BAND = (
     "A group's line is the mean of its seeds, and its band one standard deviation between them. "
-    "The seeds themselves are drawn faintly. One that failed or stopped short of the others is left out "
+    f"{FAINT_SEEDS}One that failed or stopped short of the others is left out "
     "of both, and has a line of its own."
 )
 

@@ -26,9 +26,13 @@ def measure(ranking: Ranking) -> str:
 
 
 def level_text(value: float | None, ranking: Ranking) -> str:
-    """With enough digits to tell the best from the worst and from the middle."""
+    return number(value, level_digits(ranking))
+
+
+def level_digits(ranking: Ranking) -> int:
+    """Enough digits to tell the best from the worst and from the middle."""
     means = [standing.mean for standing in ranking.standings if standing.mean is not None]
-    return number(value, digits_to_tell(*means[:2], means[len(means) // 2], means[-1]) if means else 3)
+    return digits_to_tell(*means[:2], means[len(means) // 2], means[-1]) if means else 3
 
 
 def setting_text(value: Setting | None) -> str:

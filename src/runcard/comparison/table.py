@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from runcard.comparison.labels import level_text, setting_text
+from runcard.comparison.columns import USUAL, Notation, NumberColumn, number_column
+from runcard.comparison.labels import setting_text
 from runcard.comparison.sentences import method
 from runcard.palette import Style
 from runcard.results import Entry, Experiment, Group, Lead, Ranking, Standing, Varied
@@ -40,24 +41,25 @@ class Table:
     records: tuple[dict[str, object], ...]
 
 
-def results_table(experiment: Experiment) -> Table:
+def results_table(experiment: Experiment, notation: Notation = USUAL) -> Table:
     main, columns = experiment.rankings[0], setting_columns(experiment)
     # Totals on different scales would share a heading, and seem comparable.
     rankings = {r.metric.label: r for r in experiment.rankings if len(r.standings) == len(main.standings)}
     if equal := experiment.at_equal_budget:
         rankings[f"At {equal.point.words}"] = equal
+    scores = [number_column(ranking, notation) for ranking in rankings.values()]
     headings = [
         "Group" if any(group.has_seeds for group in experiment.groups) else "Run",
         *(setting.label for setting in columns),
         "n",
-        *rankings,
+        *(f"{label} (%)" if score.in_percent else label for label, score in zip(rankings, scores)),
     ]
-    rows = [
-        Row(standing.group, _cells(standing, columns, list(rankings.values()))) for standing in main.standings
-    ]
+    rows = [Row(standing.group, _cells(standing, columns, scores)) for standing in main.standings]
     if len(main.standings) > 1:
         baseline = main.baseline.group.name
-        headings.append(f"Against {baseline}" if len(baseline) <= _SHORT_NAME else f"Against {_role(main)}")
+        other = baseline if len(baseline) <= _SHORT_NAME else _role(main)
+        unit = " (points)" if scores[0].in_percent else ""
+        headings.append(f"{main.metric.label} against {other}{unit}")
     caption = method(main)
     if main.clear_lead:
         rows[0] = replace(rows[0], bold=2 + len(columns))
@@ -118,8 +120,8 @@ def settings_table(experiment: Experiment) -> Table:
     return Table(("Run", *(setting.label for setting in varied)), tuple(rows), "", ())
 
 
-def _cells(standing: Standing, columns: list[Varied], rankings: list[Ranking]) -> tuple[str, ...]:
-    group, main = standing.group, rankings[0]
+def _cells(standing: Standing, columns: list[Varied], scores: list[NumberColumn]) -> tuple[str, ...]:
+    group, main = standing.group, scores[0].ranking
     count = str(len(group.members))
     if len(standing.levels) < len(group.members):
         count = f"{len(standing.levels)} of {count}"
@@ -127,10 +129,10 @@ def _cells(standing: Standing, columns: list[Varied], rankings: list[Ranking]) -
         group.name,
         *(setting_text(setting.by_group.get(group.id)) for setting in columns),
         f"{count} ({standing.failed} failed)" if standing.failed else count,
-        *(_level(ranking.standing_of(group), ranking) for ranking in rankings),
+        *(_level(score.ranking.standing_of(group), score) for score in scores),
     ]
     if len(main.standings) > 1:
-        cells.append(_difference(standing, main))
+        cells.append(_difference(standing, scores[0]))
     return tuple(cells)
 
 
@@ -173,25 +175,25 @@ def runs_table(entries: Sequence[Entry]) -> Table:
     return Table(("Run", "Verdict", "Metric", "Early", "Late", "Steps"), tuple(rows), caption, tuple(records))
 
 
-def _level(standing: Standing | None, ranking: Ranking) -> str:
-    if standing is None:
+def _level(standing: Standing | None, column: NumberColumn) -> str:
+    if standing is None or standing.mean is None:
         return "–"
-    spread = "" if standing.deviation is None else f" ± {number(standing.deviation, 2)}"
-    return level_text(standing.mean, ranking) + spread
+    spread = "" if standing.deviation is None else f" ± {column.text(standing.deviation, 2)}"
+    return column.text(standing.mean) + spread
 
 
 def _role(ranking: Ranking) -> str:
     return "baseline" if ranking.has_true_baseline else "reference"
 
 
-def _difference(standing: Standing, ranking: Ranking) -> str:
-    difference = standing.against_baseline
+def _difference(standing: Standing, column: NumberColumn) -> str:
+    difference, ranking = standing.against_baseline, column.ranking
     if difference is None:
         return _role(ranking) if standing is ranking.baseline else "–"
-    text = number(difference.value, 2)
+    text = column.text(difference.value, 2)
     if difference.value > 0:
         text = f"+{text}"
     if difference.interval:
         low, high = difference.interval
-        text += f" ({number(low, 2)} to {number(high, 2)})"
+        text += f" ({column.text(low, 2)} to {column.text(high, 2)})"
     return text

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from xml.etree import ElementTree
 
 import vl_convert
 
-from runcard.analysis.curves import Curve
+from runcard.analysis.curves import Curve, Points
 from runcard.authored.blocks import FigureBlock
-from runcard.charts.curves import MOST_POINTS_PER_METRIC, group_curves, metric_curve
+from runcard.charts.curves import MOST_POINTS_PER_METRIC, group_curves, metric_curve, run_axes
 from runcard.charts.figures import Figure, Line
 from runcard.charts.overlays import HEADLINES
+from runcard.charts.panels import narrowed
 from runcard.charts.rows import Trace
 from runcard.charts.run_figures import metric_figure, topics
 from runcard.charts.specs import Spec, vega_lite_version
@@ -36,7 +38,20 @@ class Traces:
         self._group_curves = cache(group_curves)
 
     def of(self, figure: Figure) -> list[Trace]:
-        return [Trace(line, curve) for line in figure.lines if (curve := self._curve(line))]
+        axis = figure.charts[0].view.axis
+        traces = []
+        for line in dict.fromkeys(figure.lines):
+            curve = self._curve(line)
+            points = None if axis == "step" else self._axes(line).get(axis)
+            if curve and (points or axis == "step"):
+                traces.append(Trace(line, curve, points))
+        return traces
+
+    def _axes(self, line: Line) -> dict[str, Points]:
+        if line.pack in self._groups:
+            return self._group_curves(self._groups[line.pack]).axes
+        entry = self._entries[line.pack]
+        return run_axes(entry.run, entry.shown)
 
     def _curve(self, line: Line) -> Curve | None:
         if line.pack in self._groups:
@@ -57,7 +72,7 @@ def figure_files(report: Report, blocks: list[FigureBlock], width: str) -> dict[
     traces = Traces(report)
     files: dict[str, str | bytes] = {}
     for block in blocks:
-        svg = _svg(standalone(block.figure, traces.of(block.figure), _WIDTHS[block.width or width]))
+        svg = _fitted_svg(block.figure, traces.of(block.figure), _WIDTHS[block.width or width])
         files[f"figures/{block.name}.svg"] = svg
         files[f"figures/{block.name}.pdf"] = _pdf(svg)
         files[f"figures/{block.name}.png"] = vl_convert.svg_to_png(svg, ppi=_PNG_PIXELS_PER_INCH)
@@ -99,6 +114,15 @@ def headline_figure(entry: Entry) -> Figure | None:
         return None
     meanings = topics(summary)[summary.vocabulary.meanings[summary.headline].topic]
     return metric_figure(entry, meanings, entry.id)
+
+
+def _fitted_svg(figure: Figure, traces: list[Trace], width: float) -> str:
+    spec = standalone(figure, traces, width)
+    svg = _svg(spec)
+    if not figure.panels:
+        return svg
+    drawn_width = float(ElementTree.fromstring(svg).attrib["width"])
+    return _svg(narrowed(spec, drawn_width - width))
 
 
 def _svg(spec: Spec) -> str:

@@ -29,7 +29,7 @@ def export_files(report: Report, authored: Authored | None, width: str) -> dict[
     files |= appendix_files(report, full_width=width == "full")
     for block in tables or _usual_tables(report):
         files[f"tables/{block.name}.tex"] = latex_table(
-            block.table, block.name, full_width=width == "full", caption=block.caption
+            block.table, block.name, full_width=(block.width or width) == "full", caption=block.caption
         )
         files[f"tables/{block.name}.md"] = markdown_table(block.table, block.caption)
         files[f"tables/{block.name}.csv"] = csv_table(block.table)

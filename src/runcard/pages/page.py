@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from runcard.charts.figures import Figure, Line
+from runcard.charts.figures import Figure, Line, View
 from runcard.pages.environment import environment
 
 _LINE_DEFAULTS = {field.name: field.default for field in fields(Line) if field.default is not MISSING}
@@ -38,7 +38,7 @@ class Links:
 
 
 def plot_kinds(figures: Iterable[Figure]) -> frozenset[str]:
-    return frozenset(figure.plot.kind for figure in figures if figure.plot)
+    return frozenset(chart.plot.kind for figure in figures for chart in figure.charts if chart.plot)
 
 
 def render(template: str, **context: Any) -> Markup:
@@ -47,7 +47,13 @@ def render(template: str, **context: Any) -> Markup:
 
 def for_browser(figures: Iterable[Figure]) -> dict[str, Any]:
     """Defaults and text that is in the HTML already are left out: a report may hold thousands of figures."""
-    return {figure.id: _for_browser(figure) for figure in figures}
+    described = {}
+    for figure in figures:
+        for chart in figure.charts:
+            described[chart.id] = _for_browser(chart)
+            if figure.panels and figure.shares_legend:
+                described[chart.id]["sharesLegend"] = True
+    return described
 
 
 def _for_browser(figure: Figure) -> dict[str, Any]:
@@ -61,6 +67,10 @@ def _for_browser(figure: Figure) -> dict[str, Any]:
         described["spans"] = [vars(span) for span in figure.spans]
     if figure.x_title != "Step":
         described["xTitle"] = figure.x_title
+    if figure.view != View():
+        described["view"] = vars(figure.view)
+    if figure.legend_title:
+        described["legendTitle"] = figure.legend_title
     if figure.seams:
         described["seams"] = figure.seams
     return described
