@@ -94,7 +94,9 @@ def block_of(directive: Directive, report: Report, number: int) -> Block:
     width = choice(options, "width", WIDTHS)
     if directive.verb == "table":
         table = relabelled_table(_table(report, metrics, options), options)
-        return TableBlock(name, replace(table, caption=f"{caption} {table.caption}".strip()), number, width=width)
+        return TableBlock(
+            name, replace(table, caption=f"{caption} {table.caption}".strip()), number, width=width
+        )
     figure = with_axis_titles(_figure(report, directive.verb, metrics, options), options)
     numbered = replace(figure, id=f"ref-{name}", number=number, caption=f"{caption} {figure.caption}".strip())
     return FigureBlock(name, numbered, width)

@@ -1,11 +1,14 @@
 """A results table as booktabs LaTeX, Markdown and CSV."""
 
+import textwrap
 from itertools import zip_longest
 
 from runcard.authored.spans import Caption
 from runcard.comparison.table import Row, Table
 from runcard.export.captions import latex_caption, markdown_caption
 from runcard.export.escaping import csv_text, latex, markdown
+
+_LETTERS_IN_A_HEADING = 18
 
 
 def latex_table(table: Table, name: str, *, full_width: bool, caption: Caption = ()) -> str:
@@ -29,7 +32,7 @@ def latex_table(table: Table, name: str, *, full_width: bool, caption: Caption =
         r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"  \begin{{tabular}}{{@{{}}l{'r' * (len(table.headings) - 1)}@{{}}}}",
         r"    \toprule",
-        line(table.headings),
+        "    " + " & ".join(map(_latex_heading, table.headings)) + r" \\",
         r"    \midrule",
         *(text for row in table.rows for text in lines_of(row)),
         r"    \bottomrule",
@@ -37,6 +40,14 @@ def latex_table(table: Table, name: str, *, full_width: bool, caption: Caption =
         rf"\end{{{environment}}}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _latex_heading(heading: str) -> str:
+    """A long one takes several lines, or it would shrink the whole table."""
+    lines = textwrap.wrap(heading, _LETTERS_IN_A_HEADING, break_long_words=False, break_on_hyphens=False)
+    if len(lines) < 2:
+        return latex(heading)
+    return r"\begin{tabular}[b]{@{}r@{}}" + r" \\ ".join(map(latex, lines)) + r"\end{tabular}"
 
 
 def markdown_table(table: Table, caption: Caption = ()) -> str:
