@@ -1,6 +1,5 @@
 """Small projects to make a paper's figures from."""
 
-
 from support import learning, write, write_run
 
 # The learning rate, and where the reward and the length end.

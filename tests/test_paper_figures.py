@@ -26,7 +26,7 @@ TEXT = """
 {{ table reward, completion_length runs="rates/*" id=plain }}
 
 {{ table reward, completion_length runs="rates/*" percent=on
-   labels="rates/fast: Ours" id=percent width=full }}
+   labels="rates/fast: Ours, Reward: Solved" id=percent width=full }}
 
 {{ table reward runs="rates/*" decimals=1 id=rough }}
 """
@@ -76,7 +76,7 @@ def test_stacked_panels_label_their_x_axis_once(paper):
 
 def test_panels_have_the_width_of_the_paper(paper):
     widths = [float(svg(paper, name).get("width")) for name in ("row", "stack", "experiments")]
-    assert widths == pytest.approx([486, 234, 486], abs=1)
+    assert all(room - 4 < width <= room for width, room in zip(widths, [486, 234, 486])), widths
 
 
 def test_like_metrics_share_an_axis_and_others_do_on_request(paper):
@@ -103,7 +103,7 @@ def test_a_column_has_one_number_of_decimals_and_a_difference_names_its_metric(p
 
 def test_shares_can_be_percentages(paper):
     headings, first, second = cells(paper, "percent")
-    assert headings[-3:] == ["Reward (%)", "Completion length", "Reward against rates/fast (points)"]
+    assert headings[-3:] == ["Solved (%)", "Completion length", "Solved against Ours (points)"]
     assert (first[0], first[-3], second[-3:]) == ("Ours", "80.0", ["6.2", "96", "-73.8"])
     assert r"\begin{table*}" in (paper / "tables/percent.tex").read_text()
     assert (paper / "tables/percent.csv").read_text().count("rates/fast") == 2

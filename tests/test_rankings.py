@@ -60,13 +60,18 @@ def test_no_lead_is_bold_on_a_metric_with_no_known_direction(tmp_path):
             "reward",
             [
                 "against 1 for a (beyond the curves' noise, but single seeds",
-                "| 2 ± 0.10 | +1 | 3\n",
+                "| 2.00 ± 0.10 | +1.00 | 3\n",
             ],
         ),
         (
             {"a": [1], "b": [1]},
             "reward",
-            ["All have the same late reward, 1.", "| Run | Reward | Against a | n", "| 1 a |", "| 1 b |"],
+            [
+                "All have the same late reward, 1.",
+                "| Run | Reward | Reward against a | n",
+                "| 1 a |",
+                "| 1 b |",
+            ],
         ),
         (
             {"a": around(1)},
@@ -87,7 +92,7 @@ def test_no_lead_is_bold_on_a_metric_with_no_known_direction(tmp_path):
             "reward",
             ["0.10 higher than a", "three seeds each cannot tell"],
         ),
-        ({"a": [1], "control": [2], "z": [3]}, "reward", ["Against control", "| 3 a | 1 | -1 | 1\n"]),
+        ({"a": [1], "control": [2], "z": [3]}, "reward", ["Reward against control", "| 3 a | 1 | -1 | 1\n"]),
         (
             {f"beta{at}": [10 - at] for at in range(1, 6)},
             "reward",
@@ -194,7 +199,7 @@ def test_what_makes_runs_seeds(tmp_path, names, seeds, rates, groups):
 def test_saved_settings_overrule_what_a_name_suggests(tmp_path):
     for name in ("lr1e-5_v1", "lr2e-5_v2"):
         write(tmp_path / "runs" / name / "args.json", '{"learning_rate": 3e-5}')
-    assert "| Run | Reward | Against lr1e-5_v1 | n\n" in overview(
+    assert "| Run | Reward | Reward against lr1e-5_v1 | n\n" in overview(
         tmp_path, {"lr1e-5_v1": [1], "lr2e-5_v2": [2]}
     )
 

@@ -93,7 +93,7 @@ def block_of(directive: Directive, report: Report, number: int) -> Block:
     metrics, caption = names_in(",".join(directive.words)), options.get("caption", "")
     width = choice(options, "width", WIDTHS)
     if directive.verb == "table":
-        table = relabelled_table(_table(report, metrics, options), options)
+        table = _table(report, metrics, options)
         return TableBlock(
             name, replace(table, caption=f"{caption} {table.caption}".strip()), number, width=width
         )
@@ -105,17 +105,18 @@ def block_of(directive: Directive, report: Report, number: int) -> Block:
 def _table(report: Report, metrics: list[str], options: dict[str, str]) -> Table:
     if means_benchmarks(report, metrics):
         refuse(options, ("percent", "decimals"), "benchmarks, whose shares are in percent with one decimal")
-        return board_table(_board(report, metrics, options), report.groups)
+        return relabelled_table(board_table(_board(report, metrics, options), report.groups), options)
     groups = find_groups(report, names_in(options.get("runs", "")))
     entries = [member for group in groups for member in group.members]
     if metrics or (len(tasks_of(report, groups)) == 1 and len(entries) > 1):
-        notation = Notation(is_on(options, "percent", default=False), decimals(options))
+        notation = Notation(is_on(options, "percent", default=False), decimals(options), label_pairs(options))
         experiment = _experiment(report, groups, metrics, options.get("at"))
         if notation.percent and not any(map(is_share, experiment.rankings)):
             raise RuncardError("percent=on needs a metric whose results lie between 0 and 1.")
-        return results_table(experiment, notation)
+        titles = [ranking.metric.label for ranking in experiment.rankings]
+        return relabelled_table(results_table(experiment, notation), options, titles)
     refuse(options, ("percent", "decimals"), "a list of verdicts: name a metric")
-    return runs_table(entries)
+    return relabelled_table(runs_table(entries), options)
 
 
 def _figure(report: Report, verb: str, metrics: list[str], options: dict[str, str]) -> Figure:

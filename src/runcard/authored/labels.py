@@ -1,5 +1,6 @@
 """An author's own words on a finished figure or table."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from runcard.authored.options import AUTO, Options, check_distinct, new_labels, per_panel
@@ -55,10 +56,10 @@ def _relabelled(figure: Figure, labels: dict[str, str]) -> Figure:
     )
 
 
-def relabelled_table(table: Table, options: Options) -> Table:
+def relabelled_table(table: Table, options: Options, metrics: Sequence[str] = ()) -> Table:
     """Its headings and the names of its rows. The records keep the names that scripts know."""
     names = [row.cells[0] for row in table.rows]
-    labels = new_labels(options, [*table.headings, *names])
+    labels = new_labels(options, [*table.headings, *names, *metrics])
     check_distinct(names, labels)
     rows = [
         replace(row, cells=(labels.get(name, name), *row.cells[1:])) for row, name in zip(table.rows, names)

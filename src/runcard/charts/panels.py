@@ -29,7 +29,9 @@ def grid_for(panels: int, width: float, *, stacked: bool, legend_width: float) -
     most = 1 if stacked else min(max(fitting, 1), _MOST_IN_A_ROW)
     columns = math.ceil(panels / math.ceil(panels / most))
     inner = (width - _GAP_ACROSS * (columns - 1)) / columns - _AXIS_WIDTH
-    return Grid(columns, inner, _SQUAT_HEIGHT if stacked else min(inner * _HEIGHT_PER_WIDTH, _TALLEST))
+    return Grid(
+        columns, math.floor(inner), _SQUAT_HEIGHT if stacked else min(inner * _HEIGHT_PER_WIDTH, _TALLEST)
+    )
 
 
 def as_panel(template: Spec, name: str) -> Spec:
@@ -61,5 +63,7 @@ def side_by_side(panels: Sequence[Spec], grid: Grid, *, shares_legend: bool) -> 
 
 def narrowed(spec: Spec, excess: float) -> Spec:
     """Vega cannot fit panels to a width, so they are drawn once, measured and corrected."""
-    panels = [panel | {"width": panel["width"] - excess / spec["columns"]} for panel in spec["concat"]]
+    # Vega rounds each panel's place up, which must not carry the figure over the margin.
+    loss = math.ceil(excess / spec["columns"])
+    panels = [panel | {"width": panel["width"] - loss} for panel in spec["concat"]]
     return spec | {"concat": panels}

@@ -69,6 +69,7 @@ def _in_panels(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
     template = spec_of("curve")
     config = _config(template["config"], figure, width if figure.shares_legend else width / grid.columns, 0)
     config["axisY"]["labelSeparation"] = 1
+    config["axisX"] = {"labelFlush": False}
     return {
         "$schema": template["$schema"],
         **side_by_side(panels, grid, shares_legend=figure.shares_legend),

@@ -1,7 +1,8 @@
 """How a column of results writes its numbers: all with the same decimals, so that they line up."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from statistics import median_high
 
@@ -19,6 +20,11 @@ class Notation:
 
     percent: bool = False
     decimals: int | None = None
+    # New names for metrics and groups, where they are part of a heading.
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+    def label(self, name: str) -> str:
+        return self.labels.get(name, name)
 
 
 USUAL = Notation()

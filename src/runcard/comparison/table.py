@@ -52,14 +52,17 @@ def results_table(experiment: Experiment, notation: Notation = USUAL) -> Table:
         "Group" if any(group.has_seeds for group in experiment.groups) else "Run",
         *(setting.label for setting in columns),
         "n",
-        *(f"{label} (%)" if score.in_percent else label for label, score in zip(rankings, scores)),
+        *(
+            f"{notation.label(label)} (%)" if score.in_percent else label
+            for label, score in zip(rankings, scores)
+        ),
     ]
     rows = [Row(standing.group, _cells(standing, columns, scores)) for standing in main.standings]
     if len(main.standings) > 1:
-        baseline = main.baseline.group.name
+        baseline = notation.label(main.baseline.group.name)
         other = baseline if len(baseline) <= _SHORT_NAME else _role(main)
         unit = " (points)" if scores[0].in_percent else ""
-        headings.append(f"{main.metric.label} against {other}{unit}")
+        headings.append(f"{notation.label(main.metric.label)} against {other}{unit}")
     caption = method(main)
     if main.clear_lead:
         rows[0] = replace(rows[0], bold=2 + len(columns))
