@@ -10,6 +10,8 @@ const FIT_MARGIN = 0.98;
 
 /** @type {{scroll: number, title: string} | null} What to go back to. Null unless printing. */
 let beforePrinting = null;
+/** @type {Map<Element, string>} The links that are switched off while printing, with their addresses. */
+const unlinked = new Map();
 
 function printedPages() {
   if (rootClasses.contains("one-page")) return [currentPage()];
@@ -47,6 +49,16 @@ function roomFor(thing) {
   return holder.clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight);
 }
 
+/** A PDF would spell out a link to another local file, with the folders of whoever printed it. */
+function unlinkLocalFiles() {
+  for (const link of document.querySelectorAll("a")) {
+    const address = link.getAttribute("href") ?? "";
+    if (link.protocol !== "file:" || address.startsWith("#")) continue;
+    unlinked.set(link, address);
+    link.removeAttribute("href");
+  }
+}
+
 function layOutForPaper() {
   beforePrinting ??= { scroll: scrollY, title: document.title };
   rootClasses.add("paper");
@@ -59,6 +71,7 @@ function layOutForPaper() {
     showWithoutKeys(board.page);
   }
   const printed = pages.map(boardOf);
+  unlinkLocalFiles();
   fitToPaper(pages);
   return Promise.all(printed.map((board) => board.drawAll()));
 }
@@ -66,6 +79,8 @@ function layOutForPaper() {
 function layOutForScreen() {
   if (!beforePrinting) return;
   rootClasses.remove("paper");
+  for (const [link, address] of unlinked) link.setAttribute("href", address);
+  unlinked.clear();
   document.title = beforePrinting.title;
   scrollTo(0, beforePrinting.scroll);
   beforePrinting = null;

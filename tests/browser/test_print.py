@@ -68,3 +68,11 @@ def test_wide_formulas_and_tables_fit_the_paper(visit, publish, runs, width):
     page = visit(publish(runs)("index"), viewport={"width": width, "height": 700})
     text = " ".join(lines(page.pdf(format="A4")))
     assert "lastterm" in text and "lastcell" in text
+
+
+def test_the_pdf_of_a_site_holds_no_local_path(visit, runs, tmp_path):
+    page = visit(api.build(runs, tmp_path / "site").as_uri())
+    links = page.locator("a[href^='run-']")
+    count = links.count()
+    assert b"file://" not in page.pdf()
+    assert links.count() == count > 0
