@@ -20,6 +20,7 @@ from runcard.authored.options import (
     choice,
     decimals,
     is_on,
+    label_pairs,
     refuse,
 )
 from runcard.authored.scores import find_board, means_benchmarks, score_figure
