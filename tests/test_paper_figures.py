@@ -114,11 +114,12 @@ def test_panels_by_benchmark(tmp_path):
         scored_runs(tmp_path / "runs"),
         '{{ chart gsm8k, math500 x=step labels="gsm8k: GSM8K, tuned: Ours" ylabel=Solved id=steps }}\n\n'
         "{{ chart benchmarks panels=benchmark id=models }}\n\n"
-        "{{ differences benchmarks panels=benchmark xlabel=Gain id=gaps }}\n",
+        "{{ differences benchmarks panels=benchmark xlabel=Gain id=gaps }}\n\n{{ table benchmarks id=scores }}",
     )
     assert words(paper, "steps") == ["Step", "Solved", "GSM8K", "Step", "Solved", "math500", "Ours"]
     assert [words(paper, "models").count(word) for word in ("gsm8k", "math500", "tuned")] == [1, 1, 2]
     assert words(paper, "gaps") == ["Gain", "tuned", "gsm8k", "Gain", "tuned", "math500"]
+    assert r"\ensuremath{\cdot} +15.0" in (paper / "tables/scores.tex").read_text()
     write(tmp_path / "runs/report.md", "{{ chart gsm8k smoothing=off }}")
     assert (
         "line 1: smoothing= does not go with benchmarks"

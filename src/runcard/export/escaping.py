@@ -10,7 +10,7 @@ _LATEX = {character: "\\" + character for character in "_%&#${}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", '"': "''", "`": "'",
     "±": r"\ensuremath{\pm}", "×": r"\ensuremath{\times}", "→": r"\ensuremath{\to}", "–": "--",
-    "↓": r"\ensuremath{\downarrow}", "…": r"\ldots{}", "ß": r"\ss{}",
+    "↓": r"\ensuremath{\downarrow}", "…": r"\ldots{}", "ß": r"\ss{}", "·": r"\ensuremath{\cdot}",
 }  # fmt: skip
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#@<>&]")
 _CODE_OR_MARKDOWN = re.compile(rf"(?P<code>`[^`<]+`)|{_MARKDOWN.pattern}")

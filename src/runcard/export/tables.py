@@ -22,6 +22,8 @@ def latex_table(table: Table, name: str, *, full_width: bool, caption: Caption =
         small = (rf"{{\scriptsize {latex(text)}}}" if text else "" for text in row.under)
         return [line(row.cells, row.bold) + "[-2pt]", "    " + " & ".join(small) + r" \\[2pt]"]
 
+    # A score stands over the middle of its small print.
+    align = "c" if any(any(row.under) for row in table.rows) else "r"
     environment = "table*" if full_width else "table"
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}. A table wider than the line is scaled down to fit.",
@@ -30,7 +32,7 @@ def latex_table(table: Table, name: str, *, full_width: bool, caption: Caption =
         rf"  \caption{{{latex_caption(caption or (table.caption,))}}}\label{{tab:{name}}}",
         r"  \smallskip",
         r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"  \begin{{tabular}}{{@{{}}l{'r' * (len(table.headings) - 1)}@{{}}}}",
+        rf"  \begin{{tabular}}{{@{{}}l{align * (len(table.headings) - 1)}@{{}}}}",
         r"    \toprule",
         "    " + " & ".join(map(_latex_heading, table.headings)) + r" \\",
         r"    \midrule",
