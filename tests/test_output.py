@@ -1,6 +1,7 @@
 import errno
 import html
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import EXAMPLES, ROOT, check, contents, learning, runcard, write, write_run
+from support import EXAMPLES, FIXTURES, ROOT, check, contents, learning, runcard, write, write_run
 
 import runcard as api
 
@@ -164,3 +165,94 @@ def test_every_page_forbids_all_requests_that_it_does_not_name(runs, tmp_path, o
         directives = html.unescape(policy).split("; ")
         assert {"default-src 'none'", "base-uri 'none'", "form-action 'none'"} <= set(directives)
         assert not re.search(r"https?:|\*|unsafe-eval", policy)
+
+
+@pytest.fixture
+def one_figure(runs):
+    write(runs / "report.md", "{{ table reward id=results }}\n\n{{ chart reward }}\n")
+    return runs
+
+
+def as_released(folder):
+    """The manifest without the fields that format 1 need not have."""
+    manifest = folder / ".runcard-manifest.json"
+    write(manifest, json.dumps({"format": 1, "files": json.loads(manifest.read_text())["files"]}))
+
+
+def test_a_site_and_an_export_share_a_folder_and_each_drops_its_own_stale_files(one_figure, tmp_path):
+    runs, out = one_figure, tmp_path / "out"
+    api.build(runs, out)
+    site = contents(out)
+    assert runcard("export", runs, "-o", out).err == ""
+    both = contents(out)
+    assert {name for name in site if both[name] != site[name]} == {".runcard-manifest.json"}
+    api.build(runs, out)
+    assert contents(out) == both
+    shutil.rmtree(runs / "b")
+    write(runs / "report.md", "{{ table reward id=other }}\n\n{{ chart reward }}\n")
+    report = api.report(runs)
+    report.save(out)
+    assert not (out / "run-b.html").exists() and (out / "tables/results.tex").exists()
+    report.export(out)
+    assert (out / "run-a.html").exists() and not (out / "tables/results.tex").exists()
+    assert "also holds an earlier export" in runcard("build", runs, "-o", out, "--anonymize").err
+
+
+@pytest.mark.parametrize(("earlier", "command"), [("site", "export"), ("export", "build")])
+def test_the_files_of_a_released_manifest_survive_the_other_command(one_figure, tmp_path, earlier, command):
+    out, stored = tmp_path / "out", (FIXTURES / f"released/{earlier}-manifest.json").read_text()
+    theirs = [write(out / name, "earlier") for name in json.loads(stored)["files"]]
+    write(out / ".runcard-manifest.json", stored)
+    for _ in range(2):
+        assert runcard(command, one_figure, "-o", out).status == 0
+        assert {path.read_text() for path in theirs} == {"earlier"}
+    assert runcard("build" if command == "export" else "export", one_figure, "-o", out).err == ""
+    assert b"earlier" not in contents(out).values()
+
+
+def test_every_edited_version_of_an_export_is_kept(one_figure, tmp_path):
+    report, out = api.report(one_figure), tmp_path / "out"
+    table = report.export(out) / "tables/results.tex"
+    fresh = table.read_bytes()
+    write(out / "macros.tex", (out / "macros.tex").read_bytes().replace(b"\n", b"\r\n"))
+    write(table, "first edit")
+    (line,) = runcard("export", one_figure, "-o", out).err.splitlines()
+    assert "results.tex was edited" in line and "results.edited.tex" in line
+    write(table, "second edit")
+    with pytest.warns(UserWarning, match="results.edited-2.tex"):
+        report.export(out)
+    assert table.read_bytes() == fresh
+    write(table, "edit of a table that is no longer exported")
+    write(one_figure / "report.md", "{{ table reward id=other }}\n\n{{ chart reward }}\n")
+    assert "results.edited-3.tex" in runcard("export", one_figure, "-o", out).err
+    assert sorted(path.read_text()[:5] for path in out.rglob("*.edited*")) == ["edit ", "first", "secon"]
+
+
+def test_without_checksums_an_edit_is_known_by_its_time_even_after_a_build(one_figure, tmp_path):
+    out = api.report(one_figure).export(tmp_path / "out")
+    as_released(out)
+    table = write(out / "tables/results.tex", "mine")
+    os.utime(table, (table.stat().st_atime, table.stat().st_mtime + 60))
+    write_run(one_figure / "a", learning(gain=0.3))
+    api.build(one_figure, out)
+    assert runcard("export", one_figure, "-o", out).status == 0
+    assert [path.read_text() for path in out.rglob("*.edited*")] == ["mine"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and permissions")
+@pytest.mark.parametrize("name", ["site", "report.html"])
+def test_a_rebuild_follows_a_link_and_keeps_permissions(runs, tmp_path, name):
+    link = tmp_path / name
+    link.symlink_to(tmp_path / "www" / name)
+    page = api.build(runs, link).resolve()
+    page.chmod(0o640)
+    api.build(runs, link, title="Second")
+    assert link.is_symlink() and page.is_relative_to(tmp_path.resolve() / "www")
+    assert "Second" in page.read_text() and page.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_name_that_ends_in_pdf_is_told_how_to_get_one(runs, tmp_path):
+    outcome = runcard("build", runs, "-o", tmp_path / "report.pdf")
+    assert outcome.status == 0 and "is a folder, not a PDF" in outcome.err and "print it" in outcome.err
+    with pytest.warns(UserWarning, match="not a PDF"):
+        api.build(runs, tmp_path / "report.pdf")

@@ -46,7 +46,10 @@ def build(
     from runcard.readers.finding.remote import local_roots
 
     with local_roots([_one_path(path)]) as roots:
-        pipeline.build(Job(roots, title, anonymize), Path(out))
+        job = Job(roots, title, anonymize)
+        draft = pipeline.draft_for_pages(job, one_file=pipeline.is_one_file(Path(out)))
+        for warning in pipeline.write_pages(draft, Path(out)):
+            warnings.warn(warning, stacklevel=2)
     return pipeline.front_page(Path(out))
 
 

@@ -1,6 +1,7 @@
 """What `runcard.report` gives. Its attributes without an underscore are public."""
 
 import json
+import warnings
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -98,12 +99,14 @@ class Report:
 
     def save(self, out: str | PathLike[str] = "report.html") -> Path:
         """Write one file if `out` ends in `.html`, or else a site. Returns the page to open."""
-        pipeline.write_pages(self._draft, Path(out))
+        for warning in pipeline.write_pages(self._draft, Path(out)):
+            warnings.warn(warning, stacklevel=2)
         return pipeline.front_page(Path(out))
 
     def export(self, out: str | PathLike[str] = "export") -> Path:
         """Write what `runcard export` writes. Returns the folder."""
-        pipeline.write_exports(self._draft, Path(out), "column")
+        for warning in pipeline.write_exports(self._draft, Path(out), "column"):
+            warnings.warn(warning, stacklevel=2)
         return Path(out)
 
     def _block(self, verb: str, text: str) -> Block:

@@ -1,10 +1,15 @@
 """The only writer. It touches no file that it did not write itself, and never leaves half a report."""
 
+import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path, PurePosixPath
+from typing import Literal
 
 from filelock import FileLock
 
@@ -12,45 +17,90 @@ from runcard.errors import RuncardError
 from runcard.settings import MANIFEST
 
 Files = Mapping[str, str | bytes]
+Kind = Literal["site", "export"]
 _MANIFEST_FORMAT = 1
 _STAGING, _LOCK = ".runcard-staging", ".runcard-lock"
 _SIGNATURE = b'<meta name="generator" content="runcard">'
 # Files that hosting needs. They and dotfiles may be in a folder that we have not written to yet.
 _HOSTING = {"cname", "readme.md", "license", "robots.txt", "404.html", "thumbs.db", "desktop.ini"}
+# A copy or a checkout gives files slightly different times, though nobody edited them.
+_COPYING_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Written:
+    # Each exported file that had been edited, and where that version now is.
+    edited_copies: dict[Path, Path]
+    # Whether the folder holds both a site and an export.
+    is_shared: bool
+
+
+@dataclass(frozen=True)
+class _Manifest:
+    site: set[str]
+    # With the checksums that a file may have if nobody has edited it.
+    exported: dict[str, list[str]]
+
+    @property
+    def names(self) -> set[str]:
+        return {*self.site, *self.exported}
 
 
 def write_page(path: Path, page: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        if path.is_dir():
+        target = _followed(path)
+        if target.is_dir():
             raise RuncardError(f"{path} is a folder. Choose another name with -o.")
-        if path.exists():
-            with path.open("rb") as file:
-                if (head := file.read(4096)) and _SIGNATURE not in head:
-                    raise RuncardError(f"{path} was not written by runcard. Move it, or choose another -o.")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if target.exists() and not _may_replace_page(target):
+            raise RuncardError(f"{path} was not written by runcard. Move it, or choose another -o.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
         try:
             draft.write_bytes(page.encode())
-            draft.replace(path)
+            _move(draft, target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise RuncardError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def write_folder(folder: Path, files: Files) -> None:
+def write_folder(folder: Path, files: Files, kind: Kind) -> Written:
+    """Replaces the earlier files of this kind, and leaves those of the other."""
     try:
         if folder.exists() and not folder.is_dir():
             raise RuncardError(f"{folder} is a file. Give -o a folder, or a name that ends in .html.")
         _refuse_foreign_folder(folder)
-        folder.mkdir(parents=True, exist_ok=True)
+        _followed(folder).mkdir(parents=True, exist_ok=True)
         with FileLock(folder / _LOCK):
             try:
-                _replace_files(folder, files)
+                return _replace_files(folder, files, kind)
             finally:
                 shutil.rmtree(folder / _STAGING, ignore_errors=True)
     except OSError as error:
         raise RuncardError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def _followed(path: Path) -> Path:
+    # `Path.resolve` would raise RuntimeError for a loop of links.
+    return Path(os.path.realpath(path))
+
+
+def _may_replace_page(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(4096)
+    return not head or _SIGNATURE in head
+
+
+def _move(draft: Path, target: Path) -> None:
+    """Whoever could read the earlier file can read this one, and nobody else."""
+    # There may be no earlier file, and some file systems have no permissions.
+    with suppress(OSError):
+        shutil.copymode(target, draft)
+        if os.name == "posix":
+            os.chown(draft, -1, target.stat().st_gid)
+    draft.replace(target)
 
 
 def _refuse_foreign_folder(folder: Path) -> None:
@@ -63,35 +113,77 @@ def _refuse_foreign_folder(folder: Path) -> None:
         )
 
 
-def _replace_files(folder: Path, files: Files) -> None:
+def _replace_files(folder: Path, files: Files, kind: Kind) -> Written:
     """Stage all that has changed, and only then move it into place."""
-    ours, staging = _read_manifest(folder), folder / _STAGING
+    before, staging = _read_manifest(folder), folder / _STAGING
+    ours = before.names
     for name in files:
         if _leaves(folder, name) or (name not in ours and os.path.lexists(folder / name)):
             raise RuncardError(f"{folder / name} is in the way, and runcard did not write it. Move it.")
+    staged = _stage_changes(folder, files)
+    if kind == "site":
+        after = _Manifest(set(files), before.exported)
+    else:
+        after = _Manifest(before.site, {name: [_checksum(content)] for name, content in files.items()})
+    # Listing old and new files together lets the next build mend one that was killed from here on.
+    interim = _stage_manifest(staging / "interim", _joined(before, after))
+    final = _stage_manifest(staging / "final", after)
+    _move(interim, folder / MANIFEST)
+    stale = {name for name in ours - after.names if not _leaves(folder, name)}
+    edited_copies = _keep_edited(folder, {*staged, *stale}, before)
+    for name in sorted(staged, key=lambda name: name.endswith(".html")):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        _move(staged[name], folder / name)
+    for name in stale:
+        _remove(folder, name)
+    _move(final, folder / MANIFEST)
+    return Written(edited_copies, is_shared=bool(after.site and after.exported))
+
+
+def _stage_changes(folder: Path, files: Files) -> dict[str, Path]:
+    staging = folder / _STAGING
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     staged: dict[str, Path] = {}
     for name, content in files.items():
-        data = content.encode() if isinstance(content, str) else content
-        if not (name in ours and (folder / name).is_file() and (folder / name).read_bytes() == data):
+        data = _as_bytes(content)
+        if not ((folder / name).is_file() and (folder / name).read_bytes() == data):
             staged[name] = staging / str(len(staged))
             staged[name].write_bytes(data)
-    # Listing old and new files together lets the next build mend one that was killed from here on.
-    interim, final = (
-        _stage_manifest(staging / "interim", {*ours, *files}),
-        _stage_manifest(staging / "final", files),
-    )
-    interim.replace(folder / MANIFEST)
-    for name in sorted(staged, key=lambda name: name.endswith(".html")):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        staged[name].replace(folder / name)
-    for stale in (folder / name for name in ours - set(files) if not _leaves(folder, name)):
-        if not stale.is_dir():
-            stale.unlink(missing_ok=True)
-        if stale.parent != folder and stale.parent.is_dir() and not any(stale.parent.iterdir()):
-            stale.parent.rmdir()
-    final.replace(folder / MANIFEST)
+    return staged
+
+
+def _keep_edited(folder: Path, doomed: set[str], manifest: _Manifest) -> dict[Path, Path]:
+    copies = {}
+    for name in sorted(doomed & manifest.exported.keys()):
+        path = folder / name
+        if path.is_file() and _checksum(path.read_bytes()) not in manifest.exported[name]:
+            copies[path] = _free_name_beside(path)
+            shutil.copy2(path, copies[path])
+    return copies
+
+
+def _free_name_beside(path: Path) -> Path:
+    marks = ("edited" if number == 1 else f"edited-{number}" for number in count(1))
+    names = (path.with_name(f"{path.stem}.{mark}{path.suffix}") for mark in marks)
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def _remove(folder: Path, name: str) -> None:
+    path = folder / name
+    if not path.is_dir():
+        path.unlink(missing_ok=True)
+    if path.parent != folder and path.parent.is_dir() and not any(path.parent.iterdir()):
+        path.parent.rmdir()
+
+
+def _as_bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content
+
+
+def _checksum(content: str | bytes) -> str:
+    # Git may change the line ends, which is no edit.
+    return hashlib.sha256(_as_bytes(content).replace(b"\r\n", b"\n")).hexdigest()
 
 
 def _leaves(folder: Path, name: str) -> bool:
@@ -102,24 +194,54 @@ def _leaves(folder: Path, name: str) -> bool:
     return odd or hidden or any((folder / parent).is_symlink() for parent in path.parents[:-1])
 
 
-def _stage_manifest(path: Path, names: Iterable[str]) -> Path:
-    path.write_bytes(json.dumps({"format": _MANIFEST_FORMAT, "files": sorted(names)}, indent=1).encode())
+def _joined(before: _Manifest, after: _Manifest) -> _Manifest:
+    exported = dict(before.exported)
+    for name, checksums in after.exported.items():
+        exported[name] = sorted({*checksums, *exported.get(name, [])})
+    return _Manifest(before.site | after.site, exported)
+
+
+def _stage_manifest(path: Path, manifest: _Manifest) -> Path:
+    fields = {
+        "format": _MANIFEST_FORMAT,
+        "files": sorted(manifest.names),
+        "exported": dict(sorted(manifest.exported.items())),
+    }
+    path.write_bytes(json.dumps(fields, indent=1).encode())
     return path
 
 
-def _read_manifest(folder: Path) -> set[str]:
+def _read_manifest(folder: Path) -> _Manifest:
     path = folder / MANIFEST
     if not path.exists():
-        return set()
+        return _Manifest(set(), {})
     try:
-        manifest = json.loads(path.read_bytes())
-        if manifest["format"] > _MANIFEST_FORMAT:
+        fields = json.loads(path.read_bytes())
+        if fields["format"] > _MANIFEST_FORMAT:
             raise RuncardError(f"{folder} was written by a newer runcard. Upgrade, or choose another -o.")
-        return set(map(str, manifest["files"]))
-    except (ValueError, KeyError, TypeError) as error:
+        names = set(map(str, fields["files"]))
+        if "exported" in fields:
+            exported = {name: list(map(str, sums)) for name, sums in fields["exported"].items()}
+        else:
+            exported = _exported_without_checksums(folder, names)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise RuncardError(
             f"{path} is damaged, so runcard cannot tell its files from yours. Empty the folder."
         ) from error
+    return _Manifest(names - exported.keys(), exported)
+
+
+def _exported_without_checksums(folder: Path, names: set[str]) -> dict[str, list[str]]:
+    """Such a manifest lists a site or an export, and a file that is younger than it has been edited."""
+    if "macros.tex" not in names:
+        return {}
+    written = (folder / MANIFEST).stat().st_mtime + _COPYING_SECONDS
+    exported = {}
+    for name in names:
+        path = folder / name
+        is_untouched = not _leaves(folder, name) and path.is_file() and path.stat().st_mtime <= written
+        exported[name] = [_checksum(path.read_bytes())] if is_untouched else []
+    return exported
 
 
 def write_new(path: Path, text: str) -> bool:

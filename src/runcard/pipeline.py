@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 # How many points of all its metrics together a run may draw, and a whole single file.
 _POINTS_PER_RUN, _POINTS_PER_FILE = 100_000, 500_000
+_WAY_TO_A_PDF = {
+    "site": "For a PDF, build with -o report.html, open that in a browser, and print it to a file.",
+    "export": "Each figure is a PDF in its folder `figures`.",
+}
 
 
 def load(root: Path) -> list[Run]:
@@ -64,14 +68,16 @@ class Draft:
 
 def build(job: Job, out: Path) -> Report:
     draft = draft_for_pages(job, one_file=is_one_file(out))
-    write_pages(draft, out)
-    return draft.report
+    return _warned(draft.report, write_pages(draft, out))
 
 
 def export(job: Job, out: Path, width: str) -> Report:
     draft = _draft(job, point_budget=lambda sources: None)
-    write_exports(draft, out, width)
-    return draft.report
+    return _warned(draft.report, write_exports(draft, out, width))
+
+
+def _warned(report: Report, warnings: list[str]) -> Report:
+    return replace(report, warnings=(*report.warnings, *warnings))
 
 
 def draft_for_pages(job: Job, *, one_file: bool) -> Draft:
@@ -101,24 +107,42 @@ def single_file(draft: Draft, name: str) -> str:
 
 
 @np.errstate(all="ignore")
-def write_pages(draft: Draft, out: Path) -> None:
+def write_pages(draft: Draft, out: Path) -> list[str]:
+    """Returns warnings about what was written."""
     from runcard.pages import site
 
+    warnings = []
     if is_one_file(out):
         output.write_page(out, single_file(draft, out.name))
     else:
         files = site.site(draft.report, draft.materials, draft.authored)
         guard(draft, files)
-        output.write_folder(out, files)
+        warnings += _write_folder(draft, out, files, "site")
+    return warnings
 
 
 @np.errstate(all="ignore")
-def write_exports(draft: Draft, out: Path, width: str) -> None:
+def write_exports(draft: Draft, out: Path, width: str) -> list[str]:
+    """Returns warnings about what was written."""
     from runcard.export.files import export_files
 
     files = export_files(draft.report, draft.authored, width)
     guard(draft, files)
-    output.write_folder(out, files)
+    return _write_folder(draft, out, files, "export")
+
+
+def _write_folder(draft: Draft, out: Path, files: output.Files, kind: output.Kind) -> list[str]:
+    written = output.write_folder(out, files, kind)
+    warnings = [
+        f"{path} was edited after it was exported. Your version is kept as {copy.name}."
+        for path, copy in written.edited_copies.items()
+    ]
+    if out.suffix.lower() == ".pdf":
+        warnings.append(f"{out} is a folder, not a PDF. {_WAY_TO_A_PDF[kind]}")
+    if draft.job.anonymize and written.is_shared:
+        other = "export" if kind == "site" else "site"
+        warnings.append(f"{out} also holds an earlier {other}, which this command did not anonymise.")
+    return warnings
 
 
 def is_one_file(out: Path) -> bool:
