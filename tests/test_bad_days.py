@@ -192,3 +192,40 @@ def test_a_warm_build_gives_the_same_page_without_the_slow_imports(tmp_path):
     )
     assert "altair" in cold and warm == "[]\n"
     assert (tmp_path / "cold.html").read_bytes() == (tmp_path / "warm.html").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "title = " + "[" * 5000,
+        "title" + ".a" * 2000 + " = 1",
+        "format = " + "9" * 400,
+        "format = " + "9" * 5000,
+    ],
+    ids=["lists", "tables", "beyond a float", "beyond an int"],
+)
+def test_outsized_settings_are_a_plain_error(runs, text):
+    write(runs / "runcard.toml", text)
+    outcome = runcard("check", runs)
+    assert outcome.status == 2 and outcome.err.startswith("error: runcard.toml")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("arguments", [["--help"], ["check", "."]])
+def test_a_full_standard_output_is_one_line(runs, arguments):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "runcard", *arguments]
+        done = subprocess.run(command, cwd=runs, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (2, "error: Cannot write the output: No space left on device.\n")
+
+
+def test_a_name_that_the_pipe_cannot_encode_is_escaped(runs):
+    (runs / "a").rename(runs / "实验")
+    done = python("import runcard.__main__", "check", runs, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, done.stderr) == (0, "") and r"\u5b9e\u9a8c" in done.stdout
+
+
+def test_a_model_card_of_a_million_blank_lines_is_read(runs):
+    write(runs / "a/README.md", "### Framework versions\n" + "\n" * 1_000_000 + "Ours:\n  - TRL: 0.21.0\n")
+    done = python("import runcard.__main__", "check", runs / "a", "--json")
+    assert "0.21.0" in json.loads(done.stdout)["runs"][0]["settings"].values()

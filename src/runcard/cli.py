@@ -1,5 +1,7 @@
 """Arguments and messages. Heavy imports wait until a command runs, so that `--help` is quick."""
 
+import errno
+import io
 import os
 import shutil
 import sys
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from runcard.results import Report
 
 T = TypeVar("T")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 app = typer.Typer(
     help="Reports on training runs that say what happened, with the evidence.",
     add_completion=False,
@@ -209,14 +212,27 @@ def _warn(report: "Report") -> None:
 
 
 def _complain(message: str) -> None:
-    typer.echo(printable(message), err=True)
+    # If this stream is full too, the exit status must do.
+    with suppress(OSError):
+        typer.echo(printable(message), err=True)
 
 
 def main() -> None:
     # The arrays are small, so threads of the linear algebra library would only take time from the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows, or an old locale, cannot hold every run's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="runcard")
     except RuncardError as error:
         _complain(f"error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        _complain(f"error: Cannot write the output: {error.strerror}.")
+        # Otherwise Python tries again as it exits, and reports that too.
+        with suppress(OSError):
+            sys.stdout.close()
         sys.exit(2)

@@ -1,7 +1,7 @@
 """`runcard.toml`, and the names of runcard's other files."""
 
-import math
 import re
+import sys
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -141,7 +141,7 @@ class _Table:
         if key not in self.values:
             return default
         value = self.values[key]
-        if kind is float and type(value) in (int, float) and abs(value) < math.inf:
+        if kind is float and type(value) in (int, float) and abs(value) <= sys.float_info.max:
             return float(value)
         if kind is float or type(value) is not kind:
             raise settings_error(f"{self.path}{key} must be {_TYPE_NAMES[kind]}, not {value!r}.")
@@ -159,9 +159,19 @@ class _Table:
 
 def parse_settings(text: str) -> Settings:
     try:
-        document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        return _settings_of(_document(text))
+    except RecursionError:
+        raise settings_error("its lists or tables are nested too deeply.") from None
+
+
+def _document(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:  # Also for a number of thousands of digits.
         raise settings_error(f"{error}. It must be TOML, saved as UTF-8.") from None
+
+
+def _settings_of(document: dict[str, Any]) -> Settings:
     if _Table(document, "").get("format", float, _FORMAT) > _FORMAT:
         raise settings_error("it was written for a newer runcard. Upgrade runcard.")
     top = _Table(

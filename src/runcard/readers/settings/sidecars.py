@@ -15,7 +15,7 @@ from runcard.readers.settings.fields import with_fields
 from runcard.readers.settings.record import RECORD_FILE, with_record
 
 Fields = dict[str, Any]
-_VERSION = re.compile(r"^\s*[-*] (TRL|Transformers|PyTorch|PEFT):? v?(\d[\w.+-]{0,40})", re.M | re.I)
+_VERSION = re.compile(r"^[ \t]*[-*] (TRL|Transformers|PyTorch|PEFT):? v?(\d[\w.+-]{0,40})", re.M | re.I)
 
 
 def _json_object(path: Path) -> Fields:
