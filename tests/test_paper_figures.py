@@ -114,7 +114,8 @@ def test_panels_by_benchmark(tmp_path):
         scored_runs(tmp_path / "runs"),
         '{{ chart gsm8k, math500 x=step labels="gsm8k: GSM8K, tuned: Ours" ylabel=Solved id=steps }}\n\n'
         "{{ chart benchmarks panels=benchmark id=models }}\n\n"
-        "{{ differences benchmarks panels=benchmark xlabel=Gain id=gaps }}\n\n{{ table benchmarks id=scores }}",
+        "{{ differences benchmarks panels=benchmark xlabel=Gain id=gaps }}\n\n"
+        "{{ table benchmarks id=scores }}",
     )
     assert words(paper, "steps") == ["Step", "Solved", "GSM8K", "Step", "Solved", "math500", "Ours"]
     assert [words(paper, "models").count(word) for word in ("gsm8k", "math500", "tuned")] == [1, 1, 2]
@@ -148,6 +149,7 @@ def test_panels_by_benchmark(tmp_path):
         ('chart labels="rates/fst: Ours"', "Did you mean 'rates/fast'"),
         ('chart labels="rates/fast: rates/slow"', "would stand for two things"),
         ("table completion_length percent=on", "between 0 and 1"),
+        ("table reward_std percent=on", "or other share"),
         ("table reward decimals=-1", "from 0 to 9"),
         ("automatic", "{{ automatic off }}"),
     ],

@@ -113,7 +113,7 @@ def _table(report: Report, metrics: list[str], options: dict[str, str]) -> Table
         notation = Notation(is_on(options, "percent", default=False), decimals(options), label_pairs(options))
         experiment = _experiment(report, groups, metrics, options.get("at"))
         if notation.percent and not any(map(is_share, experiment.rankings)):
-            raise RuncardError("percent=on needs a metric whose results lie between 0 and 1.")
+            raise RuncardError("percent=on needs a reward, accuracy or other share between 0 and 1.")
         titles = [ranking.metric.label for ranking in experiment.rankings]
         return relabelled_table(results_table(experiment, notation), options, titles)
     refuse(options, ("percent", "decimals"), "a list of verdicts: name a metric")

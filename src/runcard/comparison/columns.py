@@ -7,11 +7,18 @@ from decimal import Decimal
 from statistics import median_high
 
 from runcard.comparison.labels import level_digits
+from runcard.metrics.roles import Role
 from runcard.results import Ranking
 from runcard.wording import SMALLEST_PLAIN_POWER, SUFFIXED_POWER, number
 
 # Beyond the usual decimals, so that a small result, spread or gap does not read as zero.
 _MOST_EXTRA_DECIMALS = 2
+# A loss or an entropy may lie between 0 and 1 too, but is no share. None is a metric that is not known.
+_MAY_BE_SHARES = (
+    None, Role.REWARD, Role.FUNCTION, Role.ACCURACY, Role.F1, Role.PREFERENCE_ACCURACY, Role.TOKEN_ACCURACY,
+    Role.TIED, Role.CLIPPED, Role.TRUNCATED, Role.ENDED, Role.LOOPS, Role.EMPTY, Role.IDENTICAL_GROUPS,
+    Role.STRAY_SCRIPT,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,8 @@ class NumberColumn:
 
 
 def is_share(ranking: Ranking) -> bool:
+    if ranking.metric.role not in _MAY_BE_SHARES:
+        return False
     return all(0 <= value <= 1 for standing in ranking.standings for value in standing.values)
 
 
