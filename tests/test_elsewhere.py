@@ -8,7 +8,7 @@ from fsspec.implementations.memory import MemoryFileSystem
 from support import FIXTURES, check, contents, learning, runcard, state_text, write, write_run
 
 import runcard as api
-from runcard.readers.finding import remote
+from runcard.readers.finding import members, remote
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_problems_with_a_url_or_archive_are_plain_errors(tmp_path, monkeypatch):
     assert "no files at that URL" in runcard("check", "memory://nothing").err
     assert "Cannot read bad" in runcard("check", write(tmp_path / "bad.zip", "junk")).err
     assert "--watch needs folders" in runcard("build", tmp_path / "bad.zip", "--watch").err
-    monkeypatch.setattr(remote, "find_spec", lambda name: name == "fsspec")
+    monkeypatch.setattr(members, "find_spec", lambda name: name == "fsspec")
     assert "`pip install s3fs`" in runcard("check", "s3://bucket/runs").err
 
 

@@ -186,7 +186,7 @@ def _roots(context: typer.Context, paths: list[str]) -> list[Path]:
 
     if context.params.get("watch") and any(map(is_remote, paths)):
         raise RuncardError("--watch needs folders on this machine, not URLs or archives.")
-    return context.with_resource(local_roots(paths))
+    return context.with_resource(local_roots(paths, lambda warning: _complain(f"warning: {warning}")))
 
 
 def _finish(report: "Report", what: str, where: Path) -> None:
