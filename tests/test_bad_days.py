@@ -154,10 +154,15 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
 
 
 def test_workers_give_the_same_bytes_and_never_rerun_an_unguarded_script(runs, tmp_path):
-    script = """import sys, runcard, runcard.study as study
+    script = """import sys, time, runcard, runcard.study as study
 print("started")
-study._BYTES_FOR_WORKERS, study._outcome = 1, None  # Only a worker still has the real function.
-runcard.build(*sys.argv[1:])"""
+real, done_here = study._outcome, []
+def counted(*arguments):
+    done_here.append(time.sleep(0.5))  # Long enough for the pool to hand out the other run.
+    return real(*arguments)
+study._BYTES_FOR_WORKERS, study._outcome = 1, counted
+runcard.build(*sys.argv[1:])
+assert len(done_here) < 2"""
     if os.cpu_count() < 2:
         pytest.skip("needs two cores")
     command = [sys.executable, write(tmp_path / "train.py", script), runs, tmp_path / "two"]

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from runcard.errors import RuncardError
+from runcard.process import collect_garbage_seldom
 from runcard.wording import listed, plural, printable
 
 if TYPE_CHECKING:
@@ -223,6 +224,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows, or an old locale, cannot hold every run's name.
         sys.stdout.reconfigure(errors="backslashreplace")
+    collect_garbage_seldom()
     try:
         app(prog_name="runcard")
     except RuncardError as error:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +16,7 @@ from runcard.findings.diagnosis import diagnose
 from runcard.findings.evidence import Evidence
 from runcard.model import Run, Skipped, warned
 from runcard.pages.material import Material, material_of
+from runcard.process import collect_garbage_seldom
 from runcard.readers import Source, fingerprint, read_source, stamp
 from runcard.readers.joining.union import united
 from runcard.results import Result
@@ -175,13 +175,27 @@ def _largest_log(source: Source) -> int:
 
 
 def _in_workers(sources: Sequence[Source], options: RunOptions, workers: int) -> Iterator[RunOutcome]:
-    """loky, unlike multiprocessing, neither forks a training job nor runs its main script again."""
+    """loky, unlike multiprocessing, neither forks a training job nor runs its main script again.
+
+    This process counts as one worker. Instead of waiting, it takes sources from the end of the queue.
+    """
     import loky
 
-    pool = loky.ProcessPoolExecutor(
-        workers, env=_ONE_THREAD, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = loky.ProcessPoolExecutor(workers - 1, env=_ONE_THREAD, initializer=_start_worker)
     try:
-        yield from pool.map(study, sources, repeat(options))
+        futures = [pool.submit(study, source, options) for source in sources]
+        taken: list[RunOutcome] = []
+        for future in futures:
+            while not future.done() and futures[-1 - len(taken)].cancel():
+                taken.append(study(sources[-1 - len(taken)], options))
+            if future.cancelled():
+                break
+            yield future.result()
+        yield from reversed(taken)
     finally:
         pool.shutdown(wait=False, kill_workers=True)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_garbage_seldom()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -89,7 +90,7 @@ def from_rows(rows: Iterable[Any]) -> Run:
         if "step" not in keys:
             stepless += len(alike) if keys else 0
             continue
-        table = dict(zip(keys, zip(*(row.values() for row in alike))))
+        table = _table(keys, alike)
         steps, order = _numbers(table.pop("step"))[0], np.array(positions)
         stepless += int(np.isnan(steps).sum())
         totals = total_keys(table)
@@ -105,6 +106,14 @@ def from_rows(rows: Iterable[Any]) -> Run:
     return _with_warnings(columns.run(), wordy, stepless)
 
 
+def _table(keys: tuple[str, ...], rows: list[Row]) -> dict[str, list[Any]]:
+    """Slicing one flat list is several times faster than zipping thousands of rows."""
+    cells: list[Any] = []
+    for row in rows:
+        cells += row.values()
+    return {key: cells[at :: len(keys)] for at, key in enumerate(keys)}
+
+
 def _with_warnings(run: Run, wordy: set[str], stepless: int) -> Run:
     if mixed := sorted(wordy & set(run.series)):
         run = warned(run, f"Values that are not numbers were left out of {listed(mixed)}.")
@@ -115,8 +124,9 @@ def _with_warnings(run: Run, wordy: set[str], stepless: int) -> Run:
 
 def _numbers(column: Sequence[Any]) -> tuple[Floats, Any]:
     """The column as floats, with a mask of the numbers among them unless all are. Null counts as NaN."""
-    if set(map(type, column)) <= {float, type(None)}:
-        return np.array(column, dtype=float), None
+    if set(map(type, column)) <= {float, int, type(None)}:
+        with suppress(OverflowError):
+            return np.fromiter(column, float, len(column)), None
     parsed = [as_number(value) for value in column]
     values = np.array(parsed, dtype=float)
     return values, np.array([value is not None for value in parsed]) if None in parsed else None
