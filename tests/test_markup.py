@@ -115,9 +115,28 @@ def test_dead_links_are_named_and_leave_no_path(runs):
         "[d][far] [e](compare.html)\n\n[far]: /home/ada/d.txt",
     )
     assert "line 6: there is no heading for the link to '#nowhere'" in err
-    assert "lines 7, 8 and 11: a link to a local file" in err
-    assert not re.search(r'/home/ada|train\.py|href="#nowhere', page)
-    assert '<a href="compare.html" rel' in page
+    assert "lines 8 and 11: a link to a local file" in err and "line 7: a linked file is not copied" in err
+    assert not re.search(r'/home/ada|href="#nowhere', page) and 'train.py"' in page
+
+
+@pytest.mark.parametrize(
+    ("out", "expected"),
+    [
+        ("site", ["compare.html", "run-new-s1.html#run-new-s1", "run-new-s1.html#run-new-s1--0"]),
+        ("one.html", ["#compare", "#run-new-s1", "#run-new-s1--0"]),
+    ],
+)
+def test_links_to_the_reports_own_pages_work_in_both_forms(runs, tmp_path, out, expected):
+    write(runs / "report.md", "[go](compare.html) [go](#run-new-s1) [go](run-new-s1.html#run-new-s1--0)")
+    assert runcard("build", runs, "-o", tmp_path / out).err == ""
+    page = pipeline.front_page(tmp_path / out).read_text()
+    assert re.findall(r'href="([^"]*)">go<', page) == expected
+
+
+@pytest.mark.parametrize("text", ["So:\n- a\n\n    {{ nonsense }}", "```\n  ```\n{{ nonsense }}\n````"])
+def test_a_wrong_directive_that_may_be_code_only_warns(typed, text):
+    html, _ = typed(text)
+    assert "{{ nonsense }}" in html
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,18 @@ Block = FigureBlock | TableBlock | FindingsBlock | TextOnly
 
 
 @dataclass(frozen=True)
+class PageLink:
+    """The start tag of a link whose address depends on whether the report is a site or one file."""
+
+    page: str
+    anchor: str
+    title: str
+
+
+Piece = Markup | Block | PageLink
+
+
+@dataclass(frozen=True)
 class Title:
     html: Markup
     text: str
@@ -50,7 +62,7 @@ class Title:
 
 @dataclass(frozen=True)
 class Authored:
-    pieces: tuple[Markup | Block, ...]
+    pieces: tuple[Piece, ...]
     warnings: tuple[str, ...]
     title: Title | None = None
 

@@ -3,14 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
 from markupsafe import Markup
 
-from runcard.authored.blocks import Authored, Block, FigureBlock, TableBlock, TextOnly, Title
+from runcard.authored.blocks import Authored, Block, FigureBlock, Piece, TableBlock, TextOnly, Title
 from runcard.authored.directives import INLINE, Directive, block_of, parse_directive
 from runcard.authored.fallbacks import fallbacks
 from runcard.authored.formulas import Formulas, as_latex
@@ -56,7 +56,7 @@ class _Composer:
             self.lines_by_warning[link.problem].update(lines_with(link.typed, self.manuscript.text))
         for link in places.mend_links(heading):
             self._warn(self.manuscript.title_line, link.problem)
-        pieces = self._pieces(nodes, blocks)
+        pieces = self._pieces(nodes, blocks, places)
         # A title given to the command goes before the author's.
         title = self._title(heading) if self.report.title == self.manuscript.title else None
         return Authored(pieces, self._warnings(), title)
@@ -74,13 +74,13 @@ class _Composer:
         text = plain_text(*(part for part in parts if not isinstance(part, Start | End)))
         return Title(Markup(html), text.strip() or self.report.title)
 
-    def _pieces(self, nodes: list[Node], blocks: dict[int, Block]) -> tuple[Markup | Block, ...]:
-        pieces: list[Markup | Block] = []
+    def _pieces(self, nodes: list[Node], blocks: dict[int, Block], places: Places) -> tuple[Piece, ...]:
+        pieces: list[Piece] = []
         for at, node in enumerate(nodes):
             if at - 1 in blocks or at + 1 in blocks:
                 continue  # The paragraph around a block.
             if not isinstance(node, Special):
-                pieces.append(Markup(html_of(node)))
+                pieces.append(places.page_link(node) or Markup(html_of(node)))
             elif at in blocks:
                 pieces.append(self._captioned(blocks[at], node))
             else:
@@ -127,25 +127,33 @@ class _Composer:
         """By the position of their directives."""
         blocks: dict[int, Block] = {}
         counts = Counter[str]()
-        for at, special in _standing_alone(nodes):
-            with self._at(special.line):
-                directive = _parsed(special)
-                if directive.verb in INLINE:
-                    continue
-                if directive.options.get("caption"):
-                    directive = replace(directive, options=directive.options | {"caption": _CAPTION})
-                series = "Figure" if directive.verb in ("chart", "differences") else directive.verb
-                counts[series] += 1
-                block = self._resolved(special, partial(block_of, directive, number=counts[series]))
-                blocks[at] = block
-                if not isinstance(block, FigureBlock | TableBlock):
-                    continue
-                if block.name in self.labels:
-                    raise RuncardError(f"the id '{block.name}' is used twice.")
-                self.labels[block.name] = (
-                    f"{'Table' if isinstance(block, TableBlock) else series} {counts[series]}"
-                )
+        for at, special in list(_standing_alone(nodes)):
+            try:
+                with self._at(special.line) if special.is_strict else nullcontext():
+                    if block := self._block(special, counts):
+                        blocks[at] = block
+            except RuncardError as error:
+                if special.is_strict:
+                    raise
+                self._warn(special.line, str(error))
+                nodes[at] = special.source
         return blocks
+
+    def _block(self, special: Special, counts: Counter[str]) -> Block | None:
+        """None for a directive that gives text. `counts` numbers the figures and the tables."""
+        directive = _parsed(special)
+        if directive.verb in INLINE:
+            return None
+        if directive.options.get("caption"):
+            directive = replace(directive, options=directive.options | {"caption": _CAPTION})
+        series = "Figure" if directive.verb in ("chart", "differences") else directive.verb.capitalize()
+        block = self._resolved(special, partial(block_of, directive, number=counts[series] + 1))
+        if isinstance(block, FigureBlock | TableBlock):
+            if block.name in self.labels:
+                raise RuncardError(f"the id '{block.name}' is used twice.")
+            counts[series] += 1
+            self.labels[block.name] = f"{series} {counts[series]}"
+        return block
 
     def _captioned(self, block: Block, special: Special) -> Block:
         if isinstance(block, FigureBlock):

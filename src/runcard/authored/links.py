@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from urllib.parse import unquote
 
+from runcard.authored.blocks import PageLink
 from runcard.authored.markup import Node, Start, is_local, starts
 from runcard.results import Report
 
@@ -15,6 +16,7 @@ _RESERVED_ID = re.compile(
     r"(index|compare|chart-keys)$|(run|task|ref|small)-|pack:|.*--|.*-template$|vega|runcard", re.I
 )
 _LOCAL_FILE = "a link to a local file would not work for a reader, so only its text is shown."
+_NOT_COPIED = "a linked file is not copied, so the link works only if you publish the file beside the report."
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Places:
                 self.ids.setdefault(typed, tag.attributes["id"])
 
     def mend_links(self, nodes: list[Node]) -> Iterator[DeadLink]:
-        """A dead link loses its address, which a printed page would spell out with the author's path."""
+        """A link that cannot work loses its address, which may hold the author's path."""
         for node, following in pairwise(nodes):
             if not isinstance(node, Start) or node.tag != "a":
                 continue
@@ -72,8 +74,21 @@ class Places:
                     del node.attributes["href"]
                     yield DeadLink(address, f"there is no heading for the link to '{unquote(address)}'.")
             elif is_local(address) and not address.startswith("//") and not self._is_page(address):
-                del node.attributes["href"]
-                yield DeadLink(address, _LOCAL_FILE)
+                if address.startswith(("/", "\\", "~")):
+                    del node.attributes["href"]
+                    yield DeadLink(address, _LOCAL_FILE)
+                else:
+                    yield DeadLink(address, _NOT_COPIED)
+
+    def page_link(self, node: Node) -> PageLink | None:
+        """For a link to another of the report's pages, typed as in a site or as in a single file."""
+        if not isinstance(node, Start) or node.tag != "a" or "id" in node.attributes:
+            return None
+        file, _, fragment = node.attributes.get("href", "").removeprefix("./").partition("#")
+        page = file.removesuffix(".html") if file else re.split(r"--|\?", fragment)[0]
+        if page not in self.pages or page == file or (page == "index" and not file):
+            return None
+        return PageLink(page, fragment, node.attributes.get("title", ""))
 
     def _target(self, fragment: str) -> str | None:
         place = unquote(fragment).partition("?")[0]

@@ -72,6 +72,8 @@ class Special:
 def scan(text: str, line: int, *, strict: bool) -> Iterator[str | Special]:
     """The text in pieces. It starts at `line`."""
     end = position = 0
+    # What may be meant as code never stops a build.
+    strict = strict and not _has_stray_fence(text)
     while match := _SPECIAL.search(text, position):
         group = next((name for name in _KINDS if match[name] is not None), None)
         position = match.end()
@@ -83,10 +85,16 @@ def scan(text: str, line: int, *, strict: bool) -> Iterator[str | Special]:
         yield text[end : match.start()]
         line += text.count("\n", end, match.start())
         is_strict = strict and group in ("directive", "inline", "display")
+        is_strict = is_strict and not text.startswith(("    ", "\t"), text.rfind("\n", 0, match.start()) + 1)
         yield Special(_KINDS[group], match[0], match[group], line, is_strict)
         line += match[0].count("\n")
         end = match.end()
     yield text[end:]
+
+
+def _has_stray_fence(text: str) -> bool:
+    rest = _SPECIAL.sub(lambda match: "" if match["fence"] or match["fenced"] else match[0], text)
+    return "```" in rest or "~~~" in rest
 
 
 def _is_escaped_bracket(match: re.Match[str]) -> bool:

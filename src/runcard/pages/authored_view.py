@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from runcard.authored.blocks import Authored, FigureBlock, FindingsBlock, TableBlock
+from runcard.authored.blocks import Authored, FigureBlock, FindingsBlock, PageLink, TableBlock
 from runcard.authored.spans import Caption, span_html
 from runcard.pages.findings_view import incidents
 from runcard.pages.material import Materials
@@ -17,6 +17,9 @@ def authored_html(authored: Authored, materials: Materials, link: Links) -> Mark
     for piece in authored.pieces:
         if isinstance(piece, Markup):
             parts.append(piece)
+        elif isinstance(piece, PageLink):
+            title = Markup(' title="{}"').format(piece.title) if piece.title else ""
+            parts.append(Markup('<a href="{}"{}>').format(link(piece.page, piece.anchor), title))
         elif isinstance(piece, FigureBlock):
             figure = replace(piece.figure, caption=_html(piece.caption))
             parts.append(render("blocks/figure.html", figure=figure, first=piece is first_chart))
