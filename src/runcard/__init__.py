@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from runcard.errors import RuncardError
+from runcard.masking import MASK
 
 if TYPE_CHECKING:
     from runcard.interactive import Report
     from runcard.model import Run
+    from runcard.results import Entry
 
 __all__ = ["Run", "RuncardError", "build", "load", "report"]
 
@@ -50,6 +52,7 @@ def build(
         draft = pipeline.draft_for_pages(job, one_file=pipeline.is_one_file(Path(out)))
         for warning in pipeline.write_pages(draft, Path(out)):
             warnings.warn(warning, stacklevel=2)
+        _warn_of_masks(draft.report.entries)
     return pipeline.front_page(Path(out))
 
 
@@ -75,7 +78,15 @@ def report(
             warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=2)
         for warning in draft.report.warnings:
             warnings.warn(warning, stacklevel=2)
+        _warn_of_masks(draft.report.entries)
         return Report(draft, copies.pop_all())
+
+
+def _warn_of_masks(entries: Iterable[Entry]) -> None:
+    for entry in entries:
+        for warning in entry.run.warnings:
+            if MASK in warning:
+                warnings.warn(f"{entry.run.name}: {warning}", stacklevel=3)
 
 
 def _paths_and_runs(given: object) -> tuple[list[str], list[Run]]:

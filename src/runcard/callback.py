@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import runcard
+from runcard.masking import masked
 from runcard.readers.settings.record import RECORD_FILE
 from runcard.recording.code import reward_hashes
 from runcard.recording.record import record_of
@@ -23,6 +24,9 @@ class ReportCallback:
     `out` defaults to `report.html` in the Trainer's `output_dir`. `runs` defaults to that folder; give its
     parent to compare with earlier runs. At the end it saves `trainer_state.json`, as `save_state()` would.
     It also writes `runcard-record.json`, with a hash of the source of each of `reward_funcs`.
+
+    With `push_to_hub=True` the Trainer uploads `output_dir`, and so the report with its sample completions.
+    To keep it private, give an `out` elsewhere.
     """
 
     def __init__(
@@ -112,4 +116,4 @@ def _only_logged(consequence: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # A report is never worth a training run.
-        logging.getLogger("runcard").warning("%s: %s", consequence, error)
+        logging.getLogger("runcard").warning("%s: %s", consequence, masked(str(error)))

@@ -20,6 +20,7 @@ from runcard.evaluations.columns import Column, columns_of, courses_of
 from runcard.evaluations.tying import evaluations_of
 from runcard.findings.diagnosis import check_rule_settings, diagnose_scores, diagnose_together
 from runcard.findings.evidence import Evidence
+from runcard.masking import MASK, mask_warning, masked
 from runcard.metrics.assigned import check_assignments
 from runcard.model import Run, Skipped, Unused, warned
 from runcard.pages.material import Material, Materials
@@ -79,6 +80,7 @@ def examined(
     if job.anonymize:
         results, skipped = [scrubbed(result) for result in results], nameless(skipped)
         unused = [Unused(f"table {at}", "it holds no curves") for at, _ in enumerate(unused, 1)]
+    results = [replace(result, run=_with_masks(result.run)) for result in results]
     compared = compare(results, places, hidden, settings, anonymous=job.anonymize)
 
     title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
@@ -91,7 +93,9 @@ def examined(
         compared.kept_apart,
         compared.terms,
         tuple(skipped),
+        warnings=tuple(mask_warning(item.source) for item in (*skipped, *unused) if MASK in item.reason),
         unused=tuple(unused),
+        hidden_runs=tuple(run for run in runs.values() if run.name in hidden),
     )
     report = with_benchmarks(report, evaluations, columns, settings)
     return report, {run.name: materials[result] for result, run in runs.items() if result in materials}
@@ -128,6 +132,17 @@ def _with_other_places(result: Result, *, anonymous: bool) -> Result:
     places = counted(len(others), "other file") if anonymous else listed(list(map(code_span, others)))
     note = f"This run was also found in {places}, and is counted once."
     return replace(result, run=warned(result.run, note))
+
+
+def _with_masks(run: Run) -> Run:
+    """The crash was masked when it was read, before it was shortened."""
+    notes = masked(run.notes)
+    warnings = [masked(warning) for warning in run.warnings]
+    if MASK in run.crash:
+        warnings.append(mask_warning("the log's error"))
+    if notes != run.notes:
+        warnings.append(mask_warning("notes.md"))
+    return replace(run, notes=notes, warnings=tuple(dict.fromkeys(warnings)))
 
 
 def _with_courses(results: list[Result], columns: list[Column], settings: Settings) -> list[Result]:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from runcard.masking import holds_credential
+
 Setting = str | int | float | bool
 # None is a setting left unset. A table is the tuple of its keys; its values follow as `table.key`.
 Fact = Setting | tuple[str, ...] | None
@@ -177,7 +179,7 @@ def showable(name: str, value: Fact) -> Setting | None:
         text = _without_folders(value)
     elif not _is_among(name, _CHOICES) and not _is_single_choice(name, text):
         return None
-    return text if text and not _SECRET_TEXT.search(text) else None
+    return text if text and not _SECRET_TEXT.search(text) and not holds_credential(text) else None
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:

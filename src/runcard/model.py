@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from runcard.errors import RuncardError, cause
 from runcard.hyperparameters import Facts, Setting, shown
+from runcard.masking import masked
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -217,6 +218,9 @@ class Skipped:
 
     source: str
     reason: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reason", masked(self.reason))
 
 
 class Unused(Skipped):

@@ -12,6 +12,7 @@ from runcard import output
 from runcard.anonymity.scrub import secrets_of
 from runcard.comparison.names import named_runs
 from runcard.examination import Job, examined, require_runs
+from runcard.masking import MASK, mask_warning
 from runcard.model import Run, Unused
 from runcard.pages.material import Materials
 from runcard.readers import configured, find_all, read_source
@@ -113,12 +114,25 @@ def write_pages(draft: Draft, out: Path) -> list[str]:
 
     warnings = []
     if is_one_file(out):
-        output.write_page(out, single_file(draft, out.name))
+        files = {out.name: single_file(draft, out.name)}
+        output.write_page(out, files[out.name])
     else:
         files = site.site(draft.report, draft.materials, draft.authored)
         guard(draft, files)
         warnings += _write_folder(draft, out, files, "site")
-    return warnings
+    return warnings + _further_masks(draft, files)
+
+
+def _further_masks(draft: Draft, files: Mapping[str, str]) -> list[str]:
+    """Benchmark questions and evaluation samples are first read for the pages."""
+    report = draft.report
+    given = [*report.warnings, *(warning for entry in report.entries for warning in entry.run.warnings)]
+    if any(MASK in warning for warning in given):
+        return []
+    in_samples = any(each.samples and each.samples.has_masks for each in draft.materials.values())
+    if in_samples or any(MASK in text for text in files.values()):
+        return [mask_warning("a quoted question or sample")]
+    return []
 
 
 @np.errstate(all="ignore")
@@ -166,5 +180,6 @@ def guard(draft: Draft, files: Mapping[str, str | bytes]) -> None:
     if job.anonymize:
         from runcard.anonymity.search import refuse_leaks
 
-        settings, text = read_settings(job.roots), draft.manuscript.text if draft.manuscript else ""
-        refuse_leaks(files, report, text, secrets_of(report, settings, job.roots), settings.harmless_words)
+        settings = read_settings(job.roots)
+        secrets = secrets_of(report, settings, job.roots)
+        refuse_leaks(files, report, draft.manuscript, draft.authored, secrets, settings.harmless_words)

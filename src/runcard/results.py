@@ -277,6 +277,8 @@ class Report:
     # Files that look like results and are no training logs.
     unused: tuple[Skipped, ...] = ()
     benchmarks: Benchmarks = field(default_factory=Benchmarks)
+    # Only for `--anonymize` to look for their names.
+    hidden_runs: tuple[Run, ...] = ()
 
     @property
     def groups(self) -> list[Group]:

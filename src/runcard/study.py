@@ -14,11 +14,13 @@ from runcard.analysis.summary import summarise
 from runcard.errors import cause
 from runcard.findings.diagnosis import diagnose
 from runcard.findings.evidence import Evidence
+from runcard.masking import holds_credential, mask_warning
 from runcard.model import Run, Skipped, warned
 from runcard.pages.material import Material, material_of
 from runcard.process import collect_garbage_seldom
 from runcard.readers import Source, fingerprint, read_source, stamp
 from runcard.readers.joining.union import united
+from runcard.readers.parsing.console_errors import error_kind
 from runcard.results import Result
 from runcard.settings import Settings
 
@@ -95,10 +97,12 @@ def _reading(run: Run) -> "Reading | None":
 
 def _result(run: Run, reading: "Reading | None", options: RunOptions) -> Result:
     if options.anonymous and run.crash:  # It would be quoted in a finding.
-        run = replace(run, crash=run.crash.partition(":")[0].partition(" AT ")[0])
+        run = replace(run, crash=error_kind(run.crash))
     if options.with_samples and run.completions and run.completions.problem:
         warning = f"The saved completions are not shown: {run.completions.problem}."
         run = run if warning in run.warnings else warned(run, warning)
+    if options.with_samples and reading and _holds_credentials(reading):
+        run = warned(run, mask_warning("the saved completions"))
     if reading:
         run = replace(run, series=reading.curves | run.series)
     headline = options.settings.headline
@@ -106,6 +110,12 @@ def _result(run: Run, reading: "Reading | None", options: RunOptions) -> Result:
     if reading:
         summary = replace(summary, writing=reading.writing(summary.weights, with_text=options.with_samples))
     return Result(run, summary, diagnose(Evidence(run, summary, headline), options.settings))
+
+
+def _holds_credentials(reading: "Reading") -> bool:
+    completions = reading.batch.completions
+    texts = {each.text for each in completions} | {each.prompt for each in completions}
+    return holds_credential("\n".join(texts))
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,31 @@
 """Take the identifying parts out of runs, and list the words that must then appear nowhere."""
 
 import getpass
+import re
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from runcard.anonymity.own_words import is_foreign
 from runcard.hyperparameters import TRAINER_SETTINGS, is_nested
 from runcard.model import Skipped
+from runcard.naming import without_seed
+from runcard.readers.scores.benchmarks import well_known, words_of
 from runcard.readers.settings.identity import identifying_words, is_public_model
 from runcard.results import Report, Result
 from runcard.settings import Settings
 
-_ANYBODY = {"root", "user", "admin", "ubuntu", "runner", "jovyan", "ec2-user", "localhost", "host", "shared"}
-_GENERIC_NAMES = {"baseline", "base", "control", "ours", "sft", "dpo", "grpo", "ppo", "rloo", "orpo", "lora"}
+_FOLDERS = """run runs output outputs out result results log logs checkpoint checkpoints ckpt model models
+    data dataset datasets cache tmp experiment experiments exp project projects wandb version"""
+_ACCOUNTS = "root user users admin ubuntu runner jovyan ec2-user localhost host shared"
+_ROLES = (
+    "baseline base control ours sft dpo grpo ppo rloo orpo lora group seed rank train training eval report"
+)
+_ANYBODY = {*_ACCOUNTS.split(), *_FOLDERS.split()}
+# With a number, too.
+_GENERIC_NAMES = {*_ROLES.split(), *_FOLDERS.split()}
 _SHORTEST = 3
 
 
@@ -58,22 +69,35 @@ def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Sec
     with suppress(OSError, KeyError):
         words.add(getpass.getuser())
     words = words.union(*(entry.run.private for entry in report.entries))
+    words = words.union(*(run.private for run in report.hidden_runs))
     scores = [each.score for each in report.benchmarks.evaluations]
     words = words.union(*(score.private for score in scores))
     words |= identifying_words({text for s in scores for text in (s.subject.model, s.subject.parent)})
-    shown = {entry.run.name for entry in report.entries} | {group.name for group in report.groups}
-    names = {e.original_name for e in report.entries} | {g.original_name for g in report.groups}
     return Secrets(
         words=frozenset(
             w for w in words if len(w) >= _SHORTEST and w.lower() not in _ANYBODY and not w.isdigit()
         ),
-        names=frozenset(
-            name
-            for name in names
-            if name.lower() not in _GENERIC_NAMES
-            and len(name) >= _SHORTEST
-            and any(map(str.isalpha, name))
-            and not any(name.lower() in s.lower() for s in shown)
-        ),
+        names=frozenset(filter(_says_something, _real_names(report, settings))),
         listed=frozenset(settings.private_words),
     )
+
+
+def _real_names(report: Report, settings: Settings) -> set[str]:
+    """Of every run, whole and by folder, with its seed and without."""
+    names = {entry.original_name for entry in report.entries} | {run.name for run in report.hidden_runs}
+    names |= {group.original_name for group in report.groups} - settings.groups.keys()
+    for run in (*(entry.run for entry in report.entries), *report.hidden_runs):
+        # Of a copy, these include its display name.
+        names |= set(run.part_names) - {own.name for own in settings.appearances.values()}
+    names |= {part for name in names for part in name.split("/") if is_foreign(part)}
+    names |= {without_seed(name) or name for name in names}
+    # A run that is called after the public model that it began with says no more than its settings.
+    models = {str(entry.run.settings.get("model", "")).lower() for entry in report.entries}
+    public = models.union(*(model.split("/") for model in models))
+    return {name for name in names if name.lower() not in public}
+
+
+def _says_something(name: str) -> bool:
+    parts = re.findall(r"[^\W\d_]+", name.lower())
+    is_generic = len(parts) == 1 and parts[0] in _GENERIC_NAMES
+    return len(name) >= _SHORTEST and bool(parts) and not is_generic and not well_known(words_of(name))

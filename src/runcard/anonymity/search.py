@@ -1,154 +1,126 @@
-"""Search the finished output for anything identifying, inside packed data too."""
+"""Search the inputs and the finished output for anything identifying."""
 
-import base64
-import html
+import json
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass
 
+from runcard.anonymity import texts
+from runcard.anonymity.own_words import is_foreign
 from runcard.anonymity.scrub import Secrets
-from runcard.authored.specials import INNER_DIRECTIVE
-from runcard.charts.runtime import vega_runtime
+from runcard.anonymity.shapes import COMPACT_DATE, COUNTED, PATH, SHAPES
+from runcard.anonymity.texts import Text
+from runcard.authored.blocks import Authored
 from runcard.errors import RuncardError
-from runcard.pages.environment import TEMPLATES
-from runcard.readers.settings.identity import PUBLISHERS
+from runcard.readers.project import Manuscript
 from runcard.results import Report
-from runcard.settings import REPORT_FILE, SETTINGS_FILE
+from runcard.settings import SETTINGS_FILE
 
-_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
-_KINDS = {
-    "a path": r"(?<![\w.<])/(?:home|Users|root|mnt|scratch|data|nfs|gpfs|lustre|work|workspace)/[\w.-]+"
-    r"|\b[A-Z]:\\\w+",
-    "a tracker link": r"(?:wandb\.ai|comet\.(?:com|ml)|neptune\.ai|tensorboard\.dev|\.hf\.space)[\w/.-]*",
-    "an account link": r"(?:github\.com|gitlab\.com|huggingface\.co|hf\.co)/(?:datasets/|spaces/)?"
-    rf"(?!(?i:{'|'.join(PUBLISHERS)}|papers|docs|blog|datasets|spaces)(?![\w-]))[\w.-]+"
-    r"|(?<![\w-])(?!vega\.)[\w-]{1,40}\.github\.io",  # Every chart names its schema at Vega's.
-    "an e-mail address": r"(?<![\w.+-])[\w.+-]{1,64}@[A-Za-z][\w-]*\.[a-z]{2,}",
-    "a date": rf"\b20\d\d[-/][01]\d[-/][0-3]\d|\b[0-3]?\d[./][01]?\d[./]20\d\d\b"
-    rf"|\b\d\d? {_MONTH},? 20\d\d|\b{_MONTH} \d\d?, 20\d\d",
-}
-_PACKED = re.compile(r'(?:(?<=base64,)|(?<=[">])(?=eF))[A-Za-z0-9+/]{16,}=*')
-_ESCAPE = re.compile(r"\\u([0-9a-f]{4})|\\([_%&#${}])")
-_TEXT_IN_BYTES = re.compile(rb"[ -~]{12,}")
 _MOST_SHOWN = 10
+# How many characters on each side show where a leak stands.
+_AROUND = 30
+# A word ends where the letters do, or where a capital begins the next.
+_WORD_START, _WORD_END = (
+    "(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z][a-z]{3}))",
+    "(?:(?![A-Za-z])|(?<=[a-z])(?=[A-Z][a-z]{3}))",
+)
+
+
+@dataclass(frozen=True)
+class _Leak:
+    text: Text
+    kind: str
+    start: int
+    stop: int
+
+    @property
+    def words(self) -> str:
+        return " ".join(self.text.content[self.start : self.stop].split())
+
+    def __str__(self) -> str:
+        text = self.text
+        line = text.content.count("\n", 0, self.start) + 1
+        found = f"{text.place}{f', line {line}' if text.has_lines else ''}: '{self.words}' ({self.kind})"
+        if text.remedy:
+            return f"{found}. {text.remedy}."
+        around = text.content[max(self.start - _AROUND, 0) : self.stop + _AROUND]
+        return f"{found}, in: {' '.join(around.split())}"
 
 
 def refuse_leaks(
     files: Mapping[str, str | bytes],
     report: Report,
-    manuscript: str,
+    manuscript: Manuscript | None,
+    authored: Authored | None,
     secrets: Secrets,
     allowed: Sequence[str],
 ) -> None:
-    harmless = re.compile("|".join(map(re.escape, allowed)) or "(?!)", re.I)
+    harmless = re.compile("|".join(map(re.escape, sorted(allowed, key=len, reverse=True))) or "(?!)", re.I)
 
-    def search(texts: Iterable[tuple[str, str]], wanted: Secrets) -> list[str]:
-        return list(_search(((place, harmless.sub(" ", text)) for place, text in texts), _patterns(wanted)))
+    def search(within: Iterable[Text], wanted: Secrets, *, compact_dates: bool = False) -> list[_Leak]:
+        patterns = _patterns(wanted)
+        return [leak for text in within for leak in _leaks(text, patterns, harmless, compact_dates)]
 
-    # The author's own text comes first, since that is where a leak can be fixed.
-    leaks = search(_authors_texts(report, manuscript), secrets)
-    leaks += search(_logged_texts(report), Secrets(frozenset(), frozenset(), secrets.listed))
-    # A word that runcard uses itself can only be looked for above.
-    foreign = Secrets(*(frozenset(filter(_is_foreign, words)) for words in vars(secrets).values()))
-    if leaks := leaks or search(_output_texts(files), foreign):
-        raise RuncardError(
-            "Nothing was written, because this could identify you:\n  "
-            + "\n  ".join(list(dict.fromkeys(leaks))[:_MOST_SHOWN])
-            + f"\nReword it; or, if it is harmless, list it in {SETTINGS_FILE} "
-            'under [anonymize] as allow = ["..."].'
-        )
+    # A word that every report may hold can be looked for only in what the author wrote.
+    words, names, listed = (frozenset(filter(is_foreign, each)) for each in vars(secrets).values())
+    foreign, in_logs = Secrets(words, names, listed), Secrets(words, names, secrets.listed)
+    # The inputs come first, since that is where a leak can be fixed.
+    leaks = search(texts.authors_texts(report, manuscript, authored), secrets, compact_dates=True)
+    leaks += search(texts.image_texts(manuscript), foreign)
+    leaks += search(texts.logged_names(report), in_logs, compact_dates=True)
+    leaks += search(texts.logged_values(report), in_logs)
+    if leaks := leaks or search(texts.output_texts(files), foreign):
+        raise RuncardError(_refusal(leaks))
+
+
+def _refusal(leaks: list[_Leak]) -> str:
+    # What runcard wrote or was given many times is told once.
+    distinct: dict[object, _Leak] = {}
+    for leak in leaks:
+        distinct.setdefault(str(leak) if leak.text.has_lines else leak.words.lower(), leak)
+    shown = list(distinct.values())[:_MOST_SHOWN]
+    lines = ["Nothing was written, because this could identify you:", *(f"  {leak}" for leak in shown)]
+    if len(distinct) > len(shown):
+        lines.append(f"  and {len(distinct) - len(shown):,} more")
+    words = json.dumps(list(dict.fromkeys(leak.words for leak in shown)), ensure_ascii=False)
+    lines.append(
+        f"Whatever is harmless may stay if {SETTINGS_FILE} lists it:\n  [anonymize]\n  allow = {words}"
+    )
+    return "\n".join(lines)
 
 
 def _patterns(secrets: Secrets) -> dict[str, re.Pattern[str]]:
-    def any_of(words: Iterable[str], neighbour: str) -> re.Pattern[str]:
+    def any_of(words: Iterable[str], start: str, end: str) -> re.Pattern[str]:
         spelled = (
             re.escape(word).replace(r"\ ", r"[\s_-]*") for word in sorted(words, key=lambda w: (-len(w), w))
         )
-        return re.compile(rf"(?<!{neighbour})(?:{'|'.join(spelled) or '(?!)'})(?!{neighbour})", re.I)
+        return re.compile(rf"{start}(?i:{'|'.join(spelled)}){end}")
 
-    return {
-        "a listed word": any_of(secrets.listed, "[a-z]"),
-        "a user, host or organisation": any_of(secrets.words, "[a-z]"),
-        "a run's name": any_of(secrets.names, r"\w"),
-    } | {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
-
-
-def _search(texts: Iterable[tuple[str, str]], patterns: dict[str, re.Pattern[str]]) -> Iterator[str]:
-    for place, text in texts:
-        for kind, pattern in patterns.items():
-            if match := pattern.search(text):
-                line = f", line {text.count(chr(10), 0, match.start()) + 1}" if "\n" in text else ""
-                yield f"{place}{line}: '{match[0]}' ({kind})"
+    wanted = {
+        "a listed word": (secrets.listed, _WORD_START, _WORD_END),
+        "a user, host or organisation": (secrets.words, _WORD_START, _WORD_END),
+        "a run's name": (secrets.names, r"(?<!\w)", r"(?!\w)"),
+    }
+    return {kind: any_of(words, start, end) for kind, (words, start, end) in wanted.items() if words}
 
 
-def _authors_texts(report: Report, manuscript: str) -> Iterator[tuple[str, str]]:
-    def blanked(match: re.Match[str]) -> str:
-        shown = re.findall(r'caption="[^"]*"|\bid=\S+', match[0].replace("\n", " "))
-        return " ".join(shown) + "\n" * match[0].count("\n")
-
-    # Values go first, since a caption may hold one.
-    manuscript = INNER_DIRECTIVE.sub(blanked, manuscript)
-    # Directives name runs in order to find them, and comments and image paths are dropped.
-    yield (
-        REPORT_FILE,
-        re.sub(
-            r"\{\{.*?\}\}|<!--.*?-->|(?<=\]\()[^)\s]+\.(?:png|jpe?g|gif|svg|webp)(?=\))",
-            blanked,
-            manuscript,
-            flags=re.S,
-        )
-        + "\n",
-    )
-    yield "the title", report.title
-    for group in report.groups:
-        yield "a display name", " ".join([group.name, *(member.run.name for member in group.members)])
+def _leaks(
+    text: Text, names: dict[str, re.Pattern[str]], harmless: re.Pattern[str], compact_dates: bool
+) -> Iterator[_Leak]:
+    allowed = harmless.sub(_blank, text.content)
+    for kind, pattern in names.items():
+        for match in pattern.finditer(text.content):
+            # To allow a word does not allow a longer name that holds it.
+            if allowed[match.start() : match.end()].strip():
+                yield _Leak(text, kind, *match.span())
+    for kind, pattern in SHAPES.items():
+        # The syntax of a PDF is full of what looks like paths.
+        if not (text.is_binary and kind == PATH):
+            yield from (_Leak(text, kind, *match.span()) for match in pattern.finditer(allowed))
+    if compact_dates:
+        for match in COMPACT_DATE.finditer(COUNTED.sub(_blank, allowed)):
+            yield _Leak(text, "a date", *match.span())
 
 
-def _logged_texts(report: Report) -> Iterator[tuple[str, str]]:
-    for entry in report.entries:
-        logged = (*entry.shown.vocabulary.meanings, *map(str, entry.run.settings.values()))
-        yield f"a metric or setting of {entry.original_name}", " ".join(logged)
-
-
-def _output_texts(files: Mapping[str, str | bytes]) -> Iterator[tuple[str, str]]:
-    for name, content in files.items():
-        yield "a file name", name
-        if isinstance(content, bytes):
-            yield name, _readable(content)
-            continue
-        content = content.replace(vega_runtime(), "") if name.endswith((".html", ".htm", ".js")) else content
-        for packed in _PACKED.findall(content):
-            yield f"data packed in {name}", _unpacked(packed)
-        yield name, _unescaped(_PACKED.sub("", content))
-
-
-def _unpacked(packed: str) -> str:
-    data = base64.b64decode(
-        packed.rstrip("=")[: len(packed.rstrip("=")) // 4 * 4] if len(packed) % 4 else packed
-    )
-    with suppress(zlib.error):
-        return _unescaped(zlib.decompress(data).partition(b"\n")[0].decode())
-    return _readable(data)
-
-
-def _readable(data: bytes) -> str:
-    """The metadata of an image or a PDF. A figure's own text is searched in its SVG twin."""
-    return " ".join(found.decode() for found in _TEXT_IN_BYTES.findall(data.replace(b"\0", b" ")))
-
-
-def _unescaped(text: str) -> str:
-    return html.unescape(_ESCAPE.sub(lambda match: match[2] or chr(int(match[1], 16)), text))
-
-
-@cache
-def _own_text() -> str:
-    sources = [*Path(__file__).parent.parent.rglob("*.py"), *TEMPLATES.rglob("*.*")]
-    svg_words = "xmlns xlink version miterlimit translate matrix"
-    return " ".join([svg_words, *(path.read_text(encoding="utf-8") for path in sources)]).lower()
-
-
-def _is_foreign(word: str) -> bool:
-    return not re.search(rf"(?<![a-z]){re.escape(word.lower())}(?![a-z])", _own_text())
+def _blank(match: re.Match[str]) -> str:
+    return " " * len(match[0])

@@ -87,4 +87,8 @@ class Authored:
         return self.title.html if self.title else report.title
 
     def applied_to(self, report: Report) -> Report:
-        return replace(report, warnings=self.warnings, title=self.title.text if self.title else report.title)
+        return replace(
+            report,
+            warnings=report.warnings + self.warnings,
+            title=self.title.text if self.title else report.title,
+        )

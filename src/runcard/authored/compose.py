@@ -119,7 +119,8 @@ class _Composer:
         for image in starts(nodes, "img"):
             source, alt, width = (image.attributes.get(name, "") for name in ("src", "alt", "width"))
             with self._at(lines_with(source, self.manuscript.text)[0]):
-                image.attributes = {"src": embedded_image(self.manuscript.folder, source), "alt": alt}
+                data = embedded_image(self.manuscript.folder, source, bare=self.report.terms.anonymous)
+            image.attributes = {"src": data, "alt": alt}
             if width.isdigit():
                 image.attributes["width"] = width
 

@@ -13,6 +13,7 @@ from runcard.comparison.scores.table import board_table, ranked_board_table
 from runcard.comparison.table import Table
 from runcard.errors import RuncardError
 from runcard.evaluations.record import Evaluation
+from runcard.masking import masked
 from runcard.results import Report
 from runcard.wording import counted, listed
 
@@ -91,7 +92,7 @@ def _moved(gap: Gap, *, quote: bool) -> MovedItems:
     if quote and contrast.changes and contrast.changes.questions:
         # The counts stand even if the file has gone since it was read.
         with suppress(RuncardError, OSError):
-            texts = list(map(_shortened, contrast.changes.questions.of(gained + lost)))
+            texts = [_shortened(masked(text)) for text in contrast.changes.questions.of(gained + lost)]
     counts = {way: len(own) for way, own in keys.items()}
     return MovedItems(gap, counts, {"gained": texts[: len(gained)], "lost": texts[len(gained) :]})
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 
+from runcard.masking import masked
 from runcard.model import Completion
 from runcard.pages.sample_choice import Pick
 from runcard.pages.sample_groups import Group, Mark
@@ -45,7 +46,7 @@ def shown_group(pick: Pick, longest_text: int) -> ShownGroup:
     cards = []
     for position in pick.positions:
         completion = group.completions[position]
-        text = _excerpt(completion.text, longest_text // 2, longest_text // 2)
+        text = _excerpt(masked(completion.text), longest_text // 2, longest_text // 2)
         marks = [mark for mark in Mark if group.has(completion, mark)]
         cards.append(Card(text, _rank(group, completion), _scores(group, completion), marks))
     return ShownGroup(group.step, group.key, _facts(group), cards)
@@ -53,7 +54,7 @@ def shown_group(pick: Pick, longest_text: int) -> ShownGroup:
 
 def shown_prompts(groups: Sequence[Group], longest_text: int) -> dict[str, Excerpt]:
     """By key. What all of them begin with gives way to what tells them apart."""
-    prompts = {group.key: group.prompt for group in groups if group.prompt}
+    prompts = {group.key: masked(group.prompt) for group in groups if group.prompt}
     opening = commonprefix(list(prompts.values()))  # noqa: RUF071 (these are not paths)
     shared = opening.rfind("\n") + 1 if len(prompts) > 1 else 0
     excerpts = {}

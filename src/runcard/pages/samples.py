@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from runcard.masking import MASK
 from runcard.model import Completion, Completions
 from runcard.pages.sample_cards import Excerpt, ShownGroup, shown_group, shown_prompts
 from runcard.pages.sample_choice import choose
@@ -56,6 +57,12 @@ class Samples:
     @property
     def steps(self) -> list[int]:
         return sorted({group.step for group in self.sets[0].groups})
+
+    @property
+    def has_masks(self) -> bool:
+        excerpts = [prompt for each in self.sets for prompt in each.prompts.values()]
+        excerpts += [card.text for each in self.sets for group in each.groups for card in group.cards]
+        return any(MASK in excerpt.start or MASK in excerpt.end for excerpt in excerpts)
 
 
 def select_samples(

@@ -8,6 +8,7 @@ from runcard.analysis.text.solving import Solving
 from runcard.analysis.text.writing import Writing
 from runcard.charts.sketch import Sketch, share_sketch
 from runcard.findings.quotes import placement, quoted
+from runcard.masking import masked
 from runcard.pages.marked import Pieces, by_difference, by_snippets, shortened
 from runcard.wording import capital, code_span, counted, listed, number, percent
 
@@ -118,7 +119,7 @@ def _pair(writing: Writing) -> Pair | None:
     fell, rose = (
         [trend.wording.snippet for trend in found] for found in (writing.trends.fell, writing.trends.rose)
     )
-    old, new = shortened(before.text, fell), shortened(after.text, rose)
+    old, new = shortened(masked(before.text), fell), shortened(masked(after.text), rose)
     prompt = before.prompt if before.prompt == after.prompt else ""
     caption = "A typical answer to one prompt, early and late."
     if not prompt:
@@ -131,7 +132,7 @@ def _pair(writing: Writing) -> Pair | None:
         caption += (
             " The phrases that fell or rose are marked." if any(m for text in texts for _, m in text) else ""
         )
-    return Pair(shortened(prompt), prompt, (before.step, after.step), texts, caption)
+    return Pair(shortened(masked(prompt)), prompt, (before.step, after.step), texts, caption)
 
 
 def _payments(writing: Writing) -> list[Statement]:
@@ -227,7 +228,7 @@ def _solved(writing: Writing, solving: Solving) -> list[Statement]:
         return [Statement(text)]
     statements = [Statement(f"{text} `runcard export` lists them as CSV.")]
     for settled in never[:_MOST_PROMPTS_SHOWN]:
-        ending = " ".join(settled.prompt.split())
+        ending = " ".join(masked(settled.prompt).split())
         ending = ending if len(ending) <= _PROMPT_END else f"…{ending[-_PROMPT_END:]}"
         statements.append(Statement(f"Never solved in {settled.tries:,} tries: {code_span(ending)}"))
     return statements

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from runcard.errors import RuncardError, cause
 from runcard.readers.files import MAX_SIDECAR_BYTES, read_bytes, read_text, stamp
+from runcard.readers.images import bare_raster, bare_svg
 from runcard.readers.manuscript import Manuscript as Manuscript
 from runcard.readers.manuscript import parse_manuscript
 from runcard.settings import REPORT_FILE, SETTINGS_FILE, Settings, parse_settings
@@ -31,18 +32,20 @@ def read_manuscript(roots: Sequence[Path]) -> Manuscript | None:
     return parse_manuscript(found[0], text)
 
 
-def embedded_image(folder: Path, source: str) -> str:
-    """A data URI."""
+def embedded_image(folder: Path, source: str, *, bare: bool = False) -> str:
+    """A data URI. If `bare`, without the image's metadata."""
     try:
         path = (folder / unquote(source)).resolve()
         if "://" in source or not source or not path.is_relative_to(folder.resolve()):
             raise RuncardError("it must be a file inside the runs folder")
         if path.suffix.lower() not in IMAGE_TYPES:
             raise RuncardError(f"its name must end in one of {' '.join(IMAGE_TYPES)}")
-        data = base64.b64encode(read_bytes(path, MAX_SIDECAR_BYTES)).decode()
+        kind, data = IMAGE_TYPES[path.suffix.lower()], read_bytes(path, MAX_SIDECAR_BYTES)
+        if bare:
+            data = bare_svg(data) if kind == "svg+xml" else bare_raster(data, kind)
     except (OSError, RuncardError, RuntimeError, ValueError) as error:
         raise RuncardError(f"cannot embed the image '{source}': {cause(error)}.") from error
-    return f"data:image/{IMAGE_TYPES[path.suffix.lower()]};base64,{data}"
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
 def read_settings(roots: Sequence[Path]) -> Settings:

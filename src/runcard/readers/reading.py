@@ -11,6 +11,7 @@ from runcard.readers.formats.format import Format, NoCurves, NothingLogged, Read
 from runcard.readers.joining.checkpoints import checkpoint_step
 from runcard.readers.joining.merging import Reading, alike_readings, merged
 from runcard.readers.joining.trainings import is_finished
+from runcard.readers.parsing.console_errors import error_kind
 from runcard.readers.rows.own_tables import OWN_FILE
 from runcard.readers.settings.sidecars import with_sidecars
 from runcard.readers.source import Source
@@ -119,7 +120,7 @@ def _without_late_error(run: Run) -> Run:
     """Its message could identify the author, so only the kind of error is kept."""
     if not run.crash or not is_finished(run):
         return run
-    kind = run.crash.partition(":")[0].partition(" AT ")[0]
+    kind = error_kind(run.crash)
     return warned(replace(run, crash=""), f"Training had finished when the log showed an error ({kind}).")
 
 

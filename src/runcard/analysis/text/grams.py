@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from runcard.analysis.text.batch import Indices
+from runcard.masking import masked
 from runcard.model import Flags
 
 TAG = re.compile(r"</?[^\W\d][\w-]{0,30}>|<\|\w{1,30}\|>")
@@ -134,10 +135,14 @@ class Grams:
         starts = self.starts_of(phrase)
         start = int(starts[self.owners[starts] == owner][0] - self._offsets[owner])
         matches: list[re.Match[str] | None] = [None]
-        for part in excerpts(self._texts[owner], self._limit):
+        whole = self._texts[owner]
+        parts = excerpts(whole, self._limit)
+        for part in parts:
             matches += [*_TOKEN.finditer(part), None]
         spans = list(filter(None, matches[start : start + len(phrase)]))
-        literal = spans[0].string[spans[0].start() : spans[-1].end()]
+        offset = 0 if spans[0].string is parts[0] else len(whole) - len(parts[-1])
+        # A phrase may be a mere part of a credential, which only the whole text shows.
+        literal = masked(whole, offset + spans[0].start(), offset + spans[-1].end())
         snippet = max(
             re.split(rf"{_NUMBER.pattern}|\n", literal), key=lambda piece: len(piece.strip())
         ).strip()

@@ -2,6 +2,8 @@
 
 import re
 
+from runcard.masking import masked
+
 TRACEBACK = "Traceback (most recent call last)"
 _ERROR = re.compile(
     r"\b((?:[a-z_]\w{0,40}\.){0,8}[A-Z]\w{0,60}(?:Error|Exception|Interrupt)(?:\(\w+\))?(?::[^\r\n]*|(?=\s*$))"
@@ -45,6 +47,11 @@ def _errors_in(text: str, *, caught: bool, workers_catch: bool) -> list[str]:
     return errors
 
 
+def error_kind(error: str) -> str:
+    """Without its message and its module, which could identify the author."""
+    return error.partition(":")[0].partition(" AT ")[0].rpartition(".")[2]
+
+
 def quoted(error: str) -> str:
-    """Short, and without the folders of any path."""
-    return _PATH.sub("…/", error.strip()[:_LONGEST_QUOTE])
+    """Short, and without credentials or the folders of any path."""
+    return _PATH.sub("…/", masked(error.strip())[:_LONGEST_QUOTE])
