@@ -142,9 +142,9 @@ def test_two_builds_at_once_leave_one_whole_site(runs, tmp_path):
 
 
 def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
-    monkeypatch.setattr("vl_convert.javascript_bundle", lambda **_: "bundle")
+    monkeypatch.setattr("runcard.charts.converter.javascript_bundle", lambda _: "bundle")
     monkeypatch.setattr("runcard.cache.user_cache_path", lambda _: tmp_path / "cache")
-    bundle = runtime.vega_runtime.__wrapped__
+    bundle = runtime.load_vega_runtime.__wrapped__
     good = bundle()
     (cached,) = (tmp_path / "cache").iterdir()
     cached.write_bytes(cached.read_bytes()[:-2])

@@ -11,6 +11,7 @@ import numpy as np
 from runcard import output
 from runcard.anonymity.scrub import secrets_of
 from runcard.comparison.names import named_runs
+from runcard.errors import RuncardError
 from runcard.examination import Job, examined, require_runs
 from runcard.masking import MASK, mask_warning
 from runcard.model import Run, Unused
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
 
 # How many points of all its metrics together a run may draw, and a whole single file.
 _POINTS_PER_RUN, _POINTS_PER_FILE = 100_000, 500_000
+_WAY_TO_CHARTS = (
+    "For the rest, build any report once where it can run, such as on a login node. "
+    "Later builds that share your cache folder do not need it."
+)
 _WAY_TO_A_PDF = {
     "site": "For a PDF, build with -o report.html, open that in a browser, and print it to a file.",
     "export": "Each figure is a PDF in its folder `figures`.",
@@ -98,11 +103,16 @@ def _draft(job: Job, point_budget: Callable[[int], int | None]) -> Draft:
     return Draft(job, manuscript, report, materials, authored)
 
 
-@np.errstate(all="ignore")
 def single_file(draft: Draft, name: str) -> str:
+    vega, _ = _vega_or_warning()
+    return _single_file(draft, name, vega)
+
+
+@np.errstate(all="ignore")
+def _single_file(draft: Draft, name: str, vega: str | None) -> str:
     from runcard.pages import site
 
-    page = site.single_file(draft.report, draft.materials, draft.authored)
+    page = site.single_file(draft.report, draft.materials, draft.authored, vega)
     guard(draft, {name: page})
     return page
 
@@ -112,12 +122,12 @@ def write_pages(draft: Draft, out: Path) -> list[str]:
     """Returns warnings about what was written."""
     from runcard.pages import site
 
-    warnings = []
+    vega, warnings = _vega_or_warning()
     if is_one_file(out):
-        files = {out.name: single_file(draft, out.name)}
+        files = {out.name: _single_file(draft, out.name, vega)}
         output.write_page(out, files[out.name])
     else:
-        files = site.site(draft.report, draft.materials, draft.authored)
+        files = site.site(draft.report, draft.materials, draft.authored, vega)
         guard(draft, files)
         warnings += _write_folder(draft, out, files, "site")
     return warnings + _further_masks(draft, files)
@@ -133,6 +143,15 @@ def _further_masks(draft: Draft, files: Mapping[str, str]) -> list[str]:
     if in_samples or any(MASK in text for text in files.values()):
         return [mask_warning("a quoted question or sample")]
     return []
+
+
+def _vega_or_warning() -> tuple[str | None, list[str]]:
+    from runcard.charts.runtime import load_vega_runtime
+
+    try:
+        return load_vega_runtime(), []
+    except RuncardError as error:
+        return None, [f"The report has only text, tables and static curves: {error} {_WAY_TO_CHARTS}"]
 
 
 @np.errstate(all="ignore")

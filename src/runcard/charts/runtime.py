@@ -4,17 +4,22 @@ from functools import cache
 from importlib.metadata import version
 
 from runcard.cache import cached
+from runcard.charts import converter
 from runcard.charts.specs import vega_lite_version
 
 _CREDIT = "/* Vega, Vega-Lite, Vega-Embed: BSD-3-Clause, University of Washington Interactive Data Lab */\n"
 
 
 @cache
-def vega_runtime() -> str:
+def load_vega_runtime() -> str:
+    """Raises `RuncardError` if it is not cached and vl-convert cannot run."""
     return cached(f"vega-{version('vl-convert-python')}-{vega_lite_version()}.js", _bundle)
 
 
-def _bundle() -> str:
-    import vl_convert
+def vega_runtime() -> str:
+    """As it stands in the pages made so far: empty if none has it."""
+    return load_vega_runtime() if load_vega_runtime.cache_info().currsize else ""
 
-    return _CREDIT + vl_convert.javascript_bundle(vl_version=vega_lite_version())  # type: ignore[call-arg]
+
+def _bundle() -> str:
+    return _CREDIT + converter.javascript_bundle(vega_lite_version())

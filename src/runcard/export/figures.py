@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from xml.etree import ElementTree
 
-import vl_convert
-
 from runcard.analysis.curves import Curve, Points
 from runcard.authored.blocks import FigureBlock
+from runcard.charts import converter
 from runcard.charts.curves import MOST_POINTS_PER_METRIC, group_curves, metric_curve, run_axes
 from runcard.charts.figures import Figure, Line
 from runcard.charts.overlays import HEADLINES
@@ -75,7 +74,7 @@ def figure_files(report: Report, blocks: list[FigureBlock], width: str) -> dict[
         svg = _fitted_svg(block.figure, traces.of(block.figure), _WIDTHS[block.width or width])
         files[f"figures/{block.name}.svg"] = svg
         files[f"figures/{block.name}.pdf"] = _pdf(svg)
-        files[f"figures/{block.name}.png"] = vl_convert.svg_to_png(svg, ppi=_PNG_PIXELS_PER_INCH)
+        files[f"figures/{block.name}.png"] = converter.svg_to_png(svg, ppi=_PNG_PIXELS_PER_INCH)
     return files
 
 
@@ -89,7 +88,7 @@ def png_files(report: Report, figures: dict[str, Figure]) -> dict[str, bytes]:
     files = {}
     for path, figure in figures.items():
         svg = _svg(standalone(figure, traces.of(figure), _WIDTH_ON_SCREEN))
-        files[path] = vl_convert.svg_to_png(svg, ppi=_SCREEN_PIXELS_PER_INCH)
+        files[path] = converter.svg_to_png(svg, ppi=_SCREEN_PIXELS_PER_INCH)
     return files
 
 
@@ -127,7 +126,7 @@ def _fitted_svg(figure: Figure, traces: list[Trace], width: float) -> str:
 
 def _svg(spec: Spec) -> str:
     """Vega numbers its clip paths through the whole process; equal input must give equal bytes."""
-    svg = vl_convert.vegalite_to_svg(spec, vl_version=vega_lite_version(), allowed_base_urls=[])
+    svg = converter.vegalite_to_svg(spec, vl_version=vega_lite_version())
     numbers: dict[str, int] = {}
 
     def renumbered(match: re.Match[str]) -> str:
@@ -143,4 +142,4 @@ def _pdf(svg: str) -> bytes:
     def in_order(match: re.Match[bytes]) -> bytes:
         return b"".join(sorted(match[0].splitlines(keepends=True)))
 
-    return _PDF_RESOURCES.sub(in_order, vl_convert.svg_to_pdf(svg))
+    return _PDF_RESOURCES.sub(in_order, converter.svg_to_pdf(svg))

@@ -10,7 +10,6 @@ from runcard.authored.blocks import Authored
 from runcard.charts.curves import group_curves, headline_curves
 from runcard.charts.overlays import HEADLINES
 from runcard.charts.pack import pack
-from runcard.charts.runtime import vega_runtime
 from runcard.charts.specs import spec_of
 from runcard.pages.compare import compare_page
 from runcard.pages.document import summary_json
@@ -23,21 +22,20 @@ from runcard.pages.samples import sample_packs
 from runcard.results import Report
 
 
-def site(report: Report, materials: Materials, authored: Authored | None) -> dict[str, str]:
+def site(report: Report, materials: Materials, authored: Authored | None, vega: str | None) -> dict[str, str]:
+    """Without the Vega runtime, pages have no scripts, and show what they show without JavaScript."""
     opens_on_run = _opens_on_run(report, authored)
     link = Links(single_file=False, opens_on_run=opens_on_run, front_only=_is_text_only(authored))
     pages = _pages(report, materials, authored, link)
     files = {}
-    data_paths = {}
-    for name, packed in _packs(report, materials, authored).items():
-        text = f'runcardPack("{name}", "{packed}");\n'
-        data_paths[name] = _hashed_path("data", f"{name}.js", text)
-        files[data_paths[name]] = text
-    assets = {
-        "vega.js": vega_runtime(),
-        "runcard.js": _script(pages, data_paths),
-        "runcard.css": stylesheet(),
-    }
+    assets = {"runcard.css": stylesheet()}
+    if vega:
+        data_paths = {}
+        for name, packed in _packs(report, materials, authored).items():
+            text = f'runcardPack("{name}", "{packed}");\n'
+            data_paths[name] = _hashed_path("data", f"{name}.js", text)
+            files[data_paths[name]] = text
+        assets |= {"vega.js": vega, "runcard.js": _script(pages, data_paths)}
     paths = {name: _hashed_path("assets", name, text) for name, text in assets.items()}
     files |= {paths[name]: text for name, text in assets.items()}
     policy = _policy(f"'self' file: {_allowed(boot_script())}", "'self' file: 'unsafe-inline'")
@@ -51,17 +49,17 @@ def site(report: Report, materials: Materials, authored: Authored | None) -> dic
     return files | {"summary.json": summary_json(report)}
 
 
-def single_file(report: Report, materials: Materials, authored: Authored | None) -> str:
+def single_file(report: Report, materials: Materials, authored: Authored | None, vega: str | None) -> str:
     link = Links(
         single_file=True, opens_on_run=_opens_on_run(report, authored), front_only=_is_text_only(authored)
     )
     pages = _pages(report, materials, authored, link)
-    scripts = [vega_runtime(), _script(pages, {})]
+    scripts = [vega, _script(pages, {})] if vega else []
     policy = _policy(" ".join(map(_allowed, [boot_script(), *scripts])), "'unsafe-inline'")
     inline = {
         "style": Markup(stylesheet()),
         "scripts": list(map(Markup, scripts)),
-        "packs": _packs(report, materials, authored),
+        "packs": _packs(report, materials, authored) if vega else {},
     }
     return _frame(report, report.title, pages, link, policy, inline=inline)
 
