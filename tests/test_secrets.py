@@ -136,6 +136,15 @@ def test_masking_changes_no_conclusion(runs, tmp_path):
         assert secret[field] == plain[field]
 
 
+def test_one_in_a_single_sample_is_warned_of(tmp_path):
+    groups = [
+        group(step, "Why?", ("Because.", 1, 0), (TOKEN if step == 2 else "No.", 0, 0)) for step in (1, 2, 3)
+    ]
+    outcome = runcard("build", write_groups(tmp_path / "run", groups), "-o", tmp_path / "out/a.html")
+    assert "run: What looks like a credential in the saved completions" in outcome.err
+    assert not PARTS.search(all_text(tmp_path / "out"))
+
+
 def test_a_benchmarks_question_is_masked(tmp_path):
     for name, right in (("base", 10), ("ours", 30)):
         rows = [{"question": f"Is {TOKEN} number {at}?", "correct": at < right} for at in range(40)]

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 MASK = "[masked]"
+# A place that is warned of both in the analysis and when pages are made.
+COMPLETIONS = "the saved completions"
 
 # Each pattern begins with fixed letters, which `re` finds fastest. Its repeats are bounded, or else are
 # all taken by a match, so that the time stays linear.

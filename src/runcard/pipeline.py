@@ -13,7 +13,7 @@ from runcard.anonymity.scrub import secrets_of
 from runcard.comparison.names import named_runs
 from runcard.errors import RuncardError
 from runcard.examination import Job, examined, require_runs
-from runcard.masking import MASK, mask_warning
+from runcard.masking import COMPLETIONS, MASK, mask_warning
 from runcard.model import Run, Unused
 from runcard.pages.material import Materials
 from runcard.readers import configured, find_all, read_source
@@ -134,15 +134,18 @@ def write_pages(draft: Draft, out: Path) -> list[str]:
 
 
 def _further_masks(draft: Draft, files: Mapping[str, str]) -> list[str]:
-    """Benchmark questions and evaluation samples are first read for the pages."""
+    """Samples and benchmark questions are first read for the pages."""
     report = draft.report
-    given = [*report.warnings, *(warning for entry in report.entries for warning in entry.run.warnings)]
-    if any(MASK in warning for warning in given):
-        return []
-    in_samples = any(each.samples and each.samples.has_masks for each in draft.materials.values())
-    if in_samples or any(MASK in text for text in files.values()):
-        return [mask_warning("a quoted question or sample")]
-    return []
+    warnings = []
+    for entry in report.entries:
+        material = draft.materials.get(entry.original_name)
+        is_known = mask_warning(COMPLETIONS) in entry.run.warnings
+        if material and material.samples and material.samples.has_masks and not is_known:
+            warnings.append(f"{entry.run.name}: {mask_warning(COMPLETIONS)}")
+    given = [*warnings, *report.warnings, *(each for entry in report.entries for each in entry.run.warnings)]
+    if not any(MASK in warning for warning in given) and any(MASK in text for text in files.values()):
+        warnings.append(mask_warning("a quoted question or message"))
+    return warnings
 
 
 def _vega_or_warning() -> tuple[str | None, list[str]]:

@@ -14,7 +14,7 @@ from runcard.analysis.summary import summarise
 from runcard.errors import cause
 from runcard.findings.diagnosis import diagnose
 from runcard.findings.evidence import Evidence
-from runcard.masking import holds_credential, mask_warning
+from runcard.masking import COMPLETIONS, holds_credential, mask_warning
 from runcard.model import Run, Skipped, warned
 from runcard.pages.material import Material, material_of
 from runcard.process import collect_garbage_seldom
@@ -26,6 +26,7 @@ from runcard.settings import Settings
 
 if TYPE_CHECKING:
     from runcard.analysis.text.reading import Reading
+    from runcard.analysis.text.writing import Writing
 
 # Starting workers costs about as much as this many bytes of logs; and analysing a run, as the second figure.
 _BYTES_FOR_WORKERS, _BYTES_PER_RUN = 60 * 1024**2, 1024**2
@@ -101,20 +102,22 @@ def _result(run: Run, reading: "Reading | None", options: RunOptions) -> Result:
     if options.with_samples and run.completions and run.completions.problem:
         warning = f"The saved completions are not shown: {run.completions.problem}."
         run = run if warning in run.warnings else warned(run, warning)
-    if options.with_samples and reading and _holds_credentials(reading):
-        run = warned(run, mask_warning("the saved completions"))
     if reading:
         run = replace(run, series=reading.curves | run.series)
     headline = options.settings.headline
     summary = summarise(run, headline, options.settings.assignments, options.settings.hidden_metrics)
     if reading:
         summary = replace(summary, writing=reading.writing(summary.weights, with_text=options.with_samples))
+    if summary.writing and _quotes_credential(summary.writing):
+        run = warned(run, mask_warning(COMPLETIONS))
     return Result(run, summary, diagnose(Evidence(run, summary, headline), options.settings))
 
 
-def _holds_credentials(reading: "Reading") -> bool:
-    completions = reading.batch.completions
-    texts = {each.text for each in completions} | {each.prompt for each in completions}
+def _quotes_credential(writing: "Writing") -> bool:
+    """To search all completions would slow a build. The samples of a page are searched as they are shown."""
+    texts = {text for each in writing.examples for text in (each.prompt, each.text)}
+    if writing.solving:
+        texts |= {each.prompt for each in writing.solving.settled}
     return holds_credential("\n".join(texts))
 
 
