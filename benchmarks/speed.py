@@ -162,6 +162,21 @@ def scores(scratch, out):
     side_by_side("200 files of scores", commands, out, memory=True)
 
 
+def bars(scratch, out):
+    runs = made(workloads.progress_bars, scratch)
+    megabytes = (runs / "train.log").stat().st_size / 1e6
+    taken = median(seconds(build(runs, out)) for _ in range(3))
+    print(
+        f"{megabytes:.0f} MB of progress bars: {taken:.1f} s, {megabytes / taken:.1f} MB/s, "
+        f"{peak_mib(build(runs, out)):.0f} MiB"
+    )
+
+
+def crowd(scratch, out):
+    folders = {"among 200,000 files": workloads.crowded_project, "alone": workloads.bare_project}
+    side_by_side("5 runs", {name: build(made(make, scratch), out) for name, make in folders.items()}, out)
+
+
 def watch(scratch, out):
     """The rebuild as the watcher times it, without the wait until its next look."""
     runs = made(workloads.sweep, scratch)
@@ -191,7 +206,7 @@ def browser(scratch, out):
 
 CASES = {
     case.__name__: case
-    for case in (examples, sweep, large, long, checkpoints, completions, scores, watch, browser)
+    for case in (examples, sweep, large, long, checkpoints, completions, scores, bars, crowd, watch, browser)
 }
 
 if __name__ == "__main__":

@@ -136,6 +136,94 @@ def scores(folder):
             (folder / run / f"eval/{benchmark}_{step}.json").write_text(json.dumps(result | {"items": items}))
 
 
+def progress_bar(done, total, label="", width=40):
+    share = done / total
+    filled = "█" * int(share * width) + "▏▎▍▌▋▊▉ "[done % 8]
+    clock = f"{done // 600:02}:{done // 10 % 60:02}<{(total - done) // 600:02}:{(total - done) // 10 % 60:02}"
+    speed = 9 + done % 97 / 50
+    return f"\r{label}{share:4.0%}|{filled:{width}.{width}}| {done}/{total} [{clock}, {speed:5.2f}it/s]"
+
+
+def progress_bars(folder, steps=1_540_000):
+    """500 MB of a Trainer's output: a bar at each step, a row every 100, and evaluations with bars."""
+    folder.mkdir()
+    evaluation = "".join(f"\n{progress_bar(done, 1500)}\x1b[A" for done in range(1501))
+    with (folder / "train.log").open("w", encoding="utf-8", newline="") as log:
+        log.writelines(progress_bar(done, 50_000, "Map: ") for done in range(0, 50_001, 10))
+        log.write("\n")
+        for at, row in enumerate(history(0, steps // 100, 10), 1):
+            step = 100 * at
+            log.writelines(progress_bar(done, steps) for done in range(step - 99, step + 1))
+            printed = {key: f"{value:.4g}" for key, value in row.items() if key != "step"}
+            log.write(f"\r{' ' * 90}\r{printed}\n{progress_bar(step, steps)}")
+            if step % 1000 == 0:
+                scores = {"eval_loss": f"{1 / (1 + row['epoch']):.4g}", "epoch": printed["epoch"]}
+                log.write(f"{evaluation}\r{' ' * 90}\r{scores}\n{progress_bar(step, steps)}")
+
+
+def bare_project(folder):
+    sweep(folder / "runs", 5)
+
+
+def crowded_project(folder):
+    """The same runs among 200,000 files of data, caches and code. 45,000 have the suffix of a log."""
+    bare_project(folder)
+    draw = np.random.default_rng(0)
+    words = ["".join(draw.choice(list("etaoinshrdlu"), draw.integers(2, 9))) for _ in range(2000)]
+    words[:12] = [
+        "the",
+        "it",
+        "step",
+        "loss",
+        "reward",
+        "score",
+        "normal",
+        "return",
+        "of",
+        "12",
+        "3/4",
+        "2024,",
+    ]
+    prose = " ".join(draw.choice(words, 100_000))
+
+    def text(length):
+        start = draw.integers(len(prose) - length)
+        return prose[start : start + length]
+
+    def numbers(rows, separator):
+        return "".join(
+            separator.join(map(str, row)) + "\n" for row in draw.random((rows, 5)).round(4).tolist()
+        )
+
+    def document():
+        return json.dumps({"id": int(draw.integers(10**6)), "text": text(600), "box": [4, 8, 15, 16]})
+
+    # The path, with the numbers of folder and file; how many files, in all and per folder; the content.
+    kinds = [
+        ("data/images/class_{}/{}.jpg", 90_000, 100, lambda: "JFIF"),
+        ("data/labels/part_{}/{}.txt", 10_000, 1000, lambda: numbers(5, " ")),
+        ("data/reviews/part_{}/{}.txt", 10_000, 5000, lambda: text(1200)),
+        ("data/annotations/part_{}/{}.json", 20_000, 500, document),
+        ("data/sensors/day_{}/{}.csv", 3000, 50, lambda: "time,x,y,z,w\n" + numbers(100, ",")),
+        ("data/shards/part_{}/{}.jsonl", 1000, 100, lambda: "".join(document() + "\n" for _ in range(30))),
+        ("cache/features/{}/{}.npy", 30_000, 250, lambda: "NUMPY"),
+        ("third_party/package_{}/src/module_{}.py", 24_000, 8, lambda: "import os\n"),
+        ("third_party/package_{}/docs/page_{}.md", 9000, 3, lambda: text(100)),
+        ("third_party/package_{}/ci_{}.yaml", 2000, 1, lambda: "name: test\non: push\n"),
+        (
+            "build/target_{}/make_{}.log",
+            1000,
+            10,
+            lambda: "[ 40%] Building CXX object src/unit.cpp.o\n" * 100,
+        ),
+    ]
+    for pattern, count, per_folder, content in kinds:
+        for number in range(count):
+            path = folder / pattern.format(number // per_folder, number)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(content())
+
+
 def made(make, scratch):
     folder = scratch / make.__name__
     if not folder.exists():

@@ -49,7 +49,6 @@ def test_a_cut_at_any_byte_never_gives_a_wrong_number(tmp_path):
         (CLEAN.replace("2.125", "oops"), "broken: expected value at line 9"),
         ("", "file is empty"),
         ('{"a": 1}', "no `log_history`"),
-        (CLEAN.encode("utf-16"), "UTF-8"),
     ],
 )
 def test_unreadable_log_is_listed_and_the_rest_builds(tmp_path, content, cause):

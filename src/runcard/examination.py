@@ -25,6 +25,7 @@ from runcard.metrics.assigned import check_assignments
 from runcard.model import Run, Skipped, Unused, warned
 from runcard.pages.material import Material, Materials
 from runcard.readers import configured, find_all, read_scores
+from runcard.readers.finding.near_misses import near_misses
 from runcard.readers.joining.copies import find_copies
 from runcard.readers.project import Manuscript, read_manuscript, read_settings
 from runcard.results import Report, Result
@@ -60,7 +61,7 @@ def examined(
     runs, materials = _distinct_runs(outcomes, job.studies, options)
     scores, unscored = read_scores(found, job.roots, settings.scores)
     skipped += unscored
-    require_runs(len(runs) + len(scores), skipped)
+    require_runs(len(runs) + len(scores), skipped, job.roots)
     _require_metrics(list(runs), settings)
     unused: list[Skipped] = [item for item in skipped if isinstance(item, Unused)]
     skipped = [item for item in skipped if not isinstance(item, Unused)]
@@ -174,10 +175,13 @@ def _require_metrics(results: list[Result], settings: Settings) -> None:
         raise settings_error(f"no run logs the headline metric '{name}'. {suggest(name, keys)}")
 
 
-def require_runs(count: int, skipped: list[Skipped]) -> None:
-    if not count:
-        causes = "".join(f"\n  {item.source}: {item.reason}" for item in skipped)
-        expected = (
-            " Expected a log such as trainer_state.json. If your log has no well-known metric, name the file."
-        )
-        raise RuncardError(f"No readable run was found.{causes or expected}")
+def require_runs(count: int, skipped: list[Skipped], roots: Sequence[Path]) -> None:
+    if count:
+        return
+    listed_already = {item.source for item in skipped}
+    closest = [item for item in near_misses(roots) if item.source not in listed_already]
+    causes = "".join(f"\n  {item.source}: {item.reason}" for item in skipped + closest)
+    expected = "" if skipped else " Expected a log such as trainer_state.json."
+    if not causes:
+        expected += " If your log has no well-known metric, name the file."
+    raise RuncardError(f"No readable run was found.{expected}{causes}")

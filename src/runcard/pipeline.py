@@ -46,7 +46,7 @@ def load(root: Path) -> list[Run]:
         by_source.append(own)
         skipped += unreadable
     records = [run for runs in by_source for run in runs]
-    require_runs(len(records), skipped)
+    require_runs(len(records), skipped, [root])
     for item in skipped:
         if not isinstance(item, Unused):
             warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=3)

@@ -39,6 +39,11 @@ def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
         runs.append(_with_names_of_table(run, reading.path, source, has_own_run=bool(views)))
     if runs:
         failures = {path: error for path, error in failures.items() if not isinstance(error, NothingLogged)}
+    if failures:
+        # A stream with no rows is no loss if it was read along with the other.
+        logs = {reading.path: reading.format for reading in views + guests}
+        along = {file for path, known in logs.items() if known.companions for file in known.companions(path)}
+        failures = {path: error for path, error in failures.items() if path not in along}
     skipped = [_skipped(source.relative(path), error) for path, error in failures.items()]
     runs = [_without_late_error(run) for run in runs]
     if source.completions:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from runcard.readers.file_names import without_suffixes
 from runcard.readers.formats.format import Format
 from runcard.wording import printable
 
@@ -35,7 +36,7 @@ class Source:
         return relative(path, self.root)
 
     def name_of(self, file: Path) -> str:
-        return self.relative(file.with_suffix(""))
+        return self.relative(without_suffixes(file))
 
 
 def relative(path: Path, root: Path) -> str:

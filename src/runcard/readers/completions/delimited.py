@@ -17,6 +17,7 @@ from runcard.readers.parsing.csv_table import csv
 
 _SEPARATORS = ",;\t|"
 _LINE = re.compile(rb"[^\r\n]*+[\r\n]*+")
+_WORD = re.compile(rb"[A-Za-z]{3}")
 _MOST_TITLE_LINES = 10
 _HEAD_BYTES, _LONGEST_ROW = 256 * 1024, 8 * 1024**2
 
@@ -70,6 +71,8 @@ def _header(file: BinaryIO) -> _Header:
     size = 0
     for line in file.read(_HEAD_BYTES).splitlines(keepends=True)[:_MOST_TITLE_LINES]:
         size += len(line)
+        if not _WORD.search(line):
+            continue
         text = decode(line).strip("\r\n")
         separator = max(_SEPARATORS, key=text.count)
         cells: list[str] = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
@@ -118,12 +121,12 @@ def _first_line(data: bytes, at: int) -> bytes:
 
 @lru_cache(maxsize=64)
 def _step(cell: bytes) -> int | None:
-    return step_of(decode(cell).strip('" '))
+    return step_of(cell.decode(errors="replace").strip('" '))
 
 
 @lru_cache(maxsize=64)
 def _is_evaluation(column: str, cell: bytes) -> bool:
-    return marks_evaluation(column, decode(cell).strip('" '))
+    return marks_evaluation(column, cell.decode(errors="replace").strip('" '))
 
 
 KIND = Kind(first_rows, scan, read)

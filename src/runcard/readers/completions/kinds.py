@@ -19,6 +19,7 @@ _BY_SUFFIX = {
     ".tsv": delimited.KIND,
     ".parquet": parquet.KIND,
 }
+SUFFIXES = (*_BY_SUFFIX, ".json")
 _OF_THE_OPTIMISER = (Role.LOSS, Role.LEARNING_RATE, Role.GRAD_NORM)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import TypeVar
 
+from runcard.readers.file_names import without_suffixes
 from runcard.readers.files import stamp
 from runcard.readers.settings import sidecars
 from runcard.readers.source import Source
@@ -65,7 +66,7 @@ def with_configs_beside(sources: Sequence[Source], files: Iterable[Path]) -> lis
     found = []
     for source in sources:
         own = [folder for folder in _folders_around(source) if runs_within[folder] == 1]
-        namesakes = [] if source.folder else by_stem.get(source.place.with_suffix(""), [])
+        namesakes = [] if source.folder else by_stem.get(without_suffixes(source.place), [])
         configs = namesakes or _in_own_folders(source, own, by_folder) or _saved_by_hydra(own)
         found.append(replace(source, configs=tuple(configs)))
     return found

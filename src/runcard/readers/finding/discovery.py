@@ -8,15 +8,19 @@ from pathlib import Path
 from runcard.errors import RuncardError, cause
 from runcard.model import Skipped
 from runcard.readers import formats
+from runcard.readers.completions import kinds
 from runcard.readers.completions.kinds import glance
 from runcard.readers.completions.names import SWIFT_FILE, TRL_FOLDER
+from runcard.readers.file_names import plain_name, plain_path, plain_suffix, without_suffixes
 from runcard.readers.files import stamp
+from runcard.readers.finding import configs
 from runcard.readers.finding.configs import LOG_FOLDERS, has_config_suffix, with_configs_beside, worth_opening
 from runcard.readers.finding.owners import with_completions_shared_out
+from runcard.readers.finding.rotation import with_all_parts
 from runcard.readers.finding.score_logs import logs_among
 from runcard.readers.finding.walking import walk
 from runcard.readers.joining.checkpoints import CHECKPOINT
-from runcard.readers.scores import tools
+from runcard.readers.scores import recognising, tools
 from runcard.readers.scores.recognising import Candidate, Holds, outranks_completions, place_of, what_it_holds
 from runcard.readers.settings import sidecars
 from runcard.readers.settings.configs import ConfigFile
@@ -26,6 +30,7 @@ from runcard.wording import printable
 # The Trainer makes a folder of such a name for each launch.
 _LAUNCH = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d.*")
 _NEVER_LOGS = {*sidecars.NAMES, "tokenizer.json", "vocab.json", "vocab.txt", "merges.txt"}
+_SUFFIXES = {*formats.SUFFIXES, *recognising.SUFFIXES, *kinds.SUFFIXES, *configs.SUFFIXES}
 LogsByPlace = dict[Path, list[Log]]
 
 
@@ -50,10 +55,14 @@ class _Files:
     score_tables: list[Log] = field(default_factory=list)
     others: list[Path] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    # Files that are rotated or compressed, whatever they hold.
+    parts: list[Path] = field(default_factory=list)
 
     def add(self, file: Path) -> None:
         if tools.is_companion(file):
             return
+        if plain_name(file.name) != file.name:
+            self.parts.append(file)
         known = formats.by_name(file)
         seen = None if known else glance(file)
         place = place_of(file, self.root)
@@ -73,6 +82,11 @@ class _Files:
             self.others.append(file)
 
 
+def _may_matter(name: str) -> bool:
+    """Most files of a project are passed over by their names alone."""
+    return plain_suffix(name) in _SUFFIXES or formats.has_telling_name(name)
+
+
 def find_sources(root: Path) -> Found:
     if stamp(root) is None:
         raise RuncardError(f"{root} does not exist, or may not be read.")
@@ -81,14 +95,14 @@ def find_sources(root: Path) -> Found:
     if not root.is_dir():
         raise RuncardError(f"{root} is not a file or folder.")
     files = _Files(root)
-    for file in walk(root, files.skipped):
+    for file in walk(root, files.skipped, _may_matter):
         try:
             files.add(file)
         except OSError as error:
             files.skipped.append(Skipped(relative(file, root), cause(error)))
     by_folder: LogsByPlace = defaultdict(list)
     loose: list[Log] = []
-    for log in files.logs + logs_among(files.score_tables, files.logs, root):
+    for log in with_all_parts(files.logs, files.parts) + logs_among(files.score_tables, files.logs, root):
         if formats.by_name(log.path):
             by_folder[_run_folder(log, root)].append(log)
         else:
@@ -123,9 +137,9 @@ def _configs_apart(files: list[Path], sources: list[Source], root: Path) -> list
 
 def _fold_namesakes(by_file: LogsByPlace) -> None:
     incidental = [file for file, logs in by_file.items() if all(log.format.incidental for log in logs)]
-    by_stem = {file.with_suffix(""): file for file in by_file if file not in incidental}
+    by_stem = {without_suffixes(file): file for file in by_file if file not in incidental}
     for file in incidental:
-        if namesake := by_stem.get(file.with_suffix("")):
+        if namesake := by_stem.get(without_suffixes(file)):
             by_file[namesake] += by_file.pop(file)
 
 
@@ -144,10 +158,13 @@ def _with_launches_joined(sources: list[Source]) -> list[Source]:
 
 
 def _loose_source(place: Path, logs: list[Log], root: Path) -> Source:
-    logs = sorted(logs, key=lambda log: log.path != place)
+    logs = sorted(logs, key=lambda log: (log.path != place, plain_path(log.path) != place))
     is_inside = root in place.parents
-    name = relative(place.with_suffix(""), root) if is_inside else _name(root, root)
-    namesakes = [log for log in logs[1:] if log.path.stem == place.stem and not log.format.incidental]
+    name = relative(without_suffixes(place), root) if is_inside else _name(root, root)
+    others = [
+        log for log in logs if plain_path(log.path) != plain_path(logs[0].path) and not log.format.incidental
+    ]
+    namesakes = [log for log in others if log.path.stem == place.stem]
     return Source(root, name, tuple(logs), logs[0].path, part_names=(name,) * len(namesakes))
 
 
@@ -161,12 +178,13 @@ def _fold_log_folders(by_folder: LogsByPlace) -> None:
 def _home(log: Log, by_folder: LogsByPlace, root: Path) -> Path | None:
     """The run's folder that a loose log lies in, under, or beside with the same name."""
     folder = log.path.parent
-    candidates = (folder, log.path.with_suffix(""), _owner(folder, by_folder), _run_folder(log, root))
+    candidates = (folder, without_suffixes(log.path), _owner(folder, by_folder), _run_folder(log, root))
     return next((candidate for candidate in candidates if candidate in by_folder), None)
 
 
 def _run_file(log: Log) -> Path:
-    return log.format.shared_place(log.path) if log.format.shared_place else log.path
+    place = log.format.shared_place(log.path) if log.format.shared_place else log.path
+    return plain_path(place) if log.format.rotates else place
 
 
 def _named_file(file: Path) -> Found:
@@ -197,14 +215,14 @@ def _named_log(file: Path) -> tuple[list[Source], list[Skipped]]:
         return [replace(source, completions=_trainers_completions(folder))], []
     try:
         if (seen := glance(file)) and not (seen.may_be_log_too and formats.by_content(file)):
-            return [Source(folder, printable(file.stem), (), file, completions=(file,))], []
+            return [Source(folder, printable(plain_path(file).stem), (), file, completions=(file,))], []
         found = formats.of_named_file(file)
     except OSError as error:
         return [], [Skipped(printable(file.name), cause(error))]
     if found is None:
         expected = "; ".join(known.title for known in formats.FORMATS)
-        return [], [Skipped(printable(file.name), f"not understood. Expected, in UTF-8 if text: {expected}")]
-    return [Source(folder, printable(file.stem), (Log(file, found),), file)], []
+        return [], [Skipped(printable(file.name), f"not understood. Expected: {expected}")]
+    return [Source(folder, printable(plain_path(file).stem), (Log(file, found),), file)], []
 
 
 def _trainers_completions(folder: Path) -> tuple[Path, ...]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from runcard.readers.completions import names
+from runcard.readers.file_names import plain_path, without_suffixes
 from runcard.readers.source import Source
 
 
@@ -73,7 +74,7 @@ class _Owners:
 
     def _are_of_one_project(self, source: Source, home: Path) -> bool:
         """Unlike `a/seed1` and `b/seed1`, whose paths differ in more than what each tree holds."""
-        theirs = source.place if source.folder else source.place.with_suffix("")
+        theirs = source.place if source.folder else without_suffixes(source.place)
         return self._labels(theirs) == self._labels(home)
 
     def _labels(self, path: Path) -> list[str]:
@@ -97,7 +98,7 @@ def _one_of(near: list[Source], place: Path, label: str, file: Path) -> Source |
 
 
 def _label(source: Source) -> str:
-    return names.label(source.place.name if source.place == source.folder else source.place.stem)
+    return names.label(source.place.name if source.place == source.folder else plain_path(source.place).stem)
 
 
 def _way_home(folder: Path, root: Path) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from runcard.errors import cause
@@ -14,12 +14,19 @@ from runcard.settings import MANIFEST
 _NO_RUNS_INSIDE = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
 
 
-def walk(root: Path, skipped: list[Skipped]) -> Iterator[Path]:
-    """Every regular file, once. Linked folders come last, so that a run goes by its real name."""
-    folders, seen = deque([root]), set[str]()
+def walk(
+    root: Path, skipped: list[Skipped], wanted: Callable[[str], bool] = bool, closed: list[Path] | None = None
+) -> Iterator[Path]:
+    """Every regular file of a `wanted` name, once.
+
+    Linked folders come last, so that a run goes by its real name.
+    `closed` is given the files that keep their folders from being searched.
+    """
+    # Each with its real path.
+    folders, seen = deque([(root, os.path.realpath(root))]), set[str]()
     while folders:
-        folder = folders.popleft()
-        if (real := os.path.realpath(folder)) in seen:
+        folder, real = folders.popleft()
+        if real in seen:
             continue
         seen.add(real)
         try:
@@ -29,23 +36,25 @@ def walk(root: Path, skipped: list[Skipped]) -> Iterator[Path]:
             skipped.append(Skipped(relative(folder, root), cause(error)))
             continue
         names = {entry.name for entry in entries}
-        if {MANIFEST, "pyvenv.cfg"} & names:
+        if signs := {MANIFEST, "pyvenv.cfg"} & names:
+            if closed is not None:
+                closed.append(folder / min(signs))
             continue
         if marker := formats.store_marker(folder, names):
             yield marker
             continue
         for entry in entries:
-            if entry.name.startswith(".") or entry.name in _NO_RUNS_INSIDE:
+            name = entry.name
+            if name.startswith(".") or name in _NO_RUNS_INSIDE:
                 continue
-            path = folder / entry.name
             if entry.is_dir(follow_symlinks=False):
-                folders.appendleft(path)
+                folders.appendleft((folder / name, os.path.join(real, name)))  # noqa: PTH118  It is quicker.
             elif not entry.is_symlink():
-                if entry.is_file():
-                    yield path
-            elif os.path.isdir(path):  # noqa: PTH112  Unlike pathlib's, these never raise.
+                if wanted(name) and entry.is_file():
+                    yield folder / name
+            elif os.path.isdir(entry):  # noqa: PTH112  Unlike pathlib's, these never raise.
                 # A link to a folder above would pull in everything beside the runs.
-                if not Path(real).is_relative_to(os.path.realpath(path)):
-                    folders.append(path)
-            elif os.path.isfile(path) or formats.by_name(path):  # noqa: PTH113
-                yield path
+                if not Path(real).is_relative_to(target := os.path.realpath(entry)):
+                    folders.append((folder / name, target))
+            elif wanted(name) and (os.path.isfile(entry) or formats.by_name(folder / name)):  # noqa: PTH113
+                yield folder / name

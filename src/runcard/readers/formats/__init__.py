@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Collection
-from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 
-from runcard.readers.files import read_ends, stamp
+from runcard.readers.file_names import plain_name, plain_suffix
 from runcard.readers.formats.format import Format
+from runcard.readers.formats.sniffing import sniffed
 
 # Of two equally full logs of one run, the earlier format is the more exact.
 _FILES = (
@@ -28,7 +28,9 @@ _FILES = (
 FORMATS: tuple[Format, ...] = tuple(import_module(f"{__name__}.{name}").FORMAT for name in _FILES)
 _WELL_KNOWN = {re.compile(known.well_known, re.I): known for known in FORMATS if known.well_known}
 STORES = {known.store.marker: known for known in FORMATS if known.store}
-_SNIFFED_BYTES = 256 * 1024
+SUFFIXES = {suffix for known in FORMATS for suffix in known.suffixes}
+_BY_SUFFIX = {suffix: tuple(known for known in FORMATS if suffix in known.suffixes) for suffix in SUFFIXES}
+_ANY_WELL_KNOWN = re.compile("|".join(pattern.pattern for pattern in _WELL_KNOWN), re.I)
 
 
 def by_name(path: Path) -> Format | None:
@@ -36,7 +38,14 @@ def by_name(path: Path) -> Format | None:
     # Unlike pathlib's, this test never raises.
     if known and known.store and os.path.isdir(path.parent / known.store.folders[0]):  # noqa: PTH112
         return known
-    return next((known for pattern, known in _WELL_KNOWN.items() if pattern.fullmatch(path.name)), None)
+    name = plain_name(path.name)
+    if not _ANY_WELL_KNOWN.fullmatch(name):
+        return None
+    return next(known for pattern, known in _WELL_KNOWN.items() if pattern.fullmatch(name))
+
+
+def has_telling_name(name: str) -> bool:
+    return name in STORES or bool(_ANY_WELL_KNOWN.fullmatch(plain_name(name)))
 
 
 def store_marker(folder: Path, names: Collection[str]) -> Path | None:
@@ -46,36 +55,25 @@ def store_marker(folder: Path, names: Collection[str]) -> Path | None:
 
 
 def is_fetched_unseen(name: str) -> bool:
-    if name in STORES or any(pattern.fullmatch(name) for pattern in _WELL_KNOWN):
+    if has_telling_name(name):
         return True
     return any(re.fullmatch(known.always_fetched, name) for known in FORMATS if known.always_fetched)
 
 
 def with_suffix(suffix: str) -> tuple[Format, ...]:
-    return tuple(known for known in FORMATS if suffix.lower() in known.suffixes)
+    return _BY_SUFFIX.get(suffix.lower(), ())
 
 
 def by_content(path: Path) -> Format | None:
-    candidates = with_suffix(path.suffix)
-    return _sniffed(path.absolute(), stamp(path), candidates) if candidates else None
+    candidates = with_suffix(plain_suffix(path.name))
+    return sniffed(path, candidates) if candidates else None
 
 
 def of_named_file(path: Path) -> Format | None:
     """A file that was asked for may have any suffix. If its content does not tell, its suffix may."""
-    candidates = [known for known in with_suffix(path.suffix) if not known.special_case]
+    candidates = [known for known in with_suffix(plain_suffix(path.name)) if not known.special_case]
     only = candidates[0] if len(candidates) == 1 else None
     # The code and the quoted output in a notebook would pass for other formats.
     if only and only.incidental:
         return only
-    return _sniffed(path.absolute(), stamp(path), FORMATS) or only
-
-
-@lru_cache(maxsize=4096)
-def _sniffed(path: Path, version: tuple[int, int] | None, candidates: tuple[Format, ...]) -> Format | None:
-    head, tail = read_ends(path, _SNIFFED_BYTES)
-    seen_whole = version is None or version[0] <= _SNIFFED_BYTES
-    for known in sorted(candidates, key=lambda known: not known.recognised_first):
-        text = f"{head}\n{tail}" if known.recognised_by_end and not seen_whole else head
-        if known.recognises and known.recognises(path, text):
-            return known
-    return None
+    return sniffed(path, FORMATS) or only

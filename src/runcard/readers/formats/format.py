@@ -6,6 +6,7 @@ from pathlib import Path
 
 from runcard.errors import RuncardError
 from runcard.model import Run
+from runcard.readers.file_names import parts_by_log
 
 
 class NothingLogged(RuncardError):
@@ -44,8 +45,10 @@ class Format:
     # Any other file with one of these suffixes is a log if `recognises` says so, given its start.
     suffixes: tuple[str, ...] = ()
     recognises: Callable[[Path, str], bool] | None = None
-    # `recognises` also gets the end of the file.
-    recognised_by_end: bool = False
+    # A pattern that spares most other files the question. It is sought in their start, put in lower case.
+    clue: str = ""
+    # `recognises` also gets the end of the file, and then the lines in between that name a metric.
+    recognised_anywhere: bool = False
     # It is asked before the others, which would mistake its files for theirs.
     recognised_first: bool = False
     # Its files are of another format too, and that is the one which their suffix alone suggests.
@@ -65,6 +68,8 @@ class Format:
     folder_per_launch: bool = False
     # For logs of one run that must be seen together. Without it, each is read on its own.
     read_together: Callable[[Sequence[Path]], Readings] | None = None
+    # `read_together` takes `train.log.1` and `train.log` for parts of one text.
+    rotates: bool = False
     # Its files are seldom meant as logs. One joins any other log of the same name, and never takes that name.
     incidental: bool = False
     # Settings are looked for beside the very file that was read, before anywhere else.
@@ -86,3 +91,9 @@ def read_each(read: Callable[[Path], list[Run]], paths: Iterable[Path]) -> Readi
         else:
             readings.failures[path] = RuncardError("it holds no metrics with a step")
     return readings
+
+
+def read_rotated(read: Callable[[Sequence[Path]], list[Run]], paths: Iterable[Path]) -> Readings:
+    """`read` gets the parts of a log, the oldest first. What it gives stands under the newest."""
+    by_newest = {parts[-1]: parts for parts in parts_by_log(paths).values()}
+    return read_each(lambda newest: read(by_newest[newest]), by_newest)

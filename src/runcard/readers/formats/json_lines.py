@@ -2,6 +2,8 @@
 
 import io
 import re
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from runcard.metrics import is_known, role_of
 from runcard.metrics.roles import Role
 from runcard.model import Run, warned
 from runcard.readers.files import parse_json, read_text, unpaste
-from runcard.readers.formats.format import Format
+from runcard.readers.formats.format import Format, read_rotated
 from runcard.readers.joining.launches import launches_in
 from runcard.readers.joining.trainings import trainings
 from runcard.readers.rows.columns import as_number
@@ -40,9 +42,13 @@ def recognises(_: Path, head: str) -> bool:
 
 
 def read(path: Path) -> list[Run]:
-    rows, broken = _rows(read_text(path))
+    return _read_parts([path])
+
+
+def _read_parts(parts: Sequence[Path]) -> list[Run]:
+    rows, broken = _rows("".join(map(read_text, parts)))
     if not rows:
-        raise RuncardError("expected a JSON object on each line, in UTF-8, but found none")
+        raise RuncardError("expected a JSON object on each line, but found none")
     runs = runs_of_table(rows, lambda own: trainings(_launches(own)))
     if not broken:
         return runs
@@ -132,6 +138,9 @@ FORMAT = Format(
     well_known=r"(trainer_log|logging|metrics|wandb-history)\.jsonl",
     suffixes=(".jsonl", ".ndjson", ".json", ".log", ".txt"),
     recognises=recognises,
+    clue=r'(?:steps?|iter|iteration|epoch)"',
     # Its closing line may hold a `log_history`, as a Trainer's state does.
     recognised_first=True,
+    read_together=partial(read_rotated, _read_parts),
+    rotates=True,
 )

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from runcard.readers.file_names import plain_suffix
 from runcard.readers.formats import console
 from runcard.readers.formats.format import Format
 from runcard.readers.parsing.console_rows import without_colours
@@ -11,7 +12,7 @@ from runcard.readers.rows.printed import launches_of_any_pairs
 
 
 def recognises(path: Path, ends: str) -> bool:
-    is_text = path.suffix.lower() in ("", *console.FORMAT.suffixes)
+    is_text = plain_suffix(path.name) in ("", *console.FORMAT.suffixes)
     return is_text and any_rows(without_colours(ends)) is not None
 
 
@@ -20,7 +21,7 @@ FORMAT = Format(
     "lines of any name=value with a step",
     partial(console.read, launches_of=launches_of_any_pairs),
     recognises=recognises,
-    recognised_by_end=True,
+    recognised_anywhere=True,
     companions=console.FORMAT.companions,
     incidental=True,
 )

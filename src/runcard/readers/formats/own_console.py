@@ -5,7 +5,7 @@ from pathlib import Path
 
 from runcard.readers.formats import console
 from runcard.readers.parsing.console_rows import without_colours
-from runcard.readers.rows.own_lines import own_rows
+from runcard.readers.rows.own_lines import ANY_RESULT, own_rows
 
 
 def recognises(_: Path, ends: str) -> bool:
@@ -13,5 +13,9 @@ def recognises(_: Path, ends: str) -> bool:
 
 
 FORMAT = replace(
-    console.FORMAT, title="lines with a step and a known metric", recognises=recognises, incidental=True
+    console.FORMAT,
+    title="lines with a step and a known metric",
+    recognises=recognises,
+    clue=ANY_RESULT.pattern,
+    incidental=True,
 )

@@ -9,6 +9,7 @@ from typing import Any
 from runcard.errors import RuncardError
 from runcard.metrics import is_known, with_slashes
 from runcard.model import Run, warned
+from runcard.readers.file_names import plain_path
 from runcard.readers.files import read_text
 from runcard.readers.formats.format import Format, NoCurves
 from runcard.readers.joining.launches import launches_in
@@ -16,7 +17,7 @@ from runcard.readers.joining.trainings import trainings
 from runcard.readers.parsing.csv_table import Header, chart_axis, find_header, read_table
 from runcard.readers.rows.labels import Rows
 from runcard.readers.rows.own_tables import runs_of_table
-from runcard.readers.rows.result_tables import is_of_results, why_no_curves
+from runcard.readers.rows.result_tables import SUBJECT_HEADING, is_of_results, why_no_curves
 from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeeping, steps_of, trainer_keys
 from runcard.readers.rows.unstepped import by_epoch_or_row
 
@@ -26,6 +27,8 @@ _KEY_COLUMNS = ("metric", "key", "tag")
 # In characters. A longer table without steps holds data or predictions.
 _LONGEST_RESULTS = 60_000
 _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
+# The end of a heading that gives the time, or says what was scored.
+_TELLING_CELL = rf"""(?:steps?|iter|iteration|epoch|__min|{SUBJECT_HEADING})[ "]*+(?:[,;\t|\r\n]|$)"""
 
 
 def recognises(_: Path, head: str) -> bool:
@@ -56,16 +59,15 @@ def _is_log(header: Header) -> bool:
 def read(path: Path) -> list[Run]:
     text = read_text(path)
     if (header := find_header(text, is_of_results)) is None:
-        raise RuncardError(
-            "expected a table in UTF-8 whose header names a step, an epoch or a metric such as loss"
-        )
+        raise RuncardError("expected a table whose header names a step, an epoch or a metric such as loss")
     rows, warnings = read_table(text, header)
     names = set(header.names)
     step = next((key for key in STEP_KEYS if key in names), None)
     own_axis = ""
     if names >= _TENSORBOARD_COLUMNS and len(names - {""}) == len(_TENSORBOARD_COLUMNS):
-        named = _TENSORBOARD_EXPORT.fullmatch(path.stem)
-        key = with_slashes(named[2] if named else path.stem)
+        stem = plain_path(path).stem
+        named = _TENSORBOARD_EXPORT.fullmatch(stem)
+        key = with_slashes(named[2] if named else stem)
         by_run = {"": [{"step": row.get("step"), key: row["value"]} for row in rows if "value" in row]}
     elif (axis := chart_axis(header.names)) and names.isdisjoint(TIME_COLUMNS):
         # Steps are whole numbers. With any other axis, such as the time, W&B's own step serves.
@@ -106,8 +108,9 @@ def own_runs(rows: Rows, names: set[str]) -> list[Run]:
 
 def _exported_run(path: Path) -> Path:
     """TensorBoard exports a file per metric."""
-    exported = _TENSORBOARD_EXPORT.fullmatch(path.stem)
-    return path.with_name(exported[1] + path.suffix) if exported else path
+    plain = plain_path(path)
+    exported = _TENSORBOARD_EXPORT.fullmatch(plain.stem)
+    return path.with_name(exported[1] + plain.suffix) if exported else path
 
 
 def _key_column(names: set[str]) -> str | None:
@@ -158,5 +161,6 @@ FORMAT = Format(
     well_known=r"(metrics|progress)\.csv",
     suffixes=(".csv", ".tsv", ".txt", ".log"),
     recognises=recognises,
+    clue=_TELLING_CELL,
     shared_place=_exported_run,
 )

@@ -97,6 +97,7 @@ FORMAT = Format(
     read,
     suffixes=(".jsonl",),
     recognises=recognises,
+    clue='"run_id":',
     # Its records are JSON Lines with a step.
     recognised_first=True,
     special_case=True,

@@ -9,6 +9,7 @@ from typing import Any
 from runcard.errors import RuncardError
 from runcard.hyperparameters import Facts
 from runcard.model import Run, warned
+from runcard.readers.file_names import plain_name
 from runcard.readers.files import decode, parse_json, read_bytes, unpaste
 from runcard.readers.formats.format import Format, Readings, read_each
 from runcard.readers.joining.checkpoints import longest_history
@@ -55,8 +56,9 @@ def read(path: Path) -> list[Run]:
 
 def _read_together(paths: Sequence[Path]) -> Readings:
     """The states of a folder and its checkpoints are one history. A file of another name stands alone."""
-    history = longest_history([path for path in paths if path.name.lower() == _NAME], read)
-    others = read_each(read, sorted((path for path in paths if path.name.lower() != _NAME), key=str))
+    states = [path for path in paths if plain_name(path.name).lower() == _NAME]
+    history = longest_history(states, read)
+    others = read_each(read, sorted(set(paths) - set(states), key=str))
     return Readings(history.runs | others.runs, history.failures | others.failures)
 
 
@@ -71,7 +73,7 @@ def _parse(data: bytes) -> tuple[Any, bool]:
     except ValueError:
         text = unpaste(decode(data))
     if not (start := _START.search(text)):
-        raise RuncardError("expected JSON in UTF-8, but found none" if text.strip() else "the file is empty")
+        raise RuncardError("expected JSON, but found none" if text.strip() else "the file is empty")
     # Blank lines in place of a title keep the line numbers of an error right.
     text = "\n" * text.count("\n", 0, start.start()) + text[start.start() :].rstrip("\0")
     try:
@@ -103,6 +105,7 @@ FORMAT = Format(
     well_known=re.escape(_NAME),
     suffixes=(".json", ".txt"),
     recognises=recognises,
+    clue='"log_history"',
     marks_own_run=True,
     read_together=_read_together,
     settings_beside=True,

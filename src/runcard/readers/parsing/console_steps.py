@@ -14,7 +14,7 @@ from runcard.metrics.spelling import is_closing_row
 from runcard.readers.rows.columns import as_number
 
 # Other bars, such as "Map:" or "Loading weights:", have a label.
-_BAR = re.compile(r"(?<![\d:])(?<!: )(?<!:  )(?<!:   )\d{1,3}%\|[^|\r\n]{0,300}\| *(\d{1,15})/(\d{1,15}) \[")
+_BAR = re.compile(r"(?<![\d:])(?<!: )(?<!:  )(?<!:   )\d{1,3}%\|[^|\r\n]{0,900}\| *(\d{1,15})/(\d{1,15}) \[")
 # Of the gaps between rows, this share must be the usual one. The first and the last may differ anyway.
 _REGULAR_SHARE, _ODD_GAPS = 0.9, 2
 # A training's first row comes within this many gaps between rows. Epochs are printed to two decimals.

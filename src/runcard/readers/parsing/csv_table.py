@@ -19,6 +19,7 @@ _MOST_TITLE_LINES = 30
 _HEADER_WITHIN = 4_000_000
 # A dumped history can hold whole completions in a cell.
 _LONGEST_CELL = 64 * 1024**2
+_ONLY_NUMBERS = re.compile(r'[-+\d.eE,;\t|" ]*')
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 
 
@@ -62,6 +63,8 @@ def possible_headers(text: str) -> list[Header]:
     lines = re.split(r"\r\n|\r|\n", text[:_HEADER_WITHIN], maxsplit=_MOST_TITLE_LINES)[:_MOST_TITLE_LINES]
     found = []
     for number, line in enumerate(lines):
+        if number and _ONLY_NUMBERS.fullmatch(line):
+            continue
         try:
             splits: dict[str, list[str]] = {
                 mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])

@@ -46,7 +46,7 @@ def read_yaml(path: Path) -> dict[Any, Any]:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise RuncardError(f"it is not valid YAML{line}") from None
     except Exception:  # A value that does not fit its tag raises whatever its conversion does.
-        raise RuncardError("it is not valid YAML in UTF-8") from None
+        raise RuncardError("it is not valid YAML") from None
     if found is not None and not isinstance(found, dict):
         raise RuncardError("it is not a YAML mapping")
     return found or {}

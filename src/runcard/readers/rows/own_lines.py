@@ -14,7 +14,7 @@ from runcard.readers.parsing.console_steps import Printed, split_at_fresh_starts
 from runcard.readers.rows.columns import is_result
 
 # Text that lacks either of these is not parsed at all, which is many times quicker.
-_ANY_RESULT = re.compile(
+ANY_RESULT = re.compile(
     r"(?:loss|rew|acc|f1|entropy|kl|return|margin|norm|ppl|perplexity|bleu)[^\n\d]{0,30}\d|loss\W+nan"
 )
 _ANY_COUNT = re.compile(r"\d ?/ *\d|(?:step|it|iteration|iter|update|batch|episode|epoch|ep)s?\W{0,12}\d")
@@ -33,7 +33,7 @@ class OwnRows:
 
 def own_rows(text: str) -> OwnRows | None:
     lowered = text.lower()
-    if not (_ANY_RESULT.search(lowered) and _ANY_COUNT.search(lowered)):
+    if not (ANY_RESULT.search(lowered) and _ANY_COUNT.search(lowered)):
         return None
     lines = _run_by_run(lines_with_values(text))
     by_name = _without_evaluation_batches(lines)

@@ -12,6 +12,8 @@ from runcard.readers.rows.labels import NAMES_RUNS, Rows, times_of
 _NAMES_BENCHMARKS = re.compile(r"(benchmark|bench|eval[_ ]?set|test[_ ]?set)([_ ]?name)?", re.I)
 _NAMES_DATA = re.compile(r"(dataset|task)([_ ]?name)?", re.I)
 _NAMES_CHECKPOINTS = re.compile(r"(checkpoint|ckpt)([_ ]?name)?", re.I)
+_NAMES_SUBJECTS = (NAMES_RUNS, _NAMES_BENCHMARKS, _NAMES_DATA, _NAMES_CHECKPOINTS)
+SUBJECT_HEADING = "|".join(pattern.pattern for pattern in _NAMES_SUBJECTS)
 # A summary says which value of a curve it took, as in `best_eval_reward`.
 _TAKEN = re.compile(r"(best|final|last|max|mean|avg)[_ ]", re.I)
 # These mostly show that a long table has curves.
@@ -21,8 +23,7 @@ _SCORES = (Role.ACCURACY, Role.F1, None)
 
 def is_of_results(columns: Sequence[str]) -> bool:
     """By the headings alone: one says what was scored, and one is a score."""
-    patterns = (NAMES_RUNS, _NAMES_BENCHMARKS, _NAMES_DATA, _NAMES_CHECKPOINTS)
-    return any(_named(columns, pattern) for pattern in patterns) and any(map(is_score, columns))
+    return any(_named(columns, pattern) for pattern in _NAMES_SUBJECTS) and any(map(is_score, columns))
 
 
 def is_score(column: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from runcard.errors import RuncardError
 from runcard.readers.completions.kinds import Glance
-from runcard.readers.files import LFS_POINTER, read_ends, stamp
+from runcard.readers.files import LFS_POINTER, ascii_in, decode, first_bytes, last_bytes, stamp
 from runcard.readers.finding.configs import may_be_config
 from runcard.readers.scores import tools
 from runcard.readers.scores.benchmarks import benchmark_in_path
@@ -73,8 +73,9 @@ def _what_it_holds(
 ) -> Holds | None:
     if version is None:
         return None
-    head, tail = read_ends(path, _START_BYTES)
-    if tools.is_result(place, head):
+    first = first_bytes(path, _START_BYTES)
+    opening = ascii_in(first)
+    if tools.is_result(place, opening):
         return Holds.TOOLS_RESULT
     if place.suffix.lower() not in documents.SUFFIXES:
         return None
@@ -84,14 +85,15 @@ def _what_it_holds(
     is_table = place.suffix.lower() in documents.TABLE_SUFFIXES
     goes_on = version[0] > _START_BYTES
     is_likely = origin.speaks_of_results or is_named
-    if is_likely and head.startswith(LFS_POINTER.decode()):
+    if is_likely and first.startswith(LFS_POINTER):
         return Holds.UNCERTAIN
-    if not (is_table or _has_telling_key(head) or (goes_on and (is_likely or _has_telling_key(tail)))):
+    tail = ascii_in(last_bytes(path, _START_BYTES)) if goes_on else ""
+    if not (is_table or _has_telling_key(opening) or (goes_on and (is_likely or _has_telling_key(tail)))):
         return None
     try:
-        start = documents.start_of(head, place.suffix, goes_on=goes_on)
+        start = documents.start_of(decode(first), place.suffix, goes_on=goes_on)
         if goes_on and _lacks_a_whole_row(start) and (is_likely or not is_table):
-            longer = read_ends(path, _LONG_START_BYTES)[0]
+            longer = decode(first_bytes(path, _LONG_START_BYTES))
             start = documents.start_of(longer, place.suffix, goes_on=version[0] > _LONG_START_BYTES)
         entries = entries_of(start, origin)
         if scores_of(entries, origin, ""):

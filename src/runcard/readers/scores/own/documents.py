@@ -1,7 +1,6 @@
 """JSON, JSON Lines, CSV and TSV, all as the objects and lists that JSON would give."""
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
@@ -24,7 +23,10 @@ def document_of(data: bytes, suffix: str, described: Collection[str] = ()) -> An
     """`described` are columns that the author has named."""
     if suffix.lower() in TABLE_SUFFIXES:
         return _table(decode(data), described)
-    data = data.removeprefix(BOM_UTF8)
+    # Sound JSON needs no decoding, which would take half as long again.
+    with suppress(ValueError):
+        return parse_json(data)
+    data = decode(data).encode()
     try:
         return parse_json(data)
     except ValueError as error:

@@ -3,12 +3,10 @@
 from pathlib import Path, PurePath
 
 from runcard.errors import RuncardError, cause
-from runcard.readers.files import parse_json, read_bytes
+from runcard.readers.files import parse_json, read_text
 from runcard.readers.scores.tools import evalscope, inspect_ai, lighteval, lm_eval
 from runcard.readers.scores.tools.fields import mapping
 from runcard.scores import Score
-
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 def is_result(path: PurePath, head: str) -> bool:
@@ -42,7 +40,7 @@ def _scores(path: Path, source: str) -> list[Score]:
     if path.suffix.lower() == inspect_ai.ARCHIVE_SUFFIX:
         return inspect_ai.read_archive(path, source)
     try:
-        content = mapping(parse_json(read_bytes(path).removeprefix(_BYTE_ORDER_MARK)))
+        content = mapping(parse_json(read_text(path)))
     except ValueError as error:
         raise RuncardError(f"it is not valid JSON ({error})") from error
     if "eval" in content:

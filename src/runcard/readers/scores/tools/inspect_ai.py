@@ -14,7 +14,7 @@ from typing import Any
 
 from runcard.errors import RuncardError
 from runcard.readers.completions.messages import text_of
-from runcard.readers.files import MAX_LOG_BYTES, parse_json, read_bytes, read_ends
+from runcard.readers.files import MAX_LOG_BYTES, parse_json, read_ends, read_text
 from runcard.readers.scores.items import QuestionsOnDisk, items_of
 from runcard.readers.scores.tools import fields, measures
 from runcard.readers.scores.tools.fields import count, mapping, mappings, number, sequence, text
@@ -107,7 +107,7 @@ def _samples(path: Path) -> Rows:
         with _opened(path) as archive:
             return mappings(_member(archive, "summaries.json"))
     try:
-        return mappings(mapping(parse_json(read_bytes(path).removeprefix(b"\xef\xbb\xbf"))).get("samples"))
+        return mappings(mapping(parse_json(read_text(path))).get("samples"))
     except ValueError as error:
         raise RuncardError("the log is damaged") from error
 

@@ -1,0 +1,51 @@
+"""What a log was called before it was rotated or compressed: `train.log` for `train.log.2.gz`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+_ROTATED = re.compile(r"(.+\.(?:log|txt|(?:std)?(?:out|err)|jsonl|ndjson))\.(\d{1,3})", re.I)
+
+
+def is_compressed(name: str) -> bool:
+    return name[-3:].lower() == ".gz" and len(name) > len(".gz")
+
+
+def _uncompressed(name: str) -> str:
+    return name[:-3] if is_compressed(name) else name
+
+
+def plain_name(name: str) -> str:
+    name = _uncompressed(name)
+    rotated = name[-1:].isdigit() and _ROTATED.fullmatch(name)
+    return rotated[1] if rotated else name
+
+
+def plain_path(path: Path) -> Path:
+    name = plain_name(path.name)
+    return path if name == path.name else path.with_name(name)
+
+
+def plain_suffix(name: str) -> str:
+    """In lower case."""
+    stem, dot, suffix = plain_name(name).rpartition(".")
+    return dot + suffix.lower() if stem else ""
+
+
+def without_suffixes(path: Path) -> Path:
+    return plain_path(path).with_suffix("")
+
+
+def parts_by_log(paths: Iterable[Path]) -> dict[Path, list[Path]]:
+    """The files of each log under its plain path, the oldest first."""
+    parts = defaultdict(list)
+    for path in sorted(paths, key=_age, reverse=True):
+        parts[plain_path(path)].append(path)
+    return dict(sorted(parts.items(), key=lambda log: str(log[0])))
+
+
+def _age(path: Path) -> tuple[int, bool]:
+    """Rotation gives the highest number to the oldest part."""
+    rotated = _ROTATED.fullmatch(_uncompressed(path.name))
+    return int(rotated[2]) if rotated else -1, is_compressed(path.name)
