@@ -73,15 +73,15 @@ def test_loops_dead_links_and_endless_files(runs):
 
 def test_a_file_that_is_unreadable_or_vanishes(runs, monkeypatch):
     write_run(runs / "c", learning())
-    read_bytes = Path.read_bytes
+    opened = Path.open
 
-    def troubled(path):
+    def troubled(path, *arguments, **options):
         if path.parent.name == "b":
             raise PermissionError(errno.EACCES, "Permission denied", str(path))
         (runs / "c/trainer_state.json").unlink(missing_ok=True)
-        return read_bytes(path)
+        return opened(path, *arguments, **options)
 
-    monkeypatch.setattr(Path, "read_bytes", troubled)
+    monkeypatch.setattr(Path, "open", troubled)
     summary = check(runs)
     assert names(summary) == ["a"]
     assert [item["reason"] for item in summary["skipped"]] == [

@@ -221,8 +221,8 @@ def test_an_install_log_is_no_crashed_run(tmp_path, install):
     [
         ("train.log", "", "the file is empty"),
         ("train.log", "Starting the first epoch\n", "no rows with a step and a well-known metric"),
-        ("train.log", lines("step %d wobble=%.4f\n"), "well-known metric; give this file itself"),
-        ("train.dat", printed(), "its suffix is not that of a log; give this file itself"),
+        ("train.log", lines("step %d wobble=%.4f\n"), "well-known metric; to read it, name the file"),
+        ("train.dat", printed(), "its suffix is not that of a log; to read it, name the file"),
         ("train.log.xz", b"\xfd7zXZ", "only gzip is unpacked"),
         ("runs.zip", b"PK", "an archive in a folder is not opened"),
     ],
@@ -236,7 +236,7 @@ def test_with_nothing_readable_the_closest_files_are_named(tmp_path, name, conte
     (line,) = [line for line in outcome.err.splitlines() if line.startswith("  ")]
     assert line.startswith(f"  job/{name}: ")
     assert why in line
-    if "give this file itself" in why:
+    if "to read it, name the file" in why:
         assert only_run(tmp_path / "job" / name)
 
 

@@ -12,6 +12,7 @@ from runcard.readers.file_names import plain_suffix
 from runcard.readers.files import decode, first_bytes, stamp
 from runcard.readers.finding.walking import walk
 from runcard.readers.formats.format import read_each
+from runcard.readers.settings import sidecars
 from runcard.readers.source import relative
 from runcard.settings import MANIFEST
 
@@ -26,7 +27,7 @@ _OTHERWISE_PACKED = re.compile(r".*\.(bz2|xz|zst|lz4|7z|rar)", re.I)
 _MOST_TRIED, _MOST_NAMED = 30, 5
 _SAMPLE_BYTES, _LARGEST_TRIED = 256 * 1024, 64 * 1024**2
 _HAS_STEP = re.compile(r"(?<![a-z])(steps?|iter(ation)?|epoch)(?![a-z])", re.I)
-_READ_IF_NAMED = "give this file itself as the path to read it"
+_READ_IF_NAMED = "to read it, name the file itself"
 
 
 def near_misses(roots: Sequence[Path]) -> list[Skipped]:
@@ -45,7 +46,7 @@ def _in_folder(root: Path) -> list[Skipped]:
 
 
 def _likeness(name: str) -> int:
-    if _NO_LOG.fullmatch(name):
+    if _NO_LOG.fullmatch(name) or name in sidecars.NAMES:
         return 0
     has_suffix = plain_suffix(name) in formats.SUFFIXES or bool(_ARCHIVE.fullmatch(name))
     return has_suffix + bool(_NAME_OF_LOG.search(name))
