@@ -207,6 +207,23 @@ def test_rows_are_found_between_pages_of_chatter(tmp_path, name):
         the_whole_run(folder)
 
 
+@pytest.mark.parametrize("name", ["trainer.log", "own.out", "verl.txt"])
+def test_a_log_in_colours_is_found(tmp_path, name):
+    write(tmp_path / "train.log", LOGS[name].replace("{", "{\x1b[32m").replace("step", "\x1b[1mstep\x1b[0m"))
+    the_whole_run(tmp_path)
+
+
+def test_unrelated_files_change_nothing(tmp_path):
+    write(tmp_path / "run/trainer_state.json", STATE)
+    alone = check(tmp_path)
+    write(tmp_path / "data/review.txt", "A great loss, and a step down: 3/10.\n" * 5)
+    write(tmp_path / "data/boxes.json", '{"id": 4, "box": [1, 2, 3, 4]}')
+    write(tmp_path / "data/sensor.csv", "time,x\n0.1,2\n0.2,3\n")
+    write(tmp_path / "data/shard.jsonl.gz", packed('{"text": "words"}\n' * 50))
+    write(tmp_path / "data/server.log.1", CHATTER * 2)
+    assert check(tmp_path) == alone
+
+
 @pytest.mark.parametrize("install", [FAILED_BUILD, FAILED_TRIAL], ids=["build", "trial"])
 def test_an_install_log_is_no_crashed_run(tmp_path, install):
     write(tmp_path / "train.log", printed())

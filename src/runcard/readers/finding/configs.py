@@ -18,6 +18,7 @@ LOG_FOLDERS = {"runs", "logs", "log", "tb", "tensorboard", "wandb", "files"}
 SUFFIXES = (".yaml", ".yml", ".json")
 _CONFIG_FOLDER = re.compile(r"(.*[_-])?(conf|configs?|configurations?|cfgs?|recipes?)", re.I)
 _CONFIG_WORD = r"(config|cfg|args|arguments|hparams|hyperparam(eter)?s|params|settings)"
+_ANY_CONFIG_WORD = re.compile("conf|cfg|recipe|args|arguments|param|settings")
 # Not `tokenizer_config` or `generation_config`, which say nothing of the training.
 _USUAL_STEM = re.compile(
     rf"((train(ing)?|run|exp(eriment)?|resolved|used|final|sft|dpo|grpo|ppo)[_-])?{_CONFIG_WORD}"
@@ -32,6 +33,11 @@ _MOST_IN_A_FOLDER, _MOST_IN_ALL = 100, 2000
 
 def has_config_suffix(file: PurePath) -> bool:
     return file.suffix.lower() in SUFFIXES
+
+
+def has_config_word(path: str) -> bool:
+    """Without one, a JSON file is no config by any of the tests here."""
+    return bool(_ANY_CONFIG_WORD.search(path.lower()))
 
 
 def may_be_config(file: PurePath) -> bool:

@@ -8,19 +8,18 @@ from pathlib import Path
 from runcard.errors import RuncardError, cause
 from runcard.model import Skipped
 from runcard.readers import formats
-from runcard.readers.completions import kinds
 from runcard.readers.completions.kinds import glance
 from runcard.readers.completions.names import SWIFT_FILE, TRL_FOLDER
-from runcard.readers.file_names import plain_name, plain_path, plain_suffix, without_suffixes
+from runcard.readers.file_names import plain_name, plain_path, without_suffixes
 from runcard.readers.files import stamp
-from runcard.readers.finding import configs
 from runcard.readers.finding.configs import LOG_FOLDERS, has_config_suffix, with_configs_beside, worth_opening
 from runcard.readers.finding.owners import with_completions_shared_out
 from runcard.readers.finding.rotation import with_all_parts
 from runcard.readers.finding.score_logs import logs_among
+from runcard.readers.finding.screening import may_matter
 from runcard.readers.finding.walking import walk
 from runcard.readers.joining.checkpoints import CHECKPOINT
-from runcard.readers.scores import recognising, tools
+from runcard.readers.scores import tools
 from runcard.readers.scores.recognising import Candidate, Holds, outranks_completions, place_of, what_it_holds
 from runcard.readers.settings import sidecars
 from runcard.readers.settings.configs import ConfigFile
@@ -30,7 +29,6 @@ from runcard.wording import printable
 # The Trainer makes a folder of such a name for each launch.
 _LAUNCH = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d.*")
 _NEVER_LOGS = {*sidecars.NAMES, "tokenizer.json", "vocab.json", "vocab.txt", "merges.txt"}
-_SUFFIXES = {*formats.SUFFIXES, *recognising.SUFFIXES, *kinds.SUFFIXES, *configs.SUFFIXES}
 LogsByPlace = dict[Path, list[Log]]
 
 
@@ -82,11 +80,6 @@ class _Files:
             self.others.append(file)
 
 
-def _may_matter(name: str) -> bool:
-    """Most files of a project are passed over by their names alone."""
-    return plain_suffix(name) in _SUFFIXES or formats.has_telling_name(name)
-
-
 def find_sources(root: Path) -> Found:
     if stamp(root) is None:
         raise RuncardError(f"{root} does not exist, or may not be read.")
@@ -95,7 +88,7 @@ def find_sources(root: Path) -> Found:
     if not root.is_dir():
         raise RuncardError(f"{root} is not a file or folder.")
     files = _Files(root)
-    for file in walk(root, files.skipped, _may_matter):
+    for file in walk(root, files.skipped, may_matter):
         try:
             files.add(file)
         except OSError as error:

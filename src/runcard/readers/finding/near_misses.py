@@ -36,7 +36,7 @@ def near_misses(roots: Sequence[Path]) -> list[Skipped]:
 
 def _in_folder(root: Path) -> list[Skipped]:
     closed: list[Path] = []
-    files = walk(root, [], lambda name: _likeness(name) > 0, closed)
+    files = walk(root, [], lambda entry: _likeness(entry.name) > 0, closed)
     tried = heapq.nlargest(_MOST_TRIED, files, key=lambda file: _likeness(file.name))
     misses = [Skipped(relative(file, root), _why(file)) for file in tried]
     misses.sort(key=lambda miss: _READ_IF_NAMED not in miss.reason)

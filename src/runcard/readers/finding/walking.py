@@ -15,9 +15,12 @@ _NO_RUNS_INSIDE = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
 
 
 def walk(
-    root: Path, skipped: list[Skipped], wanted: Callable[[str], bool] = bool, closed: list[Path] | None = None
+    root: Path,
+    skipped: list[Skipped],
+    wanted: Callable[[os.DirEntry[str]], bool] = bool,
+    closed: list[Path] | None = None,
 ) -> Iterator[Path]:
-    """Every regular file of a `wanted` name, once.
+    """Every regular file that is `wanted`, once.
 
     Linked folders come last, so that a run goes by its real name.
     `closed` is given the files that keep their folders from being searched.
@@ -50,11 +53,11 @@ def walk(
             if entry.is_dir(follow_symlinks=False):
                 folders.appendleft((folder / name, os.path.join(real, name)))  # noqa: PTH118  It is quicker.
             elif not entry.is_symlink():
-                if wanted(name) and entry.is_file():
+                if entry.is_file() and wanted(entry):
                     yield folder / name
             elif os.path.isdir(entry):  # noqa: PTH112  Unlike pathlib's, these never raise.
                 # A link to a folder above would pull in everything beside the runs.
                 if not Path(real).is_relative_to(target := os.path.realpath(entry)):
                     folders.append((folder / name, target))
-            elif wanted(name) and (os.path.isfile(entry) or formats.by_name(folder / name)):  # noqa: PTH113
+            elif wanted(entry) and (os.path.isfile(entry) or formats.by_name(folder / name)):  # noqa: PTH113
                 yield folder / name

@@ -85,7 +85,7 @@ FORMAT = Format(
     read,
     suffixes=(".txt", *_OUTPUT_SUFFIXES, *_ERROR_SUFFIXES),
     recognises=recognises,
-    clue=r"\{'|step:|traceback",
+    has_clue=lambda text: "{'" in text or "step:" in text or "traceback" in text,
     # A job can print pages before its first row.
     recognised_anywhere=True,
     # It may hold nothing but the progress bar, or be an older part of a log.

@@ -45,8 +45,8 @@ class Format:
     # Any other file with one of these suffixes is a log if `recognises` says so, given its start.
     suffixes: tuple[str, ...] = ()
     recognises: Callable[[Path, str], bool] | None = None
-    # A pattern that spares most other files the question. It is sought in their start, put in lower case.
-    clue: str = ""
+    # A quick test that spares most other files the question. It gets the ASCII of their start, in lower case.
+    has_clue: Callable[[str], object] = lambda _: True
     # `recognises` also gets the end of the file, and then the lines in between that name a metric.
     recognised_anywhere: bool = False
     # It is asked before the others, which would mistake its files for theirs.

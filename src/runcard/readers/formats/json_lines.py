@@ -26,6 +26,7 @@ from runcard.wording import counted
 _PROGRESS = ("percentage", "elapsed_time", "remaining_time", "total_steps", "max_steps")
 _FEW_PLANS = 2
 _NAMED_LIST = re.compile(r'\s*\{\s*"(?!log_history")[^"\n]*"\s*:\s*\[\s*\{')
+_ENDS_OF_TIME_KEYS = ('step"', 'steps"', 'iter"', 'iteration"', 'epoch"')
 _SAMPLE_KEYS = {"prompt", "completion", "messages", "input", "output", "response"}
 
 
@@ -138,7 +139,7 @@ FORMAT = Format(
     well_known=r"(trainer_log|logging|metrics|wandb-history)\.jsonl",
     suffixes=(".jsonl", ".ndjson", ".json", ".log", ".txt"),
     recognises=recognises,
-    clue=r'(?:steps?|iter|iteration|epoch)"',
+    has_clue=lambda text: any(ending in text for ending in _ENDS_OF_TIME_KEYS),
     # Its closing line may hold a `log_history`, as a Trainer's state does.
     recognised_first=True,
     read_together=partial(read_rotated, _read_parts),

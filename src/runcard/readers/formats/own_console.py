@@ -5,7 +5,7 @@ from pathlib import Path
 
 from runcard.readers.formats import console
 from runcard.readers.parsing.console_rows import without_colours
-from runcard.readers.rows.own_lines import ANY_RESULT, own_rows
+from runcard.readers.rows.own_lines import may_hold_rows, own_rows
 
 
 def recognises(_: Path, ends: str) -> bool:
@@ -16,6 +16,6 @@ FORMAT = replace(
     console.FORMAT,
     title="lines with a step and a known metric",
     recognises=recognises,
-    clue=ANY_RESULT.pattern,
+    has_clue=may_hold_rows,
     incidental=True,
 )

@@ -17,6 +17,7 @@ from runcard.readers.files import (
 )
 from runcard.readers.formats.format import Format
 from runcard.readers.parsing.console_redraws import without_redraws
+from runcard.readers.parsing.console_rows import without_colours
 
 _SAMPLE_BYTES = 256 * 1024
 # So much is searched of a `.txt`, which is more often a corpus than a log.
@@ -25,14 +26,16 @@ _METRIC = re.compile(rb"(?:loss|reward|score|acc(?:uracy)?\b)[^\r\n\d]{0,30}\d")
 _LONGEST_ROW = 16 * 1024
 
 
+def text_for_clues(start: bytes) -> str:
+    return without_colours(ascii_in(start)).lower()
+
+
 def sniffed(path: Path, candidates: tuple[Format, ...]) -> Format | None:
     start = first_bytes(path, _SAMPLE_BYTES)
     is_whole = len(start) < _SAMPLE_BYTES
-    plain = ascii_in(start).lower()
+    plain = text_for_clues(start)
     likely = tuple(
-        known
-        for known in candidates
-        if re.search(known.clue, plain) or (known.recognised_anywhere and not is_whole)
+        known for known in candidates if known.has_clue(plain) or (known.recognised_anywhere and not is_whole)
     )
     return _sniffed(path.absolute(), stamp(path), likely) if likely else None
 

@@ -27,8 +27,13 @@ _KEY_COLUMNS = ("metric", "key", "tag")
 # In characters. A longer table without steps holds data or predictions.
 _LONGEST_RESULTS = 60_000
 _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
-# The end of a heading that gives the time, or says what was scored.
-_TELLING_CELL = rf"""(?:steps?|iter|iteration|epoch|__min|{SUBJECT_HEADING})[ "]*+(?:[,;\t|\r\n]|$)"""
+# A heading that gives the time, or says what was scored.
+_TELLING_HEADING = rf"[a-z/_ ]{{0,25}}steps?|iter|iteration|epoch|{SUBJECT_HEADING}"
+_TELLING_CELL = re.compile(rf'[,;\t|\r\n][ "]*+(?=[a-z_])(?:{_TELLING_HEADING})[ "]*+(?:[,;\t|\r\n]|$)')
+
+
+def _has_clue(text: str) -> bool:
+    return "__min" in text or bool(_TELLING_CELL.search("\n" + text))
 
 
 def recognises(_: Path, head: str) -> bool:
@@ -161,6 +166,6 @@ FORMAT = Format(
     well_known=r"(metrics|progress)\.csv",
     suffixes=(".csv", ".tsv", ".txt", ".log"),
     recognises=recognises,
-    clue=_TELLING_CELL,
+    has_clue=_has_clue,
     shared_place=_exported_run,
 )

@@ -97,7 +97,7 @@ FORMAT = Format(
     read,
     suffixes=(".jsonl",),
     recognises=recognises,
-    clue='"run_id":',
+    has_clue=lambda text: '"run_id":' in text,
     # Its records are JSON Lines with a step.
     recognised_first=True,
     special_case=True,

@@ -13,10 +13,11 @@ from runcard.readers.parsing.console_lines import Placed, lines_with_values
 from runcard.readers.parsing.console_steps import Printed, split_at_fresh_starts
 from runcard.readers.rows.columns import is_result
 
+_RESULT_WORDS = (
+    "loss", "rew", "acc", "f1", "entropy", "kl", "return", "margin", "norm", "ppl", "perplexity", "bleu",
+)  # fmt: skip
 # Text that lacks either of these is not parsed at all, which is many times quicker.
-ANY_RESULT = re.compile(
-    r"(?:loss|rew|acc|f1|entropy|kl|return|margin|norm|ppl|perplexity|bleu)[^\n\d]{0,30}\d|loss\W+nan"
-)
+_ANY_RESULT = re.compile(rf"(?:{'|'.join(_RESULT_WORDS)})[^\n\d]{{0,30}}\d|loss\W+nan")
 _ANY_COUNT = re.compile(r"\d ?/ *\d|(?:step|it|iteration|iter|update|batch|episode|epoch|ep)s?\W{0,12}\d")
 # A curve has this many steps at least; more if it is all whole numbers, as a worked sum in steps is.
 _FEWEST_STEPS, _FEWEST_WHOLE_STEPS = 3, 10
@@ -31,9 +32,15 @@ class OwnRows:
     step_name: str = "Step"
 
 
+def may_hold_rows(lowered: str) -> bool:
+    if lowered.count("\n") + lowered.count("\r") + 1 < _FEWEST_STEPS:
+        return False
+    names_result = any(word in lowered for word in _RESULT_WORDS) and _ANY_RESULT.search(lowered)
+    return bool(names_result and _ANY_COUNT.search(lowered))
+
+
 def own_rows(text: str) -> OwnRows | None:
-    lowered = text.lower()
-    if not (ANY_RESULT.search(lowered) and _ANY_COUNT.search(lowered)):
+    if not may_hold_rows(text.lower()):
         return None
     lines = _run_by_run(lines_with_values(text))
     by_name = _without_evaluation_batches(lines)

@@ -20,7 +20,7 @@ from runcard.readers.scores.own.scoring import scores_of
 from runcard.readers.scores.own.values import first_name
 
 SUFFIXES = (*documents.SUFFIXES, ".eval")
-_START_BYTES = 16 * 1024
+START_BYTES = 16 * 1024
 # For a file whose first item is longer than that.
 _LONG_START_BYTES = 1024**2
 _NEVER_SCORES = re.compile(
@@ -73,7 +73,7 @@ def _what_it_holds(
 ) -> Holds | None:
     if version is None:
         return None
-    first = first_bytes(path, _START_BYTES)
+    first = first_bytes(path, START_BYTES)
     opening = ascii_in(first)
     if tools.is_result(place, opening):
         return Holds.TOOLS_RESULT
@@ -83,11 +83,11 @@ def _what_it_holds(
         return None
     origin = Origin(path, place, is_asked_for=is_named)
     is_table = place.suffix.lower() in documents.TABLE_SUFFIXES
-    goes_on = version[0] > _START_BYTES
+    goes_on = version[0] > START_BYTES
     is_likely = origin.speaks_of_results or is_named
     if is_likely and first.startswith(LFS_POINTER):
         return Holds.UNCERTAIN
-    tail = ascii_in(last_bytes(path, _START_BYTES)) if goes_on else ""
+    tail = ascii_in(last_bytes(path, START_BYTES)) if goes_on else ""
     if not (is_table or _has_telling_key(opening) or (goes_on and (is_likely or _has_telling_key(tail)))):
         return None
     try:
@@ -114,6 +114,11 @@ def _kind_of(entries: list[Entry]) -> Holds:
     rewarded = [entry for entry in entries if entry.beside_training]
     steps = {first_name(entry.context, (*keys.STEP, "epoch")) for entry in rewarded}
     return Holds.SCORES_AND_REWARDS if len(steps) > 1 else Holds.SCORES
+
+
+def json_has_clue(text: str) -> bool:
+    """Without one, a file of up to `START_BYTES` holds no scores."""
+    return _has_telling_key(text) or tools.is_json_result(text)
 
 
 def _has_telling_key(text: str) -> bool:

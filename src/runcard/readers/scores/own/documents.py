@@ -85,6 +85,11 @@ def _table(text: str, described: Collection[str], *, is_start: bool = False) -> 
     ]
 
 
+def may_head_scores(cell: str) -> bool:
+    key = keys.spelled(cell)
+    return key in _TELLING_COLUMNS or keys.heading_of(key) is not None
+
+
 def _is_header(header: Header, described: Collection[str]) -> bool:
     columns = [keys.spelled(name) for name in header.names]
     if any(map(figure_of, header.names)) and _TELLING_COLUMNS.isdisjoint(columns[:1]):

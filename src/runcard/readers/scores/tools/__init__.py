@@ -12,8 +12,12 @@ from runcard.scores import Score
 def is_result(path: PurePath, head: str) -> bool:
     """By its name and its first few KB. `head` is empty for a binary file."""
     if path.suffix.lower() == ".json":
-        return any(tool.recognises(head) for tool in (lm_eval, lighteval, inspect_ai, evalscope))
+        return is_json_result(head)
     return inspect_ai.is_archive(path, head)
+
+
+def is_json_result(head: str) -> bool:
+    return any(tool.recognises(head) for tool in (lm_eval, lighteval, inspect_ai, evalscope))
 
 
 def is_companion(path: PurePath) -> bool:
