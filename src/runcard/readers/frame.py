@@ -9,10 +9,10 @@ import pandas as pd
 
 from runcard.errors import RuncardError
 from runcard.model import Run, warned
-from runcard.readers.formats.tables import own_runs
 from runcard.readers.parsing.csv_table import spelled_names
 from runcard.readers.rows.columns import as_number, check_metric_count
 from runcard.readers.rows.labels import Rows
+from runcard.readers.rows.plain_tables import own_runs
 from runcard.readers.rows.trackers import STEP_KEYS, with_config
 from runcard.wording import listed, printable
 

@@ -64,13 +64,14 @@ def _why(file: Path) -> str:
         return "only gzip is unpacked; unpack it first"
     try:
         start = first_bytes(file, _SAMPLE_BYTES)
-        known = formats.of_named_file(file)
+        is_small = (stamp(file) or (0,))[0] <= _LARGEST_TRIED
+        known = formats.of_named_file(file) if is_small else None
     except (OSError, RuncardError) as error:
         return cause(error)
     if not start.strip():
         return "the file is empty"
     suffix = plain_suffix(file.name)
-    if known is None or (stamp(file) or (0,))[0] > _LARGEST_TRIED:
+    if known is None:
         if suffix not in formats.SUFFIXES:
             return "it is in no known format"
         if _HAS_STEP.search(decode(start)):

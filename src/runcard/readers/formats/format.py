@@ -77,6 +77,17 @@ class Format:
     # Its folder is named by an id, so the name that it stores is better.
     stores_name: bool = False
 
+    def __reduce__(self) -> tuple[Callable[[str], "Format"], tuple[str]]:
+        """A worker must get its own format of this title. A copy would not equal it, and go unread."""
+        return _titled, (self.title,)
+
+
+def _titled(title: str) -> Format:
+    from runcard.readers.formats import FORMATS
+
+    (known,) = (known for known in FORMATS if known.title == title)
+    return known
+
 
 def read_each(read: Callable[[Path], list[Run]], paths: Iterable[Path]) -> Readings:
     readings = Readings()

@@ -11,19 +11,16 @@ from runcard.metrics import is_known, with_slashes
 from runcard.model import Run, warned
 from runcard.readers.file_names import plain_path
 from runcard.readers.files import read_text
-from runcard.readers.formats.format import Format, NoCurves
-from runcard.readers.joining.launches import launches_in
+from runcard.readers.formats.format import Format
 from runcard.readers.joining.trainings import trainings
 from runcard.readers.parsing.csv_table import Header, chart_axis, find_header, read_table
 from runcard.readers.rows.labels import Rows
-from runcard.readers.rows.own_tables import runs_of_table
+from runcard.readers.rows.plain_tables import key_column_of, own_runs, table_launches
 from runcard.readers.rows.result_tables import SUBJECT_HEADING, is_of_results, why_no_curves
-from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeeping, steps_of, trainer_keys
-from runcard.readers.rows.unstepped import by_epoch_or_row
+from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS
 
 _TENSORBOARD_EXPORT = re.compile(r"run[-_](.+?)-tag-(.+)", re.I)
 _TENSORBOARD_COLUMNS = {"wall time", "step", "value"}
-_KEY_COLUMNS = ("metric", "key", "tag")
 # In characters. A longer table without steps holds data or predictions.
 _LONGEST_RESULTS = 60_000
 _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
@@ -57,7 +54,7 @@ def _is_log(header: Header) -> bool:
     names = set(header.names)
     if names & {"prompt", "completion"}:
         return False
-    exported = names >= _TENSORBOARD_COLUMNS or any(map(_BAND_EDGE.search, names)) or _key_column(names)
+    exported = names >= _TENSORBOARD_COLUMNS or any(map(_BAND_EDGE.search, names)) or key_column_of(names)
     return bool(exported) or any(is_known(name.rpartition(" - ")[2]) for name in names)
 
 
@@ -90,25 +87,10 @@ def read(path: Path) -> list[Run]:
         return [warned(run, *warnings) for run in own_runs(rows, names)]
     runs = []
     for name, own in by_run.items():
-        for run in trainings(_launches(own)):
+        for run in trainings(table_launches(own)):
             named_run = replace(run, name=name, in_table=bool(name), step_name=own_axis or run.step_name)
             runs.append(warned(named_run, *warnings))
     return runs
-
-
-def own_runs(rows: Rows, names: set[str]) -> list[Run]:
-    """Of a table that no tracker wrote."""
-    key_column = _key_column(names)
-    if key_column:
-        rows = _widened(rows, key_column)
-    if reason := why_no_curves(rows):
-        raise NoCurves(reason)
-
-    def read_rows(own: Rows) -> list[Run]:
-        # A long table lists one metric after the other, which is no restart.
-        return trainings(_launches(sorted(own, key=_time) if key_column else own))
-
-    return runs_of_table(rows, read_rows)
 
 
 def _exported_run(path: Path) -> Path:
@@ -116,24 +98,6 @@ def _exported_run(path: Path) -> Path:
     plain = plain_path(path)
     exported = _TENSORBOARD_EXPORT.fullmatch(plain.stem)
     return path.with_name(exported[1] + plain.suffix) if exported else path
-
-
-def _key_column(names: set[str]) -> str | None:
-    """In a long table, the column that names each row's metric."""
-    return next((column for column in _KEY_COLUMNS if column in names and "value" in names), None)
-
-
-def _widened(rows: Rows, key_column: str) -> Rows:
-    for row in rows:
-        key, value = row.pop(key_column, None), row.pop("value", None)
-        if key is not None and value is not None:
-            row[str(key)] = value
-    return rows
-
-
-def _time(row: dict[str, Any]) -> float:
-    times = (row.get(column) for column in TIME_COLUMNS)
-    return next((time for time in times if isinstance(time, float)), 0)
 
 
 def _wandb_runs(rows: Rows, axis: str) -> dict[str, Rows]:
@@ -147,17 +111,6 @@ def _wandb_runs(rows: Rows, axis: str) -> dict[str, Rows]:
         for name, values in own.items():
             by_run[name].append({axis: row[axis]} | values if axis in row else values)
     return by_run
-
-
-def _launches(rows: Rows) -> list[Run]:
-    keys = set().union(*rows)
-    step = next((key for key in STEP_KEYS if key in keys), None)
-    dropped = set(filter(is_bookkeeping, keys)) | {key for key in keys if key.lower().startswith("unnamed: ")}
-    kept = [{key: value for key, value in row.items() if key not in dropped} for row in rows]
-    if step is None:
-        return list(by_epoch_or_row(kept).values())
-    launches = launches_in([own | {"step": at} for own, at in zip(kept, steps_of(rows))])
-    return [trainer_keys(run, certain=step == "train/global_step") for run in launches.values()]
 
 
 FORMAT = Format(
