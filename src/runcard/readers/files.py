@@ -121,7 +121,7 @@ def last_bytes(path: Path, count: int) -> bytes:
 
 def ascii_in(data: bytes) -> str:
     """Enough to look for a key in, and so to spare most files of a project the cost of `decode`."""
-    return data.translate(None, b"\0").decode("ascii", errors="ignore")
+    return data.replace(b"\0", b"").decode("ascii", errors="ignore")
 
 
 def read_ends(path: Path, size: int) -> tuple[str, str]:

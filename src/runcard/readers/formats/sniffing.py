@@ -70,7 +70,7 @@ def _samples(path: Path, most_bytes: int) -> Iterator[bytes]:
     sample, searched = bytearray(), 0
     for block in unchecked_blocks(path):
         # Without the zeros of UTF-16, one pattern serves every encoding.
-        for lines in _lines_with_metrics(without_redraws(block.translate(None, b"\0"))):
+        for lines in _lines_with_metrics(without_redraws(block.replace(b"\0", b""))):
             sample += lines
             if len(sample) >= _SAMPLE_BYTES:
                 yield bytes(sample)
