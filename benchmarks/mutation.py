@@ -180,7 +180,7 @@ def main(targets):
         "pandas",
         "scipy.signal",
         "scipy.stats",
-        "typer",
+        "click",
         "jinja2",
         "markdown",
     ):

@@ -35,7 +35,7 @@ def test_a_part_imports_only_from_those_before_it_in_the_map():
 
 
 @pytest.mark.parametrize(
-    ("library", "parts"), [("altair", {"charts"}), ("jiter", {"readers"}), ("typer", {"cli"})]
+    ("library", "parts"), [("altair", {"charts"}), ("jiter", {"readers"}), ("click", {"cli"})]
 )
 def test_a_library_stays_in_its_part(library, parts):
     assert {

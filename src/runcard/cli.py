@@ -7,13 +7,12 @@ import shutil
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import typer
+import click
 
 from runcard.errors import RuncardError
 from runcard.process import collect_garbage_seldom
@@ -24,66 +23,46 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-app = typer.Typer(
-    help="Reports on training runs that say what happened, with the evidence.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-Paths = Annotated[
-    list[str], typer.Argument(metavar="PATH...", help="Folders of runs, single logs, archives or URLs.")
-]
-Anonymize = Annotated[bool, typer.Option("--anonymize", help="Leave out what could identify the author.")]
+_PATH = click.Path(path_type=Path, readable=False)
+_ABOUT_PATHS = "A PATH is a folder of runs, a single log, an archive or a URL."
+_paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+_anonymize = click.option("--anonymize", is_flag=True, help="Leave out what could identify the author.")
 
 
-class Gate(StrEnum):
-    error = "error"
-    warning = "warning"
-    never = "never"
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            # As a shell reports Ctrl-C. Click's own 1 would pass for a finding or a skipped log.
+            sys.exit(130)
 
 
-class Width(StrEnum):
-    column = "column"
-    full = "full"
+@click.group(cls=_Commands, context_settings={"show_default": True})
+@click.version_option(package_name="runcard", message="runcard %(version)s")
+def app() -> None:
+    """Reports on training runs that say what happened, with the evidence."""
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"runcard {version('runcard')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
-    ] = False,
-) -> None:
-    """Only declares the options that come before a command."""
-
-
-@app.command()
+@app.command(epilog=_ABOUT_PATHS)
+@_paths
+@click.option("-o", "--out", type=_PATH, default="site", help="A folder, or one file if it ends in .html.")
+@click.option("--title", help="The report's title.")
+@_anonymize
+@click.option("--watch", is_flag=True, help="Rebuild whenever a log changes.")
+@click.option("--strict", is_flag=True, help="Exit with 1 if a log was skipped.")
 def build(
-    context: typer.Context,
-    paths: Paths,
-    out: Annotated[
-        Path, typer.Option("-o", "--out", help="A folder, or one file if it ends in .html.")
-    ] = Path("site"),
-    title: Annotated[str | None, typer.Option(help="The report's title.")] = None,
-    anonymize: Anonymize = False,
-    watch: Annotated[bool, typer.Option("--watch", help="Rebuild whenever a log changes.")] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a log was skipped.")] = False,
+    paths: Sequence[str], out: Path, title: str | None, anonymize: bool, watch: bool, strict: bool
 ) -> None:
     """Write the report."""
     from runcard import pipeline
     from runcard.examination import Job
     from runcard.watch import changes
 
-    job = Job(_roots(context, paths), title, anonymize, _progress)
+    job = Job(_roots(paths), title, anonymize, _progress)
 
     def build_once() -> "Report":
         report = pipeline.build(job, out)
@@ -91,8 +70,8 @@ def build(
         return report
 
     if not watch:
-        raise typer.Exit(int(bool(build_once().skipped) and strict))
-    typer.echo("Watching for changes. Ctrl-C stops.", err=True)
+        sys.exit(int(bool(build_once().skipped) and strict))
+    click.echo("Watching for changes. Ctrl-C stops.", err=True)
     with suppress(KeyboardInterrupt):
         for _ in changes(job.roots):
             try:
@@ -103,30 +82,30 @@ def build(
                 _complain(f"error: {error}")
 
 
-@app.command()
-def export(
-    context: typer.Context,
-    paths: Paths,
-    out: Annotated[Path, typer.Option("-o", "--out", help="The folder to write.")] = Path("export"),
-    width: Annotated[Width, typer.Option(help="Of figures: 3.25 or 6.75 inches.")] = Width.column,
-    anonymize: Anonymize = False,
-) -> None:
+@app.command(epilog=_ABOUT_PATHS)
+@_paths
+@click.option("-o", "--out", type=_PATH, default="export", help="The folder to write.")
+@click.option(
+    "--width",
+    type=click.Choice(["column", "full"]),
+    default="column",
+    help="Of figures: 3.25 or 6.75 inches.",
+)
+@_anonymize
+def export(paths: Sequence[str], out: Path, width: str, anonymize: bool) -> None:
     """Write figures, tables, LaTeX macros and the data for a paper."""
     from runcard import pipeline
     from runcard.examination import Job
 
-    job = Job(_roots(context, paths), anonymize=anonymize, progress=_progress)
-    _finish(pipeline.export(job, out, width.value), "Exports of", out)
+    job = Job(_roots(paths), anonymize=anonymize, progress=_progress)
+    _finish(pipeline.export(job, out, width), "Exports of", out)
 
 
-@app.command()
-def init(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The runs folder.")] = Path(),
-    pages: Annotated[bool, typer.Option("--pages", help="Write a GitHub Pages workflow instead.")] = False,
-    source: Annotated[
-        str | None, typer.Option(metavar="GIT-URL", help="Where the workflow installs runcard from.")
-    ] = None,
-) -> None:
+@app.command(epilog="DIR is the runs folder, by default the current one.")
+@click.argument("folder", type=_PATH, default=".", metavar="[DIR]")
+@click.option("--pages", is_flag=True, help="Write a GitHub Pages workflow instead.")
+@click.option("--source", metavar="GIT-URL", help="Where the workflow installs runcard from.")
+def init(folder: Path, pages: bool, source: str | None) -> None:
     """Write a runcard.toml and a report.md that fit the runs. Overwrites nothing."""
     from runcard import output, pipeline, starters
     from runcard.examination import Job
@@ -138,18 +117,19 @@ def init(
     else:
         files = starters.starter_files(folder, pipeline.examine(Job([folder], progress=_progress)))
     for path, text in files.items():
-        typer.echo(f"Wrote {path}" if output.write_new(path, text) else f"Kept {path}, which exists")
+        click.echo(f"Wrote {path}" if output.write_new(path, text) else f"Kept {path}, which exists")
 
 
-@app.command()
-def check(
-    context: typer.Context,
-    paths: Paths,
-    as_json: Annotated[bool, typer.Option("--json", help="Print summary.json.")] = False,
-    fail_on: Annotated[
-        Gate, typer.Option(case_sensitive=False, help="Exit with 1 if a finding is this grave.")
-    ] = Gate.never,
-) -> None:
+@app.command(epilog=_ABOUT_PATHS)
+@_paths
+@click.option("--json", "as_json", is_flag=True, help="Print summary.json.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "never"], case_sensitive=False),
+    default="never",
+    help="Exit with 1 if a finding is this grave.",
+)
+def check(paths: Sequence[str], as_json: bool, fail_on: str) -> None:
     """Say what happened in each run, without writing a report."""
     from runcard import pipeline
     from runcard.examination import Job
@@ -157,20 +137,21 @@ def check(
     from runcard.pages.document import summary_json
     from runcard.pages.terminal import terminal_text
 
-    report = pipeline.examine(Job(_roots(context, paths), progress=_progress))
+    report = pipeline.examine(Job(_roots(paths), progress=_progress))
     _warn(report)
     width = min(shutil.get_terminal_size().columns, 110)
-    typer.echo(summary_json(report) if as_json else terminal_text(report, width), nl=False)
-    if fail_on != Gate.never and report.shows(Severity(fail_on)):
-        raise typer.Exit(1)
+    click.echo(summary_json(report) if as_json else terminal_text(report, width), nl=False)
+    if fail_on != "never" and report.shows(Severity(fail_on)):
+        sys.exit(1)
 
 
 @app.command()
-def explain(finding_id: Annotated[str, typer.Argument(metavar="FINDING-ID")]) -> None:
+@click.argument("finding_id", metavar="FINDING-ID")
+def explain(finding_id: str) -> None:
     """Say what a finding means, and what to try."""
     from runcard.findings import explain
 
-    typer.echo(explain.explain(finding_id), nl=False)
+    click.echo(explain.explain(finding_id), nl=False)
 
 
 def _progress(items: Iterable[T], total: int) -> Iterable[T]:
@@ -182,9 +163,10 @@ def _progress(items: Iterable[T], total: int) -> Iterable[T]:
     return track(items, "Reading runs", total, console=Console(stderr=True), transient=True)
 
 
-def _roots(context: typer.Context, paths: list[str]) -> list[Path]:
+def _roots(paths: Sequence[str]) -> list[Path]:
     from runcard.readers.finding.remote import is_remote, local_roots
 
+    context = click.get_current_context()
     if context.params.get("watch") and any(map(is_remote, paths)):
         raise RuncardError("--watch needs folders on this machine, not URLs or archives.")
     return context.with_resource(local_roots(paths, lambda warning: _complain(f"warning: {warning}")))
@@ -196,7 +178,7 @@ def _finish(report: "Report", what: str, where: Path) -> None:
     read = [f"{count} {plural('run', count)}"] if count else []
     if files := len(report.benchmarks.shown_sources):
         read.append(f"{files} {plural('file', files)} of scores")
-    typer.echo(f"{what} {listed(read) or '0 runs'}: {where}")
+    click.echo(f"{what} {listed(read) or '0 runs'}: {where}")
 
 
 def _warn(report: "Report") -> None:
@@ -215,7 +197,7 @@ def _warn(report: "Report") -> None:
 def _complain(message: str) -> None:
     # If this stream is full too, the exit status must do.
     with suppress(OSError):
-        typer.echo(printable(message), err=True)
+        click.echo(printable(message), err=True)
 
 
 def main() -> None:
