@@ -38,7 +38,11 @@ class Series:
         return self if keep.all() else Series(self.steps[keep], self.values[keep])
 
     def finite(self) -> Series:
-        return self.where(np.isfinite(self.values))
+        return self if self._is_finite else self.where(np.isfinite(self.values))
+
+    @cached_property
+    def _is_finite(self) -> bool:
+        return bool(np.isfinite(self.values).all())
 
     def between(self, first: float, last: float) -> Series:
         return self.where((self.steps >= first) & (self.steps <= last))

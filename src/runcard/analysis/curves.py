@@ -111,11 +111,13 @@ def _smoothed(steps: Floats, values: Floats) -> tuple[Points, ...]:
     if count < 2:
         return ((steps, values),) * len(_SMOOTHING)
     edges = _bucket_edges(count)
-    means = np.add.reduceat(values / np.repeat(np.diff(edges), np.diff(edges)), edges[:-1])
+    sizes = edges[1:] - edges[:-1]
+    means = np.add.reduceat(values / sizes.repeat(sizes), edges[:-1])
     low, high = values.min(), values.max()
-    return tuple((steps[at], np.clip(weights @ means, low, high)) for at, weights in _smoothers(count))
+    return tuple((steps[at], (weights @ means).clip(low, high)) for at, weights in _smoothers(count))
 
 
+@lru_cache(maxsize=64)
 def _bucket_edges(count: int) -> Steps:
     return np.linspace(0, count, min(count, _MOST_BUCKETS) + 1).round().astype(np.int64)
 
@@ -129,9 +131,10 @@ def _smoothers(count: int) -> list[tuple[Steps, Floats]]:
     for share, least, drawn in _SMOOTHING:
         at = np.linspace(0, count - 1, min(count, drawn)).round().astype(np.int64)
         offset = (centres - at[:, None]) / max(count * share, least)
-        kernel = np.exp(-0.5 * offset**2, where=abs(offset) <= _REACH, out=np.zeros_like(offset))
+        squared = offset**2
+        kernel = np.exp(-0.5 * squared, where=squared <= _REACH**2, out=np.zeros_like(offset))
         kernel *= np.diff(edges)
-        first, second = ((kernel * offset**power).sum(axis=1, keepdims=True) for power in (1, 2))
+        first, second = ((kernel * power).sum(axis=1, keepdims=True) for power in (offset, squared))
         weights = kernel * (second - offset * first)
         smoothers.append((at, weights / weights.sum(axis=1, keepdims=True)))
     return smoothers

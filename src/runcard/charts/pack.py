@@ -14,7 +14,8 @@ from runcard.analysis.curves import Points
 from runcard.charts.curves import CurveSet
 from runcard.model import Floats
 
-_SINGLE = np.finfo(np.float32)
+_SMALLEST_SINGLE, _LARGEST_SINGLE = float(np.finfo(np.float32).tiny), float(np.finfo(np.float32).max)
+_LARGEST_EXACT = 2**24
 
 
 class _Arrays:
@@ -23,12 +24,17 @@ class _Arrays:
     def __init__(self) -> None:
         self.offsets: dict[bytes, int] = {}
         self.size = 0
+        self._added: dict[tuple[bytes, bool], list[int]] = {}
 
     def add(self, values: Floats, *, exact: bool = False) -> list[int]:
-        sizes = np.abs(values)
-        largest = 2**24 if exact else _SINGLE.max
-        fits = not len(values) or (sizes.max() <= largest and not sizes[sizes < _SINGLE.tiny].any())
-        width = 4 if fits else 8
+        """`exact` is for steps, which no rounding may move."""
+        key = values.tobytes(), exact
+        if key not in self._added:
+            self._added[key] = self._store(values, _LARGEST_EXACT if exact else _LARGEST_SINGLE)
+        return self._added[key]
+
+    def _store(self, values: Floats, largest: float) -> list[int]:
+        width = 4 if _fits_singles(np.abs(values), largest) else 8
         data = values.astype(f"<f{width}").view(np.uint8).reshape(-1, width).T.tobytes()
         if data not in self.offsets:
             self.offsets[data] = self.size
@@ -37,6 +43,13 @@ class _Arrays:
 
     def points(self, points: Points) -> list[list[int]]:
         return [self.add(points[0], exact=True), self.add(points[1])]
+
+
+def _fits_singles(sizes: Floats, largest: float) -> bool:
+    if not len(sizes):
+        return True
+    is_large_enough = sizes.min() >= _SMALLEST_SINGLE or not sizes[sizes < _SMALLEST_SINGLE].any()
+    return bool(is_large_enough and sizes.max() <= largest)
 
 
 def pack(curve_set: CurveSet) -> str:

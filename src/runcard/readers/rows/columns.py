@@ -1,5 +1,6 @@
 """Turn logged rows into series. Every format ends here, so all of them treat odd values alike."""
 
+import struct
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from runcard.errors import RuncardError
 from runcard.metrics import is_known, role_of
 from runcard.metrics.roles import Role
 from runcard.metrics.spelling import keys_with_set_name, total_keys
-from runcard.model import Floats, Run, Series, Steps, warned
+from runcard.model import Flags, Floats, Run, Series, Steps, warned
 from runcard.wording import counted, listed
 
 Row = Mapping[str, Any]
@@ -91,11 +92,11 @@ def from_rows(rows: Iterable[Any]) -> Run:
             stepless += len(alike) if keys else 0
             continue
         table = _table(keys, alike)
-        steps, order = _numbers(table.pop("step"))[0], np.array(positions)
+        steps, order = table.pop("step")[0], np.array(positions)
         stepless += int(np.isnan(steps).sum())
         totals = total_keys(table)
         for key, name in keys_with_set_name(tuple(table)).items():
-            values, numeric = _numbers(table[key])
+            values, numeric = table[key]
             if key in totals:
                 columns.totals[name] = float(values[-1])
             elif numeric is None:
@@ -106,12 +107,23 @@ def from_rows(rows: Iterable[Any]) -> Run:
     return _with_warnings(columns.run(), wordy, stepless)
 
 
-def _table(keys: tuple[str, ...], rows: list[Row]) -> dict[str, list[Any]]:
-    """Slicing one flat list is several times faster than zipping thousands of rows."""
+def _table(keys: tuple[str, ...], rows: list[Row]) -> dict[str, tuple[Floats, Flags | None]]:
+    """Each column as `_numbers` gives it. One flat list is several times faster than thousands of rows."""
     cells: list[Any] = []
     for row in rows:
         cells += row.values()
-    return {key: cells[at :: len(keys)] for at, key in enumerate(keys)}
+    width = len(keys)
+    try:
+        packed = struct.Struct(f"{len(cells)}d").pack(*cells)
+    except (struct.error, OverflowError):
+        return {key: _numbers(cells[at::width]) for at, key in enumerate(keys)}
+    table = {}
+    for at, key in enumerate(keys):
+        values = np.frombuffer(packed)[at::width].copy()
+        # True and False pass for 1 and 0 above.
+        may_hold_flags = (values == 0).any() or (values == 1).any()
+        table[key] = _numbers(cells[at::width]) if may_hold_flags else (values, None)
+    return table
 
 
 def _with_warnings(run: Run, wordy: set[str], stepless: int) -> Run:
@@ -122,7 +134,7 @@ def _with_warnings(run: Run, wordy: set[str], stepless: int) -> Run:
     return run
 
 
-def _numbers(column: Sequence[Any]) -> tuple[Floats, Any]:
+def _numbers(column: Sequence[Any]) -> tuple[Floats, Flags | None]:
     """The column as floats, with a mask of the numbers among them unless all are. Null counts as NaN."""
     if set(map(type, column)) <= {float, int, type(None)}:
         with suppress(OverflowError):
