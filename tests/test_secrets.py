@@ -46,6 +46,10 @@ def all_text(folder):
         ("403 for example.org?a=1&X-Amz-Signature={}", CORE),
         ("WANDB_API_KEY={} is refused", "0a1b2c3d4e" * 4),
         ("ran with --api-key {}", CORE),
+        ("Command '['hf', 'auth', 'login', '--token', '{}']' failed", CORE),
+        ("Command '['wandb', 'login', '--relogin', '{}']' failed", "0a1b2c3d4e" * 4),
+        ("Command '['docker', 'login', '--password', '{}']' failed", "sesame2"),
+        ("no route to Server=db;Uid=ada;Pwd={};", "sesame"),
         ("bad {{'password': '{}'}}", "sesame"),
         ("host=db password={} failed", "sesame2"),
         ("denied for {}", "AK" + "IA" + CORE[:16].upper()),
@@ -66,6 +70,7 @@ def test_a_credential_in_a_crash_is_masked_with_a_warning(tmp_path, message, sec
     [
         "hf_hub_download failed on task-0123456789012345678901 with sk-learn-is-not-installed-here",
         "pad_token=<|endoftext|>, eos_token: 151645, key=model.layers.10.self_attn.q_proj",
+        "Command '['train', '--eos_token', 'end', '--password', '--stdin']' failed; --password is required",
         "the bearer of bad news; Bearer authentication needs a token",
         "password=None; password: required; password=getpass(); set ?key=YOUR_KEY or ?token=${TOKEN}",
         "commit 0a1b2c3d4e0a1b2c3d4e0a1b2c3d4e0a1b2c3d4e of ssh://git@example.org",

@@ -74,6 +74,8 @@ def _holds_password(login: str) -> bool:
 
 _VALUE = r"([\w+/~.-]{8,}+=*)"
 _IS = r"""\\?["']?\]?(?: ?[:=] ?| provided: | is | )\\?["']?"""
+# Between two words of a command, which `subprocess` quotes as a list.
+_THEN = r"""(?: |["'], ["'])"""
 _IN_QUERY = """key api_key api-key apikey token access_token auth_token private_token refresh_token auth
     secret client_secret password pwd sig signature x-amz-signature x-amz-credential x-amz-security-token
     x-goog-signature x-goog-credential awsaccesskeyid"""
@@ -92,7 +94,10 @@ _CONTEXTS = tuple(
         (rf"key(?:(?<=[ _-]key)|(?<=apikey)|(?<=accountkey)|(?<=\(key)){_IS}{_VALUE}", _is_random),
         (rf"token{_IS}{_VALUE}", _is_random),
         (rf"secret{_IS}{_VALUE}", _is_random),
-        (rf"wandb login {_VALUE}", _is_random),
+        (rf"wandb{_THEN}login{_THEN}(?:--relogin{_THEN})?{_VALUE}", _is_random),
+        (rf"--[a-z_-]{{0,20}}(?:key|token|secret){_THEN}{_VALUE}", _is_random),
+        (rf"""--password{_THEN}([^\s"'-][^\s"']{{3,200}})""", _is_no_word),
+        (r""";pwd=([^\s"';]{4,200})""", _is_given),
         (r"""passw(?:or)?d\\?["']? ?[:=] ?\\?["']([^\s"'\\]{4,200})\\?["']""", _is_given),
         (r"""passw(?:or)?d(?:=|: )([^\s"'`,;&()\[\]]{4,200}+)(?![(\[])""", _is_no_word),
     )
