@@ -54,6 +54,9 @@ def test_results_are_unchanged_and_display_names_stay(runs, tmp_path):
         ("report.md", "See [it](https://wandb.ai/team/x).", "a tracker link"),
         ("report.md", "Run on 2026-01-02.", "a date"),
         ("report.md", "In /mnt/disk/a.", "a path"),
+        ("report.md", "On gpu7:/fsx/ada.", "line 1: '/fsx/ada"),
+        ("report.md", "In **/fsx/ada**.", "report.md: '/fsx/ada"),
+        ("report.md", "Run on 2026\\_01\\_02.", "report.md: '2026_01_02'"),
         ("report.md", "By Snark  Works.", "a listed word"),
         ("report.md", "![a](a.png)", "the image 'a.png': it is damaged"),
         ("report.md", "![a](a.svg)", "the image a.svg: 'Zorvath'"),
@@ -136,6 +139,8 @@ def with_advice_taken(runs, refusal):
     ("kind", "leaks"),
     [
         ("a path", ["/cluster/home/ada", "~/ada", "/fsx/ada", "s3://adas-bucket", "gs://ada/x", "D:\\ada"]),
+        ("a path", ["~ada/runs", "S3://Adas-bucket"]),
+        ("a date", ["2026-3-14", "14Mar2026"]),
         ("a date", ["March 3rd, 2026", "3rd of March 2026", "14-03-2026", "20260314", "2026.03.14"]),
     ],
 )
@@ -144,6 +149,13 @@ def test_paths_and_dates_are_found_in_any_spelling_and_can_be_allowed(runs, kind
     refusal = anonymous(runs).err
     for line, leak in enumerate(leaks, 1):
         assert f"report.md, line {line}: '{leak}' ({kind})" in refusal
+    assert with_advice_taken(runs, refusal).status == 0
+
+
+def test_a_date_that_is_wrapped_is_found_and_can_be_allowed(runs):
+    write(runs / "report.md", "It ran on March 3rd,\n2026 and failed.")
+    refusal = anonymous(runs).err
+    assert "report.md, line 1: 'March 3rd, 2026' (a date)" in refusal
     assert with_advice_taken(runs, refusal).status == 0
 
 

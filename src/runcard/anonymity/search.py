@@ -55,7 +55,9 @@ def refuse_leaks(
     secrets: Secrets,
     allowed: Sequence[str],
 ) -> None:
-    harmless = re.compile("|".join(map(re.escape, sorted(allowed, key=len, reverse=True))) or "(?!)", re.I)
+    # A phrase may be wrapped over two lines.
+    phrases = (re.escape(each).replace(r"\ ", r"\s+") for each in sorted(allowed, key=len, reverse=True))
+    harmless = re.compile("|".join(phrases) or "(?!)", re.I)
 
     def search(within: Iterable[Text], wanted: Secrets, *, compact_dates: bool = False) -> list[_Leak]:
         patterns = _patterns(wanted)
@@ -69,6 +71,7 @@ def refuse_leaks(
     leaks += search(texts.image_texts(manuscript), foreign)
     leaks += search(texts.logged_names(report), in_logs, compact_dates=True)
     leaks += search(texts.logged_values(report), in_logs)
+    leaks = leaks or search(texts.rendered_texts(authored), foreign)
     if leaks := leaks or search(texts.output_texts(files), foreign):
         raise RuncardError(_refusal(leaks))
 

@@ -12,15 +12,16 @@ _DAY, _MONTH_NUMBER = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])"
 _DAY_IN_WORDS = rf"{_DAY}(?:st|nd|rd|th)?"
 _DATE = (
     r"(?<![\d.])20\d\d(?:[-/][01]\d[-/]|_[01]\d_|\.[01]\d\.)[0-3]\d"
+    rf"|(?<![\d.])20\d\d(?P<dash>[-/]){_MONTH_NUMBER}(?P=dash){_DAY}\b"
     rf"|(?<![\d.]){_DAY}(?P<mark>[-./]){_DAY}(?P=mark)20\d\d\b"
-    rf"|\b(?i:{_DAY_IN_WORDS}(?: of |[ -]){_MONTH}(?:, |[ -])|{_MONTH} {_DAY_IN_WORDS},? )20\d\d\b"
+    rf"|\b(?i:{_DAY_IN_WORDS}(?:\sof\s|[\s-])?{_MONTH}(?:,\s|[\s-])?|{_MONTH}\s{_DAY_IN_WORDS},?\s)20\d\d\b"
 )
 # The first folders of these are the same on every machine.
 _PATH = (
-    r"(?<![\w.<:/+*)\]}…-])/(?!(?:usr|bin|dev|etc|proc|sys|api|v\d)/)[A-Za-z][\w.-]++/[\w.-][\w./-]*"
-    r"|(?<=file://)/[\w./-]+|(?<=[a-z]:)/(?:home|Users)/[\w./-]+"
-    r"|(?<![\w/])(?:~|\$HOME)/[\w.][\w./-]*|\b[A-Z]:(?:\\+|/(?=Users/))\w+"
-    r"|\b(?:s3a?|gc?s|az|abfss?|oss|hdfs|r2)://[\w./@-]+"
+    r"(?<![\w.</+*)\]}…-])/(?!(?:usr|bin|dev|etc|proc|sys|api|v\d)/)[A-Za-z][\w.-]++/[\w.-][\w./-]*"
+    r"|(?<=file://)/[\w./-]+"
+    r"|(?<![\w/])(?:~(?:[a-z]\w{2,31})?|\$HOME)/[\w.][\w./-]*|\b[A-Z]:(?:\\+|/(?=Users/))\w+"
+    r"|\b(?i:s3a?|gc?s|az|abfss?|oss|hdfs|r2)://[\w./@-]+"
 )
 PATH = "a path"
 SHAPES = {

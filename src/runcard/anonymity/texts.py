@@ -62,6 +62,13 @@ def authors_texts(report: Report, manuscript: Manuscript | None, authored: Autho
                 yield Text(f"{REPORT_FILE}, in code", typed, "Reword it")
 
 
+def rendered_texts(authored: Authored | None) -> Iterator[Text]:
+    """Markdown's escapes and emphasis can hide in the source what a reader sees."""
+    for piece in authored.pieces if authored else ():
+        if isinstance(piece, Markup):
+            yield Text(REPORT_FILE, piece.striptags(), "Reword it")
+
+
 def _shown_source(source: str) -> str:
     """Directives name runs in order to find them, and comments and image paths are dropped."""
 
