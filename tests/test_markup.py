@@ -257,3 +257,11 @@ def test_watch_follows_an_image(runs, monkeypatch):
     monkeypatch.setattr(watch, "sleep", between_looks)
     runcard("build", runs, "-o", page.parent, "--watch")
     assert seen == [[], ["b25l"], ["b3RoZXI"]]
+
+
+@pytest.mark.parametrize(
+    ("plain", "saved"), [("\n", " \n"), ("\n", "  \n"), ("\n", "\r"), ("{ chart ", "{\xa0chart\xa0")]
+)
+def test_what_does_not_show_in_an_editor_changes_nothing(runs, plain, saved):
+    text = "# Mine\n\n{{ chart reward }}\n\n{{ table reward }}\n"
+    assert built(runs, text.replace(plain, saved)) == built(runs, text)

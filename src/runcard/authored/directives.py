@@ -56,9 +56,10 @@ class Directive:
 
 
 def parse_directive(source: str) -> Directive:
-    # Word processors curl quotes. A backslash is literal, since names may hold one.
+    # Word processors curl quotes and add no-break spaces. A backslash is literal, since names may hold one.
     lexer = shlex.shlex(re.sub("[“”]", '"', source), posix=True)
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    lexer.whitespace += "\xa0"
     try:
         verb, *rest = list(lexer) or [""]
     except ValueError:

@@ -38,7 +38,8 @@ def _laid_out(lines: list[str], quotes: int) -> list[str]:
             inside = _laid_out([line[1:].removeprefix(" ") for line in part], quotes + 1)
             part = [f"> {line}" for line in inside]
         for line, following in zip(part, [*part[1:], ""]):
-            layout.add(line, following)
+            # Spaces at the end of a paragraph would count as text beside a directive.
+            layout.add(line if following else line.rstrip(" "), following)
     return layout.lines
 
 

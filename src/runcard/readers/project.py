@@ -26,9 +26,9 @@ def read_manuscript(roots: Sequence[Path]) -> Manuscript | None:
     found = _first(roots, REPORT_FILE)
     if found is None:
         return None
-    text = found[1].replace("\r\n", "\n")
+    text = found[1].replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text or "\ufffd" in text:
-        raise RuncardError(f"{REPORT_FILE} must be saved as UTF-8.")
+        raise RuncardError(f"{REPORT_FILE} holds bytes that are no text. Save it as UTF-8.")
     return parse_manuscript(found[0], text)
 
 
