@@ -133,6 +133,30 @@ def test_the_parts_of_a_rotated_log_are_one_run(tmp_path, pattern):
     assert the_whole_run(tmp_path).name == "train"
 
 
+@pytest.mark.parametrize("ending", [".2026-03-{}", ".2026-03-01_{}-00", "-202603{}"])
+def test_parts_with_dates_are_read_from_the_earliest(tmp_path, ending):
+    write(tmp_path / f"train.log{ending.format('09')}.gz", packed(lines(OWN, 10, 90)))
+    write(tmp_path / f"train.log{ending.format('10')}", lines(OWN, 100, 190))
+    write(tmp_path / "train.log", lines(OWN, 200, 200))
+    assert the_whole_run(tmp_path).name == "train"
+
+
+def test_a_log_that_is_packed_otherwise_is_listed_unless_it_was_unpacked(tmp_path):
+    for name in ("good.log.xz", "old.out.bz2", "a/trainer_state.json.zst", "corpus.jsonl.zst"):
+        write(tmp_path / name, b"\xfd7zXZ")
+    write(tmp_path / "good.log", printed())
+    skipped = check(tmp_path)["skipped"]
+    assert sorted(each["source"] for each in skipped) == ["a/trainer_state.json.zst", "old.out.bz2"]
+    assert "unpack it first" in skipped[0]["reason"]
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_any_compressed_log_is_taken_from_an_archive(tmp_path, name):
+    with zipfile.ZipFile(tmp_path / "runs.zip", "w") as archive:
+        archive.writestr(f"{name}.gz", packed(LOGS[name]))
+    the_whole_run(tmp_path / "runs.zip")
+
+
 def test_an_older_part_is_read_where_the_newest_is_missing_or_only_has_the_error(tmp_path):
     write(tmp_path / "train.log.1", lines(OWN))
     assert the_whole_run(tmp_path).name == "train"
@@ -287,3 +311,10 @@ def test_dropping_redraws_changes_nothing(ending):
     shorter = without_redraws(text.encode()).decode()
     assert len(shorter) < 0.6 * len(text)
     assert facts(shorter) == facts(text)
+
+
+@pytest.mark.parametrize("rank", ["", "[rank0]: "])
+@pytest.mark.parametrize("error", ["Exception: the judge is down", "sqlite3.Error: locked"])
+def test_an_error_of_a_plain_class_is_a_crash(tmp_path, rank, error):
+    traceback = CRASH.replace("RuntimeError: CUDA out of memory", rank + error)
+    assert only_run(write(tmp_path / "train.log", printed(last=100) + traceback))["crash"] == error

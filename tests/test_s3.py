@@ -81,3 +81,13 @@ def test_a_refusal_is_given_in_the_stores_words(bucket, key, refusal):
     outcome = runcard("check", URL)
     (line,) = outcome.err.splitlines()
     assert outcome.status == 2 and refusal[2] in line and key.removeprefix("runs/") in line
+
+
+def test_a_jobs_output_is_searched_past_its_start_or_else_named(bucket):
+    chatter = b"warmed up another shard of the cache\n" * 40_000
+    rows = "".join(f"step {step} | loss={2 / step:.3f}\n" for step in range(1, 9)).encode()
+    bucket.files["runs/job.out"] = chatter + rows
+    bucket.files["runs/server.log"] = chatter * 12
+    with pytest.warns(UserWarning, match="not searched further unless copied here: server.log"):
+        assert [run.name for run in api.load(URL)] == ["a", "job"]
+    assert bucket.sent["runs/server.log"] == 1024**2

@@ -5,7 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-_ROTATED = re.compile(r"(.+\.(?:log|txt|(?:std)?(?:out|err)|jsonl|ndjson))\.(\d{1,3})", re.I)
+# Python's logging and logrotate give an older part a number, or a date and perhaps a time.
+_ROTATED = re.compile(
+    r"(.+\.(?:log|txt|(?:std)?(?:out|err)|jsonl|ndjson))"
+    r"(?:\.(?P<number>\d{1,3})|[.-](?P<date>20\d\d-?\d\d-?\d\d(?:[_-]\d\d){0,3}))",
+    re.I,
+)
+# These are not unpacked.
+OTHER_PACKINGS = (".bz2", ".xz", ".zst", ".lz4", ".7z", ".rar")
+ONLY_GZIP = "only gzip is unpacked; unpack it first"
 
 
 def is_compressed(name: str) -> bool:
@@ -45,7 +53,10 @@ def parts_by_log(paths: Iterable[Path]) -> dict[Path, list[Path]]:
     return dict(sorted(parts.items(), key=lambda log: str(log[0])))
 
 
-def _age(path: Path) -> tuple[int, bool]:
-    """Rotation gives the highest number to the oldest part."""
+def _age(path: Path) -> tuple[bool, int, bool]:
+    """The oldest part has the highest number, or the earliest date."""
     rotated = _ROTATED.fullmatch(_uncompressed(path.name))
-    return int(rotated[2]) if rotated else -1, is_compressed(path.name)
+    if rotated is None:
+        return False, 0, is_compressed(path.name)
+    age = int(rotated["number"]) if rotated["number"] else -int(re.sub(r"\D", "", rotated["date"]))
+    return True, age, is_compressed(path.name)

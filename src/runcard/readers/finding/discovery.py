@@ -10,7 +10,7 @@ from runcard.model import Skipped
 from runcard.readers import formats
 from runcard.readers.completions.kinds import glance
 from runcard.readers.completions.names import SWIFT_FILE, TRL_FOLDER
-from runcard.readers.file_names import plain_name, plain_path, without_suffixes
+from runcard.readers.file_names import ONLY_GZIP, plain_name, plain_path, without_suffixes
 from runcard.readers.files import stamp
 from runcard.readers.finding.configs import LOG_FOLDERS, has_config_suffix, with_configs_beside, worth_opening
 from runcard.readers.finding.owners import with_completions_shared_out
@@ -58,6 +58,10 @@ class _Files:
 
     def add(self, file: Path) -> None:
         if tools.is_companion(file):
+            return
+        if formats.is_log_packed_otherwise(file.name):
+            if not file.with_suffix("").exists():
+                self.skipped.append(Skipped(relative(file, self.root), ONLY_GZIP))
             return
         if plain_name(file.name) != file.name:
             self.parts.append(file)

@@ -8,7 +8,7 @@ from pathlib import Path
 from runcard.errors import RuncardError, cause
 from runcard.model import Skipped
 from runcard.readers import formats
-from runcard.readers.file_names import plain_suffix
+from runcard.readers.file_names import ONLY_GZIP, OTHER_PACKINGS, plain_suffix
 from runcard.readers.files import decode, first_bytes, stamp
 from runcard.readers.finding.walking import walk
 from runcard.readers.formats.format import read_each
@@ -23,7 +23,6 @@ _NO_LOG = re.compile(
     r".*\.(py|pyc|sh|md|toml|ya?ml|html|pdf|png|jpe?g|svg|bin|pt|pth|safetensors|np[yz])", re.I
 )
 _ARCHIVE = re.compile(r".*\.(zip|tar|tar\.gz|tgz)", re.I)
-_OTHERWISE_PACKED = re.compile(r".*\.(bz2|xz|zst|lz4|7z|rar)", re.I)
 _MOST_TRIED, _MOST_NAMED = 30, 5
 _SAMPLE_BYTES, _LARGEST_TRIED = 256 * 1024, 64 * 1024**2
 _HAS_STEP = re.compile(r"(?<![a-z])(steps?|iter(ation)?|epoch)(?![a-z])", re.I)
@@ -60,8 +59,8 @@ def _why_closed(sign: Path) -> str:
 def _why(file: Path) -> str:
     if _ARCHIVE.fullmatch(file.name):
         return f"an archive in a folder is not opened; {_READ_IF_NAMED}"
-    if _OTHERWISE_PACKED.fullmatch(file.name):
-        return "only gzip is unpacked; unpack it first"
+    if file.suffix.lower() in OTHER_PACKINGS:
+        return ONLY_GZIP
     try:
         start = first_bytes(file, _SAMPLE_BYTES)
         is_small = (stamp(file) or (0,))[0] <= _LARGEST_TRIED

@@ -16,6 +16,7 @@ from runcard.naming import matches_any
 from runcard.readers import formats
 from runcard.readers.completions.kinds import glance, is_fetched_unseen, kind_of
 from runcard.readers.completions.names import speaks_of_completions
+from runcard.readers.file_names import is_compressed, plain_suffix
 from runcard.readers.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, read_text
 from runcard.readers.finding.configs import has_usual_name, worth_opening
 from runcard.readers.finding.members import URL, Member, Vanished, members_of
@@ -36,6 +37,8 @@ _OF_A_MODEL = re.compile(
     r"(tokenizer(_config)?|vocab|added_tokens|special_tokens_map|.*\.index)\.json|(vocab|merges)\.txt"
 )
 _SNIFFED_BYTES = 1024**2
+# A job may print pages before its first row, so output up to this size is copied whatever its start holds.
+_WHOLE_OUTPUT_BYTES = 16 * 1024**2
 # A live log may have grown by so much since it was listed.
 _GROWTH_BYTES = 16 * 1024**2
 _MOST_LISTINGS = 3
@@ -82,6 +85,10 @@ def _copy_of(path: str, scratch: Path, warn: Callable[[str], None]) -> Path:
         raise RuncardError(f"Cannot read {last or 'the runs'}: {cause(error)}.") from error
     if gone := sorted(str(name) for name in copier.vanished if not (root / name).exists()):
         warn(f"Deleted while the runs were being copied, and so left out: {listed(gone, 2)}.")
+    if unsearched := sorted(map(str, copier.long_outputs)):
+        warn(
+            f"No rows in the first MiB, and not searched further unless copied here: {listed(unsearched, 2)}."
+        )
     # An archive of one folder stands for that folder, so that its runcard.toml and report.md count.
     inside = list(root.iterdir())
     return inside[0] if not URL.match(path) and len(inside) == 1 and inside[0].is_dir() else root
@@ -120,6 +127,7 @@ class _Copier:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.vanished: set[PurePosixPath] = set()
+        self.long_outputs: set[PurePosixPath] = set()
         self._no_logs: set[PurePosixPath] = set()
         self._copied_bytes = 0
 
@@ -162,17 +170,24 @@ class _Copier:
 
     def _looks_like_log(self, member: Member) -> bool:
         """Judged by its start, so that a data set is not fetched whole."""
-        suffix = member.path.suffix.lower()
+        suffix = plain_suffix(member.path.name)
+        is_output = suffix in formats.OUTPUT_SUFFIXES
+        if is_output and member.size <= _WHOLE_OUTPUT_BYTES:
+            return True
         if not formats.with_suffix(suffix) and not kind_of(member.path) and suffix not in SUFFIXES:
             return False
         if member.path in self._no_logs or self._has(member):
             return False
         with TemporaryDirectory(dir=self.root.parent) as folder:
-            sample = Path(folder, f"sample{member.path.suffix}")
+            sample = Path(
+                folder, f"sample{suffix}.gz" if is_compressed(member.path.name) else f"sample{suffix}"
+            )
             if not self._fetch(member, sample, _SNIFFED_BYTES):
                 return False
             if not _is_start_of_results(sample, member, self.root.name):
                 self._no_logs.add(member.path)
+                if is_output:
+                    self.long_outputs.add(member.path)
                 return False
             if sample.stat().st_size < _SNIFFED_BYTES:
                 self._keep(sample, member)

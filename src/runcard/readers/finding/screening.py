@@ -27,7 +27,7 @@ def may_matter(entry: os.DirEntry[str]) -> bool:
         return True
     suffix = plain_suffix(name)
     if suffix not in _SUFFIXES:
-        return False
+        return formats.is_log_packed_otherwise(name)
     if not name.endswith(_GLIMPSED_SUFFIXES) or names.is_meant_as_completions(name):
         return True
     if suffix == ".json" and (configs.has_config_word(entry.path) or names.WANDB_FILE.fullmatch(name)):

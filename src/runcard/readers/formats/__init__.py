@@ -6,7 +6,7 @@ from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
 
-from runcard.readers.file_names import plain_name, plain_suffix
+from runcard.readers.file_names import OTHER_PACKINGS, plain_name, plain_suffix
 from runcard.readers.formats.format import Format
 from runcard.readers.formats.sniffing import sniffed
 
@@ -31,6 +31,8 @@ STORES = {known.store.marker: known for known in FORMATS if known.store}
 SUFFIXES = {suffix for known in FORMATS for suffix in known.suffixes}
 _BY_SUFFIX = {suffix: tuple(known for known in FORMATS if suffix in known.suffixes) for suffix in SUFFIXES}
 _ANY_WELL_KNOWN = re.compile("|".join(pattern.pattern for pattern in _WELL_KNOWN), re.I)
+# Unlike a `.txt` or a `.jsonl`, such a file is hardly ever a data set.
+OUTPUT_SUFFIXES = (".log", ".out", ".stdout")
 
 
 def by_name(path: Path) -> Format | None:
@@ -46,6 +48,14 @@ def by_name(path: Path) -> Format | None:
 
 def has_telling_name(name: str) -> bool:
     return name in STORES or bool(_ANY_WELL_KNOWN.fullmatch(plain_name(name)))
+
+
+def is_log_packed_otherwise(name: str) -> bool:
+    """Than with gzip."""
+    if not name.endswith(OTHER_PACKINGS):
+        return False
+    inside = name.rpartition(".")[0]
+    return has_telling_name(inside) or plain_suffix(inside) in OUTPUT_SUFFIXES
 
 
 def store_marker(folder: Path, names: Collection[str]) -> Path | None:

@@ -7,6 +7,8 @@ from runcard.masking import masked
 TRACEBACK = "Traceback (most recent call last)"
 _ERROR = re.compile(
     r"\b((?:[a-z_]\w{0,40}\.){0,8}[A-Z]\w{0,60}(?:Error|Exception|Interrupt)(?:\(\w+\))?(?::[^\r\n]*|(?=\s*$))"
+    # These plain names also stand in sentences, so they count only at the start, or after a rank.
+    r"|(?:^|(?<=\]: ))(?:Exception|(?:[a-z_]\w{0,40}\.){1,8}Error): [^\r\n]*"
     r"|CANCELLED AT[^\r\n]*|Segmentation fault[^\r\n]*|Killed(?=\s*$))",
     re.M,
 )
