@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 # Starting workers costs about as much as this many bytes of logs; and analysing a run, as the second figure.
 _BYTES_FOR_WORKERS, _BYTES_PER_RUN = 60 * 1024**2, 1024**2
-_MOST_WORKERS = 32
+_MOST_WORKERS, _QUEUED_PER_WORKER = 32, 3
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -190,21 +191,24 @@ def _largest_log(source: Source) -> int:
 def _in_workers(sources: Sequence[Source], options: RunOptions, workers: int) -> Iterator[RunOutcome]:
     """loky, unlike multiprocessing, neither forks a training job nor runs its main script again.
 
-    This process counts as one worker. Instead of waiting, it takes sources from the end of the queue.
+    This process counts as one worker. Instead of waiting, it takes sources back from the end of the queue.
+    The first few in the queue cannot be taken back, so it keeps as many for itself, to do meanwhile.
     """
     import loky
 
+    kept = min(len(sources) // workers, _QUEUED_PER_WORKER)
     pool = loky.ProcessPoolExecutor(workers - 1, env=_ONE_THREAD, initializer=_start_worker)
     try:
-        futures = [pool.submit(study, source, options) for source in sources]
-        taken: list[RunOutcome] = []
-        for future in futures:
-            while not future.done() and futures[-1 - len(taken)].cancel():
-                taken.append(study(sources[-1 - len(taken)], options))
-            if future.cancelled():
-                break
-            yield future.result()
-        yield from reversed(taken)
+        futures = {source: pool.submit(study, source, options) for source in sources[:-kept]}
+        taken_back = takewhile(lambda source: futures[source].cancel(), reversed(futures))
+        for_this_process = chain(taken_back, sources[-kept:])
+        done_here: dict[Source, RunOutcome] = {}
+        for source in sources:
+            while source not in done_here and not (source in futures and futures[source].done()):
+                if (taken := next(for_this_process, None)) is None:
+                    break
+                done_here[taken] = study(taken, options)
+            yield done_here.pop(source) if source in done_here else futures[source].result()
     finally:
         pool.shutdown(wait=False, kill_workers=True)
 
