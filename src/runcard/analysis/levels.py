@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,28 +32,44 @@ class Level:
 
 
 def end_levels(series: Series, noise: Noise) -> tuple[Level, Level]:
-    steps, values = series.steps, series.values
+    moves = _plainly_moves(series.values, noise)
+    return _early_level(series, noise, moves), _late_level(series, noise, moves)
+
+
+def late_level(series: Series, noise: Noise) -> Level:
+    return _late_level(series, noise, _plainly_moves(series.values, noise))
+
+
+def _plainly_moves(values: Floats, noise: Noise) -> bool:
     window = end_window(len(values))
-    # The bends of a curve that plainly moves pass for noise, and would hide where it starts.
-    # Only such a curve is measured by its jitter instead, so that a trendless one gains no false trend.
-    moves = abs(mean(values[:window]) - mean(values[-window:])) > _PLAINLY_MOVES * noise.of_mean(window)
-    doubled = replace(noise, deviation=2 * noise.deviation)
-    head, tail = (
-        _steady_length(
-            end,
-            _window_noise(end, noise) if moves or _one_way(end) else doubled,
-            1 if len(values) < 40 else shortest,
-        )
-        for end, shortest in ((values[:window], 2), (values[::-1][:window], 4))
-    )
-    if head > (1 if len(values) < 40 else 2) and noise.block == 1 and _starts_apart(values, head):
+    return abs(mean(values[:window]) - mean(values[-window:])) > _PLAINLY_MOVES * noise.of_mean(window)
+
+
+def _early_level(series: Series, noise: Noise, moves: bool) -> Level:
+    steps, values = series.steps, series.values
+    shortest = 1 if len(values) < 40 else 2
+    head = _steady_start(values, noise, moves, shortest)
+    if head > shortest and noise.block == 1 and _starts_apart(values, head):
         head = 1
+    return Level(mean(values[:head]), int(steps[0]), int(steps[head - 1]), head)
+
+
+def _late_level(series: Series, noise: Noise, moves: bool) -> Level:
+    steps, values = series.steps, series.values
+    tail = _steady_start(values[::-1], noise, moves, shortest=1 if len(values) < 40 else 4)
     if noise.block == 1:
         tail = _last_apart(values, tail) or tail
-    return (
-        Level(mean(values[:head]), int(steps[0]), int(steps[head - 1]), head),
-        Level(mean(values[-tail:]), int(steps[-tail]), int(steps[-1]), tail),
-    )
+    return Level(mean(values[-tail:]), int(steps[-tail]), int(steps[-1]), tail)
+
+
+def _steady_start(values: Floats, noise: Noise, moves: bool, shortest: int) -> int:
+    """How many of the first values are at one level."""
+    start = values[: end_window(len(values))]
+    # The bends of a curve that plainly moves pass for noise, and would hide where it starts.
+    # Only such a curve is measured by its jitter instead, so that a trendless one gains no false trend.
+    if moves or _one_way(start):
+        return _steady_length(start, _window_noise(start, noise), shortest)
+    return _steady_length(start, replace(noise, deviation=2 * noise.deviation), shortest)
 
 
 def end_window(points: int) -> int:
@@ -96,8 +113,8 @@ def _last_apart(values: Floats, tail: int) -> int:
 
 def _one_way(values: Floats) -> bool:
     """Noise seldom moves the same way nine times running."""
-    moves = np.sign(np.diff(values[:10]))
-    return len(moves) == 9 and abs(moves.sum()) == 9
+    moves = list(pairwise(values[:10].tolist()))
+    return len(moves) == 9 and (all(a < b for a, b in moves) or all(a > b for a, b in moves))
 
 
 def _window_noise(values: Floats, noise: Noise) -> Noise:

@@ -6,8 +6,8 @@ Each array is little-endian floats, stored one byte position after the other bec
 
 import base64
 import json
-import zlib
 
+import deflate
 import numpy as np
 
 from runcard.analysis.curves import Points
@@ -71,4 +71,5 @@ def pack(curve_set: CurveSet) -> str:
         "axes": {name: arrays.points(points) for name, points in curve_set.axes.items()},
     }
     data = json.dumps(index, separators=(",", ":")).encode() + b"\n" + b"".join(arrays.offsets)
-    return base64.b64encode(zlib.compress(data, 4)).decode()
+    # libdeflate takes half the time of Python's zlib for the same size.
+    return base64.b64encode(deflate.zlib_compress(data, 3)).decode()

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from runcard.analysis.levels import Level, end_levels, end_window
+from runcard.analysis.levels import Level, end_window, late_level
 from runcard.metrics.roles import Role
 from runcard.model import Series
 from runcard.point import AXES, Point, Where
@@ -27,7 +27,7 @@ def level_at(entry: Entry, key: str, point: Point) -> Level | None:
     if not usable:
         return None
     if point.where != Where.BEST:
-        return end_levels(usable, metric.noise)[1]
+        return late_level(usable, metric.noise)
     meaning = entry.summary.vocabulary.meanings[key]
     return _best(usable, meaning.direction or 1, 1 if meaning.split else end_window(len(usable)))
 

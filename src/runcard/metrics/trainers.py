@@ -49,7 +49,7 @@ def trainers_of(vocabulary: Vocabulary, config_class: str) -> tuple[Trainer, ...
     """The trainer and those that it builds on, the most specific first. Empty if the keys do not tell."""
 
     def logs(pattern: str) -> bool:
-        return any(re.fullmatch(pattern, key) for key in vocabulary.meanings)
+        return any(map(re.compile(pattern).fullmatch, vocabulary.meanings))
 
     for pattern, trainers in _OTHER_FRAMEWORKS.items():
         if logs(pattern):

@@ -7,6 +7,7 @@ from runcard.analysis.curves import Curve
 from runcard.analysis.summary import without_metrics
 from runcard.charts.curves import points_per_metric, run_curves
 from runcard.charts.pack import pack
+from runcard.charts.sketch import Sketch, sketch
 from runcard.findings.incidents import as_incidents
 from runcard.model import Completion
 from runcard.pages.samples import Samples, select_samples
@@ -15,12 +16,14 @@ from runcard.settings import Settings
 
 # In a single file of many runs, each has less room for samples too.
 _SAMPLE_CHARACTERS_PER_POINT = 3
+_POINTS_OF_SKETCH = 160
 
 
 @dataclass(frozen=True)
 class Material:
     packed: str
     headline: Curve | None
+    sketch: Sketch | None
     axes: tuple[str, ...]
     # The most points drawn per metric, if any had more.
     thinned_to: int | None
@@ -45,9 +48,11 @@ def material_of(
     most_points = points_per_metric(shown, point_budget)
     drawn = run_curves(result.run, shown, most_points)
     thinned = any(curve.logged > most_points for curve in drawn.curves.values())
+    headline = drawn.curves[shown.headline] if shown.headline else None
     return Material(
         packed=pack(drawn),
-        headline=drawn.curves[shown.headline] if shown.headline else None,
+        headline=headline,
+        sketch=sketch(headline, _POINTS_OF_SKETCH),
         axes=tuple(drawn.axes),
         thinned_to=most_points if thinned else None,
         samples=_samples(result, settings, point_budget, sample, must_show) if with_samples else None,

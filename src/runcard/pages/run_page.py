@@ -7,7 +7,6 @@ from markupsafe import Markup
 from runcard.charts.figures import Figure
 from runcard.charts.run_figures import charted_topics, composition_figure, metric_figure, topics
 from runcard.charts.score_figures import course_figure
-from runcard.charts.sketch import sketch
 from runcard.metrics import Vocabulary
 from runcard.metrics.roles import Kind, Role
 from runcard.metrics.table import SECTIONS
@@ -61,7 +60,7 @@ def run_page(
         contents=Contents(entry.id),
         keys={figure.id: _keys_to_show(figure) for figure in figures},
         headline=headline,
-        sketch=sketch(material.headline, 160),
+        sketch=material.sketch,
         sections=[(name, SECTIONS[name], found) for name, found in sections.items() if found],
         constants=constants,
         levels=[(key, metric) for key, metric in summary.metrics.items() if key not in constant_keys],
