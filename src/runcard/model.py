@@ -45,7 +45,8 @@ class Series:
         return bool(np.isfinite(self.values).all())
 
     def between(self, first: float, last: float) -> Series:
-        return self.where((self.steps >= first) & (self.steps <= last))
+        start, end = self.steps.searchsorted(first), self.steps.searchsorted(last, side="right")
+        return self if end - start == len(self) else Series(self.steps[start:end], self.values[start:end])
 
 
 @dataclass(frozen=True)

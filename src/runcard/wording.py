@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 _SMALL_COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # Powers of ten. A number is plain from the first, has a suffix from the second, an exponent from the third.
@@ -9,6 +10,7 @@ SMALLEST_PLAIN_POWER, SUFFIXED_POWER, LARGEST_POWER = -3, 4, 15
 _SUFFIXES = ("", "k", "M", "B", "T")
 
 
+@lru_cache(maxsize=1024)
 def number(value: float | None, digits: int = 3) -> str:
     """Three significant digits: 0.512, 1e-6, 2.01M. Tests hold `numbers.js` and the axes' ticks to this."""
     if value is None:

@@ -6,6 +6,7 @@ from itertools import cycle
 
 import numpy as np
 
+from runcard.analysis.noise import median
 from runcard.analysis.summary import Summary
 from runcard.charts.figures import Figure, Line, Span
 from runcard.findings.rule import Finding, Severity
@@ -110,7 +111,7 @@ def _runs_high(entry: Entry, keys: set[str], step: int) -> bool:
     if not any(under_label):
         return False
     values = np.concatenate([curve.values for curve in curves])
-    level = np.median(np.concatenate([curve.values for curve in under_label]))
+    level = median(np.concatenate([curve.values for curve in under_label]))
     return bool(level > (1 - _HIGH) * values.min() + _HIGH * values.max())
 
 

@@ -16,14 +16,16 @@ from runcard.settings import Settings
 
 # In a single file of many runs, each has less room for samples too.
 _SAMPLE_CHARACTERS_PER_POINT = 3
-_POINTS_OF_SKETCH = 160
+_POINTS_OF_SKETCH, _POINTS_OF_SMALL_SKETCH = 160, 60
 
 
 @dataclass(frozen=True)
 class Material:
     packed: str
     headline: Curve | None
+    # Of the headline: for the run's page, and for the table of runs.
     sketch: Sketch | None
+    small_sketch: Sketch | None
     axes: tuple[str, ...]
     # The most points drawn per metric, if any had more.
     thinned_to: int | None
@@ -53,6 +55,7 @@ def material_of(
         packed=pack(drawn),
         headline=headline,
         sketch=sketch(headline, _POINTS_OF_SKETCH),
+        small_sketch=sketch(headline, _POINTS_OF_SMALL_SKETCH),
         axes=tuple(drawn.axes),
         thinned_to=most_points if thinned else None,
         samples=_samples(result, settings, point_budget, sample, must_show) if with_samples else None,

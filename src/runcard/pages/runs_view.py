@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from runcard.charts.run_figures import early_to_late
-from runcard.charts.sketch import Sketch, sketch
+from runcard.charts.sketch import Sketch
 from runcard.comparison.finishing import has_finished, set_aside
 from runcard.findings.rule import Finding, Severity
 from runcard.findings.rules import RULES
@@ -72,7 +72,7 @@ def run_rows(report: Report, materials: Materials) -> list[RunRow]:
             RunRow(
                 entry,
                 kind=kind_name(summary.vocabulary),
-                sketch=sketch(materials[entry.original_name].headline, 60),
+                sketch=materials[entry.original_name].small_sketch,
                 headline=summary.vocabulary.meanings[key].label if key else "",
                 change=early_to_late(summary, key),
                 late=summary.metrics[key].late.value if key in summary.metrics else math.nan,
