@@ -318,3 +318,29 @@ def test_dropping_redraws_changes_nothing(ending):
 def test_an_error_of_a_plain_class_is_a_crash(tmp_path, rank, error):
     traceback = CRASH.replace("RuntimeError: CUDA out of memory", rank + error)
     assert only_run(write(tmp_path / "train.log", printed(last=100) + traceback))["crash"] == error
+
+
+def test_a_pbs_job_is_read_with_its_errors(tmp_path):
+    rows = "".join(f"step {step}: loss {loss}\n" for step, loss in zip(STEPS, LOSSES))
+    write(tmp_path / "train.o48211", rows)
+    write(tmp_path / "train.e48211", CRASH)
+    run = only_run(tmp_path)
+    assert (run["name"], run["metrics"]["loss"]["count"]) == ("train.o48211", len(STEPS))
+    assert "CUDA out of memory" in json.dumps(run["findings"])
+
+
+@pytest.mark.parametrize("last", ["Total,4200,31.5", "Grand total,,31.5", "AVERAGE,105,0.8"])
+def test_a_row_of_totals_is_no_run(tmp_path, last):
+    rows = [
+        f"{run},{step},{loss + shift}"
+        for run, shift in (("a", 0), ("mean", 1))
+        for step, loss in zip(STEPS, LOSSES)
+    ]
+    write(tmp_path / "clean/log.csv", "\n".join(["run,step,loss", *rows]))
+    write(tmp_path / "summed/log.csv", "\n".join(["run,step,loss", *rows, last]))
+    clean, summed = (
+        {run["name"]: run["metrics"] for run in check(tmp_path / name)["runs"]}
+        for name in ("clean", "summed")
+    )
+    assert summed == clean and list(clean) == ["a", "mean"]
+    assert "row of totals" in runcard("check", tmp_path / "summed").err

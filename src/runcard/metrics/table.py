@@ -205,7 +205,8 @@ FAMILIES = (
     (r"^(completions|tools)/", "generation", NEITHER, ""),
     (r"runtime$|_per_second$|step_time$|^(time|timing|timing_s|perf|profiling)/|^train_speed",
      "other", NEITHER, "Speed, not quality."),
-    (r"(^|[_/])(loss|error|perplexity|ppl|wer|cer|mse|rmse|mae)$", "objective", DOWN, "Lower is better."),
+    (r"(^|[_/])(loss|error|perplexity|ppl|bpb|bpc|nll|wer|cer|mse|rmse|mae)$",
+     "objective", DOWN, "Lower is better."),
     (r"(^|[_/])(accuracy|acc|f1|precision|recall|auc|bleu|rouge\w*|exact_match|matthews_correlation"
      r"|pearson|spearmanr|map|miou|mean_iou)$", "objective", UP, "Higher is better."),
 )

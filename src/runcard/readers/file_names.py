@@ -11,6 +11,8 @@ _ROTATED = re.compile(
     r"(?:\.(?P<number>\d{1,3})|[.-](?P<date>20\d\d-?\d\d-?\d\d(?:[_-]\d\d){0,3}))",
     re.I,
 )
+# PBS and Grid Engine end a job's output and errors with its number: `job.o123` and `job.e123`.
+_JOB_STREAM = re.compile(r"(?P<job>.+)\.(?P<stream>[oe])(?P<number>\d{3,}(?:[.-]\d+)?)")
 # These are not unpacked.
 OTHER_PACKINGS = (".bz2", ".xz", ".zst", ".lz4", ".7z", ".rar")
 ONLY_GZIP = "only gzip is unpacked; unpack it first"
@@ -26,8 +28,17 @@ def _uncompressed(name: str) -> str:
 
 def plain_name(name: str) -> str:
     name = _uncompressed(name)
-    rotated = name[-1:].isdigit() and _ROTATED.fullmatch(name)
+    if not name[-1:].isdigit():
+        return name
+    if job := _JOB_STREAM.fullmatch(name):
+        return name + (".out" if job["stream"] == "o" else ".err")
+    rotated = _ROTATED.fullmatch(name)
     return rotated[1] if rotated else name
+
+
+def other_job_stream(name: str) -> str | None:
+    job = _JOB_STREAM.fullmatch(_uncompressed(name))
+    return f"{job['job']}.{'e' if job['stream'] == 'o' else 'o'}{job['number']}" if job else None
 
 
 def plain_path(path: Path) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from runcard.errors import RuncardError
 from runcard.model import Run
-from runcard.readers.file_names import plain_path
+from runcard.readers.file_names import other_job_stream, plain_path
 from runcard.readers.files import decode, in_blocks, stamp, unpaste
 from runcard.readers.formats.format import Format, read_rotated
 from runcard.readers.joining.trainings import trainings
@@ -55,7 +55,7 @@ def _plain_text(path: Path) -> str:
 def _other_stream(path: Path) -> list[Path]:
     """A scheduler may keep a job's standard output and standard error in two files of one name."""
     plain = plain_path(path)
-    names = []
+    names = list(filter(None, [other_job_stream(path.name)]))
     if named := _STREAM_WORD.fullmatch(plain.name):
         names.append(named["before"] + _OTHER_WORD[named["word"]] + named["after"])
     if plain.suffix in _ERROR_SUFFIXES:

@@ -1,8 +1,9 @@
 """From the rows of a table, wide or long, to runs. The table may be a file or a DataFrame."""
 
+import re
 from typing import Any
 
-from runcard.model import Run
+from runcard.model import Run, warned
 from runcard.readers.formats.format import NoCurves
 from runcard.readers.joining.launches import launches_in
 from runcard.readers.joining.trainings import trainings
@@ -13,10 +14,13 @@ from runcard.readers.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeepin
 from runcard.readers.rows.unstepped import by_epoch_or_row
 
 _KEY_COLUMNS = ("metric", "key", "tag")
+_TOTALS = re.compile(r"((grand )?totals?|sum|average|mean):?", re.I)
 
 
 def own_runs(rows: Rows, names: set[str]) -> list[Run]:
     """Of a table that no tracker wrote."""
+    if _ends_with_totals(rows):
+        return [warned(run, "Left out a closing row of totals.") for run in own_runs(rows[:-1], names)]
     key_column = key_column_of(names)
     if key_column:
         rows = _widened(rows, key_column)
@@ -28,6 +32,16 @@ def own_runs(rows: Rows, names: set[str]) -> list[Run]:
         return trainings(table_launches(sorted(own, key=_time) if key_column else own))
 
     return runs_of_table(rows, read_rows)
+
+
+def _ends_with_totals(rows: Rows) -> bool:
+    """As a spreadsheet adds it. A run or a metric of such a name has more rows than one."""
+    if len(rows) < 2:
+        return False
+    column, cell = next(iter(rows[-1].items()), ("", None))
+    if not isinstance(cell, str) or not _TOTALS.fullmatch(cell):
+        return False
+    return all(row.get(column) != cell for row in rows[:-1])
 
 
 def key_column_of(names: set[str]) -> str | None:
