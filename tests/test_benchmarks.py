@@ -273,3 +273,35 @@ def test_init_in_a_folder_of_scores_alone(tmp_path):
     settings = tmp_path / "runcard.toml"
     write(settings, settings.read_text().replace("# [benchmarks]\n# base", "[benchmarks]\nbase"))
     assert runcard("build", tmp_path, "-o", tmp_path.parent / "scores.html").status == 0
+
+
+def test_a_table_that_names_one_model_for_the_base_and_a_run_compares_them(runs):
+    write(runs / "out/tuned/adapter_config.json", json.dumps({"base_model_name_or_path": "Qwen/Qwen3-1.7B"}))
+    score(runs / "eval/a.json", 500, run_id="base", model="qwen3_17b")
+    score(runs / "eval/b.json", 600, run_id="tuned_step60", model="qwen3_17b")
+    assert [row["other"] for row in check(runs)["benchmark_comparisons"]] == ["out/tuned"]
+
+
+def test_the_lead_does_not_credit_training_with_a_published_model(runs):
+    score(runs / "eval/base.json", 500)
+    score(runs / "eval/rival.json", 900, model="Qwen/Qwen3-4B-Instruct")
+    score(runs / "out/plain/eval/step60.json", 600)
+    score(runs / "out/tuned/eval/step60.json", 610)
+    assert "tuned and plain are clearly better than the base model (up to 61.0%" in page(runs)
+
+
+def test_a_claim_on_all_models_leaves_out_those_with_no_base_and_names_unequal_steps(tmp_path):
+    score(tmp_path / "p/7B/base.json", 700)
+    score(tmp_path / "p/7B/ours_7B_step50.json", 705)
+    score(tmp_path / "p/7B/theirs_7B_step400.json", 710)
+    score(tmp_path / "p/1.5B/ours_1.5B.json", 300)
+    html = page(tmp_path / "p")
+    assert "Of the two models compared with the base model, none can be told from it." in html
+    assert "They were evaluated after 50 to 400 steps." in html
+
+
+def test_a_chart_keeps_the_end_of_long_names_that_start_alike(tmp_path):
+    score(tmp_path / "p/base.json", 500)
+    for name in ("english", "russian"):
+        score(tmp_path / f"p/a-very-long-name-of-one-and-the-same-method-{name}.json", 520)
+    assert "\\u2026and-the-same-method-russian" in page(tmp_path / "p").replace("…", "\\u2026")

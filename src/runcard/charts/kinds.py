@@ -151,7 +151,7 @@ def _forest_spec() -> Spec:
         "scale": alt.Scale(zero=False, padding=10),
         "axis": _x_axis(5),
     }
-    y = alt.Y("label:N", sort=None, axis=alt.Axis(title=None, labelLimit=150))
+    y = alt.Y("label:N", sort=None, axis=alt.Axis(title=None, labelLimit=180))
     colour = alt.Color("colour:N", scale=None)
     return _layered(
         _data("zero").mark_rule(color="#8a9099", strokeDash=[3, 3]).encode(alt.X("x:Q", **along)),

@@ -1,18 +1,20 @@
 """Figures of benchmark scores: by model, against the base model, and over training."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from runcard.analysis.scores.course import Course
 from runcard.analysis.scores.intervals import Measure
 from runcard.analysis.scores.texts import plain, score_text, signed
-from runcard.boards import Board, Model
+from runcard.boards import Board, Gap, Model
 from runcard.charts.figures import Figure, Plot, forest_height
 from runcard.evaluations.columns import Column
 from runcard.results import Entry
 
 Datum = dict[str, Any]
 _FEWEST_STEPS = 3
+# In characters: what fits beside a row, and the least that is kept of a model's name.
+_LONGEST_LABEL, _SHORTEST_NAME = 28, 12
 
 
 def _shown(value: float, like: Measure) -> float:
@@ -35,8 +37,24 @@ def _datum(measure: Measure, label: str, colour: str) -> Datum:
     }
 
 
-def _row_label(model: Model, column: Column, columns: list[Column]) -> str:
-    return model.name if len(columns) == 1 else f"{column.label}: {model.name}"
+def _row_label(model: Model, column: Column, columns: list[Column], models: Collection[Model]) -> str:
+    if len(columns) == 1:
+        return _ending(model, models, _LONGEST_LABEL)
+    if len(models) == 1:
+        return column.label
+    room = max(_LONGEST_LABEL - len(column.label) - 2, _SHORTEST_NAME)
+    return f"{column.label}: {_ending(model, models, room)}"
+
+
+def _ending(model: Model, models: Collection[Model], room: int) -> str:
+    """The axis cuts a label's end, but long names often differ only there."""
+    name = model.name
+    others = [other.name for other in models if other is not model]
+    start, end = name[: room // 2], name[1 - room :]
+    starts_alike = any(other.startswith(start) for other in others)
+    if len(name) <= room or not starts_alike or any(other.endswith(end) for other in others):
+        return name
+    return f"…{end}"
 
 
 def by_model(board: Board, columns: list[Column], figure_id: str) -> Figure:
@@ -44,7 +62,7 @@ def by_model(board: Board, columns: list[Column], figure_id: str) -> Figure:
     for column in columns:
         for model in (model for model in board.models if column in model.cells):
             measure = model.cells[column].measure
-            datum = _datum(measure, _row_label(model, column, columns), model.style.colour)
+            datum = _datum(measure, _row_label(model, column, columns, board.models), model.style.colour)
             rows.append(datum | {"x": _shown(measure.mean, measure)})
             titles.add(_axis_title(measure))
     baselines = {gap.baseline for gap in board.gaps.values() if gap.column in columns}
@@ -63,14 +81,15 @@ def by_model(board: Board, columns: list[Column], figure_id: str) -> Figure:
 
 
 def against_base(board: Board, figure_id: str) -> Figure | None:
-    rows, columns = [], list(board.columns)
+    rows = []
     gaps = [gap for gap in board.gaps.values() if gap.contrast.difference.interval]
+    columns, models = list({gap.column for gap in gaps}), {gap.other for gap in gaps}
     for gap in gaps:
         difference, like = gap.contrast.difference, gap.other.cells[gap.column].measure
         low, high = difference.interval or (0, 0)
         rows.append(
             {
-                "label": _row_label(gap.other, gap.column, columns),
+                "label": _row_label(gap.other, gap.column, columns, models),
                 "x": _shown(difference.value, like),
                 "low": _shown(low, like),
                 "high": _shown(high, like),
@@ -88,9 +107,17 @@ def against_base(board: Board, figure_id: str) -> Figure | None:
         "Against the base model" if baseline.is_base else f"Against {baseline.name}",
         "",
         (),
+        subtitle=_shared_by_rows(board, gaps),
         caption="95% intervals, all at once. One that crosses zero leaves the sign of the difference open.",
         plot=Plot("forest", slots, {"points": rows, "zero": [{"x": 0}]}, forest_height(len(rows))),
     )
+
+
+def _shared_by_rows(board: Board, gaps: list[Gap]) -> str:
+    """What the rows' labels leave out."""
+    if len({gap.column for gap in gaps}) == 1:
+        return gaps[0].column.label if len(board.columns) > 1 else ""
+    return gaps[0].other.name if len({gap.other for gap in gaps}) == 1 else ""
 
 
 def over_steps(board: Board, column: Column, figure_id: str) -> Figure | None:

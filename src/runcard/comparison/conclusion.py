@@ -49,9 +49,6 @@ def conclusion(experiment: Experiment) -> str:
 def _by_scores(experiment: Experiment, scores: ScoreRanking, names: Names) -> list[str]:
     models = {model.group_id: model for model in scores.means}
     sentences = [lead_by_scores(scores, lambda model: names.plain(model.name))]
-    steps = sorted({step for model in scores.means if (step := model.cells[scores.columns[0]].step)})
-    if steps and not is_even((steps[0], steps[-1])):
-        sentences.append(f"They were evaluated after {steps[0]:,} to {steps[-1]:,} steps.")
     curves = experiment.rankings[0]
     if curves.lead in (*_A_LEAD, Lead.IN_DOUBT) and len(curves.placed) > 1:
         first, second = curves.placed[:2]

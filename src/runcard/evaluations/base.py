@@ -81,6 +81,9 @@ def _may_be_base(base: Evaluation, own: Evaluation, trained_from: str) -> bool:
     if base.link == Link.CHOSEN:
         return True
     origin, model = own.score.subject.parent or trained_from, base.score.subject.model
+    # A table may give one name for both, however the run's own settings spell it.
+    if words.last_name(model) and model == own.score.subject.model:
+        return True
     if words.is_published(origin) and words.is_published(model):
         return words.last_name(origin).lower() == words.last_name(model).lower()
     sizes, own_sizes = _sizes(base, ""), _sizes(own, origin)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from runcard.authored.blocks import Authored
 from runcard.charts.overlays import headline_figure
 from runcard.comparison.conclusion import conclusion
-from runcard.comparison.scores.sentences import against_base, board_conclusion, own_name
+from runcard.comparison.scores.sentences import board_conclusion, gain_from_training
 from runcard.findings.rule import Severity
 from runcard.findings.rules import RULES
 from runcard.findings.verdict import Verdict
@@ -84,7 +84,7 @@ def _about_scores(report: Report) -> str:
         return ""
     if not any(each.by_scores for each in report.experiments):
         return board_conclusion(board)
-    return against_base([gap for gap in board.gaps.values() if gap.baseline.is_base], own_name)
+    return gain_from_training(board)
 
 
 def _about_runs(report: Report) -> str:

@@ -1,5 +1,6 @@
 """What the scores show, with every caveat that changes it."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable
 from statistics import fmean, median
@@ -8,8 +9,10 @@ from runcard.analysis.scores.contrasts import contrast
 from runcard.analysis.scores.intervals import least_visible, luck_of_best
 from runcard.analysis.scores.texts import items_text, points, score_text, with_unit
 from runcard.boards import Board, Gap, Model, ScoreRanking
+from runcard.comparison.finishing import is_even
 from runcard.comparison.scores.ranking import rank_by_scores
 from runcard.evaluations.columns import Column
+from runcard.evaluations.words import is_published
 from runcard.wording import counted, listed, number, spelled
 
 _MOST_NAMED = 3
@@ -17,18 +20,42 @@ _FEWEST_TO_PICK_FROM = 3
 Naming = Callable[[Model], str]
 
 
-def own_name(model: Model) -> str:
-    return model.name
+def _short_naming(board: Board) -> Naming:
+    """Without the folder that all runs share, where that leaves the names clear."""
+    runs = [model for model in board.models if model.group_id]
+    shared = os.path.commonprefix([model.name for model in runs])  # noqa: RUF071
+    names = {model: model.name for model in board.models}
+    short = names | {model: model.name[shared.rfind("/") + 1 :] for model in runs}
+    is_clear = len(set(short.values())) == len(short) and all(any(map(str.isalpha, short[m])) for m in runs)
+    return (short if is_clear else names).__getitem__
 
 
 def board_conclusion(board: Board) -> str:
     trained = [model for model in board.models if not model.is_base]
-    sentences = [against_base(list(board.gaps.values()), own_name)]
+    name = _short_naming(board)
+    sentences = [_against_base(list(board.gaps.values()), trained, name)]
     # Of two models with no base, one stands in for it, and there is no more to say.
     is_told = len(board.models) == 2 and board.gaps
     if not is_told and (ranking := rank_by_scores(trained, board.columns)):
-        sentences.append(lead_by_scores(ranking, own_name))
+        sentences.append(lead_by_scores(ranking, name))
     return " ".join(filter(None, sentences)) or _lone_scores(board)
+
+
+def gain_from_training(board: Board) -> str:
+    """Against the base model. A published model that stands beside the runs is no result of theirs."""
+    trained = [model for model in board.models if not model.is_base]
+    if any(model.group_id for model in trained):
+        trained = [model for model in trained if not _is_off_the_shelf(model)]
+    gaps = [gap for gap in board.gaps.values() if gap.baseline.is_base and gap.other in trained]
+    return _against_base(gaps, trained, _short_naming(board))
+
+
+def _is_off_the_shelf(model: Model) -> bool:
+    return not model.group_id and all(
+        each.step is None and is_published(each.score.subject.model)
+        for cell in model.cells.values()
+        for each in cell.evaluations
+    )
 
 
 def _lone_scores(board: Board) -> str:
@@ -39,6 +66,13 @@ def _lone_scores(board: Board) -> str:
 
 
 def lead_by_scores(ranking: ScoreRanking, name: Naming) -> str:
+    steps = sorted({step for model in ranking.means if (step := model.cells[ranking.columns[0]].step)})
+    if not steps or is_even((steps[0], steps[-1])):
+        return _lead(ranking, name)
+    return f"{_lead(ranking, name)} They were evaluated after {steps[0]:,} to {steps[-1]:,} steps."
+
+
+def _lead(ranking: ScoreRanking, name: Naming) -> str:
     first, second, *_ = ranking.means
     like = first.cells[ranking.columns[0]].measure
     where = listed([column.label for column in ranking.columns], _MOST_NAMED)
@@ -46,10 +80,11 @@ def lead_by_scores(ranking: ScoreRanking, name: Naming) -> str:
     best, next_best = (with_unit(ranking.means[model], like) for model in (first, second))
     if ranking.was_tested and len(ranking.level_with_first) == len(ranking.means) - 1:
         last = list(ranking.means)[-1]
-        which = "the two" if len(ranking.means) == 2 else f"the {spelled(len(ranking.means))}"
-        worst = f"{with_unit(ranking.means[last], like)} for {name(last)}"
-        ends = f"{best} for {name(first)}{' and' if last is second else ', down to'} {worst}"
-        return f"{where}, {_evidence(ranking)} cannot tell {which} apart: {ends}."
+        opening, worst = f"{where}, {_evidence(ranking)} cannot tell", with_unit(ranking.means[last], like)
+        if last is second:
+            return f"{opening} {name(first)} ({best}) from {name(last)} ({worst})."
+        ends = f"{best} for {name(first)}, down to {worst} for {name(last)}"
+        return f"{opening} {counted(len(ranking.means), 'model')} apart: {ends}."
     claim = f"{where}, {name(first)} scores best, {best}, against {next_best} for {name(second)}"
     if not ranking.was_tested:
         return f"{claim}, but the files give no count of items to test that by."
@@ -67,12 +102,12 @@ def _evidence(ranking: ScoreRanking) -> str:
     return items_text(ranking.columns[0].n if len(ranking.columns) == 1 else None)
 
 
-def against_base(gaps: list[Gap], name: Naming) -> str:
+def _against_base(gaps: list[Gap], trained: list[Model], name: Naming) -> str:
     if not gaps:
         return ""
     clear = [gap for gap in gaps if gap.is_clear]
     if not clear:
-        return _no_clear_gap(gaps, name)
+        return _no_clear_gap(gaps, trained, name)
     by_column = defaultdict(list)
     for gap in sorted(clear, key=lambda gap: (gap.gain < 0, -abs(gap.gain))):
         by_column[gap.column].append(gap)
@@ -115,7 +150,7 @@ def _clear_gaps(gaps: list[Gap], name: Naming) -> str:
     return f"On {gaps[0].column.label}, {', and '.join(clauses)}."
 
 
-def _no_clear_gap(gaps: list[Gap], name: Naming) -> str:
+def _no_clear_gap(gaps: list[Gap], trained: list[Model], name: Naming) -> str:
     shares = [gap for gap in gaps if gap.other.cells[gap.column].measure.is_share]
     largest = max(shares or gaps, key=lambda gap: abs(gap.gain))
     reference, models = _reference(gaps, name), {gap.other for gap in gaps}
@@ -133,10 +168,10 @@ def _no_clear_gap(gaps: list[Gap], name: Naming) -> str:
             f"No benchmark tells {name(largest.other)} from {reference}. "
             f"The largest gap is on {largest.column.label}: {scores}."
         )
-    return (
-        f"No model can be told from {reference}. "
-        f"The largest gap is that of {name(largest.other)} on {largest.column.label}: {scores}."
-    )
+    claim = f"No model can be told from {reference}."
+    if any(model not in models and model is not gaps[0].baseline for model in trained):
+        claim = f"Of the {counted(len(models), 'model')} compared with {reference}, none can be told from it."
+    return f"{claim} The largest gap is that of {name(largest.other)} on {largest.column.label}: {scores}."
 
 
 def small_print(board: Board) -> list[str]:
