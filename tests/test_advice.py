@@ -122,3 +122,22 @@ def test_a_function_has_one_early_value_on_its_page(tmp_path):
 def test_a_finding_that_rests_on_a_guessed_role_says_so(tmp_path, key, marked):
     (finding,) = only_run(write_run(tmp_path, rows_of(**grpo(**{key: level(-0.3)}))))["findings"]
     assert finding["message"].endswith("is a guess from its name.") == marked
+
+
+def test_an_overfitted_run_is_sent_back_to_its_best_step_and_not_before_it(tmp_path):
+    rows = rows_of(100, loss=[2, 1.5, 1.1, 0.8, 0.6, 0.4], eval_loss=[1.3, 1, 1.1, 1.3, 1.5, 1.7])
+    write_run(tmp_path / "run", rows)
+    assert "the checkpoint nearest to step 200" in advice(tmp_path / "run", tmp_path)
+
+
+def test_an_evaluation_starts_from_the_untrained_score(tmp_path):
+    scores = [0.03, 0.09, *(0.7 - 0.6 * 0.85**at + 0.02 * (-1) ** at for at in range(1, 49))]
+    write_run(tmp_path / "run", [{"step": 4 * at, "eval_reward": value} for at, value in enumerate(scores)])
+    assert "rose from 0.0300 to" in page_text(tmp_path / "run", tmp_path)
+
+
+def test_a_shrinking_that_a_collapse_cites_is_not_called_learning(tmp_path):
+    columns = grpo(reward=path((1, 0), (15, 0.9), (50, 0.9), (60, 0.45), noise=0.01))
+    columns[LENGTH] = path((1, 450), (12, 180), (50, 160), (60, 16))
+    text = advice(trl_run(tmp_path / "run", columns), tmp_path)
+    assert "The policy itself changed" in text and "part of what was learned" not in text

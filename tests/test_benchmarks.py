@@ -284,7 +284,7 @@ def test_a_table_that_names_one_model_for_the_base_and_a_run_compares_them(runs)
 
 def test_the_lead_does_not_credit_training_with_a_published_model(runs):
     score(runs / "eval/base.json", 500)
-    score(runs / "eval/rival.json", 900, model="Qwen/Qwen3-4B-Instruct")
+    score(runs / "eval/rival.json", 900, model="Qwen3-4B-Instruct_cot")
     score(runs / "out/plain/eval/step60.json", 600)
     score(runs / "out/tuned/eval/step60.json", 610)
     assert "tuned and plain are clearly better than the base model (up to 61.0%" in page(runs)
@@ -305,3 +305,13 @@ def test_a_chart_keeps_the_end_of_long_names_that_start_alike(tmp_path):
     for name in ("english", "russian"):
         score(tmp_path / f"p/a-very-long-name-of-one-and-the-same-method-{name}.json", 520)
     assert "\\u2026and-the-same-method-russian" in page(tmp_path / "p").replace("…", "\\u2026")
+
+
+def test_a_model_keeps_one_base_across_benchmarks(tmp_path):
+    for name in ("sums", "words", "dates"):
+        score(tmp_path / f"far/base_old_{name}.json", 400, benchmark=name, model="base_old")
+        score(tmp_path / f"near/ours_{name}.json", 600, benchmark=name, model="ours")
+        score(tmp_path / f"near/base_new_{name}.json", 500, benchmark=name, model="base_new")
+    (tmp_path / "far/base_old_dates.json").rename(tmp_path / "near/base_old_dates.json")
+    (tmp_path / "near/base_new_dates.json").rename(tmp_path / "far/base_new_dates.json")
+    assert [row["baseline"] for row in check(tmp_path)["benchmark_comparisons"]] == ["base_new"] * 3

@@ -83,7 +83,7 @@ def test_no_lead_is_bold_on_a_metric_with_no_known_direction(tmp_path):
             "loss",
             [
                 "b has the lowest late loss, 1,",
-                "b is 2 lower than a, from 1.",
+                "b is 2 lower than a (95% interval 1.",
                 "two and three seeds are enough",
             ],
         ),

@@ -31,9 +31,13 @@ class Level:
     points: int
 
 
-def end_levels(series: Series, noise: Noise) -> tuple[Level, Level]:
+def end_levels(series: Series, noise: Noise, *, is_evaluation: bool) -> tuple[Level, Level]:
     moves = _plainly_moves(series.values, noise)
-    return _early_level(series, noise, moves), _late_level(series, noise, moves)
+    early = _early_level(series, noise, moves)
+    # The untrained score. Only where the curve plainly moves, since one point is noisier than several.
+    if is_evaluation and moves and series.steps[0] == 0:
+        early = Level(float(series.values[0]), 0, 0, 1)
+    return early, _late_level(series, noise, moves)
 
 
 def late_level(series: Series, noise: Noise) -> Level:

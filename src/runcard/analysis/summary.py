@@ -10,7 +10,7 @@ from runcard.analysis.headline import telling_headline, usual_headline
 from runcard.analysis.levels import Level, end_levels
 from runcard.analysis.noise import Noise, estimate_noise
 from runcard.analysis.weights import reward_weights
-from runcard.metrics import Vocabulary, vocabulary_of
+from runcard.metrics import Meaning, Vocabulary, vocabulary_of
 from runcard.metrics.assigned import NO_ROLE
 from runcard.metrics.roles import Role
 from runcard.model import Run, Series
@@ -82,9 +82,7 @@ def summarise(
         }
         vocabulary = replace(vocabulary, meanings=vocabulary.meanings | directed)
     finite = {key: run.series[key].finite() for key in vocabulary.meanings}
-    metrics = {
-        key: _metric(series, vocabulary.meanings[key].direction) for key, series in finite.items() if series
-    }
+    metrics = {key: _metric(series, vocabulary.meanings[key]) for key, series in finite.items() if series}
     usual = named or usual_headline(run, vocabulary)
     headline = named or telling_headline(run, vocabulary, usual)
     tokens = vocabulary.key(Role.TOKENS)
@@ -134,10 +132,10 @@ def without_guesses(run: Run, summary: Summary, wanted: Headline) -> Summary:
     )
 
 
-def _metric(series: Series, direction: int) -> MetricSummary:
-    values, noise = series.values, estimate_noise(series.values)
+def _metric(series: Series, meaning: Meaning) -> MetricSummary:
+    values, noise, direction = series.values, estimate_noise(series.values), meaning.direction
     at_best = int(np.argmax(values * direction))
-    early, late = end_levels(series, noise)
+    early, late = end_levels(series, noise, is_evaluation=bool(meaning.split))
     return MetricSummary(
         count=len(values),
         first=float(values[0]),

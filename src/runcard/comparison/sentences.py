@@ -133,7 +133,7 @@ def _against(standing: Standing, baseline: Standing, names: Names) -> str:
     return (
         f"{names.plain(standing.group.name)} is {number(abs(difference.value), 2)} "
         f"{'lower' if sign < 0 else 'higher'} "
-        f"than {names.plain(baseline.group.name)}, from {number(low, 2)} to {number(high, 2)}; "
+        f"than {names.plain(baseline.group.name)} (95% interval {number(low, 2)} to {number(high, 2)}); "
         f"{seeds} {'are enough to' if difference.distinguishable else 'cannot'} tell them apart."
     )
 

@@ -1,7 +1,8 @@
 """Which scores are the base model's, and which base model is a given model's."""
 
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -64,7 +65,20 @@ def _own_place(evaluation: Evaluation) -> list[str]:
     return [name_by_place(score), *words.parts_of(words.place_of(score))[-3:]]
 
 
-def base_for(own: Evaluation, candidates: Sequence[Evaluation], trained_from: str = "") -> Evaluation | None:
+def bases_for(
+    candidates: Mapping[Evaluation, Sequence[Evaluation]], trained_from: str
+) -> dict[Evaluation, Evaluation]:
+    """For each of one model's scores. It keeps one base across benchmarks, wherever that was measured."""
+    nearest = {own: base for own in candidates if (base := _base_for(own, candidates[own], trained_from))}
+    votes = Counter(base.model for base in nearest.values())
+    bases = {}
+    for own, base in nearest.items():
+        usual = [each for each in candidates[own] if each.model == votes.most_common(1)[0][0]]
+        bases[own] = _base_for(own, usual, trained_from) or base
+    return bases
+
+
+def _base_for(own: Evaluation, candidates: Sequence[Evaluation], trained_from: str) -> Evaluation | None:
     """The nearest on disk that may be its base. Of equally near ones the best, which claims the least."""
 
     def nearness(base: Evaluation) -> tuple[bool, int, float]:

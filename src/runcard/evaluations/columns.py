@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from runcard.analysis.scores.course import Course
 from runcard.analysis.scores.intervals import Measure
-from runcard.evaluations.base import base_for
+from runcard.evaluations.base import bases_for
 from runcard.evaluations.record import Evaluation
 from runcard.model import Run
 from runcard.naming import distinct, natural_order
@@ -90,16 +90,19 @@ def _label(own: list[Evaluation], sets: list[list[Evaluation]]) -> str:
 
 def courses_of(runs: Sequence[Run], columns: Sequence[Column]) -> dict[str, tuple[Course, ...]]:
     """By the run's name, for each benchmark's main metric."""
-    by_name = {run.name: run for run in runs}
-    courses: dict[str, tuple[Course, ...]] = defaultdict(tuple)
+    by_run: dict[str | None, dict[Column, list[Evaluation]]] = defaultdict(lambda: defaultdict(list))
     for column in headline_columns(columns):
-        by_run = defaultdict(list)
         for each in column.evaluations:
-            if each.run in by_name and not each.is_base:
-                by_run[each.run].append(each)
-        for name, own in by_run.items():
-            if course := _course(by_name[name], own, column):
-                courses[name] += (course,)
+            if not each.is_base:
+                by_run[each.run][column].append(each)
+    courses: dict[str, tuple[Course, ...]] = defaultdict(tuple)
+    for run in runs:
+        scores = by_run[run.name]
+        origin = str(run.settings.get("model", ""))
+        bases = bases_for({own[0]: column.bases for column, own in scores.items()}, origin)
+        for column, own in scores.items():
+            if course := _course(run, own, column, bases.get(own[0])):
+                courses[run.name] += (course,)
     return courses
 
 
@@ -109,7 +112,7 @@ def headline_columns(columns: Sequence[Column]) -> list[Column]:
     return [column for column in main if not column.example.part_of] or main
 
 
-def _course(run: Run, own: list[Evaluation], column: Column) -> Course | None:
+def _course(run: Run, own: list[Evaluation], column: Column, base: Evaluation | None) -> Course | None:
     # A score with no step is of the final model, unless it is of the best.
     final = next((each for each in own if each.step is None and not each.is_picked), None)
     points = {each.step: Measure((each.score,)) for each in own if each.step is not None}
@@ -117,5 +120,4 @@ def _course(run: Run, own: list[Evaluation], column: Column) -> Course | None:
         points[max([run.last_step, *points])] = Measure((final.score,))
     if not points:
         return None
-    base = base_for(own[0], column.bases, str(run.settings.get("model", "")))
     return Course(column.label, dict(sorted(points.items())), Measure((base.score,)) if base else None)

@@ -90,6 +90,11 @@ def is_published(model: str) -> bool:
     return bool(_PUBLISHED_START.fullmatch(first)) and all(map(_PUBLISHED_REST.fullmatch, rest))
 
 
+def starts_as_published(model: str) -> bool:
+    """As `Qwen3-4B_cot` does, with a word on how it was prompted."""
+    return any(map(_PUBLISHED_START.fullmatch, words_in(last_name(model))[:1]))
+
+
 def last_name(model: str) -> str:
     """A number, as in `ours/seed1`, is no name without what stands before it."""
     parts = parts_of(model)

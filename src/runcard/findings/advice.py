@@ -70,12 +70,16 @@ def advice_on(
     if any(finding.severity == Severity.ERROR for finding in findings):
         advised_up[DURATION] = False  # More of the same is no remedy.
     advice = {}
+    # A run has one place to go back to, which the gravest finding names.
+    going_back = None
     for finding in findings:
         if finding.cause:
             continue
         rule, kept = RULES[finding.id], []
         for general in finding.remedies or rule.remedies:
-            remedy = _going_back(finding, checkpoint) if general is GO_BACK else general
+            remedy: Remedy | None = general
+            if general is GO_BACK:
+                remedy = going_back = going_back or _going_back(finding, checkpoint)
             if remedy is None or not _applies(remedy, setup):
                 continue
             turn = remedy if isinstance(remedy, Turn) else remedy.amounts_to
@@ -91,6 +95,10 @@ def general_advice(remedies: Sequence[Remedy]) -> str:
 
 
 def _going_back(finding: Finding, checkpoint: Checkpoint | None) -> Tip | None:
+    if checkpoint is None and finding.starts_at_best:
+        return Tip(
+            f"Go back to the checkpoint nearest to step {finding.onset:,}", amounts_to=GO_BACK.amounts_to
+        )
     if checkpoint is None:
         text = f"Go back to the last checkpoint before the turn at step {finding.onset:,}, if there is one"
         return Tip(text, amounts_to=GO_BACK.amounts_to) if finding.steps else GO_BACK

@@ -74,4 +74,11 @@ def _may_explain(cause: Finding, symptom: Finding) -> bool:
 def _explains(cause: Finding, symptom: Finding, slack: float) -> bool:
     if not _may_explain(cause, symptom) or not cause.severity.reaches(RULES[cause.id].explains_from):
         return False
+    # The cause cites it as evidence, so it may have begun earlier.
+    if (
+        symptom.metrics
+        and symptom.metrics[0] in cause.metrics[1:]
+        and symptom.onset <= cause.onset <= symptom.end
+    ):
+        return True
     return not symptom.steps or cause.onset - slack <= symptom.onset <= cause.end + slack

@@ -7,6 +7,7 @@ from runcard.wording import code_span, percent, spelled
 
 if TYPE_CHECKING:
     from runcard.analysis.text.grams import Wording
+    from runcard.analysis.text.writing import Writing
 
 
 def quoted(wording: "Wording") -> str:
@@ -23,6 +24,10 @@ def placement(wording: "Wording") -> str:
     return "at the start" if wording.at_start else "at the end" if wording.at_end else ""
 
 
+def kind_of_texts(writing: "Writing") -> str:
+    return "evaluation samples" if writing.is_evaluation else "completions"
+
+
 def change_of_wording(evidence: Evidence) -> str:
     writing = evidence.summary.writing
     if writing is None or not writing.has_text:
@@ -37,5 +42,6 @@ def change_of_wording(evidence: Evidence) -> str:
     if not clauses and (writing.trends.rose or writing.trends.fell):
         return ""
     if clauses:
-        return f"In its text, {', and '.join([f'{clauses[0]} of the completions', *clauses[1:]])}."
+        clauses[0] += f" of the {kind_of_texts(writing)}"
+        return f"In its text, {', and '.join(clauses)}."
     return "Its wording did not clearly change." if writing.trends.could_be_seen else ""

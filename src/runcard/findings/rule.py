@@ -83,6 +83,8 @@ class Finding:
     fate: str = ""
     # It shows that the curve of its first metric changed course, so that no one trend describes it.
     tells_of_turn: bool = False
+    # Its first step is the last good one, and not the first bad one.
+    starts_at_best: bool = False
     quotes_crash: bool = False
     # Any that it has whatever its severity. Those of its rule are added.
     effects: Effect = Effect.NONE

@@ -66,6 +66,7 @@ _STYLES = (
     "print",
 )
 # A number, or a name that is short enough for a line of its own.
+_SHORT_NAME = 24
 _WITH_EXPONENT = re.compile(r"(?<![\w.-])[\w.]{0,16}\de-\d\w{0,10}(?![\w-])")
 
 
@@ -95,6 +96,7 @@ def environment() -> Environment:
         bytecode_cache=_CompiledTemplates(),
     )
     jinja.filters.update(number=wording.number, percent=wording.percent, step="{:,}".format, prose=_prose)
+    jinja.filters["breakable"] = _breakable
     jinja.globals["samples_link"] = samples_link
     jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return jinja
@@ -104,6 +106,13 @@ def _prose(text: str) -> Markup:
     """Our own sentences: escaped, with `code spans` set as code, and no line break inside 1e-5."""
     unbroken = _WITH_EXPONENT.sub(r'<span class="unbroken">\g<0></span>', str(escape(text)))
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", unbroken))
+
+
+def _breakable(name: str) -> Markup:
+    """A long name wraps after a folder or a word, and not in the middle of one."""
+    if len(name) <= _SHORT_NAME:
+        return escape(name)
+    return Markup("<wbr>").join(re.split(r"(?<=[/_])", name))
 
 
 def _static(name: str) -> str:

@@ -93,12 +93,8 @@ def _about_runs(report: Report) -> str:
         return ""
     if len(entries) == 1:
         return f"{capital(entries[0].diagnosis.qualified_verdict)}. {entries[0].account.paragraph}"
-    outcomes = [_outcome(verdict, entries) for verdict in Verdict]
     sentences = [conclusion(report.experiments[0])] if len(report.experiments) == 1 else []
-    runs = counted(len(entries), "run")
-    if len(report.experiments) > 1:
-        runs += f" in {counted(len(report.experiments), 'experiment')}"
-    sentences.append(f"Of {runs}, {listed(list(filter(None, outcomes)))}.")
+    sentences.append(_outcomes(report))
     sentences.append(_doubts(entries))
     muted = sorted(set().union(*(entry.account.muted for entry in entries)))
     sentences.append(_common_trouble(entries, some_muted=bool(muted)))
@@ -118,21 +114,32 @@ def _doubts(entries: Sequence[Entry]) -> str:
     reasons = [found for found in first.account.findings if found.id in first.diagnosis.doubted_by]
     if not reasons:
         return f"{claim}."
-    reason = min(reasons, key=lambda found: RULES[found.id].telling.value).message
+    reason = min(reasons, key=lambda found: RULES[found.id].telling.value).gist
     if reason[1].islower():
         reason = reason[0].lower() + reason[1:]
     return f"{claim}: {reason}" if len(doubted) == 1 else f"{claim}. In the first, {reason}"
 
 
+def _outcomes(report: Report) -> str:
+    entries, runs = report.entries, counted(len(report.entries), "run")
+    where = f" in {counted(len(report.experiments), 'experiment')}" if len(report.experiments) > 1 else ""
+    verdicts = {entry.diagnosis.verdict for entry in entries}
+    if len(verdicts) == 1:
+        every = "Both runs" if len(entries) == 2 else f"All {runs}"
+        return f"{every}{where} {_predicate(verdicts.pop(), len(entries))}."
+    outcomes = [_outcome(verdict, entries) for verdict in Verdict if verdict in verdicts]
+    return f"Of {runs}{where}, {listed(outcomes)}."
+
+
+def _predicate(verdict: Verdict, runs: int) -> str:
+    if verdict in (Verdict.FLAT, Verdict.INCONCLUSIVE):
+        return f"is {verdict}" if runs == 1 else f"are {verdict}"
+    return str(verdict)
+
+
 def _outcome(verdict: Verdict, entries: Sequence[Entry]) -> str:
     names = [entry.run.name for entry in entries if entry.diagnosis.verdict == verdict]
-    if not names:
-        return ""
-    predicate = str(verdict)
-    if verdict in (Verdict.FLAT, Verdict.INCONCLUSIVE):
-        predicate = f"is {verdict}" if len(names) == 1 else f"are {verdict}"
-    if len(names) == len(entries):
-        return f"both {predicate}" if len(names) == 2 else f"all {predicate}"
+    predicate = _predicate(verdict, len(names))
     if len(names) <= 2 and max(map(len, names)) <= _SHORT_NAME:
         return f"{spelled(len(names))} {predicate} ({listed(names)})"
     return f"{spelled(len(names))} {predicate}"

@@ -7,7 +7,7 @@ from runcard.analysis.text.phrases import Trend
 from runcard.analysis.text.solving import Solving
 from runcard.analysis.text.writing import Writing
 from runcard.charts.sketch import Sketch, share_sketch
-from runcard.findings.quotes import placement, quoted
+from runcard.findings.quotes import kind_of_texts, placement, quoted
 from runcard.masking import masked
 from runcard.pages.marked import Pieces, by_difference, by_snippets, shortened
 from runcard.wording import capital, code_span, counted, listed, number, percent
@@ -73,7 +73,7 @@ def _steps(span: tuple[int, int]) -> str:
 
 
 def _method(writing: Writing) -> str:
-    kind = "evaluation samples" if writing.is_evaluation else "completions"
+    kind = kind_of_texts(writing)
     text = f"From all {writing.count:,} saved {kind}."
     if writing.sampled < writing.count:
         text = f"From {writing.sampled:,} of the {writing.count:,} saved {kind}, evenly spread."
@@ -147,7 +147,8 @@ def _payments(writing: Writing) -> list[Statement]:
         statements.append(Statement(text, {"search": bonus.tag}))
     silent = [_payer(each) for each in functions if each.was_tested and not _payment(each, writing.has_text)]
     if silent:
-        statements.append(Statement(f"Neither a phrase nor length clearly goes with {listed(silent)}."))
+        neither = "Apart from that, neither" if writing.bonus else "Neither"
+        statements.append(Statement(f"{neither} a phrase nor length clearly goes with {listed(silent)}."))
     if untested := [_payer(payment) for payment in functions if not payment.was_tested]:
         statements.append(Statement(f"Too few groups differ in {listed(untested)} to compare their texts."))
     return statements
@@ -191,7 +192,8 @@ def _flaws(writing: Writing) -> list[Statement]:
     statements, absent = [], []
     for name, (shift, viewer_filter) in shifts.items():
         if shift and (shift.early or shift.late):
-            text = f"{name}: {percent(shift.early)} of the completions early, and {percent(shift.late)} late."
+            early = f"{percent(shift.early)} of the {kind_of_texts(writing)}"
+            text = f"{name}: {early} early, and {percent(shift.late)} late."
             statements.append(
                 Statement(text, {"filter": viewer_filter} if viewer_filter else {"step": writing.late[1]})
             )

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from runcard.analysis.scores.contrasts import contrast
 from runcard.boards import Board, Gap, Model
-from runcard.evaluations.base import base_for
+from runcard.evaluations.base import bases_for
 from runcard.evaluations.columns import Column, headline_columns
+from runcard.evaluations.record import Evaluation
 from runcard.naming import slugs
 from runcard.results import Report
 
@@ -74,10 +75,12 @@ def board_of(models: Sequence[Model], columns: Sequence[Column], report: Report)
     scored = [model for model in models if any(column in model.cells for column in columns)]
     origins = {group.id: str(group.members[0].run.all_settings.get("model") or "") for group in report.groups}
     stand_in = _stand_in(scored, report)
+    base_models = [model for model in scored if model.is_base]
+    bases = {model: _bases(model, columns, base_models, origins.get(model.group_id, "")) for model in scored}
     baselines = {}
     for column in columns:
         for model in (model for model in scored if column in model.cells and not model.is_base):
-            baseline = _base(model, column, scored, origins.get(model.group_id, "")) or stand_in
+            baseline = bases[model].get(column) or stand_in
             if baseline and baseline is not model and column in baseline.cells:
                 baselines[model, column] = baseline
     gaps = {}
@@ -88,15 +91,17 @@ def board_of(models: Sequence[Model], columns: Sequence[Column], report: Report)
     return Board("", "", tuple(scored), tuple(columns), gaps, len(gaps))
 
 
-def _base(model: Model, column: Column, models: list[Model], trained_from: str) -> Model | None:
-    bases = {
-        each: base
-        for base in models
-        if base.is_base and column in base.cells
-        for each in base.cells[column].evaluations
-    }
-    found = base_for(model.cells[column].evaluations[0], list(bases), trained_from)
-    return bases[found] if found else None
+def _bases(
+    model: Model, columns: Sequence[Column], base_models: list[Model], trained_from: str
+) -> dict[Column, Model]:
+    own = {model.cells[column].evaluations[0]: column for column in columns if column in model.cells}
+    candidates: dict[Evaluation, list[Evaluation]] = defaultdict(list)
+    model_of: dict[Evaluation, Model] = {}
+    for each, column in own.items():
+        for base in (base for base in base_models if column in base.cells):
+            candidates[each] += base.cells[column].evaluations
+            model_of |= dict.fromkeys(base.cells[column].evaluations, base)
+    return {own[each]: model_of[base] for each, base in bases_for(candidates, trained_from).items()}
 
 
 def _stand_in(models: list[Model], report: Report) -> Model | None:

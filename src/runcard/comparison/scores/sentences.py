@@ -12,7 +12,7 @@ from runcard.boards import Board, Gap, Model, ScoreRanking
 from runcard.comparison.finishing import is_even
 from runcard.comparison.scores.ranking import rank_by_scores
 from runcard.evaluations.columns import Column
-from runcard.evaluations.words import is_published
+from runcard.evaluations.words import starts_as_published
 from runcard.wording import counted, listed, number, spelled
 
 _MOST_NAMED = 3
@@ -44,15 +44,16 @@ def board_conclusion(board: Board) -> str:
 def gain_from_training(board: Board) -> str:
     """Against the base model. A published model that stands beside the runs is no result of theirs."""
     trained = [model for model in board.models if not model.is_base]
-    if any(model.group_id for model in trained):
-        trained = [model for model in trained if not _is_off_the_shelf(model)]
+    kind = "model"
+    if any(model.group_id for model in trained) and any(map(_is_off_the_shelf, trained)):
+        trained, kind = [model for model in trained if not _is_off_the_shelf(model)], "trained model"
     gaps = [gap for gap in board.gaps.values() if gap.baseline.is_base and gap.other in trained]
-    return _against_base(gaps, trained, _short_naming(board))
+    return _against_base(gaps, trained, _short_naming(board), kind)
 
 
 def _is_off_the_shelf(model: Model) -> bool:
     return not model.group_id and all(
-        each.step is None and is_published(each.score.subject.model)
+        each.step is None and not each.score.subject.parent and starts_as_published(each.model)
         for cell in model.cells.values()
         for each in cell.evaluations
     )
@@ -102,12 +103,12 @@ def _evidence(ranking: ScoreRanking) -> str:
     return items_text(ranking.columns[0].n if len(ranking.columns) == 1 else None)
 
 
-def _against_base(gaps: list[Gap], trained: list[Model], name: Naming) -> str:
+def _against_base(gaps: list[Gap], trained: list[Model], name: Naming, kind: str = "model") -> str:
     if not gaps:
         return ""
     clear = [gap for gap in gaps if gap.is_clear]
     if not clear:
-        return _no_clear_gap(gaps, trained, name)
+        return _no_clear_gap(gaps, trained, name, kind)
     by_column = defaultdict(list)
     for gap in sorted(clear, key=lambda gap: (gap.gain < 0, -abs(gap.gain))):
         by_column[gap.column].append(gap)
@@ -150,7 +151,7 @@ def _clear_gaps(gaps: list[Gap], name: Naming) -> str:
     return f"On {gaps[0].column.label}, {', and '.join(clauses)}."
 
 
-def _no_clear_gap(gaps: list[Gap], trained: list[Model], name: Naming) -> str:
+def _no_clear_gap(gaps: list[Gap], trained: list[Model], name: Naming, kind: str) -> str:
     shares = [gap for gap in gaps if gap.other.cells[gap.column].measure.is_share]
     largest = max(shares or gaps, key=lambda gap: abs(gap.gain))
     reference, models = _reference(gaps, name), {gap.other for gap in gaps}
@@ -168,9 +169,9 @@ def _no_clear_gap(gaps: list[Gap], trained: list[Model], name: Naming) -> str:
             f"No benchmark tells {name(largest.other)} from {reference}. "
             f"The largest gap is on {largest.column.label}: {scores}."
         )
-    claim = f"No model can be told from {reference}."
+    claim = f"No {kind} can be told from {reference}."
     if any(model not in models and model is not gaps[0].baseline for model in trained):
-        claim = f"Of the {counted(len(models), 'model')} compared with {reference}, none can be told from it."
+        claim = f"Of the {counted(len(models), kind)} compared with {reference}, none can be told from it."
     return f"{claim} The largest gap is that of {name(largest.other)} on {largest.column.label}: {scores}."
 
 

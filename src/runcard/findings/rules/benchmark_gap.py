@@ -10,7 +10,7 @@ from runcard.findings.remedies import READ_COMPLETIONS, Tip
 from runcard.findings.rule import Effect, Finding, Limits, NotChecked, Rule, Severity, Telling
 from runcard.findings.scores import score_journey
 from runcard.metrics.roles import REINFORCEMENT, Role
-from runcard.wording import capital, listed, number
+from runcard.wording import capital, listed
 
 # Of the gain that matters: a score that is seen to rise by this share of it has not stayed put.
 _A_HINT = 0.4
@@ -51,8 +51,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     main, *others = fell + stayed
     details = [_why_clear(main, len(courses), has_fallen=bool(fell))]
     if main.first_step > evidence.summary.metrics[reward].early.last_step:
-        before = number(_level(evidence, reward, main.first_step)[0])
-        details.append(f"Nothing is known of the time before, in which the reward had reached {before}.")
+        details.append(f"No score is known from before step {main.first_step:,}.")
     if others:
         details.append(f"There is no gain on {listed([course.label for course in others])} either.")
     verb = "fell" if fell else "did not move: it went"

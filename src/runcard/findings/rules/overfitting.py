@@ -48,6 +48,8 @@ class _Turn:
     # What the evaluation did, as a clause.
     words: str
     share_lost: float
+    # The evaluation was at its best at `step`.
+    is_best: bool = False
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
@@ -93,6 +95,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         f"`{worst.key}` {worst.words}.",
         " ".join(details),
         tells_of_turn=True,
+        starts_at_best=worst.is_best,
         means=means,
         remedies=remedies,
     )
@@ -158,7 +161,7 @@ def _turned(evidence: Evidence, key: str, share: float) -> _Turn | None:
     step, value = int(series.steps[at]), float(series.values[at])
     extreme, verb = ("highest", "fell") if is_score else ("lowest", "rose")
     words = f"was {extreme} at step {step:,} ({number(value)}), then {verb} to {number(metric.late.value)}"
-    return _Turn(key, step, words, lost / abs(level[best]))
+    return _Turn(key, step, words, lost / abs(level[best]), is_best=True)
 
 
 def _falls_steadily_from_its_best(scores: Floats) -> bool:
