@@ -136,8 +136,8 @@ def test_an_evaluation_starts_from_the_untrained_score(tmp_path):
     assert "rose from 0.0300 to" in page_text(tmp_path / "run", tmp_path)
 
 
-def test_a_shrinking_that_a_collapse_cites_is_not_called_learning(tmp_path):
+def test_a_shrinking_that_a_collapse_cites_is_part_of_it(tmp_path):
     columns = grpo(reward=path((1, 0), (15, 0.9), (50, 0.9), (60, 0.45), noise=0.01))
     columns[LENGTH] = path((1, 450), (12, 180), (50, 160), (60, 16))
-    text = advice(trl_run(tmp_path / "run", columns), tmp_path)
-    assert "The policy itself changed" in text and "part of what was learned" not in text
+    findings = only_run(trl_run(tmp_path / "run", columns))["findings"]
+    assert {finding["id"]: finding["cause"] for finding in findings}["length-drift"] == "collapse"

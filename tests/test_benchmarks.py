@@ -297,14 +297,14 @@ def test_a_claim_on_all_models_leaves_out_those_with_no_base_and_names_unequal_s
     score(tmp_path / "p/1.5B/ours_1.5B.json", 300)
     html = page(tmp_path / "p")
     assert "Of the two models compared with the base model, none can be told from it." in html
-    assert "They were evaluated after 50 to 400 steps." in html
+    assert "The checkpoints compared are from steps 50 to 400." in html
 
 
 def test_a_chart_keeps_the_end_of_long_names_that_start_alike(tmp_path):
     score(tmp_path / "p/base.json", 500)
     for name in ("english", "russian"):
         score(tmp_path / f"p/a-very-long-name-of-one-and-the-same-method-{name}.json", 520)
-    assert "\\u2026and-the-same-method-russian" in page(tmp_path / "p").replace("…", "\\u2026")
+    assert "\\u2026d-the-same-method-russian" in page(tmp_path / "p").replace("…", "\\u2026")
 
 
 def test_a_model_keeps_one_base_across_benchmarks(tmp_path):
@@ -315,3 +315,10 @@ def test_a_model_keeps_one_base_across_benchmarks(tmp_path):
     (tmp_path / "far/base_old_dates.json").rename(tmp_path / "near/base_old_dates.json")
     (tmp_path / "near/base_new_dates.json").rename(tmp_path / "far/base_new_dates.json")
     assert [row["baseline"] for row in check(tmp_path)["benchmark_comparisons"]] == ["base_new"] * 3
+
+
+def test_of_many_benchmarks_only_the_finest_and_the_coarsest_limit_are_given(tmp_path):
+    for at, name in enumerate(("sums", "words", "dates", "maps", "tunes", "rhymes"), 1):
+        for model in ("base", "ours"):
+            score(tmp_path / f"p/{model}_{name}.json", 50 * at, 100 * at, benchmark=name, model=model)
+    assert "on rhymes (600 items) and 14 on sums (100 items). The other" in page(tmp_path / "p")

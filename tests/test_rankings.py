@@ -211,3 +211,13 @@ def test_a_loss_is_ranked_as_it_is_where_beta_does_not_differ(tmp_path):
             rows_of(loss=ending_at(at, at), nll_loss=ending_at(-at, at), rewards__chosen=[0] * 50),
         )
     assert check(tmp_path)["comparisons"][0]["metric"] == "loss"
+
+
+def test_a_lead_in_training_says_that_the_evaluation_shows_none(tmp_path):
+    for seed, (name, level) in enumerate({"a": 0.4, "b": 0.8}.items()):
+        rows = rows_of(reward=ending_at(level, seed))
+        for row, score in zip(rows[9::10], (0.1, 0.12, 0.09, 0.1, 0.1)):
+            row["eval_accuracy"] = score
+        write_run(tmp_path / name, rows)
+    conclusion = check(tmp_path)["experiments"][0]["conclusion"]
+    assert conclusion.endswith(" there is no lead: each is at 0.100.")

@@ -14,7 +14,7 @@ from runcard.results import Entry
 Datum = dict[str, Any]
 _FEWEST_STEPS = 3
 # In characters: what fits beside a row, and the least that is kept of a model's name.
-_LONGEST_LABEL, _SHORTEST_NAME = 28, 12
+_LONGEST_LABEL, _SHORTEST_NAME = 26, 12
 
 
 def _shown(value: float, like: Measure) -> float:

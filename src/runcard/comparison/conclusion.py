@@ -186,7 +186,11 @@ def _second_opinion(experiment: Experiment, names: Names) -> str:
     """Where another measure of the same runs disagrees, or the main one may mislead."""
     main, *others = experiment.rankings
     for other in others:
-        comparable = len(other.placed) == len(main.placed) > 1 and other.lead in _INFORMATIVE
+        has_all = len(other.placed) == len(main.placed) > 1
+        if has_all and other.metric.split and other.lead == Lead.EQUAL and main.lead in _A_LEAD:
+            level = level_text(other.placed[0].mean, other)
+            return f"By {metric_name(other)} there is no lead: each is at {level}."
+        comparable = has_all and other.lead in _INFORMATIVE
         if not comparable or main.lead not in (*_INFORMATIVE, Lead.IN_DOUBT):
             continue
         own = other.standing_of(main.placed[0].group)

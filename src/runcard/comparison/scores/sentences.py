@@ -15,7 +15,7 @@ from runcard.evaluations.columns import Column
 from runcard.evaluations.words import starts_as_published
 from runcard.wording import counted, listed, number, spelled
 
-_MOST_NAMED = 3
+_MOST_NAMED, _MOST_LIMITS = 3, 5
 _FEWEST_TO_PICK_FROM = 3
 Naming = Callable[[Model], str]
 
@@ -70,7 +70,7 @@ def lead_by_scores(ranking: ScoreRanking, name: Naming) -> str:
     steps = sorted({step for model in ranking.means if (step := model.cells[ranking.columns[0]].step)})
     if not steps or is_even((steps[0], steps[-1])):
         return _lead(ranking, name)
-    return f"{_lead(ranking, name)} They were evaluated after {steps[0]:,} to {steps[-1]:,} steps."
+    return f"{_lead(ranking, name)} The checkpoints compared are from steps {steps[0]:,} to {steps[-1]:,}."
 
 
 def _lead(ranking: ScoreRanking, name: Naming) -> str:
@@ -180,16 +180,19 @@ def small_print(board: Board) -> list[str]:
 
 
 def _blindness(board: Board) -> str:
-    parts = [
-        f"{number(100 * least, 2 if least >= 0.1 else 1)} on {column.label} ({items_text(column.n)})"
-        for column in board.columns
-        if (least := _least_visible(board, column))
-    ]
-    return (
-        f"Sets of this size cannot show a gap, in points, of less than about {listed(parts, 8)}."
-        if parts
-        else ""
-    )
+    limits = {column: least for column in board.columns if (least := _least_visible(board, column))}
+    if not limits:
+        return ""
+
+    def limit(column: Column) -> str:
+        least = limits[column]
+        return f"{number(100 * least, 2 if least >= 0.1 else 1)} on {column.label} ({items_text(column.n)})"
+
+    opening = "Sets of this size cannot show a gap, in points, of less than about"
+    if len(limits) <= _MOST_LIMITS:
+        return f"{opening} {listed(list(map(limit, limits)))}."
+    finest, *_, coarsest = sorted(limits, key=lambda column: limits[column])
+    return f"{opening} {limit(finest)} and {limit(coarsest)}. The other benchmarks lie between."
 
 
 def _least_visible(board: Board, column: Column) -> float | None:
