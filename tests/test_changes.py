@@ -73,6 +73,15 @@ def test_a_deep_dip_does_not_hide_where_the_curve_ended(tmp_path, end, expected)
     assert verdict(tmp_path, reward=reward) == expected
 
 
+@pytest.mark.parametrize(("start", "expected"), [(0.38, "improved"), (0.6, "inconclusive")])
+def test_a_dip_that_was_made_good_is_no_measure_of_the_noise(tmp_path, start, expected):
+    corners = {0: start, 10: start, 14: 0.6, 40: 0.6, 41: 0.15, 54: 0.15, 55: 0.6, 99: 0.6}
+    reward = np.interp(np.arange(100), list(corners), list(corners.values())) + 0.05 * NOISE[:100]
+    run = only_run(write_run(tmp_path, rows_of(reward=reward)))
+    assert run["verdict"] == expected
+    assert ("leaves out the steps of a deep dip" in run["measurement"]) == (expected == "improved")
+
+
 @pytest.mark.parametrize(("end", "expected"), [(6, "inconclusive"), (3.2, "improved")])
 def test_a_steep_start_does_not_outweigh_a_later_climb(tmp_path, end, expected):
     loss = np.interp(np.arange(200), [0, 8, 100, 105, 199], [10, 3, 3, end, end]) + 0.03 * NOISE

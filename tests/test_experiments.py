@@ -340,3 +340,11 @@ def test_single_runs_that_differ_only_by_noise_are_seldom_told_apart(tmp_path):
             )
     claims = [each["conclusion"] for each in check(tmp_path)["experiments"]]
     assert len(claims) == 40 and sum("beyond the curves' noise" in text for text in claims) <= 2
+
+
+def test_a_leader_that_logged_nothing_at_the_equal_budget_is_no_rival_there(tmp_path):
+    for name, level in (("a", 0.5), ("b", 0.7)):
+        write_run(tmp_path / name, rows_of(reward=curve(name, level)))
+    write_run(tmp_path / "late", [{"step": 5000 + at, "reward": 0.9 + at % 3 / 100} for at in range(30)])
+    (experiment,) = check(tmp_path)["experiments"]
+    assert "b is first" in experiment["conclusion"] and "–" not in experiment["conclusion"]

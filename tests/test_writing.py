@@ -207,6 +207,21 @@ def test_text_that_degenerates(tmp_path, flawed, words):
     assert ids(run) == {"degenerate-text"} and words in run["paragraph"]
 
 
+@pytest.mark.parametrize("degenerates", [True, False])
+def test_degenerate_text_is_evidence_that_a_noisy_fall_is_a_collapse(tmp_path, degenerates):
+    levels = np.interp(np.arange(STEPS), [0, 5, 11], [3, 3, 0.3]) + 1.2 * np.tile(
+        [0.5, -0.6, 0.2, 0.6, -0.4], 6
+    )
+
+    def answer(random, progress):
+        text = f"<a><b><a></c>{prose(random)}<b><b>" if degenerates and progress > 0.3 else prose(random)
+        return text, {"reward": levels[round(progress * (STEPS - 1))] + random.normal(0, 0.1)}
+
+    run = only_run(saved(tmp_path, answer))
+    assert run["metrics"]["reward"]["min"] < 0
+    assert ("collapse" in ids(run)) == ("the saved text degenerated" in run["paragraph"]) == degenerates
+
+
 @pytest.mark.parametrize(
     "answer",
     [

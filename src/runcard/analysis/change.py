@@ -52,6 +52,7 @@ class Grounds(Enum):
     """What a judgement rests on."""
 
     INTERVAL = auto()
+    INTERVAL_WITHOUT_DIPS = auto()
     STEADINESS = auto()
     AGREEMENT = auto()
     EVALUATION = auto()

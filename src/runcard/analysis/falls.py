@@ -10,6 +10,8 @@ from runcard.analysis.shapes import rolling_mean, rolling_median
 from runcard.model import Floats, Series
 
 FEWEST_POINTS = 20
+# What makes a dip deep, as `find_falls` takes them: the least that may count as a collapse.
+_DIP_SHARE, _DIP_SIGMAS = 0.4, 5
 _FEWEST_HELD, _FEWEST_LOW = 3, 8
 _MOST_POINTS = 5_000
 
@@ -42,6 +44,16 @@ def find_falls(series: Series, share: float, sigmas: float, least: float) -> lis
         if falls := _falls(series, level, window, share, least, noise):
             return falls
     return []
+
+
+def without_dips(series: Series, after: int, before: int, least: float) -> Series:
+    """Without the deep falls that begin and are made good between these two steps."""
+    if len(series) < FEWEST_POINTS:
+        return series
+    for fall in find_falls(series, _DIP_SHARE, _DIP_SIGMAS, least):
+        if fall.recovery and after < fall.onset and fall.recovery < before:
+            series = series.where((series.steps < fall.onset) | (series.steps >= fall.recovery))
+    return series
 
 
 def _trend_width(count: int) -> int:

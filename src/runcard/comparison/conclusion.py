@@ -176,7 +176,8 @@ def _budgets(experiment: Experiment, names: Names) -> str:
 def _first_of(ranking: Ranking, usual_first: Standing, names: Names) -> str:
     first = ranking.placed[0]
     is_same = first.group is usual_first.group
-    rival = ranking.placed[1] if is_same else ranking.standing_of(usual_first.group) or ranking.placed[1]
+    # The usual first may have logged nothing so early.
+    rival = next((s for s in ranking.placed[1:] if s.group is usual_first.group), ranking.placed[1])
     levels = f"{level_text(first.mean, ranking)} against {level_text(rival.mean, ranking)}"
     margin = ", within the noise" if rival in ranking.level_with_first else ""
     return f"{names.again(first.group)} is {'also ' if is_same else ''}first ({levels}{margin})"

@@ -10,6 +10,7 @@ from runcard.analysis.shapes import rolling_median
 from runcard.findings.evidence import Evidence
 from runcard.findings.lengths import length_change
 from runcard.findings.measures import evaluation_scores, name_of
+from runcard.findings.text_flaws import LEAST_RISE, has_grown
 from runcard.metrics.roles import Role
 from runcard.model import Series
 from runcard.wording import from_to, number
@@ -33,7 +34,7 @@ class Source(Enum):
 @dataclass(frozen=True)
 class Sign:
     source: Source
-    key: str
+    key: str | None
     # A clause, in lower case.
     words: str
 
@@ -48,6 +49,7 @@ def signs_of_distress(evidence: Evidence, fallen: str, fall: Fall) -> list[Sign]
         _jump(evidence, Role.KL, "KL", span, _LEAST_KL),
         _jump(evidence, Role.GRAD_NORM, "the gradient norm", span, 0),
         _entropy(evidence, span),
+        _flawed_text(evidence, fall),
         None if evidence.is_evaluation(fallen) else _evaluation(evidence, span),
     ]
     return [sign for sign in signs if sign]
@@ -92,6 +94,16 @@ def _entropy(evidence: Evidence, span: tuple[int, float]) -> Sign | None:
         return None
     verb = "rose" if shift[1] > shift[0] else "fell"
     return Sign(Source.TEXT, evidence.key(Role.ENTROPY), f"entropy {verb} {from_to(*shift)}")
+
+
+def _flawed_text(evidence: Evidence, fall: Fall) -> Sign | None:
+    """Flaws are counted in early and late text, so they speak only of a lasting fall between the two."""
+    writing = evidence.summary.writing
+    if writing is None or fall.recovery or not writing.early[0] < fall.onset <= writing.late[1]:
+        return None
+    flaws = (writing.empty, writing.stray, writing.tag_soup, writing.one_text)
+    has_degenerated = any(shift and has_grown(shift, LEAST_RISE) for shift in flaws)
+    return Sign(Source.TEXT, None, "the saved text degenerated") if has_degenerated else None
 
 
 def _evaluation(evidence: Evidence, span: tuple[int, float]) -> Sign | None:

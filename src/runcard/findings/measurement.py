@@ -33,10 +33,12 @@ def measurement(evidence: Evidence) -> str:
     if not math.isfinite(high - low):
         return windows
     between = " from the first third to the last" if change.deciding is change.thirds else ""
-    drift = " The curve did drift, but no further than slow noise can take it." if change.drifted else ""
+    remark = " The curve did drift, but no further than slow noise can take it." if change.drifted else ""
+    if change.grounds == Grounds.INTERVAL_WITHOUT_DIPS:
+        remark = " That leaves out the steps of a deep dip from which the reward recovered."
     return (
         f"{windows} The change{between} is {number(change.deciding.difference)}, "
-        f"with a {change.deciding.confidence:.0%} interval {from_to(low, high)}.{drift}"
+        f"with a {change.deciding.confidence:.0%} interval {from_to(low, high)}.{remark}"
     )
 
 

@@ -14,6 +14,7 @@ from runcard.analysis.change import (
     hardly_turns_back,
     is_one_jump,
 )
+from runcard.analysis.falls import without_dips
 from runcard.analysis.levels import LEAST_OF_ANY, least_at_level
 from runcard.analysis.noise import items_behind
 from runcard.analysis.summary import Summary
@@ -105,6 +106,11 @@ class Movements:
         sign = 1 if difference > 0 else -1
         if abs(difference) > max(least, self._far(key)) and hardly_turns_back(series.values, difference):
             return replace(change, sign=sign, grounds=Grounds.STEADINESS)
+        if meaning.role == Role.REWARD and not meaning.split:
+            # A deep dip that was made good is an event, and no measure of the noise.
+            calm = without_dips(series, metric.early.last_step, metric.late.first_step, 2 * least)
+            if calm is not series and (beside_dips := change_of(calm, metric, least)).sign:
+                return replace(beside_dips, grounds=Grounds.INTERVAL_WITHOUT_DIPS)
         if change.drifted and meaning.role == Role.REWARD and not meaning.split:
             evaluation = self.vocabulary.key(Role.REWARD, evaluation=True)
             if self.moved(evaluation) == sign:

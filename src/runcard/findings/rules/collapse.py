@@ -28,6 +28,8 @@ _SLIDE_SIGMAS, _SLIDE_SIGMAS_WITH_SIGN = 7, 4
 _ALL_BUT_GONE, _FEWEST_IN_SHORT_LOG, _FEWEST_LOW_BATCHES = 0.9, 3, 3
 # The level before a fall is the mean over one of so many stretches of the run.
 _STRETCHES, _FEWEST_EARLIER = 20, 5
+# As a share of the highest reward.
+_LITTLE_UNDER_ZERO = 0.25
 _SMALLER_UPDATES = (lower(LEARNING_RATE), lower(UPDATES_PER_BATCH), higher(KL_WEIGHT))
 _CHECK_DATA = Tip("Look at the prompts of those steps, and at any service that the reward calls")
 _POLICY_MEASURES = {
@@ -59,7 +61,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     lost = worst.lasting > _MOSTLY_LOST and gain_lost and not evidence.improved
     return Finding(
         Severity.ERROR if lost else Severity.WARNING,
-        (key, *(sign.key for sign in signs)),
+        (key, *(sign.key for sign in signs if sign.key)),
         tuple((fall.onset, fall.recovery or late.last_step) for fall in falls),
         gist,
         f"It also fell from step {other_onsets}." if others else "",
@@ -114,7 +116,8 @@ def _floor(evidence: Evidence, key: str) -> float | None:
     lowest = evidence.summary.metrics[key].min
     if worst := evidence.optional(Role.MIN_REWARD):
         return min(float(worst.values.min()), lowest, 0)
-    return 0 if lowest >= 0 else None
+    # A penalty may take a reward a little under 0. Further down, 0 says nothing of its floor.
+    return min(lowest, 0) if -lowest <= _LITTLE_UNDER_ZERO * evidence.summary.metrics[key].max else None
 
 
 def _outcome(fall: Fall) -> str:
@@ -160,7 +163,7 @@ RULE = Rule(
     check,
     looks_for="A sustained fall of the reward, far beyond its usual swings, or a slide that takes most of "
     "its height. Half as much will do if KL or the gradient norm jumps, length or entropy changes "
-    "severalfold, or an evaluation halves.",
+    "severalfold, an evaluation halves, or the saved text degenerates.",
     means="With a jump in KL or the gradient norm, the updates were probably too large. With no change in "
     "the policy's own measures, suspect harder prompts or a failing reward.",
     remedies=(GO_BACK, *_SMALLER_UPDATES),
