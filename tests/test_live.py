@@ -3,7 +3,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
-from support import learning, runcard, state_text, write, write_run
+import pytest
+from support import contents, learning, runcard, state_text, write, write_run
 
 from runcard import study, watch
 from runcard.callback import ReportCallback
@@ -62,3 +63,20 @@ def test_watch_follows_a_run_and_rereads_only_what_changed(tmp_path, monkeypatch
     assert (outcome.status, seen) == (0, [20, 20, 40, 40, 40, 60])
     assert "report.md, line 1" in outcome.err
     assert [call.args[0].name for call in read.call_args_list].count("done") == 1
+
+
+@pytest.mark.parametrize("changed", ["a_seed1", "a_seed2"])
+def test_watch_draws_the_mean_of_seeds_anew_when_one_changes(tmp_path, monkeypatch, changed):
+    for seed in (1, 2):
+        write_run(tmp_path / f"runs/a_seed{seed}", learning(seed=seed))
+    edits = [learning(seed=3)]
+
+    def between_looks(_):
+        if not edits:
+            raise KeyboardInterrupt
+        write_run(tmp_path / "runs" / changed, edits.pop())
+
+    monkeypatch.setattr(watch, "sleep", between_looks)
+    runcard("build", tmp_path / "runs", "-o", tmp_path / "watched", "--watch")
+    runcard("build", tmp_path / "runs", "-o", tmp_path / "fresh")
+    assert contents(tmp_path / "watched") == contents(tmp_path / "fresh")

@@ -19,7 +19,7 @@ _SAMPLE_CHARACTERS_PER_POINT = 3
 _POINTS_OF_SKETCH, _POINTS_OF_SMALL_SKETCH = 160, 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Material:
     packed: str
     headline: Curve | None

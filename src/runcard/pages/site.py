@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from weakref import WeakKeyDictionary
 
 from markupsafe import Markup
 
@@ -14,12 +15,16 @@ from runcard.charts.specs import spec_of
 from runcard.pages.compare import compare_page
 from runcard.pages.document import summary_json
 from runcard.pages.environment import boot_script, script, stylesheet
-from runcard.pages.material import Materials
+from runcard.pages.material import Material, Materials
 from runcard.pages.overview import overview, text_page
 from runcard.pages.page import Links, Page, render
 from runcard.pages.run_page import run_page
 from runcard.pages.samples import sample_packs
-from runcard.results import Report
+from runcard.results import Group, Report
+
+# For `--watch`, which keeps a run's material while its files stay the same. By the first seed's: the
+# other seeds', and the pack of their means.
+_GROUP_PACKS: WeakKeyDictionary[Material, tuple[list[Material], str]] = WeakKeyDictionary()
 
 
 def site(report: Report, materials: Materials, authored: Authored | None, vega: str | None) -> dict[str, str]:
@@ -95,13 +100,21 @@ def _packs(report: Report, materials: Materials, authored: Authored | None) -> d
     charted = authored.packs if authored else set()
     groups = [group for group in report.groups if group.has_seeds]
     groups += [group for group in report.pooled_groups if group.id in charted]
-    packs |= {group.id: pack(group_curves(group)) for group in groups}
+    packs |= {group.id: _group_pack(group, materials) for group in groups}
     samples = {entry: by_run[entry.id].samples for entry in report.entries}
     packs |= sample_packs({entry: found for entry, found in samples.items() if found})
     packs |= {run_id: material.packed for run_id, material in by_run.items()}
     if _is_text_only(authored):
         return {name: packed for name, packed in packs.items() if name in charted}
     return packs
+
+
+def _group_pack(group: Group, materials: Materials) -> str:
+    first, *others = (materials[member.original_name] for member in group.averaged)
+    known = _GROUP_PACKS.get(first)
+    if known is None or known[0] != others:
+        known = _GROUP_PACKS[first] = others, pack(group_curves(group))
+    return known[1]
 
 
 def _frame(
