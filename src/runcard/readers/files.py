@@ -124,13 +124,6 @@ def ascii_in(data: bytes) -> str:
     return data.replace(b"\0", b"").decode("ascii", errors="ignore")
 
 
-def read_ends(path: Path, size: int) -> tuple[str, str]:
-    """The start and the end of a file, without reading what lies between."""
-    start = first_bytes(path, size)
-    head = decode(start)
-    return head, decode(last_bytes(path, size)) if len(start) == size else head
-
-
 def stamp(path: Path | str) -> tuple[int, int] | None:
     """A file's size and time of change, if it is there."""
     try:

@@ -11,7 +11,7 @@ from runcard.errors import RuncardError
 from runcard.metrics import is_evaluation
 from runcard.metrics.spelling import is_closing_row
 from runcard.model import Run, warned
-from runcard.readers.files import parse_json, read_ends
+from runcard.readers.files import ascii_in, last_bytes, parse_json
 from runcard.readers.formats.format import Readings
 from runcard.readers.rows.columns import as_number
 from runcard.wording import listed
@@ -81,7 +81,7 @@ def _is_prefix(path: Path, run: Run) -> bool:
     try:
         rows = [
             parse_json(text)
-            for text in _FLAT_OBJECT.findall(read_ends(path, _TAIL_BYTES)[1])
+            for text in _FLAT_OBJECT.findall(ascii_in(last_bytes(path, _TAIL_BYTES)))
             if '"step"' in text
         ]
     except (OSError, ValueError):

@@ -14,7 +14,7 @@ from typing import Any
 
 from runcard.errors import RuncardError
 from runcard.readers.completions.messages import text_of
-from runcard.readers.files import MAX_LOG_BYTES, parse_json, read_ends, read_text
+from runcard.readers.files import LFS_POINTER, MAX_LOG_BYTES, first_bytes, parse_json, read_text
 from runcard.readers.scores.items import QuestionsOnDisk, items_of
 from runcard.readers.scores.tools import fields, measures
 from runcard.readers.scores.tools.fields import count, mapping, mappings, number, sequence, text
@@ -74,7 +74,7 @@ def _opened(path: Path) -> Iterator[Any]:
     else:
         from backports.zstd import ZstdError, zipfile
 
-    if read_ends(path, 32)[0].startswith("version https://git-lfs"):
+    if first_bytes(path, len(LFS_POINTER)) == LFS_POINTER:
         raise RuncardError("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
     damage = (
         zipfile.BadZipFile,
