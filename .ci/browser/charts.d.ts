@@ -4,14 +4,24 @@ declare const RUNCARD_SPECS: Record<string, object>;
 declare function vegaEmbed(host: HTMLElement, spec: object, options: object): Promise<Embedded>;
 
 interface VegaSpec {
-  data: { name: string; values?: object[] }[];
+  data: { name: string; source?: string; values?: object[]; transform?: { type: string; expr?: string }[] }[];
+  signals: object[];
+  marks: VegaMark[];
   scales: object[];
   legends?: Record<string, unknown>[];
+}
+
+interface VegaMark {
+  from: { data?: string; facet?: { data: string } };
+  encode: { update: Record<string, unknown> };
+  marks?: VegaMark[];
 }
 
 interface Embedded {
   view: {
     scale(name: "x" | "y"): { (value: unknown): number; invert: (pixel: number) => number };
+    signal(name: string, value: unknown): Embedded["view"];
+    runAsync(): Promise<unknown>;
     origin(): [x: number, y: number];
     padding(): { left: number; top: number };
     width(): number;

@@ -18,6 +18,15 @@ const EMBED_OPTIONS = {
 const FALLBACK_SIZE = { width: 320, height: 190 };
 /** @type {Map<string, Promise<VegaSpec>>} */
 const compiledSpecs = new Map();
+const vegaLoaded = loadVega();
+
+/** A site has loaded it already. A single file holds it packed, and the security policy names its hash. */
+async function loadVega() {
+  const packed = inlinePack("vega");
+  if (!packed) return;
+  const source = new TextDecoder().decode(await inflate(packed));
+  document.head.append(element("script", "", source));
+}
 
 /**
  * The runtime has no `compile` of its own, but hands the compiled spec to `patch`.
@@ -94,7 +103,7 @@ class Chart {
   }
 
   load() {
-    return Promise.all(this.figure.lines.map((line) => loadPack(line.pack)));
+    return Promise.all([vegaLoaded, ...this.figure.lines.map((line) => loadPack(line.pack))]);
   }
 
   /** @this {CurveChart | Plot} */
@@ -110,12 +119,20 @@ class Chart {
     const size = { width: this.width || FALLBACK_SIZE.width, height: this.host.clientHeight || FALLBACK_SIZE.height };
     const canvas = element("div");
     canvas.setAttribute("aria-hidden", "true");
-    const drawn = await vegaEmbed(canvas, { ...await this.spec({ legend: false }), ...size }, EMBED_OPTIONS);
+    const drawn = await this.embed(canvas, { ...await this.spec({ legend: false }), ...size });
     this.drawn?.finalize();
     this.drawn = drawn;
     this.host.replaceChildren(canvas);
     this.finish();
     dimOthers(this);
+  }
+
+  /**
+   * @param {HTMLElement} canvas
+   * @param {VegaSpec} spec
+   */
+  embed(canvas, spec) {
+    return vegaEmbed(canvas, spec, EMBED_OPTIONS);
   }
 
   // The rectangle between the axes, within the host.

@@ -95,6 +95,11 @@ class CurveChart extends Chart {
     return spec;
   }
 
+  /** @param {Parameters<Chart["embed"]>} parts */
+  embed(...parts) {
+    return embedCurves(...parts);
+  }
+
   finish() {
     // The style sheet lightens faint lines on a dark page, from their colour and their opacity.
     const faint = /** @type {NodeListOf<SVGElement>} */ (this.host.querySelectorAll(".mark-line path[opacity]"));

@@ -14,12 +14,21 @@ const awaitedScripts = new Map();
 window.runcardPack = (name, text) => awaitedScripts.get(name)?.(text);
 
 /**
+ * Only a single file has them.
+ * @param {string} name
+ */
+function inlinePack(name) {
+  const holder = document.getElementById(`pack:${name}`);
+  return holder instanceof HTMLTemplateElement ? holder.content.textContent : null;
+}
+
+/**
  * @param {string} name
  * @returns {Promise<string>}
  */
 async function packText(name) {
-  const inline = document.getElementById(`pack:${name}`);
-  if (inline) return inline.textContent ?? "";
+  const inline = inlinePack(name);
+  if (inline) return inline;
   return new Promise((resolve, reject) => {
     awaitedScripts.set(name, resolve);
     const script = document.createElement("script");

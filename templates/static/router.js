@@ -125,5 +125,6 @@ function arrive(opening) {
 
 addEventListener("click", followClick);
 addEventListener("popstate", () => arrive(false));
+document.documentElement.classList.remove("arriving");
 arrive(true);
 loadForPrinting();

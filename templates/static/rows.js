@@ -236,7 +236,7 @@ function rowsAbove(rows, floor) {
   const kept = [];
   let [breaks, missed] = [0, 0];
   for (const row of rows) {
-    if (row.y <= floor) {
+    if (row.y <= floor || !Number.isFinite(row.y)) {
       missed++;
       continue;
     }

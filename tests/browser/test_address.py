@@ -178,3 +178,14 @@ def test_an_authors_text_opens_even_with_one_run(visit, publish, tmp_path):
     write(tmp_path / "report.md", "# Notes\n\nMy own words.\n")
     page = visit(publish(tmp_path)("index").partition("#")[0])
     expect(page.get_by_text("My own words.")).to_be_visible()
+
+
+def test_a_link_to_a_run_does_not_show_the_overview_while_the_file_loads(visit, runs, tmp_path):
+    whole = api.build(runs, tmp_path / "report.html")
+    half = tmp_path / "half.html"
+    write(half, whole.read_text().partition('<template id="pack:')[0])
+    expect(visit(half.as_uri()).locator("#index")).to_be_visible()
+    expect(visit(f"{half.as_uri()}#run-spiky").locator("#index")).to_be_hidden()
+    page = visit(f"{whole.as_uri()}#run-spiky")
+    page.get_by_role("link", name="Overview", exact=True).click()
+    expect(page.locator("#index")).to_be_visible()

@@ -14,7 +14,7 @@ from runcard.authored.blocks import Authored
 from runcard.authored.directives import parse_directive
 from runcard.authored.options import label_pairs
 from runcard.authored.specials import INNER_DIRECTIVE
-from runcard.charts.runtime import vega_runtime
+from runcard.charts import runtime
 from runcard.errors import RuncardError
 from runcard.pages.environment import boot_script, script, stylesheet
 from runcard.readers.project import Manuscript, embedded_image
@@ -124,7 +124,8 @@ def logged_values(report: Report) -> Iterator[Text]:
 
 
 def output_texts(files: Mapping[str, str | bytes]) -> Iterator[Text]:
-    own_code = (vega_runtime(), script(), boot_script(), stylesheet())
+    vega = runtime.vega_runtime()
+    own_code = (vega, runtime.packed(vega), runtime.CREDIT, script(), boot_script(), stylesheet())
     for name, content in files.items():
         yield Text("the name of a file to be written", name)
         if isinstance(content, bytes):

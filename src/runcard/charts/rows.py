@@ -171,7 +171,7 @@ def _above(rows: Rows, floor: float) -> Rows:
     """The rows that are on the scale. Two or more in a row that are not break the line."""
     kept, breaks, missed = [], 0, 0
     for row in rows:
-        if row["y"] <= floor:
+        if not floor < row["y"] < math.inf:
             missed += 1
             continue
         if missed > 1:

@@ -1,13 +1,16 @@
 """The Vega runtime for the browser. Bundling it takes seconds, so it is cached per version."""
 
+import base64
 from functools import cache
 from importlib.metadata import version
+
+import deflate
 
 from runcard.cache import cached
 from runcard.charts import converter
 from runcard.charts.specs import vega_lite_version
 
-_CREDIT = "/* Vega, Vega-Lite, Vega-Embed: BSD-3-Clause, University of Washington Interactive Data Lab */\n"
+CREDIT = "/* Vega, Vega-Lite, Vega-Embed: BSD-3-Clause, University of Washington Interactive Data Lab */\n"
 
 
 @cache
@@ -21,5 +24,11 @@ def vega_runtime() -> str:
     return load_vega_runtime() if load_vega_runtime.cache_info().currsize else ""
 
 
+@cache
+def packed(runtime: str) -> str:
+    """For a single file, which no server compresses. `loadVega` in `chart.js` reads it."""
+    return base64.b64encode(deflate.zlib_compress(runtime.encode(), 6)).decode()
+
+
 def _bundle() -> str:
-    return _CREDIT + converter.javascript_bundle(vega_lite_version())
+    return CREDIT + converter.javascript_bundle(vega_lite_version())

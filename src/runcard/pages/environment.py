@@ -34,6 +34,7 @@ _SCRIPTS = (
     "zoom",
     "save",
     "chart",
+    "quick-curves",
     "curve-chart",
     "plot",
     "highlight",

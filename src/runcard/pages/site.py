@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from markupsafe import Markup
 
 from runcard.authored.blocks import Authored
+from runcard.charts import runtime
 from runcard.charts.curves import group_curves, headline_curves
 from runcard.charts.overlays import HEADLINES
 from runcard.charts.pack import pack
@@ -59,13 +60,13 @@ def single_file(report: Report, materials: Materials, authored: Authored | None,
         single_file=True, opens_on_run=_opens_on_run(report, authored), front_only=_is_text_only(authored)
     )
     pages = _pages(report, materials, authored, link)
-    scripts = [vega, _script(pages, {})] if vega else []
-    policy = _policy(" ".join(map(_allowed, [boot_script(), *scripts])), "'unsafe-inline'")
-    inline = {
-        "style": Markup(stylesheet()),
-        "scripts": list(map(Markup, scripts)),
-        "packs": _packs(report, materials, authored) if vega else {},
-    }
+    own_script, packs, allowed = "", {}, [boot_script()]
+    if vega:
+        own_script = runtime.CREDIT + _script(pages, {})
+        packs = {"vega": runtime.packed(vega), **_packs(report, materials, authored)}
+        allowed += [vega, own_script]
+    policy = _policy(" ".join(map(_allowed, allowed)), "'unsafe-inline'")
+    inline = {"style": Markup(stylesheet()), "script": Markup(own_script), "packs": packs}
     return _frame(report, report.title, pages, link, policy, inline=inline)
 
 
