@@ -12,6 +12,9 @@ PAINTED = """() => new Promise((resolve) => new MutationObserver((changes, obser
   observer.disconnect();
   requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
 }).observe(document, { childList: true, subtree: true }))"""
+# No chart comes before the file is parsed, and watching the parser would slow it.
+FIRST = f"""window.firstChart = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve))
+  .then({PAINTED})"""
 CONTROL = f"""async ([name, value]) => {{
   const select = document.querySelector(`.current [name=${{name}}]`);
   const [painted, start] = [({PAINTED})(), performance.now()];
@@ -30,7 +33,7 @@ def measure(report):
             first, controls = [], []
             for _ in range(5):
                 page = browser.new_page(viewport={"width": 1280, "height": 1000})
-                page.add_init_script(f"window.firstChart = ({PAINTED})()")
+                page.add_init_script(FIRST)
                 page.goto(f"{report.as_uri()}#{view}")
                 # A chart is drawn only when it nears the screen.
                 page.evaluate("document.querySelector('.current .plot').scrollIntoView({block: 'nearest'})")
