@@ -94,6 +94,13 @@ def test_a_page_and_an_export_draw_the_same_rows(scripts, seed):
         )
 
 
+def test_an_export_too_leaves_out_a_value_that_overflows():
+    curve = curve_of(Series(np.arange(3), np.array([1, 1.7e308, 1])), 10, may_be_log=False)
+    line = Line("pack", "key", "line", "#123456", (1, 0), factor=2)
+    rows = curve_rows(Figure("id", "", "y", (line,)), [Trace(line, curve)])
+    assert [(row["x"], row["y"]) for row in rows["lines"]] == [(0, 2), (2, 2)]
+
+
 def test_a_log_axis_has_the_same_few_ticks_whatever_it_spans(scripts):
     random = np.random.default_rng(0)
     lows = 10 ** random.uniform(-12, 12, 500)

@@ -16,6 +16,8 @@ from runcard.model import Floats
 
 _SMALLEST_SINGLE, _LARGEST_SINGLE = float(np.finfo(np.float32).tiny), float(np.finfo(np.float32).max)
 _LARGEST_EXACT = 2**24
+# The search for leaks knows a pack of data by the header of this level.
+_DATA_LEVEL = 3
 
 
 class _Arrays:
@@ -71,5 +73,10 @@ def pack(curve_set: CurveSet) -> str:
         "axes": {name: arrays.points(points) for name, points in curve_set.axes.items()},
     }
     data = json.dumps(index, separators=(",", ":")).encode() + b"\n" + b"".join(arrays.offsets)
+    return deflated(data)
+
+
+def deflated(data: bytes, level: int = _DATA_LEVEL) -> str:
+    """What `inflate` in `packs.js` reads."""
     # libdeflate takes half the time of Python's zlib for the same size.
-    return base64.b64encode(deflate.zlib_compress(data, 3)).decode()
+    return base64.b64encode(deflate.zlib_compress(data, level)).decode()

@@ -1,13 +1,11 @@
 """The Vega runtime for the browser. Bundling it takes seconds, so it is cached per version."""
 
-import base64
 from functools import cache
 from importlib.metadata import version
 
-import deflate
-
 from runcard.cache import cached
 from runcard.charts import converter
+from runcard.charts.pack import deflated
 from runcard.charts.specs import vega_lite_version
 
 CREDIT = "/* Vega, Vega-Lite, Vega-Embed: BSD-3-Clause, University of Washington Interactive Data Lab */\n"
@@ -27,7 +25,7 @@ def vega_runtime() -> str:
 @cache
 def packed(runtime: str) -> str:
     """For a single file, which no server compresses. `loadVega` in `chart.js` reads it."""
-    return base64.b64encode(deflate.zlib_compress(runtime.encode(), 6)).decode()
+    return deflated(runtime.encode(), level=6)
 
 
 def _bundle() -> str:
