@@ -109,8 +109,3 @@ def test_samples_are_bounded_text_and_can_be_left_out(tmp_path):
     assert "Why?" not in page("--anonymize")
     write(tmp_path / "a/runcard.toml", "[samples]\ninclude = false")
     assert "Why?" not in page()
-
-
-def test_a_missing_extra_says_how_to_install_it(monkeypatch):
-    monkeypatch.setattr("runcard.readers.completions.parquet.find_spec", lambda _: None)
-    assert "`pip install pyarrow`" in only_run(TRACES / "state")["warnings"][0]

@@ -17,6 +17,8 @@ from runcard.comparison.names import (
 from runcard.comparison.scores import with_benchmarks
 from runcard.errors import RuncardError, suggest
 from runcard.evaluations.columns import Column, columns_of, courses_of
+from runcard.evaluations.doubtful import untied_files
+from runcard.evaluations.record import Evaluation
 from runcard.evaluations.tying import evaluations_of
 from runcard.findings.diagnosis import check_rule_settings, diagnose_scores, diagnose_together
 from runcard.findings.evidence import Evidence
@@ -24,11 +26,13 @@ from runcard.masking import MASK, mask_warning, masked
 from runcard.metrics.assigned import check_assignments
 from runcard.model import Run, Skipped, Unused, warned
 from runcard.pages.material import Material, Materials
-from runcard.readers import configured, find_all, read_scores
+from runcard.readers import configured, doubtful_files, find_all, read_scores
 from runcard.readers.finding.near_misses import near_misses
+from runcard.readers.finding.withholding import Withheld, withheld
 from runcard.readers.joining.copies import find_copies
 from runcard.readers.project import Manuscript, read_manuscript, read_settings
 from runcard.results import Report, Result
+from runcard.scores import Score
 from runcard.settings import Settings, require_match, settings_error
 from runcard.study import RunOptions, RunOutcome, Studies, outcome_of
 from runcard.wording import code_span, counted, listed
@@ -60,11 +64,12 @@ def examined(
     skipped += [item for outcome in outcomes for item in outcome.skipped]
     runs, materials = _distinct_runs(outcomes, job.studies, options)
     scores, unscored = read_scores(found, job.roots, settings.scores)
-    skipped += unscored
+    doubts = doubtful_files(found, settings.scores)
+    skipped += [
+        withheld(item.source, doubts[item.source]) if item.source in doubts else item for item in unscored
+    ]
     require_runs(len(runs) + len(scores), skipped, job.roots)
     _require_metrics(list(runs), settings)
-    unused: list[Skipped] = [item for item in skipped if isinstance(item, Unused)]
-    skipped = [item for item in skipped if not isinstance(item, Unused)]
 
     in_use = names_in_use(list(runs.values()), settings, _authors_text(job, manuscript))
     runs = {result: with_given_names(run, settings) for result, run in runs.items()}
@@ -73,7 +78,13 @@ def examined(
     hidden = hidden_runs(list(runs.values()), settings, in_use)
     results = [replace(result, run=run) for result, run in runs.items() if run.name not in hidden]
     results = [_with_other_places(result, anonymous=job.anonymize) for result in results]
-    evaluations = evaluations_of(scores, list(runs.values()), settings.scores)
+    evaluations, untied = _evaluations(scores, list(runs.values()), settings, doubts)
+    skipped += untied
+    if untied:
+        require_runs(len(runs) + len(evaluations), skipped, job.roots)
+    private = tuple(dict.fromkeys(item for item in skipped if isinstance(item, Withheld)))
+    unused: list[Skipped] = [item for item in skipped if isinstance(item, Unused)]
+    skipped = [item for item in skipped if not isinstance(item, Unused | Withheld)]
     evaluations = [each for each in evaluations if each.run not in hidden]
     columns = columns_of(evaluations)
     results = _diagnosed_together(_with_courses(results, columns, settings), settings)
@@ -96,10 +107,23 @@ def examined(
         tuple(skipped),
         warnings=tuple(mask_warning(item.source) for item in (*skipped, *unused) if MASK in item.reason),
         unused=tuple(unused),
+        withheld=private,
         hidden_runs=tuple(run for run in runs.values() if run.name in hidden),
     )
     report = with_benchmarks(report, evaluations, columns, settings)
     return report, {run.name: materials[result] for result, run in runs.items() if result in materials}
+
+
+def _evaluations(
+    scores: list[Score], runs: list[Run], settings: Settings, doubts: dict[str, str]
+) -> tuple[list[Evaluation], list[Withheld]]:
+    """As if the doubtful files that are tied to no run were not there."""
+    evaluations = evaluations_of(scores, runs, settings.scores)
+    untied = untied_files(doubts.keys() & {score.source for score in scores}, evaluations)
+    if untied:
+        kept = [score for score in scores if score.source not in untied]
+        evaluations = evaluations_of(kept, runs, settings.scores)
+    return evaluations, [withheld(source, doubts[source]) for source in sorted(untied)]
 
 
 def _authors_text(job: Job, manuscript: Manuscript | None) -> str:

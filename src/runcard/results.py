@@ -276,6 +276,8 @@ class Report:
     warnings: tuple[str, ...] = ()
     # Files that look like results and are no training logs.
     unused: tuple[Skipped, ...] = ()
+    # Files that may be private. They are named in the terminal, and in nothing that is written.
+    withheld: tuple[Skipped, ...] = ()
     benchmarks: Benchmarks = field(default_factory=Benchmarks)
     # Only for `--anonymize` to look for their names.
     hidden_runs: tuple[Run, ...] = ()

@@ -9,8 +9,9 @@ from runcard.naming import natural_order
 from runcard.readers import reading
 from runcard.readers.files import stamp
 from runcard.readers.finding.discovery import Found, find_sources
+from runcard.readers.finding.withholding import without_doubtful
 from runcard.readers.scores import tools
-from runcard.readers.scores.reading import files_of_scores, read_scores
+from runcard.readers.scores.reading import doubtful_files, files_of_scores, read_scores
 from runcard.readers.scores.recognising import Candidate, Holds
 from runcard.readers.settings.config_files import files_behind
 from runcard.readers.settings.configs import ConfigFile, configured, with_files_beside
@@ -21,6 +22,7 @@ from runcard.settings import ScoreSettings
 __all__ = [
     "Source",
     "configured",
+    "doubtful_files",
     "files_behind",
     "find_all",
     "fingerprint",
@@ -34,22 +36,33 @@ __all__ = [
 def find_all(roots: Sequence[Path]) -> Found:
     """In order of name. A run or a file that lies under several roots counts once."""
     sources: dict[str, Source] = {}
-    skipped: list[Skipped] = []
+    skipped: list[tuple[Path, Skipped]] = []
     configs: dict[str, ConfigFile] = {}
     scores: dict[str, Candidate] = {}
-    for found in map(find_sources, roots):
+    for root in roots:
+        found = find_sources(root)
         for source in sorted(found.sources, key=lambda source: natural_order(source.name)):
             first = source.logs[0].path if source.logs else source.completions[0]
-            sources.setdefault(os.path.realpath(first), source)
-        skipped += found.skipped
+            place = os.path.realpath(first)
+            if place not in sources or sources[place].is_doubtful:
+                sources[place] = source
+        skipped += [(root / item.source, item) for item in found.skipped]
         configs |= {os.path.realpath(config.path): config for config in found.configs}
-        scores = {os.path.realpath(file.path): file for file in found.scores} | scores
-    return Found(list(sources.values()), skipped, list(configs.values()), list(scores.values()))
+        for file in found.scores:
+            place = os.path.realpath(file.path)
+            if place not in scores or scores[place].doubt:
+                scores[place] = file
+    # What one root leaves out, another may name.
+    read = {os.path.realpath(file) for source in sources.values() for file in source.completions}
+    unread = [item for path, item in skipped if os.path.realpath(path) not in read]
+    return Found(list(sources.values()), unread, list(configs.values()), list(scores.values()))
 
 
 def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
     """The source's own run comes first, if it has one."""
     runs, skipped = reading.read_source(source)
+    if source.is_doubtful:
+        runs, skipped = without_doubtful(source, runs, skipped)
     # One config is not that of each run in a table.
     if source.configs and sum(not run.training for run in runs) == 1:
         runs = [run if run.training else with_files_beside(run, source) for run in runs]

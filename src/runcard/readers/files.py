@@ -19,6 +19,7 @@ from runcard.readers.file_names import is_compressed
 MAX_LOG_BYTES = 2 * 1024**3
 MAX_SIDECAR_BYTES = 16 * 1024**2
 LFS_POINTER = b"version https://git-lfs"
+LINK_OUT = "it is a link to outside the runs folder"
 _BLOCK_BYTES = 1024**2
 _GZIP_START = b"\x1f\x8b"
 # With more to choose from, a short note in cp1252 passes for Korean or Baltic.
@@ -131,6 +132,14 @@ def stamp(path: Path | str) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_size, status.st_mtime_ns
+
+
+def links_out(file: Path, root: Path) -> bool:
+    """Whether it is a link that leaves both the root and its own folder, which may be a linked run's."""
+    if not os.path.islink(file):  # noqa: PTH114  Unlike pathlib's, this test never raises.
+        return False
+    target = Path(os.path.realpath(file))
+    return not any(target.is_relative_to(os.path.realpath(folder)) for folder in (root, file.parent))
 
 
 def parse_json(text: str | bytes, *, partial: bool = False) -> Any:

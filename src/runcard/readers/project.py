@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from runcard.errors import RuncardError, cause
-from runcard.readers.files import MAX_SIDECAR_BYTES, read_bytes, read_text, stamp
+from runcard.readers.files import LINK_OUT, MAX_SIDECAR_BYTES, links_out, read_bytes, read_text, stamp
 from runcard.readers.images import bare_raster, bare_svg
 from runcard.readers.manuscript import Manuscript as Manuscript
 from runcard.readers.manuscript import parse_manuscript
@@ -26,6 +26,8 @@ def read_manuscript(roots: Sequence[Path]) -> Manuscript | None:
     found = _first(roots, REPORT_FILE)
     if found is None:
         return None
+    if all(links_out(found[0] / REPORT_FILE, root) for root in roots):
+        raise RuncardError(f"{REPORT_FILE}: {LINK_OUT}. Put the file itself there.")
     text = found[1].replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text or "\ufffd" in text:
         raise RuncardError(f"{REPORT_FILE} holds bytes that are no text. Save it as UTF-8.")

@@ -46,6 +46,8 @@ def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
         failures = {path: error for path, error in failures.items() if path not in along}
     skipped = [_skipped(source.relative(path), error) for path, error in failures.items()]
     runs = [_without_late_error(run) for run in runs]
+    if source.linked_out:
+        runs = [replace(run, crash=error_kind(run.crash)) if run.crash else run for run in runs]
     if source.completions:
         runs, unused = _with_completions(runs, source, has_own_run=bool(views))
         skipped += unused
@@ -62,7 +64,7 @@ def _with_completions(
         reason = "the log beside these completions holds several runs, and they may be of any"
         return runs, [Unused(source.relative(source.completions[0]), reason)]
     run, skipped = run_of_completions(source)
-    return [with_sidecars(run, settings_folders(source))] if run else [], skipped
+    return [with_sidecars(run, settings_folders(source), source)] if run else [], skipped
 
 
 def _skipped(file: str, error: Exception) -> Skipped:
@@ -110,7 +112,7 @@ def _own_run(reading: Reading, source: Source) -> Run:
         name = _stored_name(run) or name
     if source.folder:
         beside = [reading.path.parent] if reading.format.settings_beside else []
-        run = with_sidecars(run, beside + settings_folders(source))
+        run = with_sidecars(run, beside + settings_folders(source), source)
     part_names = run.part_names or source.part_names
     return replace(run, name=name, source=source.relative(source.place), part_names=part_names)
 
@@ -138,7 +140,7 @@ def _with_names_of_table(run: Run, path: Path, source: Source, *, has_own_run: b
     """A format does not know what its file is called, and leaves a mark for it."""
     table = source.name_of(path) if has_own_run else source.name
     if run.table_name and source.folder and not has_own_run:
-        run = with_sidecars(run, settings_folders(source))
+        run = with_sidecars(run, settings_folders(source), source)
     return replace(
         run,
         table_name=run.table_name and table,

@@ -31,6 +31,11 @@ class Source:
     completions: tuple[Path, ...] = ()
     # The configs that lie with it, the weightiest first.
     configs: tuple[Path, ...] = ()
+    # Git ignores its logs, and they are tables that only their columns make logs.
+    is_doubtful: bool = False
+    # A log is a link to outside the root, so its text is not quoted.
+    linked_out: bool = False
+    takes_notes: bool = True
 
     def relative(self, path: Path) -> str:
         return relative(path, self.root)

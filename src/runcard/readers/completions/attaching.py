@@ -5,11 +5,11 @@ from pathlib import Path
 
 from runcard.errors import RuncardError
 from runcard.model import Run, Skipped, Unused, warned
-from runcard.readers.completions import names
+from runcard.readers.completions import names, parquet
 from runcard.readers.completions.choice import Choice, choose
 from runcard.readers.completions.columns import layout_of
 from runcard.readers.completions.curves import run_from
-from runcard.readers.completions.kinds import glance
+from runcard.readers.completions.kinds import glance, kind_of
 from runcard.readers.source import Source
 
 _TITLE = "saved completions"
@@ -21,8 +21,8 @@ _ROWS_COUNTED = (
 
 
 def with_completions(run: Run, source: Source) -> tuple[Run, list[Skipped]]:
-    stepped, unstepped = _by_steps(source)
-    unused = _unused(source, unstepped, _NO_STEPS)
+    stepped, unstepped, too_large = _sorted_out(source)
+    unused = too_large + _unused(source, unstepped, _NO_STEPS)
     if not stepped:
         return run, unused
     choice = choose(stepped, run)
@@ -31,9 +31,9 @@ def with_completions(run: Run, source: Source) -> tuple[Run, list[Skipped]]:
 
 
 def run_of_completions(source: Source) -> tuple[Run | None, list[Skipped]]:
-    stepped, unstepped = _by_steps(source)
+    stepped, unstepped, too_large = _sorted_out(source)
     files = stepped or list(filter(_is_from_training, unstepped))[:1]
-    unused = _unused(source, [path for path in unstepped if path not in files], _NO_STEPS)
+    unused = too_large + _unused(source, [path for path in unstepped if path not in files], _NO_STEPS)
     if not files:
         return None, unused
     choice = choose(files, Run(), count_rows=not stepped)
@@ -53,14 +53,17 @@ def _run(choice: Choice) -> Run:
     return warned(run_from(choice.completions), *choice.warnings)
 
 
-def _by_steps(source: Source) -> tuple[list[Path], list[Path]]:
-    """The files that tell the step of each completion, and those that do not."""
+def _sorted_out(source: Source) -> tuple[list[Path], list[Path], list[Skipped]]:
+    """The files that tell the step of each completion, those that do not, and those past the limit."""
+    too_large: list[Skipped] = []
     stepped: list[Path] = []
     unstepped: list[Path] = []
     for path in source.completions:
-        if seen := glance(path):
+        if kind_of(path) is parquet.KIND and (reason := parquet.past_limit(path)):
+            too_large.append(Skipped(source.relative(path), reason))
+        elif seen := glance(path):
             (stepped if seen.has_steps else unstepped).append(path)
-    return stepped, unstepped
+    return stepped, unstepped, too_large
 
 
 def _is_from_training(path: Path) -> bool:

@@ -14,13 +14,12 @@ from runcard.model import Completions, Run
 from runcard.naming import natural_order
 from runcard.readers.completions import names, wandb_tables
 from runcard.readers.completions.index import Blocks, index_of
-from runcard.readers.completions.kinds import glance
+from runcard.readers.completions.kinds import VERL_COLUMNS, glance
 from runcard.readers.completions.launches import one_training
 from runcard.readers.completions.saved import SavedCompletions, UnreadableCompletions
 from runcard.wording import counted
 
 _DAMAGED = "they are damaged, or have no column of completions with a step, in UTF-8"
-_VERL_COLUMNS = {"input", "output", "score"}
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,7 @@ def _from_evaluation(blocks: Blocks, files: list[Path], evaluated: list[int]) ->
 def _is_verl_validation(first_file: Path) -> bool:
     """verl trains from step 1, and validates before that."""
     seen = glance(first_file) if first_file.name == "0.jsonl" else None
-    return seen is not None and _VERL_COLUMNS.issubset(seen.columns)
+    return seen is not None and VERL_COLUMNS.issubset(seen.columns)
 
 
 def _evaluated_steps(log: Run) -> list[int]:

@@ -8,7 +8,7 @@ from runcard.errors import RuncardError
 from runcard.metrics import role_of
 from runcard.metrics.roles import Role
 from runcard.readers.completions import delimited, lines, names, parquet, wandb_tables
-from runcard.readers.completions.columns import holds_text, layout_of, step_of
+from runcard.readers.completions.columns import Row, completion_of, holds_text, layout_of, step_of
 from runcard.readers.completions.table import Kind
 from runcard.readers.files import stamp
 
@@ -20,6 +20,7 @@ _BY_SUFFIX = {
     ".parquet": parquet.KIND,
 }
 SUFFIXES = (*_BY_SUFFIX, ".json")
+VERL_COLUMNS = {"input", "output", "score"}
 _OF_THE_OPTIMISER = (Role.LOSS, Role.LEARNING_RATE, Role.GRAD_NORM)
 
 
@@ -31,6 +32,7 @@ class Glance:
     has_steps: bool
     # A log may have a sample in each row.
     may_be_log_too: bool = False
+    has_reward: bool = False
 
 
 def kind_of(path: PurePath) -> Kind | None:
@@ -67,17 +69,42 @@ def _glance(path: Path, named: PurePath, version: tuple[int, int] | None) -> Gla
     if not rows:
         is_meant = names.is_meant_as_completions(named.name)
         return Glance((), has_steps=True, may_be_log_too=True) if is_meant else None
-    columns = tuple(rows[0])
+    columns, has_reward = tuple(rows[0]), any(map(_has_reward, rows))
     step = layout_of(columns).step
     if step is None:
         has_steps = names.step_in_name(named) is not None
         return (
-            Glance(columns, has_steps, _is_of_optimiser(columns))
+            Glance(columns, has_steps, _is_of_optimiser(columns), has_reward)
             if names.speaks_of_completions(named)
             else None
         )
     is_row_per_step = len({step_of(row.get(step)) for row in rows}) == len(rows)
-    return Glance(columns, has_steps=True, may_be_log_too=is_row_per_step or _is_of_optimiser(columns))
+    may_be_log_too = is_row_per_step or _is_of_optimiser(columns)
+    return Glance(columns, has_steps=True, may_be_log_too=may_be_log_too, has_reward=has_reward)
+
+
+def is_from_trainer(path: Path) -> bool:
+    """Whether it has the name or the layout that TRL, ms-swift, verl or W&B gives to completions."""
+    seen = glance(path)
+    if seen is None:
+        return False
+    if names.TRL_FILE.fullmatch(path.name) or names.WANDB_FILE.fullmatch(path.name):
+        return True
+    is_verls = path.stem.isdigit() and VERL_COLUMNS.issubset(seen.columns)
+    has_advantages = layout_of(seen.columns).advantage is not None
+    return seen.has_steps and (names.is_meant_as_completions(path.name) or is_verls or has_advantages)
+
+
+def is_data_set(path: Path) -> bool:
+    """Of a file that is no trainer's and has no log. One that cannot be read shows no columns."""
+    seen = glance(path)
+    return seen is not None and bool(seen.columns) and not seen.has_reward
+
+
+def _has_reward(row: Row) -> bool:
+    completion = completion_of(0, "", row, ())
+    rewards = (completion.total, completion.advantage, *completion.rewards.values())
+    return any(reward is not None for reward in rewards)
 
 
 def _is_of_optimiser(columns: tuple[str, ...]) -> bool:

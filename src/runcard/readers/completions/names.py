@@ -1,7 +1,7 @@
 """What the path of a file of completions tells: its step, its run, and whether it is from evaluation."""
 
 import re
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 TRL_FOLDER, SWIFT_FILE = "completions", "completions.jsonl"
 TRL_FILE = re.compile(r"completions_(\d{1,15})\.parquet")
@@ -51,6 +51,14 @@ def is_container(folder: PurePath) -> bool:
     """Whether it is a run's place for such files, and so no run itself."""
     is_wandb_key = folder.parent.parts[-2:] == ("media", "table")
     return is_wandb_key or (bool(folder.name) and not label(folder.name))
+
+
+def way_home(folder: Path, root: Path) -> list[Path]:
+    """The folder and those above it, up to the first that may be a run's own."""
+    way = [folder]
+    while way[-1] != root and root in way[-1].parents and is_container(way[-1]):
+        way.append(way[-1].parent)
+    return way
 
 
 def label(name: str) -> str:

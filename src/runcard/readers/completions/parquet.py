@@ -1,32 +1,31 @@
 """Parquet: TRL's file for each step, or any other with a row per completion."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from runcard.errors import RuncardError, missing_extra
 from runcard.readers.completions.columns import Row, layout_of, marks_evaluation, step_of
 from runcard.readers.completions.names import TRL_FILE
 from runcard.readers.completions.table import Kind, Stretch
+from runcard.readers.parsing.parquet_file import Damaged, opened, refusal
 
-_BATCH_ROWS, _BUFFER = 512, 1024**2
+_BATCH_ROWS = 512
 
 
-class Damaged(RuncardError):
-    pass
+def past_limit(path: Path) -> str:
+    """Why the file is too large to be read, if it is."""
+    return refusal(path, _is_read)
 
 
 def first_rows(path: Path) -> list[Row]:
-    with opened(path) as file:
+    with opened(path, _is_read) as file:
         batch = next(file.iter_batches(1, columns=_columns(file)), None)
         return batch.to_pylist() if batch else []
 
 
 def scan(path: Path) -> Iterator[Stretch]:
     try:
-        with opened(path) as file:
+        with opened(path, _is_read) as file:
             yield from _stretches(file, is_of_one_step=bool(TRL_FILE.fullmatch(path.name)))
     except Damaged:
         yield Stretch(0, 0)
@@ -51,7 +50,7 @@ def _stretches(file: Any, *, is_of_one_step: bool) -> Iterator[Stretch]:
 
 
 def read(path: Path, ranges: Sequence[range]) -> Iterator[list[Row]]:
-    with opened(path) as file:
+    with opened(path, _is_read) as file:
         batches = _batches(file, ranges)
         start, stop, batch = 0, 0, None
         for span in ranges:
@@ -79,21 +78,11 @@ def _batches(file: Any, ranges: Sequence[range]) -> Iterator[tuple[int, Any]]:
 
 
 def _columns(file: Any) -> list[str]:
-    return [name for name in file.schema_arrow.names if not name.startswith("image")]
+    return [name for name in file.schema_arrow.names if _is_read(name)]
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[Any]:
-    if not find_spec("pyarrow"):
-        raise missing_extra("reading Parquet", "pyarrow")
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        with pyarrow.parquet.ParquetFile(path, buffer_size=_BUFFER, pre_buffer=False) as file:
-            yield file
-    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise Damaged("the Parquet file is damaged") from error
+def _is_read(column: str) -> bool:
+    return not column.startswith("image")
 
 
 KIND = Kind(first_rows, scan, read)

@@ -11,13 +11,14 @@ from runcard.readers import formats
 from runcard.readers.completions.kinds import glance
 from runcard.readers.completions.names import SWIFT_FILE, TRL_FOLDER
 from runcard.readers.file_names import ONLY_GZIP, plain_name, plain_path, without_suffixes
-from runcard.readers.files import stamp
+from runcard.readers.files import LINK_OUT, links_out, stamp
 from runcard.readers.finding.configs import LOG_FOLDERS, has_config_suffix, with_configs_beside, worth_opening
 from runcard.readers.finding.owners import with_completions_shared_out
 from runcard.readers.finding.rotation import with_all_parts
 from runcard.readers.finding.score_logs import logs_among
 from runcard.readers.finding.screening import may_matter
 from runcard.readers.finding.walking import walk
+from runcard.readers.finding.withholding import sources_to_read, with_doubts_marked, withheld
 from runcard.readers.joining.checkpoints import CHECKPOINT
 from runcard.readers.scores import tools
 from runcard.readers.scores.recognising import Candidate, Holds, outranks_completions, place_of, what_it_holds
@@ -118,7 +119,9 @@ def find_sources(root: Path) -> Found:
     sources += [_loose_source(place, logs, root) for place, logs in by_file.items()]
     sources = with_configs_beside(sources, files.others)
     sources = with_completions_shared_out(sources, files.completions, root, lambda place: _name(place, root))
-    return Found(sources, files.skipped, _configs_apart(files.others, sources, root), files.scores)
+    sources, left_out = sources_to_read(sources, root)
+    scores = with_doubts_marked(files.scores, sources, root)
+    return Found(sources, files.skipped + left_out, _configs_apart(files.others, sources, root), scores)
 
 
 def _configs_apart(files: list[Path], sources: list[Source], root: Path) -> list[ConfigFile]:
@@ -209,7 +212,10 @@ def _named_log(file: Path) -> tuple[list[Source], list[Skipped]]:
     folder = file.parent
     if known := formats.by_name(file):
         source = Source(folder, _name(folder, folder), (Log(file, known),), file, folder)
-        return [replace(source, completions=_trainers_completions(folder))], []
+        files = _trainers_completions(folder)
+        linked = [] if file.is_symlink() else [path for path in files if links_out(path, folder)]
+        source = replace(source, completions=tuple(path for path in files if path not in linked))
+        return [source], [withheld(relative(path, folder), LINK_OUT) for path in linked]
     try:
         if (seen := glance(file)) and not (seen.may_be_log_too and formats.by_content(file)):
             return [Source(folder, printable(plain_path(file).stem), (), file, completions=(file,))], []

@@ -26,7 +26,7 @@ def with_completions_shared_out(
         if owner := owners.of(folder, label, own[0]):
             owned[owner.place] += own
         else:
-            ownerless[_way_home(folder, root)[-1]][label] += own
+            ownerless[names.way_home(folder, root)[-1]][label] += own
     shared_out = [replace(source, completions=tuple(owned[source.place])) for source in sources]
     for home, by_label in ownerless.items():
         for label, own in by_label.items():
@@ -51,13 +51,13 @@ class _Owners:
     def _folders(self, source: Source) -> set[Path]:
         if source.folder:
             return {source.folder, *(log.path.parent for log in source.logs)}
-        return set(_way_home(source.place.parent, self._root))
+        return set(names.way_home(source.place.parent, self._root))
 
     def has_logs(self, folder: Path) -> bool:
         return folder in self._by_folder
 
     def of(self, folder: Path, label: str, file: Path) -> Source | None:
-        way = _way_home(folder, self._root)
+        way = names.way_home(folder, self._root)
         for place in way:
             near = list(self._by_folder.get(place, {}).values())
             if near:
@@ -99,11 +99,3 @@ def _one_of(near: list[Source], place: Path, label: str, file: Path) -> Source |
 
 def _label(source: Source) -> str:
     return names.label(source.place.name if source.place == source.folder else plain_path(source.place).stem)
-
-
-def _way_home(folder: Path, root: Path) -> list[Path]:
-    """The folder and those above it, up to the first that may be a run's own."""
-    way = [folder]
-    while way[-1] != root and root in way[-1].parents and names.is_container(way[-1]):
-        way.append(way[-1].parent)
-    return way

@@ -19,6 +19,7 @@ from runcard.readers.completions.names import speaks_of_completions
 from runcard.readers.file_names import is_compressed, plain_suffix
 from runcard.readers.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, read_text
 from runcard.readers.finding.configs import has_usual_name, worth_opening
+from runcard.readers.finding.gitignore import IGNORE_FILE
 from runcard.readers.finding.members import URL, Member, Vanished, members_of
 from runcard.readers.project import IMAGE_TYPES, read_settings
 from runcard.readers.scores import tools
@@ -31,7 +32,7 @@ from runcard.wording import listed
 MAX_FILES = 1_000_000
 MAX_COPIED_BYTES = 16 * 1024**3
 _ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.I)
-_OWN_NAMES = {*sidecars.NAMES, SETTINGS_FILE, REPORT_FILE, MANIFEST}
+_OWN_NAMES = {*sidecars.NAMES, SETTINGS_FILE, REPORT_FILE, MANIFEST, IGNORE_FILE}
 # Every checkpoint has them, and they say nothing of the training.
 _OF_A_MODEL = re.compile(
     r"(tokenizer(_config)?|vocab|added_tokens|special_tokens_map|.*\.index)\.json|(vocab|merges)\.txt"

@@ -17,7 +17,7 @@ _ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|([^\s"'=,]+)""")
 
 def logs_among(tables: Sequence[Log], others: Sequence[Log], root: Path) -> list[Log]:
     """Those with curves: all if the folder has no `others`, or else those that the author names."""
-    named = _authors_names(root) if tables and others else []
+    named = authors_names(root) if tables and others else []
     if others and not named:
         return []
     taken = {name for log in others for name in _names_by_place(log, root)}
@@ -29,7 +29,7 @@ def logs_among(tables: Sequence[Log], others: Sequence[Log], root: Path) -> list
         # In a run's folder, it adds its metrics to that run.
         if log.path.parent in folders:
             names.update(key for run in runs for key in run.series)
-        if runs and (not others or _is_any_named(names, taken, named)):
+        if runs and (not others or is_any_named(names, taken, named)):
             kept.append(log)
     return kept
 
@@ -39,13 +39,13 @@ def _names_by_place(log: Log, root: Path) -> set[str]:
     return {name for place in places for name in (relative(place, root), place.name)}
 
 
-def _is_any_named(names: set[str], taken: set[str], patterns: Sequence[str]) -> bool:
+def is_any_named(names: set[str], taken: set[str], patterns: Sequence[str]) -> bool:
     """A pattern that another run matches does not depend on it."""
     own = [pattern for pattern in patterns if not any(matches(name, pattern) for name in taken)]
     return any(matches(name, pattern) for name in names for pattern in own)
 
 
-def _authors_names(root: Path) -> list[str]:
+def authors_names(root: Path) -> list[str]:
     """Of runs and metrics. A fault in the author's files is reported where they are used."""
     names: list[str] = []
     with suppress(RuncardError):

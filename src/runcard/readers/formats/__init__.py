@@ -33,6 +33,8 @@ _BY_SUFFIX = {suffix: tuple(known for known in FORMATS if suffix in known.suffix
 _ANY_WELL_KNOWN = re.compile("|".join(pattern.pattern for pattern in _WELL_KNOWN), re.I)
 # Unlike a `.txt` or a `.jsonl`, such a file is hardly ever a data set.
 OUTPUT_SUFFIXES = (".log", ".out", ".stdout")
+# Such a file often is one.
+TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt")
 
 
 def by_name(path: Path) -> Format | None:

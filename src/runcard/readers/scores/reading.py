@@ -1,5 +1,6 @@
 """Read all files of scores, as `runcard.toml` describes them."""
 
+import os
 import signal
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -10,7 +11,7 @@ from pathlib import Path
 from runcard.errors import RuncardError, cause, suggest
 from runcard.model import Skipped, Unused
 from runcard.naming import matches, matches_any, natural_order
-from runcard.readers.files import stamp
+from runcard.readers.files import links_out, stamp
 from runcard.readers.finding.discovery import Found
 from runcard.readers.finding.walking import walk
 from runcard.readers.scores import tools
@@ -22,6 +23,7 @@ from runcard.readers.scores.own.origin import Origin
 from runcard.readers.scores.own.refusals import NoScores
 from runcard.readers.scores.own.scoring import document_at, scores_of
 from runcard.readers.scores.recognising import Candidate, Holds, place_of
+from runcard.readers.scores.tools import lighteval
 from runcard.readers.source import relative
 from runcard.scores import Score
 from runcard.settings import ScoreFile, ScoreSettings, require_match, settings_error
@@ -42,7 +44,7 @@ class _Task:
 @dataclass(frozen=True)
 class _Outcome:
     scores: Sequence[Score] = ()
-    skipped: Skipped | None = None
+    skipped: Sequence[Skipped] = ()
     # What is wrong with the file's description.
     problem: str = ""
 
@@ -61,7 +63,7 @@ def read_scores(
         if outcome.problem:
             raise settings_error(outcome.problem)
         scores += outcome.scores
-        skipped += [outcome.skipped] if outcome.skipped else []
+        skipped += outcome.skipped
     return scores, skipped
 
 
@@ -81,6 +83,13 @@ def files_of_scores(found: Found, roots: Sequence[Path], settings: ScoreSettings
                 files.setdefault(path, Candidate(root, path, Holds.UNCERTAIN))
     kept = [f for f in files.values() if not matches_any(relative(f.path, f.root), settings.ignored)]
     return sorted(kept, key=lambda file: natural_order(relative(file.path, file.root)))
+
+
+def doubtful_files(found: Found, settings: ScoreSettings) -> dict[str, str]:
+    """By source, why each may be private. To name a file in `runcard.toml` ends the doubt."""
+    named = [*settings.ignored, *(described.pattern for described in settings.files)]
+    doubts = {relative(file.path, file.root): file.doubt for file in found.scores if file.doubt}
+    return {source: doubt for source, doubt in doubts.items() if not matches_any(source, named)}
 
 
 def _all_files(roots: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
@@ -129,18 +138,36 @@ def _in_workers(tasks: Sequence[_Task], workers: int) -> list[_Outcome]:
 def _outcome(task: _Task) -> _Outcome:
     try:
         if task.file.holds is Holds.TOOLS_RESULT:
-            scores = list(map(_with_usual_name, tools.read(task.file.path, task.source)))
-            return _Outcome([_as_described(score, task.described) for score in scores])
+            return _tools_outcome(task)
         return _own_outcome(task)
     except NoScores as error:
-        return _Outcome(skipped=Unused(task.source, cause(error)))
+        return _Outcome(skipped=[Unused(task.source, cause(error))])
     except (RuncardError, OSError) as error:
         # A file that only may hold scores is no failure of the build.
         is_sure = task.file.holds is not Holds.UNCERTAIN or task.described
-        return _Outcome(skipped=(Skipped if is_sure else Unused)(task.source, cause(error)))
+        return _Outcome(skipped=[(Skipped if is_sure else Unused)(task.source, cause(error))])
     except Exception as error:  # Whatever one file holds, the others still get their report.
         reason = f"runcard failed on it ({type(error).__name__}: {cause(error)})"
-        return _Outcome(skipped=Skipped(task.source, reason))
+        return _Outcome(skipped=[Skipped(task.source, reason)])
+
+
+def _tools_outcome(task: _Task) -> _Outcome:
+    path, root = task.file.path, task.file.root
+    scores = [
+        _as_described(_with_usual_name(score), task.described) for score in tools.read(path, task.source)
+    ]
+    too_large = [
+        Skipped(relative(Path(os.path.relpath(file, root)), Path()), reason)
+        for file, reason in lighteval.details_past_limit(path).items()
+    ]
+    return _Outcome(_quotable(scores, task.file, [path, *tools.companions(path)]), too_large)
+
+
+def _quotable(scores: list[Score], file: Candidate, paths: list[Path]) -> list[Score]:
+    """Questions are not quoted from a link that leads outside."""
+    if file.is_named or not any(links_out(path, file.root) for path in paths):
+        return scores
+    return [replace(score, items=score.items and replace(score.items, questions=None)) for score in scores]
 
 
 def _own_outcome(task: _Task) -> _Outcome:
@@ -157,7 +184,7 @@ def _own_outcome(task: _Task) -> _Outcome:
     scores = scores_of(entries_of(document, origin), origin, task.source)
     if not scores and (given or file.is_named or file.holds is not Holds.UNCERTAIN):
         raise NoScores("no score was found in it")
-    return _Outcome([_as_described(score, described) for score in scores])
+    return _Outcome(_quotable([_as_described(score, described) for score in scores], file, [file.path]))
 
 
 def _keys_in(node: object, depth: int = 0) -> set[str]:

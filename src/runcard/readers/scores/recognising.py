@@ -49,6 +49,8 @@ class Candidate:
     path: Path
     holds: Holds
     is_named: bool = False
+    # Why it may be private. Its scores then count only if they are tied to a run.
+    doubt: str = ""
 
 
 def place_of(path: Path, root: Path) -> PurePath:

@@ -9,10 +9,11 @@ from typing import Any
 
 from runcard.errors import RuncardError, cause
 from runcard.model import Run, warned
-from runcard.readers.files import MAX_SIDECAR_BYTES, parse_json, read_bytes, read_text
+from runcard.readers.files import LINK_OUT, MAX_SIDECAR_BYTES, links_out, parse_json, read_bytes, read_text
 from runcard.readers.parsing.inert_pickle import Record, read_object
 from runcard.readers.settings.fields import with_fields
 from runcard.readers.settings.record import RECORD_FILE, with_record
+from runcard.readers.source import Source
 
 Fields = dict[str, Any]
 _VERSION = re.compile(r"^[ \t]*[-*] (TRL|Transformers|PyTorch|PEFT):? v?(\d[\w.+-]{0,40})", re.M | re.I)
@@ -48,6 +49,14 @@ def _model_card(path: Path) -> Fields:
     return {"_card": card} | {f"{library}_version": version for library, version in versions}
 
 
+def _notes(path: Path, source: Source) -> str:
+    if not source.takes_notes and path.parent == source.root:
+        return ""
+    if links_out(path, source.root):
+        raise RuncardError(LINK_OUT)
+    return read_text(path, MAX_SIDECAR_BYTES)
+
+
 def _results(path: Path) -> dict[str, float]:
     numbers = {key: value for key, value in _json_object(path).items() if type(value) in (int, float)}
     return {key: float(value) for key, value in numbers.items() if abs(value) <= sys.float_info.max}
@@ -62,10 +71,11 @@ _SETTINGS: dict[str, Callable[[Path], Fields]] = {
     "training_args.bin": _training_arguments,
     "README.md": _model_card,
 }
-NAMES = (*_SETTINGS, "all_results.json", "notes.md", RECORD_FILE)
+NOTES_FILE = "notes.md"
+NAMES = (*_SETTINGS, "all_results.json", NOTES_FILE, RECORD_FILE)
 
 
-def with_sidecars(run: Run, folders: Sequence[Path]) -> Run:
+def with_sidecars(run: Run, folders: Sequence[Path], source: Source) -> Run:
     """Each file is taken from the first of `folders` that has it. A broken one only costs a warning."""
     fields: Fields = {}
     totals: dict[str, float] = {}
@@ -76,8 +86,8 @@ def with_sidecars(run: Run, folders: Sequence[Path]) -> Run:
             path = next((folder / name for folder in folders if (folder / name).is_file()), None)
             if path is None:
                 continue
-            if name == "notes.md":
-                notes = read_text(path, MAX_SIDECAR_BYTES)
+            if name == NOTES_FILE:
+                notes = _notes(path, source)
             elif name == RECORD_FILE:
                 record = _json_object(path)
             elif name == "all_results.json":

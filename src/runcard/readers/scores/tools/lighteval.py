@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from runcard.errors import RuncardError
-from runcard.readers.completions.parquet import opened
+from runcard.readers.parsing.parquet_file import opened, refusal
 from runcard.readers.scores.items import QuestionsOnDisk, items_of
 from runcard.readers.scores.tools import fields, measures
 from runcard.readers.scores.tools.fields import count, mapping, mappings, number, sequence, text
@@ -20,6 +20,7 @@ _DETAILS = re.compile(rf"details_(.+)_{fields.STAMP}\.parquet")
 # "suite|task|shots", or later "task|shots". The key "all", a mean of unlike things, does not match.
 _TASK = re.compile(r"(?:[^|]*\|)?(?P<name>[^|]+)\|(?P<shots>\d+)")
 _AVERAGE = ":_average"
+_COLUMNS = ("doc.id", "doc.query", "example", "metric", "metrics")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
@@ -40,6 +41,15 @@ def detail_files(path: Path) -> list[Path]:
             folder = results.with_name("details") / path.parent.relative_to(results) / stamp
             found += filter(is_companion, fields.files_in(folder))
     return found
+
+
+def details_past_limit(path: Path) -> dict[Path, str]:
+    """Each with the reason. Their scores count, without items."""
+    return {file: reason for file in detail_files(path) if (reason := refusal(file, _is_read))}
+
+
+def _is_read(column: str) -> bool:
+    return column in _COLUMNS or column.partition(".")[0] in _COLUMNS
 
 
 def read(path: Path, source: str, content: dict[str, Any]) -> list[Score]:
@@ -142,7 +152,7 @@ def _items(path: Path | None, task: str) -> dict[str, Items]:
 
 def _rows(path: Path, *columns: str) -> list[dict[str, Any]]:
     """Columns that the file lacks are passed over. Those of prompts and tokens are by far the largest."""
-    with opened(path) as file:
+    with opened(path, _is_read) as file:
         return mappings(file.read(list(columns), use_threads=False).to_pylist())
 
 
