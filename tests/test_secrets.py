@@ -119,7 +119,7 @@ def test_no_part_of_one_is_written_and_each_place_is_warned_of(runs, tmp_path, c
 
 def test_the_terminal_and_python_show_none(runs):
     outcome = runcard("check", runs)
-    with pytest.warns(UserWarning, match="credential|Skipped") as caught:
+    with pytest.warns(UserWarning, match="credential|Skipped|estimated") as caught:
         report = api.report(runs)
     said = [outcome.out, outcome.err, repr(report), json.dumps(report.summary), *map(str, caught)]
     assert PARTS.findall(" ".join(said)) == []
@@ -166,4 +166,147 @@ def test_a_benchmarks_question_is_masked(tmp_path):
 def test_a_warning_that_quotes_a_file_is_masked(tmp_path):
     write_run(tmp_path, [row | {f"auth {TOKEN}": "yes" if row["step"] % 2 else 1} for row in learning()])
     (run,) = check(tmp_path)["runs"]
-    assert run["warnings"] == ["Values that are not numbers were left out of auth [masked]."]
+    assert run["warnings"][0] == "Values that are not numbers were left out of auth [masked]."
+
+
+HEX = "7c1e9a4f2b8d6e0a3f5c9b1d7e2a8c4f6b0d3e9a"
+
+
+def shows_none(folder, *outcomes):
+    """In no file's name or content, and not on the terminal."""
+    assert [outcome.status for outcome in outcomes] == [0] * len(outcomes)
+    names = [str(path.relative_to(folder)) for path in folder.rglob("*")]
+    text = "\n".join([all_text(folder), *names, *(outcome.out + outcome.err for outcome in outcomes)])
+    assert re.findall("zqxjv|wkplm|vbnrt|ydfgh|hcwsz|7c1e9a4f|6b0d3e9a|sesame", text, re.I) == []
+    return text
+
+
+@pytest.mark.parametrize("options", [[], ["--anonymize"]])
+@pytest.mark.parametrize(
+    ("typed", "secret"),
+    [
+        ("token: `{}`", HEX),
+        ("**API key:** {}", HEX),
+        ("**API key**: *{}*", CORE),
+        ("| Name | Value |\n|---|---|\n| WANDB_API_KEY | {} |", HEX),
+        ("```\napi_key   = '{}'\n```", HEX),
+        ('```\napi_key: str = "{}"\n```', HEX),
+        ("My token:\n\n```\n{}\n```", HEX),
+        ("password = {}", "sesame2"),
+        ("**Password:** `{}`", "sesame"),
+        ("---\npassword: {}\n---\nText", "sesame2"),
+        ("# Runs with {}", TOKEN),
+        ("So $x = {}$.", TOKEN),
+        ('{{{{ chart reward caption="With {}" }}}}', TOKEN),
+        ("token: {0}, and once more, {0}.", HEX),
+    ],
+)
+def test_markdown_hides_no_credential(tmp_path, typed, secret, options):
+    write_run(tmp_path / "runs/a", learning())
+    write(tmp_path / "runs/report.md", typed.format(secret))
+    outcome = runcard("build", tmp_path / "runs", "-o", tmp_path / "out/a.html", *options)
+    shows_none(tmp_path / "out", outcome)
+    assert "credential in report.md" in outcome.err
+
+
+def sweep(folder, first, second):
+    """The credentials stand in the names of runs, metrics, rewards, models and benchmarks."""
+    for name, gain in ((first, 0.6), (second, 0.2)):
+        rows = [row | {f"auth/{first}": row["step"], f"auth/{second}": 1} for row in learning(20, gain=gain)]
+        groups = [group(step, "Why?", ("So.", 1, 0), ("No.", 0, 0)) for step in (1, 2, 3)]
+        write_groups(folder / f"try_{name}", [each | {name: [0, 1]} for each in groups], rows)
+        scores = {"model": f"m-{name}", "benchmark": f"sums {first}", "accuracy": gain, "n": 500}
+        write(folder / f"evals/results-{name}.json", json.dumps(scores))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [(TOKEN + "A", TOKEN + "B"), ("password=sesame1", "password=sesame2")]
+)
+def test_names_that_differ_only_in_a_credential_stay_apart_and_can_be_named(tmp_path, first, second):
+    runs, out = sweep(tmp_path / "runs", first, second), tmp_path / "out"
+    write(runs / "runcard.toml", f'baseline = "try_{second}"\ntitle = "With {first}"')
+    values = " and ".join(f'{{{{ value "try_{name}" reward late }}}}' for name in (first, second))
+    write(runs / "report.md", f"Got {values}.")
+    outcomes = [runcard("build", runs, "-o", out / "site"), runcard("export", runs, "-o", out / "paper")]
+    outcomes += [runcard("build", runs, "-o", out / "a.html"), runcard("check", runs)]
+    text = shows_none(out, *outcomes)
+    better, worse = map(float, re.search(r"Got ([\d.]+) and ([\d.]*\d)", text).groups())
+    assert better > worse
+    summary = json.loads((out / "site/summary.json").read_text())
+    names = [run["name"] for run in summary["runs"]]
+    assert len(set(names)) == 2 and summary["comparisons"][0]["baseline"] == names[1]
+    assert len(list((out / "site").glob("run-*.html"))) == 2
+    assert sum(key.startswith("auth/") for key in summary["runs"][0]["metrics"]) == 2
+    assert len({row["model"] for row in summary["benchmarks"]}) == 2
+
+    plain = check(sweep(tmp_path / "plain", "hg_" + CORE + "A", "hg_" + CORE + "B"))
+    assert [run["verdict"] for run in plain["runs"]] == [run["verdict"] for run in summary["runs"]]
+    with pytest.warns(UserWarning, match="credential"):
+        report = api.report(runs)
+    said = [repr(report), report.chart("reward").to_json(), report.table("reward").to_csv()]
+    assert not re.search("wkplm|sesame", " ".join(said), re.I)
+
+
+@pytest.mark.parametrize(("column", "label"), [("run", TOKEN), ("api_key", HEX), ("arm", f"token={HEX}")])
+def test_a_column_that_labels_runs_is_masked(tmp_path, column, label):
+    rows = [f"{label}{arm},{step},{arm * step / 100}" for arm in (1, 2) for step in range(1, 41)]
+    write(tmp_path / "runs/metrics.csv", "\n".join([f"{column},step,reward", *rows]))
+    shows_none(tmp_path / "out", runcard("build", tmp_path / "runs", "-o", tmp_path / "out"))
+    assert len({run["name"] for run in check(tmp_path / "runs")["runs"]}) == 2
+
+
+def test_the_files_of_init_hold_none_and_build(tmp_path):
+    runs = sweep(tmp_path / "runs", TOKEN + "A", TOKEN + "B")
+    assert runcard("init", runs).status == 0
+    assert not PARTS.search((runs / "report.md").read_text() + (runs / "runcard.toml").read_text())
+    assert runcard("build", runs, "-o", tmp_path / "out").status == 0
+
+
+def test_a_masked_name_can_be_copied_from_the_report(tmp_path):
+    write_run(tmp_path / "try-a", learning())
+    write_run(tmp_path / f"try-{TOKEN}", learning(seed=1))
+    write(tmp_path / "runcard.toml", 'hide_runs = ["try-[masked]"]')
+    assert only_run(tmp_path)["name"] == "try-a"
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["ada@example.org", "a.b+c@mail.uni-x.de", "ADA@EXAMPLE.COM", "88123@163.com", "ada@lab.institute"],
+)
+def test_an_address_in_a_crash_is_masked(tmp_path, address):
+    run = only_run(crashed(tmp_path, f"no account for <{address}>, nor for {address}."))
+    assert run["crash"] == "ValueError: no account for <[masked]>, nor for [masked]."
+    assert "an e-mail address in the log's error" in run["warnings"][-1]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "pass@1, pass@k.mean and val/acc/best@8.std",
+        "@torch.no_grad() +@pytest.fixture \\n@pytest.mark.slow",
+        "ada@gpu1:~$ and ada@login.example.org:~$ and git@github.com:org/repo",
+        "x@w.T, q@k.transpose(1, 2), h@self.wq, hidden@layer.weight and A@B.dot(x)",
+        "icon@2x.png and lodash@4.17.21",
+        "| commit | 0a1b2c3d4e0a1b2c3d4e0a1b2c3d4e0a1b2c3d4e | token | 151645 | password == guess1",
+    ],
+)
+def test_code_and_metrics_are_neither_addresses_nor_credentials(tmp_path, message):
+    assert only_run(crashed(tmp_path, message))["crash"] == f"ValueError: {message}"
+
+
+@pytest.mark.parametrize(("command", "out"), [("build", "site"), ("export", "paper")])
+def test_quoted_addresses_are_masked_and_the_authors_stay(tmp_path, command, out):
+    runs = tmp_path / "runs"
+    sampled(runs / "a", "quokka@wombat.org ")
+    for name, right in (("base", 10), ("ours", 30)):
+        rows = [{"question": f"Is quokka@wombat.org number {at}?", "correct": at < right} for at in range(40)]
+        write(
+            runs / f"{name}.json", json.dumps({"accuracy": right / 40, "benchmark": "sums", "results": rows})
+        )
+    write(runs / "report.md", 'Ask ada@example.org.\n\n{{ table reward caption="By ada@example.org" }}')
+    outcome = runcard(command, runs, "-o", tmp_path / out)
+    written = all_text(tmp_path / out)
+    assert not re.search("quokka|wombat", written + outcome.err)
+    assert "Log in with [masked]" in written and "By ada@example.org" in written
+    assert "an e-mail address in the saved completions" in outcome.err

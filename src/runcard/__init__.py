@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from runcard.errors import RuncardError
-from runcard.masking import MASK
 
 if TYPE_CHECKING:
     from runcard.interactive import Report
     from runcard.model import Run
-    from runcard.results import Entry
+    from runcard.results import Report as Results
 
 __all__ = ["Run", "RuncardError", "build", "load", "report"]
 
@@ -42,17 +41,14 @@ def build(
     """Write the report on the runs under `path`, and return the page to open.
 
     `out` is a folder, or one self-contained file if it ends in `.html`.
+    It warns of all that the command does.
     """
     from runcard import pipeline
     from runcard.examination import Job
     from runcard.readers.finding.remote import local_roots
 
     with local_roots([_one_path(path)]) as roots:
-        job = Job(roots, title, anonymize)
-        draft = pipeline.draft_for_pages(job, one_file=pipeline.is_one_file(Path(out)))
-        for warning in pipeline.write_pages(draft, Path(out)):
-            warnings.warn(warning, stacklevel=2)
-        _warn_of_masks(draft.report.entries)
+        _warn(pipeline.build(Job(roots, title, anonymize), Path(out)))
     return pipeline.front_page(Path(out))
 
 
@@ -74,19 +70,17 @@ def report(
     with ExitStack() as copies:
         job = Job(copies.enter_context(local_roots(paths)), title, anonymize, runs=runs)
         draft = pipeline.draft_for_pages(job, one_file=True)
-        for item in draft.report.skipped:
-            warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=2)
-        for warning in draft.report.warnings:
-            warnings.warn(warning, stacklevel=2)
-        _warn_of_masks(draft.report.entries)
+        _warn(draft.report)
         return Report(draft, copies.pop_all())
 
 
-def _warn_of_masks(entries: Iterable[Entry]) -> None:
-    for entry in entries:
-        for warning in entry.run.warnings:
-            if MASK in warning:
-                warnings.warn(f"{entry.run.name}: {warning}", stacklevel=3)
+def _warn(results: Results) -> None:
+    from runcard.pages.terminal import warning_lines
+
+    for line in warning_lines(results):
+        warnings.warn(line, stacklevel=3)
+    for item in results.skipped:
+        warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=3)
 
 
 def _paths_and_runs(given: object) -> tuple[list[str], list[Run]]:

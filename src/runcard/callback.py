@@ -25,8 +25,7 @@ class ReportCallback:
     parent to compare with earlier runs. At the end it saves `trainer_state.json`, as `save_state()` would.
     It also writes `runcard-record.json`, with a hash of the source of each of `reward_funcs`.
 
-    With `push_to_hub=True` the Trainer uploads `output_dir`, and so the report with its sample completions.
-    To keep it private, give an `out` elsewhere.
+    With `push_to_hub=True` the default is `_report.html`, which the Trainer does not upload.
     """
 
     def __init__(
@@ -79,7 +78,9 @@ class ReportCallback:
                 folder.mkdir(parents=True, exist_ok=True)
                 state.save_to_json(str(folder / _STATE_FILE))
             top = Path(args.output_dir)
-            runcard.build(self._runs or top, self._out or top / "report.html", title=self._title)
+            # The Trainer uploads all of its folder but checkpoints and names that begin with "_".
+            name = "_report.html" if getattr(args, "push_to_hub", False) else "report.html"
+            runcard.build(self._runs or top, self._out or top / name, title=self._title)
 
     def _folder(self, args: Any, state: Any) -> Path | None:
         """The run's own. In a search, `output_dir` holds all trials, and is no run."""

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from runcard.masking import masked
+from runcard.masking import without_credentials
 
 
 class RuncardError(Exception):
     """A problem with the input or the request. Its message is complete, and needs no traceback."""
 
     def __str__(self) -> str:
-        return masked(super().__str__())
+        return without_credentials(super().__str__())
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:
@@ -28,5 +28,5 @@ def missing_extra(purpose: str, package: str) -> RuncardError:
 def cause(error: Exception) -> str:
     """Why a file could not be read, without the absolute path that an OSError carries."""
     if isinstance(error, OSError):
-        return masked(error.strerror or type(error).__name__).lower()
-    return masked(str(error))
+        return (error.strerror or type(error).__name__).lower()
+    return str(error)

@@ -1,27 +1,46 @@
-"""Find credentials in text that is quoted from a run's files, and mask them.
+"""Find credentials and e-mail addresses in a text, and mask them.
 
-Mask a text before cutting it: a part of a credential is no longer known for one.
+`publishing.py` does so for a whole report. Call `masked` yourself only before you cut a text, or for one
+that is first read when a page is made: a part of a credential is no longer known for one.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from enum import StrEnum
 
 MASK = "[masked]"
-# A place that is warned of both in the analysis and when pages are made.
-COMPLETIONS = "the saved completions"
+ANY_MASK = re.compile(r"\[(masked(?:-\d+)?)\]")
+
+
+class Kind(StrEnum):
+    CREDENTIAL = "a credential"
+    ADDRESS = "an e-mail address"
+
+
+@dataclass(frozen=True)
+class Secret:
+    """Where one stands in a text."""
+
+    start: int
+    stop: int
+    kind: Kind
+    shown_as: str = MASK
+
 
 # Each pattern begins with fixed letters, which `re` finds fastest. Its repeats are bounded, or else are
 # all taken by a match, so that the time stays linear.
 _TOKENS = tuple(
     re.compile(pattern, re.ASCII)
     for pattern in (
-        r"hf_(?:oauth_[\w.-]{20,}|[A-Za-z\d]{20,})",
+        r"hf\\?_(?:oauth_[\w.-]{20,}|[A-Za-z\d]{20,})",
         r"api_org_[A-Za-z\d]{20,}",
         # OpenAI, Anthropic and many others; but neither "task-" nor a row of words.
         r"sk-(?:(?<![A-Za-z]sk-)|(?<=\\[nt]sk-))(?=[\w-]{0,40}[A-Z\d])[\w-]{20,}",
         r"sk_(?:live_|test_)?[A-Za-z\d]{24,}",
-        r"gh[pousr]_[A-Za-z\d]{30,}",
+        r"gh[pousr]\\?_[A-Za-z\d]{30,}",
         r"github_pat_\w{20,}",
         r"glpat-[\w.-]{20,}",
         r"xox[a-z]-[\w-]{16,}",
@@ -73,7 +92,14 @@ def _holds_password(login: str) -> bool:
 
 
 _VALUE = r"([\w+/~.-]{8,}+=*)"
-_IS = r"""\\?["']?\]?(?: ?[:=] ?| provided: | is | )\\?["']?"""
+# What may close a name or open a value: quotes, perhaps escaped, and Markdown's code and emphasis.
+_MARKS = r"""\\"'`*“”‘’"""
+_NAME_END = rf"[{_MARKS}_\]]{{0,5}}+"
+_TYPE = r": ?(?:[a-z]{1,12}\[)?(?:secret)?str\]?(?: ?\| ?none)?(?= *=)"
+# An assignment, a label, or the border between two cells of a table.
+_SIGN = rf"(?:{_TYPE})?[ \t]{{0,80}}+(?::=|=>|=(?!=)|:|\|)"
+_IS = rf"{_NAME_END}(?:{_SIGN}| provided:| is | )(?:[\s{_MARKS}]|_(?= )){{0,80}}+"
+_PASSWORD_IS = rf"passw(?:or)?d{_NAME_END}{_SIGN}(?:[*_]{{1,3}}(?= ))?[ \t]{{0,80}}+"
 # Between two words of a command, which `subprocess` quotes as a list.
 _THEN = r"""(?: |["'], ["'])"""
 _IN_QUERY = """key api_key api-key apikey token access_token auth_token private_token refresh_token auth
@@ -98,32 +124,116 @@ _CONTEXTS = tuple(
         (rf"--[a-z_-]{{0,20}}(?:key|token|secret){_THEN}{_VALUE}", _is_random),
         (rf"""--password{_THEN}([^\s"'-][^\s"']{{3,200}})""", _is_no_word),
         (r""";pwd=([^\s"';]{4,200})""", _is_given),
-        (r"""passw(?:or)?d\\?["']? ?[:=] ?\\?["']([^\s"'\\]{4,200})\\?["']""", _is_given),
-        (r"""passw(?:or)?d(?:=|: )([^\s"'`,;&()\[\]]{4,200}+)(?![(\[])""", _is_no_word),
+        (rf"""{_PASSWORD_IS}\\?["']([^\s"'\\]{{4,200}})\\?["']""", _is_given),
+        (rf"{_PASSWORD_IS}`([^\s`(\[]{{4,200}})`", _is_given),
+        (rf"""{_PASSWORD_IS}\**+([^\s"'`,;&|()\[\]=][^\s"'`,;&|()\[\]]{{3,200}}+)(?![(\[])""", _is_no_word),
+        (rf"password{_IS}{_VALUE}", _is_random),
     )
 )  # fmt: skip
 
 
+EMAIL = re.compile(
+    r"(?<![\w.+-])[\w.+-]{1,64}@(?:[A-Za-z]|\d+(?=\.(?:com|net)\b))[\w-]{0,62}+"
+    r"(?:\.[\w-]{1,63}){0,5}\.(?:[a-z]{2,24}|[A-Z]{2,24})(?![A-Za-z\d])",
+    re.ASCII,
+)
+_USUAL_DOMAIN = re.compile(r"com|org|net|edu|gov|mil|info|biz", re.I)
+# The right side of a matrix product, a statistic of a metric, or a file.
+_CODE_AFTER_AT = re.compile(
+    r"(?:self|np|jnp|torch|tf)\..*|.*\.(?:weights?|bias|data|grad|shape|values|real|mean|std|min|max"
+    r"|py|js|json|jsonl|csv|txt|log|bin|ckpt|pth|png|yaml|service)"
+)
+# A call, an index or a longer name; or a remote folder, as in a shell's prompt.
+_AFTER_NO_ADDRESS = re.compile(r"[(\[]|_\w|:[~/]|:[\w.-]+/")
+_SHORTEST_NAME = 3
+
+_NOTED: ContextVar[set[Kind] | None] = ContextVar("noted", default=None)
+
+
 def masked(text: str, start: int = 0, stop: int | None = None) -> str:
-    """The text, or a slice of it, with `MASK` for every credential or part of one."""
-    stop = len(text) if stop is None else stop
-    pieces: list[str] = []
-    done = start
-    for first, last in sorted(_credentials(text)):
-        if last <= done or first >= stop:
-            continue
-        if first > done or not pieces:
-            pieces += [text[done:first], MASK]
-        done = last
-    return "".join([*pieces, text[done:stop]])
+    """The text, or a slice of it, with `MASK` for every credential or address, or part of one."""
+    return covered(text, secrets_in(text), start, stop)
+
+
+def without_credentials(text: str) -> str:
+    """For what is said to the author alone, who may need to see an address."""
+    return covered(text, credentials_in(text))
 
 
 def holds_credential(text: str) -> bool:
     return next(_credentials(text), None) is not None
 
 
-def mask_warning(where: str) -> str:
-    return f"What looks like a credential in {where} is shown as {MASK}. The file itself still holds it."
+def secrets_in(text: str) -> list[Secret]:
+    credentials = credentials_in(text)
+    # The end of a login and its host look like an address.
+    logins = {secret.stop for secret in credentials}
+    addresses = [match for match in _addresses(text) if text.index("@", match.start()) not in logins]
+    return credentials + [Secret(*match.span(), Kind.ADDRESS) for match in addresses]
+
+
+def credentials_in(text: str) -> list[Secret]:
+    return [Secret(start, stop, Kind.CREDENTIAL) for start, stop in _credentials(text)]
+
+
+def covered(text: str, secrets: Iterable[Secret], start: int = 0, stop: int | None = None) -> str:
+    """The text, or a slice of it, with one mask for secrets that overlap: that of the first and longest."""
+    stop = len(text) if stop is None else stop
+    noted = _NOTED.get()
+    pieces: list[str] = []
+    done = start
+    for secret in sorted(secrets, key=lambda secret: (secret.start, -secret.stop)):
+        if secret.stop <= done or secret.start >= stop:
+            continue
+        if secret.start > done or not pieces:
+            pieces += [text[done : secret.start], secret.shown_as]
+        done = secret.stop
+        if noted is not None:
+            noted.add(secret.kind)
+    return "".join([*pieces, text[done:stop]])
+
+
+@contextmanager
+def noting() -> Iterator[set[Kind]]:
+    """Gathers the kinds of secret that are masked within the block."""
+    noted: set[Kind] = set()
+    token = _NOTED.set(noted)
+    try:
+        yield noted
+    finally:
+        _NOTED.reset(token)
+
+
+def numbered_mask(number: int) -> str:
+    """For secrets in names, which must stay apart."""
+    return MASK if number == 1 else f"[masked-{number}]"
+
+
+def mask_warning(where: str, kinds: Collection[Kind] = (Kind.CREDENTIAL,)) -> str:
+    what = " or ".join(sorted(kinds))
+    return f"What looks like {what} in {where} is shown as {MASK}. The file itself still holds it."
+
+
+def _addresses(text: str) -> Iterator[re.Match[str]]:
+    if "@" not in text:
+        return
+    for match in EMAIL.finditer(text):
+        user, _, host = match[0].partition("@")
+        is_login = user == "git" or text.endswith("://", 0, match.start())
+        if is_login or not any(map(str.isalnum, user)):
+            continue
+        *names, domain = host.split(".")
+        follows = _AFTER_NO_ADDRESS.match(text, match.end())
+        if _USUAL_DOMAIN.fullmatch(domain):
+            is_address = not (follows and follows[0].startswith(":"))
+        else:
+            # A country's has two letters. Otherwise short names are those of variables, as in `x@w.grad`.
+            is_named = (
+                len(names[0]) > 1 if len(domain) == 2 else min(map(len, (user, names[0]))) >= _SHORTEST_NAME
+            )
+            is_address = is_named and not follows and not _CODE_AFTER_AT.fullmatch(host)
+        if is_address:
+            yield match
 
 
 def _credentials(text: str) -> Iterator[tuple[int, int]]:
@@ -135,6 +245,6 @@ def _credentials(text: str) -> Iterator[tuple[int, int]]:
     for context in _CONTEXTS:
         for match in context.pattern.finditer(lowered):
             first, last = match.span(1)
-            value = text[first:last].rstrip(".")
+            value = text[first:last].rstrip(".*")
             if value and context.is_credential(value):
                 yield first, first + len(value)

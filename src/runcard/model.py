@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from runcard.errors import RuncardError, cause
 from runcard.hyperparameters import Facts, Setting, shown
-from runcard.masking import masked
+from runcard.masking import Kind
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -170,6 +170,8 @@ class Run:
     # The last error of a console log that ends in one.
     crash: str = ""
     completions: Completions | None = field(default=None, repr=False)
+    # What was masked in its phrases and samples, before they were cut.
+    masked_in_completions: frozenset[Kind] = frozenset()
     warnings: tuple[str, ...] = ()
     notes: str = field(default="", repr=False)
     # Words that could identify the author. They are never shown.
@@ -223,9 +225,6 @@ class Skipped:
 
     source: str
     reason: str
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "reason", masked(self.reason))
 
 
 class Unused(Skipped):

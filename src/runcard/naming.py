@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
+from runcard.masking import ANY_MASK, masked
+
 _SEED = re.compile(r"[-_ ./]*seed[-_= ]?\d+|(?:^|[-_ ./])s\d+(?![a-z\d]|\.\d)|(?:^|/)\d{1,4}$", re.I)
 _DATE = re.compile(r"[-_ .]*(?<!\d)20\d\d([-_.]?)[01]\d\1[0-3]\d(?:[-_T ]\d\d(?:[-_:.]?\d\d){1,2})?(?!\d)")
 
@@ -22,6 +24,10 @@ def natural_order(name: str) -> tuple[list[tuple[str, float]], str]:
 
 
 def slugs(names: Sequence[str]) -> list[str]:
+    """A secret in a name is in neither the slug nor its hash, by which a guess could be tested."""
+    shown = [masked(name) for name in names]
+    if shown != list(names):
+        names = distinct(shown)
     plain = [re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:80] for name in names]
     uses = Counter(plain)
     return [
@@ -45,6 +51,8 @@ def distinct(names: Sequence[str]) -> list[str]:
 
 def matches(name: str, pattern: str) -> bool:
     """The name itself, even if it holds brackets, or a shell-style pattern."""
+    if ANY_MASK.search(pattern):  # Its brackets are no set of letters.
+        return fnmatchcase(masked(name), pattern.replace("[", "[[]"))
     return name == pattern or fnmatchcase(name, pattern)
 
 

@@ -13,9 +13,10 @@ from runcard.anonymity.scrub import secrets_of
 from runcard.comparison.names import named_runs
 from runcard.errors import RuncardError
 from runcard.examination import Job, examined, require_runs
-from runcard.masking import COMPLETIONS, MASK, mask_warning
+from runcard.masking import mask_warning, masked, noting
 from runcard.model import Run, Unused
 from runcard.pages.material import Materials
+from runcard.publishing import publishable
 from runcard.readers import configured, find_all, read_source
 from runcard.readers.joining.copies import find_copies
 from runcard.readers.joining.union import united
@@ -49,7 +50,7 @@ def load(root: Path) -> list[Run]:
     require_runs(len(records), skipped, [root])
     for item in skipped:
         if not isinstance(item, Unused):
-            warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=3)
+            warnings.warn(masked(f"Skipped {item.source}: {item.reason}"), stacklevel=3)
     wholes = {united(copies): copies for copies in find_copies(by_source)}
     return configured(list(named_runs(records, wholes).values()), found.configs, [root], Settings())
 
@@ -58,12 +59,12 @@ def load(root: Path) -> list[Run]:
 def examine(job: Job, manuscript: Manuscript | None = None) -> Report:
     """For all that makes no page."""
     report, _ = examined(job, manuscript, point_budget=lambda sources: None)
-    return report
+    return publishable(report, {}, None).report
 
 
 @dataclass(frozen=True)
 class Draft:
-    """All that is known, before it is put into any form."""
+    """All that is known, with its secrets masked, before it is put into any form."""
 
     job: Job
     manuscript: Manuscript | None
@@ -97,6 +98,8 @@ def draft_for_pages(job: Job, *, one_file: bool) -> Draft:
 def _draft(job: Job, point_budget: Callable[[int], int | None]) -> Draft:
     manuscript = read_manuscript(job.roots)
     report, materials = examined(job, manuscript, point_budget)
+    shown = publishable(report, materials, manuscript)
+    report, materials, manuscript = shown.report, shown.materials, shown.manuscript
     authored = _authored(manuscript, report)
     if authored:
         report = authored.applied_to(report)
@@ -123,28 +126,16 @@ def write_pages(draft: Draft, out: Path) -> list[str]:
     from runcard.pages import site
 
     vega, warnings = _vega_or_warning()
-    if is_one_file(out):
-        files = {out.name: _single_file(draft, out.name, vega)}
-        output.write_page(out, files[out.name])
-    else:
-        files = site.site(draft.report, draft.materials, draft.authored, vega)
-        guard(draft, files)
-        warnings += _write_folder(draft, out, files, "site")
-    return warnings + _further_masks(draft, files)
-
-
-def _further_masks(draft: Draft, files: Mapping[str, str]) -> list[str]:
-    """Samples and benchmark questions are first read for the pages."""
-    report = draft.report
-    warnings = []
-    for entry in report.entries:
-        material = draft.materials.get(entry.original_name)
-        is_known = mask_warning(COMPLETIONS) in entry.run.warnings
-        if material and material.samples and material.samples.has_masks and not is_known:
-            warnings.append(f"{entry.run.name}: {mask_warning(COMPLETIONS)}")
-    given = [*warnings, *report.warnings, *(each for entry in report.entries for each in entry.run.warnings)]
-    if not any(MASK in warning for warning in given) and any(MASK in text for text in files.values()):
-        warnings.append(mask_warning("a quoted question or message"))
+    # Benchmark questions are first read for the pages.
+    with noting() as masked_kinds:
+        if is_one_file(out):
+            output.write_page(out, _single_file(draft, out.name, vega))
+        else:
+            files = site.site(draft.report, draft.materials, draft.authored, vega)
+            guard(draft, files)
+            warnings += _write_folder(draft, out, files, "site")
+    if masked_kinds:
+        warnings.append(mask_warning("a quoted question", masked_kinds))
     return warnings
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, takewhile
 from pathlib import Path
+from time import sleep
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +16,7 @@ from runcard.analysis.summary import summarise
 from runcard.errors import cause
 from runcard.findings.diagnosis import diagnose
 from runcard.findings.evidence import Evidence
-from runcard.masking import COMPLETIONS, holds_credential, mask_warning
+from runcard.masking import noting
 from runcard.model import Run, Skipped, warned
 from runcard.pages.material import Material, material_of
 from runcard.process import collect_garbage_seldom
@@ -27,10 +28,10 @@ from runcard.settings import Settings
 
 if TYPE_CHECKING:
     from runcard.analysis.text.reading import Reading
-    from runcard.analysis.text.writing import Writing
 
 # Starting workers costs about as much as this many bytes of logs; and analysing a run, as the second figure.
 _BYTES_FOR_WORKERS, _BYTES_PER_RUN = 60 * 1024**2, 1024**2
+_SECONDS_TO_REWRITE = 0.5
 _MOST_WORKERS, _QUEUED_PER_WORKER = 32, 3
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -76,17 +77,29 @@ def outcome_of(runs: Sequence[Run], skipped: list[Skipped], options: RunOptions)
     results, materials = [], {}
     for run in runs:
         reading = _reading(run)
-        results.append(result := _result(run, reading, options))
-        if options.point_budget is not None:
-            materials[result] = material_of(
-                result,
-                options.settings,
-                options.point_budget,
-                with_samples=options.with_samples,
-                sample=reading.batch.completions if reading else None,
-                must_show=result.summary.writing.examples if result.summary.writing else (),
-            )
+        # Phrases and samples are masked before they are cut.
+        with noting() as masked_kinds:
+            result = _result(run, reading, options)
+            material = _material(result, reading, options)
+        if masked_kinds:
+            result = replace(result, run=replace(result.run, masked_in_completions=frozenset(masked_kinds)))
+        results.append(result)
+        if material:
+            materials[result] = material
     return RunOutcome(results, materials, skipped)
+
+
+def _material(result: Result, reading: "Reading | None", options: RunOptions) -> Material | None:
+    if options.point_budget is None:
+        return None
+    return material_of(
+        result,
+        options.settings,
+        options.point_budget,
+        with_samples=options.with_samples,
+        sample=reading.batch.completions if reading else None,
+        must_show=result.summary.writing.examples if result.summary.writing else (),
+    )
 
 
 def _reading(run: Run) -> "Reading | None":
@@ -109,17 +122,7 @@ def _result(run: Run, reading: "Reading | None", options: RunOptions) -> Result:
     summary = summarise(run, headline, options.settings.assignments, options.settings.hidden_metrics)
     if reading:
         summary = replace(summary, writing=reading.writing(summary.weights, with_text=options.with_samples))
-    if summary.writing and _quotes_credential(summary.writing):
-        run = warned(run, mask_warning(COMPLETIONS))
     return Result(run, summary, diagnose(Evidence(run, summary, headline), options.settings))
-
-
-def _quotes_credential(writing: "Writing") -> bool:
-    """To search all completions would slow a build. The samples of a page are searched as they are shown."""
-    texts = {text for each in writing.examples for text in (each.prompt, each.text)}
-    if writing.solving:
-        texts |= {each.prompt for each in writing.solving.settled}
-    return holds_credential("\n".join(texts))
 
 
 @dataclass(frozen=True)
@@ -146,7 +149,8 @@ class Studies:
             outcome = earlier[source.place].outcome if source in unchanged else next(fresh)
             # A log caught in the middle of being rewritten holds nothing, for a moment.
             if not outcome.results and before and before.outcome.results:
-                outcome = before.outcome
+                sleep(_SECONDS_TO_REWRITE)
+                outcome = study(source, options)
             self._known[source.place] = _Remembered(marks[source], outcome)
             yield outcome
 

@@ -16,7 +16,6 @@ from runcard.findings.rules import RULES
 from runcard.findings.scores import scores_told
 from runcard.findings.story import Story, story_of
 from runcard.findings.verdict import Verdict, verdict_of
-from runcard.masking import masked
 from runcard.metrics.roles import Role
 from runcard.settings import Settings, require_known
 from runcard.wording import uncapital
@@ -161,7 +160,7 @@ def _not_checked(rule: Rule, error: Exception) -> Check:
     return Check(
         rule.id,
         why_not_checked=f"the check itself failed with {kind}",
-        fault=f"The {rule.id} check failed and was left out: {kind}: {masked(str(error))}",
+        fault=f"The {rule.id} check failed and was left out: {kind}: {error}",
     )
 
 

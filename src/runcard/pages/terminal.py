@@ -1,13 +1,14 @@
 """Verdicts and findings as plain text."""
 
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 
 from runcard.charts.run_figures import early_to_late
 from runcard.comparison.conclusion import conclusion
 from runcard.comparison.scores.sentences import board_conclusion
 from runcard.results import Entry, Report
-from runcard.wording import printable
+from runcard.wording import listed, printable
 
 
 def terminal_text(report: Report, width: int) -> str:
@@ -19,6 +20,15 @@ def terminal_text(report: Report, width: int) -> str:
         heading = f"Benchmarks ({board.name})" if board.name else "Benchmarks"
         blocks.append(_wrapped(f"{heading}: {board_conclusion(board)}", width))
     return printable("\n\n".join(blocks)) + "\n"
+
+
+def warning_lines(report: Report) -> list[str]:
+    """Those of runs, each told once with the names of its runs; then those of the whole report."""
+    names = defaultdict(list)
+    for entry in report.entries:
+        for warning in (*entry.run.warnings, *entry.diagnosis.faults):
+            names[warning].append(entry.run.name)
+    return [*(f"{listed(runs, 2)}: {warning}" for warning, runs in names.items()), *report.warnings]
 
 
 def _wrapped(text: str, width: int) -> str:

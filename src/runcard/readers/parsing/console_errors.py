@@ -2,7 +2,7 @@
 
 import re
 
-from runcard.masking import masked
+from runcard.masking import masked, secrets_in
 
 TRACEBACK = "Traceback (most recent call last)"
 _ERROR = re.compile(
@@ -55,5 +55,15 @@ def error_kind(error: str) -> str:
 
 
 def quoted(error: str) -> str:
-    """Short, and without credentials or the folders of any path."""
-    return _PATH.sub("…/", masked(error.strip())[:_LONGEST_QUOTE])
+    """Short, and without the folders of any path. A secret is left to `publishing`, unless this maims it."""
+    error = error.strip()
+    short = _shortened(error)
+    return short if _secret_texts(short) == _secret_texts(error) else _shortened(masked(error))
+
+
+def _shortened(error: str) -> str:
+    return _PATH.sub("…/", error[:_LONGEST_QUOTE])
+
+
+def _secret_texts(text: str) -> list[str]:
+    return [text[secret.start : secret.stop] for secret in secrets_in(text)]
