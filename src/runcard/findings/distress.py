@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
+import numpy as np
+
 from runcard.analysis.falls import Fall
 from runcard.analysis.noise import median
 from runcard.analysis.shapes import rolling_median
@@ -19,6 +21,8 @@ from runcard.wording import from_to, number
 _SOON = 0.12
 # How many times its earlier level, or how small a part of it, each must become.
 _JUMP, _LENGTH_FACTOR, _ENTROPY_FACTOR, _SCORE_FACTOR = 15, 2, 3, 2
+# A later swing to the other side of the earlier level is told from this ratio on.
+_TURN = 1.25
 # KL starts at 0, so it grows many times over in any run.
 _LEAST_KL = 0.1
 FAR_FROM_REFERENCE = {Role.KL: 1, Role.SEQUENCE_KL: 50}
@@ -39,16 +43,24 @@ class Sign:
     words: str
 
 
+@dataclass(frozen=True)
+class Shift:
+    before: float
+    reached: float
+    # The furthest that it then went on the other side of `before`, while the reward was down.
+    turned_to: float | None
+
+
 def signs_of_distress(evidence: Evidence, fallen: str, fall: Fall) -> list[Sign]:
     soon = max(fall.onset + _SOON * evidence.run.last_step, fall.lowest_step)
     # The trouble began at some time after the last sound value, which may lie far back in an evaluation.
     steps = evidence.finite(fallen).steps
     span = (int(steps[steps < fall.onset][-1]) + 1, min(fall.recovery or math.inf, soon))
     signs = [
-        _length(evidence, span),
+        _length(evidence, span, fall),
         _jump(evidence, Role.KL, "KL", span, _LEAST_KL),
         _jump(evidence, Role.GRAD_NORM, "the gradient norm", span, 0),
-        _entropy(evidence, span),
+        _entropy(evidence, span, fall),
         _flawed_text(evidence, fall),
         None if evidence.is_evaluation(fallen) else _evaluation(evidence, span),
     ]
@@ -70,30 +82,49 @@ def _jump(evidence: Evidence, role: Role, name: str, span: tuple[int, float], le
     return Sign(Source.UPDATES, evidence.key(role), f"{name} reached {number(float(inside.max()))}")
 
 
-def _shift(series: Series | None, span: tuple[int, float], factor: float) -> tuple[float, float] | None:
-    """The level before the span and the furthest held within it, if they are `factor` apart."""
+def _shift(series: Series | None, span: tuple[int, float], factor: float, fall: Fall) -> Shift | None:
+    """None unless a level `factor` away from the earlier one is held within the span."""
     if not series:
         return None
-    inside = series.between(span[0], math.inf).values[: max(len(series.between(*span)), _FEWEST_WITHIN)]
-    if len(inside) < 3:
+    since = series.between(span[0], math.inf).values
+    within = max(len(series.between(*span)), _FEWEST_WITHIN)
+    if len(since) < 3:
         return None
-    before, held = _level_before(series, span[0]), rolling_median(inside, 3)
-    if held.min() * factor <= before:
-        return before, float(held.min())
-    return (before, float(held.max())) if held.max() >= before * factor else None
+    before, soon = _level_before(series, span[0]), rolling_median(since[:within], 3)
+    far = np.flatnonzero((soon * factor <= before) | (soon >= before * factor))
+    if not len(far):
+        return None
+    direction = 1 if soon[far[0]] > before else -1
+    furthest = int(np.argmax(soon * direction))
+    reached = float(soon[furthest])
+    # The first move alone would mislead if the rest of the fall is spent on the other side.
+    during = max(len(series.between(span[0], fall.recovery or math.inf)), within)
+    later = rolling_median(since[:during], 3)[furthest:]
+    opposite = float(later[np.argmin(later * direction)])
+    has_turned = opposite * _TURN <= before if direction > 0 else opposite >= before * _TURN
+    return Shift(before, reached, opposite if has_turned else None)
 
 
-def _length(evidence: Evidence, span: tuple[int, float]) -> Sign | None:
-    shift = _shift(evidence.anywhere(Role.LENGTH), span, _LENGTH_FACTOR)
-    return Sign(Source.TEXT, evidence.key(Role.LENGTH), length_change(*shift)) if shift else None
-
-
-def _entropy(evidence: Evidence, span: tuple[int, float]) -> Sign | None:
-    shift = _shift(evidence.anywhere(Role.ENTROPY), span, _ENTROPY_FACTOR)
+def _length(evidence: Evidence, span: tuple[int, float], fall: Fall) -> Sign | None:
+    shift = _shift(evidence.anywhere(Role.LENGTH), span, _LENGTH_FACTOR, fall)
     if not shift:
         return None
-    verb = "rose" if shift[1] > shift[0] else "fell"
-    return Sign(Source.TEXT, evidence.key(Role.ENTROPY), f"entropy {verb} {from_to(*shift)}")
+    words = length_change(shift.before, shift.reached)
+    if shift.turned_to is not None:
+        verb = "grew" if shift.turned_to > shift.reached else "shrank"
+        words += f", then {verb} to {number(shift.turned_to)}"
+    return Sign(Source.TEXT, evidence.key(Role.LENGTH), words)
+
+
+def _entropy(evidence: Evidence, span: tuple[int, float], fall: Fall) -> Sign | None:
+    shift = _shift(evidence.anywhere(Role.ENTROPY), span, _ENTROPY_FACTOR, fall)
+    if not shift:
+        return None
+    verb, opposite = ("rose", "fell") if shift.reached > shift.before else ("fell", "rose")
+    words = f"entropy {verb} {from_to(shift.before, shift.reached)}"
+    if shift.turned_to is not None:
+        words += f", then {opposite} to {number(shift.turned_to)}"
+    return Sign(Source.TEXT, evidence.key(Role.ENTROPY), words)
 
 
 def _flawed_text(evidence: Evidence, fall: Fall) -> Sign | None:

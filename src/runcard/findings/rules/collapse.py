@@ -54,7 +54,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     gist = f"The reward collapsed from step {worst.onset:,} ({depth}) and {_outcome(worst)}."
     signs = signs_of_distress(evidence, key, worst)
     if signs:
-        gist += f" Meanwhile {listed([sign.words for sign in signs])}."
+        gist += f" Meanwhile {_in_one_sentence(signs)}."
     other_onsets = listed([f"{other.onset:,}" for other in others])
     means, remedies = _explanation(evidence, worst, signs)
     gain_lost = worst.before - late.value > _MOSTLY_LOST * (worst.before - early.value)
@@ -118,6 +118,11 @@ def _floor(evidence: Evidence, key: str) -> float | None:
         return min(float(worst.values.min()), lowest, 0)
     # A penalty may take a reward a little under 0. Further down, 0 says nothing of its floor.
     return min(lowest, 0) if -lowest <= _LITTLE_UNDER_ZERO * evidence.summary.metrics[key].max else None
+
+
+def _in_one_sentence(signs: list[Sign]) -> str:
+    clauses = [sign.words for sign in signs]
+    return "; ".join(clauses) if any(", " in clause for clause in clauses) else listed(clauses)
 
 
 def _outcome(fall: Fall) -> str:
