@@ -37,7 +37,7 @@ def peak_rate(result: Result) -> float | None:
 def differences(groups: Sequence[Group]) -> Differences:
     if len(groups) == 1:
         return Differences()
-    saved = {group: _saved(group) for group in groups}
+    saved = _without_naming_columns({group: _saved(group) for group in groups})
     varied: dict[str, Varied] = {}
     withheld = []
     # A better origin that covers every group has the last word, even if it shows no difference.
@@ -82,10 +82,25 @@ def without_free_text(found: Differences) -> Differences:
 
 
 def _saved(group: Group) -> Facts:
-    facts = _shared([comparable(member.run.all_settings) for member in group.members])
-    # The column of a table that names its runs adds nothing to their names.
-    in_table = group.members[0].run.in_table
-    return {name: value for name, value in facts.items() if not (in_table and value == group.original_name)}
+    return _shared([comparable(member.run.all_settings) for member in group.members])
+
+
+def _without_naming_columns(saved: dict[Group, Facts]) -> dict[Group, Facts]:
+    """The column of a table that names its runs adds nothing to their names."""
+    telling = set()
+    for group, facts in saved.items():
+        run = group.members[0].run
+        configured = run.configured_names
+        for name, value in facts.items():
+            is_its_name = run.in_table and value == group.original_name and name not in configured
+            if not is_its_name:
+                telling.add(name)
+    rest = {group: {n: v for n, v in facts.items() if n in telling} for group, facts in saved.items()}
+    first, *others = rest.values()
+    # Without the column, these runs would be said to have the same settings.
+    if first and all(facts == first for facts in others):
+        return saved
+    return rest
 
 
 def _covers(facts: Mapping[Group, Fact], groups: Sequence[Group]) -> bool:
