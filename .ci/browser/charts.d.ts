@@ -56,6 +56,11 @@ interface PlotPoint {
   low?: number;
   high?: number;
   at?: string;
+  /** Of a run against a setting. One that failed has no `y`, and lies at an edge. */
+  state?: "counted" | "short" | "broken" | "failed";
+  atTop?: boolean;
+  /** Why it is set aside. */
+  reason?: string;
 }
 
 interface Pixel {

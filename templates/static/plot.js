@@ -68,6 +68,7 @@ class Plot extends Chart {
   /** @param {Stop} stop */
   place(stop) {
     const { point } = /** @type {PlotStop} */ (stop);
+    if (point.state === "failed") return { x: stop.x, y: point.atTop ? 0 : this.view.height() };
     return { x: stop.x, y: this.view.scale("y")(this.readsDownward ? point.label : point.y) };
   }
 
@@ -100,6 +101,10 @@ class Plot extends Chart {
     if (kind === "steps") {
       const rows = points.map(({ label, x, y, low, high }) => [label, x, y, low, high]);
       return [["model", "step", slots["@yTitle"], "low", "high"], ...rows];
+    }
+    if (points.some((point) => point.reason)) {
+      const rows = points.map(({ label, x, y, reason }) => [label, x, y ?? "", reason ?? ""]);
+      return [["run", slots["@xTitle"], slots["@yTitle"], "set aside"], ...rows];
     }
     return [["run", slots["@xTitle"], slots["@yTitle"]], ...points.map(({ label, x, y }) => [label, x, y])];
   }

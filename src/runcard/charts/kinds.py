@@ -130,6 +130,12 @@ def _curve_spec(*, log: bool) -> Spec:
     )
 
 
+def _runs(state: str) -> alt.Chart:
+    return alt.Chart(
+        alt.NamedData(name="points"), transform=[alt.FilterTransform(filter=f"datum.state === '{state}'")]
+    )
+
+
 def _dots_spec(scale: str) -> Spec:
     """A result against a setting. Grey lines join the means that differ in this setting alone."""
     if scale == "named":
@@ -138,11 +144,18 @@ def _dots_spec(scale: str) -> Spec:
         along = alt.Scale(type="log", nice=False, padding=14) if scale else alt.Scale(zero=False, padding=14)
         x = alt.X("x:Q", scale=along, axis=_x_axis(4))
     y = alt.Y("y:Q", scale=alt.Scale(zero=False, padding=10), axis=_y_axis())
+    colour = alt.Color("colour:N", scale=None)
+    worse_edge = alt.value(alt.expr("datum.atTop ? 0 : height"))
     return _layered(
         _data("means").mark_line(color="#9aa0a8", strokeWidth=1).encode(x, y, detail="others:N"),
-        _data("points")
-        .mark_point(filled=True, size=60, opacity=0.9)
-        .encode(x, y, alt.Color("colour:N", scale=None)),
+        _runs("counted").mark_point(filled=True, size=60, opacity=0.9).encode(x, y, colour),
+        _runs("short").mark_point(filled=False, size=50, strokeWidth=1.5, opacity=0.9).encode(x, y, colour),
+        _runs("broken")
+        .mark_point(shape="cross", angle=45, filled=True, size=90, opacity=1)
+        .encode(x, y, colour),
+        _runs("failed")
+        .mark_point(shape="triangle", filled=True, size=90, opacity=1)
+        .encode(x, colour, y=worse_edge),
     )
 
 

@@ -1,12 +1,25 @@
 """Figures of a ranking: differences from the baseline, and the result against a setting."""
 
+import math
+from typing import Any
+
 from runcard.charts.figures import Figure, Plot, forest_height
 from runcard.charts.run_figures import y_title
+from runcard.comparison.finishing import ended_badly
 from runcard.comparison.labels import level_text, measure, setting_text
-from runcard.results import Experiment, Ranking, Varied
+from runcard.comparison.levels import level_at
+from runcard.findings.verdict import Verdict
+from runcard.point import Point, Where
+from runcard.results import Entry, Experiment, Ranking, Standing, Varied
 from runcard.wording import from_to, number
 
 _SPANS_FOR_LOG = 8
+# The states of runs that count in no mean, and what the caption says of each.
+_SET_ASIDE = {
+    "broken": "A cross is a run that went wrong and is not ranked.",
+    "short": "A ring is a run that is not ranked, as after an early stop.",
+    "failed": "A triangle at the edge is a run that failed.",
+}
 
 
 def forest(ranking: Ranking, figure_id: str) -> Figure | None:
@@ -49,27 +62,40 @@ def against_setting(experiment: Experiment, ranking: Ranking, setting: Varied, f
     points, means = [], []
     for standing in ranking.standings:
         group = standing.group
-        if group.id not in setting.by_group or standing.mean is None:
+        if group.id not in setting.by_group:
             continue
         x = setting_text(setting.by_group[group.id]) if kind == "dots-named" else setting.by_group[group.id]
-        others = repr(
-            [
-                other.by_group.get(group.id)
-                for other in experiment.differences.independent
-                if other is not setting
+        if standing.mean is not None:
+            others = [
+                s.by_group.get(group.id) for s in experiment.differences.independent if s is not setting
             ]
-        )
-        means.append({"x": x, "y": standing.mean, "others": others})
-        points += [
-            {
-                "label": member.run.name,
-                "x": x,
-                "y": level.value,
-                "colour": member.style.colour,
-                "text": level_text(level.value, ranking),
-            }
-            for member, level in standing.levels.items()
-        ]
+            means.append({"x": x, "y": standing.mean, "others": repr(others)})
+        for member in group.members:
+            if mark := _mark(member, standing, ranking):
+                points.append({"label": member.run.name, "x": x, "colour": member.style.colour, **mark})
     slots = {"@xTitle": setting.label, "@yTitle": y_title(ranking.metric)}
+    states = {point["state"] for point in points}
+    caption = " ".join(meaning for state, meaning in _SET_ASIDE.items() if state in states)
     plot = Plot(kind, slots, {"points": points, "means": means})
-    return Figure(figure_id, f"{ranking.metric.label} by {setting.name}", "", (), plot=plot)
+    return Figure(figure_id, f"{ranking.metric.label} by {setting.name}", "", (), caption=caption, plot=plot)
+
+
+def _mark(entry: Entry, standing: Standing, ranking: Ranking) -> dict[str, Any] | None:
+    """Runs that are set aside are drawn too, or the value at which they went wrong would look safe."""
+    if level := standing.levels.get(entry):
+        return {"state": "counted", "y": level.value, "text": level_text(level.value, ranking)}
+    reason = ranking.set_aside[entry]
+    # What a run reached before it failed may well be the best of all, so it goes to the worse edge.
+    if entry.diagnosis.verdict == Verdict.FAILED:
+        return {"state": "failed", "atTop": ranking.metric.direction < 0, "text": reason, "reason": reason}
+    key = entry.summary.vocabulary.counterpart(ranking.metric)
+    point = ranking.point if ranking.point.where == Where.BEST else Point()
+    level = level_at(entry, key, point) if key else None
+    if level is None or not math.isfinite(level.value):
+        return None
+    return {
+        "state": "broken" if ended_badly(entry) else "short",
+        "y": level.value,
+        "text": f"{level_text(level.value, ranking)}, {reason}",
+        "reason": reason,
+    }

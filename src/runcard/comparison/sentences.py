@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from runcard.analysis.groups import rank_correlation
+from runcard.comparison.finishing import ended_badly
 from runcard.comparison.labels import Names, level_text, measure, metric_name, setting_text
 from runcard.comparison.leads import holds_copies, survivors_only
 from runcard.comparison.levels import level_at
@@ -174,8 +175,12 @@ def _trend(ranking: Ranking, setting: Varied) -> str:
     pairs = []
     for standing in ranking.standings:
         value = setting.by_group.get(standing.group.id)
-        if standing.mean is not None and isinstance(value, int | float):
+        if not isinstance(value, int | float):
+            continue
+        if standing.mean is not None:
             pairs.append((value, standing.mean))
+        elif any(map(ended_badly, standing.group.members)):
+            return ""  # A trend among the others would point to the very value that went wrong.
     if len(pairs) < _FEWEST_FOR_TREND:
         return ""
     values, levels = zip(*pairs)
