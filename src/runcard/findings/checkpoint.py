@@ -37,13 +37,14 @@ def checkpoint_to_keep(evidence: Evidence, verdict: Verdict, findings: list[Find
     key, steps = evidence.summary.headline, _candidates(evidence)
     if key not in evidence.summary.metrics or len(steps) < 2 or not evidence.summary.direction:
         return None
-    misled = [f for f in findings if Effect.CASTS_DOUBT in f.effects and f.severity == Severity.ERROR]
+    doubts = [f for f in findings if Effect.CASTS_DOUBT in f.effects and f.severity != Severity.NOTE]
+    misled = [doubt for doubt in doubts if doubt.severity == Severity.ERROR]
     if misled:
         choice = _before_doubt(steps, misled[0])
     elif verdict == Verdict.FAILED:
         return None
     else:
-        choice = _by_curves(evidence, key, steps, verdict)
+        choice = _by_curves(evidence, key, steps, verdict, in_doubt=bool(doubts))
     if choice is None:
         return None
     among = "those on disk" if evidence.run.checkpoints else "those that the save interval implies"
@@ -86,13 +87,16 @@ def _before_doubt(steps: list[int], doubt: Finding) -> _Choice | None:
     return _Choice(max(earlier), ": the last before the reward began to mislead.") if earlier else None
 
 
-def _by_curves(evidence: Evidence, key: str, steps: list[int], verdict: Verdict) -> _Choice | None:
+def _by_curves(
+    evidence: Evidence, key: str, steps: list[int], verdict: Verdict, *, in_doubt: bool
+) -> _Choice | None:
     meanings, metrics = evidence.vocabulary.meanings, evidence.summary.metrics
     evaluated = [k for k in (key, *evidence.vocabulary.same_topic(key)) if meanings[k].split and k in metrics]
     if verdict == Verdict.FLAT and not any(map(evidence.moved, evaluated)):
         return None
     choice = _by_evaluation(evidence, evaluated[0], steps) if evaluated else None
-    if choice is None and not meanings[key].split:
+    # A reward that is in doubt would pick the very checkpoint that the finding warns of.
+    if choice is None and not meanings[key].split and not in_doubt:
         return _by_training(evidence, key, steps, verdict)
     return choice
 
