@@ -2,15 +2,13 @@
 
 import math
 
-import numpy as np
-
-from runcard.analysis.groups import mean_curve
 from runcard.analysis.noise import jitter
 from runcard.analysis.shapes import reached_for_good
+from runcard.comparison.gaps import Gap, Pair, paired, widest_gap
 from runcard.comparison.labels import Names, metric_name, setting_text
 from runcard.model import Series
 from runcard.results import Experiment, Group, Lead, Ranking, Standing, Varied
-from runcard.wording import capital, code_span, counted, listed
+from runcard.wording import capital, code_span, counted, digits_to_tell, listed, number
 
 _MOST_CHANGES = 30
 _APART = (Lead.CLEAR, Lead.FAR_BEYOND_NOISE, Lead.BEYOND_NOISE, Lead.IN_DOUBT, Lead.SURVIVORS_ONLY)
@@ -32,7 +30,7 @@ def side_by_side(experiment: Experiment) -> dict[str, str]:
         "Compared": f"{names.plain(old.name)} → {names.plain(new.name)}",
         "Settings": _settings(experiment, old, new),
         **({"Code and data": code} if code == data else {"Code": code, "Data": data}),
-        "Curves": _parting(ranking),
+        "Curves": _parting(ranking, names),
     }
     return {heading: text for heading, text in account.items() if text}
 
@@ -96,30 +94,60 @@ def _in_words(name: str, experiment: Experiment) -> str:
     )
 
 
-def _parting(ranking: Ranking) -> str:
+def _parting(ranking: Ranking, names: Names) -> str:
     if len(ranking.placed) < 2:
         return ""
-    if ranking.level_with_first:
-        return f"They do not clearly part in {metric_name(ranking)}."
-    first, second = (_curve(standing, ranking) for standing in ranking.placed)
+    metric = metric_name(ranking)
     if ranking.starts:
-        return f"They are apart in {metric_name(ranking)} from the start."
-    shared = first.between(second.steps[0], second.steps[-1]) if first and second else first
-    if ranking.lead not in _APART or not second or len(shared) < _FEWEST_POINTS:
+        return f"They start far apart in {metric}."
+    if not ranking.level_with_first and ranking.lead not in _APART:
         return ""
-    gaps = (shared.values - np.interp(shared.steps, second.steps, second.values)) * ranking.metric.direction
-    late = gaps[-max(len(gaps) // 5, 1) :]
-    if late.mean() <= 2 * jitter(gaps) / math.sqrt(len(late)):
-        return f"They do not clearly part in {metric_name(ranking)} over the steps that both ran."
-    step = reached_for_good(Series(shared.steps, gaps), _PARTED * float(late.mean()), 1)
-    when = "the start" if step == shared.steps[0] else f"about step {step:,}"
+    first, second = (_seeds(standing, ranking) for standing in ranking.placed)
+    pair = paired(first, second)
+    if not ranking.level_with_first:
+        if len(pair.gaps) < _FEWEST_POINTS:
+            return ""
+        if lasting_lead := _lasting_lead(pair, ranking, names):
+            return lasting_lead
+    gap = widest_gap(pair)
+    if gap is None:
+        same_end = max(seed.steps[-1] for seed in first) == max(seed.steps[-1] for seed in second)
+        return f"They do not clearly part in {metric}{'' if same_end else ' over the steps that both ran'}."
+    if gap.is_clear:
+        return f"They part in {metric}, most of all {_gap_text(gap, ranking, names)}."
+    return f"Their widest gap in {metric} is {_gap_text(gap, ranking, names)}. That may be noise."
+
+
+def _lasting_lead(pair: Pair, ranking: Ranking, names: Names) -> str:
+    """From when the first in the ranking is ahead, if it still is at the last steps that both ran."""
+    direction = ranking.metric.direction
+    leads = Series(pair.gaps.steps, pair.gaps.values * direction)
+    late = leads.values[-max(len(leads) // 5, 1) :]
+    if late.mean() <= 2 * jitter(leads.values) / math.sqrt(len(late)):
+        return ""
+    step = reached_for_good(leads, _PARTED * float(late.mean()), 1)
+    when = "the start" if step == leads.steps[0] else f"about step {step:,}"
+    earlier = widest_gap(pair, before=step)
+    if earlier and earlier.is_clear:
+        return (
+            f"{names.plain(ranking.placed[0].group.name)} stays ahead in {metric_name(ranking)} from {when}. "
+            f"They also part {_gap_text(earlier, ranking, names)}."
+        )
     return f"They are apart in {metric_name(ranking)} from {when}."
 
 
-def _curve(standing: Standing, ranking: Ranking) -> Series:
-    seeds = [
+def _gap_text(gap: Gap, ranking: Ranking, names: Names) -> str:
+    first, second = (names.plain(standing.group.name) for standing in ranking.placed)
+    when = f"over steps {gap.first_step:,} to {gap.last_step:,}"
+    if gap.first_step == gap.last_step:
+        when = f"at step {gap.last_step:,}"
+    digits = digits_to_tell(gap.first_level, gap.second_level)
+    first_level, second_level = number(gap.first_level, digits), number(gap.second_level, digits)
+    return f"{when}, where {first} is at {first_level} and {second} at {second_level}"
+
+
+def _seeds(standing: Standing, ranking: Ranking) -> list[Series]:
+    return [
         entry.run.series[entry.summary.vocabulary.counterpart(ranking.metric) or ""].finite()
         for entry in standing.levels
     ]
-    mean = mean_curve(seeds) if len(seeds) > 1 else None
-    return Series(mean.raw[0].astype(int), mean.raw[1]) if mean else seeds[0]
