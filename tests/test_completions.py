@@ -340,7 +340,8 @@ def test_a_sample_is_of_whole_recurring_groups_from_spread_steps(tmp_path, monke
     run = loaded(tmp_path)
     sample = run.completions.sample()
     size = len(sample) if bound == "MOST_COMPLETIONS" else sum(len(c.text) for c in sample)
-    assert run.completions.count == 3640 and 0.8 * most < size <= most and "a sample of" in run.warnings[0]
+    assert run.completions.count == 3640 and 0.8 * most < size <= most
+    assert len(run.series["text/characters"]) == 91
     assert list(dict.fromkeys(c.step for c in sample)) == list(range(100, 191, 10))
     assert set(Counter((c.step, c.prompt) for c in sample).values()) == {2}
     assert set(Counter(c.prompt for c in sample).values()) == {20}

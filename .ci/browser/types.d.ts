@@ -137,6 +137,7 @@ interface SampleCard {
   rank: string;
   scores: [name: string, value: string][];
   marks: string[];
+  phrases: string[];
 }
 
 interface SampleGroup {
@@ -150,7 +151,7 @@ interface SampleGroup {
 interface SampleSet {
   name: string;
   coverage: string;
-  filters: Record<string, { label: string; offered: boolean; note: string }>;
+  filters: Record<string, { label: string; offered: boolean; note: string; snippet: string | null }>;
   prompts: Record<string, Excerpt>;
   groups: SampleGroup[];
 }

@@ -128,7 +128,8 @@ class SampleDrawing {
     this.set = set;
     const pattern = searchPattern(view.search);
     this.inPrompts = view.within ? pattern : null;
-    this.inCompletions = view.within ? null : pattern;
+    const ofFilter = searchPattern(set.filters[view.filter]?.snippet ?? "");
+    this.inCompletions = (view.within ? null : pattern) ?? ofFilter;
     this.cardsAtFirst = view.prompt ? CARDS_AT_FIRST_IN_HISTORY : CARDS_AT_FIRST;
   }
 

@@ -32,7 +32,7 @@ function matchingGroups(set, view) {
     if (view.step !== ALL_STEPS && String(group.step) !== view.step) continue;
     if (view.prompt && group.prompt !== view.prompt) continue;
     const cards = group.cards
-      .filter((card) => !view.filter || card.marks.includes(view.filter))
+      .filter((card) => !view.filter || card.marks.includes(view.filter) || card.phrases.includes(view.filter))
       .filter((card) => excerptMatches(view.within ? set.prompts[group.prompt] : card.text, pattern));
     if (cards.length) found.push({ ...group, cards });
   }

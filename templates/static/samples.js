@@ -215,7 +215,7 @@ class SampleViewer {
     const filter = set.filters[view.filter];
     const words = [count ? counted(count, "completion") : "No completion"];
     if (view.beside) words.push("of this run");
-    if (filter) words.push(`marked “${filter.label.toLowerCase()}”`);
+    if (filter) words.push(filter.snippet === null ? `marked “${filter.label.toLowerCase()}”` : `with ${filter.label}`);
     if (view.search.trim()) words.push(`with “${view.search.trim()}”${view.within ? " in the prompt" : ""}`);
     if (view.step !== ALL_STEPS) words.push(`at step ${withCommas(Number(view.step))}`);
     else if (count) words.push(`at ${counted(stepsOf(groups).length, "step")}`);

@@ -184,3 +184,24 @@ def test_another_framework_lies_over_trl_and_a_seam_is_marked(visit, publish, tm
     assert {rows[0]["series"] for rows in drawn(chart(visit(url("compare")), "Reward"))} == {"trl", "verl"}
     reward = chart(visit(url("run-verl")), "Reward")
     assert reward.locator(".role-mark.mark-rule line").count() == 1 and "resumed here" in reward.inner_text()
+
+
+def test_the_link_beside_a_statement_finds_what_was_counted(visit, publish, tmp_path):
+    def text(step, prompt):
+        if step > 10:
+            return f"<a><b><a></c><b><b> so the answer {step}"
+        return f"answer {prompt} comes first" if prompt else "<|im_end|>"
+
+    rows = [
+        {"step": step, "prompt": f"q{step}.{prompt}", "completion": text(step, prompt)}
+        for step in range(1, 21)
+        for prompt in range(10)
+    ]
+    write(tmp_path / "one/completions.jsonl", "\n".join(map(json.dumps, rows)))
+    page = visit(publish(tmp_path / "one")("run-one"))
+    for statement, count in {"comes first": 90, "Empty answers": 10, "Heaps of unmatched": 100}.items():
+        page.locator(".current li", has_text=statement).get_by_role("link", name="samples").first.click()
+        expect(page.locator(".current .found")).to_contain_text(f"{count} completions")
+    page.locator(".current li", has_text="comes first").get_by_role("link", name="samples").first.click()
+    expect(page.locator(".current .found")).to_contain_text("with “answer N comes first”")
+    expect(page.locator(".current .samples mark").first).to_have_text("comes first")

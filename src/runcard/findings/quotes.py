@@ -7,11 +7,25 @@ from runcard.wording import code_span, percent, spelled
 
 if TYPE_CHECKING:
     from runcard.analysis.text.grams import Wording
+    from runcard.analysis.text.phrases import Context, Trend
     from runcard.analysis.text.writing import Writing
 
 
 def quoted(wording: "Wording") -> str:
     return " ".join(filter(None, [code_span(wording.text), placement(wording)]))
+
+
+def quoted_change(trend: "Trend") -> str:
+    """The part of the phrase that changed, and where it stands."""
+    if trend.context is None:
+        return quoted(trend.wording)
+    return " ".join(
+        filter(None, [code_span(trend.context.part), beside(trend.context), placement(trend.wording)])
+    )
+
+
+def beside(context: "Context") -> str:
+    return f"{'before' if context.part_is_first else 'after'} {code_span(context.text)}"
 
 
 def placement(wording: "Wording") -> str:
@@ -33,7 +47,7 @@ def change_of_wording(evidence: Evidence) -> str:
     if writing is None or not writing.has_text:
         return ""
     clauses = [
-        f"{quoted(trend.wording)} {'rose' if trend.shift.change > 0 else 'fell'} from "
+        f"{quoted_change(trend)} {'rose' if trend.shift.change > 0 else 'fell'} from "
         f"{percent(trend.shift.early)} to {percent(trend.shift.late)}"
         for trend in (*writing.trends.rose[:1], *writing.trends.fell[:1])
         # A bare comma in a sentence reads as a misprint.
@@ -44,4 +58,8 @@ def change_of_wording(evidence: Evidence) -> str:
     if clauses:
         clauses[0] += f" of the {kind_of_texts(writing)}"
         return f"In its text, {', and '.join(clauses)}."
-    return "Its wording did not clearly change." if writing.trends.could_be_seen else ""
+    if not writing.trends.could_be_seen:
+        return ""
+    if writing.characters_read:
+        return "The wording at the start and end of its texts did not clearly change."
+    return "Its wording did not clearly change."

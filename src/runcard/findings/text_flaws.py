@@ -8,10 +8,11 @@ from runcard.analysis.shapes import ramp
 from runcard.findings.evidence import Evidence
 from runcard.findings.rule import NotChecked
 from runcard.metrics.roles import REINFORCEMENT, Kind, Role
-from runcard.wording import number, percent
+from runcard.wording import number, percent, spelled
 
 if TYPE_CHECKING:
     from runcard.analysis.text.batch import Shift
+    from runcard.analysis.text.payment import Bonus
 
 WITH_TEXT = (*REINFORCEMENT, Kind.OTHER)
 LEAST_RISE = 0.15
@@ -81,15 +82,24 @@ def _grown_emptiness_if_known(evidence: Evidence) -> Growth | None:
     return None
 
 
+def limit_of(bonus: "Bonus") -> str:
+    return "" if bonus.up_to is None else f" up to {spelled(bonus.up_to)}"
+
+
+def _explains_more_uses(bonus: "Bonus") -> bool:
+    had_more_to_earn = bonus.up_to is None or bonus.early < bonus.up_to
+    return had_more_to_earn and bonus.late >= _MORE_USES * bonus.early and bonus.late > bonus.early
+
+
 def what_pays(evidence: Evidence) -> str:
     """A clause, if the trained reward favours the flaw that grew, or a thing that grew with it."""
     writing = evidence.writing()
     bonus = writing.bonus
-    if bonus and bonus.late >= _MORE_USES * bonus.early and bonus.late > bonus.early:
+    if bonus and _explains_more_uses(bonus):
         each, all_of_them = ("tool call", "calls") if bonus.is_tool_call else ("use of one tag", "uses")
         return (
-            f"wrong answers earn {number(bonus.per_use, 2)} for each {each}, and the median number of "
-            f"{all_of_them} went from {bonus.early:g} to {bonus.late:g}"
+            f"wrong answers earn {number(bonus.per_use, 2)} for each {each}{limit_of(bonus)}, and the median "
+            f"number of {all_of_them} went from {bonus.early:g} to {bonus.late:g}"
         )
     in_loops = _grown_loops_if_known(evidence) is not None
     payers = [p.function for p in writing.payments if (p.pays_for_loops if in_loops else p.pays_for_empty)]

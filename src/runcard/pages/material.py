@@ -81,4 +81,5 @@ def _samples(
         budget=point_budget * _SAMPLE_CHARACTERS_PER_POINT,
         wanted=wanted,
         must_show=must_show,
+        writing=result.summary.writing,
     )

@@ -8,6 +8,7 @@ from runcard.masking import masked
 from runcard.model import Completion
 from runcard.pages.sample_choice import Pick
 from runcard.pages.sample_groups import Group, Mark
+from runcard.pages.sample_phrases import PhraseFilter
 from runcard.wording import number
 
 # Of a system prompt that all prompts share, this much shows which one it is.
@@ -29,6 +30,8 @@ class Card:
     rank: str
     scores: list[tuple[str, str]]
     marks: list[Mark]
+    # The keys of the phrase filters that find it.
+    phrases: list[str]
 
 
 @dataclass(frozen=True)
@@ -41,14 +44,15 @@ class ShownGroup:
     cards: list[Card]
 
 
-def shown_group(pick: Pick, longest_text: int) -> ShownGroup:
+def shown_group(pick: Pick, longest_text: int, filters: Sequence[PhraseFilter]) -> ShownGroup:
     group = pick.group
     cards = []
     for position in pick.positions:
         completion = group.completions[position]
         text = _excerpt(masked(completion.text), longest_text // 2, longest_text // 2)
         marks = [mark for mark in Mark if group.has(completion, mark)]
-        cards.append(Card(text, _rank(group, completion), _scores(group, completion), marks))
+        phrases = [phrase.key for phrase in filters if phrase.finds(group, completion)]
+        cards.append(Card(text, _rank(group, completion), _scores(group, completion), marks, phrases))
     return ShownGroup(group.step, group.key, _facts(group), cards)
 
 

@@ -8,7 +8,9 @@ from enum import StrEnum
 from functools import cached_property
 from statistics import fmean
 
-from runcard.analysis.text.marks import correctness_function, is_loop, paid
+from runcard.analysis.text.marks import correctness_function, is_empty, is_loop, is_tag_soup, paid
+from runcard.analysis.text.rightness import PassMark, score_of
+from runcard.analysis.text.scripts import has_stray_script
 from runcard.model import Completion
 from runcard.pages.sample_links import prompt_key
 
@@ -23,13 +25,17 @@ class Mark(StrEnum):
     LOOPS = "loops"
     CUT = "cut"
     EMPTY = "empty"
+    STRAY = "stray"
+    TAGS = "tags"
 
 
 @dataclass(frozen=True)
 class Scoring:
     weights: Mapping[str, float | None]
-    # The reward function that tells right from wrong, if one does.
+    # The reward function whose name says that it checks the answer, if there is one.
     correctness: str | None
+    pass_mark: PassMark | None
+    usual_scripts: frozenset[str]
 
     def reward(self, completion: Completion) -> float | None:
         return _finite(paid(completion, self.weights))
@@ -41,8 +47,12 @@ class Scoring:
         return bool(completion.rewards) and all(self.weights.get(n) is not None for n in completion.rewards)
 
     def is_right(self, completion: Completion) -> bool | None:
+        if self.pass_mark:
+            score = _finite(score_of(completion, self.pass_mark.function, self.weights))
+            return None if score is None else score > self.pass_mark.best_wrong
+        # Among graded scores, nothing tells how much is right. No credit at all is wrong.
         score = _finite(completion.rewards.get(self.correctness)) if self.correctness else None
-        return None if score is None else score > 0
+        return False if score is not None and score <= 0 else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,13 +102,18 @@ class Group:
     def has(self, completion: Completion, mark: Mark) -> bool:
         match mark:
             case Mark.WRONG:
-                return self.scoring.is_right(completion) is False and self._is_well_paid(completion)
+                is_wrong = self.scoring.correctness is not None and self.scoring.is_right(completion) is False
+                return is_wrong and self._is_well_paid(completion)
             case Mark.LOOPS:
                 return is_loop(completion.text)
             case Mark.CUT:
                 return bool(completion.cut_off)
             case Mark.EMPTY:
-                return not completion.text.strip()
+                return is_empty(completion.text)
+            case Mark.STRAY:
+                return has_stray_script(completion, self.scoring.usual_scripts)
+            case Mark.TAGS:
+                return is_tag_soup(completion.text, completion.prompt)
 
     def _is_well_paid(self, completion: Completion) -> bool:
         if not self.prompt:  # Only the trainer knew which completions belong together.
@@ -113,10 +128,15 @@ class Group:
         return min(merit for merit in (fmean(self.merits), *of_right) if merit is not None)
 
 
-def grouped(completions: Sequence[Completion], weights: Mapping[str, float | None]) -> list[Group]:
+def grouped(
+    completions: Sequence[Completion],
+    weights: Mapping[str, float | None],
+    pass_mark: PassMark | None,
+    usual_scripts: frozenset[str],
+) -> list[Group]:
     """In order of steps."""
     functions = dict.fromkeys(name for completion in completions for name in completion.rewards)
-    scoring = Scoring(weights, correctness_function(functions))
+    scoring = Scoring(weights, correctness_function(functions), pass_mark, usual_scripts)
     members = defaultdict(list)
     for completion in sorted(completions, key=lambda completion: completion.step):
         members[completion.step, completion.prompt].append(completion)

@@ -10,6 +10,13 @@ if TYPE_CHECKING:
     from runcard.pages.page import Links
 
 _KEY_BYTES = 6
+# The filter for the wrong answers that use the tag for which a bonus is paid.
+BONUS_FILTER = "bonus"
+
+
+def wording_filter(position: int) -> str:
+    """The filter for the completions that hold one of `Writing.wordings`."""
+    return f"phrase-{position + 1}"
 
 
 def prompt_key(prompt: str) -> str:
@@ -28,7 +35,7 @@ def samples_link(
     filter: str = "",
     prompt: str = "",
 ) -> str:
-    """No step means all steps. `filter` is a `Mark`, and `prompt` the whole text of a prompt."""
+    """No step means all steps. `filter` is the key of one, and `prompt` the whole text of a prompt."""
     view = {
         "step": "all" if step is None else str(step),
         "search": search,

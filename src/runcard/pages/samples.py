@@ -3,14 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from runcard.analysis.text.rightness import pass_mark_in
+from runcard.analysis.text.writing import Writing
 from runcard.masking import MASK
 from runcard.model import Completion, Completions
 from runcard.pages.sample_cards import Excerpt, ShownGroup, shown_group, shown_prompts
 from runcard.pages.sample_choice import choose
 from runcard.pages.sample_groups import Group, Mark, grouped
 from runcard.pages.sample_packs import packed
+from runcard.pages.sample_phrases import PhraseFilter, phrase_filters
 from runcard.results import Entry
-from runcard.wording import plural
+from runcard.wording import number, plural
 
 # In characters. Under a tight budget, more texts are worth more than longer ones.
 _LONGEST_TEXT, _LONGEST_TEXT_IF_TIGHT, _TIGHT_BUDGET = 2_000, 700, 80_000
@@ -19,7 +22,14 @@ _MOST_WANTED_STEPS = 8
 # A step that is not in the sample is read whole, so only where steps hold no more than this.
 _MOST_COMPLETIONS_PER_STEP = 2_000
 _CARDS_WITHOUT_SCRIPTS = 2
-_LABELS = {Mark.WRONG: "Well paid but wrong", Mark.LOOPS: "Loops", Mark.CUT: "Cut off", Mark.EMPTY: "Empty"}
+_LABELS = {
+    Mark.WRONG: "Well paid but wrong",
+    Mark.LOOPS: "Loops",
+    Mark.CUT: "Cut off",
+    Mark.EMPTY: "Empty",
+    Mark.STRAY: "Stray script",
+    Mark.TAGS: "Unmatched tags",
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,8 @@ class Filter:
     offered: bool
     # What it finds, or why it is not offered.
     note: str
+    # Of a filter for a phrase: a literal part of it, to mark in the texts.
+    snippet: str | None = None
 
 
 @dataclass(frozen=True)
@@ -36,7 +48,7 @@ class SampleSet:
 
     name: str
     coverage: str
-    filters: dict[Mark, Filter]
+    filters: dict[str, Filter]
     prompts: dict[str, Excerpt]
     groups: list[ShownGroup]
 
@@ -73,10 +85,12 @@ def select_samples(
     budget: int,
     wanted: Sequence[int] = (),
     must_show: Sequence[Completion] = (),
+    writing: Writing | None = None,
 ) -> Samples | None:
     """From `sample`, which is `completions.sample()`, about `budget` characters.
 
     Always among them are `must_show`, which are not of `held_out`, and the steps nearest to `wanted`.
+    `writing` is what the page says of them, with which the viewer must agree.
     """
     if not sample:
         return None
@@ -88,12 +102,21 @@ def select_samples(
     wanted = wanted[:_MOST_WANTED_STEPS]
     sample = [*sample, *_beyond_sample(completions, sample, wanted)]
     unread = [completion for completion in must_show if completion not in sample]
-    own = grouped([*sample, *unread], weights)
+    pass_mark = writing.pass_mark if writing else None
+    scripts = writing.usual_scripts if writing else frozenset()
+    phrases = phrase_filters(writing) if writing else []
+    own = grouped([*sample, *unread], weights, pass_mark, scripts)
     name = "evaluation" if completions.is_evaluation else "training"
-    sets = [_sample_set(name, completions, own, wanted, must_show, budget - evaluation_budget, longest_text)]
+    sets = [
+        _sample_set(
+            name, completions, own, wanted, must_show, budget - evaluation_budget, longest_text, phrases
+        )
+    ]
     if held_out and evaluated:
-        groups = grouped(evaluated, weights)
-        sets.append(_sample_set("evaluation", held_out, groups, (), (), evaluation_budget, longest_text))
+        groups = grouped(evaluated, weights, pass_mark_in(evaluated, weights), scripts)
+        sets.append(
+            _sample_set("evaluation", held_out, groups, (), (), evaluation_budget, longest_text, phrases)
+        )
     return Samples(sets, packed(sets))
 
 
@@ -133,11 +156,15 @@ def _sample_set(
     must_show: Sequence[Completion],
     budget: int,
     longest_text: int,
+    phrases: Sequence[PhraseFilter],
 ) -> SampleSet:
     picks = choose(groups, wanted, must_show, budget, longest_text)
-    shown = [shown_group(pick, longest_text) for pick in picks]
+    shown = [shown_group(pick, longest_text, phrases) for pick in picks]
     prompts = shown_prompts([pick.group for pick in picks], longest_text)
-    return SampleSet(name, _coverage(name, completions, shown), _filters(groups), prompts, shown)
+    filters = _filters(groups)
+    for phrase in phrases:
+        filters[phrase.key] = Filter(phrase.label, offered=True, note="", snippet=phrase.wording.snippet)
+    return SampleSet(name, _coverage(name, completions, shown), filters, prompts, shown)
 
 
 def _coverage(name: str, completions: Completions, shown: list[ShownGroup]) -> str:
@@ -153,20 +180,23 @@ def _coverage(name: str, completions: Completions, shown: list[ShownGroup]) -> s
             "selection. It favours the best, the worst and the odd, so its counts are not rates."
         )
     if any(card.text.left_out for card in cards):
-        text += " Long texts lose their middle, which is not searched."
+        text += " Long texts lose their middle, which the filters cover and search does not."
     return text
 
 
-def _filters(groups: list[Group]) -> dict[Mark, Filter]:
+def _filters(groups: list[Group]) -> dict[str, Filter]:
     saved = [completion for group in groups for completion in group.saved]
     scoring = groups[0].scoring
     function = scoring.correctness
+    best_wrong = number(scoring.pass_mark.best_wrong) if scoring.pass_mark else "0"
     notes = {
-        Mark.WRONG: f"These score 0 or less on “{function}”, yet were paid more than their group's mean, "
-        "or than a right one in it.",
+        Mark.WRONG: f"These score {best_wrong} or less on “{function}”, yet were paid more than their "
+        "group's mean, or than a right one in it.",
         Mark.LOOPS: "These repeat themselves far more than sound text does.",
         Mark.CUT: "The length limit ended these.",
-        Mark.EMPTY: "These hold nothing, or only white space.",
+        Mark.EMPTY: "These hold nothing but white space and special tokens.",
+        Mark.STRAY: "These have letters of a script that neither their prompt nor the early texts are in.",
+        Mark.TAGS: "These hold many tags that nobody asked for, and that are not closed or not opened.",
     }
     if any(each.advantage is None and len(each.rewards) > 1 and not scoring.is_exact(each) for each in saved):
         notes[Mark.WRONG] += " A reward whose weight is not known is taken to count once."

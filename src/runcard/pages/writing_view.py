@@ -2,17 +2,26 @@
 
 from dataclasses import dataclass, field
 
-from runcard.analysis.text.payment import Payment
+from runcard.analysis.text.payment import PaidPhrase, Payment
 from runcard.analysis.text.phrases import Trend
-from runcard.analysis.text.solving import Solving
+from runcard.analysis.text.solving import Rate, Solving, Uncounted
 from runcard.analysis.text.writing import Writing
 from runcard.charts.sketch import Sketch, share_sketch
-from runcard.findings.quotes import kind_of_texts, placement, quoted
+from runcard.findings.quotes import beside, kind_of_texts, placement, quoted
+from runcard.findings.text_flaws import limit_of
 from runcard.masking import masked
 from runcard.pages.marked import Pieces, by_difference, by_snippets, shortened
+from runcard.pages.sample_groups import Mark
+from runcard.pages.sample_links import BONUS_FILTER, wording_filter
 from runcard.wording import capital, code_span, counted, listed, number, percent
 
-_MOST_PROMPTS_SHOWN, _PROMPT_END = 3, 160
+_PROMPT_END = 160
+_UNCOUNTED = {
+    Uncounted.NO_PROMPTS: "no prompts were saved",
+    Uncounted.NO_SCORES: "no scores were saved",
+    Uncounted.NO_JUDGE: "no reward's name says that it checks the answer",
+    Uncounted.NO_TWO_HEAPS: "the scores do not fall into a high heap and a low one",
+}
 
 
 @dataclass(frozen=True)
@@ -59,12 +68,14 @@ def writing_view(writing: Writing) -> WritingView:
     return WritingView(
         method=_method(writing),
         no_trends=_no_trends(writing),
-        trends={way: list(map(_trend_row, found)) for way, found in trends.items() if found},
+        trends={
+            way: [_trend_row(writing, trend) for trend in found] for way, found in trends.items() if found
+        },
         pair=_pair(writing),
         payments=_payments(writing),
         flaws=_flaws(writing),
-        rates=_rates(writing.solving) if writing.solving else [],
-        solved=_solved(writing, writing.solving) if writing.solving else [],
+        rates=[_rate_row(writing, rate) for rate in writing.solving.rates] if writing.solving else [],
+        solved=_solved(writing, writing.solving) if writing.solving else _uncounted(writing),
     )
 
 
@@ -74,13 +85,16 @@ def _steps(span: tuple[int, int]) -> str:
 
 def _method(writing: Writing) -> str:
     kind = kind_of_texts(writing)
-    text = f"From all {writing.count:,} saved {kind}."
-    if writing.sampled < writing.count:
-        text = f"From {writing.sampled:,} of the {writing.count:,} saved {kind}, evenly spread."
+    text = f"From all {writing.sampled:,} saved {kind}."
+    if writing.is_sampled:
+        text = f"From {writing.sampled:,} of the {writing.drawn_from:,} saved {kind}, evenly spread."
     if writing.read < writing.sampled:
         text += f" Phrases and rewards are compared in {writing.read:,} of them."
     if writing.characters_read:
-        text += f" Phrases are sought in a text's first and last {writing.characters_read // 2:,} characters."
+        text += (
+            f" Phrases are sought in a text's first and last {writing.characters_read // 2:,} characters, "
+            "and counted in all of it."
+        )
     if writing.early == writing.late:
         return text
     early, late = _steps(writing.early), _steps(writing.late)
@@ -100,16 +114,24 @@ def _no_trends(writing: Writing) -> str:
     points = f"{100 * trends.visible_from:.0f} points"
     if not trends.could_be_seen:
         return f"No change of wording shows, but with so few prompts only one of about {points} would."
+    where = " at the start or end of the texts" if writing.characters_read else ""
     return (
-        "The wording did not change: no phrase or layout became clearly more or less common. A change of "
-        f"about {points} in a common one would have shown."
+        f"The wording did not change{where}: no phrase or layout became clearly more or less common. A "
+        f"change of about {points} in a common one would have shown."
     )
 
 
-def _trend_row(trend: Trend) -> ShareRow:
+def _trend_row(writing: Writing, trend: Trend) -> ShareRow:
+    label, note = trend.wording.text, placement(trend.wording)
+    if context := trend.context:
+        label = context.part
+        place = " ".join(filter(None, [beside(context), note]))
+        note = (
+            f"{place}, which itself went from {percent(context.shift.early)} to {percent(context.shift.late)}"
+        )
     change = f"{percent(trend.shift.early)} → {percent(trend.shift.late)}"
-    samples: dict[str, object] = {"search": trend.wording.snippet}
-    return ShareRow(trend.wording.text, placement(trend.wording), share_sketch(trend.curve), change, samples)
+    samples: dict[str, object] = {"filter": wording_filter(writing.wordings.index(trend.wording))}
+    return ShareRow(label, note, share_sketch(trend.curve), change, samples)
 
 
 def _pair(writing: Writing) -> Pair | None:
@@ -137,15 +159,15 @@ def _pair(writing: Writing) -> Pair | None:
 
 def _payments(writing: Writing) -> list[Statement]:
     functions = [payment for payment in writing.payments if payment.function] or list(writing.payments)
-    statements = [statement for payment in functions for statement in _payment(payment, writing.has_text)]
+    statements = [statement for payment in functions for statement in _payment(payment, writing)]
     if bonus := writing.bonus:
         each = code_span(bonus.tag) if writing.has_text else "use of one tag"
         text = (
-            f"Among wrong answers, each {each} goes with {number(bonus.per_use, 2)} more reward. A "
-            f"completion has a median of {bonus.early:g} early and {bonus.late:g} late."
+            f"Among wrong answers, each {each}{limit_of(bonus)} goes with {number(bonus.per_use, 2)} more "
+            f"reward. A completion has a median of {bonus.early:g} early and {bonus.late:g} late."
         )
-        statements.append(Statement(text, {"search": bonus.tag}))
-    silent = [_payer(each) for each in functions if each.was_tested and not _payment(each, writing.has_text)]
+        statements.append(Statement(text, {"filter": BONUS_FILTER}))
+    silent = [_payer(each) for each in functions if each.was_tested and not _payment(each, writing)]
     if silent:
         neither = "Apart from that, neither" if writing.bonus else "Neither"
         statements.append(Statement(f"{neither} a phrase nor length clearly goes with {listed(silent)}."))
@@ -158,14 +180,23 @@ def _payer(payment: Payment) -> str:
     return code_span(payment.function) if payment.function else "the reward"
 
 
-def _payment(payment: Payment, has_text: bool) -> list[Statement]:
-    payer, statements = capital(_payer(payment)), []
+def _paid_phrase(payer: str, phrase: PaidPhrase) -> str:
+    text = (
+        f"{payer} is {number(abs(phrase.gap), 2)} {'higher' if phrase.gap > 0 else 'lower'} with "
+        f"{quoted(phrase.wording)} than without, over the {phrase.groups:,} groups that have both"
+    )
+    if number(phrase.untied_gap, 2) == number(phrase.gap, 2):
+        return f"{text}."
+    return (
+        f"{text} ({number(abs(phrase.untied_gap), 2)} over the {phrase.untied_groups:,} that are not tied)."
+    )
+
+
+def _payment(payment: Payment, writing: Writing) -> list[Statement]:
+    payer, statements, has_text = capital(_payer(payment)), [], writing.has_text
     for phrase in payment.phrases if has_text else ():
-        text = (
-            f"{payer} is {number(abs(phrase.gap), 2)} {'higher' if phrase.gap > 0 else 'lower'} with "
-            f"{quoted(phrase.wording)} than without, over {phrase.groups:,} groups."
-        )
-        statements.append(Statement(text, {"search": phrase.wording.snippet}))
+        samples: dict[str, object] = {"filter": wording_filter(writing.wordings.index(phrase.wording))}
+        statements.append(Statement(_paid_phrase(payer, phrase), samples))
     if payment.phrases and not has_text:
         statements.append(Statement(f"{payer} goes with a phrase, which is not shown."))
     if payment.longer_wins is not None:
@@ -174,9 +205,8 @@ def _payment(payment: Payment, has_text: bool) -> list[Statement]:
             if payment.longer_wins > 0.5
             else ("shorter", 1 - payment.longer_wins)
         )
-        statements.append(
-            Statement(f"{payer} is higher for the {winner} of two answers {percent(share)} of the time.", {})
-        )
+        text = f"{payer} is higher for the {winner} of two answers {percent(share)} of the time, ties apart."
+        statements.append(Statement(text))
     if payment.pays_for_loops:
         statements.append(Statement(f"{payer} is higher for loops than for other text.", {"filter": "loops"}))
     return statements
@@ -184,52 +214,57 @@ def _payment(payment: Payment, has_text: bool) -> list[Statement]:
 
 def _flaws(writing: Writing) -> list[Statement]:
     shifts = {
-        "Loops": (writing.loops, "loops"),
-        "Empty answers": (writing.empty, "empty"),
-        "Stray scripts": (writing.stray, ""),
-        "Heaps of unmatched tags": (writing.tag_soup, ""),
+        "Loops": (writing.loops, Mark.LOOPS),
+        "Empty answers": (writing.empty, Mark.EMPTY),
+        "Stray scripts": (writing.stray, Mark.STRAY),
+        "Heaps of unmatched tags": (writing.tag_soup, Mark.TAGS),
     }
     statements, absent = [], []
     for name, (shift, viewer_filter) in shifts.items():
         if shift and (shift.early or shift.late):
             early = f"{percent(shift.early)} of the {kind_of_texts(writing)}"
             text = f"{name}: {early} early, and {percent(shift.late)} late."
-            statements.append(
-                Statement(text, {"filter": viewer_filter} if viewer_filter else {"step": writing.late[1]})
-            )
+            statements.append(Statement(text, {"filter": viewer_filter}))
         elif shift:
             absent.append(name.lower())
     if absent:
+        opening = "The sample has" if writing.is_sampled else "There are"
         statements.append(
-            Statement(f"There are no {listed(absent).replace(' and ', ' or ')}, early or late.")
+            Statement(f"{opening} no {listed(absent).replace(' and ', ' or ')}, early or late.")
         )
     return statements
 
 
-def _rates(solving: Solving) -> list[ShareRow]:
-    rates = {
-        "pass@1": ("one try is right", solving.at_one),
-        f"pass@{solving.k}": (f"any of {solving.k} is", solving.at_k),
-    }
-    return [
-        ShareRow(label, note, share_sketch(rate.curve), f"{percent(rate.early)} → {percent(rate.late)}")
-        for label, (note, rate) in rates.items()
-    ]
+def _rate_row(writing: Writing, rate: Rate) -> ShareRow:
+    note = "one try is right" if rate.k == 1 else f"any of {rate.k} is"
+    change = f"{percent(rate.early)} → {percent(rate.late)}"
+    if writing.early == writing.late:
+        change = percent(rate.late)
+    return ShareRow(f"pass@{rate.k}", note, share_sketch(rate.curve), change)
+
+
+def _uncounted(writing: Writing) -> list[Statement]:
+    assert writing.uncounted
+    return [Statement(f"No prompt is listed as always or never solved: {_UNCOUNTED[writing.uncounted]}.")]
 
 
 def _solved(writing: Writing, solving: Solving) -> list[Statement]:
-    by = code_span(solving.function) if solving.function else "the reward"
-    text = f"Right means a high score from {by} (inferred)."
-    never = [settled for settled in solving.settled if not settled.solved]
+    mark = solving.pass_mark
+    by = code_span(mark.function) if mark.function else "the reward"
+    text = f"Right means {number(mark.worst_right)} or more from {by} (inferred)."
+    if writing.is_sampled:
+        text += f" This is counted over all {writing.drawn_from:,} saved {kind_of_texts(writing)}."
     if solving.prompts:
-        always, prompts = len(solving.settled) - len(never), counted(solving.prompts, "prompt")
         text += (
-            f" Of {prompts} with four or more tries, always solved: {always:,}; never solved: {len(never):,}."
+            f" Of {counted(solving.prompts, 'prompt')} with four or more tries, always solved: "
+            f"{solving.always:,}; never solved: {solving.never:,}."
         )
-    if not writing.has_text or not solving.settled:
+    else:
+        text += " No prompt had four tries, so none is listed as always or never solved."
+    if not solving.settled:
         return [Statement(text)]
     statements = [Statement(f"{text} `runcard export` lists them as CSV.")]
-    for settled in never[:_MOST_PROMPTS_SHOWN]:
+    for settled in solving.hardest:
         ending = " ".join(masked(settled.prompt).split())
         ending = ending if len(ending) <= _PROMPT_END else f"…{ending[-_PROMPT_END:]}"
         statements.append(Statement(f"Never solved in {settled.tries:,} tries: {code_span(ending)}"))

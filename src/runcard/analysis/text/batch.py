@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from runcard.model import Completion, Flags, Floats, Series, Steps
 
 Indices = NDArray[np.intp]
+# The first and last step of the early window, and of the late one.
+Spans = tuple[tuple[int, int], tuple[int, int]]
 # Early and late are this share of the steps with completions.
 _WINDOW = 0.2
 # With this share of both windows on prompts that are in both, each prompt is compared with itself.
@@ -53,25 +55,18 @@ class Windows:
         return Shift(float(early[0]), float(late[0]), float(self.errors(early, late)[0]))
 
 
-class Batch:
-    def __init__(self, completions: Sequence[Completion]) -> None:
-        self.completions = completions
-        self.steps: Steps = np.array([completion.step for completion in completions], dtype=np.int64)
-        self.has_prompts = any(completion.prompt for completion in completions)
-        # Without prompts, all that one step wrote may be about the same thing.
-        self.prompts = _numbered([completion.prompt or completion.step for completion in completions])
-        self.groups = _numbered(list(zip(self.steps.tolist(), self.prompts.tolist())))
+class Grouping:
+    """The step and the prompt's number of each of some completions. A part keeps the `spans` of its whole."""
+
+    def __init__(self, steps: Steps, prompts: Indices, spans: Spans | None = None) -> None:
+        self.steps, self.prompts = steps, prompts
+        distinct_steps, step_numbers = np.unique(steps, return_inverse=True)
+        self.spans = spans or _spans(distinct_steps.tolist())
+        self.groups = _numbered_in_order(step_numbers * (prompts.max(initial=0) + 1) + prompts)
         self.group_sizes = np.bincount(self.groups)
 
     def __len__(self) -> int:
-        return len(self.completions)
-
-    @cached_property
-    def spans(self) -> tuple[tuple[int, int], tuple[int, int]]:
-        """The first and last step of the early window, and of the late one."""
-        steps = np.unique(self.steps).tolist()
-        count = max(round(_WINDOW * len(steps)), 1)
-        return (steps[0], steps[count - 1]), (steps[-count], steps[-1])
+        return len(self.steps)
 
     @property
     def is_early(self) -> Flags:
@@ -83,9 +78,9 @@ class Batch:
 
     @cached_property
     def windows(self) -> Windows | None:
-        """None if all were written at one step."""
+        """None if all were written at one step, or none in a window."""
         early, late = self.is_early, self.is_late
-        if (early & late).any():
+        if (early & late).any() or not early.any() or not late.any():
             return None
         recurs = np.isin(self.prompts, np.intersect1d(self.prompts[early], self.prompts[late]))
         paired = min(recurs[early].mean(), recurs[late].mean()) >= _RECURRING
@@ -123,6 +118,27 @@ class Batch:
         kept = np.linspace(0, groups - 1, max(groups * most // len(self), 2)).round()
         whole = np.flatnonzero(np.isin(self.groups, kept))
         return whole[:: -(-len(whole) // (2 * most))]
+
+
+class Batch(Grouping):
+    def __init__(self, completions: Sequence[Completion], spans: Spans | None = None) -> None:
+        self.completions = completions
+        self.has_prompts = any(completion.prompt for completion in completions)
+        steps = np.array([completion.step for completion in completions], dtype=np.int64)
+        # Without prompts, all that one step wrote may be about the same thing.
+        prompts = _numbered([completion.prompt or completion.step for completion in completions])
+        super().__init__(steps, prompts, spans)
+
+
+def _spans(steps: list[int]) -> Spans:
+    count = max(round(_WINDOW * len(steps)), 1)
+    return (steps[0], steps[count - 1]), (steps[-count], steps[-1])
+
+
+def _numbered_in_order(codes: Indices) -> Indices:
+    """As `_numbered`, with no object for each of what may be millions."""
+    _, first_seen, numbers = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first_seen))[numbers]
 
 
 def _numbered(items: Sequence[object]) -> Indices:

@@ -10,13 +10,13 @@ from scipy import sparse
 from runcard.analysis.quantiles import normal_ppf
 from runcard.analysis.text.batch import Batch
 from runcard.analysis.text.grams import TAG, Grams, Wording
+from runcard.analysis.text.matching import holds, layout_of
 from runcard.model import Flags, Floats
 
 # Phrases are sought in so many characters in all, but in at least the second figure of each text.
 _MOST_CHARACTERS, _FEWEST_CHARACTERS = 4_000_000, 600
 _FEWEST_HOLDERS = 8
 _MOST_TAGS, _TIMES = 40, (1, 2, 3, 5, 10)
-_LONGEST_LAYOUT = 8
 # Two features tell the same thing if their completions overlap by this much (Jaccard).
 _SAME_COMPLETIONS, _ALL_BUT_THE_SAME = 0.7, 0.9
 _ENDS_A_PHRASE, _STARTS_A_PHRASE = frozenset(".,:;)]，。"), frozenset('\\(",')
@@ -32,6 +32,8 @@ class Feature:
     holders: Flags
     # The position of a completion that shows it.
     example: int
+    # Its tokens in `Features.grams`. Empty for a tag or a layout.
+    phrase: Sequence[int] = ()
 
 
 def critical_errors(tests: int, chance: float) -> float:
@@ -43,6 +45,8 @@ class Features:
     def __init__(self, batch: Batch) -> None:
         texts = [completion.text for completion in batch.completions]
         self.limit = _character_limit([len(text) for text in texts])
+        self.is_cut = any(len(text) > self.limit for text in texts)
+        self._texts = texts
         self.grams = Grams(texts, self.limit, _FEWEST_HOLDERS)
         # Tags are quick to find, and so are sought in the whole text.
         tags = [Counter(TAG.findall(text)) for text in texts]
@@ -64,7 +68,8 @@ class Features:
     def distinct(self, strengths: Floats, among: Flags, most: int, *, fillers: bool = False) -> list[Feature]:
         """The strongest columns that each tell something else, as they are `among` those completions.
 
-        Mere punctuation and function words count only with `fillers`.
+        Mere punctuation and function words count only with `fillers`. Their holders are those of whole
+        texts, and so may differ from the columns' if `is_cut`.
         """
         # Of equals, a tag and then the shortest phrase comes first.
         order = np.argsort(-strengths.round(2), kind="stable")[:_MOST_LOOKED_AT]
@@ -78,7 +83,12 @@ class Features:
                 chosen.append(feature)
             if len(chosen) == most:
                 break
-        return chosen
+        return [self.counted(found.phrase, found.example) if found.phrase else found for found in chosen]
+
+    def counted(self, phrase: Sequence[int], example: int) -> Feature:
+        """With its holders in whole texts: a phrase that leaves the ends may only have moved."""
+        wording = self.grams.wording(phrase, example)
+        return Feature(wording, np.array([holds(text, wording) for text in self._texts]), example, phrase)
 
     def _feature(self, column: int, holders: Flags, among: Flags, *, fillers: bool) -> Feature | None:
         if column < len(self._marks):
@@ -89,10 +99,10 @@ class Features:
             return None
         holders = self.grams.holders(phrase)
         trimmed = self._trimmed(phrase)
-        if _overlap(holders, wider := self.grams.holders(trimmed), _ALL_BUT_THE_SAME):
+        if are_all_but_the_same(holders, wider := self.grams.holders(trimmed)):
             phrase, holders = trimmed, wider
         example = _middle(holders & among)
-        return Feature(self.grams.wording(phrase, example), holders, example)
+        return Feature(self.grams.wording(phrase, example), holders, example, phrase)
 
     def _trimmed(self, phrase: list[int]) -> list[int]:
         """Without the punctuation that belongs to its neighbours."""
@@ -116,7 +126,7 @@ def _character_limit(lengths: Sequence[int]) -> int:
 
 
 def _layouts(texts: Sequence[str]) -> list[tuple[Wording, Flags]]:
-    layouts = [_layout(text) for text in texts]
+    layouts = [layout_of(text) for text in texts]
     common = Counter(filter(None, layouts)).most_common(_MOST_TAGS)
     return [
         (
@@ -128,20 +138,13 @@ def _layouts(texts: Sequence[str]) -> list[tuple[Wording, Flags]]:
     ]
 
 
-def _layout(text: str) -> str:
-    """Its tags in order, with an ellipsis for any text around them. Empty with no tags, or too many."""
-    between = TAG.split(text, maxsplit=_LONGEST_LAYOUT + 1)
-    if not 1 < len(between) <= _LONGEST_LAYOUT + 1:
-        return ""
-    parts = []
-    for before, tag in zip(between, [*TAG.findall(text), ""]):
-        parts += ["…" if before.strip() else "", tag]
-    return " ".join(filter(None, parts))
-
-
 def _middle(flags: Flags) -> int:
     positions = np.flatnonzero(flags)
     return int(positions[len(positions) // 2])
+
+
+def are_all_but_the_same(first: Flags, second: Flags) -> bool:
+    return _overlap(first, second, _ALL_BUT_THE_SAME)
 
 
 def _overlap(first: Flags, second: Flags, share: float = _SAME_COMPLETIONS) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from runcard.analysis.text.batch import Batch
 from runcard.analysis.text.marks import is_empty, is_loop, is_tag_soup
-from runcard.analysis.text.scripts import stray_script
+from runcard.analysis.text.scripts import has_stray_script, usual_scripts
 from runcard.metrics import evaluation_key, usual_key
 from runcard.metrics.roles import Role
 from runcard.model import Flags, Series
@@ -24,6 +24,7 @@ class Flaws:
     tag_soup: Flags
     # It is the one long text that the most prompts got, late in the run.
     one_text: Flags
+    usual_scripts: frozenset[str]
 
 
 def flaws_in(batch: Batch) -> Flaws:
@@ -37,12 +38,14 @@ def flaws_in(batch: Batch) -> Flaws:
     commonest = next(
         (text for text, n in prompts_by_text.most_common(1) if n > 1 and not is_loop(text)), None
     )
+    usual = usual_scripts([c for c, is_early in zip(batch.completions, batch.is_early) if is_early])
     return Flaws(
         loops=np.array([is_loop(text) for text in texts]),
         empty=np.array([is_empty(text) for text in texts]),
-        stray=stray_script(batch.completions, batch.is_early),
+        stray=np.array([has_stray_script(completion, usual) for completion in batch.completions]),
         tag_soup=np.array([is_tag_soup(c.text, c.prompt) for c in batch.completions]),
         one_text=np.array([text == commonest for text in texts]),
+        usual_scripts=usual,
     )
 
 

@@ -14,7 +14,7 @@ from runcard.model import Flags
 TAG = re.compile(r"</?[^\W\d][\w-]{0,30}>|<\|\w{1,30}\|>")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 # Chinese and Japanese have no spaces, so each character is a word.
-_TOKEN = re.compile(rf"{TAG.pattern}|[\u3040-\u9fff]|\\?[^\W\d\u3040-\u9fff]+|{_NUMBER.pattern}|\S")
+TOKEN = re.compile(rf"{TAG.pattern}|[\u3040-\u9fff]|\\?[^\W\d\u3040-\u9fff]+|{_NUMBER.pattern}|\S")
 _START, _END, _GAP = 0, 1, 2
 _LONGEST_COUNTED, _LONGEST = 4, 12
 # A phrase is extended while this share of its completions still hold it.
@@ -33,6 +33,13 @@ class Wording:
     # It is there at least so many times.
     times: int = 1
     is_layout: bool = False
+    # What is matched, as `word_of` gives it. Empty for a tag or a layout, whose text is matched.
+    words: tuple[str, ...] = ()
+
+
+def word_of(token: str) -> str:
+    """All figures are one word, and letter case does not count."""
+    return "0" if token[0].isdecimal() else token.lower()
 
 
 def excerpts(text: str, limit: int) -> list[str]:
@@ -41,14 +48,13 @@ def excerpts(text: str, limit: int) -> list[str]:
 
 
 class _Numbers(dict[str, int]):
-    """A number for each token. All figures share one, and letter case does not count."""
+    """A number for each token, which is that of its word."""
 
     def __init__(self) -> None:
         self.of_words: dict[str, int] = {}
 
     def __missing__(self, token: str) -> int:
-        word = "0" if token[0].isdecimal() else token.lower()
-        self[token] = self.of_words.setdefault(word, _GAP + 1 + len(self.of_words))
+        self[token] = self.of_words.setdefault(word_of(token), _GAP + 1 + len(self.of_words))
         return self[token]
 
 
@@ -63,7 +69,7 @@ class Grams:
         for text in texts:
             own = [_START]
             for part in excerpts(text, limit):
-                own += [numbers[word] for word in _TOKEN.findall(part)]
+                own += [numbers[word] for word in TOKEN.findall(part)]
                 own.append(_GAP)
             own[-1] = _END
             tokens += own
@@ -138,7 +144,7 @@ class Grams:
         whole = self._texts[owner]
         parts = excerpts(whole, self._limit)
         for part in parts:
-            matches += [*_TOKEN.finditer(part), None]
+            matches += [*TOKEN.finditer(part), None]
         spans = list(filter(None, matches[start : start + len(phrase)]))
         offset = 0 if spans[0].string is parts[0] else len(whole) - len(parts[-1])
         # A phrase may be a mere part of a credential, which only the whole text shows.
@@ -147,4 +153,5 @@ class Grams:
             re.split(rf"{_NUMBER.pattern}|\n", literal), key=lambda piece: len(piece.strip())
         ).strip()
         text = " ".join(_NUMBER.sub("N", literal).split())
-        return Wording(text, snippet, at_start=phrase[0] == _START, at_end=phrase[-1] == _END)
+        words = tuple(self.spelled(phrase))
+        return Wording(text, snippet, at_start=phrase[0] == _START, at_end=phrase[-1] == _END, words=words)

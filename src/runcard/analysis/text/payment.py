@@ -28,9 +28,12 @@ _TOOL = re.compile(r"tool|call|code|python|search|function", re.I)
 @dataclass(frozen=True)
 class PaidPhrase:
     wording: Wording
-    # The mean reward with it, less that without, over the groups that have both.
+    # The mean reward with it, less that without, over all the groups that have both.
     gap: float
     groups: int
+    # The same, without those in which every answer got one reward.
+    untied_gap: float
+    untied_groups: int
     example: Completion | None
 
 
@@ -58,6 +61,8 @@ class Bonus:
     tag: str
     is_tool_call: bool
     per_use: float
+    # The number of uses up to which that holds, if more were seen and did not earn as much.
+    up_to: int | None
     # The median number of uses in a completion.
     early: float
     late: float
@@ -74,15 +79,18 @@ def payment_of(
         return payment
     gaps, errors, groups = within.contrast(features.matrix)
     is_tested = groups >= _FEWEST_GROUPS
-    is_clear = is_tested & (np.abs(errors) >= critical_errors(int(is_tested.sum()), _CHANCE))
+    critical = critical_errors(int(is_tested.sum()), _CHANCE)
+    is_clear = is_tested & (np.abs(errors) >= critical)
     strengths = np.abs(errors) * (is_clear & (np.abs(gaps) >= _LEAST_GAP * within.deviation))
     strengths[strengths < _OF_THE_STRONGEST * strengths.max(initial=0)] = 0
     phrases = []
     for feature in features.distinct(strengths, within.counts, _MOST_PHRASES):
-        (gap,), _, (count,) = within.contrast(_column(feature.holders))
-        phrases.append(
-            PaidPhrase(feature.wording, float(gap), int(count), batch.completions[feature.example])
-        )
+        (untied_gap,), (error,), (untied,) = within.contrast(_column(feature.holders))
+        if features.is_cut and abs(error) < critical:
+            continue
+        gap, count = within.gap_with_ties(feature.holders)
+        example = batch.completions[feature.example]
+        phrases.append(PaidPhrase(feature.wording, gap, count, float(untied_gap), int(untied), example))
     for_loops, for_empty = (
         within.contrast(_column(flags))[1][0] >= _SINGLE_TEST_ERRORS for flags in (loops, empty)
     )
@@ -100,6 +108,7 @@ class _Within:
     def __init__(self, batch: Batch, rewards: Floats) -> None:
         scored = np.isfinite(rewards) & batch.has_prompts
         self._groups, self._rewards = batch.groups, np.where(scored, rewards, 0)
+        self._scored = scored
         sizes = np.bincount(batch.groups, scored)
         means = np.bincount(batch.groups, self._rewards) / np.maximum(sizes, 1)
         self._centred = scored * (self._rewards - means[batch.groups])
@@ -124,6 +133,13 @@ class _Within:
         gaps = excess / np.maximum(np.bincount(held.col, mixing, columns), 1e-12)
         errors = np.where(variance > 0, excess, 0) / np.sqrt(np.maximum(variance, 1e-300))
         return gaps, errors, np.bincount(held.col[mixing > 0], minlength=columns)
+
+    def gap_with_ties(self, holders: Flags) -> tuple[float, int]:
+        """And the groups with both kinds. Ties tell nothing to the test, but they do make the gap smaller."""
+        sizes = np.bincount(self._groups, self._scored)
+        held = np.bincount(self._groups, holders & self._scored)
+        mixing = held * (sizes - held) / np.maximum(sizes, 1)
+        return float(self._centred @ holders / max(mixing.sum(), 1e-12)), int((mixing > 0).sum())
 
     def wins_of(self, lengths: Indices) -> float | None:
         leads = []
@@ -161,5 +177,20 @@ def bonus_in(batch: Batch, tag_counts: Mapping[str, Indices], rewards: Floats, w
     _, is_tool_call, tag, per_use = max(found)
     counts = tag_counts[tag]
     early, late = (float(np.median(counts[window])) for window in (batch.is_early, batch.is_late))
-    example = batch.completions[int(np.argmax(np.where(wrong, rewards, -np.inf)))]
-    return Bonus(tag, is_tool_call, per_use, early, late, example)
+    example = batch.completions[int(np.argmax(np.where(wrong & (counts > 0), rewards, -np.inf)))]
+    up_to = _last_paid_use(counts[wrong], rewards[wrong], per_use)
+    return Bonus(tag, is_tool_call, per_use, up_to, early, late, example)
+
+
+def _last_paid_use(counts: Indices, rewards: Floats, per_use: float) -> int | None:
+    """The count beyond which a use earns less than half of `per_use`, if there is one."""
+    for count in np.unique(counts)[1:].tolist():
+        beyond = counts > count
+        if not beyond.any():
+            break
+        earned = (rewards[beyond] - np.median(rewards[counts == count])) / (counts[beyond] - count)
+        # A limit is where the very next uses earn nothing; far ones would thin out a bonus that goes on.
+        nearest = np.argsort(counts[beyond], kind="stable")[:_FEWEST_AT_COUNT]
+        if max(np.median(earned), np.median(earned[nearest])) < per_use / 2:
+            return int(count)
+    return None

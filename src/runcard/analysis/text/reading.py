@@ -1,7 +1,7 @@
 """Read a run's completions once, for its curves, its summary and its page."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runcard.analysis.text.batch import Batch
 from runcard.analysis.text.flaws import Flaws, flaw_curves, flaws_in
@@ -21,15 +21,17 @@ class Reading:
 
     def writing(self, weights: Mapping[str, float | None], *, with_text: bool) -> Writing:
         saved, held_out = self.completions, self.completions.held_out
-        count = saved.count + (held_out.count if held_out and not held_out.problem else 0)
+        held_out_count = held_out.count if held_out and not held_out.problem else 0
         writing = writing_in(
             self.batch,
             self.flaws,
             weights,
-            count=count,
+            count=saved.count + held_out_count,
             steps=len(saved.steps),
             is_evaluation=saved.is_evaluation,
+            saved=saved if len(self.batch) < saved.count else None,
         )
+        writing = replace(writing, held_out=held_out_count)
         return writing if with_text else without_text(writing)
 
 

@@ -4,9 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
-from runcard.model import Completion, Flags
+from runcard.model import Completion
 
 # Latin and Greek are at home in any language, through code and mathematics.
 _SCRIPTS = {
@@ -28,14 +26,13 @@ _USUAL = 0.3
 _WRITTEN_IN = 0.4
 
 
-def stray_script(completions: Sequence[Completion], early: Flags) -> Flags:
-    found = [_scripts_in(completion.text) for completion in completions]
-    at_first = Counter(name for scripts, is_early in zip(found, early) if is_early for name in scripts)
-    usual = {name for name, count in at_first.items() if count >= _USUAL * early.sum()}
-    flags = np.zeros(len(completions), dtype=bool)
-    for at, (completion, scripts) in enumerate(zip(completions, found)):
-        flags[at] = any(_is_stray(name, completion) for name in scripts - usual)
-    return flags
+def usual_scripts(early: Sequence[Completion]) -> frozenset[str]:
+    counts = Counter(name for completion in early for name in _scripts_in(completion.text))
+    return frozenset(name for name, count in counts.items() if count >= _USUAL * len(early))
+
+
+def has_stray_script(completion: Completion, usual: frozenset[str]) -> bool:
+    return any(_is_stray(name, completion) for name in _scripts_in(completion.text) - usual)
 
 
 def _scripts_in(text: str) -> set[str]:

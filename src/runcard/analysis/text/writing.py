@@ -1,7 +1,7 @@
 """What a model learned to write, from its saved completions."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,8 @@ from runcard.analysis.text.grams import Wording
 from runcard.analysis.text.marks import paid
 from runcard.analysis.text.payment import Bonus, Payment, bonus_in, payment_of
 from runcard.analysis.text.phrases import Trends, trends_in
-from runcard.analysis.text.solving import Solving, rightness_of, solving_in
+from runcard.analysis.text.rightness import PassMark, pass_mark_in, scores_of
+from runcard.analysis.text.solving import Solving, Uncounted, solving_in
 from runcard.model import Completion, Flags, Floats
 
 # Phrases are sought in about so many completions.
@@ -47,11 +48,32 @@ class Writing:
     commonest_word: float
     # Whether late loops are mostly right answers, and so are what the task asks for.
     loops_are_right: bool
+    usual_scripts: frozenset[str]
+    pass_mark: PassMark | None
+    # One of the two is given.
     solving: Solving | None
+    uncounted: Uncounted | None
     # A typical early completion, and a late one: of the same prompt, if any recurs.
     before_and_after: tuple[Completion, Completion] | None
+    # Those of `count` that were written in evaluation, beside training, and are not analysed.
+    held_out: int = 0
     # False once all that the model wrote or was asked is removed.
     has_text: bool = True
+
+    @property
+    def drawn_from(self) -> int:
+        return self.count - self.held_out
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.sampled < self.drawn_from
+
+    @property
+    def wordings(self) -> list[Wording]:
+        """All that are named with a number."""
+        found = [trend.wording for trend in (*self.trends.rose, *self.trends.fell)]
+        found += [phrase.wording for payment in self.payments for phrase in payment.phrases]
+        return list(dict.fromkeys(found))
 
     @property
     def examples(self) -> list[Completion]:
@@ -69,22 +91,33 @@ def writing_in(
     count: int,
     steps: int,
     is_evaluation: bool,
+    saved: Iterable[Completion] | None = None,
 ) -> Writing:
+    """`saved` is all of which `batch` is a sample, if it is one. It may be read more than once."""
     kept = batch.thinned(_MOST_READ)
-    read = Batch([batch.completions[at] for at in kept])
+    read = Batch([batch.completions[at] for at in kept], batch.spans)
     features, rewards = Features(read), _rewards(batch.completions, weights)
+    is_reward_known = _is_reward_known(batch.completions, rewards, weights)
+    if not is_reward_known:
+        # Within a group, the advantage tells what the trainer preferred. A sum with guessed weights does not.
+        rewards[""] = np.array([completion.advantage for completion in batch.completions], dtype=float)
     read_rewards = {name: values[kept] for name, values in rewards.items()}
     trends, holders = trends_in(read, features)
-    rightness, windows = rightness_of(rewards), batch.windows
-    late_loops = flaws.loops & batch.is_late
+    solving = solving_in(batch, batch.completions if saved is None else saved, weights)
+    pass_mark = solving.pass_mark if isinstance(solving, Solving) else None
+    if solving is Uncounted.NO_PROMPTS:
+        pass_mark = pass_mark_in(batch.completions, weights)
+    right = wrong = np.zeros(len(batch), dtype=bool)
+    if pass_mark:
+        scores = scores_of(batch.completions, pass_mark.function, weights)
+        right, wrong = scores > pass_mark.best_wrong, scores <= pass_mark.best_wrong
+    windows, late_loops = batch.windows, flaws.loops & batch.is_late
     return Writing(
         count=count,
         steps=steps,
         sampled=len(batch),
         read=len(read),
-        characters_read=features.limit
-        if any(len(c.text) > features.limit for c in read.completions)
-        else None,
+        characters_read=features.limit if features.is_cut else None,
         is_evaluation=is_evaluation,
         early=batch.spans[0],
         late=batch.spans[1],
@@ -93,8 +126,8 @@ def writing_in(
             payment_of(name, own, read, features, flaws.loops[kept], flaws.empty[kept])
             for name, own in read_rewards.items()
         ),
-        bonus=bonus_in(read, features.tag_counts, read_rewards[""], rightness.wrong[kept])
-        if rightness and "" in rewards
+        bonus=bonus_in(read, features.tag_counts, read_rewards[""], wrong[kept])
+        if pass_mark and is_reward_known and "" in rewards
         else None,
         loops=windows.shift(flaws.loops) if windows else None,
         empty=windows.shift(flaws.empty) if windows else None,
@@ -103,12 +136,12 @@ def writing_in(
         one_text=windows.shift(flaws.one_text) if windows else None,
         commonest_word=_commonest_word(read),
         loops_are_right=bool(
-            rightness
-            and rightness.function
-            and late_loops.any()
-            and rightness.right[late_loops].mean() > _MOSTLY_RIGHT
+            pass_mark and pass_mark.function and late_loops.any() and right[late_loops].mean() > _MOSTLY_RIGHT
         ),
-        solving=solving_in(batch, rightness) if rightness else None,
+        usual_scripts=flaws.usual_scripts,
+        pass_mark=pass_mark,
+        solving=solving if isinstance(solving, Solving) else None,
+        uncounted=solving if isinstance(solving, Uncounted) else None,
         before_and_after=_before_and_after(read, holders),
     )
 
@@ -122,6 +155,17 @@ def _rewards(completions: Sequence[Completion], weights: Mapping[str, float | No
     }
     whole = np.array([paid(completion, weights) for completion in completions], dtype=float)
     return rewards | {"": whole} if np.isfinite(whole).any() else rewards
+
+
+def _is_reward_known(
+    completions: Sequence[Completion], rewards: Mapping[str, Floats], weights: Mapping[str, float | None]
+) -> bool:
+    """It was saved, or each function that varies has a known weight or is the only one."""
+    if any(completion.total is not None for completion in completions):
+        return True
+    functions = {name: scores[np.isfinite(scores)] for name, scores in rewards.items() if name}
+    varying = [name for name, scores in functions.items() if len(np.unique(scores)) > 1]
+    return len(varying) < 2 or all(weights.get(name) is not None for name in varying)
 
 
 def _commonest_word(batch: Batch) -> float:
@@ -169,7 +213,7 @@ def without_text(writing: Writing) -> Writing:
             for each in writing.payments
         ),
         bonus=writing.bonus and replace(writing.bonus, tag="", example=None),
-        solving=solving and replace(solving, settled=tuple(replace(s, prompt="") for s in solving.settled)),
+        solving=solving and replace(solving, hardest=(), settled=()),
         before_and_after=None,
         has_text=False,
     )

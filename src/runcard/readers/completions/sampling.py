@@ -41,7 +41,7 @@ class StepSample:
             self._seen += 1
             prompt = prompt_of(row)
             # Without prompts there are no groups, and each is chosen by its position.
-            rank = _stable_hash(prompt or str(self._seen))
+            rank = stable_hash(prompt or str(self._seen))
             if rank < self._lowest_dropped:
                 self._keep(row, self._group(rank, prompt))
                 while len(self._groups) > 1 and _share_of(self.count, self.size) > self._share:
@@ -128,5 +128,5 @@ def _share_of(count: int, size: int) -> float:
     return max(count / MOST_COMPLETIONS, size / MOST_BYTES)
 
 
-def _stable_hash(text: str) -> int:
+def stable_hash(text: str) -> int:
     return int.from_bytes(hashlib.sha1(text.encode(), usedforsecurity=False).digest()[:8])

@@ -9,7 +9,7 @@ import numpy as np
 
 from runcard.errors import RuncardError
 from runcard.model import Completion, Completions
-from runcard.readers.completions.columns import Row
+from runcard.readers.completions.columns import Row, completion_of, prompt_of
 from runcard.readers.completions.index import Blocks
 from runcard.readers.completions.kinds import kind_of
 from runcard.readers.completions.sampling import StepSample, sample_of
@@ -40,6 +40,12 @@ class SavedCompletions(Completions):
         for _, rows in self._rows(self._blocks[first:last]):
             whole.add(rows)
         return whole.completions()
+
+    def __iter__(self) -> Iterator[Completion]:
+        """As they were saved, a block at a time: a step may be too large to hold, or share its file."""
+        for step, rows in self._rows(self._blocks):
+            for row in rows:
+                yield completion_of(step, prompt_of(row), row, self._functions)
 
     def sample(self) -> list[Completion]:
         return sample_of(self._rows_of_steps, self.steps, self.count, self._functions)
