@@ -125,7 +125,7 @@ def test_init_writes_files_that_build_and_overwrites_nothing(tmp_path, source):
 
 def test_pages_workflow(runs, monkeypatch):
     monkeypatch.chdir(runs.parent)
-    (runs.parent / ".git").mkdir()
+    subprocess.run(["git", "init", "-q"], check=True)
     for source in ([], ["--source", "https://me:secret@example.org/a/b"], ["--source", "https://a/b; rm x"]):
         assert runcard("init", "runs", "--pages", *source).status == 2
     assert runcard("init", "runs", "--pages", "--source", "https://example.org/a/runcard@v1").status == 0

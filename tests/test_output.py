@@ -195,7 +195,31 @@ def test_a_site_and_an_export_share_a_folder_and_each_drops_its_own_stale_files(
     assert not (out / "run-b.html").exists() and (out / "tables/results.tex").exists()
     report.export(out)
     assert (out / "run-a.html").exists() and not (out / "tables/results.tex").exists()
-    assert "also holds an earlier export" in runcard("build", runs, "-o", out, "--anonymize").err
+
+
+@pytest.mark.parametrize(("earlier", "command"), [("build", "export"), ("export", "build")])
+def test_an_anonymous_output_shares_a_folder_only_with_another(one_figure, tmp_path, earlier, command):
+    out = tmp_path / "out"
+    for options, status in [(["--anonymize"], 0), ([], 2), (["--anonymize"], 0)]:
+        shutil.rmtree(out, ignore_errors=True)
+        assert runcard(earlier, one_figure, "-o", out, "--anonymize").status == 0
+        assert runcard(earlier, one_figure, "-o", out, *options).status == 0
+        before = contents(out)
+        outcome = runcard(command, one_figure, "-o", out, "--anonymize")
+        assert outcome.status == status
+        assert status == 0 or ("also holds an earlier" in outcome.err and contents(out) == before)
+
+
+def test_an_anonymous_export_refuses_a_folder_with_edits_and_loses_none(one_figure, tmp_path):
+    out = api.report(one_figure).export(tmp_path / "out")
+    write(out / "tables/results.tex", "real names")
+    for name in ("results.tex", "results.edited.tex"):
+        before = contents(out)
+        outcome = runcard("export", one_figure, "-o", out, "--anonymize")
+        assert outcome.status == 2 and f"tables/{name}" in outcome.err and contents(out) == before
+        assert runcard("export", one_figure, "-o", out).status == 0
+    (out / "tables/results.edited.tex").rename(tmp_path / "mine.tex")
+    assert runcard("export", one_figure, "-o", out, "--anonymize").status == 0
 
 
 @pytest.mark.parametrize(("earlier", "command"), [("site", "export"), ("export", "build")])

@@ -30,10 +30,14 @@ interface Curve {
   raw: Points;
   smooth: Points[];
   gaps: Numbers;
+  /** NaN or an infinity, at each of `gaps`. */
+  gapValues: Numbers;
   band?: [low: Numbers, high: Numbers];
   log: boolean;
-  /** How many points the log has, before thinning. */
+  /** How many steps have a value, before thinning. */
   logged: number;
+  /** How many further values were logged, at steps that have a later one. */
+  replaced: number;
   restarts: number[];
 }
 

@@ -103,10 +103,12 @@ def export(paths: Sequence[str], out: Path, width: str, anonymize: bool) -> None
 
 @app.command(epilog="DIR is the runs folder, by default the current one.")
 @click.argument("folder", type=_PATH, default=".", metavar="[DIR]")
-@click.option("--pages", is_flag=True, help="Write a GitHub Pages workflow instead.")
+@click.option(
+    "--pages", is_flag=True, help="Write a GitHub Pages workflow instead, and keep private files out of git."
+)
 @click.option("--source", metavar="GIT-URL", help="Where the workflow installs runcard from.")
 def init(folder: Path, pages: bool, source: str | None) -> None:
-    """Write a runcard.toml and a report.md that fit the runs. Overwrites nothing."""
+    """Write a runcard.toml and a report.md that fit the runs. Overwrites nothing of yours."""
     from runcard import output, pipeline, starters
     from runcard.examination import Job
 
@@ -114,6 +116,7 @@ def init(folder: Path, pages: bool, source: str | None) -> None:
         raise RuncardError(f"{folder} is not a folder.")
     if pages:
         files = starters.workflow_file(folder, source)
+        _prepare_repository(starters.repository_top(folder), folder)
     else:
         files = starters.starter_files(folder, pipeline.examine(Job([folder], progress=_progress)))
     for path, text in files.items():
@@ -152,6 +155,16 @@ def explain(finding_id: str) -> None:
     from runcard.findings import explain
 
     click.echo(explain.explain(finding_id), nl=False)
+
+
+def _prepare_repository(top: Path, folder: Path) -> None:
+    from runcard.hosting.preparing import prepare_repository
+
+    prepared = prepare_repository(top, folder)
+    for path in prepared.written:
+        click.echo(printable(f"Wrote {os.path.relpath(path)}"))
+    for warning in prepared.warnings:
+        _complain(f"warning: {warning}")
 
 
 def _progress(items: Iterable[T], total: int) -> Iterable[T]:

@@ -30,12 +30,16 @@ class Series:
 
     steps: Steps
     values: Floats
+    # How many values were logged at each step, if any step had several. `values` holds the last.
+    counts: Steps | None = None
 
     def __len__(self) -> int:
         return len(self.steps)
 
     def where(self, keep: Flags) -> Series:
-        return self if keep.all() else Series(self.steps[keep], self.values[keep])
+        if keep.all():
+            return self
+        return Series(self.steps[keep], self.values[keep], None if self.counts is None else self.counts[keep])
 
     def finite(self) -> Series:
         return self if self._is_finite else self.where(np.isfinite(self.values))

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -15,6 +16,7 @@ from filelock import FileLock
 
 from runcard.errors import RuncardError
 from runcard.settings import MANIFEST
+from runcard.wording import listed
 
 Files = Mapping[str, str | bytes]
 Kind = Literal["site", "export"]
@@ -25,6 +27,7 @@ _SIGNATURE = b'<meta name="generator" content="runcard">'
 _HOSTING = {"cname", "readme.md", "license", "robots.txt", "404.html", "thumbs.db", "desktop.ini"}
 # A copy or a checkout gives files slightly different times, though nobody edited them.
 _COPYING_SECONDS = 5
+_EDITED_COPY = re.compile(r".+\.edited(-\d+)?\.\w+")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class _Manifest:
     site: set[str]
     # With the checksums that a file may have if nobody has edited it.
     exported: dict[str, list[str]]
+    # The kinds whose files were all written under --anonymize.
+    anonymous: set[str] = field(default_factory=set)
 
     @property
     def names(self) -> set[str]:
@@ -64,7 +69,7 @@ def write_page(path: Path, page: str) -> None:
         raise RuncardError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def write_folder(folder: Path, files: Files, kind: Kind) -> Written:
+def write_folder(folder: Path, files: Files, kind: Kind, *, anonymous: bool = False) -> Written:
     """Replaces the earlier files of this kind, and leaves those of the other."""
     try:
         if folder.exists() and not folder.is_dir():
@@ -73,7 +78,9 @@ def write_folder(folder: Path, files: Files, kind: Kind) -> Written:
         _followed(folder).mkdir(parents=True, exist_ok=True)
         with FileLock(folder / _LOCK):
             try:
-                return _replace_files(folder, files, kind)
+                if anonymous:
+                    _refuse_unsearched_files(folder, kind)
+                return _replace_files(folder, files, kind, anonymous)
             finally:
                 shutil.rmtree(folder / _STAGING, ignore_errors=True)
     except OSError as error:
@@ -113,7 +120,27 @@ def _refuse_foreign_folder(folder: Path) -> None:
         )
 
 
-def _replace_files(folder: Path, files: Files, kind: Kind) -> Written:
+def _refuse_unsearched_files(folder: Path, kind: Kind) -> None:
+    """An anonymous folder is sent whole, so nothing of ours may stay in it that was not searched for names."""
+    manifest = _read_manifest(folder)
+    other, other_files = ("export", manifest.exported) if kind == "site" else ("site", manifest.site)
+    if other not in manifest.anonymous and any((folder / name).exists() for name in other_files):
+        raise RuncardError(
+            f"Nothing was written, because {folder} also holds an earlier {other}, which could identify you. "
+            "Choose an empty or new folder with -o."
+        )
+    edited = {name for name in manifest.exported if _was_edited(folder, name, manifest)}
+    for path in folder.rglob("*.edited*"):
+        if _EDITED_COPY.fullmatch(path.name):
+            edited.add(path.relative_to(folder).as_posix())
+    if edited:
+        raise RuncardError(
+            f"Nothing was written, because files that you edited could identify you: {listed(sorted(edited))}. "
+            f"Move them out of {folder}, or choose another -o."
+        )
+
+
+def _replace_files(folder: Path, files: Files, kind: Kind, anonymous: bool) -> Written:
     """Stage all that has changed, and only then move it into place."""
     before, staging = _read_manifest(folder), folder / _STAGING
     ours = before.names
@@ -121,10 +148,12 @@ def _replace_files(folder: Path, files: Files, kind: Kind) -> Written:
         if _leaves(folder, name) or (name not in ours and os.path.lexists(folder / name)):
             raise RuncardError(f"{folder / name} is in the way, and runcard did not write it. Move it.")
     staged = _stage_changes(folder, files)
+    anonymous_kinds = before.anonymous | {kind} if anonymous else before.anonymous - {kind}
     if kind == "site":
-        after = _Manifest(set(files), before.exported)
+        after = _Manifest(set(files), before.exported, anonymous_kinds)
     else:
-        after = _Manifest(before.site, {name: [_checksum(content)] for name, content in files.items()})
+        checksums = {name: [_checksum(content)] for name, content in files.items()}
+        after = _Manifest(before.site, checksums, anonymous_kinds)
     # Listing old and new files together lets the next build mend one that was killed from here on.
     interim = _stage_manifest(staging / "interim", _joined(before, after))
     final = _stage_manifest(staging / "final", after)
@@ -157,10 +186,17 @@ def _keep_edited(folder: Path, doomed: set[str], manifest: _Manifest) -> dict[Pa
     copies = {}
     for name in sorted(doomed & manifest.exported.keys()):
         path = folder / name
-        if path.is_file() and _checksum(path.read_bytes()) not in manifest.exported[name]:
+        if _was_edited(folder, name, manifest):
             copies[path] = _free_name_beside(path)
             shutil.copy2(path, copies[path])
     return copies
+
+
+def _was_edited(folder: Path, name: str, manifest: _Manifest) -> bool:
+    path = folder / name
+    if _leaves(folder, name) or not path.is_file():
+        return False
+    return _checksum(path.read_bytes()) not in manifest.exported[name]
 
 
 def _free_name_beside(path: Path) -> Path:
@@ -198,7 +234,7 @@ def _joined(before: _Manifest, after: _Manifest) -> _Manifest:
     exported = dict(before.exported)
     for name, checksums in after.exported.items():
         exported[name] = sorted({*checksums, *exported.get(name, [])})
-    return _Manifest(before.site | after.site, exported)
+    return _Manifest(before.site | after.site, exported, before.anonymous & after.anonymous)
 
 
 def _stage_manifest(path: Path, manifest: _Manifest) -> Path:
@@ -207,6 +243,8 @@ def _stage_manifest(path: Path, manifest: _Manifest) -> Path:
         "files": sorted(manifest.names),
         "exported": dict(sorted(manifest.exported.items())),
     }
+    if manifest.anonymous:
+        fields["anonymous"] = sorted(manifest.anonymous)
     path.write_bytes(json.dumps(fields, indent=1).encode())
     return path
 
@@ -220,6 +258,7 @@ def _read_manifest(folder: Path) -> _Manifest:
         if fields["format"] > _MANIFEST_FORMAT:
             raise RuncardError(f"{folder} was written by a newer runcard. Upgrade, or choose another -o.")
         names = set(map(str, fields["files"]))
+        anonymous = set(map(str, fields.get("anonymous", [])))
         if "exported" in fields:
             exported = {name: list(map(str, sums)) for name, sums in fields["exported"].items()}
         else:
@@ -228,7 +267,7 @@ def _read_manifest(folder: Path) -> _Manifest:
         raise RuncardError(
             f"{path} is damaged, so runcard cannot tell its files from yours. Empty the folder."
         ) from error
-    return _Manifest(names - exported.keys(), exported)
+    return _Manifest(names - exported.keys(), exported, anonymous)
 
 
 def _exported_without_checksums(folder: Path, names: set[str]) -> dict[str, list[str]]:
@@ -242,6 +281,22 @@ def _exported_without_checksums(folder: Path, names: set[str]) -> dict[str, list
         is_untouched = not _leaves(folder, name) and path.is_file() and path.stat().st_mtime <= written
         exported[name] = [_checksum(path.read_bytes())] if is_untouched else []
     return exported
+
+
+def write_changed(path: Path, data: bytes) -> bool:
+    """For what `init --pages` keeps up to date. False, and nothing written, if the file holds this already."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        if path.is_file() and path.read_bytes() == data:
+            return False
+        try:
+            draft.write_bytes(data)
+            _move(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise RuncardError(f"Cannot write {path}: {error.strerror}.") from error
+    return True
 
 
 def write_new(path: Path, text: str) -> bool:

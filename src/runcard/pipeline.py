@@ -103,6 +103,8 @@ def _draft(job: Job, point_budget: Callable[[int], int | None]) -> Draft:
     authored = _authored(manuscript, report)
     if authored:
         report = authored.applied_to(report)
+    if manuscript:
+        report = _warned(report, list(manuscript.warnings))
     return Draft(job, manuscript, report, materials, authored)
 
 
@@ -159,16 +161,13 @@ def write_exports(draft: Draft, out: Path, width: str) -> list[str]:
 
 
 def _write_folder(draft: Draft, out: Path, files: output.Files, kind: output.Kind) -> list[str]:
-    written = output.write_folder(out, files, kind)
+    written = output.write_folder(out, files, kind, anonymous=draft.job.anonymize)
     warnings = [
         f"{path} was edited after it was exported. Your version is kept as {copy.name}."
         for path, copy in written.edited_copies.items()
     ]
     if out.suffix.lower() == ".pdf":
         warnings.append(f"{out} is a folder, not a PDF. {_WAY_TO_A_PDF[kind]}")
-    if draft.job.anonymize and written.is_shared:
-        other = "export" if kind == "site" else "site"
-        warnings.append(f"{out} also holds an earlier {other}, which this command did not anonymise.")
     return warnings
 
 

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from runcard.errors import RuncardError
 from runcard.pages.environment import TEMPLATES
+from runcard.readers.settings.arguments_copy import WORKFLOW_FILE
 from runcard.results import Report
 from runcard.settings import REPORT_FILE, SETTINGS_FILE
 
@@ -21,24 +22,32 @@ def starter_files(folder: Path, report: Report) -> dict[Path, str]:
 
 
 def workflow_file(folder: Path, source: str | None) -> dict[Path, str]:
+    """Nothing, if there is a workflow already and no source is given."""
+    if source is None and (repository_top(folder) / WORKFLOW_FILE).exists():
+        return {}
     url = _GIT_URL.fullmatch(source or "")
     if url is None:
         raise RuncardError(
             "--pages needs --source: the git URL to install runcard from, with no password in it, "
             "such as https://github.com/OWNER/runcard@TAG."
         )
+    top = repository_top(folder)
+    runs = folder.resolve().relative_to(top).as_posix()
+    if "${{" in runs:
+        raise RuncardError("The folder's name holds '${{', which GitHub would evaluate. Rename it.")
+    command = f"runcard build {shlex.quote('./' + runs if runs.startswith('-') else runs)} -o _site"
+    text = _render("pages.yml", install=f"pip install {shlex.quote('git+' + url[1])}", build=command)
+    return {Path(os.path.relpath(top / WORKFLOW_FILE)): text}
+
+
+def repository_top(folder: Path) -> Path:
     here = folder.resolve()
     top = next((parent for parent in (here, *here.parents) if (parent / ".git").exists()), None)
     if top is None:
         raise RuncardError(
             f"{folder} is not in a git repository, and a Pages workflow needs one. Run `git init`."
         )
-    runs = here.relative_to(top).as_posix()
-    if "${{" in runs:
-        raise RuncardError("The folder's name holds '${{', which GitHub would evaluate. Rename it.")
-    command = f"runcard build {shlex.quote('./' + runs if runs.startswith('-') else runs)} -o _site"
-    text = _render("pages.yml", install=f"pip install {shlex.quote('git+' + url[1])}", build=command)
-    return {Path(os.path.relpath(top / ".github/workflows/runcard-pages.yml")): text}
+    return top
 
 
 def _word(name: str) -> str:

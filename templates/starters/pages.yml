@@ -20,6 +20,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+          lfs: true
       - uses: actions/setup-python@v7
         with:
           python-version: "3.12"

@@ -69,7 +69,7 @@ function describeCurves(chart, stop) {
 }
 
 /**
- * A pack does not tell the two kinds of gap apart.
+ * A stop at a gap is NaN whatever was logged, since it has no height.
  * @param {number} value
  */
 function valueText(value) {
@@ -111,7 +111,10 @@ function curveTable(traces, { axis, domain }) {
   const rows = [["series", "step", ...(otherAxis ? [axis] : []), "value", "points"]];
   for (const trace of traces) {
     const note = completeness(trace.curve);
-    for (const { label, step, x, value } of curveStops(trace, domain)) {
+    const { gaps, gapValues } = trace.curve;
+    const atGaps = new Map(Array.from(gaps, (step, i) => [step, gapValues[i] * trace.factor]));
+    for (const { label, step, x, value: drawn } of curveStops(trace, domain)) {
+      const value = atGaps.get(step) ?? drawn;
       const along = axis === "tokens" ? Math.round(x) : Number(x.toPrecision(CSV_DIGITS));
       rows.push([label, step, ...(otherAxis ? [along] : []), Number(value.toPrecision(CSV_DIGITS)), note]);
     }
@@ -120,9 +123,12 @@ function curveTable(traces, { axis, domain }) {
 }
 
 /** @param {Curve} curve */
-function completeness({ band, raw, gaps, logged }) {
+function completeness({ band, raw, gaps, logged, replaced }) {
   if (band) return "mean of seeds, in bins of one or more steps";
   const kept = raw[0].length + gaps.length;
-  if (kept < logged) return `thinned: ${kept} of the run's ${logged}, the lowest and highest of each stretch`;
-  return "all, as logged";
+  const share = `${kept} of the run's ${logged + replaced}`;
+  if (kept < logged) {
+    return `thinned: ${share}, the lowest and highest of each stretch${replaced ? ", of each step's last value" : ""}`;
+  }
+  return replaced ? `the last value of each step: ${share}` : "all, as logged";
 }

@@ -78,6 +78,7 @@ function decodePack(bytes) {
       raw: entry.raw.map(numbers),
       smooth: entry.smooth.map((/** @type {Stored[]} */ points) => points.map(numbers)),
       gaps: entry.gaps ? numbers(entry.gaps) : [],
+      gapValues: entry.gapValues ? numbers(entry.gapValues) : [],
       band: entry.band?.map(numbers),
     };
     return entry.decoded;

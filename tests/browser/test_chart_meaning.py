@@ -157,6 +157,16 @@ def test_zooming_one_run_leaves_a_shorter_one_whole_and_ticks_read_well(visit, u
     assert pd.read_csv(io.StringIO(saved(long, "CSV")))["points"].str.match("thinned: .* 12000").all()
 
 
+def test_a_saved_table_counts_repeated_steps_and_keeps_infinities(visit, publish, tmp_path):
+    rows = [{"step": 1 + at // 4, "reward": value} for at, value in enumerate(REWARD)]
+    for at, value in {39: np.inf, 79: -np.inf, 119: np.nan}.items():
+        rows[at]["reward"] = value
+    write_run(tmp_path / "inner", rows)
+    table = pd.read_csv(io.StringIO(saved(chart(visit(publish(tmp_path)("index")), "Reward"), "CSV")))
+    assert set(table["points"]) == {"the last value of each step: 50 of the run's 200"}
+    assert [str(value) for value in table.set_index("step")["value"][[10, 20, 30]]] == ["inf", "-inf", "nan"]
+
+
 def test_saved_files_follow_the_view_and_name_the_run(visit, pair, screen):
     figure = chart(visit(pair("run-fading"), **screen), "Reward")
     choose(figure, "X axis", "Epoch")

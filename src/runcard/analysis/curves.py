@@ -35,6 +35,10 @@ class Curve:
     restarts: tuple[int, ...] = ()
     # How many values were NaN or infinite. `gaps` may hold fewer.
     non_finite: int = 0
+    # The value at each of `gaps`.
+    gap_values: Floats | None = None
+    # How many further values were logged, at steps that have a later one.
+    replaced: int = 0
 
 
 def curve_of(series: Series, most_points: int, *, smooth: bool = True, may_be_log: bool = True) -> Curve:
@@ -62,6 +66,8 @@ def curve_of(series: Series, most_points: int, *, smooth: bool = True, may_be_lo
         log_scale=log_scale,
         restarts=restarts,
         non_finite=len(series) - len(values),
+        gap_values=None if gaps is None else series.values[series.steps.searchsorted(gaps)],
+        replaced=0 if series.counts is None else int(series.counts.sum()) - len(series),
     )
 
 

@@ -9,7 +9,7 @@ from runcard.authored.scores import means_benchmarks, score_value
 from runcard.comparison.experiments import experiment_on
 from runcard.errors import RuncardError, suggest
 from runcard.metrics import Meaning
-from runcard.results import Group, Report, Standing
+from runcard.results import Entry, Group, Report, Standing
 from runcard.wording import from_to, listed, number
 
 _OF_RUN = {name: attrgetter(name) for name in ("first", "last", "min", "max", "best", "best_step")} | {
@@ -17,7 +17,7 @@ _OF_RUN = {name: attrgetter(name) for name in ("first", "last", "min", "max", "b
     "late": attrgetter("late.value"),
 }
 _OF_RANKING = ("mean", "sd", "difference", "interval")
-_FACTS = ("n", "steps", "verdict", "name")
+_FACTS = ("n", "seeds", "steps", "verdict", "name")
 
 
 def value_text(report: Report, words: list[str], digits: int, at: str | None) -> str:
@@ -27,7 +27,7 @@ def value_text(report: Report, words: list[str], digits: int, at: str | None) ->
         return score_value(report, *words)
     group = find_one(report, words[0])
     if len(words) == 2:
-        return _fact(group, words[1])
+        return _fact(report, group, words[1])
     metric, statistic = find_metric([group], words[1], everywhere=True), words[2]
     if statistic in _OF_RANKING:
         return _ranked(_standing(report, group, metric, at), statistic, digits)
@@ -37,7 +37,8 @@ def value_text(report: Report, words: list[str], digits: int, at: str | None) ->
         raise RuncardError(
             f"there is no statistic '{statistic}'. {suggest(statistic, [*_OF_RUN, *_OF_RANKING])}"
         )
-    summaries = [m.shown.metrics.get(m.shown.vocabulary.counterpart(metric) or "") for m in group.members]
+    seeds = _counted(report, group)
+    summaries = [seed.shown.metrics.get(seed.shown.vocabulary.counterpart(metric) or "") for seed in seeds]
     values = [summary and _OF_RUN[statistic](summary) for summary in summaries]
     if None in values:
         raise RuncardError(f"{group.name} has no {statistic} value of '{metric.key}'.")
@@ -45,13 +46,21 @@ def value_text(report: Report, words: list[str], digits: int, at: str | None) ->
     return f"{round(mean):,}" if statistic == "best_step" else number(mean, digits)
 
 
-def _fact(group: Group, fact: str) -> str:
+def _counted(report: Report, group: Group) -> list[Entry]:
+    """The seeds behind its mean in the results table. A group with no such mean is told by all of them."""
+    experiment = report.experiment_of(group)
+    standing = experiment.rankings[0].standing_of(group) if experiment else None
+    return list(standing.levels if standing and standing.levels else group.members)
+
+
+def _fact(report: Report, group: Group, fact: str) -> str:
     if fact not in _FACTS:
         raise RuncardError(
             f"'{fact}' is not one of {listed(_FACTS)}. After a metric, name a statistic such as late."
         )
     return {
-        "n": str(len(group.members)),
+        "n": str(len(_counted(report, group))),
+        "seeds": str(len(group.members)),
         "steps": f"{min(member.run.last_step for member in group.members):,}",
         "verdict": " or ".join(dict.fromkeys(member.diagnosis.verdict for member in group.members)),
         "name": group.name,

@@ -63,8 +63,10 @@ def pack(curve_set: CurveSet) -> str:
                 "raw": arrays.points(curve.raw),
                 "smooth": [arrays.points(points) for points in curve.smooth],
                 "gaps": None if curve.gaps is None else arrays.add(curve.gaps, exact=True),
+                "gapValues": None if curve.gap_values is None else arrays.add(curve.gap_values),
                 "band": curve.band and [arrays.add(edge) for edge in curve.band],
                 "logged": curve.logged + curve.non_finite,
+                "replaced": curve.replaced,
                 "restarts": curve.restarts,
                 "log": curve.log_scale,
             }

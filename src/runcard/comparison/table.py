@@ -148,13 +148,14 @@ def _record(standing: Standing, ranking: Ranking, varied: tuple[Varied, ...]) ->
         "metric": ranking.metric.key,
         "mean": standing.mean,
         "sd": standing.deviation,
-        "n": len(standing.group.members),
+        "n": len(standing.levels),
         "failed": standing.failed,
         "difference": difference and difference.value,
         "low": low,
         "high": high,
         "counted": len(standing.levels),
         "at": ranking.point.text,
+        "seeds": len(standing.group.members),
     }
 
 

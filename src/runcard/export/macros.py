@@ -2,11 +2,12 @@ r"""Key numbers for LaTeX: `\runcard{name}{key}`."""
 
 from collections import defaultdict
 
+from runcard.boards import Model
 from runcard.comparison.labels import level_text
 from runcard.comparison.scores.table import score_numbers
 from runcard.export.escaping import latex
 from runcard.naming import slugs
-from runcard.results import Entry, Ranking, Report, Standing
+from runcard.results import Entry, Group, Ranking, Report, Standing
 from runcard.wording import number
 
 _PREAMBLE = r"""% Written by runcard. \runcard{name}{key} prints one of the numbers below.
@@ -16,37 +17,60 @@ _PREAMBLE = r"""% Written by runcard. \runcard{name}{key} prints one of the numb
 """
 
 
+class _Names:
+    """A name has one owner. Whoever asks for it later gets their kind before it: `run/ours`."""
+
+    def __init__(self, report: Report) -> None:
+        self._owners: dict[str, str] = {}
+        for group in report.groups:
+            if group.has_seeds:
+                self.of_group(group)
+        for entry in report.entries:
+            self.of_run(entry)
+        self._groups = {group.id: group for group in report.groups}
+
+    def of_run(self, entry: Entry) -> str:
+        return self._claim(entry.id.removeprefix("run-"), "run", entry.id)
+
+    def of_group(self, group: Group) -> str:
+        if not group.has_seeds:
+            return self.of_run(group.members[0])
+        return self._claim(group.id.removeprefix("group-"), "group", group.id)
+
+    def of_model(self, model: Model) -> str:
+        group = self._groups.get(model.group_id)
+        if group is None:
+            return self._claim(model.id, "model", f"model-{model.id}")
+        return self.of_group(group) if model.id in self._owners else model.id
+
+    def _claim(self, name: str, kind: str, owner: str) -> str:
+        return name if self._owners.setdefault(name, owner) == owner else f"{kind}/{name}"
+
+
 def macros(report: Report) -> str:
-    numbers = {entry.id.removeprefix("run-"): _of_run(entry) for entry in report.entries}
+    names = _Names(report)
+    numbers = {names.of_run(entry): _of_run(entry) for entry in report.entries}
     ranked = {}
     # A group that serves in several experiments has the numbers of the first.
     for ranking in (experiment.rankings[0] for experiment in reversed(report.experiments)):
         for standing in ranking.standings:
-            group = standing.group
-            name = (
-                group.id.removeprefix("group-")
-                if group.has_seeds
-                else group.members[0].id.removeprefix("run-")
-            )
-            ranked[name] = _of_standing(standing, ranking)
-    for name, own in ranked.items():
-        numbers.setdefault(name, {}).update(own)
-    for name, own in _of_scores(report).items():
-        numbers.setdefault(name, {}).update(own)
+            ranked[names.of_group(standing.group)] = _of_standing(standing, ranking)
+    for name, texts in (*ranked.items(), *_of_scores(report, names).items()):
+        numbers.setdefault(name, {}).update(texts)
     return _PREAMBLE + "".join(
         rf"\runcarddefine{{{name}}}{{{key}}}{{{latex(text)}}}" + "\n"
-        for name, own in numbers.items()
-        for key, text in own.items()
+        for name, texts in numbers.items()
+        for key, text in texts.items()
     )
 
 
-def _of_scores(report: Report) -> dict[str, dict[str, str]]:
+def _of_scores(report: Report, names: _Names) -> dict[str, dict[str, str]]:
     numbers: dict[str, dict[str, str]] = defaultdict(dict)
     for board in report.benchmarks.every_board:
         for column, key in zip(board.columns, slugs([column.label for column in board.columns])):
             for model in (model for model in board.models if column in model.cells):
                 texts = score_numbers(model.cells[column], board.gaps.get((model, column)))
-                numbers[model.id] |= {f"{key}-{name}": text for name, text in texts.items()}
+                numbers[names.of_model(model)] |= {f"{key}-{name}": text for name, text in texts.items()}
     return numbers
 
 
@@ -79,7 +103,8 @@ def _of_standing(standing: Standing, ranking: Ranking) -> dict[str, str]:
     reached = max((level.last_step for level in standing.levels.values()), default=None)
     return texts | {
         "mean": level_text(standing.mean, ranking),
-        "n": str(len(standing.group.members)),
+        "n": str(len(standing.levels)),
+        "seeds": str(len(standing.group.members)),
         "counted": str(len(standing.levels)),
         "compared-at": "–" if reached is None else f"{reached:,}",
     }

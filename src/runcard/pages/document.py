@@ -148,7 +148,7 @@ def _comparison(standing: Standing, ranking: Ranking) -> dict[str, Any]:
         "metric": ranking.metric.key,
         "baseline": baseline.group.name,
         "other": standing.group.name,
-        "n": [len(baseline.group.members), len(standing.group.members)],
+        "n": [len(baseline.levels), len(standing.levels)],
         "steps": [
             min((level.first_step for level in levels), default=0),
             max((level.last_step for level in levels), default=0),

@@ -11,6 +11,7 @@ from runcard.readers.images import bare_raster, bare_svg
 from runcard.readers.manuscript import Manuscript as Manuscript
 from runcard.readers.manuscript import parse_manuscript
 from runcard.settings import REPORT_FILE, SETTINGS_FILE, Settings, parse_settings
+from runcard.wording import listed
 
 IMAGE_TYPES = {
     ".png": "png",
@@ -52,7 +53,28 @@ def embedded_image(folder: Path, source: str, *, bare: bool = False) -> str:
 
 def read_settings(roots: Sequence[Path]) -> Settings:
     found = _first(roots, SETTINGS_FILE)
-    return parse_settings(found[1]) if found else Settings()
+    if found is None:
+        return Settings()
+    settings = parse_settings(found[1])
+    for root in roots:
+        if root != found[0] and (other := _first([root], SETTINGS_FILE)):
+            _refuse_to_show_more(settings, parse_settings(other[1]), found[0], root)
+    return settings
+
+
+def _refuse_to_show_more(used: Settings, unused: Settings, used_root: Path, unused_root: Path) -> None:
+    """Only the first file counts, but what another keeps private must not be published for that."""
+    is_lost = {
+        "hide_runs": not set(unused.hidden_runs) <= set(used.hidden_runs),
+        "hide_metrics": not set(unused.hidden_metrics) <= set(used.hidden_metrics),
+        "[anonymize] words": not set(unused.private_words) <= set(used.private_words),
+        "[samples] include": unused.samples is False and used.samples is not False,
+    }
+    if lost := [key for key in is_lost if is_lost[key]]:
+        raise RuncardError(
+            f"Only {used_root / SETTINGS_FILE} counts, and {unused_root / SETTINGS_FILE} keeps more private. "
+            f"Copy its {listed(lost)} into the first."
+        )
 
 
 def _first(roots: Sequence[Path], name: str) -> tuple[Path, str] | None:

@@ -151,4 +151,8 @@ def _resumed(earlier: Run, later: Run) -> Run:
 def overlaid(parts: list[Series]) -> Series:
     """At a step that both have, the later part wins."""
     steps = np.concatenate([part.steps for part in parts]).astype(float)
-    return series_of(steps, np.concatenate([part.values for part in parts]))
+    joined = series_of(steps, np.concatenate([part.values for part in parts]))
+    # A step that two parts share was still logged once.
+    counts = np.concatenate([np.ones(len(part)) if part.counts is None else part.counts for part in parts])
+    kept = series_of(steps, counts).values.astype(np.int64)
+    return replace(joined, counts=kept if (kept > 1).any() else None)

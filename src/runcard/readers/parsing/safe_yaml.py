@@ -11,9 +11,20 @@ from runcard.readers.files import read_text
 
 # PyYAML's parser in Python takes seconds for a MiB. The one in C crashes on deep nesting.
 _MAX_BYTES = 1024**2
+# The scanner's work on each token grows with the number of open brackets.
+_MAX_DEPTH = 32
 
 
-class _Loader(yaml.SafeLoader):
+class LimitedLoader(yaml.SafeLoader):
+    """Refuses deep nesting as it is scanned, since the scanner runs ahead of the parser."""
+
+    def fetch_more_tokens(self) -> None:
+        if self.flow_level + len(self.indents) > _MAX_DEPTH:
+            raise RuncardError(f"it is nested deeper than the limit of {_MAX_DEPTH} levels")
+        super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+
+
+class _Loader(LimitedLoader):
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         """Merges of merges (`<<`) repeat the same pairs, and would grow exponentially."""
         super().flatten_mapping(node)
@@ -42,6 +53,8 @@ def read_yaml(path: Path) -> dict[Any, Any]:
     text = read_text(path, _MAX_BYTES)
     try:
         found = yaml.load(text, _Loader)
+    except RuncardError:
+        raise
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise RuncardError(f"it is not valid YAML{line}") from None

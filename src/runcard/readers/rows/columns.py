@@ -74,8 +74,8 @@ def series_of(steps: Sequence[float] | Floats, values: Sequence[float] | Floats)
     whole = at.astype(np.int64)
     if (whole[1:] > whole[:-1]).all():
         return Series(whole, values)
-    unique, latest = np.unique(whole[::-1], return_index=True)
-    return Series(unique, values[::-1][latest])
+    unique, latest, counts = np.unique(whole[::-1], return_index=True, return_counts=True)
+    return Series(unique, values[::-1][latest], counts if len(unique) < len(whole) else None)
 
 
 def from_rows(rows: Iterable[Any]) -> Run:

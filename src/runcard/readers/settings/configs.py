@@ -32,7 +32,7 @@ def with_files_beside(run: Run, source: Source) -> Run:
         try:
             config = config_of(reader.read(path), Tie.BESIDE, source.relative(path))
         except (RuncardError, OSError) as error:
-            run = warned(run, f"A config beside the log was not read: {cause(error)}.")
+            run = warned(run, f"The config {path.name} was not read: {cause(error)}.")
             continue
         if _is_about_training(config):
             run = replace(run, configs=(*run.configs, config))

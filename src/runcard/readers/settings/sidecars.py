@@ -9,8 +9,13 @@ from typing import Any
 
 from runcard.errors import RuncardError, cause
 from runcard.model import Run, warned
-from runcard.readers.files import LINK_OUT, MAX_SIDECAR_BYTES, links_out, parse_json, read_bytes, read_text
-from runcard.readers.parsing.inert_pickle import Record, read_object
+from runcard.readers.files import LINK_OUT, MAX_SIDECAR_BYTES, links_out, parse_json, read_text
+from runcard.readers.settings.arguments_copy import (
+    ARGUMENTS_FILE,
+    COPY_FILE,
+    training_arguments,
+    warned_of_missing_copy,
+)
 from runcard.readers.settings.fields import with_fields
 from runcard.readers.settings.record import RECORD_FILE, with_record
 from runcard.readers.source import Source
@@ -24,15 +29,6 @@ def _json_object(path: Path) -> Fields:
     if not isinstance(found, dict):
         raise RuncardError("it is not a JSON object")
     return found
-
-
-def _training_arguments(path: Path) -> Fields:
-    arguments = read_object(read_bytes(path, MAX_SIDECAR_BYTES))
-    fields = {**arguments.state, "config_class": arguments.name}
-    distributed = fields.pop("distributed_state", None)
-    if isinstance(distributed, Record) and isinstance(distributed.state, dict):
-        fields["num_processes"] = distributed.state.get("num_processes")
-    return fields
 
 
 def _hyperparameters(path: Path) -> Fields:
@@ -68,7 +64,8 @@ _SETTINGS: dict[str, Callable[[Path], Fields]] = {
     "args.json": _json_object,
     "config.json": _json_object,
     "adapter_config.json": _json_object,
-    "training_args.bin": _training_arguments,
+    COPY_FILE: _json_object,
+    ARGUMENTS_FILE: training_arguments,
     "README.md": _model_card,
 }
 NOTES_FILE = "notes.md"
@@ -96,7 +93,7 @@ def with_sidecars(run: Run, folders: Sequence[Path], source: Source) -> Run:
                 fields |= _SETTINGS[name](path)
         except (RuncardError, OSError, ValueError) as error:
             run = warned(run, f"{name} was not read: {cause(error)}.")
-    run = with_fields(run, fields)
+    run = warned_of_missing_copy(with_fields(run, fields), folders)
     try:
         run = run if record is None else with_record(run, record)
     except RuncardError as error:

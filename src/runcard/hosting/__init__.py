@@ -1,0 +1,1 @@
+"""`init --pages`: a repository from which git takes what the report reads, and nothing private."""

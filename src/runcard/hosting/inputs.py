@@ -1,0 +1,110 @@
+"""The files that a report reads."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from runcard.errors import RuncardError
+from runcard.masking import holds_credential
+from runcard.readers import files_behind, read_source
+from runcard.readers.files import read_bytes
+from runcard.readers.finding.discovery import Found
+from runcard.readers.finding.walking import walk
+from runcard.readers.project import IMAGE_TYPES, read_manuscript, read_settings
+from runcard.readers.reading import settings_folders
+from runcard.readers.scores import tools
+from runcard.readers.scores.reading import files_of_scores
+from runcard.readers.scores.recognising import Holds
+from runcard.readers.settings import sidecars
+from runcard.readers.settings.arguments_copy import (
+    ARGUMENTS_FILE,
+    COPY_FILE,
+    copy_text,
+    is_trainers,
+    training_arguments,
+)
+from runcard.readers.source import Source
+from runcard.results import Report
+from runcard.settings import REPORT_FILE, SETTINGS_FILE
+
+
+@dataclass
+class Inputs:
+    logs: set[Path]
+    # Configs, notes and the like.
+    beside_logs: set[Path]
+    # Completions, scores and images. What a model wrote may look like a credential, so these are not searched.
+    results: set[Path]
+
+    @property
+    def all(self) -> set[Path]:
+        return self.logs | self.beside_logs | self.results
+
+
+def inputs_of(folder: Path, found: Found, report: Report | None) -> Inputs:
+    logs, beside, results = {folder / SETTINGS_FILE, folder / REPORT_FILE}, set[Path](), _images(folder)
+    for source in found.sources:
+        for log in source.logs:
+            logs.add(log.path)
+            if log.format.companions:
+                logs.update(log.format.companions(log.path))
+        for place in settings_folders(source):
+            beside.update(place / name for name in sidecars.NAMES)
+            logs.add(place / COPY_FILE)
+        results.update(source.completions)
+    for entry in report.entries if report else ():
+        for config in entry.run.configs:
+            if config.file and not _repeats_wandb_log(folder / config.file):
+                beside.update(files_behind(folder / config.file, [folder]))
+    for scores in files_of_scores(found, [folder], read_settings([folder]).scores):
+        results.add(scores.path)
+        if scores.holds is Holds.TOOLS_RESULT:
+            results.update(tools.companions(scores.path))
+    return Inputs(_files(logs, folder), _files(beside - logs, folder), _files(results, folder))
+
+
+def _files(paths: set[Path], folder: Path) -> set[Path]:
+    plain = {Path(os.path.normpath(path)) for path in paths}
+    return {path for path in plain if path.is_relative_to(folder) and path.is_file()}
+
+
+def _repeats_wandb_log(config: Path) -> bool:
+    """W&B's `config.yaml` adds only the environment to its log."""
+    return config.parent.name == "files" and any(config.parent.parent.glob("run-*.wandb"))
+
+
+def _images(folder: Path) -> set[Path]:
+    manuscript = read_manuscript([folder])
+    if manuscript is None:
+        return set()
+    prose = unquote(manuscript.text)
+    images = walk(folder, [], lambda entry: Path(entry.name).suffix.lower() in IMAGE_TYPES)
+    return {image for image in images if image.relative_to(folder).as_posix() in prose}
+
+
+def has_credential(file: Path) -> bool:
+    with suppress(RuncardError, OSError):
+        # Without its zero bytes, UTF-16 can be searched too.
+        return holds_credential(read_bytes(file).replace(b"\0", b"").decode(errors="replace"))
+    return False
+
+
+def copies_of_arguments(source: Source) -> dict[Path, bytes]:
+    """What the report takes from files that git must not take. A copy outlives its original."""
+    folders = settings_folders(source)
+    fields = {}
+    original = next((place / ARGUMENTS_FILE for place in folders if (place / ARGUMENTS_FILE).is_file()), None)
+    if original:
+        # The report warns of one that cannot be read.
+        with suppress(RuncardError, OSError):
+            fields = training_arguments(original)
+    elif not folders or (folders[0] / COPY_FILE).exists():
+        return {}
+    if any(log.path.suffix == ".wandb" for log in source.logs):
+        runs, _ = read_source(source)
+        if runs and "gpu_model" in runs[0].settings:
+            fields["gpu_model"] = runs[0].settings["gpu_model"]
+    # An empty copy tells a later build that nothing is missing.
+    return {folders[0] / COPY_FILE: copy_text(fields).encode()} if fields or is_trainers(folders) else {}
