@@ -10,6 +10,11 @@ def is_foreign(name: str) -> bool:
     return not all(map(_is_own, re.split(r"[ _/-]", name.lower())))
 
 
+def has_foreign_word(name: str) -> bool:
+    """Unlike `beta_0.1` or `task_1`, whose words and numbers a report may put side by side by itself."""
+    return not all(map(_is_own, re.findall(r"[^\W\d_]+", name.lower())))
+
+
 def _is_own(word: str) -> bool:
     return word in _own_words() or bool(re.fullmatch("[a-z]{1,2}", word))
 

@@ -8,10 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
+from runcard.anonymity.clocks import is_clock
 from runcard.anonymity.own_words import is_foreign
+from runcard.anonymity.people import authors_names
 from runcard.hyperparameters import TRAINER_SETTINGS, is_nested
 from runcard.model import Skipped
 from runcard.naming import without_seed
+from runcard.readers.project import read_manuscript
 from runcard.readers.scores.benchmarks import well_known, words_of
 from runcard.readers.settings.identity import identifying_words, is_public_model
 from runcard.results import Report, Result
@@ -55,7 +60,8 @@ def scrubbed(result: Result) -> Result:
         withheld.add("model")
     configs = tuple(replace(config, file="", overruled=()) for config in run.configs)
     run = replace(run, source="", other_sources=(), notes="", configs=configs, withheld=frozenset(withheld))
-    return replace(result, run=run)
+    totals = {key: value for key, value in run.totals.items() if not is_clock(key, np.array([value]))}
+    return replace(result, run=replace(run, totals=totals))
 
 
 def nameless(skipped: Sequence[Skipped]) -> list[Skipped]:
@@ -68,6 +74,7 @@ def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Sec
     }
     with suppress(OSError, KeyError):
         words.add(getpass.getuser())
+    words |= authors_names(read_manuscript(roots), roots)
     words = words.union(*(entry.run.private for entry in report.entries))
     words = words.union(*(run.private for run in report.hidden_runs))
     scores = [each.score for each in report.benchmarks.evaluations]

@@ -7,11 +7,13 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from markupsafe import Markup
 
 from runcard.authored.blocks import Authored
 from runcard.authored.directives import parse_directive
+from runcard.authored.front_matter import shown_fields
 from runcard.authored.options import label_pairs
 from runcard.authored.specials import INNER_DIRECTIVE
 from runcard.charts import runtime
@@ -26,6 +28,13 @@ _SHOWN_OPTIONS = ("caption", "id", "xlabel", "ylabel")
 _IMAGE = re.compile(
     r"""(?:\]\(<?|\]: |src=["'])([^()<>"'\n]{1,300}?\.(?:png|jpe?g|gif|svg|webp))(?!\w)""", re.I
 )
+# The address of a link within the report. It is renamed with its run, or dropped if it leads nowhere.
+_INNER_ADDRESS = re.compile(
+    r"""(\]\(<?|^ {0,3}\[[^\]^\n]+\]: *<?|href=["']?)"""
+    r"""(?:#|(?:\./)?(?:index|compare|run-[\w-]+)\.html)[^\s()<>"']*""",
+    re.M,
+)
+_ADDRESS = re.compile(r'href="([^"#][^"]*)"')
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _PACKED = re.compile(r'(?:(?<=base64,)|(?<=[">])(?=eF))[A-Za-z0-9+/]{16,}=*')
 # These have been searched or stripped already.
@@ -48,7 +57,9 @@ class Text:
 
 def authors_texts(report: Report, manuscript: Manuscript | None, authored: Authored | None) -> Iterator[Text]:
     if manuscript:
-        yield Text(REPORT_FILE, _shown_source(manuscript.text), "Reword it", has_lines=True)
+        fields = ["\n" * (field.line - 1) + field.value for field in shown_fields(manuscript, anonymous=True)]
+        for source in (*fields, manuscript.body):
+            yield Text(REPORT_FILE, _shown_source(source), "Reword it", has_lines=True)
     yield Text("the title", report.title, "Reword it")
     names = [group.name for group in report.groups] + [each.name for each in report.experiments]
     names += [entry.run.name for entry in report.entries]
@@ -64,13 +75,24 @@ def authors_texts(report: Report, manuscript: Manuscript | None, authored: Autho
 
 def rendered_texts(authored: Authored | None) -> Iterator[Text]:
     """Markdown's escapes and emphasis can hide in the source what a reader sees."""
-    for piece in authored.pieces if authored else ():
+    if authored:
+        whole = Markup().join(piece for piece in authored.pieces if isinstance(piece, Markup))
+        yield Text(REPORT_FILE, whole.striptags(), "Reword it")
+
+
+def link_addresses(authored: Authored | None) -> Iterator[Text]:
+    """As a browser shows them. In an address, an underscore ends a name as a hyphen does."""
+    if authored is None:
+        return
+    for piece in (*authored.pieces, authored.title and authored.title.html):
         if isinstance(piece, Markup):
-            yield Text(REPORT_FILE, piece.striptags(), "Reword it")
+            for address in map(html.unescape, _ADDRESS.findall(piece)):
+                place = f"{REPORT_FILE}, in the link to {address}"
+                yield Text(place, unquote(address).replace("_", "-"), "Remove the link")
 
 
 def _shown_source(source: str) -> str:
-    """Directives name runs in order to find them, and comments and image paths are dropped."""
+    """Directives and links name runs in order to find them, and comments and image paths are dropped."""
 
     def blank(match: re.Match[str]) -> str:
         return "\n" * match[0].count("\n")
@@ -85,7 +107,7 @@ def _shown_source(source: str) -> str:
 
     # Values go first, since a caption may hold one.
     source = INNER_DIRECTIVE.sub(blank, _COMMENT.sub(blank, source))
-    source = _DIRECTIVE.sub(shown_options, source)
+    source = _INNER_ADDRESS.sub(r"\1", _DIRECTIVE.sub(shown_options, source))
     return _IMAGE.sub(lambda match: match[0] if "://" in match[1] else " ", source)
 
 

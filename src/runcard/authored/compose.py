@@ -14,13 +14,15 @@ from runcard.authored.blocks import Authored, Block, FigureBlock, Piece, TableBl
 from runcard.authored.directives import INLINE, Directive, block_of, parse_directive
 from runcard.authored.fallbacks import fallbacks
 from runcard.authored.formulas import Formulas, as_latex
+from runcard.authored.front_matter import shown_fields
+from runcard.authored.images import published_image
 from runcard.authored.links import Places, lines_with
 from runcard.authored.markup import End, Node, Start, document, html_of, phrase, starts
 from runcard.authored.spans import Caption, Code, Formula, Reference, Span, Words, plain_text, span_html
 from runcard.authored.specials import INNER_DIRECTIVE, Kind, Special, scan
 from runcard.authored.values import value_text
 from runcard.errors import RuncardError, suggest
-from runcard.readers.project import Manuscript, embedded_image
+from runcard.readers.project import Manuscript
 from runcard.results import Report
 from runcard.settings import REPORT_FILE
 from runcard.wording import listed, plural
@@ -63,7 +65,7 @@ class _Composer:
 
     def _front_matter(self) -> list[Node]:
         nodes: list[Node] = []
-        for field in self.manuscript.fields:
+        for field in shown_fields(self.manuscript, anonymous=self.report.terms.anonymous):
             value = phrase(field.value, field.line)
             nodes += [Start("dt"), field.name, End("dt"), Start("dd"), *value, End("dd")]
         return [Start("dl", {"class": "front-matter"}), *nodes, End("dl")] if nodes else []
@@ -119,7 +121,7 @@ class _Composer:
         for image in starts(nodes, "img"):
             source, alt, width = (image.attributes.get(name, "") for name in ("src", "alt", "width"))
             with self._at(lines_with(source, self.manuscript.text)[0]):
-                data = embedded_image(self.manuscript.folder, source, bare=self.report.terms.anonymous)
+                data = published_image(self.manuscript.folder, source, anonymous=self.report.terms.anonymous)
             image.attributes = {"src": data, "alt": alt}
             if width.isdigit():
                 image.attributes["width"] = width

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from runcard.authored.lookup import find_metric, share_a_scale
+from runcard.authored.lookup import find_metric, share_a_scale, shown_names
 from runcard.authored.options import (
     AUTO,
     Options,
@@ -93,7 +93,7 @@ def _in_legend(report: Report, groups: list[Group], options: Options) -> tuple[l
         groups = _named_by_setting(report, groups, title)
     names = [group.name for group in groups]
     experiments = [experiment.name for experiment in report.experiments]
-    labels = new_labels(options, [*names, *filter(None, [title]), *experiments])
+    labels = new_labels(options, [*names, *filter(None, [title]), *experiments], shown_names(report))
     check_distinct(names, labels)
     renamed = [replace(group, name=labels.get(group.name, group.name)) for group in groups]
     return renamed, labels.get(title, title)

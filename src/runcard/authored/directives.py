@@ -13,6 +13,7 @@ from runcard.authored.lookup import (
     find_one,
     names_in,
     share_a_scale,
+    shown_names,
     tasks_of,
     terms_of,
 )
@@ -105,31 +106,36 @@ def block_of(directive: Directive, report: Report, number: int) -> Block:
 
 
 def _table(report: Report, metrics: list[str], options: dict[str, str]) -> Table:
+    names = shown_names(report)
     if means_benchmarks(report, metrics):
         refuse(options, ("percent", "decimals"), "benchmarks, whose shares are in percent with one decimal")
-        return relabelled_table(board_table(_board(report, metrics, options), report.groups), options)
+        return relabelled_table(board_table(_board(report, metrics, options), report.groups), options, names)
     groups = find_groups(report, names_in(options.get("runs", "")))
     entries = [member for group in groups for member in group.members]
     if metrics or (len(tasks_of(report, groups)) == 1 and len(entries) > 1):
-        notation = Notation(is_on(options, "percent", default=False), decimals(options), label_pairs(options))
+        labels = label_pairs(options)
+        labels |= {names[old]: new for old, new in labels.items() if old in names}
+        notation = Notation(is_on(options, "percent", default=False), decimals(options), labels)
         experiment = _experiment(report, groups, metrics, options.get("at"))
         if notation.percent and not any(map(is_share, experiment.rankings)):
             raise RuncardError("percent=on needs a reward, accuracy or other share between 0 and 1.")
         titles = [ranking.metric.label for ranking in experiment.rankings]
-        return relabelled_table(results_table(experiment, notation), options, titles)
+        return relabelled_table(results_table(experiment, notation), options, names, titles)
     refuse(options, ("percent", "decimals"), "a list of verdicts: name a metric")
-    return relabelled_table(runs_table(entries), options)
+    return relabelled_table(runs_table(entries), options, names)
 
 
 def _figure(report: Report, verb: str, metrics: list[str], options: dict[str, str]) -> Figure:
     if means_benchmarks(report, metrics):
         refuse(options, _FOR_CURVES, "benchmarks")
         board = _board(report, metrics, options)
-        return relabelled_plots(score_figure(board, verb, options), options)
+        return relabelled_plots(score_figure(board, verb, options), options, shown_names(report))
     groups = find_groups(report, names_in(options.get("runs", "")))
     if verb == "differences":
         refuse(options, ("panels",), "the differences in a logged metric")
-        return relabelled_plots(_differences(report, groups, metrics, options.get("at")), options)
+        return relabelled_plots(
+            _differences(report, groups, metrics, options.get("at")), options, shown_names(report)
+        )
     return curve_figure(report, groups, metrics, options)
 
 

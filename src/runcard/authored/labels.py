@@ -1,6 +1,6 @@
 """An author's own words on a finished figure or table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from runcard.authored.options import AUTO, Options, check_distinct, new_labels, per_panel
@@ -35,9 +35,9 @@ def _titled(chart: Figure, x_title: str, y_title: str) -> Figure:
     return chart
 
 
-def relabelled_plots(figure: Figure, options: Options) -> Figure:
+def relabelled_plots(figure: Figure, options: Options, shown_names: Mapping[str, str]) -> Figure:
     names = [point["label"] for chart in figure.charts if chart.plot for point in chart.plot.data["points"]]
-    labels = new_labels(options, [*names, *(panel.title for panel in figure.panels)])
+    labels = new_labels(options, [*names, *(panel.title for panel in figure.panels)], shown_names)
     check_distinct(names, labels)
     return _relabelled(figure, labels)
 
@@ -56,10 +56,12 @@ def _relabelled(figure: Figure, labels: dict[str, str]) -> Figure:
     )
 
 
-def relabelled_table(table: Table, options: Options, metrics: Sequence[str] = ()) -> Table:
+def relabelled_table(
+    table: Table, options: Options, shown_names: Mapping[str, str], metrics: Sequence[str] = ()
+) -> Table:
     """Its headings and the names of its rows. The records keep the names that scripts know."""
     names = [row.cells[0] for row in table.rows]
-    labels = new_labels(options, [*table.headings, *names, *metrics])
+    labels = new_labels(options, [*table.headings, *names, *metrics], shown_names)
     check_distinct(names, labels)
     rows = [
         replace(row, cells=(labels.get(name, name), *row.cells[1:])) for row, name in zip(table.rows, names)

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from runcard.authored.blocks import PageLink
 from runcard.authored.markup import Node, Start, is_local, starts
+from runcard.naming import slugs
 from runcard.results import Report
 
 # The report's own pages, charts and data go by such ids.
@@ -16,6 +17,11 @@ _RESERVED_ID = re.compile(
     r"(index|compare|chart-keys)$|(run|task|ref|small)-|pack:|.*--|.*-template$|vega|runcard", re.I
 )
 _LOCAL_FILE = "a link to a local file would not work for a reader, so only its text is shown."
+_NOWHERE = "a link leads to no heading or page of this report, so only its text is shown."
+_RUN_PAGE = re.compile(r"(?:\./)?run-[\w-]+\.html")
+_REPORTS_ADDRESS = re.compile(r"#|(?:\./)?(?:index|compare|run-[\w-]+)\.html")
+# Two hyphens part a page's id from that of a place on it.
+_ID = re.compile(r"\w+(?:-\w+)*")
 _NOT_COPIED = "a linked file is not copied, so the link works only if you publish the file beside the report."
 
 
@@ -37,6 +43,8 @@ class Places:
         if text_only:
             self.pages, sections = {"index"}, set()
         self.own = self.pages | sections | {f"ref-{name}" for name in labels}
+        self.is_anonymous = report.terms.anonymous
+        self.renamed = _renamed_ids(report)
         self.ids: dict[str, str] = {}
         self._give_ids(starts(nodes))
         self.by_letters = {_letters(title): "index", "top": "index", "": "index"}
@@ -67,18 +75,35 @@ class Places:
             if address is None:
                 if "id" not in node.attributes and isinstance(following, str):
                     yield DeadLink(following, _LOCAL_FILE)
-            elif address.startswith("#"):
-                if target := self._target(address[1:]):
-                    node.attributes["href"] = f"#{target}"
-                else:
-                    del node.attributes["href"]
-                    yield DeadLink(address, f"there is no heading for the link to '{unquote(address)}'.")
-            elif is_local(address) and not address.startswith("//") and not self._is_page(address):
-                if address.startswith(("/", "\\", "~")):
-                    del node.attributes["href"]
-                    yield DeadLink(address, _LOCAL_FILE)
-                else:
-                    yield DeadLink(address, _NOT_COPIED)
+            elif problem := self._mend(node, address):
+                yield DeadLink(address, problem)
+
+    def _mend(self, link: Start, typed: str) -> str | None:
+        """Returns what is wrong with it. That is shown on the page, so an anonymous one quotes nothing."""
+        address = link.attributes["href"] = self._with_shown_ids(typed)
+        if address.startswith("#"):
+            if target := self._target(address[1:]):
+                link.attributes["href"] = f"#{target}"
+                return None
+            problem = (
+                _NOWHERE if self.is_anonymous else f"there is no heading for the link to '{unquote(typed)}'."
+            )
+        elif not is_local(address) or address.startswith("//") or self._is_page(address):
+            return None
+        elif address.startswith(("/", "\\", "~")):
+            problem = _LOCAL_FILE
+        elif self.is_anonymous and _RUN_PAGE.match(address):
+            problem = _NOWHERE
+        else:
+            return _NOT_COPIED
+        del link.attributes["href"]
+        return problem
+
+    def _with_shown_ids(self, address: str) -> str:
+        is_authors_place = address.startswith("#") and address[1:] in self.ids
+        if is_authors_place or not _REPORTS_ADDRESS.match(address):
+            return address
+        return _ID.sub(lambda match: self.renamed.get(_spelled_as_id(match[0]), match[0]), address)
 
     def page_link(self, node: Node) -> PageLink | None:
         """For a link to another of the report's pages, typed as in a site or as in a single file."""
@@ -101,6 +126,23 @@ class Places:
     def _is_page(self, address: str) -> bool:
         file = address.partition("#")[0].removeprefix("./")
         return file == "summary.json" or (file.endswith(".html") and file.removesuffix(".html") in self.pages)
+
+
+def _renamed_ids(report: Report) -> dict[str, str]:
+    """The id that each run and group has under its own name, and the one that it has in this report."""
+    renamed = {}
+    for prefix, named in (("run", report.entries), ("group", report.groups)):
+        for slug, one in zip(slugs([one.original_name for one in named]), named):
+            renamed[_spelled_as_id(f"{prefix}-{slug}")] = one.id
+    if report.terms.anonymous:
+        return renamed
+    # The author has seen these, and a display name may be another run's own.
+    in_use = set(map(_spelled_as_id, renamed.values()))
+    return {own: shown for own, shown in renamed.items() if own not in in_use}
+
+
+def _spelled_as_id(typed: str) -> str:
+    return typed.lower().replace("_", "-")
 
 
 def _letters(name: str) -> str:

@@ -39,6 +39,19 @@ def _matching(groups: Sequence[Group], pattern: str) -> list[Group]:
     return [g for g in groups if matches(g.name, pattern) or matches(g.original_name, pattern)]
 
 
+def shown_names(report: Report) -> dict[str, str]:
+    """What the report calls each run, group and model that it does not show under its own name."""
+    models = [model for board in report.benchmarks.boards for model in board.models]
+    names = {model.original_name: model.name for model in models}
+    names |= {entry.original_name: entry.run.name for entry in report.entries}
+    names |= {group.original_name: group.name for group in report.groups}
+    if report.terms.anonymous:
+        return names
+    # A display name may be another run's own.
+    in_use = set(names.values())
+    return {own: shown for own, shown in names.items() if own not in in_use}
+
+
 def find_one(report: Report, name: str) -> Group:
     group, *others = find_groups(report, [name])
     if others:

@@ -78,11 +78,16 @@ def label_pairs(options: Options) -> dict[str, str]:
     return labels
 
 
-def new_labels(options: Options, known: Sequence[str]) -> dict[str, str]:
-    labels = label_pairs(options)
-    for old in labels:
-        if old not in known:
+def new_labels(options: Options, known: Sequence[str], shown_names: Mapping[str, str]) -> dict[str, str]:
+    """By the name that is shown. The author may call a run by its own."""
+    labels = {}
+    for old, new in label_pairs(options).items():
+        name, bracket, seeds = old.partition(" (n=")
+        renamed = shown_names.get(name, name) + bracket + seeds
+        shown = renamed if renamed in known else old
+        if shown not in known:
             raise RuncardError(f"nothing here is labelled '{old}'. {suggest(old, known)}")
+        labels[shown] = new
     return labels
 
 
