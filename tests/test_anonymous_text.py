@@ -93,6 +93,11 @@ def test_a_link_leads_to_the_renamed_run(runs, link):
     assert "quokka" not in written(runs)
 
 
+def test_a_link_to_compare_ticks_the_renamed_runs(runs):
+    assert anonymous(runs, "[both](compare.html#compare?runs=quokka-sparse~dense-wombat-seed1)").err == ""
+    assert 'compare?runs=run-3~run-1">both' in front_page(runs)
+
+
 def test_a_link_follows_its_run_where_another_takes_its_name(runs):
     write_run(runs / "run_1", learning(seed=7))
     assert anonymous(runs, "[last](#run-run-1)", out="a.html").status == 0

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from runcard.anonymity.clocks import with_clocks_hidden
 from runcard.anonymity.scrub import nameless, scrubbed
 from runcard.comparison import compare
 from runcard.comparison.names import (
@@ -90,6 +91,7 @@ def examined(
     results = _diagnosed_together(_with_courses(results, columns, settings), settings)
     places = {result.run.name: (result.run.source, *result.run.other_sources) for result in results}
     if job.anonymize:
+        settings = with_clocks_hidden(settings, [result.run for result in results])
         results, skipped = [scrubbed(result) for result in results], nameless(skipped)
         unused = [Unused(f"table {at}", "it holds no curves") for at, _ in enumerate(unused, 1)]
     results = [replace(result, run=_with_masks(result.run)) for result in results]

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from runcard.analysis.summary import summarise
+from runcard.anonymity.clocks import with_clocks_hidden
 from runcard.errors import cause
 from runcard.findings.diagnosis import diagnose
 from runcard.findings.evidence import Evidence
@@ -94,7 +95,7 @@ def _material(result: Result, reading: "Reading | None", options: RunOptions) ->
         return None
     return material_of(
         result,
-        options.settings,
+        with_clocks_hidden(options.settings, [result.run]) if options.anonymous else options.settings,
         options.point_budget,
         with_samples=options.with_samples,
         sample=reading.batch.completions if reading else None,

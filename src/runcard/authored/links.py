@@ -22,6 +22,8 @@ _RUN_PAGE = re.compile(r"(?:\./)?run-[\w-]+\.html")
 _REPORTS_ADDRESS = re.compile(r"#|(?:\./)?(?:index|compare|run-[\w-]+)\.html")
 # Two hyphens part a page's id from that of a place on it.
 _ID = re.compile(r"\w+(?:-\w+)*")
+# The runs that a link to Compare ticks: their ids without "run-", between tildes.
+_TICKED = re.compile(r"(?<=[?&]runs=)[^&]+")
 _NOT_COPIED = "a linked file is not copied, so the link works only if you publish the file beside the report."
 
 
@@ -103,7 +105,16 @@ class Places:
         is_authors_place = address.startswith("#") and address[1:] in self.ids
         if is_authors_place or not _REPORTS_ADDRESS.match(address):
             return address
-        return _ID.sub(lambda match: self.renamed.get(_spelled_as_id(match[0]), match[0]), address)
+        place, mark, keys = address.partition("?")
+        place = _ID.sub(lambda match: self._shown_id(match[0]), place)
+        return place + _TICKED.sub(self._shown_ticks, mark + keys)
+
+    def _shown_id(self, typed: str) -> str:
+        return self.renamed.get(_spelled_as_id(typed), typed)
+
+    def _shown_ticks(self, ticked: re.Match[str]) -> str:
+        ids = [self._shown_id(f"run-{slug}") for slug in re.split("~|%7[Ee]", ticked[0])]
+        return "~".join(run_id.removeprefix("run-") for run_id in ids)
 
     def page_link(self, node: Node) -> PageLink | None:
         """For a link to another of the report's pages, typed as in a site or as in a single file."""
@@ -129,11 +140,9 @@ class Places:
 
 
 def _renamed_ids(report: Report) -> dict[str, str]:
-    """The id that each run and group has under its own name, and the one that it has in this report."""
-    renamed = {}
-    for prefix, named in (("run", report.entries), ("group", report.groups)):
-        for slug, one in zip(slugs([one.original_name for one in named]), named):
-            renamed[_spelled_as_id(f"{prefix}-{slug}")] = one.id
+    """The id that each run has under its own name, and the one that it has in this report."""
+    own_slugs = slugs([entry.original_name for entry in report.entries])
+    renamed = {_spelled_as_id(f"run-{slug}"): entry.id for slug, entry in zip(own_slugs, report.entries)}
     if report.terms.anonymous:
         return renamed
     # The author has seen these, and a display name may be another run's own.
