@@ -133,7 +133,7 @@ def test_every_layout_gives_the_same_completions_to_the_run_beside_it(tmp_path, 
         assert [(c.prompt, c.text, c.total, c.rewards) for c in saved.at(2)] == [
             (prompt, f'{prompt}, "2"\n{nth}', nth, {}) for prompt in "pq" for nth in (0, 1)
         ]
-        assert saved.sample() == list(saved)
+        assert sorted(saved.sample(), key=repr) == sorted(saved, key=repr)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -211,7 +211,7 @@ def repeated(template):
     [
         ("seed: 1\ntoken: hf_secret: [", "not valid YAML at line 2"),
         ("- hf_secret", "not a YAML mapping"),
-        ("a: " + "[" * 5000, "not valid YAML"),
+        ("a: " + "[" * 5000, "nested deeper than the limit"),
         ("a: &a [*a]", "nested too deeply"),
         ("a0: &a0 [1]\n" + repeated("a{at}: &a{at} [{before}]"), "too many"),
         ("a0: &a0 {x: 1}\n" + repeated("a{at}: &a{at} {{<<: [{before}]}}"), ""),

@@ -121,7 +121,7 @@ def _refuse_foreign_folder(folder: Path) -> None:
 
 
 def _refuse_unsearched_files(folder: Path, kind: Kind) -> None:
-    """An anonymous folder is sent whole, so nothing of ours may stay in it that was not searched for names."""
+    """An anonymous folder is sent whole, so all of ours in it must have been searched for names."""
     manifest = _read_manifest(folder)
     other, other_files = ("export", manifest.exported) if kind == "site" else ("site", manifest.site)
     if other not in manifest.anonymous and any((folder / name).exists() for name in other_files):
@@ -135,8 +135,8 @@ def _refuse_unsearched_files(folder: Path, kind: Kind) -> None:
             edited.add(path.relative_to(folder).as_posix())
     if edited:
         raise RuncardError(
-            f"Nothing was written, because files that you edited could identify you: {listed(sorted(edited))}. "
-            f"Move them out of {folder}, or choose another -o."
+            f"Nothing was written, because files that you edited could identify you: "
+            f"{listed(sorted(edited))}. Move them out of {folder}, or choose another -o."
         )
 
 
@@ -284,7 +284,7 @@ def _exported_without_checksums(folder: Path, names: set[str]) -> dict[str, list
 
 
 def write_changed(path: Path, data: bytes) -> bool:
-    """For what `init --pages` keeps up to date. False, and nothing written, if the file holds this already."""
+    """For what `init --pages` keeps up to date. False if the file holds this already."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         if path.is_file() and path.read_bytes() == data:

@@ -155,9 +155,15 @@ def write_exports(draft: Draft, out: Path, width: str) -> list[str]:
     """Returns warnings about what was written."""
     from runcard.export.files import export_files
 
-    files = export_files(draft.report, draft.authored, width)
+    # The prompts that were always or never solved are first read here.
+    with noting() as masked_kinds:
+        files = export_files(draft.report, draft.authored, width)
     guard(draft, files)
-    return _write_folder(draft, out, files, "export")
+    warnings = _write_folder(draft, out, files, "export")
+    told = {kind for entry in draft.report.entries for kind in entry.run.masked_in_completions}
+    if masked_kinds - told:
+        warnings.append(mask_warning("the exported prompts", masked_kinds))
+    return warnings
 
 
 def _write_folder(draft: Draft, out: Path, files: output.Files, kind: output.Kind) -> list[str]:

@@ -91,7 +91,7 @@ def publishable(report: Report, materials: Materials, manuscript: Manuscript | N
 def _secrets_by_text(texts: Sequence[str]) -> dict[str, list[Secret]]:
     """One search of all the texts together is far quicker than one of each."""
     starts = [0, *accumulate(len(text) + len(_BETWEEN_TEXTS) for text in texts)]
-    suspects = set()
+    suspects: set[str] = set()
     for secret in secrets_in(_BETWEEN_TEXTS.join(texts)):
         first, last = bisect_right(starts, secret.start) - 1, bisect_right(starts, secret.stop - 1)
         suspects.update(texts[first:last])
@@ -101,7 +101,8 @@ def _secrets_by_text(texts: Sequence[str]) -> dict[str, list[Secret]]:
 def _names(report: Report) -> list[str]:
     """What must stay distinct, in the report's order."""
     names = [name for entry in report.entries for name in (entry.run.name, entry.original_name)]
-    names += [named.name for named in (*report.groups, *report.experiments)]
+    names += [group.name for group in report.groups]
+    names += [experiment.name for experiment in report.experiments]
     names += [key for entry in report.entries for key in (*entry.run.series, *entry.run.all_settings)]
     for evaluation in report.benchmarks.evaluations:
         score = evaluation.score
@@ -112,7 +113,14 @@ def _names(report: Report) -> list[str]:
 def _ids(report: Report) -> list[str]:
     boards = report.benchmarks.every_board
     models = [model for board in boards for model in board.models]
-    named = (*report.entries, *report.groups, *report.pooled_groups, *report.experiments, *boards, *models)
+    named: tuple[Any, ...] = (
+        *report.entries,
+        *report.groups,
+        *report.pooled_groups,
+        *report.experiments,
+        *boards,
+        *models,
+    )
     return [item.id for item in named]
 
 

@@ -20,7 +20,7 @@ def strings_in(tree: object, *, skipped: Collection[str] = ()) -> list[str]:
     waiting: list[Any] = [tree]
     while waiting:
         node = waiting.pop()
-        kind = type(node)
+        kind: Any = type(node)
         if _is_leaf(kind):
             continue
         if isinstance(node, str):
@@ -51,7 +51,7 @@ def rewritten(
     done: dict[int, Any] = {id(old): new for old, new in swapped}
 
     def visit(node: Any) -> Any:
-        kind = type(node)
+        kind: Any = type(node)
         if _is_leaf(kind):
             return node
         if isinstance(node, str):
@@ -61,7 +61,7 @@ def rewritten(
         return done[id(node)]
 
     def rebuilt(node: Any) -> Any:
-        kind = type(node)
+        kind: Any = type(node)
         if isinstance(node, _SEQUENCES):
             items = [visit(item) for item in node]
             if _are_same(items, node):
@@ -97,7 +97,8 @@ def _is_leaf(kind: Any) -> bool:
 
 
 def _field_names(node: Any) -> Collection[str]:
-    return _declared_names(type(node)) or list(vars(node))
+    kind: Any = type(node)
+    return _declared_names(kind) or list(vars(node))
 
 
 @cache

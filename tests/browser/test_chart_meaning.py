@@ -162,7 +162,7 @@ def test_a_saved_table_counts_repeated_steps_and_keeps_infinities(visit, publish
     for at, value in {39: np.inf, 79: -np.inf, 119: np.nan}.items():
         rows[at]["reward"] = value
     write_run(tmp_path / "inner", rows)
-    table = pd.read_csv(io.StringIO(saved(chart(visit(publish(tmp_path)("index")), "Reward"), "CSV")))
+    table = pd.read_csv(io.StringIO(saved(chart(visit(publish(tmp_path)("run-inner")), "Reward"), "CSV")))
     assert set(table["points"]) == {"the last value of each step: 50 of the run's 200"}
     assert [str(value) for value in table.set_index("step")["value"][[10, 20, 30]]] == ["inf", "-inf", "nan"]
 

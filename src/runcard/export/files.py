@@ -10,6 +10,7 @@ from runcard.export.macros import macros
 from runcard.export.model_card import model_cards
 from runcard.export.summary import summary_markdown
 from runcard.export.tables import csv_table, latex_table, markdown_table
+from runcard.masking import masked
 from runcard.results import Report
 
 _DATA_COLUMNS = ("run", "group", "metric", "step", "value")
@@ -54,7 +55,7 @@ def _settled_prompts(report: Report) -> dict[str, str]:
         writing = entry.summary.writing
         if writing and writing.has_text and writing.solving and writing.solving.settled:
             rows = [
-                ["always" if each.solved else "never", each.tries, each.prompt]
+                ["always" if each.solved else "never", each.tries, masked(each.prompt)]
                 for each in writing.solving.settled
             ]
             files[f"prompts/{entry.id.removeprefix('run-')}.csv"] = csv_text(

@@ -35,7 +35,7 @@ class Inputs:
     logs: set[Path]
     # Configs, notes and the like.
     beside_logs: set[Path]
-    # Completions, scores and images. What a model wrote may look like a credential, so these are not searched.
+    # Completions, scores and images. What a model wrote may look like a credential, so none is searched.
     results: set[Path]
 
     @property

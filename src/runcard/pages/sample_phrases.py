@@ -1,14 +1,17 @@
 """A filter of the viewer for each phrase that the page names, which finds what the page counted."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from runcard.analysis.text.grams import Wording
 from runcard.analysis.text.matching import holds
-from runcard.analysis.text.writing import Writing
 from runcard.findings.quotes import placement
 from runcard.model import Completion
 from runcard.pages.sample_groups import Group
 from runcard.pages.sample_links import BONUS_FILTER, wording_filter
+
+if TYPE_CHECKING:
+    from runcard.analysis.text.writing import Writing
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class PhraseFilter:
         return holds(completion.text, self.wording)
 
 
-def phrase_filters(writing: Writing) -> list[PhraseFilter]:
+def phrase_filters(writing: "Writing") -> list[PhraseFilter]:
     filters = [PhraseFilter(wording_filter(at), wording) for at, wording in enumerate(writing.wordings)]
     if bonus := writing.bonus:
         filters.append(PhraseFilter(BONUS_FILTER, Wording(bonus.tag, bonus.tag), only_wrong=True))

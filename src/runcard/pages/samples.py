@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from runcard.analysis.text.rightness import pass_mark_in
-from runcard.analysis.text.writing import Writing
 from runcard.masking import MASK
 from runcard.model import Completion, Completions
 from runcard.pages.sample_cards import Excerpt, ShownGroup, shown_group, shown_prompts
@@ -14,6 +14,9 @@ from runcard.pages.sample_packs import packed
 from runcard.pages.sample_phrases import PhraseFilter, phrase_filters
 from runcard.results import Entry
 from runcard.wording import number, plural
+
+if TYPE_CHECKING:
+    from runcard.analysis.text.writing import Writing
 
 # In characters. Under a tight budget, more texts are worth more than longer ones.
 _LONGEST_TEXT, _LONGEST_TEXT_IF_TIGHT, _TIGHT_BUDGET = 2_000, 700, 80_000
@@ -85,7 +88,7 @@ def select_samples(
     budget: int,
     wanted: Sequence[int] = (),
     must_show: Sequence[Completion] = (),
-    writing: Writing | None = None,
+    writing: "Writing | None" = None,
 ) -> Samples | None:
     """From `sample`, which is `completions.sample()`, about `budget` characters.
 

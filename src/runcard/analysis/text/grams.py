@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from runcard.analysis.text.batch import Indices
 from runcard.masking import masked
@@ -82,6 +81,8 @@ class Grams:
 
     def _count(self, fewest: int) -> None:
         """A run of words can be common only if its beginning is, so few longer ones need a look."""
+        from scipy import sparse  # Slow to import, and pages use this module for `Wording` alone.
+
         starts = np.flatnonzero(self.tokens != _GAP)
         codes = np.zeros(len(starts), dtype=np.int64)
         blocks, self._places = [], []

@@ -29,7 +29,7 @@ class Reading:
             count=saved.count + held_out_count,
             steps=len(saved.steps),
             is_evaluation=saved.is_evaluation,
-            saved=saved if len(self.batch) < saved.count else None,
+            saved=saved,
         )
         writing = replace(writing, held_out=held_out_count)
         return writing if with_text else without_text(writing)

@@ -20,7 +20,7 @@ from runcard.analysis.text.rightness import (
     score_of,
     scores_of,
 )
-from runcard.model import Completion, Flags, Floats, Series, Steps
+from runcard.model import Completion, Completions, Flags, Floats, Series, Steps
 
 _FEWEST_GROUPS = 10
 # A prompt is always or never solved only after so many tries.
@@ -98,7 +98,8 @@ class _Tries:
     scores: Floats
 
 
-def solving_in(sample: Batch, saved: Iterable[Completion], weights: Weights) -> Solving | Uncounted:
+def solving_in(sample: Batch, saved: Completions | None, weights: Weights) -> Solving | Uncounted:
+    """With `saved` of None, the sample is all there is."""
     function = judging_function(sample.completions)
     if function is None:
         return Uncounted.NO_JUDGE
@@ -107,7 +108,9 @@ def solving_in(sample: Batch, saved: Iterable[Completion], weights: Weights) -> 
         return Uncounted.NO_SCORES
     if not sample.has_prompts:
         return Uncounted.NO_PROMPTS
-    tries = _tries(saved, function, weights)
+    everything: Iterable[Completion] = sample.completions if saved is None else saved
+    is_sampled = saved is not None and len(sample) < saved.count
+    tries = _tries(everything if is_sampled else sample.completions, function, weights)
     pass_mark = pass_mark_between(function, tries.scores)
     if pass_mark is None:
         return Uncounted.NO_TWO_HEAPS
@@ -120,7 +123,9 @@ def solving_in(sample: Batch, saved: Iterable[Completion], weights: Weights) -> 
     settled = order[(solved[order] == 0) | (solved[order] == tried[order])]
     never = settled[solved[settled] == 0]
     shown = never[:_MOST_PROMPTS_SHOWN]
-    hardest = SettledPrompts(chain(sample.completions, saved), hashes[shown], tried[shown], solved[shown] > 0)
+    hardest = SettledPrompts(
+        chain(sample.completions, everything), hashes[shown], tried[shown], solved[shown] > 0
+    )
     return Solving(
         pass_mark=pass_mark,
         rates=_rates(Grouping(tries.steps, prompts), right, sample.spans),
@@ -128,7 +133,7 @@ def solving_in(sample: Batch, saved: Iterable[Completion], weights: Weights) -> 
         always=len(settled) - len(never),
         never=len(never),
         hardest=tuple(hardest),
-        settled=SettledPrompts(saved, hashes[settled], tried[settled], solved[settled] > 0),
+        settled=SettledPrompts(everything, hashes[settled], tried[settled], solved[settled] > 0),
     )
 
 

@@ -1,7 +1,7 @@
 """What a model learned to write, from its saved completions."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from runcard.analysis.text.payment import Bonus, Payment, bonus_in, payment_of
 from runcard.analysis.text.phrases import Trends, trends_in
 from runcard.analysis.text.rightness import PassMark, pass_mark_in, scores_of
 from runcard.analysis.text.solving import Solving, Uncounted, solving_in
-from runcard.model import Completion, Flags, Floats
+from runcard.model import Completion, Completions, Flags, Floats
 
 # Phrases are sought in about so many completions.
 _MOST_READ = 4_000
@@ -91,9 +91,9 @@ def writing_in(
     count: int,
     steps: int,
     is_evaluation: bool,
-    saved: Iterable[Completion] | None = None,
+    saved: Completions | None = None,
 ) -> Writing:
-    """`saved` is all of which `batch` is a sample, if it is one. It may be read more than once."""
+    """`batch` is a sample of `saved`, or all of it."""
     kept = batch.thinned(_MOST_READ)
     read = Batch([batch.completions[at] for at in kept], batch.spans)
     features, rewards = Features(read), _rewards(batch.completions, weights)
@@ -103,7 +103,7 @@ def writing_in(
         rewards[""] = np.array([completion.advantage for completion in batch.completions], dtype=float)
     read_rewards = {name: values[kept] for name, values in rewards.items()}
     trends, holders = trends_in(read, features)
-    solving = solving_in(batch, batch.completions if saved is None else saved, weights)
+    solving = solving_in(batch, saved, weights)
     pass_mark = solving.pass_mark if isinstance(solving, Solving) else None
     if solving is Uncounted.NO_PROMPTS:
         pass_mark = pass_mark_in(batch.completions, weights)

@@ -154,5 +154,5 @@ def overlaid(parts: list[Series]) -> Series:
     joined = series_of(steps, np.concatenate([part.values for part in parts]))
     # A step that two parts share was still logged once.
     counts = np.concatenate([np.ones(len(part)) if part.counts is None else part.counts for part in parts])
-    kept = series_of(steps, counts).values.astype(np.int64)
+    kept = series_of(steps, counts.astype(float)).values.astype(np.int64)
     return replace(joined, counts=kept if (kept > 1).any() else None)

@@ -21,7 +21,7 @@ class LimitedLoader(yaml.SafeLoader):
     def fetch_more_tokens(self) -> None:
         if self.flow_level + len(self.indents) > _MAX_DEPTH:
             raise RuncardError(f"it is nested deeper than the limit of {_MAX_DEPTH} levels")
-        super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+        super().fetch_more_tokens()
 
 
 class _Loader(LimitedLoader):
