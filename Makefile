@@ -27,7 +27,7 @@ lint-browser:
 
 docs: .venv/installed
 	sed '/^## /,$$d' docs/findings.md > docs/findings.tmp
-	$(BIN)/python -c "from runcard.findings.explain import catalogue; print(catalogue(), end='')" >> docs/findings.tmp
+	$(BIN)/python -c "from runcard.diagnose.explain import catalogue; print(catalogue(), end='')" >> docs/findings.tmp
 	mv docs/findings.tmp docs/findings.md
 
 snapshots: .venv/installed

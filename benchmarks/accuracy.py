@@ -10,11 +10,11 @@ from faults import FAULTS, GRADED, VARIANTS, loss_climbs
 from real_noise import donors_in
 from synthetic import HEALTHY, TRENDLESS, Draft, RealDraft, SlowDraft, grpo, small_test_set
 
-from runcard.analysis.summary import summarise
-from runcard.findings.account import account_of
-from runcard.findings.diagnosis import diagnose, diagnose_together
-from runcard.findings.evidence import Evidence
-from runcard.settings import Settings
+from runcard.analyse.summary import summarise
+from runcard.config.settings import Settings
+from runcard.diagnose.account import account_of
+from runcard.diagnose.diagnosis import diagnose, diagnose_together
+from runcard.diagnose.evidence import Evidence
 
 LENGTHS = (5, 10, 20, 50, 200, 1000, 5000)
 # A fault is not clear in fewer points than this.

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from synthetic import grpo, preference, supervised
 
-from runcard.metrics.roles import Role
+from runcard.names.metrics.roles import Role
 
 
 def changed(make, key, change):

@@ -18,9 +18,9 @@ from pathlib import Path
 
 import numpy as np
 
-from runcard.errors import RuncardError
-from runcard.readers import find_all, read_source
-from runcard.readers.formats import (
+from runcard.common.errors import RuncardError
+from runcard.read.configs.fields import with_fields
+from runcard.read.logs import (
     console,
     events,
     json_lines,
@@ -32,15 +32,15 @@ from runcard.readers.formats import (
     trainer_state,
     wandb,
 )
-from runcard.readers.formats.format import Format
-from runcard.readers.parsing.inert_pickle import read_object
-from runcard.readers.parsing.safe_yaml import read_yaml
-from runcard.readers.rows.columns import run_of
-from runcard.readers.scores import tools
-from runcard.readers.scores.own.entries import entries_of
-from runcard.readers.scores.own.origin import Origin
-from runcard.readers.scores.own.scoring import document_at, scores_of
-from runcard.readers.settings.fields import with_fields
+from runcard.read.logs.format import Format
+from runcard.read.rows.columns import run_of
+from runcard.read.scores import tools
+from runcard.read.scores.own.entries import entries_of
+from runcard.read.scores.own.origin import Origin
+from runcard.read.scores.own.scoring import document_at, scores_of
+from runcard.read.syntax.inert_pickle import read_object
+from runcard.read.syntax.safe_yaml import read_yaml
+from runcard.scan.inventory import find_all, read_source
 
 TRACES = Path(__file__).parent.parent / "tests/fixtures/traces"
 TOOLS = TRACES.parent / "scores/tools"

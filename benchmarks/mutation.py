@@ -27,14 +27,14 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "src/runcard"
 TARGETS = (
     *(
-        f"findings/{name}.py"
+        f"diagnose/{name}.py"
         for name in ("verdict", "evidence", "diagnosis", "incidents", "account", "checkpoint")
     ),
-    "findings/phrases.py",
-    "findings/rules/*.py",
-    "comparison/*.py",
+    "diagnose/phrases.py",
+    "diagnose/rules/*.py",
+    "compare/*.py",
     "output.py",
-    "anonymity/*.py",
+    "present/anonymity/*.py",
 )
 SLOWEST_TEST_SECONDS, PATIENCE_SECONDS = 1.5, 120
 MEMORY_BYTES = 4 * 1024**3

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 import runcard
-from runcard.metrics import vocabulary_of
-from runcard.metrics.roles import Role
+from runcard.names.metrics import vocabulary_of
+from runcard.names.metrics.roles import Role
 
 FEWEST_POINTS = 60
 # These scatter in proportion to their level, so their residuals are those of the logarithm.

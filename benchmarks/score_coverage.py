@@ -8,9 +8,9 @@ import sys
 import numpy as np
 from scipy.special import expit
 
-from runcard.analysis.scores.contrasts import contrast
-from runcard.analysis.scores.intervals import Measure
-from runcard.scores import Items, Scale, Score
+from runcard.analyse.scores.contrasts import contrast
+from runcard.analyse.scores.intervals import Measure
+from runcard.model.score import Items, Scale, Score
 
 DIFFICULTY, SEED_SCATTER = 1.5, 0.2
 # Name: seeds, samples of each item, and whether the files hold items.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from runcard.analysis.groups import welch
+from runcard.analyse.groups import welch
 
 
 def false_claims(seeds, groups, repeats):

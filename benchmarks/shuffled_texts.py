@@ -11,10 +11,10 @@ from itertools import groupby
 import numpy as np
 
 import runcard
-from runcard.analysis.text.batch import Batch
-from runcard.analysis.text.flaws import flaws_in
-from runcard.analysis.text.writing import writing_in
-from runcard.findings.text_flaws import LEAST_RISE, has_grown
+from runcard.analyse.text.batch import Batch
+from runcard.analyse.text.flaws import flaws_in
+from runcard.analyse.text.writing import writing_in
+from runcard.diagnose.text_flaws import LEAST_RISE, has_grown
 
 
 def groups_of(sample):

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.signal import lfilter
 
-from runcard.metrics.roles import Role
-from runcard.readers.rows.columns import run_of, series_of
+from runcard.names.metrics.roles import Role
+from runcard.read.rows.columns import run_of, series_of
 
 SLOW_CORRELATION = 0.97
 

@@ -9,12 +9,12 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from runcard.errors import RuncardError
+from runcard.common.errors import RuncardError
 
 if TYPE_CHECKING:
-    from runcard.interactive import Report
-    from runcard.model import Run
-    from runcard.results import Report as Results
+    from runcard.api import Report
+    from runcard.compare.results import Report as Results
+    from runcard.model.run import Run
 
 __all__ = ["Run", "RuncardError", "build", "load", "report"]
 
@@ -25,7 +25,7 @@ def load(path: str | PathLike[str]) -> list[Run]:
     A log that cannot be read gives a warning. If no run is left, `RuncardError` is raised.
     """
     from runcard import pipeline
-    from runcard.readers.finding.remote import local_roots
+    from runcard.scan.remote import local_roots
 
     with local_roots([_one_path(path)]) as (root,):
         return pipeline.load(root)
@@ -45,7 +45,7 @@ def build(
     """
     from runcard import pipeline
     from runcard.examination import Job
-    from runcard.readers.finding.remote import local_roots
+    from runcard.scan.remote import local_roots
 
     with local_roots([_one_path(path)]) as roots:
         _warn(pipeline.build(Job(roots, title, anonymize), Path(out)))
@@ -62,9 +62,9 @@ def report(
     It has `runs`, `summary`, `chart()`, `table()`, `save()` and `export()`.
     """
     from runcard import pipeline
+    from runcard.api import Report
     from runcard.examination import Job
-    from runcard.interactive import Report
-    from runcard.readers.finding.remote import local_roots
+    from runcard.scan.remote import local_roots
 
     paths, runs = _paths_and_runs(paths_or_runs)
     with ExitStack() as copies:
@@ -75,7 +75,7 @@ def report(
 
 
 def _warn(results: Results) -> None:
-    from runcard.pages.terminal import warning_lines
+    from runcard.present.pages.terminal import warning_lines
 
     for line in warning_lines(results):
         warnings.warn(line, stacklevel=3)
@@ -84,7 +84,7 @@ def _warn(results: Results) -> None:
 
 
 def _paths_and_runs(given: object) -> tuple[list[str], list[Run]]:
-    from runcard.model import Run
+    from runcard.model.run import Run
 
     # A DataFrame or a dict would give the names of its columns.
     is_several = isinstance(given, Iterable) and not isinstance(given, str) and not hasattr(given, "keys")
@@ -108,6 +108,6 @@ def __getattr__(name: str) -> type[Run]:
     """`Run` needs NumPy, which `runcard --help` should not wait for."""
     if name != "Run":
         raise AttributeError(f"module 'runcard' has no attribute '{name}'")
-    from runcard.model import Run
+    from runcard.model.run import Run
 
     return Run

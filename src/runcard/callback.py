@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import runcard
-from runcard.masking import masked
-from runcard.readers.settings.record import RECORD_FILE
+from runcard.common.masking import masked
+from runcard.read.configs.record import RECORD_FILE
 from runcard.recording.code import reward_hashes
 from runcard.recording.record import record_of
 

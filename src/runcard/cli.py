@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from runcard.errors import RuncardError
-from runcard.process import collect_garbage_seldom
-from runcard.wording import listed, plural, printable
+from runcard.common.errors import RuncardError
+from runcard.common.process import collect_garbage_seldom
+from runcard.common.wording import listed, plural, printable
 
 if TYPE_CHECKING:
-    from runcard.results import Report
+    from runcard.compare.results import Report
 
 T = TypeVar("T")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -109,8 +109,9 @@ def export(paths: Sequence[str], out: Path, width: str, anonymize: bool) -> None
 @click.option("--source", metavar="GIT-URL", help="Where the workflow installs runcard from.")
 def init(folder: Path, pages: bool, source: str | None) -> None:
     """Write a runcard.toml and a report.md that fit the runs. Overwrites nothing of yours."""
-    from runcard import output, pipeline, starters
+    from runcard import output, pipeline
     from runcard.examination import Job
+    from runcard.present import starters
 
     if not folder.is_dir():
         raise RuncardError(f"{folder} is not a folder.")
@@ -135,10 +136,10 @@ def init(folder: Path, pages: bool, source: str | None) -> None:
 def check(paths: Sequence[str], as_json: bool, fail_on: str) -> None:
     """Say what happened in each run, without writing a report."""
     from runcard import pipeline
+    from runcard.diagnose.rule import Severity
     from runcard.examination import Job
-    from runcard.findings.rule import Severity
-    from runcard.pages.document import summary_json
-    from runcard.pages.terminal import terminal_text
+    from runcard.present.pages.document import summary_json
+    from runcard.present.pages.terminal import terminal_text
 
     report = pipeline.examine(Job(_roots(paths), progress=_progress))
     _warn(report)
@@ -152,7 +153,7 @@ def check(paths: Sequence[str], as_json: bool, fail_on: str) -> None:
 @click.argument("finding_id", metavar="FINDING-ID")
 def explain(finding_id: str) -> None:
     """Say what a finding means, and what to try."""
-    from runcard.findings import explain
+    from runcard.diagnose import explain
 
     click.echo(explain.explain(finding_id), nl=False)
 
@@ -177,7 +178,7 @@ def _progress(items: Iterable[T], total: int) -> Iterable[T]:
 
 
 def _roots(paths: Sequence[str]) -> list[Path]:
-    from runcard.readers.finding.remote import is_remote, local_roots
+    from runcard.scan.remote import is_remote, local_roots
 
     context = click.get_current_context()
     if context.params.get("watch") and any(map(is_remote, paths)):

@@ -5,38 +5,34 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from runcard.anonymity.clocks import with_clocks_hidden
-from runcard.anonymity.scrub import nameless, scrubbed
-from runcard.comparison import compare
-from runcard.comparison.names import (
-    hidden_runs,
-    named_runs,
-    names_in_use,
-    with_given_names,
-    with_parts_resolved,
-)
-from runcard.comparison.scores import with_benchmarks
-from runcard.errors import RuncardError, suggest
-from runcard.evaluations.columns import Column, columns_of, courses_of
-from runcard.evaluations.doubtful import untied_files
-from runcard.evaluations.record import Evaluation
-from runcard.evaluations.tying import evaluations_of
-from runcard.findings.diagnosis import check_rule_settings, diagnose_scores, diagnose_together
-from runcard.findings.evidence import Evidence
-from runcard.masking import MASK, mask_warning, masked
-from runcard.metrics.assigned import check_assignments
-from runcard.model import Run, Skipped, Unused, warned
-from runcard.pages.material import Material, Materials
-from runcard.readers import configured, doubtful_files, find_all, read_scores
-from runcard.readers.finding.near_misses import near_misses
-from runcard.readers.finding.withholding import Withheld, withheld
-from runcard.readers.joining.copies import find_copies
-from runcard.readers.project import Manuscript, read_manuscript, read_settings
-from runcard.results import Report, Result
-from runcard.scores import Score
-from runcard.settings import Settings, require_match, settings_error
+from runcard.common.errors import RuncardError, suggest
+from runcard.common.masking import MASK, mask_warning, masked
+from runcard.common.wording import code_span, counted, listed
+from runcard.compare.comparison import compare
+from runcard.compare.names import hidden_runs, named_runs, names_in_use, with_given_names, with_parts_resolved
+from runcard.compare.results import Report, Result
+from runcard.compare.scores.attaching import with_benchmarks
+from runcard.compare.scores.columns import Column, columns_of, courses_of
+from runcard.config.settings import Settings, require_match, settings_error
+from runcard.diagnose.diagnosis import check_rule_settings, diagnose_scores, diagnose_together
+from runcard.diagnose.evidence import Evidence
+from runcard.link.configs import configured
+from runcard.link.runs.copies import find_copies
+from runcard.link.scores.doubtful import untied_files
+from runcard.link.scores.tying import evaluations_of
+from runcard.model.evaluation import Evaluation
+from runcard.model.run import Run, Skipped, Unused, warned
+from runcard.model.score import Score
+from runcard.names.metrics.assigned import check_assignments
+from runcard.present.anonymity.clocks import with_clocks_hidden
+from runcard.present.anonymity.scrub import nameless, scrubbed
+from runcard.present.pages.material import Material, Materials
+from runcard.read.authors_files import Manuscript, read_manuscript, read_settings
+from runcard.read.scores.reading import doubtful_files, read_scores
+from runcard.scan.inventory import find_all
+from runcard.scan.near_misses import near_misses
+from runcard.scan.withholding import Withheld, withheld
 from runcard.study import RunOptions, RunOutcome, Studies, outcome_of
-from runcard.wording import code_span, counted, listed
 
 
 @dataclass(frozen=True)

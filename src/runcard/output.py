@@ -14,9 +14,9 @@ from typing import Literal
 
 from filelock import FileLock
 
-from runcard.errors import RuncardError
-from runcard.settings import MANIFEST
-from runcard.wording import listed
+from runcard.common.errors import RuncardError
+from runcard.common.wording import listed
+from runcard.config.settings import MANIFEST
 
 Files = Mapping[str, str | bytes]
 Kind = Literal["site", "export"]

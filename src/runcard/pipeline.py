@@ -9,23 +9,24 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from runcard import output
-from runcard.anonymity.scrub import secrets_of
-from runcard.comparison.names import named_runs
-from runcard.errors import RuncardError
+from runcard.common.errors import RuncardError
+from runcard.common.masking import mask_warning, masked, noting
+from runcard.compare.names import named_runs
+from runcard.compare.results import Report
+from runcard.config.settings import Settings
 from runcard.examination import Job, examined, require_runs
-from runcard.masking import mask_warning, masked, noting
-from runcard.model import Run, Unused
-from runcard.pages.material import Materials
-from runcard.publishing import publishable
-from runcard.readers import configured, find_all, read_source
-from runcard.readers.joining.copies import find_copies
-from runcard.readers.joining.union import united
-from runcard.readers.project import Manuscript, read_manuscript, read_settings
-from runcard.results import Report
-from runcard.settings import Settings
+from runcard.link.configs import configured
+from runcard.link.runs.copies import find_copies
+from runcard.link.runs.union import united
+from runcard.model.run import Run, Unused
+from runcard.present.anonymity.scrub import secrets_of
+from runcard.present.pages.material import Materials
+from runcard.present.publishing import publishable
+from runcard.read.authors_files import Manuscript, read_manuscript, read_settings
+from runcard.scan.inventory import find_all, read_source
 
 if TYPE_CHECKING:
-    from runcard.authored.blocks import Authored
+    from runcard.present.authored.blocks import Authored
 
 # How many points of all its metrics together a run may draw, and a whole single file.
 _POINTS_PER_RUN, _POINTS_PER_FILE = 100_000, 500_000
@@ -115,7 +116,7 @@ def single_file(draft: Draft, name: str) -> str:
 
 @np.errstate(all="ignore")
 def _single_file(draft: Draft, name: str, vega: str | None) -> str:
-    from runcard.pages import site
+    from runcard.present.pages import site
 
     page = site.single_file(draft.report, draft.materials, draft.authored, vega)
     guard(draft, {name: page})
@@ -125,7 +126,7 @@ def _single_file(draft: Draft, name: str, vega: str | None) -> str:
 @np.errstate(all="ignore")
 def write_pages(draft: Draft, out: Path) -> list[str]:
     """Returns warnings about what was written."""
-    from runcard.pages import site
+    from runcard.present.pages import site
 
     vega, warnings = _vega_or_warning()
     # Benchmark questions are first read for the pages.
@@ -142,7 +143,7 @@ def write_pages(draft: Draft, out: Path) -> list[str]:
 
 
 def _vega_or_warning() -> tuple[str | None, list[str]]:
-    from runcard.charts.runtime import load_vega_runtime
+    from runcard.present.charts.runtime import load_vega_runtime
 
     try:
         return load_vega_runtime(), []
@@ -153,7 +154,7 @@ def _vega_or_warning() -> tuple[str | None, list[str]]:
 @np.errstate(all="ignore")
 def write_exports(draft: Draft, out: Path, width: str) -> list[str]:
     """Returns warnings about what was written."""
-    from runcard.export.files import export_files
+    from runcard.present.export.files import export_files
 
     # The prompts that were always or never solved are first read here.
     with noting() as masked_kinds:
@@ -188,7 +189,7 @@ def front_page(out: Path) -> Path:
 def _authored(manuscript: Manuscript | None, report: Report) -> "Authored | None":
     if manuscript is None:
         return None
-    from runcard.authored.compose import compose
+    from runcard.present.authored.compose import compose
 
     return compose(manuscript, report)
 
@@ -196,7 +197,7 @@ def _authored(manuscript: Manuscript | None, report: Report) -> "Authored | None
 def guard(draft: Draft, files: Mapping[str, str | bytes]) -> None:
     job, report = draft.job, draft.report
     if job.anonymize:
-        from runcard.anonymity.search import refuse_leaks
+        from runcard.present.anonymity.search import refuse_leaks
 
         settings = read_settings(job.roots)
         secrets = secrets_of(report, settings, job.roots)

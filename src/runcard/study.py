@@ -12,23 +12,25 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from runcard.analysis.summary import summarise
-from runcard.anonymity.clocks import with_clocks_hidden
-from runcard.errors import cause
-from runcard.findings.diagnosis import diagnose
-from runcard.findings.evidence import Evidence
-from runcard.masking import noting
-from runcard.model import Run, Skipped, warned
-from runcard.pages.material import Material, material_of
-from runcard.process import collect_garbage_seldom
-from runcard.readers import Source, fingerprint, read_source, stamp
-from runcard.readers.joining.union import united
-from runcard.readers.parsing.console_errors import error_kind
-from runcard.results import Result
-from runcard.settings import Settings
+from runcard.analyse.summary import summarise
+from runcard.common.errors import cause
+from runcard.common.masking import noting
+from runcard.common.process import collect_garbage_seldom
+from runcard.compare.results import Result
+from runcard.config.settings import Settings
+from runcard.diagnose.diagnosis import diagnose
+from runcard.diagnose.evidence import Evidence
+from runcard.link.runs.union import united
+from runcard.model.run import Run, Skipped, warned
+from runcard.present.anonymity.clocks import with_clocks_hidden
+from runcard.present.pages.material import Material, material_of
+from runcard.read.files import stamp
+from runcard.read.source import Source
+from runcard.read.syntax.console_errors import error_kind
+from runcard.scan.inventory import fingerprint, read_source
 
 if TYPE_CHECKING:
-    from runcard.analysis.text.reading import Reading
+    from runcard.analyse.text.reading import Reading
 
 # Starting workers costs about as much as this many bytes of logs; and analysing a run, as the second figure.
 _BYTES_FOR_WORKERS, _BYTES_PER_RUN = 60 * 1024**2, 1024**2
@@ -106,7 +108,7 @@ def _material(result: Result, reading: "Reading | None", options: RunOptions) ->
 def _reading(run: Run) -> "Reading | None":
     if run.completions is None:
         return None
-    from runcard.analysis.text.reading import read_completions
+    from runcard.analyse.text.reading import read_completions
 
     return read_completions(run.completions)
 

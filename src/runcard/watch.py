@@ -6,10 +6,12 @@ from pathlib import Path
 from time import monotonic, sleep
 from urllib.parse import unquote
 
-from runcard.errors import RuncardError
-from runcard.readers import files_behind, find_all, fingerprint, score_stamps, stamp
-from runcard.readers.project import read_manuscript, read_settings
-from runcard.settings import REPORT_FILE, SETTINGS_FILE
+from runcard.common.errors import RuncardError
+from runcard.config.settings import REPORT_FILE, SETTINGS_FILE
+from runcard.read.authors_files import read_manuscript, read_settings
+from runcard.read.configs.config_files import files_behind
+from runcard.read.files import stamp
+from runcard.scan.inventory import find_all, fingerprint, score_stamps
 
 _PAUSE_SECONDS = 1.0
 
@@ -52,7 +54,7 @@ def _images(roots: Sequence[Path]) -> list[Path]:
 
 @lru_cache(maxsize=1)
 def _image_names(text: str) -> list[str]:
-    from runcard.authored.markup import document, starts
+    from runcard.present.authored.markup import document, starts
 
     names = [unquote(image.attributes.get("src", "")) for image in starts(document(text), "img")]
     return [name for name in names if "\0" not in name]

@@ -9,7 +9,7 @@ from looking import chart, drawn, redrawn, ticks
 from playwright.sync_api import expect
 from support import rows_of, write_run
 
-from runcard.wording import number
+from runcard.common.wording import number
 
 STEPS = np.arange(1, 201)
 NOISE = np.random.default_rng(0).normal(size=200)

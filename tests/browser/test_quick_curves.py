@@ -7,10 +7,10 @@ from looking import chart, drawn
 from support import learning, write, write_run
 from test_same_as_python import random_figure
 
-from runcard.charts.rows import Trace, curve_rows, curve_slots, wants_log
-from runcard.charts.runtime import load_vega_runtime
-from runcard.charts.specs import spec_of
-from runcard.pages.environment import TEMPLATES
+from runcard.present.charts.rows import Trace, curve_rows, curve_slots, wants_log
+from runcard.present.charts.runtime import load_vega_runtime
+from runcard.present.charts.specs import spec_of
+from runcard.present.pages.environment import TEMPLATES
 
 DRAW_BOTH = """async ([kind, slots, rows]) => {
   const seen = [];

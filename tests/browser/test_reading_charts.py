@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from support import EXAMPLES, ROOT
 
 import runcard as api
-from runcard.wording import number
+from runcard.common.wording import number
 
 PHONE = {"viewport": {"width": 375, "height": 800}, "has_touch": True, "is_mobile": True}
 WIDE = {"viewport": {"width": 1280, "height": 800}}

@@ -12,19 +12,19 @@ import vl_convert
 from looking import chart, drawn
 from support import learning, runcard, write_run
 
-from runcard.analysis.curves import curve_of
-from runcard.analysis.groups import mean_curve
-from runcard.charts.curves import CurveSet
-from runcard.charts.figures import Figure, Line, Span
-from runcard.charts.kinds import tick_label
-from runcard.charts.log_scale import log_ticks
-from runcard.charts.pack import pack
-from runcard.charts.rows import Trace, curve_rows, curve_slots
-from runcard.charts.specs import fill, spec_of
-from runcard.model import Series
-from runcard.pages.environment import TEMPLATES, constants
-from runcard.pages.page import for_browser
-from runcard.wording import number
+from runcard.analyse.curves import curve_of
+from runcard.analyse.groups import mean_curve
+from runcard.common.wording import number
+from runcard.model.run import Series
+from runcard.present.charts.curves import CurveSet
+from runcard.present.charts.figures import Figure, Line, Span
+from runcard.present.charts.kinds import tick_label
+from runcard.present.charts.log_scale import log_ticks
+from runcard.present.charts.pack import pack
+from runcard.present.charts.rows import Trace, curve_rows, curve_slots
+from runcard.present.charts.specs import fill, spec_of
+from runcard.present.pages.environment import TEMPLATES, constants
+from runcard.present.pages.page import for_browser
 
 DRAW = """async ([figure, packed, spec]) => {
   packs.set("pack", decodePack(await inflate(packed)));

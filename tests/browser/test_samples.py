@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from sampled_runs import STEPS, write_sampled_run
 from support import FIXTURES, HOSTILE, write
 
-from runcard.pages.sample_links import samples_link
+from runcard.present.pages.sample_links import samples_link
 
 
 def control(page, name):

@@ -1,9 +1,9 @@
 import io
 
 import pandas as pd
+from compare.test_true_statements import sweep_with_trouble
 from looking import chart, drawn
 from playwright.sync_api import expect
-from test_true_statements import sweep_with_trouble
 
 
 def test_runs_that_are_set_aside_are_marked_and_joined_to_no_line(visit, publish, tmp_path):

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from runcard.errors import RuncardError
+from runcard.common.errors import RuncardError
 
 
 class Repository:

@@ -6,28 +6,29 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
-from runcard.errors import RuncardError
-from runcard.masking import holds_credential
-from runcard.readers import files_behind, read_source
-from runcard.readers.files import read_bytes
-from runcard.readers.finding.discovery import Found
-from runcard.readers.finding.walking import walk
-from runcard.readers.project import IMAGE_TYPES, read_manuscript, read_settings
-from runcard.readers.reading import settings_folders
-from runcard.readers.scores import tools
-from runcard.readers.scores.reading import files_of_scores
-from runcard.readers.scores.recognising import Holds
-from runcard.readers.settings import sidecars
-from runcard.readers.settings.arguments_copy import (
+from runcard.common.errors import RuncardError
+from runcard.common.masking import holds_credential
+from runcard.compare.results import Report
+from runcard.config.settings import REPORT_FILE, SETTINGS_FILE
+from runcard.link.runs.sources import settings_folders
+from runcard.read.authors_files import IMAGE_TYPES, read_manuscript, read_settings
+from runcard.read.configs import sidecars
+from runcard.read.configs.arguments_copy import (
     ARGUMENTS_FILE,
     COPY_FILE,
     copy_text,
     is_trainers,
     training_arguments,
 )
-from runcard.readers.source import Source
-from runcard.results import Report
-from runcard.settings import REPORT_FILE, SETTINGS_FILE
+from runcard.read.configs.config_files import files_behind
+from runcard.read.files import read_bytes
+from runcard.read.scores import tools
+from runcard.read.scores.reading import files_of_scores
+from runcard.read.source import Source
+from runcard.scan.discovery import Found
+from runcard.scan.inventory import read_source
+from runcard.scan.score_files import Holds
+from runcard.scan.walking import walk
 
 
 @dataclass

@@ -8,17 +8,17 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from runcard import output, pipeline
-from runcard.errors import RuncardError, cause
+from runcard.common.errors import RuncardError, cause
+from runcard.common.wording import listed
+from runcard.compare.results import Report
 from runcard.examination import Job
 from runcard.hosting.git import Repository
 from runcard.hosting.ignore_rules import NEVER_TAKEN, TAKEN_IF_READ, IgnoreRules, pattern_of
 from runcard.hosting.inputs import Inputs, copies_of_arguments, has_credential, inputs_of
-from runcard.pages.document import summary_json
-from runcard.readers import find_all
-from runcard.readers.finding.discovery import Found
-from runcard.readers.settings.arguments_copy import ARGUMENTS_FILE, WORKFLOW_FILE
-from runcard.results import Report
-from runcard.wording import listed
+from runcard.present.pages.document import summary_json
+from runcard.read.configs.arguments_copy import ARGUMENTS_FILE, WORKFLOW_FILE
+from runcard.scan.discovery import Found
+from runcard.scan.inventory import find_all
 
 
 @dataclass

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from runcard.naming import distinct
+from runcard.names.identifiers import distinct
 
 _GIT_SECONDS = 20
 

@@ -3,10 +3,10 @@
 import sys
 from typing import Any
 
-from runcard.hyperparameters import Facts, is_compared, is_listed, showable
-from runcard.model import Run
-from runcard.readers.settings.fields import with_fields
-from runcard.readers.settings.record import RECORD_FORMAT
+from runcard.model.run import Run
+from runcard.names.hyperparameters import Facts, is_compared, is_listed, showable
+from runcard.read.configs.fields import with_fields
+from runcard.read.configs.record import RECORD_FORMAT
 from runcard.recording.code import state_of_git
 from runcard.recording.data import data_fingerprint
 

@@ -1,0 +1,156 @@
+"""A run in numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from runcard.analyse.headline import telling_headline, usual_headline
+from runcard.analyse.levels import Level, end_levels
+from runcard.analyse.noise import Noise, estimate_noise
+from runcard.analyse.weights import reward_weights
+from runcard.config.settings import Assignment, Headline
+from runcard.model.run import Run, Series
+from runcard.names.identifiers import matches_any
+from runcard.names.metrics import Meaning, Vocabulary, vocabulary_of
+from runcard.names.metrics.assigned import NO_ROLE
+from runcard.names.metrics.roles import Role
+
+if TYPE_CHECKING:
+    from runcard.analyse.scores.course import Course
+    from runcard.analyse.text.writing import Writing
+
+
+@dataclass(frozen=True)
+class MetricSummary:
+    """Over the finite values."""
+
+    count: int
+    first: float
+    last: float
+    min: float
+    max: float
+    early: Level
+    late: Level
+    best: float | None
+    best_step: int | None
+    noise: Noise
+
+    @property
+    def constant(self) -> bool:
+        return self.min == self.max
+
+
+@dataclass(frozen=True)
+class Summary:
+    vocabulary: Vocabulary
+    # A metric that was never finite is in `non_finite` alone.
+    metrics: dict[str, MetricSummary]
+    non_finite: dict[str, int]
+    headline: str | None
+    # What the headline would be had it moved. It is alike in runs of one task, so they are compared by it.
+    usual_headline: str | None
+    direction: int
+    epochs: float | None
+    runtime: float | None
+    tokens: float | None
+    # Of the reward functions, by name.
+    weights: dict[str, float | None]
+    # From the saved completions, if there are any.
+    writing: "Writing | None" = None
+    # On each benchmark on which it has scores.
+    courses: "tuple[Course, ...]" = ()
+
+    @property
+    def headline_is_evaluation(self) -> bool:
+        return self.headline is not None and bool(self.vocabulary.meanings[self.headline].split)
+
+    def of_role(self, role: Role) -> MetricSummary | None:
+        return self.metrics.get(self.vocabulary.key(role) or "")
+
+
+def summarise(
+    run: Run, wanted: Headline, assignments: tuple[Assignment, ...] = (), hidden: tuple[str, ...] = ()
+) -> Summary:
+    vocabulary = replace(vocabulary_of(tuple(run.series), assignments), hidden=hidden)
+    named = vocabulary.find(wanted.metric) if wanted.metric else None
+    if named and wanted.direction:
+        directed = {
+            key: replace(vocabulary.meanings[key], direction=wanted.direction)
+            for key in vocabulary.same_topic(named)
+        }
+        vocabulary = replace(vocabulary, meanings=vocabulary.meanings | directed)
+    finite = {key: run.series[key].finite() for key in vocabulary.meanings}
+    metrics = {key: _metric(series, vocabulary.meanings[key]) for key, series in finite.items() if series}
+    usual = named or usual_headline(run, vocabulary)
+    headline = named or telling_headline(run, vocabulary, usual)
+    tokens = vocabulary.key(Role.TOKENS)
+    return Summary(
+        vocabulary,
+        metrics,
+        non_finite={key: len(run.series[key]) - len(series) for key, series in finite.items()},
+        headline=headline,
+        usual_headline=usual,
+        direction=vocabulary.meanings[headline].direction if headline else 0,
+        epochs=float(run.epochs.values.max()) if run.epochs else run.totals.get("epoch"),
+        runtime=run.totals.get("train_runtime"),
+        tokens=_counter_total(finite[tokens]) if tokens and finite[tokens] else None,
+        weights=reward_weights(run, vocabulary) if vocabulary.reinforcement else {},
+    )
+
+
+def without_metrics(summary: Summary, patterns: Sequence[str]) -> Summary:
+    """The headline always stays."""
+    if not patterns:
+        return summary
+    kept = {
+        key: meaning
+        for key, meaning in summary.vocabulary.meanings.items()
+        if key in (summary.headline, summary.usual_headline) or not matches_any(key, patterns)
+    }
+    return replace(
+        summary,
+        vocabulary=replace(summary.vocabulary, meanings=kept),
+        metrics={key: metric for key, metric in summary.metrics.items() if key in kept},
+        non_finite={key: summary.non_finite[key] for key in kept},
+    )
+
+
+def without_guesses(run: Run, summary: Summary, wanted: Headline) -> Summary:
+    """Enough of a summary to group the run as if no role had been guessed."""
+    guessed = [meaning for meaning in summary.vocabulary.meanings.values() if meaning.guessed]
+    if not guessed:
+        return summary
+    undone = tuple(Assignment(meaning.key, NO_ROLE) for meaning in guessed)
+    vocabulary = vocabulary_of(tuple(run.series), undone)
+    named = vocabulary.find(wanted.metric) if wanted.metric else None
+    headline = named or usual_headline(run, vocabulary) or summary.usual_headline
+    weights = {} if any(meaning.function for meaning in guessed) else summary.weights
+    return replace(
+        summary, vocabulary=vocabulary, headline=headline, usual_headline=headline, weights=weights
+    )
+
+
+def _metric(series: Series, meaning: Meaning) -> MetricSummary:
+    values, noise, direction = series.values, estimate_noise(series.values), meaning.direction
+    at_best = int(np.argmax(values * direction))
+    early, late = end_levels(series, noise, is_evaluation=bool(meaning.split))
+    return MetricSummary(
+        count=len(values),
+        first=float(values[0]),
+        last=float(values[-1]),
+        min=float(values.min()),
+        max=float(values.max()),
+        early=early,
+        late=late,
+        best=float(values[at_best]) if direction else None,
+        best_step=int(series.steps[at_best]) if direction else None,
+        noise=noise,
+    )
+
+
+def _counter_total(series: Series) -> float:
+    """Some versions restart the count when a run is resumed."""
+    values = series.values
+    return float(values[:-1][values[1:] < values[:-1]].sum() + values[-1])

@@ -1,0 +1,1 @@
+"""Put runs and scores side by side, where that is fair."""

@@ -1,0 +1,1 @@
+"""Put benchmark scores side by side."""

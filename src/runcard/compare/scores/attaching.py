@@ -1,0 +1,35 @@
+"""Put benchmark scores side by side."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from runcard.compare.results import Report
+from runcard.compare.scores.boards import boards_of
+from runcard.compare.scores.columns import Column
+from runcard.compare.scores.models import models_of
+from runcard.compare.scores.ranking import rank_by_scores
+from runcard.compare.scores.results import Benchmarks
+from runcard.config.settings import Settings
+from runcard.model.evaluation import Evaluation
+from runcard.names.model_words import shown_source
+
+
+def with_benchmarks(
+    report: Report, evaluations: Sequence[Evaluation], columns: Sequence[Column], settings: Settings
+) -> Report:
+    anonymous = report.terms.anonymous
+    models, names = models_of(evaluations, columns, report.groups, settings, anonymous=anonymous)
+    files = dict.fromkeys(each.score.source for each in evaluations)
+    sources = {file: f"file {at}" if anonymous else shown_source(file) for at, file in enumerate(files, 1)}
+    benchmarks = Benchmarks(
+        tuple(boards_of(models, columns, report, sources)),
+        tuple(evaluations),
+        names,
+        sources,
+        may_quote_items=not anonymous if settings.samples is None else settings.samples,
+    )
+    experiments = []
+    for experiment in report.experiments:
+        own = [model for group in experiment.groups if (model := benchmarks.model_of(group.id))]
+        experiments.append(replace(experiment, by_scores=rank_by_scores(own, columns)))
+    return replace(report, benchmarks=benchmarks, experiments=tuple(experiments))

@@ -1,0 +1,113 @@
+"""Which models stand in one table, and each one's gap to its base model."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from runcard.analyse.scores.contrasts import contrast
+from runcard.compare.results import Report
+from runcard.compare.scores.columns import Column, headline_columns
+from runcard.compare.scores.results import Board, Gap, Model
+from runcard.link.scores.base import bases_for
+from runcard.model.evaluation import Evaluation
+from runcard.names.identifiers import slugs
+
+_STANDS_IN = re.compile(r"(.*/)?(baseline|control)", re.I)
+FURTHER = "Further metrics"
+
+
+def boards_of(
+    models: Sequence[Model], columns: Sequence[Column], report: Report, sources: Mapping[str, str]
+) -> list[Board]:
+    by_file = _own_tables(models)
+    apart = {model for own in by_file.values() for model in own}
+    sets = {sources[file]: own for file, own in by_file.items()}
+    if rest := [model for model in models if model not in apart]:
+        sets["Other scores" if sets else ""] = rest
+    if len(sets) == 1:
+        return [_with_folded("benchmarks", "", models, columns, report)]
+    return [
+        _with_folded(f"benchmarks-{number}" if number > 1 else "benchmarks", name, own, columns, report)
+        for number, (name, own) in enumerate(sets.items(), 1)
+    ]
+
+
+def _own_tables(models: Sequence[Model]) -> dict[str, list[Model]]:
+    """A file with a base model and other models that occur nowhere else is a table of its own."""
+    by_file = defaultdict(list)
+    shared = set()
+    for model in models:
+        files = {each.score.source for cell in model.cells.values() for each in cell.evaluations}
+        for file in sorted(files):
+            by_file[file].append(model)
+        if len(files) > 1 or model.group_id:
+            shared |= files
+    tables = {
+        file: own
+        for file, own in by_file.items()
+        if file not in shared and len({model.is_base for model in own}) == 2
+    }
+    rest = [model for model in models if not any(model in own for own in tables.values())]
+    # The others may have no base model but this one.
+    return tables if not rest or any(model.is_base for model in rest) else {}
+
+
+def _with_folded(
+    board_id: str, name: str, models: Sequence[Model], columns: Sequence[Column], report: Report
+) -> Board:
+    own = [column for column in columns if any(column in model.cells for model in models)]
+    main = headline_columns(own) or own
+    by_heading = defaultdict(list)
+    for column in (column for column in own if column not in main):
+        if column.is_main:
+            by_heading[column.example.part_of].append(column)
+        elif not column.example.part_of:
+            by_heading[FURTHER].append(column)
+    folded = [
+        replace(board_of(models, under, report), id=f"{board_id}-{slug}", name=heading)
+        for (heading, under), slug in zip(by_heading.items(), slugs(list(by_heading)))
+    ]
+    return replace(board_of(models, main, report), id=board_id, name=name, folded=tuple(folded))
+
+
+def board_of(models: Sequence[Model], columns: Sequence[Column], report: Report) -> Board:
+    scored = [model for model in models if any(column in model.cells for column in columns)]
+    origins = {group.id: str(group.members[0].run.all_settings.get("model") or "") for group in report.groups}
+    stand_in = _stand_in(scored, report)
+    base_models = [model for model in scored if model.is_base]
+    bases = {model: _bases(model, columns, base_models, origins.get(model.group_id, "")) for model in scored}
+    baselines = {}
+    for column in columns:
+        for model in (model for model in scored if column in model.cells and not model.is_base):
+            baseline = bases[model].get(column) or stand_in
+            if baseline and baseline is not model and column in baseline.cells:
+                baselines[model, column] = baseline
+    gaps = {}
+    for (model, column), baseline in baselines.items():
+        measures = baseline.cells[column].measure, model.cells[column].measure
+        gaps[model, column] = Gap(column, baseline, model, contrast(*measures, tests=len(baselines)))
+    scored.sort(key=lambda model: model is not stand_in)
+    return Board("", "", tuple(scored), tuple(columns), gaps, len(gaps))
+
+
+def _bases(
+    model: Model, columns: Sequence[Column], base_models: list[Model], trained_from: str
+) -> dict[Column, Model]:
+    own = {model.cells[column].evaluations[0]: column for column in columns if column in model.cells}
+    candidates: dict[Evaluation, list[Evaluation]] = defaultdict(list)
+    model_of: dict[Evaluation, Model] = {}
+    for each, column in own.items():
+        for base in (base for base in base_models if column in base.cells):
+            candidates[each] += base.cells[column].evaluations
+            model_of |= dict.fromkeys(base.cells[column].evaluations, base)
+    return {own[each]: model_of[base] for each, base in bases_for(candidates, trained_from).items()}
+
+
+def _stand_in(models: list[Model], report: Report) -> Model | None:
+    """With no base model: the baseline, or the first of two."""
+    if any(model.is_base for model in models):
+        return None
+    named = [model for group in report.terms.baselines for model in models if model.group_id == group.id]
+    called = [model for model in models if _STANDS_IN.fullmatch(model.original_name)]
+    return next(iter(named or called or (models if len(models) == 2 else [])), None)

@@ -1,0 +1,123 @@
+"""Scores that may be compared with each other, and each run's course over them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from runcard.analyse.scores.course import Course
+from runcard.analyse.scores.intervals import Measure
+from runcard.link.scores.base import bases_for
+from runcard.model.evaluation import Evaluation
+from runcard.model.run import Run
+from runcard.model.score import Score
+from runcard.names.identifiers import distinct, natural_order
+
+_PROTOCOL_WORDS = {"shots": "{}-shot", "limit": "first {}", "version": "v{}", "samples": "{} samples"}
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    # The benchmark, with whatever tells this measurement of it from others.
+    label: str
+    evaluations: tuple[Evaluation, ...]
+
+    @property
+    def example(self) -> Score:
+        return self.evaluations[0].score
+
+    @property
+    def is_main(self) -> bool:
+        return any(each.score.is_main for each in self.evaluations)
+
+    @property
+    def n(self) -> int | None:
+        counts = Counter(each.score.n for each in self.evaluations if each.score.n)
+        return counts.most_common(1)[0][0] if counts else None
+
+    @property
+    def bases(self) -> list[Evaluation]:
+        return [each for each in self.evaluations if each.is_base]
+
+
+def columns_of(evaluations: Sequence[Evaluation]) -> list[Column]:
+    by_benchmark: dict[str, list[list[Evaluation]]] = defaultdict(list)
+    # Those that say the most of how they were measured found the columns.
+    for each in sorted(evaluations, key=lambda each: (-len(each.score.protocol), not each.score.n)):
+        if each.is_spare:
+            continue
+        sets = by_benchmark[each.score.benchmark]
+        alike = [own for own in sets if _fits(each.score, own)]
+        if len(alike) == 1 or (alike and not any(_same_way(each.score, own[0].score) for own in alike)):
+            max(alike, key=len).append(each)
+        elif alike:
+            next(own for own in alike if _same_way(each.score, own[0].score)).append(each)
+        else:
+            sets.append([each])
+    columns: list[Column] = []
+    for benchmark in sorted(by_benchmark, key=natural_order):
+        sets = sorted(by_benchmark[benchmark], key=lambda own: (not _is_main(own), -len(own)))
+        columns += map(Column, distinct([_label(own, sets) for own in sets]), map(tuple, sets))
+    return columns
+
+
+def _fits(score: Score, members: list[Evaluation]) -> bool:
+    return all(score.is_like(member.score) for member in members)
+
+
+def _same_way(one: Score, other: Score) -> bool:
+    return one.protocol == other.protocol
+
+
+def _is_main(members: list[Evaluation]) -> bool:
+    return any(each.score.is_main for each in members)
+
+
+def _label(own: list[Evaluation], sets: list[list[Evaluation]]) -> str:
+    score = own[0].score
+    rivals = [other[0].score for other in sets if other is not own and (_is_main(other) or not _is_main(own))]
+    marks = []
+    if score.benchmark and any(other.metric != score.metric for other in rivals):
+        marks.append(score.metric)
+    rivals = [other for other in rivals if other.metric == score.metric]
+    for key, value in score.protocol.items():
+        if any(other.protocol.get(key) != value for other in rivals):
+            marks.append(_PROTOCOL_WORDS.get(key, "{}").format(value))
+    if score.n and any(other.n != score.n and _same_way(score, other) for other in rivals):
+        marks.append(f"{score.n:,} items")
+    name = score.benchmark or score.metric
+    return f"{name} ({', '.join(marks)})" if marks else name
+
+
+def courses_of(runs: Sequence[Run], columns: Sequence[Column]) -> dict[str, tuple[Course, ...]]:
+    """By the run's name, for each benchmark's main metric."""
+    by_run: dict[str | None, dict[Column, list[Evaluation]]] = defaultdict(lambda: defaultdict(list))
+    for column in headline_columns(columns):
+        for each in column.evaluations:
+            if not each.is_base:
+                by_run[each.run][column].append(each)
+    courses: dict[str, tuple[Course, ...]] = defaultdict(tuple)
+    for run in runs:
+        scores = by_run[run.name]
+        origin = str(run.settings.get("model", ""))
+        bases = bases_for({own[0]: column.bases for column, own in scores.items()}, origin)
+        for column, own in scores.items():
+            if course := _course(run, own, column, bases.get(own[0])):
+                courses[run.name] += (course,)
+    return courses
+
+
+def headline_columns(columns: Sequence[Column]) -> list[Column]:
+    """Whole benchmarks; or subtasks, if there is nothing else."""
+    main = [column for column in columns if column.is_main]
+    return [column for column in main if not column.example.part_of] or main
+
+
+def _course(run: Run, own: list[Evaluation], column: Column, base: Evaluation | None) -> Course | None:
+    # A score with no step is of the final model, unless it is of the best.
+    final = next((each for each in own if each.step is None and not each.is_picked), None)
+    points = {each.step: Measure((each.score,)) for each in own if each.step is not None}
+    if final:
+        points[max([run.last_step, *points])] = Measure((final.score,))
+    if not points:
+        return None
+    return Course(column.label, dict(sorted(points.items())), Measure((base.score,)) if base else None)

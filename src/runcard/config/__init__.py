@@ -1,0 +1,1 @@
+"""`runcard.toml`."""

@@ -1,0 +1,298 @@
+"""`runcard.toml`, and the names of runcard's other files."""
+
+import re
+import sys
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from runcard.common.errors import RuncardError, suggest
+from runcard.model.point import Point, parse_point
+from runcard.names.identifiers import matches
+
+MANIFEST = ".runcard-manifest.json"
+SETTINGS_FILE = "runcard.toml"
+REPORT_FILE = "report.md"
+_FORMAT = 1
+_DIRECTIONS = {"higher": 1, "lower": -1}
+_TYPE_NAMES = {
+    str: "text in quotes",
+    bool: "true or false",
+    dict: "a table",
+    list: "a list",
+    float: "a number",
+    int: "a whole number",
+}
+
+
+@dataclass(frozen=True)
+class Headline:
+    metric: str | None = None
+    direction: int | None = None
+    # The least change that matters, in the metric's own units.
+    min_change: float | None = None
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What the author says of the keys that match `pattern`. None leaves a thing as it was found."""
+
+    pattern: str
+    role: str | None = None
+    direction: int | None = None
+    # Empty for training; else "evaluation", or the name of an evaluation set.
+    split: str | None = None
+    function: str | None = None
+
+
+@dataclass(frozen=True)
+class Appearance:
+    name: str | None = None
+    colour: str | None = None
+    task: str | None = None
+
+
+@dataclass(frozen=True)
+class ScoreFile:
+    """What the author says of the files of scores that match `pattern`. None leaves a thing as found."""
+
+    pattern: str
+    # Whose scores they are. An empty `run` undoes a guess.
+    run: str | None = None
+    step: int | None = None
+    name: str | None = None
+    benchmark: str | None = None
+    # The keys or columns that hold the score, the count, the list of items, and an item's outcome.
+    score: str | None = None
+    n: str | None = None
+    items: str | None = None
+    correct: str | None = None
+    direction: int | None = None
+
+
+@dataclass(frozen=True)
+class ScoreSettings:
+    # A pattern for a model's name or file. Empty if there is no base model; None leaves it to be found.
+    base: str | None = None
+    # Patterns for files, models or benchmarks that are left out.
+    ignored: tuple[str, ...] = ()
+    files: tuple[ScoreFile, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    title: str | None = None
+    headline: Headline = Headline()
+    assignments: tuple[Assignment, ...] = ()
+    muted: tuple[str, ...] = ()
+    thresholds: dict[str, dict[str, float]] = field(default_factory=dict)
+    baseline: str | None = None
+    point: Point = field(default_factory=Point)
+    experiments: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    order: tuple[str, ...] = ()
+    hidden_runs: tuple[str, ...] = ()
+    hidden_metrics: tuple[str, ...] = ()
+    groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # By a pattern for the names of runs or groups.
+    appearances: dict[str, Appearance] = field(default_factory=dict)
+    # By a pattern for the names of runs: the path of their config, or "" for none.
+    configs: dict[str, str] = field(default_factory=dict)
+    private_words: tuple[str, ...] = ()
+    harmless_words: tuple[str, ...] = ()
+    # None leaves it open: they are shown unless the report is anonymous.
+    samples: bool | None = None
+    scores: ScoreSettings = ScoreSettings()
+
+    def appearance_of(self, name: str) -> Appearance:
+        """Where several patterns match, the later one wins."""
+        merged = Appearance()
+        for pattern, own in self.appearances.items():
+            if matches(name, pattern):
+                merged = Appearance(
+                    own.name or merged.name, own.colour or merged.colour, own.task or merged.task
+                )
+        return merged
+
+
+def settings_error(problem: str) -> RuncardError:
+    return RuncardError(f"{SETTINGS_FILE}: {problem}")
+
+
+def require_known(name: str, known: Collection[str], what: str) -> None:
+    if name not in known:
+        raise settings_error(f"there is no {what} '{name}'. {suggest(name, known)}")
+
+
+def require_match(pattern: str, names: Collection[str], what: str) -> None:
+    if not any(matches(name, pattern) for name in names):
+        raise settings_error(f"no {what} matches '{pattern}'. {suggest(pattern, names)}")
+
+
+class _Table:
+    """A TOML table that refuses unknown keys and wrong types."""
+
+    def __init__(self, values: dict[str, Any], path: str, known: str | None = None) -> None:
+        self.values, self.path = values, path
+        for key in values if known else ():
+            require_known(key, (known or "").split(), f"key in [{path.rstrip('.')}] named" if path else "key")
+
+    def get(self, key: str, kind: type, default: Any = None) -> Any:
+        if key not in self.values:
+            return default
+        value = self.values[key]
+        if kind is float and type(value) in (int, float) and abs(value) <= sys.float_info.max:
+            return float(value)
+        if kind is float or type(value) is not kind:
+            raise settings_error(f"{self.path}{key} must be {_TYPE_NAMES[kind]}, not {value!r}.")
+        return value
+
+    def words(self, key: str) -> tuple[str, ...]:
+        words = [self.values[key]] if type(self.values.get(key)) is str else self.get(key, list, [])
+        if not all(type(word) is str and word for word in words):
+            raise settings_error(f"{self.path}{key} must be a list of names in quotes.")
+        return tuple(words)
+
+    def table(self, key: str, known: str | None = None) -> "_Table":
+        return _Table(self.get(key, dict, {}), f"{self.path}{key}.", known)
+
+
+def parse_settings(text: str) -> Settings:
+    try:
+        return _settings_of(_document(text))
+    except RecursionError:
+        raise settings_error("its lists or tables are nested too deeply.") from None
+
+
+def _document(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:  # Also for a number of thousands of digits.
+        raise settings_error(f"{error}. It must be TOML, saved as UTF-8.") from None
+
+
+def _settings_of(document: dict[str, Any]) -> Settings:
+    if _Table(document, "").get("format", float, _FORMAT) > _FORMAT:
+        raise settings_error("it was written for a newer runcard. Upgrade runcard.")
+    top = _Table(
+        document,
+        "",
+        "format title headline metrics findings baseline order hide_runs hide_metrics groups runs "
+        "anonymize samples compare experiments benchmarks",
+    )
+    anonymize = top.table("anonymize", "words allow")
+    groups, runs, metrics = top.table("groups"), top.table("runs"), top.table("metrics")
+    findings, experiments = top.table("findings"), top.table("experiments")
+    for key, value in findings.values.items():
+        if not isinstance(value, dict):
+            require_known(key, ["mute"], "key in [findings] named")
+    rules = {rule: findings.table(rule) for rule in findings.values if rule != "mute"}
+    return Settings(
+        title=top.get("title", str),
+        headline=_headline(top.table("headline", "metric direction min_change")),
+        assignments=tuple(_assignment(metrics, pattern) for pattern in metrics.values),
+        muted=findings.words("mute"),
+        thresholds={rule: {key: t.get(key, float) for key in t.values} for rule, t in rules.items()},
+        baseline=top.get("baseline", str),
+        point=_point(top.table("compare", "at")),
+        experiments={name: experiments.words(name) for name in experiments.values},
+        order=top.words("order"),
+        hidden_runs=top.words("hide_runs"),
+        hidden_metrics=top.words("hide_metrics"),
+        groups={name: groups.words(name) for name in groups.values},
+        appearances={
+            pattern: _appearance(runs.table(pattern, "name colour color task config"))
+            for pattern in runs.values
+        },
+        configs={
+            pattern: runs.table(pattern).get("config", str)
+            for pattern in runs.values
+            if "config" in runs.table(pattern).values
+        },
+        private_words=anonymize.words("words"),
+        harmless_words=anonymize.words("allow"),
+        samples=top.table("samples", "include").get("include", bool),
+        scores=_scores(top.table("benchmarks", "base ignore files")),
+    )
+
+
+def _scores(table: _Table) -> ScoreSettings:
+    files = table.table("files")
+    described = tuple(_score_file(files, pattern) for pattern in files.values)
+    return ScoreSettings(table.get("base", str), table.words("ignore"), described)
+
+
+def _score_file(files: _Table, pattern: str) -> ScoreFile:
+    texts = ("run", "name", "benchmark", "score", "n", "items", "correct")
+    table = files.table(pattern, " ".join((*texts, "step", "direction")))
+    return ScoreFile(
+        pattern,
+        step=table.get("step", int),
+        direction=_direction(table),
+        **{key: table.get(key, str) for key in texts},
+    )
+
+
+def _direction(table: _Table) -> int | None:
+    direction = table.get("direction", str, "").lower()
+    if direction and direction not in _DIRECTIONS:
+        raise settings_error(f"{table.path}direction must be 'higher' or 'lower', not '{direction}'.")
+    return _DIRECTIONS.get(direction)
+
+
+def _headline(table: _Table) -> Headline:
+    direction = _direction(table)
+    if table.values and "metric" not in table.values:
+        raise settings_error("[headline] needs a `metric`.")
+    if table.get("min_change", float, 0) < 0:
+        raise settings_error("headline.min_change must not be negative.")
+    return Headline(table.get("metric", str), direction, table.get("min_change", float))
+
+
+def _point(table: _Table) -> Point:
+    try:
+        return parse_point(str(table.values.get("at", "end")))
+    except RuncardError as error:
+        raise settings_error(f"compare.{error}") from None
+
+
+def _assignment(metrics: _Table, pattern: str) -> Assignment:
+    value = metrics.values[pattern]
+    if type(value) is str:
+        if value.lower() in _DIRECTIONS:
+            return Assignment(pattern, direction=_DIRECTIONS[value.lower()])
+        return Assignment(pattern, role=value.lower())
+    if type(value) is not dict or not value:
+        raise settings_error(
+            f'metrics.{pattern} must be a role in quotes, or a table such as {{ direction = "lower" }}.'
+        )
+    try:
+        table = metrics.table(pattern, "role direction evaluation function")
+    except RuncardError as error:
+        dotted = f"{pattern}.{next(iter(value))}"
+        raise RuncardError(f'{error} If you meant the metric "{dotted}", put its name in quotes.') from None
+    directions = _DIRECTIONS | {"none": 0}
+    direction = table.get("direction", str, "").lower()
+    if direction and direction not in directions:
+        raise settings_error(f"{table.path}direction must be 'higher', 'lower' or 'none', not '{direction}'.")
+    return Assignment(
+        pattern,
+        role=table.get("role", str, "").lower() or None,
+        direction=directions.get(direction),
+        split=_split(table),
+        function=table.get("function", str),
+    )
+
+
+def _split(table: _Table) -> str | None:
+    evaluation = table.values.get("evaluation")
+    if evaluation is None or type(evaluation) is str:
+        return evaluation
+    return "evaluation" if table.get("evaluation", bool) else ""
+
+
+def _appearance(table: _Table) -> Appearance:
+    colour = table.get("colour", str) or table.get("color", str)
+    if colour and not re.fullmatch(r"#([0-9a-f]{3}){1,2}", colour, re.I):
+        raise settings_error(f"{table.path}colour must look like \"#1f7fc0\", not '{colour}'.")
+    return Appearance(table.get("name", str), colour, table.get("task", str))

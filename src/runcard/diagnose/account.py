@@ -1,0 +1,117 @@
+"""A diagnosis as the reader gets it: without what is muted, and with symptoms under their causes."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from runcard.common.wording import listed, uncapital
+from runcard.diagnose.diagnosis import Diagnosis
+from runcard.diagnose.incidents import as_incidents
+from runcard.diagnose.rule import RELATED, AcrossRuns, Effect, Finding, Severity, Telling
+from runcard.diagnose.rules import RULES
+
+_MOST_NOTES_TOLD = 4
+_MOST_RELATED_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Account:
+    paragraph: str
+    # The gravest incident first, and each cause before its symptoms.
+    findings: tuple[Finding, ...]
+    passed: tuple[str, ...]
+    # Why, by rule. A muted rule is listed here, whatever it found.
+    not_checked: dict[str, str]
+    muted: tuple[str, ...]
+
+    @property
+    def quotes_crash(self) -> bool:
+        return any(finding.quotes_crash for finding in self.findings)
+
+
+def account_of(
+    diagnosis: Diagnosis, last_step: int, muted: Collection[str], names: Mapping[str, str]
+) -> Account:
+    """`names` gives each run's name in the report."""
+    passed, not_checked = [], {}
+    for check in diagnosis.checks:
+        if check.rule in muted:
+            not_checked[check.rule] = "muted in `runcard.toml`"
+        elif check.why_not_checked:
+            not_checked[check.rule] = check.why_not_checked
+        elif check.finding is None:
+            passed.append(check.rule)
+    shown = [_named(finding, names) for finding in as_incidents(diagnosis.findings, last_step, muted)]
+    return Account(
+        paragraph=_paragraph(diagnosis, shown),
+        findings=tuple(shown),
+        passed=tuple(passed),
+        not_checked=not_checked,
+        muted=tuple(check.rule for check in diagnosis.checks if check.rule in muted),
+    )
+
+
+def _named(finding: Finding, names: Mapping[str, str]) -> Finding:
+    if not finding.related:
+        return finding
+    others = listed([f"`{names[name]}`" for name in finding.related], _MOST_RELATED_NAMED)
+    return replace(finding, gist=finding.gist.replace(RELATED, others))
+
+
+def _paragraph(diagnosis: Diagnosis, shown: list[Finding]) -> str:
+    first, events, last, about_others = [], [], [], []
+    for finding in _worth_telling(shown):
+        rule = RULES[finding.id]
+        if isinstance(rule.check, AcrossRuns):
+            about_others.append(finding)
+        elif rule.telling == Telling.FIRST and diagnosis.story.opening:
+            first.append(finding)
+        elif rule.telling == Telling.LAST:
+            last.append(finding)
+        else:
+            events.append(finding)
+    surplus_notes = [finding for finding in events if finding.severity == Severity.NOTE][_MOST_NOTES_TOLD:]
+    story = diagnosis.story
+    opening = " ".join(finding.gist for finding in first) or story.opening
+    told_metrics = {finding.metrics[0] for finding in (*first, *events) if finding.metrics}
+    sentences = [
+        opening or _muted_failure(diagnosis, shown),
+        *(_as_told(finding) for finding in events if finding not in surplus_notes),
+        diagnosis.wording,
+        "" if any(RULES[finding.id].needs_scores for finding in (*first, *events)) else diagnosis.scores,
+        "" if story.sequel_about in told_metrics else story.sequel,
+        *map(_as_told, last),
+        "" if diagnosis.doubted_by else story.reassurance,
+        *map(_as_told, about_others),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _worth_telling(shown: list[Finding]) -> list[Finding]:
+    told = [finding for finding in shown if finding.cause is None or _told_as_symptom(finding)]
+    return [finding for finding in told if not finding.restates_verdict and not _repeats(finding, told)]
+
+
+def _repeats(finding: Finding, told: list[Finding]) -> bool:
+    others = [other for other in told if other.id in RULES[finding.id].untold_beside]
+    if finding.severity == Severity.NOTE:
+        return bool(others)
+    return any(key in other.metrics for key in finding.metrics[:1] for other in others)
+
+
+def _told_as_symptom(finding: Finding) -> bool:
+    rule = RULES[finding.id]
+    return Effect.FAILS_RUN in rule.effects or rule.telling in (Telling.EVEN_AS_SYMPTOM, Telling.FIRST)
+
+
+def _as_told(finding: Finding) -> str:
+    if finding.cause and Effect.FAILS_RUN in RULES[finding.id].effects:
+        return f"That is probably why {uncapital(finding.gist)}"
+    return finding.gist
+
+
+def _muted_failure(diagnosis: Diagnosis, shown: list[Finding]) -> str:
+    """A verdict of "failed" must not stand without a reason."""
+    if any(Effect.FAILS_RUN in finding.effects for finding in shown):
+        return ""
+    reasons = [finding.id for finding in diagnosis.with_effect(Effect.FAILS_RUN)]
+    return f"The verdict rests on {listed(reasons)}, which the author muted."

@@ -1,0 +1,43 @@
+"""Every rule, by id."""
+
+from importlib import import_module
+
+from runcard.diagnose.rule import Rule
+
+# Findings of equal severity are told in this order. Of two unrelated causes, the earlier gets a symptom.
+_FILES = (
+    "non_finite",
+    "masked_labels",
+    "reward_hacking",
+    "reference_mismatch",
+    "truncation",
+    "no_signal",
+    "frozen_weights",
+    "preference_stuck",
+    "sampler_mismatch",
+    "collapse",
+    "repetition",
+    "degenerate_text",
+    "loss_spike",
+    "entropy_explosion",
+    "negative_kl",
+    "benchmark_gap",
+    "format_only",
+    "reward_tradeoff",
+    "overfitting",
+    "duplicate_run",
+    "no_progress",
+    "saturation",
+    "kl_runaway",
+    "entropy_collapse",
+    "length_drift",
+    "preference_displacement",
+    "kl_spike",
+    "grad_spike",
+    "dead_reward",
+    "constant_reward",
+    "zero_weight_reward",
+    "incomplete",
+)
+_RULES: list[Rule] = [import_module(f"{__name__}.{name}").RULE for name in _FILES]
+RULES = {rule.id: rule for rule in _RULES}

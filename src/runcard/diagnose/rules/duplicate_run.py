@@ -1,0 +1,94 @@
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from runcard.common.wording import number
+from runcard.diagnose.evidence import Evidence
+from runcard.diagnose.remedies import Tip
+from runcard.diagnose.rule import RELATED, AcrossRuns, Effect, Finding, Limits, Rule, Severity
+from runcard.model.run import Floats
+from runcard.names.metrics.roles import ANY_KIND, Role
+
+_FEWEST_POINTS, _SAMPLED_POINTS = 10, 100
+
+
+@dataclass(frozen=True)
+class _Curve:
+    evidence: Evidence
+    key: str
+    sample: Floats
+
+
+def check(runs: Sequence[Evidence], limits: Limits) -> dict[Evidence, Finding | None]:
+    comparable: dict[object, list[_Curve]] = defaultdict(list)
+    for evidence in runs:
+        if curve := _training_curve(evidence):
+            comparable[_outline(curve)].append(curve)
+    found = {}
+    for curves in comparable.values():
+        samples = np.array([curve.sample for curve in curves])
+        for curve in curves:
+            gaps = np.abs(samples - curve.sample).mean(axis=1)
+            jitter = np.abs(np.diff(curve.sample, 2)).mean()
+            close = np.flatnonzero(gaps <= limits["gap"] * jitter)
+            twins = {curves[at].evidence.run.name: float(gaps[at]) for at in close if curves[at] is not curve}
+            found[curve.evidence] = _finding(curve, twins)
+    return found
+
+
+def _training_curve(evidence: Evidence) -> _Curve | None:
+    """The curve by which runs are told apart, if the run has one that is long and varied enough."""
+    key = evidence.training_key
+    if key not in evidence.summary.metrics:
+        return None
+    values = evidence.finite(key).values
+    if len(values) < _FEWEST_POINTS or evidence.summary.metrics[key].constant:
+        return None
+    return _Curve(evidence, key, values[:: math.ceil(len(values) / _SAMPLED_POINTS)])
+
+
+def _outline(curve: _Curve) -> object:
+    """What copies share. Runs that log different rates are different, however little the rate mattered."""
+    series, rate = curve.evidence.finite(curve.key), curve.evidence.summary.of_role(Role.LEARNING_RATE)
+    peak = f"{rate.max:.3g}" if rate else None
+    return curve.evidence.vocabulary.meanings[curve.key].role, len(series), series.steps[-1], peak
+
+
+def _finding(curve: _Curve, gap_by_twin: dict[str, float]) -> Finding | None:
+    if not gap_by_twin:
+        return None
+    run, gap = curve.evidence.run, max(gap_by_twin.values())
+    details = []
+    if gap:
+        details.append(f"The curves differ by {number(gap, 2)} on average.")
+    if rate := curve.evidence.summary.of_role(Role.LEARNING_RATE):
+        details.append(f"They log the same peak learning rate, {number(rate.max)}.")
+    sameness = "all but the same" if gap else "the same"
+    return Finding(
+        Severity.WARNING,
+        (curve.key,),
+        ((int(run.series[curve.key].steps[0]), run.last_step),),
+        f"Its `{curve.key}` curve is {sameness} as that of {RELATED}.",
+        " ".join(details),
+        related=tuple(gap_by_twin),
+    )
+
+
+RULE = Rule(
+    "duplicate-run",
+    "Duplicate run",
+    ANY_KIND,
+    AcrossRuns(check),
+    looks_for="Runs that log the same learning rate, and whose training curves differ by far less than "
+    "their own noise.",
+    means="They are copies, or the setting that was meant to differ never reached the trainer or had no "
+    "effect. They are not independent samples.",
+    remedies=(Tip("Check that the script passes the setting and the seed on to the trainer"),),
+    thresholds={
+        "gap": (0.1, "the largest mean gap, as a share of the curve's point-to-point jitter"),
+    },
+    effects=Effect.MARKS_COPIES,
+)

@@ -1,0 +1,73 @@
+from runcard.common.wording import code_span
+from runcard.diagnose.evidence import Evidence
+from runcard.diagnose.remedies import DURATION, Tip, higher
+from runcard.diagnose.rule import Finding, Limits, NotChecked, Rule, Severity, Telling
+from runcard.names.metrics.roles import ANY_KIND
+from runcard.names.metrics.trainers import Trainer
+
+_RESUME = Tip(
+    "Look for a later checkpoint, or resume the run",
+    {
+        Trainer.HUGGING_FACE: "trainer.train(resume_from_checkpoint=True)",
+        Trainer.VERL: "trainer.resume_mode=auto",
+        Trainer.OPENRLHF_RL: "--ckpt.load_enable",
+        Trainer.OPENRLHF: "--ckpt.load_enable",
+        Trainer.LIGHTNING: "trainer.fit(ckpt_path=...)",
+    },
+    amounts_to=higher(DURATION),
+)
+_LONGEST_IN_PARAGRAPH = 120
+_CRASHED = "The job crashed or was killed, so the curves show only a part of the run."
+_CLOSED = "The run was stopped on purpose, by a callback or a time limit."
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    run = evidence.run
+    closed = evidence.summary.runtime is not None
+    if run.crash and not closed:
+        planned = f" of {run.planned_steps:,}" if run.planned_steps else ""
+        brief = run.crash.partition(". ")[0] + "." if _goes_on(run.crash) else run.crash
+        return Finding(
+            Severity.WARNING,
+            (),
+            ((run.last_step, max(run.planned_steps or 0, run.last_step)),),
+            f"The log ends in an error after step {run.last_step:,}{planned}: {code_span(brief)}",
+            f"In full: {code_span(run.crash)}" if brief != run.crash else "",
+            means=_CRASHED,
+            remedies=(Tip("Remove the cause of the error"), _RESUME),
+            quotes_crash=True,
+        )
+    if not run.planned_steps:
+        raise NotChecked("the log does not give the planned number of steps")
+    if run.last_step >= limits["share"] * run.planned_steps:
+        return None
+    gist = f"The log stops at step {run.last_step:,} of {run.planned_steps:,}."
+    detail = "The Trainer closed the run itself, as after early stopping." if closed else ""
+    return Finding(
+        Severity.NOTE,
+        (),
+        ((run.last_step, run.planned_steps),),
+        gist,
+        detail,
+        means=_CLOSED if closed else "",
+    )
+
+
+def _goes_on(error: str) -> bool:
+    return len(error) > _LONGEST_IN_PARAGRAPH and ". " in error
+
+
+RULE = Rule(
+    "incomplete",
+    "Log ends early",
+    ANY_KIND,
+    check,
+    looks_for="A log that ends before the planned number of steps. A warning if it ends in an error.",
+    means="The run may still be going, may have crashed or been stopped, or this may be an early "
+    "checkpoint. The log alone does not say which.",
+    remedies=(_RESUME,),
+    thresholds={
+        "share": (0.99, "the share of the planned steps that counts as complete"),
+    },
+    telling=Telling.LAST,
+)

@@ -1,0 +1,78 @@
+"""Give a source's completions to its run, or make a run of them if it has no log."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from runcard.common.errors import RuncardError
+from runcard.model.run import Run, Skipped, Unused, warned
+from runcard.read.completions import names, parquet
+from runcard.read.completions.choice import Choice, choose
+from runcard.read.completions.columns import layout_of
+from runcard.read.completions.curves import run_from
+from runcard.read.completions.kinds import glance, kind_of
+from runcard.read.source import Source
+
+_TITLE = "saved completions"
+_NO_STEPS = "its completions have no step; add a column `step` to place them in training"
+_FULLER = "the run has a fuller set of completions"
+_ROWS_COUNTED = (
+    "The completions have no steps, so their rows are counted, as if saved in the order of training."
+)
+
+
+def with_completions(run: Run, source: Source) -> tuple[Run, list[Skipped]]:
+    stepped, unstepped, too_large = _sorted_out(source)
+    unused = too_large + _unused(source, unstepped, _NO_STEPS)
+    if not stepped:
+        return run, unused
+    choice = choose(stepped, run)
+    run = warned(replace(run, completions=choice.completions), *choice.warnings)
+    return run, unused + _unused(source, choice.passed_over, _FULLER)
+
+
+def run_of_completions(source: Source) -> tuple[Run | None, list[Skipped]]:
+    stepped, unstepped, too_large = _sorted_out(source)
+    files = stepped or list(filter(_is_from_training, unstepped))[:1]
+    unused = too_large + _unused(source, [path for path in unstepped if path not in files], _NO_STEPS)
+    if not files:
+        return None, unused
+    choice = choose(files, Run(), count_rows=not stepped)
+    try:
+        run = _run(choice)
+    except RuncardError as error:
+        return None, [*unused, Skipped(source.relative(files[0]), f"the completions cannot be read: {error}")]
+    if not stepped:
+        run = warned(replace(run, step_name="Row"), _ROWS_COUNTED)
+    run = replace(run, name=source.name, source=source.relative(source.place), log_format=_TITLE)
+    return run, unused + _unused(source, choice.passed_over, _FULLER)
+
+
+def _run(choice: Choice) -> Run:
+    if choice.completions.problem:
+        raise RuncardError(choice.completions.problem)
+    return warned(run_from(choice.completions), *choice.warnings)
+
+
+def _sorted_out(source: Source) -> tuple[list[Path], list[Path], list[Skipped]]:
+    """The files that tell the step of each completion, those that do not, and those past the limit."""
+    too_large: list[Skipped] = []
+    stepped: list[Path] = []
+    unstepped: list[Path] = []
+    for path in source.completions:
+        if kind_of(path) is parquet.KIND and (reason := parquet.past_limit(path)):
+            too_large.append(Skipped(source.relative(path), reason))
+        elif seen := glance(path):
+            (stepped if seen.has_steps else unstepped).append(path)
+    return stepped, unstepped, too_large
+
+
+def _is_from_training(path: Path) -> bool:
+    """With no steps, only a reward tells it from a data set or from the answers of one model."""
+    seen = glance(path)
+    if seen is None or names.is_of_evaluation(path):
+        return False
+    return "reward" in (layout_of(seen.columns).total or "").lower()
+
+
+def _unused(source: Source, files: list[Path], reason: str) -> list[Skipped]:
+    return [Unused(source.relative(path), reason) for path in files]

@@ -1,0 +1,118 @@
+"""Several logs in one folder: one run if they agree, and separate runs if they do not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from runcard.model.run import Run, Series
+from runcard.names.hyperparameters import filled_in
+from runcard.names.metrics import Vocabulary, vocabulary_of
+from runcard.names.metrics.roles import Role
+from runcard.read.logs.format import Format
+from runcard.read.rows.trainings import rows_in
+
+_TELLING = (Role.REWARD, Role.LOSS, Role.RL_LOSS, Role.GRAD_NORM)
+
+
+@dataclass(frozen=True)
+class Reading:
+    path: Path
+    format: Format
+    run: Run
+
+
+def alike_readings(readings: Sequence[Reading]) -> list[list[Reading]]:
+    """Those of each run. `readings` come with the most exact format first, and keep their order."""
+    sets: list[list[Reading]] = []
+    for reading in readings:
+        home = next((alike for alike in sets if _belongs(reading, alike)), None)
+        if home is None:
+            sets.append([reading])
+        else:
+            home.append(reading)
+    return sets
+
+
+def merged(alike: list[Reading]) -> Reading:
+    first = alike[0].run
+    run = _fullest([reading.run for reading in alike])
+    run = replace(
+        run,
+        training=first.training,
+        part_names=first.part_names,
+        incidental=first.incidental,
+        log_format=first.log_format,
+    )
+    return replace(alike[0], run=run)
+
+
+def _belongs(reading: Reading, alike: list[Reading]) -> bool:
+    """Logs that share no telling metric cannot disagree. But a log's further training needs proof."""
+    if any(other.path == reading.path for other in alike):
+        return False
+    agree = _agree(alike[0].run, reading.run)
+    if agree is None:
+        return not reading.run.training and not alike[0].run.training
+    return agree
+
+
+def _agree(first: Run, second: Run) -> bool | None:
+    by_step = first.step_name == second.step_name == "Step"
+    for role in _TELLING:
+        ours, theirs = _vocabulary(first).key(role), _vocabulary(second).key(role)
+        if ours and theirs:
+            return _same_values(first.series[ours], second.series[theirs], by_step)
+    return None
+
+
+def _vocabulary(run: Run) -> Vocabulary:
+    return vocabulary_of(tuple(run.series))
+
+
+def _same_values(first: Series, second: Series, by_step: bool) -> bool | None:
+    if by_step:
+        _, ours, theirs = np.intersect1d(first.steps, second.steps, return_indices=True)
+    else:
+        ours = theirs = np.arange(min(len(first), len(second)))
+    # A console keeps three decimals or four digits.
+    close = np.isclose(first.values[ours], second.values[theirs], rtol=2e-3, atol=6e-4, equal_nan=True)
+    return bool(close.mean() >= 0.5) if len(ours) else None
+
+
+def _fullest(runs: list[Run]) -> Run:
+    exact = [run for run in runs if run.step_name == "Step" and run.series] or runs
+    # Trackers also get the closing row, which is no reason to prefer them.
+    main = next(run for run in exact if rows_in(run) >= max(map(rows_in, exact)) - 1)
+    for other in [run for run in runs if run is not main]:
+        main = completed(main, other)
+    return main
+
+
+def completed(main: Run, other: Run) -> Run:
+    """With the settings, totals and metrics that only the other log has."""
+    same_clock = other.step_name == main.step_name and bool(other.series)
+    # An error that the fuller log went on from is no crash of the run.
+    outlived = other.last_step < main.last_step if same_clock else bool(main.seams)
+    main = replace(
+        main,
+        planned_steps=main.planned_steps or other.planned_steps,
+        all_settings=filled_in(main.all_settings, other.all_settings),
+        configs=main.configs or other.configs,
+        totals=other.totals | main.totals,
+        checkpoints=main.checkpoints or other.checkpoints,
+        crash=main.crash or ("" if outlived else other.crash),
+        private=main.private | other.private,
+    )
+    if not same_clock:
+        return main
+    have = {meaning.identity for meaning in _vocabulary(main).meanings.values()}
+    extra = [meaning.key for meaning in _vocabulary(other).meanings.values() if meaning.identity not in have]
+    return replace(
+        main,
+        series=main.series | {key: other.series[key] for key in extra},
+        epochs=main.epochs or other.epochs,
+        last_step=max(main.last_step, other.last_step),
+        seams=main.seams or other.seams,
+    )

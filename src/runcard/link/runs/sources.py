@@ -1,0 +1,152 @@
+"""Read the logs of one source into runs."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from runcard.common.errors import cause
+from runcard.common.wording import printable
+from runcard.link.runs.attaching import run_of_completions, with_completions
+from runcard.link.runs.merging import Reading, alike_readings, merged
+from runcard.model.run import Run, Skipped, Unused, warned
+from runcard.read.configs.sidecars import with_sidecars
+from runcard.read.logs import FORMATS
+from runcard.read.logs.checkpoints import checkpoint_step
+from runcard.read.logs.format import Format, NoCurves, NothingLogged, Readings, read_each
+from runcard.read.rows.own_tables import OWN_FILE
+from runcard.read.rows.trainings import is_finished
+from runcard.read.source import Source
+from runcard.read.syntax.console_errors import error_kind
+
+
+def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
+    """The source's own run comes first, if it has one."""
+    failures: dict[Path, Exception] = {}
+    # A file of one run may be another view of the source's own run. A file of several never is.
+    views: list[Reading] = []
+    guests: list[Reading] = []
+    for known in FORMATS:
+        readings = _read(known, [log.path for log in source.logs if log.format == known])
+        failures |= readings.failures
+        for path, found in readings.runs.items():
+            is_of_one_run = sum(not run.training for run in found) == 1
+            marked = [replace(run, incidental=known.incidental, log_format=known.title) for run in found]
+            (views if is_of_one_run else guests).extend(Reading(path, known, run) for run in marked)
+    runs = _runs_of_views(views, source)
+    for reading in guests:
+        run = _guest_run(reading, source)
+        if run.training:
+            run = _further_training(reading, source, run.name)
+        runs.append(_with_names_of_table(run, reading.path, source, has_own_run=bool(views)))
+    if runs:
+        failures = {path: error for path, error in failures.items() if not isinstance(error, NothingLogged)}
+    if failures:
+        # A stream with no rows is no loss if it was read along with the other.
+        logs = {reading.path: reading.format for reading in views + guests}
+        along = {file for path, known in logs.items() if known.companions for file in known.companions(path)}
+        failures = {path: error for path, error in failures.items() if path not in along}
+    skipped = [_skipped(source.relative(path), error) for path, error in failures.items()]
+    runs = [_without_late_error(run) for run in runs]
+    if source.linked_out:
+        runs = [replace(run, crash=error_kind(run.crash)) if run.crash else run for run in runs]
+    if source.completions:
+        runs, unused = _with_completions(runs, source, has_own_run=bool(views))
+        skipped += unused
+    return runs, skipped
+
+
+def _with_completions(
+    runs: list[Run], source: Source, *, has_own_run: bool
+) -> tuple[list[Run], list[Skipped]]:
+    if has_own_run:
+        own, skipped = with_completions(runs[0], source)
+        return [own, *runs[1:]], skipped
+    if runs:
+        reason = "the log beside these completions holds several runs, and they may be of any"
+        return runs, [Unused(source.relative(source.completions[0]), reason)]
+    run, skipped = run_of_completions(source)
+    return [with_sidecars(run, settings_folders(source), source)] if run else [], skipped
+
+
+def _skipped(file: str, error: Exception) -> Skipped:
+    return Unused(file, cause(error)) if isinstance(error, NoCurves) else Skipped(file, cause(error))
+
+
+def settings_folders(source: Source) -> list[Path]:
+    """The run's folder, and its newest checkpoint: the Trainer saves its arguments only there."""
+    if source.folder is None:
+        return []
+    checkpoints = [log.path.parent for log in source.logs if checkpoint_step(log.path.parent) is not None]
+    newest = sorted(checkpoints, key=lambda folder: checkpoint_step(folder) or 0)[-1:]
+    return list(dict.fromkeys([source.folder, *newest]))
+
+
+def _read(known: Format, paths: list[Path]) -> Readings:
+    if known.read_together:
+        return known.read_together(paths)
+    return read_each(known.read, sorted(paths, key=str))
+
+
+def _runs_of_views(views: list[Reading], source: Source) -> list[Run]:
+    runs: list[Run] = []
+    # By file: the name of the run that holds its longest training.
+    names: dict[Path, str] = {}
+    for alike in alike_readings(views):
+        reading = merged(alike)
+        if reading.run.training:
+            run = _further_training(reading, source, names.get(reading.path, source.name))
+        else:
+            run = _guest_run(reading, source) if runs else _own_run(reading, source)
+        names |= {each.path: run.name for each in alike if not each.run.training}
+        runs.append(run)
+    if not runs:
+        return []
+    own, *others = runs
+    # A part that turned out to be a run of its own has its name itself.
+    part_names = tuple(name for name in own.part_names if all(name != run.name for run in others))
+    return [replace(own, part_names=part_names), *others]
+
+
+def _own_run(reading: Reading, source: Source) -> Run:
+    run, name = reading.run, source.name
+    if source.folder is None or (reading.format.stores_name and reading.path.parent == source.folder):
+        name = _stored_name(run) or name
+    if source.folder:
+        beside = [reading.path.parent] if reading.format.settings_beside else []
+        run = with_sidecars(run, beside + settings_folders(source), source)
+    part_names = run.part_names or source.part_names
+    return replace(run, name=name, source=source.relative(source.place), part_names=part_names)
+
+
+def _further_training(reading: Reading, source: Source, longest: str) -> Run:
+    """The longest training keeps the plain name, by which an author may know the log."""
+    name = f"{longest} (training {reading.run.training})"
+    return replace(reading.run, name=name, split_from=longest, source=source.relative(reading.path))
+
+
+def _without_late_error(run: Run) -> Run:
+    """Its message could identify the author, so only the kind of error is kept."""
+    if not run.crash or not is_finished(run):
+        return run
+    kind = error_kind(run.crash)
+    return warned(replace(run, crash=""), f"Training had finished when the log showed an error ({kind}).")
+
+
+def _guest_run(reading: Reading, source: Source) -> Run:
+    name = _stored_name(reading.run) or source.name_of(reading.path)
+    return replace(reading.run, name=name, source=source.relative(reading.path))
+
+
+def _with_names_of_table(run: Run, path: Path, source: Source, *, has_own_run: bool) -> Run:
+    """A format does not know what its file is called, and leaves a mark for it."""
+    table = source.name_of(path) if has_own_run else source.name
+    if run.table_name and source.folder and not has_own_run:
+        run = with_sidecars(run, settings_folders(source), source)
+    return replace(
+        run,
+        table_name=run.table_name and table,
+        unlabelled_names=tuple(printable(name.replace(OWN_FILE, table)) for name in run.unlabelled_names),
+    )
+
+
+def _stored_name(run: Run) -> str:
+    return printable(run.name).replace("\n", " ")

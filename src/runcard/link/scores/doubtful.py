@@ -1,0 +1,22 @@
+"""Which files of scores have nothing to do with any run."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from runcard.model.evaluation import Evaluation, Link
+
+
+def untied_files(sources: Collection[str], evaluations: Sequence[Evaluation]) -> set[str]:
+    """A file of the base model alone is tied through the runs that are compared with it."""
+    by_source = defaultdict(list)
+    for evaluation in evaluations:
+        by_source[evaluation.score.source].append(evaluation)
+    of_runs = {evaluation.score.benchmark for evaluation in evaluations if evaluation.run}
+
+    def is_tied(of_file: list[Evaluation]) -> bool:
+        if any(evaluation.run or evaluation.link is Link.CHOSEN for evaluation in of_file):
+            return True
+        is_of_base = all(evaluation.is_base for evaluation in of_file)
+        return is_of_base and any(evaluation.score.benchmark in of_runs for evaluation in of_file)
+
+    return {source for source in sources if not is_tied(by_source[source])}

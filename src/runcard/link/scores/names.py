@@ -1,0 +1,109 @@
+"""Names and steps for the models that have no run."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from runcard.model.evaluation import Evaluation
+from runcard.model.score import Score
+from runcard.names import model_words as words
+
+_NUMBERED = re.compile(r"(.*[^\W_])[-_](\d{1,9})")
+# Scripts give the final model such a step, to sort it after the checkpoints.
+_SORTS_LAST, _FINAL = re.compile(r"9{4,}|10{6,}"), re.compile(r"final|last", re.I)
+_FEWEST_NUMBERS, _LEAST_INTERVAL = 3, 10
+_NAMES_A_SETTING = re.compile(
+    r"(seed|rank|r|alpha|bs|bsz|batch|size|len|length|k|n|shots?|tokens|data)$", re.I
+)
+
+
+def stated_step(score: Score, *, is_sole_model: bool) -> int | None:
+    subject = score.subject
+    if subject.step is not None:
+        # A real step of 9,999 is in the checkpoint's name too.
+        if _SORTS_LAST.fullmatch(str(subject.step)) and _FINAL.search(f"{subject.model} {subject.label}"):
+            return None
+        return subject.step
+    texts = [subject.model, subject.label, *([score.source] if is_sole_model else [])]
+    return next((step for step in map(words.step_in, texts) if step is not None), None)
+
+
+def stated_name(score: Score) -> str:
+    subject = score.subject
+    name = words.last_name(subject.label) or subject.group or words.last_name(subject.model)
+    if name and subject.seed is not None and str(subject.seed) not in re.findall(r"\d+", name):
+        return f"{name} seed {subject.seed}" if not is_called_base(name) else name
+    return name
+
+
+def name_by_place(score: Score) -> str:
+    return words.last_name("/".join(_places(score)))
+
+
+def is_called_base(name: str) -> bool:
+    """`Qwen-Base-GRPO` is not."""
+    return words.words_in(name)[:1] in (["base"], ["basemodel"], ["pretrained"], ["untrained"])
+
+
+def _places(score: Score) -> list[str]:
+    return words.parts_of(words.place_of(score), words.benchmark_words(score))
+
+
+def told_apart(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
+    """Where files in several places give one name different scores, it stands for several models."""
+    by_name = defaultdict(list)
+    for each in evaluations:
+        if each.run is None and not each.is_named:
+            by_name[each.model].append(each)
+    renamed = {}
+    for name, own in by_name.items():
+        if not _disagree(own):
+            continue
+        places = {each: _places(each.score) for each in own}
+        shared = set.intersection(*map(set, places.values()))
+        for each, parts in places.items():
+            place = "/".join(part for part in parts if part not in shared)
+            renamed[each] = replace(each, model=place or name)
+    return [renamed.get(each, each) for each in evaluations]
+
+
+def _disagree(evaluations: list[Evaluation]) -> bool:
+    values = defaultdict(set)
+    for each in evaluations:
+        score = each.score
+        values[score.benchmark, score.metric, each.step, frozenset(score.protocol.items())].add(score.value)
+    return any(len(seen) > 1 for seen in values.values())
+
+
+def with_numbers_as_steps(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
+    """`ours_50`, `ours_100` and `ours_150` are one model, unlike `seed_1` or `rank_8`."""
+    numbered = {
+        each: found
+        for each in evaluations
+        if each.run is None and each.step is None and not each.is_named
+        if (found := _NUMBERED.fullmatch(each.model))
+    }
+    numbers = defaultdict(set)
+    for found in numbered.values():
+        numbers[_stem(found)].add(int(found[2]))
+    stepped = {stem for stem, own in numbers.items() if _are_steps(stem, sorted(own))}
+    renamed = {
+        each: replace(each, model=found[1], step=int(found[2]), step_is_guessed=True)
+        for each, found in numbered.items()
+        if _stem(found) in stepped
+    }
+    return [renamed.get(each, each) for each in evaluations]
+
+
+def _stem(numbered: re.Match[str]) -> str:
+    return numbered[1].rpartition("/")[2]
+
+
+def _are_steps(stem: str, numbers: list[int]) -> bool:
+    if len(numbers) < _FEWEST_NUMBERS or _NAMES_A_SETTING.match(words.words_in(stem)[-1]):
+        return False
+    gaps = {later - earlier for earlier, later in pairwise(numbers)}
+    return len(gaps) == 1 and math.gcd(*numbers) >= _LEAST_INTERVAL

@@ -1,0 +1,1 @@
+"""Types only: runs, scores, decisions and the project."""

@@ -1,0 +1,87 @@
+"""A question about the project that its files may or may not settle. `link/policy.py` makes these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum, auto
+
+# Part of `runcard.toml`, as `tomllib` would give it.
+Fix = Mapping[str, object]
+
+
+class Question(StrEnum):
+    """Each says what its subject is, and what its answer."""
+
+    # A further record of a training; the run that it is counted as.
+    RUN = auto()
+    # A file; what it holds.
+    KIND = auto()
+    # A run; the metric that it is judged by.
+    HEADLINE = auto()
+    # A metric; "higher" or "lower".
+    DIRECTION = auto()
+    # A benchmark's metric; "share", "percent" or "other".
+    SCALE = auto()
+    # A run; its group of seeds.
+    GROUP = auto()
+    # A run or a group; its experiment.
+    EXPERIMENT = auto()
+    # A file of scores, completions or settings, or a row of one; its run.
+    OWNER = auto()
+    # A trained model; the model that it was before training.
+    BASE = auto()
+    # An experiment or a folder; what the others in it are measured against.
+    BASELINE = auto()
+
+
+class Strength(IntEnum):
+    """Where a clue comes from. Any clue outweighs all weaker ones together."""
+
+    PLACED = auto()
+    NAMED = auto()
+    STATED = auto()
+    DECLARED = auto()
+
+
+class Certainty(StrEnum):
+    """The surest first."""
+
+    DECLARED = auto()
+    STATED = auto()
+    GUESSED = auto()
+    OPEN = auto()
+
+
+@dataclass(frozen=True)
+class Clue:
+    # Names the rule that found it, such as "model-path".
+    kind: str
+    strength: Strength
+    # To follow "because". It quotes nothing from the project, so an anonymous report may show it.
+    detail: str
+    # Orders clues of one strength, such as by the number of shared folders. More is better.
+    closeness: tuple[float, ...] = ()
+    # It speaks against its candidate.
+    against: bool = False
+
+
+@dataclass(frozen=True)
+class Decision:
+    question: Question
+    subject: str
+    # None if it stays open.
+    answer: str | None
+    # For the answer. If there is none, for the best candidate, or against the one that was ruled out.
+    clues: tuple[Clue, ...] = ()
+    # The other candidates, the likeliest first.
+    rivals: tuple[str, ...] = ()
+    # What settles it: on the answer, or else on the likeliest rival.
+    fix: Fix | None = field(default=None, hash=False)
+
+    @property
+    def certainty(self) -> Certainty:
+        if self.answer is None:
+            return Certainty.OPEN
+        strength = max(clue.strength for clue in self.clues)
+        if strength is Strength.DECLARED:
+            return Certainty.DECLARED
+        return Certainty.STATED if strength is Strength.STATED else Certainty.GUESSED

@@ -1,0 +1,235 @@
+"""What a run is, whatever format it was read from."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from runcard.common.errors import RuncardError, cause
+from runcard.common.masking import Kind
+from runcard.names.hyperparameters import Facts, Setting, shown
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats = NDArray[np.float64]
+Steps = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One metric. Steps rise strictly; a logged NaN, infinity or null stays in `values`."""
+
+    steps: Steps
+    values: Floats
+    # How many values were logged at each step, if any step had several. `values` holds the last.
+    counts: Steps | None = None
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def where(self, keep: Flags) -> Series:
+        if keep.all():
+            return self
+        return Series(self.steps[keep], self.values[keep], None if self.counts is None else self.counts[keep])
+
+    def finite(self) -> Series:
+        return self if self._is_finite else self.where(np.isfinite(self.values))
+
+    @cached_property
+    def _is_finite(self) -> bool:
+        return bool(np.isfinite(self.values).all())
+
+    def between(self, first: float, last: float) -> Series:
+        start, end = self.steps.searchsorted(first), self.steps.searchsorted(last, side="right")
+        return self if end - start == len(self) else Series(self.steps[start:end], self.values[start:end])
+
+
+@dataclass(frozen=True)
+class Completion:
+    step: int
+    prompt: str
+    text: str
+    # By reward function, before any weight.
+    rewards: dict[str, float | None]
+    advantage: float | None
+    # The whole reward, and whether the length limit ended the text, where the file says.
+    total: float | None = None
+    cut_off: bool | None = None
+
+
+class Completions(ABC):
+    """All that a run saved of what its model wrote. It stays on disk, and is read a step at a time."""
+
+    # Whether these were written in evaluation; and any that were, beside these from training.
+    is_evaluation = False
+    held_out: Completions | None = None
+
+    @property
+    @abstractmethod
+    def steps(self) -> list[int]:
+        """In order. Raises `RuncardError` or `OSError` if the files cannot be opened."""
+
+    @abstractmethod
+    def at(self, step: int) -> list[Completion]:
+        """Those of one prompt come together. Empty if that step's table is damaged or still being written."""
+
+    def __iter__(self) -> Iterator[Completion]:
+        for step in self.steps:
+            yield from self.at(step)
+
+    @property
+    def count(self) -> int:
+        return sum(1 for _ in self)
+
+    def sample(self) -> list[Completion]:
+        """What is analysed, in order of steps: all, or always the same whole groups from spread steps."""
+        return list(self)
+
+    @cached_property
+    def problem(self) -> str:
+        """Why none can be read, if so."""
+        try:
+            if next(iter(self), None) is None:
+                return "they are damaged"
+        except (RuncardError, OSError) as error:
+            return cause(error)
+        return ""
+
+
+class Tie(StrEnum):
+    """Why a config is taken for a run's own."""
+
+    PRINTED = "printed"
+    BESIDE = "beside"
+    RUN_NAME = "run name"
+    OUTPUT_FOLDER = "output folder"
+    FILE_NAME = "file name"
+    CHOSEN = "chosen"
+
+
+@dataclass(frozen=True, eq=False)
+class Config:
+    """Settings that count only where the run saved none of its own."""
+
+    tie: Tie
+    # Relative to the runs folder. Empty if the settings were printed.
+    file: str = ""
+    facts: Facts = field(default_factory=dict, repr=False)
+    private: frozenset[str] = field(default=frozenset(), repr=False)
+    # Its settings in which the run is known to differ.
+    overruled: tuple[str, ...] = ()
+    # Why it could not be read, if so.
+    problem: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One training run. `name`, `source`, `settings`, `history` and `from_frame` are public."""
+
+    name: str = ""
+    source: str = ""
+    series: dict[str, Series] = field(default_factory=dict, repr=False)
+    epochs: Series | None = field(default=None, repr=False)
+    last_step: int = 0
+    planned_steps: int | None = None
+    # For comparing only: some hold tokens. `settings` is the part that may be shown.
+    all_settings: Facts = field(default_factory=dict, repr=False)
+    # Listed settings that are not to be shown either.
+    withheld: frozenset[str] = field(default=frozenset(), repr=False)
+    # The weightiest first. They join `all_settings` once all runs are known, so no finding rests on them.
+    configs: tuple[Config, ...] = field(default=(), repr=False)
+    # Facts about the whole run, such as `train_runtime` or a final evaluation.
+    totals: dict[str, float] = field(default_factory=dict, repr=False)
+    checkpoints: tuple[int, ...] = ()
+    # What the steps really count, where the log has no optimiser step.
+    step_name: str = "Step"
+    # The first steps of launches that resumed the run.
+    seams: tuple[int, ...] = ()
+    # Its number among the trainings of its log, and the name of the longest of them, which has neither.
+    training: int = 0
+    split_from: str = ""
+    # Its file is seldom meant as a log, such as a notebook.
+    incidental: bool = False
+    # What the further logs that were joined into it are called on their own.
+    part_names: tuple[str, ...] = ()
+    # Further files that hold this very run, such as the other tables into which it was copied.
+    other_sources: tuple[str, ...] = ()
+    # The format that it was read from, and whether it has its name from a cell or a heading of a table.
+    log_format: str = ""
+    in_table: bool = False
+    # What its table is called as a whole, and the run itself, if the columns that label it are not looked at.
+    table_name: str = ""
+    unlabelled_names: tuple[str, ...] = ()
+    # Bookkeeping that looks like a metric and is left out. An author may still hide it.
+    dropped_keys: tuple[str, ...] = ()
+    # The last error of a console log that ends in one.
+    crash: str = ""
+    completions: Completions | None = field(default=None, repr=False)
+    # What was masked in its phrases and samples, before they were cut.
+    masked_in_completions: frozenset[Kind] = frozenset()
+    warnings: tuple[str, ...] = ()
+    notes: str = field(default="", repr=False)
+    # Words that could identify the author. They are never shown.
+    private: frozenset[str] = field(default=frozenset(), repr=False)
+
+    @staticmethod
+    def from_frame(
+        frame: pd.DataFrame, name: str = "run", settings: Mapping[str, object] | None = None
+    ) -> Run:
+        """A run from a table with a column per metric, and its steps in a column or in a named index.
+
+        NaN means that a metric was not logged at that step.
+        """
+        from runcard.read.frame import run_of_frame
+
+        return run_of_frame(frame, name, settings)
+
+    @cached_property
+    def settings(self) -> dict[str, Setting]:
+        return {name: value for name, value in shown(self.all_settings).items() if name not in self.withheld}
+
+    @property
+    def configured_names(self) -> set[str]:
+        """The settings that only a config gives."""
+        return {name for config in self.configs for name in config.facts}
+
+    @property
+    def series_with_epoch(self) -> dict[str, Series]:
+        return self.series if self.epochs is None else {"epoch": self.epochs} | self.series
+
+    @property
+    def first_step(self) -> int:
+        return min((int(series.steps[0]) for series in self.series.values()), default=0)
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        """A row per step and a column per metric, with NaN where a metric was not logged."""
+        import pandas as pd
+
+        columns = {key: pd.Series(s.values, index=s.steps) for key, s in self.series_with_epoch.items()}
+        return pd.DataFrame(columns).sort_index().rename_axis("step")
+
+
+def warned(run: Run, *warnings: str) -> Run:
+    return replace(run, warnings=(*run.warnings, *warnings))
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A log that could not be read."""
+
+    source: str
+    reason: str
+
+
+class Unused(Skipped):
+    """A sound file of results that is no training log."""

@@ -1,0 +1,104 @@
+"""What a benchmark score is, whatever file it was read from."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from runcard.model.run import Floats
+
+ItemKeys = NDArray[np.uint64]
+# Two files of one benchmark may differ in a few items that failed to run.
+SAME_ITEMS = 0.98
+
+
+class Scale(Enum):
+    # A share of items, from 0 to 1 or from 0 to 100.
+    SHARE = auto()
+    PERCENT = auto()
+    # Such as a perplexity, or BLEU.
+    OTHER = auto()
+
+
+class Questions(ABC):
+    """The text of a file's items. It stays on disk, since a report shows only a few."""
+
+    @abstractmethod
+    def of(self, keys: Sequence[int]) -> list[str]:
+        """The question of each, or else its id. Raises `RuncardError` or `OSError` if the file is gone."""
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """One outcome for each item, with its samples averaged. Those of a share are from 0 to 1."""
+
+    # Sorted and distinct. An item has the same key in every file of one tool, and in every process.
+    keys: ItemKeys
+    values: Floats
+    questions: Questions | None = None
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """All that a file says of what was evaluated. It may hold home paths, and is never shown as it is."""
+
+    # The name or path of the weights; of the adapter, if there is one.
+    model: str = ""
+    # What the adapter or the checkpoint was trained from.
+    parent: str = ""
+    # The author's own name for this row or file, such as a `run_id` or the key that it stands under.
+    label: str = ""
+    # What its seeds share, such as an `arm` or a `method`.
+    group: str = ""
+    # Of training, and never that of sampling.
+    seed: int | None = None
+    step: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    # Relative to the runs folder.
+    source: str
+    benchmark: str
+    metric: str
+    # On the scale of its file, as is `error`.
+    value: float
+    scale: Scale
+    subject: Subject = Subject()
+    # How many items, however many samples each had.
+    n: int | None = None
+    # The standard error that the file states.
+    error: float | None = None
+    lower_is_better: bool = False
+    # Whether it is the one of its file's metrics by which this benchmark is usually reported.
+    is_main: bool = True
+    # The benchmark of which it is a subtask.
+    part_of: str = ""
+    # How it was measured: "filter", "shots", "limit", "extractor", "split", "version" or "samples".
+    # Scores that differ in one of these are not alike. The values may be shown.
+    protocol: dict[str, str] = field(default_factory=dict)
+    items: Items | None = field(default=None, repr=False)
+    # Sorts by the time of the evaluation, where that is known. It is never shown.
+    time: str = ""
+    # Words that could identify the author. They are never shown.
+    private: frozenset[str] = field(default=frozenset(), repr=False)
+
+    def is_like(self, other: Score) -> bool:
+        """Whether nothing shows that the two were measured in different ways."""
+        if (self.benchmark, self.metric) != (other.benchmark, other.metric):
+            return False
+        if (self.scale == Scale.OTHER) != (other.scale == Scale.OTHER):
+            return False
+        if self.n and other.n and min(self.n, other.n) < SAME_ITEMS * max(self.n, other.n):
+            return False
+        # That no limit is stated means that there was none.
+        stated_by_both = {"limit"} | (self.protocol.keys() & other.protocol.keys())
+        return all(self.protocol.get(key) == other.protocol.get(key) for key in stated_by_both)

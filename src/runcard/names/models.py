@@ -1,0 +1,29 @@
+"""Whether a name is that of a published model."""
+
+import re
+
+from runcard.names.paths import last_name
+from runcard.names.words import table, words_in
+
+_FAMILIES, _RELEASES = table("family"), table("release")
+# Such as `7b`, `8x7b`, `v0.3`, `r1` or `a3b`.
+_SIZE_OR_VERSION = re.compile(r"[vra]?\d[\d.x]*[bmk]?")
+
+
+def is_published(model: str) -> bool:
+    """Whether it is called just as a well-known family calls its releases."""
+    first, *rest = words_in(last_name(model)) or [""]
+    return _is_family(first) and all(map(_is_of_a_release, rest))
+
+
+def starts_as_published(model: str) -> bool:
+    """As `Qwen3-4B_cot` does, with a word on how it was prompted."""
+    return any(map(_is_family, words_in(last_name(model))[:1]))
+
+
+def _is_family(word: str) -> bool:
+    return word in _FAMILIES or word.rstrip("0123456789.") in _FAMILIES
+
+
+def _is_of_a_release(word: str) -> bool:
+    return _is_family(word) or word in _RELEASES or bool(_SIZE_OR_VERSION.fullmatch(word))

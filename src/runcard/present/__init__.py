@@ -1,0 +1,1 @@
+"""What may be shown, and how: prose, charts, pages, authored text and exports."""

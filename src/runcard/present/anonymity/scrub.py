@@ -1,0 +1,110 @@
+"""Take the identifying parts out of runs, and list the words that must then appear nowhere."""
+
+import getpass
+import re
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from runcard.compare.results import Report, Result
+from runcard.config.settings import Settings
+from runcard.model.run import Skipped
+from runcard.names.benchmarks import well_known, words_of
+from runcard.names.hyperparameters import TRAINER_SETTINGS, is_nested
+from runcard.names.name import seed_stem
+from runcard.present.anonymity.clocks import is_clock
+from runcard.present.anonymity.own_words import is_foreign
+from runcard.present.anonymity.people import authors_names
+from runcard.read.authors_files import read_manuscript
+from runcard.read.configs.identity import identifying_words, is_public_model
+
+_FOLDERS = """run runs output outputs out result results log logs checkpoint checkpoints ckpt model models
+    data dataset datasets cache tmp experiment experiments exp project projects wandb version"""
+_ACCOUNTS = "root user users admin ubuntu runner jovyan ec2-user localhost host shared"
+_ROLES = (
+    "baseline base control ours sft dpo grpo ppo rloo orpo lora group seed rank train training eval report"
+)
+_ANYBODY = {*_ACCOUNTS.split(), *_FOLDERS.split()}
+# With a number, too.
+_GENERIC_NAMES = {*_ROLES.split(), *_FOLDERS.split()}
+_SHORTEST = 3
+
+
+@dataclass(frozen=True)
+class Secrets:
+    # Found anywhere, even within a longer name that is joined by underscores.
+    words: frozenset[str]
+    # Found only whole, since a metric often shares a word with its run.
+    names: frozenset[str]
+    listed: frozenset[str]
+
+
+def scrubbed(result: Result) -> Result:
+    """Its name stays until the runs have been grouped by it."""
+    run = result.run
+    model = run.settings.get("model")
+    keeps_model = is_public_model(model) and str(model).partition("/")[0] not in run.private
+    # The tables around a nested setting may be called anything.
+    withheld = {name for name in run.all_settings if is_nested(name)}
+    # So may a data set, a reward function or a method of one's own.
+    withheld |= {
+        name
+        for name, value in run.all_settings.items()
+        if isinstance(value, str) and name not in TRAINER_SETTINGS
+    }
+    if not keeps_model:
+        withheld.add("model")
+    configs = tuple(replace(config, file="", overruled=()) for config in run.configs)
+    run = replace(run, source="", other_sources=(), notes="", configs=configs, withheld=frozenset(withheld))
+    totals = {key: value for key, value in run.totals.items() if not is_clock(key, np.array([value]))}
+    return replace(result, run=replace(run, totals=totals))
+
+
+def nameless(skipped: Sequence[Skipped]) -> list[Skipped]:
+    return [Skipped(f"log {at}", "it could not be read") for at, _ in enumerate(skipped, 1)]
+
+
+def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Secrets:
+    words = identifying_words(str(root.resolve()) for root in roots) | {
+        socket.gethostname().partition(".")[0]
+    }
+    with suppress(OSError, KeyError):
+        words.add(getpass.getuser())
+    words |= authors_names(read_manuscript(roots), roots)
+    words = words.union(*(entry.run.private for entry in report.entries))
+    words = words.union(*(run.private for run in report.hidden_runs))
+    scores = [each.score for each in report.benchmarks.evaluations]
+    words = words.union(*(score.private for score in scores))
+    words |= identifying_words({text for s in scores for text in (s.subject.model, s.subject.parent)})
+    return Secrets(
+        words=frozenset(
+            w for w in words if len(w) >= _SHORTEST and w.lower() not in _ANYBODY and not w.isdigit()
+        ),
+        names=frozenset(filter(_says_something, _real_names(report, settings))),
+        listed=frozenset(settings.private_words),
+    )
+
+
+def _real_names(report: Report, settings: Settings) -> set[str]:
+    """Of every run, whole and by folder, with its seed and without."""
+    names = {entry.original_name for entry in report.entries} | {run.name for run in report.hidden_runs}
+    names |= {group.original_name for group in report.groups} - settings.groups.keys()
+    for run in (*(entry.run for entry in report.entries), *report.hidden_runs):
+        # Of a copy, these include its display name.
+        names |= set(run.part_names) - {own.name for own in settings.appearances.values()}
+    names |= {part for name in names for part in name.split("/") if is_foreign(part)}
+    names |= {seed_stem(name) or name for name in names}
+    # A run that is called after the public model that it began with says no more than its settings.
+    models = {str(entry.run.settings.get("model", "")).lower() for entry in report.entries}
+    public = models.union(*(model.split("/") for model in models))
+    return {name for name in names if name.lower() not in public}
+
+
+def _says_something(name: str) -> bool:
+    parts = re.findall(r"[^\W\d_]+", name.lower())
+    is_generic = len(parts) == 1 and parts[0] in _GENERIC_NAMES
+    return len(name) >= _SHORTEST and bool(parts) and not is_generic and not well_known(words_of(name))

@@ -1,0 +1,181 @@
+"""A figure as a complete Vega-Lite spec. It shows what the page shows, set for print."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from runcard.common.palette import INK
+from runcard.present.charts.figures import Figure, Line
+from runcard.present.charts.panels import as_panel, grid_for, side_by_side, without_x_labels
+from runcard.present.charts.rows import Rows, Trace, curve_rows, curve_slots, legend_slots, wants_log
+from runcard.present.charts.specs import LABEL_SIZE, Spec, fill, spec_of
+
+# Lengths are in points.
+_TYPE_SIZE = 8
+_LETTER_WIDTH, _LEGEND_SYMBOL_WIDTH, _Y_AXIS_WIDTH = 4.4, 34, 40
+_LEAST_HEIGHT, _HEIGHT_PER_WIDTH, _FOREST_ROW_HEIGHT = 105, 1 / 12, 16
+_LEAST_TITLE_LENGTH = 150
+# Narrower than this, panels stand over each other.
+_LEAST_WIDTH_FOR_A_ROW = 300
+_PARAMETERS = [{"name": LABEL_SIZE, "value": _TYPE_SIZE}]
+# A point is larger than a pixel, so strokes and the areas of symbols shrink.
+_STROKE_SCALE, _AREA_SCALE = 0.7, 0.5
+# Dots stand closer on a panel, and would hide the lines.
+_PANEL_DOT_SCALE = 0.4
+_TYPE = {
+    "labelFontSize": _TYPE_SIZE,
+    "titleFontSize": _TYPE_SIZE,
+    "labelColor": "black",
+    "titleColor": "black",
+}
+
+
+def standalone(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
+    """`width` is in points, and includes the axes. Panels meet it only roughly."""
+    if figure.panels:
+        return _in_panels(figure, traces, width)
+    spec, data = _filled(figure, traces, figure)
+    height = _height(figure, _LEAST_HEIGHT + width * _HEIGHT_PER_WIDTH)
+    return {
+        **spec,
+        "width": width,
+        "height": height,
+        "padding": 1,
+        "autosize": {"type": "fit-x", "contains": "padding"},
+        "config": _config(spec["config"], figure, width, height),
+        "datasets": data,
+    }
+
+
+def _in_panels(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
+    legend_width = 0 if figure.shares_legend else _entry_width(figure)
+    grid = grid_for(
+        len(figure.panels), width, stacked=width < _LEAST_WIDTH_FOR_A_ROW, legend_width=legend_width
+    )
+    by_line = {trace.line: trace for trace in traces}
+    panels = []
+    datasets: dict[str, Rows] = {}
+    for at, panel in enumerate(figure.panels):
+        name = f"panel{at}"
+        own = [by_line[line] for line in panel.lines if line in by_line]
+        spec, data = _filled(panel, own, figure if figure.shares_legend else panel, name)
+        spec |= {"width": grid.width, "height": _height(panel, grid.height)}
+        if panel.title != panel.y_title:
+            spec["title"] = panel.title
+        if grid.columns == 1 and figure.shares_legend and panel.lines and at < len(figure.panels) - 1:
+            without_x_labels(spec)
+        panels.append(spec)
+        datasets |= {f"{name}_{layer}": rows for layer, rows in data.items()}
+    template = spec_of("curve")
+    config = _config(template["config"], figure, width if figure.shares_legend else width / grid.columns, 0)
+    config["axisY"]["labelSeparation"] = 1
+    config["axisX"] = {"labelFlush": False}
+    return {
+        "$schema": template["$schema"],
+        **side_by_side(panels, grid, shares_legend=figure.shares_legend),
+        "params": _PARAMETERS,
+        "padding": 1,
+        "config": config | {"title": {"fontSize": _TYPE_SIZE, "anchor": "middle", "frame": "group"}},
+        "datasets": datasets,
+    }
+
+
+def _height(figure: Figure, usual: float) -> float:
+    if figure.plot and figure.plot.kind == "forest":
+        return _FOREST_ROW_HEIGHT * (len(figure.plot.data["points"]) + 0.5)
+    return usual
+
+
+def _filled(
+    figure: Figure, traces: Sequence[Trace], legend_of: Figure, panel_name: str = ""
+) -> tuple[Spec, dict[str, Rows]]:
+    if figure.plot:
+        kind, slots, data = figure.plot.kind, dict[str, Any](figure.plot.slots), figure.plot.data
+    else:
+        traces = [replace(trace, line=_printed(trace.line)) for trace in traces]
+        kind = "curve-log" if wants_log(traces, figure.view) else "curve"
+        data = curve_rows(figure, traces)
+        slots = curve_slots(traces, figure.x_title, figure.y_title, data, figure.view)
+        if panel_name:
+            slots |= legend_slots([_printed(line) for line in legend_of.named_lines])
+        slots["@dashes"] = [[_STROKE_SCALE * length for length in dash] for dash in slots["@dashes"]]
+    template = as_panel(spec_of(kind), panel_name) if panel_name else spec_of(kind)
+    spec = fill(template, slots)
+    if "params" in spec:
+        spec["params"] = _PARAMETERS
+    if legend_of.legend:
+        _add_legend(spec["layer"], legend_of.legend)
+    for layer in spec["layer"]:
+        _shrink(layer["mark"])
+        if panel_name and figure.lines and layer["mark"]["type"] == "point" and "color" in layer["encoding"]:
+            layer["mark"]["size"] *= _PANEL_DOT_SCALE
+        encoding = layer["encoding"]
+        if len({line.label for line in legend_of.lines}) == 1:
+            _drop_legend(encoding)
+        elif legend_of.legend_title and "strokeDash" in encoding:
+            for channel in ("color", "strokeDash"):
+                encoding[channel]["legend"]["title"] = legend_of.legend_title
+        if panel_name and "strokeDash" in encoding:
+            # The other layers' colours have no scale, so this one needs a channel of its own to share.
+            encoding["stroke"] = encoding.pop("color")
+        if figure.view.y_limits and "scale" in encoding.get("y", {}):
+            encoding["y"]["scale"] |= {"domain": list(figure.view.y_limits), "nice": False, "padding": 0}
+    return spec, data
+
+
+def _add_legend(layers: list[Spec], colours: dict[str, str]) -> None:
+    """The page has its legend in HTML. Paper may be grey, so the shapes differ too."""
+    by_label = {"field": "label", "type": "nominal"}
+    colour = by_label | {"scale": {"domain": list(colours), "range": list(colours.values())}}
+    for encoding in (layer["encoding"] for layer in layers if "color" in layer["encoding"]):
+        encoding["color"] = colour | {"legend": {"symbolSize": 30}}
+    layers[-1]["encoding"]["shape"] = by_label | {"scale": {"domain": list(colours)}}
+
+
+def _printed(line: Line) -> Line:
+    return replace(line, colour="black") if line.colour == INK else line
+
+
+def _shrink(mark: dict[str, Any]) -> None:
+    if "strokeWidth" in mark:
+        mark["strokeWidth"] *= _STROKE_SCALE
+    if "size" in mark:
+        mark["size"] *= _AREA_SCALE
+
+
+def _drop_legend(encoding: dict[str, Any]) -> None:
+    for channel in encoding.values():
+        if "legend" in channel:
+            channel["legend"] = None
+
+
+def _legend_labels(figure: Figure) -> list[str]:
+    return [*(line.label for line in figure.named_lines), *figure.legend]
+
+
+def _entry_width(figure: Figure) -> float:
+    return max(map(len, _legend_labels(figure)), default=0) * _LETTER_WIDTH + _LEGEND_SYMBOL_WIDTH
+
+
+def _config(on_screen: dict[str, Any], figure: Figure, width: float, height: float) -> dict[str, Any]:
+    labels, entry_width = _legend_labels(figure), _entry_width(figure)
+    axis = {"gridWidth": 0.5, "tickSize": 3, "titleLimit": max(height, _LEAST_TITLE_LENGTH)}
+    room = width - _Y_AXIS_WIDTH
+    # A title stands beside the entries only if all fit on one line.
+    beside = len(figure.legend_title) * _LETTER_WIDTH + len(labels) * entry_width <= room
+    legend = {
+        "columns": max(int(room // entry_width), 1),
+        "titleOrient": "left" if beside else "top",
+        "titleFontWeight": "normal",
+        "labelLimit": width - 70,
+        "symbolStrokeWidth": 1.3,
+        "offset": 5,
+        "rowPadding": 1,
+        "clipHeight": _TYPE_SIZE,
+    }
+    return on_screen | {
+        "font": "Liberation Sans, Arial, Helvetica, sans-serif",
+        "axis": on_screen["axis"] | _TYPE | axis,
+        "axisY": on_screen["axisY"] | {"minExtent": 0, "labelPadding": 3, "labelLimit": width / 3},
+        "legend": on_screen["legend"] | _TYPE | legend,
+    }

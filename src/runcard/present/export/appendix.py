@@ -1,0 +1,201 @@
+"""The tables of a paper's appendix: settings and compute."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from runcard.common.wording import duration, listed, number
+from runcard.compare.labels import setting_text
+from runcard.compare.results import Entry, Group, Origin, Report
+from runcard.compare.table import Row, Table
+from runcard.names.hyperparameters import Setting, own_name, short_names
+from runcard.present.export.escaping import csv_text
+from runcard.present.export.tables import latex_table, markdown_table
+
+UNKNOWN = "–"
+# A float cannot break across pages, and a wider one would be scaled down too far.
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 45, 4, 36
+_LIBRARIES = {"trl": "TRL", "pytorch": "PyTorch", "peft": "PEFT", "vllm": "vLLM", "deepspeed": "DeepSpeed"}
+_HARDWARE = {"gpu_model": "GPU", "num_processes": "Processes"}
+# How often the log and the checkpoints were written says nothing about the training.
+_HOUSEKEEPING = {"logging_steps", "save_steps", "save_strategy", "logging_nan_inf_filter"}
+
+
+def appendix_files(report: Report, *, full_width: bool) -> dict[str, str]:
+    if not report.entries:
+        return {}
+    files = _files("compute", [_compute_table(report.entries)], _compute_csv(report.entries), full_width)
+    settings = {group: own for group in report.groups if (own := settings_of(group, report))}
+    if settings:
+        shared = _shared(settings)
+        tables = _settings_tables(settings, shared, lacking=[g for g in report.groups if g not in settings])
+        files |= _files("settings", tables, _settings_csv(settings, shared), full_width)
+    return files
+
+
+def _files(name: str, tables: list[Table], csv: str, full_width: bool) -> dict[str, str]:
+    parts = [part for table in tables for part in _in_parts(table)]
+    labels = [name, *(f"{name}-{number}" for number in range(2, len(parts) + 1))]
+    latex = (latex_table(part, label, full_width=full_width) for part, label in zip(parts, labels))
+    return {
+        f"tables/{name}.tex": "\n".join(latex),
+        f"tables/{name}.md": "\n".join(map(markdown_table, tables)),
+        f"tables/{name}.csv": csv,
+    }
+
+
+def _in_parts(table: Table) -> list[Table]:
+    """Each fits a page, and repeats the first column."""
+    width = len(table.headings)
+    parts: list[Table] = []
+    for left in range(1, width, _MOST_COLUMNS):
+        columns = [0, *range(left, min(left + _MOST_COLUMNS, width))]
+        for top in range(0, len(table.rows), _MOST_ROWS):
+            rows = [[_short(row.cells[at]) for at in columns] for row in table.rows[top : top + _MOST_ROWS]]
+            caption = f"{table.caption.partition('.')[0]}, continued." if parts else table.caption
+            parts.append(plain_table([table.headings[at] for at in columns], rows, caption))
+    return parts
+
+
+def _short(text: str) -> str:
+    """From its middle, since names often differ at their ends."""
+    half = _LONGEST_CELL // 2
+    return text if len(text) <= _LONGEST_CELL else f"{text[:half]}…{text[1 - half :]}"
+
+
+def plain_table(headings: Iterable[str], rows: Iterable[Iterable[str]], caption: str) -> Table:
+    return Table(tuple(headings), tuple(Row(None, tuple(cells)) for cells in rows), caption, records=())
+
+
+def settings_of(group: Group, report: Report) -> dict[str, str]:
+    """Those on its runs' pages, and any other in which an experiment shows it to differ."""
+    names = dict.fromkeys(name for member in group.members for name in member.run.settings)
+    settings = {
+        name: _joined(member.run.settings.get(name) for member in group.members)
+        for name in names
+        if not _is_about_compute(name) and own_name(name) not in _HOUSEKEEPING
+    }
+    for experiment in report.experiments:
+        for varied in experiment.differences.varied:
+            is_known = any(f".{name}".endswith(f".{varied.name}") for name in names)
+            if group.id in varied.by_group and not (is_known and varied.origin == Origin.SETTINGS):
+                settings[varied.label] = setting_text(varied.by_group[group.id])
+    return settings
+
+
+def _joined(values: Iterable[Setting | None]) -> str:
+    """Of a group's seeds."""
+    return ", ".join(dict.fromkeys(setting_text(value) for value in values if value is not None))
+
+
+def _is_about_compute(name: str) -> bool:
+    return name in _HARDWARE or name.endswith("_version")
+
+
+def _shared(settings: dict[Group, dict[str, str]]) -> dict[str, str]:
+    first, *others = settings.values()
+    return {
+        name: first[name] for name in sorted(first) if all(own.get(name) == first[name] for own in others)
+    }
+
+
+def _settings_tables(
+    settings: dict[Group, dict[str, str]], shared: dict[str, str], lacking: list[Group]
+) -> list[Table]:
+    every = sorted({name for own in settings.values() for name in own})
+    short = short_names(every)
+    differing = [name for name in every if name not in shared]
+    note = f" None were found for {listed([group.name for group in lacking])}." if lacking else ""
+    tables = []
+    if shared:
+        whose = "Settings" if len(settings) == 1 else "Settings that the runs share"
+        rows = [(short[name], value) for name, value in shared.items()]
+        tables.append(plain_table(("Setting", "Value"), rows, f"{whose}.{note}"))
+    if not differing:
+        return tables
+    headings = ["Run", *(short[name] for name in differing)]
+    cells = [[group.name, *(own.get(name, UNKNOWN) for name in differing)] for group, own in settings.items()]
+    caption = f"Settings that differ.{'' if shared else note}"
+    if any(UNKNOWN in row for row in cells):
+        caption += " A dash is a setting that was not set or not recorded."
+    if len(differing) > max(len(settings), _MOST_COLUMNS):
+        headings, *cells = map(list, zip(["Setting", *headings[1:]], *cells))
+    return [*tables, plain_table(headings, cells, caption)]
+
+
+def _settings_csv(settings: dict[Group, dict[str, str]], shared: dict[str, str]) -> str:
+    rows: list[list[object]] = [[name, True, "", value] for name, value in shared.items()]
+    for group, own in settings.items():
+        rows += [[name, False, group.name, own[name]] for name in sorted(own) if name not in shared]
+    return csv_text([["setting", "shared", "run", "value"], *rows])
+
+
+def compute_of(entry: Entry) -> dict[str, str]:
+    """Only what is known."""
+    run, summary = entry.run, entry.shown
+    facts = {
+        "Steps" if run.step_name == "Step" else f"Length ({run.step_name.lower()})": f"{run.last_step:,}"
+    }
+    if summary.tokens:
+        facts["Tokens"] = number(summary.tokens)
+    if summary.runtime:
+        facts["Runtime"] = duration(summary.runtime)
+    return facts | {name: str(value) for name, value in _machinery(entry).items()}
+
+
+def _machinery(entry: Entry) -> dict[str, Setting]:
+    settings = entry.run.settings
+    found = {heading: settings[name] for name, heading in _HARDWARE.items() if name in settings}
+    for name in sorted(settings):
+        if name.endswith("_version"):
+            library = own_name(name).removesuffix("_version")
+            found[_LIBRARIES.get(library, library.capitalize())] = settings[name]
+    return found
+
+
+def _compute_table(entries: Sequence[Entry]) -> Table:
+    facts = [compute_of(entry) for entry in entries]
+    first, *others = map(_machinery, entries)
+    shared = {name: value for name, value in first.items() if all(own.get(name) == value for own in others)}
+    headings = [name for name in dict.fromkeys(name for own in facts for name in own) if name not in shared]
+    rows = [[e.run.name, *(own.get(name, UNKNOWN) for name in headings)] for e, own in zip(entries, facts)]
+    table = plain_table(["Run", *headings], rows, "Compute.")
+    notes = []
+    if any(UNKNOWN in row for row in rows):
+        notes.append("A dash was not recorded.")
+    if "Runtime" in headings:
+        notes.append(
+            "Runtime is the trainer's own figure, which for a resumed run covers only its last launch."
+        )
+    if shared:
+        notes.append(f"In every run: {', '.join(f'{name} {value}' for name, value in shared.items())}.")
+    totals = _totals(entries)
+    if others and totals:
+        total = Row(None, ("Total", *(totals.get(name, "") for name in headings)))
+        table = replace(table, rows=(*table.rows, total))
+    return replace(table, caption=" ".join([table.caption, *notes]))
+
+
+def _totals(entries: Sequence[Entry]) -> dict[str, str]:
+    """Of what every run recorded."""
+    totals = {}
+    if all(entry.run.step_name == "Step" for entry in entries):
+        totals["Steps"] = f"{sum(entry.run.last_step for entry in entries):,}"
+    if all(entry.shown.tokens for entry in entries):
+        totals["Tokens"] = number(sum(entry.shown.tokens or 0 for entry in entries))
+    if all(entry.shown.runtime for entry in entries):
+        totals["Runtime"] = duration(sum(entry.shown.runtime or 0 for entry in entries))
+    return totals
+
+
+def _compute_csv(entries: Sequence[Entry]) -> str:
+    machinery = [_machinery(entry) for entry in entries]
+    names = list(dict.fromkeys(name for own in machinery for name in own))
+    rows: list[list[object]] = []
+    for entry, own in zip(entries, machinery):
+        run, summary = entry.run, entry.shown
+        rows.append(
+            [run.name, run.last_step, run.step_name, summary.tokens, summary.runtime, *map(own.get, names)]
+        )
+    return csv_text(
+        [["run", "steps", "step_name", "tokens", "runtime_seconds", *map(str.lower, names)], *rows]
+    )

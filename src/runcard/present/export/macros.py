@@ -1,0 +1,110 @@
+r"""Key numbers for LaTeX: `\runcard{name}{key}`."""
+
+from collections import defaultdict
+
+from runcard.common.wording import number
+from runcard.compare.labels import level_text
+from runcard.compare.results import Entry, Group, Ranking, Report, Standing
+from runcard.compare.scores.results import Model
+from runcard.compare.scores.table import score_numbers
+from runcard.names.identifiers import slugs
+from runcard.present.export.escaping import latex
+
+_PREAMBLE = r"""% Written by runcard. \runcard{name}{key} prints one of the numbers below.
+\providecommand{\runcard}[2]{\ifcsname runcard/#1/#2\endcsname\csname runcard/#1/#2\endcsname
+  \else\PackageError{runcard}{There is no number #1/#2}{See the list in macros.tex.}\fi}
+\providecommand{\runcarddefine}[3]{\expandafter\def\csname runcard/#1/#2\endcsname{#3}}
+"""
+
+
+class _Names:
+    """A name has one owner. Whoever asks for it later gets their kind before it: `run/ours`."""
+
+    def __init__(self, report: Report) -> None:
+        self._owners: dict[str, str] = {}
+        for group in report.groups:
+            if group.has_seeds:
+                self.of_group(group)
+        for entry in report.entries:
+            self.of_run(entry)
+        self._groups = {group.id: group for group in report.groups}
+
+    def of_run(self, entry: Entry) -> str:
+        return self._claim(entry.id.removeprefix("run-"), "run", entry.id)
+
+    def of_group(self, group: Group) -> str:
+        if not group.has_seeds:
+            return self.of_run(group.members[0])
+        return self._claim(group.id.removeprefix("group-"), "group", group.id)
+
+    def of_model(self, model: Model) -> str:
+        group = self._groups.get(model.group_id)
+        if group is None:
+            return self._claim(model.id, "model", f"model-{model.id}")
+        return self.of_group(group) if model.id in self._owners else model.id
+
+    def _claim(self, name: str, kind: str, owner: str) -> str:
+        return name if self._owners.setdefault(name, owner) == owner else f"{kind}/{name}"
+
+
+def macros(report: Report) -> str:
+    names = _Names(report)
+    numbers = {names.of_run(entry): _of_run(entry) for entry in report.entries}
+    ranked = {}
+    # A group that serves in several experiments has the numbers of the first.
+    for ranking in (experiment.rankings[0] for experiment in reversed(report.experiments)):
+        for standing in ranking.standings:
+            ranked[names.of_group(standing.group)] = _of_standing(standing, ranking)
+    for name, texts in (*ranked.items(), *_of_scores(report, names).items()):
+        numbers.setdefault(name, {}).update(texts)
+    return _PREAMBLE + "".join(
+        rf"\runcarddefine{{{name}}}{{{key}}}{{{latex(text)}}}" + "\n"
+        for name, texts in numbers.items()
+        for key, text in texts.items()
+    )
+
+
+def _of_scores(report: Report, names: _Names) -> dict[str, dict[str, str]]:
+    numbers: dict[str, dict[str, str]] = defaultdict(dict)
+    for board in report.benchmarks.every_board:
+        for column, key in zip(board.columns, slugs([column.label for column in board.columns])):
+            for model in (model for model in board.models if column in model.cells):
+                texts = score_numbers(model.cells[column], board.gaps.get((model, column)))
+                numbers[names.of_model(model)] |= {f"{key}-{name}": text for name, text in texts.items()}
+    return numbers
+
+
+def _of_run(entry: Entry) -> dict[str, str]:
+    facts = {"verdict": entry.diagnosis.verdict, "steps": f"{entry.run.last_step:,}"}
+    metric = entry.shown.metrics.get(entry.shown.headline or "")
+    if metric is None:
+        return facts
+    levels = {
+        "early": metric.early.value,
+        "late": metric.late.value,
+        "last": metric.last,
+        "best": metric.best,
+    }
+    best_step = {} if metric.best_step is None else {"best-step": f"{metric.best_step:,}"}
+    return facts | {key: number(value) for key, value in levels.items() if value is not None} | best_step
+
+
+def _of_standing(standing: Standing, ranking: Ranking) -> dict[str, str]:
+    difference = standing.against_baseline
+    low, high = (difference and difference.interval) or (None, None)
+    values = {
+        "sd": standing.deviation,
+        "difference": difference.value if difference else None,
+        "low": low,
+        "high": high,
+    }
+    # A paper that cites a number must still compile once a run is set aside.
+    texts = {key: number(value) for key, value in values.items() if value is not None or ranking.set_aside}
+    reached = max((level.last_step for level in standing.levels.values()), default=None)
+    return texts | {
+        "mean": level_text(standing.mean, ranking),
+        "n": str(len(standing.levels)),
+        "seeds": str(len(standing.group.members)),
+        "counted": str(len(standing.levels)),
+        "compared-at": "–" if reached is None else f"{reached:,}",
+    }

@@ -1,0 +1,141 @@
+"""A model card for the Hugging Face Hub, for each run or group of seeds."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import yaml
+
+from runcard.analyse.scores.intervals import unit_of
+from runcard.compare.results import Entry, Group, Report
+from runcard.compare.scores.results import Board, Model
+from runcard.compare.scores.table import board_table
+from runcard.diagnose.rules import RULES
+from runcard.names.metrics.roles import Kind
+from runcard.present.charts.figures import Figure
+from runcard.present.charts.overlays import overlay
+from runcard.present.export.appendix import UNKNOWN, compute_of, plain_table, settings_of
+from runcard.present.export.escaping import markdown, markdown_prose
+from runcard.present.export.figures import headline_figure, png_files
+from runcard.present.export.tables import markdown_table
+
+_FIGURE = "training-curve.png"
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+# The Hub demands a task for each result. No log states one, and the tools that we read score language models.
+_TASK = "text-generation"
+_TAGS = {Kind.GRPO: "grpo", Kind.PPO: "ppo"}
+
+
+def model_cards(report: Report) -> dict[str, str | bytes]:
+    files: dict[str, str | bytes] = {}
+    figures = {}
+    for group in report.groups:
+        folder = f"models/{group.id if group.has_seeds else group.members[0].id}"
+        if figure := _figure(group):
+            figures[f"{folder}/{_FIGURE}"] = figure
+        files[f"{folder}/model-card.md"] = _card(group, report, figure)
+    return files | png_files(report, figures)
+
+
+def _figure(group: Group) -> Figure | None:
+    first = group.members[0]
+    if not group.has_seeds:
+        return headline_figure(first)
+    key = first.shown.headline
+    return overlay([group], first.shown.vocabulary.meanings[key], group.id) if key else None
+
+
+def _card(group: Group, report: Report, figure: Figure | None) -> str:
+    scored = _scored(group, report)
+    metadata = yaml.safe_dump(_metadata(group, scored), sort_keys=False, allow_unicode=True)
+    parts = [f"---\n{metadata}---", f"# {markdown(group.name)}"]
+    if group.has_seeds:
+        guess = f", as inferred from their {group.guessed_from}" if group.guessed_from else ""
+        parts.append(f"This card covers {len(group.members)} runs that differ only in their seed{guess}.")
+    parts += ["## Training", *(_account(member, named=group.has_seeds) for member in group.members)]
+    if figure:
+        parts.append(f"![{markdown(figure.title)}]({_FIGURE})")
+    parts += ["## Scores", *(_scores(board, model, report) for board, model in scored)]
+    if not scored:
+        parts.append("No benchmark result was found for this model.")
+    parts += ["## Findings", *(_findings(member, named=group.has_seeds) for member in group.members)]
+    parts += ["## Settings", _settings(group, report), "## Compute", _compute(group)]
+    return "\n\n".join(part.strip() for part in parts) + "\n"
+
+
+def _scored(group: Group, report: Report) -> list[tuple[Board, Model]]:
+    boards = report.benchmarks.boards
+    return [(board, model) for board in boards for model in board.models if model.group_id == group.id]
+
+
+def _metadata(group: Group, scored: list[tuple[Board, Model]]) -> dict[str, Any]:
+    first = group.members[0]
+    metadata: dict[str, Any] = {}
+    base = first.run.settings.get("model")
+    if isinstance(base, str) and _HUB_ID.fullmatch(base):
+        metadata["base_model"] = base
+    tags = [_TAGS.get(first.shown.vocabulary.kind), "trl" if "trl_version" in first.run.settings else None]
+    if any(tags):
+        metadata["tags"] = list(filter(None, tags))
+    results = [result for _, model in scored for result in _results(model)]
+    return metadata | {"model-index": [{"name": group.name, "results": results}]}
+
+
+def _results(model: Model) -> list[dict[str, Any]]:
+    results = []
+    for column, cell in model.cells.items():
+        score, seeds = column.example, len(cell.evaluations)
+        metric = {
+            "type": score.metric,
+            "name": f"{score.metric}, mean of {seeds} seeds" if seeds > 1 else score.metric,
+            "value": float(f"{cell.measure.mean * unit_of(score):.6g}"),
+        }
+        dataset = {"name": column.label, "type": score.benchmark or "unknown"}
+        results.append({"task": {"type": _TASK}, "dataset": dataset, "metrics": [metric]})
+    return results
+
+
+def _scores(board: Board, model: Model, report: Report) -> str:
+    """Beside what it is measured against, with the intervals of the whole table."""
+    gaps = {place: gap for place, gap in board.gaps.items() if gap.other is model}
+    shown = {model, *(gap.baseline for gap in gaps.values())}
+    own = replace(
+        board,
+        models=tuple(each for each in board.models if each in shown),
+        columns=tuple(column for column in board.columns if column in model.cells),
+        gaps=gaps,
+    )
+    return markdown_table(board_table(own, report.groups))
+
+
+def _account(entry: Entry, *, named: bool) -> str:
+    verdict = entry.diagnosis.qualified_verdict
+    opening = f"{markdown(entry.run.name)}: {verdict}" if named else verdict.capitalize()
+    return f"**{opening}.** {markdown_prose(entry.account.paragraph)}"
+
+
+def _findings(entry: Entry, *, named: bool) -> str:
+    account = entry.account
+    parts = [f"### {markdown(entry.run.name)}"] if named else []
+    items = [
+        f"- **{markdown(RULES[finding.id].title)}** ({finding.severity}). {markdown_prose(finding.message)}"
+        for finding in account.findings
+    ]
+    parts.append("\n".join(items) or "None of the checks that could run found anything.")
+    if account.not_checked:
+        parts.append(f"Not checked: {', '.join(account.not_checked)}.")
+    return "\n\n".join(parts)
+
+
+def _settings(group: Group, report: Report) -> str:
+    settings = settings_of(group, report)
+    if not settings:
+        return "No saved settings were found."
+    return markdown_table(plain_table(("Setting", "Value"), sorted(settings.items()), ""))
+
+
+def _compute(group: Group) -> str:
+    facts = {member.run.name: compute_of(member) for member in group.members}
+    headings = list(dict.fromkeys(name for own in facts.values() for name in own))
+    rows = [[run, *(own.get(name, UNKNOWN) for name in headings)] for run, own in facts.items()]
+    return markdown_table(plain_table(["Run", *headings], rows, ""))

@@ -1,0 +1,37 @@
+"""The report in a few lines of Markdown."""
+
+from runcard.compare.conclusion import conclusion
+from runcard.compare.results import Entry, Report
+from runcard.compare.scores import sentences as score_sentences
+from runcard.compare.scores.table import board_table
+from runcard.compare.sentences import small_print, what_was_varied
+from runcard.compare.table import results_table, runs_table
+from runcard.present.export.escaping import markdown, markdown_prose
+from runcard.present.export.tables import markdown_table
+from runcard.present.pages.overview import lead
+
+_MOST_RUNS_TOLD = 10
+
+
+def summary_markdown(report: Report) -> str:
+    parts = [f"## {markdown(report.title)}", markdown_prose(lead(report))]
+    for experiment in report.experiments:
+        if len(report.experiments) > 1:
+            parts += [f"### {markdown(experiment.name)}", markdown_prose(conclusion(experiment))]
+        parts += map(markdown_prose, filter(None, [what_was_varied(experiment), *small_print(experiment)]))
+        parts.append(markdown_table(results_table(experiment)).strip())
+    for board in report.benchmarks.boards:
+        parts.append(f"### {markdown(f'Benchmarks: {board.name}' if board.name else 'Benchmarks')}")
+        parts.append(markdown_table(board_table(board, report.groups)).strip())
+        parts += map(markdown_prose, score_sentences.small_print(board))
+    unranked = report.uncompared
+    if len(unranked) > _MOST_RUNS_TOLD:
+        parts.append(markdown_table(runs_table(unranked)).strip())
+    elif len(report.entries) > 1:  # A lone run's paragraph is the lead already.
+        parts += map(_list_item, unranked)
+    return "\n\n".join(parts) + "\n"
+
+
+def _list_item(entry: Entry) -> str:
+    name, paragraph = markdown(entry.run.name), markdown_prose(entry.account.paragraph)
+    return f"- **{name}**: {entry.diagnosis.qualified_verdict}. {paragraph}"

@@ -1,0 +1,126 @@
+"""Benchmark scores, arranged for the overview."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+
+from runcard.common.errors import RuncardError
+from runcard.common.masking import masked
+from runcard.common.wording import counted, listed
+from runcard.compare.results import Report
+from runcard.compare.scores.boards import FURTHER
+from runcard.compare.scores.results import Benchmarks, Board, Gap
+from runcard.compare.scores.sentences import board_conclusion, small_print
+from runcard.compare.scores.table import board_table, ranked_board_table
+from runcard.compare.table import Table
+from runcard.model.evaluation import Evaluation
+from runcard.present.charts.figures import Figure
+from runcard.present.charts.score_figures import against_base, by_model, over_steps
+
+_MOST_CHARTED, _MOST_ROWS_CHARTED = 9, 40
+_MOST_GAPS_OPENED, _MOST_QUOTED, _LONGEST_QUOTE = 12, 10, 300
+
+
+@dataclass(frozen=True)
+class MovedItems:
+    """The items on which a model and its base differ. Only the first few are quoted."""
+
+    gap: Gap
+    counts: dict[str, int]
+    questions: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class BoardView:
+    board: Board
+    conclusion: str
+    table: Table
+    small_print: list[str]
+    figures: list[Figure]
+    # By heading.
+    folded: dict[str, Table]
+    moved: list[MovedItems]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    source: str
+    model: str
+    steps: str
+    how: str
+
+
+def board_view(board: Board, report: Report) -> BoardView:
+    paired = [gap for gap in board.gaps.values() if gap.contrast.changes is not None]
+    may_quote = report.benchmarks.may_quote_items
+    return BoardView(
+        board,
+        board_conclusion(board),
+        ranked_board_table(board, report.groups),
+        small_print(board),
+        board_figures(board),
+        {_heading(each): board_table(each, report.groups) for each in board.folded},
+        [_moved(gap, quote=may_quote) for gap in paired[:_MOST_GAPS_OPENED]],
+    )
+
+
+def _heading(folded: Board) -> str:
+    return (
+        folded.name if folded.name == FURTHER else f"{folded.name}: {counted(len(folded.columns), 'subtask')}"
+    )
+
+
+def board_figures(board: Board) -> list[Figure]:
+    columns = board.columns[:_MOST_CHARTED]
+    figures: list[Figure | None] = []
+    for at, column in enumerate(columns):
+        if 1 < sum(column in model.cells for model in board.models) <= _MOST_ROWS_CHARTED:
+            figures.append(by_model(board, [column], f"{board.id}--{at + 1}"))
+    if len(board.gaps) <= _MOST_ROWS_CHARTED:
+        figures.append(against_base(board, f"{board.id}--differences"))
+    figures += [over_steps(board, column, f"{board.id}--steps-{at + 1}") for at, column in enumerate(columns)]
+    return list(filter(None, figures))
+
+
+def _moved(gap: Gap, *, quote: bool) -> MovedItems:
+    contrast = gap.contrast
+    keys = {"gained": contrast.gained, "lost": contrast.lost}
+    if gap.column.example.lower_is_better:
+        keys = {"gained": keys["lost"], "lost": keys["gained"]}
+    gained, lost = keys["gained"][:_MOST_QUOTED], keys["lost"][:_MOST_QUOTED]
+    texts: list[str] = []
+    if quote and contrast.changes and contrast.changes.questions:
+        # The counts stand even if the file has gone since it was read.
+        with suppress(RuncardError, OSError):
+            texts = [_shortened(masked(text)) for text in contrast.changes.questions.of(gained + lost)]
+    counts = {way: len(own) for way, own in keys.items()}
+    return MovedItems(gap, counts, {"gained": texts[: len(gained)], "lost": texts[len(gained) :]})
+
+
+def _shortened(question: str) -> str:
+    """Its end, since the start of a prompt is often the same for all."""
+    return question if len(question) <= _LONGEST_QUOTE else "…" + question[-_LONGEST_QUOTE:]
+
+
+def provenance(benchmarks: Benchmarks) -> list[Provenance]:
+    by_place = defaultdict(list)
+    for each in benchmarks.evaluations:
+        by_place[each.score.source, each.model, each.link].append(each)
+    return [
+        Provenance(
+            benchmarks.shown_sources[source],
+            benchmarks.shown_names[model],
+            listed([f"{step:,}" for step in sorted({each.step for each in own if each.step is not None})], 3),
+            "; ".join([link, *_remarks(own)]),
+        )
+        for (source, model, link), own in by_place.items()
+    ]
+
+
+def _remarks(evaluations: list[Evaluation]) -> list[str]:
+    remarks = []
+    if any(each.step_is_guessed for each in evaluations):
+        remarks.append("the step is inferred from a number in its name")
+    if all(each.is_spare for each in evaluations):
+        remarks.append("another file's score of the same counts instead")
+    return remarks

@@ -1,0 +1,48 @@
+"""The points at which the Compare page offers each run's level. The browser only picks among them."""
+
+import math
+from collections.abc import Mapping
+
+from runcard.compare.finishing import set_aside
+from runcard.compare.levels import level_at, spent
+from runcard.compare.ranking import settled
+from runcard.compare.results import Entry, Report
+from runcard.model.point import AXES, Point, Where
+
+_MOST_MARKS = 5
+
+
+def offered_points(report: Report) -> list[Point]:
+    """The report's own comes first."""
+    points = [report.terms.point, Point(Where.END), Point(Where.BEST), Point(Where.COMMON)]
+    for axis in AXES:
+        most = max(spent(entry, axis) or 0 for entry in report.entries)
+        points += [
+            Point(axis, mark) for mark in _round_marks(most) if axis != Where.STEP or mark.is_integer()
+        ]
+    return list(dict.fromkeys(points))
+
+
+def _round_marks(most: float) -> list[float]:
+    if not 1e-6 < most < 1e18:
+        return []
+    power = 10.0 ** math.floor(math.log10(most / _MOST_MARKS))
+    gap = next(power * factor for factor in (1, 2, 2.5, 5, 10) if most / (power * factor) <= _MOST_MARKS)
+    return [round(gap * count, 9) for count in range(1, int(most / gap + 1e-9) + 1)]
+
+
+def levels_at(report: Report, keys: Mapping[Entry, str], point: Point) -> dict[Entry, float]:
+    """Without the runs that the rankings would set aside there."""
+    sets = [experiment.groups for experiment in report.experiments] + [(e.alone,) for e in report.uncompared]
+    levels: dict[Entry, float] = {}
+    seen: set[Entry] = set()
+    for groups in sets:
+        aside = set_aside(groups, point)
+        entries = [member for group in groups for member in group.members]
+        own_point = settled(point, [entry for entry in entries if entry not in aside])
+        for entry in entries:
+            if entry not in seen and entry not in aside and entry in keys:
+                level = level_at(entry, keys[entry], own_point)
+                levels |= {entry: level.value} if level and math.isfinite(level.value) else {}
+        seen.update(entries)
+    return levels

@@ -1,0 +1,175 @@
+"""`summary.json`. Programs rely on it: add fields, never rename or remove one."""
+
+import json
+import math
+from typing import Any
+
+from runcard.analyse.summary import MetricSummary
+from runcard.compare.conclusion import conclusion
+from runcard.compare.results import Entry, Experiment, Ranking, Report, Standing
+from runcard.diagnose.quotes import placement
+from runcard.present.pages.score_document import gap_rows, ranking_by_scores, score_rows
+
+_NEVER_FINITE = dict.fromkeys(("first", "last", "min", "max", "early", "late", "best", "best_step"))
+
+
+def summary_json(report: Report) -> str:
+    places = {
+        member: {"task": task.id, "group": group.name if group.has_seeds else None}
+        for task in report.tasks
+        for group in task.groups
+        for member in group.members
+    }
+    document = {
+        "schema": 1,
+        "runs": [_run(entry) | places[entry] for entry in report.entries],
+        "comparisons": [row for experiment in report.experiments for row in _comparisons(experiment)],
+        "rankings": [
+            row
+            for experiment in report.experiments
+            for row in ranking_by_scores(experiment) + _rankings(experiment)
+        ],
+        "experiments": [
+            {
+                "name": each.name,
+                "runs": [entry.run.name for entry in each.entries],
+                "conclusion": conclusion(each),
+            }
+            for each in report.experiments
+        ],
+        "benchmarks": score_rows(report.benchmarks),
+        "benchmark_comparisons": gap_rows(report.benchmarks),
+        "skipped": [vars(skipped) for skipped in report.skipped],
+        "unused": [vars(unused) for unused in report.unused],
+    }
+    return json.dumps(document, allow_nan=False) + "\n"
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None
+
+
+def _run(entry: Entry) -> dict[str, Any]:
+    run, summary = entry.run, entry.shown
+    return {
+        "name": run.name,
+        "source": run.source,
+        "kind": summary.vocabulary.kind,
+        "last_step": run.last_step,
+        "planned_steps": run.planned_steps,
+        "epochs": summary.epochs,
+        "runtime_seconds": summary.runtime,
+        "tokens": _finite(summary.tokens),
+        "headline": summary.headline,
+        "verdict": entry.diagnosis.verdict,
+        "doubted_by": entry.diagnosis.doubted_by,
+        "paragraph": entry.account.paragraph,
+        "measurement": entry.diagnosis.measurement,
+        "findings": [
+            {
+                name: getattr(finding, name)
+                for name in ("id", "severity", "metrics", "steps", "message", "cause")
+            }
+            for finding in entry.account.findings
+        ],
+        "completions": _completions(entry),
+        "passed": entry.account.passed,
+        "not_checked": entry.account.not_checked,
+        "reward_weights": entry.summary.weights,
+        "metrics": {
+            key: _metric(summary.metrics.get(key)) | {"non_finite": count}
+            for key, count in summary.non_finite.items()
+        },
+        "settings": run.settings,
+        "step_name": run.step_name,
+        "resumed_at": run.seams,
+        "crash": run.crash or None,
+        "warnings": run.warnings,
+    }
+
+
+def _completions(entry: Entry) -> dict[str, Any] | None:
+    writing = entry.summary.writing
+    if writing is None:
+        return None
+    phrases = {
+        way: [
+            {
+                "phrase": trend.wording.text,
+                "early": trend.shift.early,
+                "late": trend.shift.late,
+                "how": placement(trend.wording) or None,
+            }
+            for trend in trends
+        ]
+        for way, trends in (("rose", writing.trends.rose), ("fell", writing.trends.fell))
+    }
+    return {"count": writing.count, "steps": writing.steps, "sampled": writing.sampled, **phrases}
+
+
+def _rankings(experiment: Experiment) -> list[dict[str, Any]]:
+    return [
+        {
+            "experiment": experiment.name,
+            "metric": ranking.metric.key,
+            "at": ranking.point.text,
+            "clear_lead": ranking.clear_lead,
+            "differs": experiment.differences.names,
+            "order": [
+                {
+                    "group": s.group.name,
+                    "runs": [entry.run.name for entry in s.levels],
+                    "value": _finite(s.mean),
+                }
+                for s in ranking.placed
+            ],
+            "set_aside": [{"run": entry.run.name, "reason": why} for entry, why in ranking.set_aside.items()],
+        }
+        for ranking in filter(None, (*experiment.rankings, experiment.at_equal_budget))
+    ]
+
+
+def _comparisons(experiment: Experiment) -> list[dict[str, Any]]:
+    """Of its main ranking, and of any on a headline that only some of its runs share."""
+    main, *others = experiment.rankings
+    rankings = [main, *(ranking for ranking in others if len(ranking.standings) < len(main.standings))]
+    return [
+        _comparison(standing, ranking) | {"experiment": experiment.name}
+        for ranking in rankings
+        for standing in ranking.standings
+        if standing is not ranking.baseline
+    ]
+
+
+def _comparison(standing: Standing, ranking: Ranking) -> dict[str, Any]:
+    baseline, difference = ranking.baseline, standing.against_baseline
+    levels = [*baseline.levels.values(), *standing.levels.values()]
+    return {
+        "metric": ranking.metric.key,
+        "baseline": baseline.group.name,
+        "other": standing.group.name,
+        "n": [len(baseline.levels), len(standing.levels)],
+        "steps": [
+            min((level.first_step for level in levels), default=0),
+            max((level.last_step for level in levels), default=0),
+        ],
+        "difference": difference and difference.value,
+        "interval": difference and difference.interval,
+        "distinguishable": bool(difference and difference.distinguishable),
+    }
+
+
+def _metric(metric: MetricSummary | None) -> dict[str, Any]:
+    if metric is None:
+        return {"count": 0, **_NEVER_FINITE}
+    return {
+        "count": metric.count,
+        "first": metric.first,
+        "last": metric.last,
+        "min": metric.min,
+        "max": metric.max,
+        "early": _finite(metric.early.value),
+        "late": _finite(metric.late.value),
+        "best": metric.best,
+        "best_step": metric.best_step,
+    }

@@ -1,0 +1,145 @@
+"""The Jinja environment, and the browser code that lies beside the templates."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+import jinja2
+from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
+from markupsafe import Markup, escape
+
+from runcard.common import wording
+from runcard.common.cache import digest, recall, store
+from runcard.common.palette import DASHES
+from runcard.present.charts.rows import DRAWING
+from runcard.present.pages.sample_links import samples_link
+
+_PACKAGE = Path(__file__).resolve().parents[2]
+# In a wheel the templates are inside the package; in a checkout, at the top of the repository.
+TEMPLATES = next(p for p in (_PACKAGE / "templates", _PACKAGE.parent.parent / "templates") if p.is_dir())
+_SCRIPTS = (
+    "format",
+    "numbers",
+    "place",
+    "address",
+    "packs",
+    "log-scale",
+    "rows",
+    "tooltip",
+    "reader",
+    "curve-values",
+    "curve-key",
+    "zoom",
+    "save",
+    "chart",
+    "quick-curves",
+    "curve-chart",
+    "plot",
+    "highlight",
+    "board",
+    "findings",
+    "sample-address",
+    "sample-search",
+    "sample-cards",
+    "samples",
+    "sorting",
+    "runs-table",
+    "run-search",
+    "run-picker",
+    "overlay",
+    "compare",
+    "printing",
+    "router",
+)
+_STYLES = (
+    "theme",
+    "layout",
+    "tables",
+    "findings",
+    "charts",
+    "compare",
+    "finding-things",
+    "authored",
+    "writing",
+    "samples",
+    "print",
+)
+# A number, or a name that is short enough for a line of its own.
+_SHORT_NAME = 24
+_WITH_EXPONENT = re.compile(r"(?<![\w.-])[\w.]{0,16}\de-\d\w{0,10}(?![\w-])")
+
+
+class _CompiledTemplates(BytecodeCache):
+    """Jinja notices by itself if a template or Python has changed, but not if the options here have."""
+
+    def __init__(self) -> None:
+        self._edition = digest(jinja2.__version__.encode() + Path(__file__).read_bytes())[:16]
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if data := recall(f"template-{self._edition}-{bucket.key}"):
+            bucket.bytecode_from_string(data)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        store(f"template-{self._edition}-{bucket.key}", bucket.bytecode_to_string())
+
+
+@cache
+def environment() -> Environment:
+    jinja = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=_CompiledTemplates(),
+    )
+    jinja.filters.update(number=wording.number, percent=wording.percent, step="{:,}".format, prose=_prose)
+    jinja.filters["breakable"] = _breakable
+    jinja.globals["samples_link"] = samples_link
+    jinja.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return jinja
+
+
+def _prose(text: str) -> Markup:
+    """Our own sentences: escaped, with `code spans` set as code, and no line break inside 1e-5."""
+    unbroken = _WITH_EXPONENT.sub(r'<span class="unbroken">\g<0></span>', str(escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", unbroken))
+
+
+def _breakable(name: str) -> Markup:
+    """A long name wraps after a folder or a word, and not in the middle of one."""
+    if len(name) <= _SHORT_NAME:
+        return escape(name)
+    return Markup("<wbr>").join(re.split(r"(?<=[/_])", name))
+
+
+def _static(name: str) -> str:
+    return (TEMPLATES / "static" / name).read_text(encoding="utf-8")
+
+
+def constants() -> str:
+    """What the browser's code must share with Python's."""
+    powers = {
+        "plain": wording.SMALLEST_PLAIN_POWER,
+        "suffixed": wording.SUFFIXED_POWER,
+        "largest": wording.LARGEST_POWER,
+    }
+    shared = {"DRAWING": vars(DRAWING), "POWERS": powers, "DASHES": DASHES}
+    return "".join(f"const {name} = {json.dumps(value)};\n" for name, value in shared.items())
+
+
+def script() -> str:
+    """The files share one scope, in this order."""
+    files = "\n".join(_static(f"{name}.js") for name in _SCRIPTS)
+    return f'"use strict";\n(() => {{\n{constants()}{files}}})();\n'
+
+
+def boot_script() -> str:
+    return _static("boot.js")
+
+
+def stylesheet() -> str:
+    return "\n".join(_static(f"{name}.css") for name in _STYLES)

@@ -1,0 +1,64 @@
+"""One experiment, arranged for the overview."""
+
+from dataclasses import dataclass
+
+from runcard.compare import sentences
+from runcard.compare.conclusion import conclusion
+from runcard.compare.results import Experiment, Lead, Varied
+from runcard.compare.table import Table, ranked_table, setting_columns, settings_table
+from runcard.compare.versus import side_by_side
+from runcard.present.charts.figures import Figure
+from runcard.present.charts.overlays import overlay
+from runcard.present.charts.ranking_figures import against_setting, forest
+
+_MOST_SETTING_CHARTS = 12
+# Two points say no more than the table does.
+_FEWEST_VALUES_CHARTED = 3
+
+
+@dataclass(frozen=True)
+class ExperimentView:
+    experiment: Experiment
+    conclusion: str
+    # By heading, for two groups. It then stands in for the sentence on what was varied.
+    account: dict[str, str]
+    sentences: list[str]
+    table: Table
+    # Only if `table` has no room for them all.
+    settings: Table | None
+    overlay: Figure
+    forest: Figure | None
+    sweep: list[Figure]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [self.overlay, *filter(None, [self.forest]), *self.sweep]
+
+
+def experiment_view(experiment: Experiment) -> ExperimentView:
+    ranking, account = experiment.rankings[0], side_by_side(experiment)
+    charted = [
+        setting for setting in experiment.differences.independent if _is_worth_a_chart(setting, experiment)
+    ]
+    pairs = [(each, setting) for each in experiment.rankings for setting in charted][:_MOST_SETTING_CHARTS]
+    varied = "" if account else sentences.what_was_varied(experiment)
+    has_more = not account and len(setting_columns(experiment)) < len(experiment.differences.varied)
+    return ExperimentView(
+        experiment,
+        conclusion(experiment),
+        account,
+        list(filter(None, [varied, *sentences.small_print(experiment), *sentences.trends(experiment)])),
+        ranked_table(experiment),
+        settings_table(experiment) if has_more else None,
+        overlay(experiment.groups, ranking.metric, f"{experiment.id}--overlay"),
+        None if ranking.lead == Lead.UNEQUAL_STARTS else forest(ranking, f"{experiment.id}--forest"),
+        [against_setting(experiment, *pair, f"{experiment.id}--sweep-{at}") for at, pair in enumerate(pairs)],
+    )
+
+
+def _is_worth_a_chart(setting: Varied, experiment: Experiment) -> bool:
+    placed = experiment.rankings[0].placed
+    values = {setting.by_group[s.group.id] for s in placed if s.group.id in setting.by_group}
+    has_seeds = any(len(standing.levels) > 1 for standing in placed)
+    is_scale = len(values) >= _FEWEST_VALUES_CHARTED and not any(isinstance(value, str) for value in values)
+    return is_scale or (len(values) > 1 and (has_seeds or len(placed) > 2 * len(values)))

@@ -1,0 +1,100 @@
+"""The overview's table of runs, with what its rows are sorted and filtered by."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum
+
+from runcard.compare.finishing import has_finished, set_aside
+from runcard.compare.results import Entry, Report
+from runcard.diagnose.rule import Finding, Severity
+from runcard.diagnose.rules import RULES
+from runcard.diagnose.verdict import Verdict
+from runcard.model.point import Point, Where
+from runcard.present.charts.run_figures import early_to_late
+from runcard.present.charts.sketch import Sketch
+from runcard.present.pages.material import Materials
+from runcard.present.pages.run_page import kind_name
+
+_GRAVEST_FIRST = (Severity.ERROR, Severity.WARNING, Severity.NOTE)
+
+
+class Outcome(Enum):
+    FAILED = "Failed"
+    STOPPED = "Stopped early"
+    DOUBTED = "Doubted"
+
+
+@dataclass(frozen=True)
+class RunRow:
+    entry: Entry
+    kind: str
+    sketch: Sketch | None
+    headline: str
+    change: str
+    late: float
+    # The position of its task. Levels are sorted within a task only.
+    scale: int
+    outcomes: list[Outcome]
+
+    @property
+    def finding(self) -> Finding | None:
+        return next(iter(self.entry.account.findings), None)
+
+    @property
+    def finding_title(self) -> str:
+        return RULES[self.finding.id].title if self.finding else ""
+
+    @property
+    def finding_order(self) -> str:
+        """Text that sorts by severity, and then by title."""
+        if self.finding is None:
+            return f"{len(_GRAVEST_FIRST)} none"
+        return f"{_GRAVEST_FIRST.index(self.finding.severity)} {self.finding_title}"
+
+    @property
+    def more(self) -> int:
+        incidents = sum(finding.cause is None for finding in self.entry.account.findings)
+        return max(incidents - 1, 0)
+
+
+def run_rows(report: Report, materials: Materials) -> list[RunRow]:
+    scales = {entry: position for position, task in enumerate(report.tasks) for entry in task.entries}
+    stopped = _stopped_early(report)
+    rows = []
+    for entry in report.entries:
+        summary, key = entry.shown, entry.shown.headline
+        holds = {
+            Outcome.FAILED: entry.diagnosis.verdict == Verdict.FAILED,
+            Outcome.STOPPED: entry in stopped,
+            Outcome.DOUBTED: bool(entry.diagnosis.doubted_by),
+        }
+        rows.append(
+            RunRow(
+                entry,
+                kind=kind_name(summary.vocabulary),
+                sketch=materials[entry.original_name].small_sketch,
+                headline=summary.vocabulary.meanings[key].label if key else "",
+                change=early_to_late(summary, key),
+                late=summary.metrics[key].late.value if key in summary.metrics else math.nan,
+                scale=scales[entry],
+                outcomes=[outcome for outcome in Outcome if holds[outcome]],
+            )
+        )
+    return rows
+
+
+def outcome_counts(rows: list[RunRow]) -> dict[Outcome, int]:
+    return {outcome: sum(outcome in row.outcomes for row in rows) for outcome in Outcome}
+
+
+def _stopped_early(report: Report) -> set[Entry]:
+    """Short of their plan or, where the log holds none, ended by an error or far short of their peers."""
+    stopped = set()
+    for entry in report.entries:
+        finished = has_finished(entry)
+        if finished is False or (finished is None and entry.run.crash):
+            stopped.add(entry)
+    for experiment in report.experiments:
+        aside = set_aside(experiment.groups, Point(Where.END))
+        stopped.update(entry for entry in aside if entry.diagnosis.verdict != Verdict.FAILED)
+    return stopped

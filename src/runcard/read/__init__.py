@@ -1,0 +1,1 @@
+"""A file in, records out: logs, scores, completions and configs."""

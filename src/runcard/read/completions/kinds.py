@@ -1,0 +1,111 @@
+"""Tell a file of completions from a log, a data set or a benchmark's items, by its name and first rows."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path, PurePath
+
+from runcard.common.errors import RuncardError
+from runcard.names.metrics import role_of
+from runcard.names.metrics.roles import Role
+from runcard.read.completions import delimited, lines, names, parquet, wandb_tables
+from runcard.read.completions.columns import Row, completion_of, holds_text, layout_of, step_of
+from runcard.read.completions.table import Kind
+from runcard.read.files import stamp
+
+_BY_SUFFIX = {
+    ".jsonl": lines.KIND,
+    ".ndjson": lines.KIND,
+    ".csv": delimited.KIND,
+    ".tsv": delimited.KIND,
+    ".parquet": parquet.KIND,
+}
+SUFFIXES = (*_BY_SUFFIX, ".json")
+VERL_COLUMNS = {"input", "output", "score"}
+_OF_THE_OPTIMISER = (Role.LOSS, Role.LEARNING_RATE, Role.GRAD_NORM)
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What the start of a file of completions shows."""
+
+    columns: tuple[str, ...]
+    has_steps: bool
+    # A log may have a sample in each row.
+    may_be_log_too: bool = False
+    has_reward: bool = False
+
+
+def kind_of(path: PurePath) -> Kind | None:
+    if names.WANDB_FILE.fullmatch(path.name):
+        return wandb_tables.KIND
+    kind = _BY_SUFFIX.get(path.suffix.lower())
+    # Most Parquet files are data sets, and to open one costs the import of pyarrow.
+    return None if kind is parquet.KIND and not names.speaks_of_completions(path) else kind
+
+
+def is_fetched_unseen(path: PurePath) -> bool:
+    """From an archive or a URL. The start of a Parquet file tells nothing."""
+    return kind_of(path) is parquet.KIND
+
+
+def glance(path: Path, named: PurePath | None = None) -> Glance | None:
+    """None if it holds no completions. `named` is the true path, if `path` is a copy of its start."""
+    if kind_of(named or path) is None:
+        return None
+    if names.TRL_FILE.fullmatch(path.name):
+        return Glance((), has_steps=True)
+    return _glance(path.absolute(), named or path, stamp(path))
+
+
+@lru_cache(maxsize=16_384)
+def _glance(path: Path, named: PurePath, version: tuple[int, int] | None) -> Glance | None:
+    kind = kind_of(named)
+    if kind is None or version is None or version[0] == 0:
+        return None
+    try:
+        rows = list(filter(holds_text, kind.first_rows(path)))
+    except RuncardError:
+        return Glance((), has_steps=True)  # The cause is given when it is read.
+    if not rows:
+        is_meant = names.is_meant_as_completions(named.name)
+        return Glance((), has_steps=True, may_be_log_too=True) if is_meant else None
+    columns, has_reward = tuple(rows[0]), any(map(_has_reward, rows))
+    step = layout_of(columns).step
+    if step is None:
+        has_steps = names.step_in_name(named) is not None
+        return (
+            Glance(columns, has_steps, _is_of_optimiser(columns), has_reward)
+            if names.speaks_of_completions(named)
+            else None
+        )
+    is_row_per_step = len({step_of(row.get(step)) for row in rows}) == len(rows)
+    may_be_log_too = is_row_per_step or _is_of_optimiser(columns)
+    return Glance(columns, has_steps=True, may_be_log_too=may_be_log_too, has_reward=has_reward)
+
+
+def is_from_trainer(path: Path) -> bool:
+    """Whether it has the name or the layout that TRL, ms-swift, verl or W&B gives to completions."""
+    seen = glance(path)
+    if seen is None:
+        return False
+    if names.TRL_FILE.fullmatch(path.name) or names.WANDB_FILE.fullmatch(path.name):
+        return True
+    is_verls = path.stem.isdigit() and VERL_COLUMNS.issubset(seen.columns)
+    has_advantages = layout_of(seen.columns).advantage is not None
+    return seen.has_steps and (names.is_meant_as_completions(path.name) or is_verls or has_advantages)
+
+
+def is_data_set(path: Path) -> bool:
+    """Of a file that is no trainer's and has no log. One that cannot be read shows no columns."""
+    seen = glance(path)
+    return seen is not None and bool(seen.columns) and not seen.has_reward
+
+
+def _has_reward(row: Row) -> bool:
+    completion = completion_of(0, "", row, ())
+    rewards = (completion.total, completion.advantage, *completion.rewards.values())
+    return any(reward is not None for reward in rewards)
+
+
+def _is_of_optimiser(columns: tuple[str, ...]) -> bool:
+    return any(role_of(column.lower()) in _OF_THE_OPTIMISER for column in columns)

@@ -1,0 +1,101 @@
+"""JSON Lines. A line holds one completion, as verl's do, or a list of them, as ms-swift's do."""
+
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from runcard.read.completions.columns import Layout, Row, layout_of, marks_evaluation, step_of
+from runcard.read.completions.table import FIRST_ROWS, MAX_TABLE_BYTES, Kind, Stretch
+from runcard.read.files import parse_json
+
+_BUFFER = 1024**2
+
+
+def first_rows(path: Path) -> list[Row]:
+    rows: list[Row] = []
+    with path.open("rb") as file:
+        for line in islice(iter(partial(file.readline, MAX_TABLE_BYTES), b""), FIRST_ROWS):
+            # Of a file in an archive, only the start is at hand.
+            rows += _rows(_fields(line, partly=True))[:1]
+            if file.tell() > _BUFFER:
+                break
+    return rows
+
+
+def scan(path: Path) -> Iterator[Stretch]:
+    stop = 0
+    with path.open("rb", buffering=_BUFFER) as file:
+        while line := file.readline(MAX_TABLE_BYTES):
+            start, stop = stop, stop + len(line)
+            fields = _fields(line)
+            layout = layout_of(tuple(fields))
+            if layout.text is None:
+                if not fields and line.strip():
+                    yield Stretch(start, stop)
+            elif rows := _rows_with(fields, layout):
+                first = rows[0]
+                yield Stretch(
+                    start,
+                    stop,
+                    len(rows),
+                    step_of(first.get(layout.step or "")),
+                    layout.split is not None and marks_evaluation(layout.split, first.get(layout.split)),
+                    first.get(layout.prompt or ""),
+                    is_logged_batch=isinstance(fields.get("step"), list) and layout.is_trainers,
+                )
+
+
+def read(path: Path, ranges: Sequence[range]) -> Iterator[list[Row]]:
+    with path.open("rb") as file:
+        for span in ranges:
+            file.seek(span.start)
+            yield [row for line in file.read(len(span)).split(b"\n") for row in _rows(_fields(line))]
+
+
+def _fields(line: bytes, *, partly: bool = False) -> dict[str, Any]:
+    try:
+        fields = parse_json(line.removeprefix(BOM_UTF8), partial=partly)
+    except ValueError:
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def _rows(fields: dict[str, Any]) -> list[Row]:
+    return _rows_with(fields, layout_of(tuple(fields)))
+
+
+def _rows_with(fields: dict[str, Any], layout: Layout) -> list[Row]:
+    if layout.text is None:
+        return []
+    texts = fields[layout.text]
+    if not isinstance(texts, list) or not (layout.is_grouped or _is_by_column(fields, layout)):
+        return [fields]
+    columns = {name: _spread(cell, len(texts)) for name, cell in fields.items()}
+    if layout.prompt and _is_one_chat(fields[layout.prompt]):
+        columns[layout.prompt] = [fields[layout.prompt]] * len(texts)
+    return [dict(zip(columns, cells)) for cells in zip(*columns.values())]
+
+
+def _is_by_column(fields: dict[str, Any], layout: Layout) -> bool:
+    """A list of texts alone might be the messages of one completion."""
+    return isinstance(fields.get(layout.step or ""), list) or isinstance(fields.get(layout.total or ""), list)
+
+
+def _is_one_chat(prompt: Any) -> bool:
+    return isinstance(prompt, list) and all(isinstance(message, dict) for message in prompt)
+
+
+def _spread(cell: Any, count: int) -> list[Any]:
+    """A value for each of a line's completions."""
+    if isinstance(cell, dict) and cell:
+        parts = [_spread(part, count) for part in cell.values()]
+        return [dict(zip(cell, values)) for values in zip(*parts)]
+    if isinstance(cell, list) and len(cell) in (1, count):
+        return cell if len(cell) == count else cell * count
+    return [cell] * count
+
+
+KIND = Kind(first_rows, scan, read)

@@ -1,0 +1,106 @@
+"""Chat messages as plain text."""
+
+import ast
+import json
+import re
+from typing import Any
+
+from runcard.read.files import parse_json
+
+_SAVED_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+# As pandas and the `csv` module write a list of messages.
+_SAVED_AS_PYTHON = re.compile(r"\[\{'(role|content)': ")
+_THOUGHTS = ("reasoning_content", "thinking", "reasoning")
+_ASSISTANT = "assistant"
+
+
+def text_of(cell: Any, *, as_prompt: bool = False) -> str:
+    """Each message stands after its role, but for the assistant's if that is the first.
+
+    A column of prompts may hold whole chats, whose last answer is no part of the prompt.
+    """
+    messages = _messages(cell)
+    if messages is None:
+        return _content(cell)
+    while as_prompt and len(messages) > 1 and messages[-1]["role"] == _ASSISTANT:
+        messages.pop()
+    turns: list[str] = []
+    for message in messages:
+        role, said = message["role"], _said(message)
+        turns.append(said if role == _ASSISTANT and not turns else f"{role}: {said}")
+    return "\n\n".join(turns)
+
+
+def _messages(cell: Any) -> list[dict[str, Any]] | None:
+    """None if it is anything else, such as an answer that the model gave in JSON."""
+    parsed = _parsed(cell)
+    items = [_parsed(item) for item in parsed] if isinstance(parsed, list) else [parsed]
+    return items if all(map(_is_message, items)) else None
+
+
+def _is_message(item: Any) -> bool:
+    if not isinstance(item, dict) or not isinstance(item.get("role"), str):
+        return False
+    return any(key in item for key in ("content", "tool_calls", *_THOUGHTS))
+
+
+def _parsed(item: Any) -> Any:
+    if not isinstance(item, str):
+        return item
+    try:
+        if _SAVED_AS_PYTHON.match(item):
+            return parse_json(json.dumps(ast.literal_eval(item)))
+        return parse_json(item) if _SAVED_AS_JSON.match(item) else item
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return item
+
+
+def _said(message: dict[str, Any]) -> str:
+    thought = next((message[key] for key in _THOUGHTS if message.get(key)), None)
+    parts = [_thought(thought), _content(message.get("content"))]
+    calls = _parsed(message.get("tool_calls")) or []
+    parts += map(_call, calls if isinstance(calls, list) else [calls])
+    return "\n".join(filter(None, parts))
+
+
+def _thought(thought: Any) -> str:
+    return f"<think>{_content(thought)}</think>" if thought else ""
+
+
+def _content(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(_content, content)))
+    if not isinstance(content, dict):
+        return "" if content is None else str(content)
+    if content.get("thinking"):
+        return _thought(content["thinking"])
+    if content.get("type") in ("tool_use", "tool_call", "function"):
+        return _call(content)
+    for key in ("text", "content"):
+        if content.get(key) is not None:
+            return _content(content[key])
+    # An image or a sound, whose bytes are of no use here.
+    return f"[{content['type']}]" if content.get("type") else _as_json(content)
+
+
+def _call(call: Any) -> str:
+    call = _parsed(call)
+    if isinstance(call, dict) and isinstance(call.get("function"), dict):
+        call = call["function"]
+    if not isinstance(call, dict):
+        return f"<tool_call>{call}</tool_call>"
+    arguments = _parsed(call.get("arguments", call.get("input")))
+    if isinstance(arguments, dict):
+        # Parquet gives each call the arguments of all the others too, as nulls.
+        given = [f"{name}={_argument(value)}" for name, value in arguments.items() if value is not None]
+        arguments = ", ".join(given)
+    return f"<tool_call>{call.get('name') or ''}({arguments or ''})</tool_call>"
+
+
+def _argument(value: Any) -> str:
+    """Code keeps its line breaks and quotes."""
+    return f'"{value}"' if isinstance(value, str) else _as_json(value)
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)

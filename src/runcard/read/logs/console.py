@@ -1,0 +1,97 @@
+"""Saved console output: the Trainer's printed rows, and verl's `step:N - key:value` lines."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from runcard.common.errors import RuncardError
+from runcard.model.run import Run
+from runcard.read.file_names import other_job_stream, plain_path
+from runcard.read.files import decode, in_blocks, stamp, unpaste
+from runcard.read.logs.format import Format, read_rotated
+from runcard.read.rows.printed import printed_launches
+from runcard.read.rows.trainings import trainings
+from runcard.read.syntax.console_errors import fatal_error
+from runcard.read.syntax.console_installs import shows_crashed_training
+from runcard.read.syntax.console_redraws import without_redraws
+from runcard.read.syntax.console_rows import trainer_rows, verl_rows, without_colours
+
+_OUTPUT_SUFFIXES, _ERROR_SUFFIXES = (".out", ".stdout", ".log"), (".err", ".stderr")
+# The streams may be told apart before the suffix, as in `stdout.log` or `job_err.txt`.
+_STREAM_WORD = re.compile(r"(?P<before>(?:.*[._-])?(?:std)?)(?P<word>out|err)(?P<after>\.(?:log|txt))")
+_OTHER_WORD = {"out": "err", "err": "out"}
+_ERROR_FILE = r".*\.(std)?err|(.*[._-])?(std)?err\.(log|txt)"
+_ROTATED_OR_COMPRESSED = r".*\.(log|(std)?(out|err))(\.\d{1,3}|(\.\d{1,3})?\.gz)"
+
+
+def recognises(_: Path, ends: str) -> bool:
+    text = without_colours(ends)
+    return bool(verl_rows(text) or trainer_rows(text)) or shows_crashed_training(text)
+
+
+def read(path: Path, launches_of: Callable[[str, str], list[Run]] = printed_launches) -> list[Run]:
+    return _read_parts([path], launches_of)
+
+
+def _read_parts(
+    parts: Sequence[Path], launches_of: Callable[[str, str], list[Run]] = printed_launches
+) -> list[Run]:
+    text = "".join(map(_plain_text, parts))
+    launches = launches_of(text, "".join(map(_plain_text, _other_stream(parts[-1]))))
+    if not launches:
+        crash = fatal_error(text)
+        raise RuncardError(
+            f"it crashed before it logged a metric: {crash}" if crash else "it holds no printed metrics"
+        )
+    return trainings(launches)
+
+
+def _plain_text(path: Path) -> str:
+    text = without_colours(decode(b"".join(map(without_redraws, in_blocks(path)))))
+    return unpaste(text) if text.startswith("| ") else text
+
+
+def _other_stream(path: Path) -> list[Path]:
+    """A scheduler may keep a job's standard output and standard error in two files of one name."""
+    plain = plain_path(path)
+    names = list(filter(None, [other_job_stream(path.name)]))
+    if named := _STREAM_WORD.fullmatch(plain.name):
+        names.append(named["before"] + _OTHER_WORD[named["word"]] + named["after"])
+    if plain.suffix in _ERROR_SUFFIXES:
+        names += [plain.stem + suffix for suffix in _OUTPUT_SUFFIXES]
+    elif plain.suffix in _OUTPUT_SUFFIXES:
+        names += [plain.stem + suffix for suffix in _ERROR_SUFFIXES]
+    others = (path.with_name(name + ending) for name in names for ending in ("", ".gz"))
+    return [other for other in others if stamp(other) and other.is_file()][:1]
+
+
+def _job_file(path: Path) -> Path:
+    """A file such as `stderr.log` keeps its own name if it holds the rows."""
+    plain = plain_path(path)
+    joins = plain.suffix in _ERROR_SUFFIXES or (re.fullmatch(_ERROR_FILE, plain.name) and not _has_rows(path))
+    return next(iter(_other_stream(path)), path) if joins else path
+
+
+def _has_rows(path: Path) -> bool:
+    try:
+        return bool(printed_launches(_plain_text(path)))
+    except (RuncardError, OSError):
+        return False
+
+
+FORMAT = Format(
+    "console output of the Trainer or verl",
+    read,
+    suffixes=(".txt", *_OUTPUT_SUFFIXES, *_ERROR_SUFFIXES),
+    recognises=recognises,
+    has_clue=lambda text: "{'" in text or "step:" in text or "traceback" in text,
+    # A job can print pages before its first row.
+    recognised_anywhere=True,
+    # It may hold nothing but the progress bar, or be an older part of a log.
+    always_fetched=f"{_ERROR_FILE}|{_ROTATED_OR_COMPRESSED}",
+    companions=_other_stream,
+    shared_place=_job_file,
+    read_together=partial(read_rotated, _read_parts),
+    rotates=True,
+)

@@ -1,0 +1,122 @@
+"""Jupyter and Colab notebooks. Only the saved outputs are read, and nothing is run."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from runcard.common.errors import RuncardError
+from runcard.model.run import Run, warned
+from runcard.names.metrics import is_evaluation
+from runcard.names.metrics.spelling import closing_keys
+from runcard.read.configs.identity import identifying_words
+from runcard.read.files import read_text
+from runcard.read.logs.format import Format
+from runcard.read.rows.columns import as_number, from_rows
+from runcard.read.rows.printed import printed_launches
+from runcard.read.rows.trackers import with_plan
+from runcard.read.rows.trainings import trainings
+from runcard.read.syntax.console_errors import quoted
+from runcard.read.syntax.console_rows import printed_pairs, trainer_rows
+from runcard.read.syntax.notebook_cells import Cell, read_cells
+from runcard.read.syntax.notebook_table import TrainerTable, trainer_table
+
+_TRAIN_OUTPUT = re.compile(r"TrainOutput\(global_step=(\d{1,15}), [^{}\n]{0,100}(\{[^{}]*\})")
+_DAMAGED = "The notebook is damaged or cut off; what could be read of it is shown."
+
+
+def recognises(path: Path, _: str) -> bool:
+    """A training may lie anywhere in it, between images, so all of it is looked at."""
+    try:
+        text = read_text(path)
+        if "Training Loss</th>" in text and "<progress" in text:
+            return True
+        return any(map(_launches, read_cells(text)[0]))
+    except RuncardError:
+        return False
+
+
+def read(path: Path) -> list[Run]:
+    cells, damaged = read_cells(read_text(path))
+    launches = [launch for cell in cells for launch in _launches(cell)]
+    if not launches:
+        raise RuncardError(_why_empty(cells))
+    private = identifying_words(text for cell in cells for text in (cell.text, *cell.html))
+    runs = [replace(run, private=run.private | private) for run in trainings(launches)]
+    return [warned(run, _DAMAGED) for run in runs] if damaged else runs
+
+
+def _why_empty(cells: list[Cell]) -> str:
+    for cell in reversed(cells):
+        if any(map(trainer_table, cell.html)):
+            crashed = f"it crashed before it logged a metric: {quoted(cell.error)}"
+            return crashed if cell.error else "the Trainer's table has no rows (see `logging_steps`)"
+    return "no cell's saved output holds the Trainer's table or printed metrics"
+
+
+def _launches(cell: Cell) -> list[Run]:
+    tables = [table for table in map(trainer_table, cell.html) if table]
+    if len(tables) == 1:
+        tables = [_with_printed_rows(tables[0], cell.text)]
+    launches = [run for run in map(_run_of_table, tables) if run.series] or printed_launches(cell.text)
+    if not launches:
+        return []
+    *earlier, last = launches
+    last = _with_train_output(last, cell.text)
+    # With an empty table after it, the error is that of a later launch.
+    is_own_error = not tables or bool(tables[-1].rows) or len(tables) == 1
+    return [*earlier, replace(last, crash=quoted(cell.error)) if cell.error and is_own_error else last]
+
+
+def _with_printed_rows(table: TrainerTable, text: str) -> TrainerTable:
+    """A callback may print all that is logged, of which the table shows only the loss."""
+    printed = [each.row for each in trainer_rows(text) if each.training]
+    if table.counts_epochs or not printed:
+        return table
+    if all("step" in row for row in printed):
+        return replace(table, rows=table.rows + printed)
+    if len(printed) == len(table.rows):
+        return replace(table, rows=[shown | row for shown, row in zip(table.rows, printed)])
+    return table
+
+
+def _run_of_table(table: TrainerTable) -> Run:
+    run = from_rows(_without_stale_losses(table.rows))
+    finished = table.steps_done >= table.planned_steps
+    if table.counts_epochs:
+        # The Trainer rounds epochs down, so a finished table may stop one short.
+        planned = run.last_step if finished else table.planned_epochs
+        return replace(run, step_name="Epoch", planned_steps=planned or None)
+    run = with_plan(run, table.planned_steps)
+    return replace(run, last_step=max(run.last_step, table.planned_steps)) if finished else run
+
+
+def _without_stale_losses(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """An evaluation's row repeats the training loss that was logged last, however long ago."""
+    fresh = rows[:1]
+    for before, row in pairwise(rows):
+        stale = row.get("loss") and row["loss"] == before.get("loss") and any(map(is_evaluation, row))
+        fresh.append({key: value for key, value in row.items() if key != "loss"} if stale else row)
+    return fresh
+
+
+def _with_train_output(run: Run, text: str) -> Run:
+    outputs = _TRAIN_OUTPUT.findall(text)
+    if not outputs:
+        return run
+    step, metrics = outputs[-1]
+    pairs = printed_pairs(metrics)
+    closing = from_rows([{key: as_number(pairs[key]) for key in closing_keys(pairs)} | {"step": 0}])
+    last_step = max(run.last_step, int(step)) if run.step_name == "Step" else run.last_step
+    return replace(run, totals=run.totals | closing.totals, last_step=last_step)
+
+
+FORMAT = Format(
+    "a notebook with saved outputs",
+    read,
+    suffixes=(".ipynb",),
+    recognises=recognises,
+    always_fetched=r".*\.ipynb",
+    incidental=True,
+)

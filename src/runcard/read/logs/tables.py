@@ -1,0 +1,124 @@
+"""CSV and TSV: from trainers, and the exports of TensorBoard and W&B."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from runcard.common.errors import RuncardError
+from runcard.model.run import Run, warned
+from runcard.names.metrics import is_known, with_slashes
+from runcard.read.file_names import plain_path
+from runcard.read.files import read_text
+from runcard.read.logs.format import Format
+from runcard.read.rows.labels import Rows
+from runcard.read.rows.plain_tables import key_column_of, own_runs, table_launches
+from runcard.read.rows.result_tables import SUBJECT_HEADING, is_of_results, why_no_curves
+from runcard.read.rows.trackers import STEP_KEYS, TIME_COLUMNS
+from runcard.read.rows.trainings import trainings
+from runcard.read.syntax.csv_table import Header, chart_axis, find_header, read_table
+
+_TENSORBOARD_EXPORT = re.compile(r"run[-_](.+?)-tag-(.+)", re.I)
+_TENSORBOARD_COLUMNS = {"wall time", "step", "value"}
+# In characters. A longer table without steps holds data or predictions.
+_LONGEST_RESULTS = 60_000
+_BAND_EDGE = re.compile(r"__(min|max)$", re.I)
+# A heading that gives the time, or says what was scored.
+_TELLING_HEADING = rf"[a-z/_ ]{{0,25}}steps?|iter|iteration|epoch|{SUBJECT_HEADING}"
+_TELLING_CELL = re.compile(rf'[,;\t|\r\n][ "]*+(?=[a-z_])(?:{_TELLING_HEADING})[ "]*+(?:[,;\t|\r\n]|$)')
+
+
+def _has_clue(text: str) -> bool:
+    return "__min" in text or bool(_TELLING_CELL.search("\n" + text))
+
+
+def recognises(_: Path, head: str) -> bool:
+    header = find_header(head, is_of_results)
+    return header is not None and (_is_log(header) or _holds_final_results(head, header))
+
+
+def _holds_final_results(head: str, header: Header) -> bool:
+    """It gives no run, but the reader of the report is told so."""
+    if len(head) > _LONGEST_RESULTS or not is_of_results(header.names):
+        return False
+    try:
+        return bool(why_no_curves(read_table(head, header)[0]))
+    except RuncardError:
+        return False
+
+
+def _is_log(header: Header) -> bool:
+    if not (chart_axis(header.names) or any(n in TIME_COLUMNS for n in header.names)):
+        return False
+    names = set(header.names)
+    if names & {"prompt", "completion"}:
+        return False
+    exported = names >= _TENSORBOARD_COLUMNS or any(map(_BAND_EDGE.search, names)) or key_column_of(names)
+    return bool(exported) or any(is_known(name.rpartition(" - ")[2]) for name in names)
+
+
+def read(path: Path) -> list[Run]:
+    text = read_text(path)
+    if (header := find_header(text, is_of_results)) is None:
+        raise RuncardError("expected a table whose header names a step, an epoch or a metric such as loss")
+    rows, warnings = read_table(text, header)
+    names = set(header.names)
+    step = next((key for key in STEP_KEYS if key in names), None)
+    own_axis = ""
+    if names >= _TENSORBOARD_COLUMNS and len(names - {""}) == len(_TENSORBOARD_COLUMNS):
+        stem = plain_path(path).stem
+        named = _TENSORBOARD_EXPORT.fullmatch(stem)
+        key = with_slashes(named[2] if named else stem)
+        by_run = {"": [{"step": row.get("step"), key: row["value"]} for row in rows if "value" in row]}
+    elif (axis := chart_axis(header.names)) and names.isdisjoint(TIME_COLUMNS):
+        # Steps are whole numbers. With any other axis, such as the time, W&B's own step serves.
+        if all(isinstance(row.get(axis), float) and row[axis].is_integer() for row in rows):
+            own_axis = axis
+            rows = [row | {"step": row[axis]} for row in rows]
+        else:
+            warnings.append(f"The chart's axis, {axis}, does not count in whole numbers and is not used.")
+        by_run = _wandb_runs(rows, "step")
+    elif any(" - " in name for name in names):
+        by_run = _wandb_runs(rows, step or "epoch")
+        if step == "step" and not any(name.endswith("global_step") for name in names):
+            warnings.append("The steps are W&B's own, which may count log calls rather than optimiser steps.")
+    else:
+        return [warned(run, *warnings) for run in own_runs(rows, names)]
+    runs = []
+    for name, own in by_run.items():
+        for run in trainings(table_launches(own)):
+            named_run = replace(run, name=name, in_table=bool(name), step_name=own_axis or run.step_name)
+            runs.append(warned(named_run, *warnings))
+    return runs
+
+
+def _exported_run(path: Path) -> Path:
+    """TensorBoard exports a file per metric."""
+    plain = plain_path(path)
+    exported = _TENSORBOARD_EXPORT.fullmatch(plain.stem)
+    return path.with_name(exported[1] + plain.suffix) if exported else path
+
+
+def _wandb_runs(rows: Rows, axis: str) -> dict[str, Rows]:
+    by_run: dict[str, Rows] = defaultdict(list)
+    for row in rows:
+        own: dict[str, dict[str, Any]] = defaultdict(dict)
+        for column, value in row.items():
+            name, dash, key = column.rpartition(" - ")
+            if dash and not _BAND_EDGE.search(key):
+                own[name][key] = value
+        for name, values in own.items():
+            by_run[name].append({axis: row[axis]} | values if axis in row else values)
+    return by_run
+
+
+FORMAT = Format(
+    "CSV with a step or epoch column",
+    read,
+    well_known=r"(metrics|progress)\.csv",
+    suffixes=(".csv", ".tsv", ".txt", ".log"),
+    recognises=recognises,
+    has_clue=_has_clue,
+    shared_place=_exported_run,
+)

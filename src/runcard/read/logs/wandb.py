@@ -1,0 +1,121 @@
+"""W&B's local `run-ID.wandb` files."""
+
+import struct
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from runcard.common.errors import RuncardError
+from runcard.model.run import Run, warned
+from runcard.read.files import MAX_SIDECAR_BYTES, parse_json, read_bytes, read_text
+from runcard.read.logs.format import Format, Readings, read_each
+from runcard.read.rows.launches import launches_in
+from runcard.read.rows.trackers import trainer_keys, with_config, with_steps
+from runcard.read.rows.trainings import trainings
+from runcard.read.syntax.protobuf import Fields, blob, blobs, fields, text
+
+_MAGIC, _FILE_HEADER, _BLOCK = b":W&B", 7, 32_768
+_CHUNK_HEADER = struct.Struct("<IHB")
+_WHOLE, _LAST = 1, 4
+_RECORD_HISTORY, _RECORD_CONFIG, _RECORD_RUN = 2, 5, 17
+_RUN_ENTITY, _RUN_CONFIG, _RUN_NAME, _RUN_HOST = 2, 4, 8, 13
+_ITEMS, _ITEM_KEY, _ITEM_PATH, _ITEM_JSON = 1, 1, 2, 16
+
+
+def read(path: Path) -> list[Run]:
+    return trainings(_launches(path))
+
+
+def _read_together(paths: Sequence[Path]) -> Readings:
+    """Each launch of a run has a folder that is named by its time, with a file of the same name."""
+    readings = read_each(_launches, sorted(paths, key=lambda path: path.parent.name.removeprefix("offline-")))
+    by_id: dict[str, list[Path]] = defaultdict(list)
+    for path in readings.runs:
+        by_id[path.name].append(path)
+    joined = {}
+    for own in by_id.values():
+        main, *others = trainings([launch for path in own for launch in readings.runs[path]])
+        names = [readings.runs[path][0].name for path in own]
+        part_names = tuple(name for name in names[1:] if name)
+        joined[own[0]] = [replace(main, name=names[0], part_names=part_names), *others]
+    return Readings(joined, readings.failures)
+
+
+def _launches(path: Path) -> list[Run]:
+    data = read_bytes(path)
+    if not data.startswith(_MAGIC):
+        raise RuncardError("this is not a W&B log: it does not start with `:W&B`")
+    rows: list[dict[str, Any]] = []
+    config: dict[str, Any] = {}
+    about: Fields = {}
+    warnings: tuple[str, ...] = ()
+    try:
+        for record in map(fields, _records(data)):
+            rows += map(_items, blobs(record, _RECORD_HISTORY))
+            about |= (own := fields(blob(record, _RECORD_RUN)))
+            config |= _items(blob(own, _RUN_CONFIG)) | _items(blob(record, _RECORD_CONFIG))
+    except ValueError:
+        warnings = ("The W&B log is cut off or damaged; the records before that were read.",)
+    config.setdefault("gpu_model", _gpu_model(path))
+    launches = []
+    for launch in launches_in(with_steps(rows)).values():
+        run = with_config(trainer_keys(launch), config)
+        private = run.private | {text(about, _RUN_ENTITY), text(about, _RUN_HOST)}
+        launches.append(warned(replace(run, name=text(about, _RUN_NAME), private=private), *warnings))
+    return launches
+
+
+def _metadata_file(log: Path) -> Path:
+    return log.parent / "files" / "wandb-metadata.json"
+
+
+def _gpu_model(log: Path) -> str | None:
+    """The file's count of GPUs is the machine's, and need not be the run's."""
+    try:
+        metadata = parse_json(read_text(_metadata_file(log), MAX_SIDECAR_BYTES))
+    except (OSError, RuncardError, ValueError):
+        return None
+    name = metadata.get("gpu") if isinstance(metadata, dict) else None
+    return name if isinstance(name, str) else None
+
+
+def _records(data: bytes) -> Iterator[bytes]:
+    """LevelDB's log format: a record is split into chunks, none of which crosses a block's end."""
+    at, chunks = _FILE_HEADER, []
+    while at < len(data):
+        if (left := -at % _BLOCK) and left < _CHUNK_HEADER.size:
+            at += left
+            continue
+        start = at + _CHUNK_HEADER.size
+        checksum, size, kind = _CHUNK_HEADER.unpack(data[at:start].ljust(_CHUNK_HEADER.size, b"\0"))
+        chunks.append(data[start : start + size])
+        if zlib.crc32(bytes([kind]) + chunks[-1]) != checksum:
+            raise ValueError("a chunk fails its checksum")
+        if kind in (_WHOLE, _LAST):
+            yield b"".join(chunks)
+            chunks = []
+        at = start + size
+
+
+def _items(message: bytes) -> dict[str, Any]:
+    found = {}
+    for item in map(fields, blobs(fields(message), _ITEMS)):
+        path = [part.decode(errors="replace") for part in blobs(item, _ITEM_PATH)]
+        # The parts of a table, image or histogram are not metrics.
+        if len(path) < 2 and (value := blob(item, _ITEM_JSON)):
+            found[text(item, _ITEM_KEY) or "".join(path)] = parse_json(value)
+    return found
+
+
+FORMAT = Format(
+    "a .wandb file",
+    read,
+    well_known=r"run-.*\.wandb",
+    folder_per_launch=True,
+    read_together=_read_together,
+    stores_name=True,
+    companions=lambda log: [_metadata_file(log)],
+)

@@ -1,0 +1,58 @@
+"""What is known of a file before it is opened."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePath
+
+from runcard.config.settings import ScoreFile
+from runcard.names.benchmarks import benchmark_in_path, words_of
+from runcard.read.scores.own.keys import spelled
+
+_OF_SCORES = {"benchmark", "benchmarks", "scores", "accuracy", "accuracies", "leaderboard"}
+_OF_RESULTS = {
+    *_OF_SCORES,
+    *("result", "results", "eval", "evals", "evaluation", "evaluations", "predictions", "preds", "graded"),
+}
+_OF_DATA = {"data", "dataset", "datasets"}
+_OF_TRAINING = {"train", "training", "rollout", "rollouts", "history", "log", "progress"}
+
+
+@dataclass(frozen=True)
+class Origin:
+    path: Path
+    # From the runs folder on, with that folder's name.
+    place: PurePath
+    described: ScoreFile | None = None
+    # The author has pointed at this very file, so it need not prove that it holds scores.
+    is_asked_for: bool = False
+
+    @cached_property
+    def benchmark(self) -> str:
+        return benchmark_in_path(self.place)
+
+    @cached_property
+    def speaks_of_results(self) -> bool:
+        return not _OF_RESULTS.isdisjoint(words_of(str(self.place)))
+
+    @property
+    def speaks_of_scores(self) -> bool:
+        return not _OF_SCORES.isdisjoint(words_of(self.place.stem))
+
+    @property
+    def speaks_of_training(self) -> bool:
+        words = {*words_of(self.place.stem), self.place.parent.name.lower()} - {"log"}
+        return not _OF_TRAINING.isdisjoint(words) and _OF_RESULTS.isdisjoint(words)
+
+    @property
+    def speaks_of_data(self) -> bool:
+        """It lies in a folder of data sets, and nothing below that says otherwise."""
+        for part in reversed(self.place.with_suffix("").parts[1:]):
+            if not _OF_RESULTS.isdisjoint(words_of(part)) and part.lower() != "eval":
+                return False
+            if part.lower() in _OF_DATA:
+                return True
+        return False
+
+    def key(self, setting: str) -> str:
+        """The key that the author gives for `score`, `n`, `items` or `correct`, if any."""
+        return spelled(getattr(self.described, setting, None) or "")

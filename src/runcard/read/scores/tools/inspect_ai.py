@@ -1,0 +1,285 @@
+"""Inspect: a log per task, as one JSON file or as an `.eval` archive of several."""
+
+import math
+import re
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePath
+from typing import Any
+
+from runcard.common.errors import RuncardError
+from runcard.model.score import Items, Score, Subject
+from runcard.read.completions.messages import text_of
+from runcard.read.files import LFS_POINTER, MAX_LOG_BYTES, first_bytes, parse_json, read_text
+from runcard.read.scores.items import QuestionsOnDisk, items_of
+from runcard.read.scores.tools import fields, measures
+from runcard.read.scores.tools.fields import count, mapping, mappings, number, sequence, text
+from runcard.read.scores.tools.outcomes import outcome_of, with_items
+
+ARCHIVE_SUFFIX = ".eval"
+_OPENING = re.compile(r'\s*\{\s*"version"\s*:\s*\d+\s*,\s*"status"\s*:\s*"\w+"\s*,\s*"eval"\s*:')
+_DATED_NAME = re.compile(fields.STAMP)
+_UNFINISHED = {
+    "started": "the evaluation has not finished",
+    "cancelled": "the evaluation was cancelled",
+    "error": "the evaluation ended with an error",
+}
+_ERRORS = ("stderr", "bootstrap_stderr", "bootstrap_std")
+_SPREAD = re.compile(r"(?:^|_)(?:stderr|std|var)$")
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_ANSWERS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_SHOTS_KEYS = ("fewshot", "few_shot", "num_fewshot", "n_shot", "shots")
+_REPOSITORY_OWNER = re.compile(r"[:/]([\w.-]+)/[\w.-]+/?$")
+_FINE_TUNE_OWNER = re.compile(r"ft:[^:]+:([^:]+):")
+# An archive's summaries keep only about the first 1,000 characters of a question.
+_NAMING_CHARACTERS = 800
+
+Rows = list[dict[str, Any]]
+
+
+def recognises(head: str) -> bool:
+    return bool(_OPENING.match(head))
+
+
+def is_archive(path: PurePath, head: str) -> bool:
+    is_zip = not head or head.startswith("PK")
+    return path.suffix.lower() == ARCHIVE_SUFFIX and (is_zip or bool(_DATED_NAME.match(path.name)))
+
+
+def read_log(path: Path, source: str, log: dict[str, Any]) -> list[Score]:
+    return _scores(path, source, log, lambda: mappings(log.get("samples")))
+
+
+def read_archive(path: Path, source: str) -> list[Score]:
+    with _opened(path) as archive:
+        # The header is written last.
+        is_finished = "header.json" in archive.namelist()
+        log = mapping(_member(archive, "header.json")) if is_finished else {"status": "started"}
+    with suppress(RuncardError), _opened(path) as archive:
+        log["reductions"] = _member(archive, "reductions.json")
+    return _scores(path, source, log, partial(_samples, path))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    if sys.version_info >= (3, 14):
+        import zipfile
+
+        from compression.zstd import ZstdError
+    else:
+        from backports.zstd import ZstdError, zipfile
+
+    if first_bytes(path, len(LFS_POINTER)) == LFS_POINTER:
+        raise RuncardError("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
+    damage = (
+        zipfile.BadZipFile,
+        ZstdError,
+        zlib.error,
+        EOFError,
+        KeyError,
+        ValueError,
+        RuntimeError,
+        OSError,
+    )
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except damage as error:
+        raise RuncardError("the archive is damaged, or is still being written") from error
+
+
+def _member(archive: Any, name: str) -> Any:
+    size = archive.getinfo(name).file_size
+    if size > MAX_LOG_BYTES:
+        raise RuncardError(f"its {name} is larger than the limit of {MAX_LOG_BYTES // 1024**2:,} MiB")
+    with archive.open(name) as member:
+        return parse_json(member.read(size))
+
+
+def _samples(path: Path) -> Rows:
+    """One for each item and epoch."""
+    if path.suffix.lower() == ARCHIVE_SUFFIX:
+        with _opened(path) as archive:
+            return mappings(_member(archive, "summaries.json"))
+    try:
+        return mappings(mapping(parse_json(read_text(path))).get("samples"))
+    except ValueError as error:
+        raise RuncardError("the log is damaged") from error
+
+
+def _scores(path: Path, source: str, log: dict[str, Any], samples: Callable[[], Rows]) -> list[Score]:
+    if log.get("status") != "success":
+        raise RuncardError(
+            _UNFINISHED.get(text(log.get("status")), "the log does not say that it is complete")
+        )
+    spec, results = mapping(log.get("eval")), mapping(log.get("results"))
+    subject = _subject(spec)
+    headline, main = mapping(results.get("headline")), None
+    scores: list[Score] = []
+    for entry in mappings(results.get("scores")):
+        values = _values(entry)
+        items = _items(path, log, entry, samples)
+        for metric, value in values.items():
+            if _SPREAD.search(metric):
+                continue
+            name = _metric_name(entry, metric)
+            is_mean = True if metric in ("accuracy", "mean") else None
+            # The error is that of the scorer's mean, and not of whatever else is computed from it.
+            errors = [values[key] for key in _ERRORS if key in values and is_mean]
+            score = Score(
+                source,
+                text(spec.get("task")).rpartition("/")[2] or path.stem,
+                name,
+                value,
+                measures.scale_of(name, value, is_mean=is_mean),
+                subject,
+                n=_size(spec, results, entry),
+                error=errors[0] if errors else None,
+                lower_is_better=measures.is_lower_better(name),
+                is_main=False,
+                protocol=_protocol(spec, entry),
+                time=text(spec.get("created")),
+                private=_private(spec, subject),
+            )
+            if main is None and (entry.get("name"), metric) == (
+                headline.get("score"),
+                headline.get("metric"),
+            ):
+                main = len(scores)
+            scores.append(with_items(score, items))
+    return [replace(score, is_main=place == (main or 0)) for place, score in enumerate(scores)]
+
+
+def _values(entry: dict[str, Any]) -> dict[str, float]:
+    stated = {
+        name: number(mapping(each).get("value")) for name, each in mapping(entry.get("metrics")).items()
+    }
+    return {name: value for name, value in stated.items() if value is not None}
+
+
+def _metric_name(entry: dict[str, Any], metric: str) -> str:
+    """A scorer may give several named values, and epochs may be combined in several ways."""
+    part, reducer = text(entry.get("name")), text(entry.get("reducer"))
+    name = f"{part} {metric}" if part and part != entry.get("scorer", part) else metric
+    return f"{name} ({reducer})" if reducer not in ("", "mean") else name
+
+
+def _epochs(spec: dict[str, Any]) -> int:
+    return count(mapping(spec.get("config")).get("epochs")) or 1
+
+
+def _size(spec: dict[str, Any], results: dict[str, Any], entry: dict[str, Any]) -> int | None:
+    """The size of the data set would ignore a limit."""
+    if scored := count(entry.get("scored_samples")):
+        # Where epochs are not combined, each of them counts as a scored sample.
+        total = count(results.get("total_samples"))
+        return min(scored, math.ceil(total / _epochs(spec))) if total else scored
+    completed = count(results.get("completed_samples"))
+    return completed // _epochs(spec) if completed and completed % _epochs(spec) == 0 else None
+
+
+def _protocol(spec: dict[str, Any], entry: dict[str, Any]) -> dict[str, str]:
+    arguments, limit = mapping(spec.get("task_args")), mapping(spec.get("config")).get("limit")
+    if isinstance(limit, list):
+        limit = "-".join(str(end) for end in limit if isinstance(end, int))
+    shots = [arguments[key] for key in _SHOTS_KEYS if number(arguments.get(key)) is not None]
+    return fields.protocol_of(
+        extractor=entry.get("scorer") or entry.get("name"),
+        shots=shots[0] if shots else None,
+        limit=limit,
+        split=arguments.get("split"),
+        version=spec.get("task_version"),
+        samples=_epochs(spec) if _epochs(spec) > 1 else None,
+    )
+
+
+def _subject(spec: dict[str, Any]) -> Subject:
+    arguments = mapping(spec.get("model_args"))
+    provider, _, model = text(spec.get("model")).partition("/")
+    if provider == "openai-api":
+        model = model.partition("/")[2]
+    if provider == "vllm" and ":" in model:
+        parent, _, adapter = model.partition(":")
+        adapter, _, revision = adapter.partition("@")
+        return fields.subject_of(adapter, parent, revision)
+    return fields.subject_of(arguments.get("model_path") or model or provider, "", arguments.get("revision"))
+
+
+def _private(spec: dict[str, Any], subject: Subject) -> frozenset[str]:
+    paths = [*mapping(spec.get("model_args")).values(), mapping(spec.get("dataset")).get("location")]
+    owners = _REPOSITORY_OWNER.findall(text(mapping(spec.get("revision")).get("origin")))
+    # Many run the published tasks in a clone of their repository.
+    own = {owner for owner in owners if owner != "UKGovernmentBEIS"}
+    return fields.private_of(subject, paths).union(own, _FINE_TUNE_OWNER.findall(subject.model))
+
+
+def _items(
+    path: Path, log: dict[str, Any], entry: dict[str, Any], samples: Callable[[], Rows]
+) -> Items | None:
+    spec = mapping(log.get("eval"))
+    dataset = mapping(spec.get("dataset"))
+    # Items without an id are numbered in the order that they have after shuffling.
+    by_question = bool(dataset.get("shuffled")) and not any(map(text, sequence(dataset.get("sample_ids"))))
+    try:
+        graded = _reduced(log, entry) or _of_all_epochs(samples(), entry)
+        renamed = _names_by_question(samples()) if by_question else {}
+    except (RuncardError, OSError):
+        return None
+    names = [renamed.get(each, each) for each, _ in graded]
+    outcomes = [_outcome(value, text(entry.get("name"))) for _, value in graded]
+    return (
+        items_of(names, outcomes, QuestionsOnDisk(partial(_questions, path, by_question))) if names else None
+    )
+
+
+def _reduced(log: dict[str, Any], entry: dict[str, Any]) -> list[tuple[str, Any]]:
+    """The id and the value of each item, with its epochs combined as the task asked."""
+    wanted = entry.get("scorer"), entry.get("reducer")
+    for reduction in mappings(log.get("reductions")):
+        if (reduction.get("scorer"), reduction.get("reducer")) == wanted:
+            return [
+                (str(row.get("sample_id")), row.get("value")) for row in mappings(reduction.get("samples"))
+            ]
+    return []
+
+
+def _of_all_epochs(samples: Rows, entry: dict[str, Any]) -> list[tuple[str, Any]]:
+    scorer = text(entry.get("scorer") or entry.get("name"))
+    return [
+        (str(row.get("id")), mapping(mapping(row.get("scores")).get(scorer)).get("value")) for row in samples
+    ]
+
+
+def _outcome(value: Any, part: str) -> float:
+    if isinstance(value, dict):
+        value = value.get(part)
+    if isinstance(value, str):
+        return _GRADES.get(value, _ANSWERS.get(value.lower(), math.nan))
+    return outcome_of(value)
+
+
+def _asked(samples: Rows) -> dict[str, str]:
+    """By id."""
+    return {str(row.get("id")): text_of(row.get("input"), as_prompt=True) for row in samples}
+
+
+def _names_by_question(samples: Rows) -> dict[str, str]:
+    """By id. Items that ask the same cannot be told apart after shuffling, so they are paired with none."""
+    starts = {each: " ".join(asked.split())[:_NAMING_CHARACTERS] for each, asked in _asked(samples).items()}
+    times = Counter(starts.values())
+    own_ids = {str(row.get("id")): row.get("uuid", row.get("id")) for row in samples}
+    return {
+        each: start if times[start] == 1 else f"{start}\0{own_ids[each]}" for each, start in starts.items()
+    }
+
+
+def _questions(path: Path, by_question: bool) -> tuple[list[str], list[str]]:
+    samples = _samples(path)
+    asked = _asked(samples)
+    names = _names_by_question(samples).values() if by_question else asked
+    return list(names), [question or each for each, question in asked.items()]

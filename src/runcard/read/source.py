@@ -1,0 +1,48 @@
+"""Where a run lies."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from runcard.common.wording import printable
+from runcard.read.file_names import without_suffixes
+from runcard.read.logs.format import Format
+
+
+@dataclass(frozen=True)
+class Log:
+    path: Path
+    format: Format
+
+
+@dataclass(frozen=True)
+class Source:
+    """The logs of one run, or one file that holds several runs."""
+
+    root: Path
+    name: str
+    logs: tuple[Log, ...]
+    # The run's folder, or its file if it has no folder of its own.
+    place: Path
+    # Where its settings may lie.
+    folder: Path | None = None
+    # What the further folders or files of the run are called on their own.
+    part_names: tuple[str, ...] = ()
+    # Files of what its model wrote. A source may have these and no log.
+    completions: tuple[Path, ...] = ()
+    # The configs that lie with it, the weightiest first.
+    configs: tuple[Path, ...] = ()
+    # Git ignores its logs, and they are tables that only their columns make logs.
+    is_doubtful: bool = False
+    # A log is a link to outside the root, so its text is not quoted.
+    linked_out: bool = False
+    takes_notes: bool = True
+
+    def relative(self, path: Path) -> str:
+        return relative(path, self.root)
+
+    def name_of(self, file: Path) -> str:
+        return self.relative(without_suffixes(file))
+
+
+def relative(path: Path, root: Path) -> str:
+    return printable(path.relative_to(root).as_posix()).replace("\n", " ")

@@ -1,0 +1,181 @@
+"""The Trainer prints its rows without their step. Its progress bar has it; failing that, it is estimated."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from runcard.names.metrics import is_evaluation
+from runcard.names.metrics.spelling import is_closing_row
+from runcard.read.rows.columns import as_number
+
+# Other bars, such as "Map:" or "Loading weights:", have a label.
+_BAR = re.compile(r"(?<![\d:])(?<!: )(?<!:  )(?<!:   )\d{1,3}%\|[^|\r\n]{0,900}\| *(\d{1,15})/(\d{1,15}) \[")
+# Of the gaps between rows, this share must be the usual one. The first and the last may differ anyway.
+_REGULAR_SHARE, _ODD_GAPS = 0.9, 2
+# A training's first row comes within this many gaps between rows. Epochs are printed to two decimals.
+_FIRST_GAPS, _EPOCH_ROUNDING = 1.5, 0.011
+
+
+@dataclass(frozen=True)
+class Printed:
+    row: dict[str, Any]
+    start: int
+    end: int
+
+    @property
+    def training(self) -> bool:
+        return not self.evaluation and not is_closing_row(self.row)
+
+    @property
+    def evaluation(self) -> bool:
+        return any(map(is_evaluation, self.row))
+
+    @property
+    def epoch(self) -> float:
+        epoch = as_number(self.row.get("epoch"))
+        return epoch if epoch is not None and abs(epoch) < 1e15 else 0
+
+
+@dataclass(frozen=True)
+class Bar:
+    position: int
+    done: int
+    total: int
+
+
+def bars_in(text: str) -> list[Bar]:
+    return [Bar(match.start(), int(match[1]), int(match[2])) for match in _BAR.finditer(text)]
+
+
+def bars_by_training(bars: list[Bar], count: int) -> list[list[Bar]]:
+    """For bars in another file than the rows. They are used only if they show `count` trainings too."""
+    if count == 1:
+        return [bars]
+    found: list[list[Bar]] = []
+    while bars and len(found) <= count:
+        own = bars[:1]
+        for bar in bars:
+            if bar.total == own[0].total:
+                if bar.done < own[-1].done:
+                    break
+                own.append(bar)
+        found.append(own)
+        # Those of other totals in between are of its evaluations.
+        bars = [bar for bar in bars if bar.position > own[-1].position]
+    return found if len(found) == count else [[] for _ in range(count)]
+
+
+def split_at_fresh_starts(printed: list[Printed]) -> list[list[Printed]]:
+    """A training begins where the epoch goes back to its start. Where it goes back less, one resumes."""
+    training = [at for at, each in enumerate(printed) if each.training and "epoch" in each.row]
+    backs = [now for before, now in pairwise(training) if _goes_back(printed, before, now)]
+    if len(backs) > len(training) / 2:  # The rows are in no order.
+        return [printed]
+    starts = []
+    for start, end in pairwise([*backs, len(printed)]):
+        epochs = [each.epoch for each in printed[start:end] if each.training]
+        gap = (epochs[-1] - epochs[0]) / (len(epochs) - 1) if len(epochs) > 1 else printed[training[0]].epoch
+        if epochs[0] <= _FIRST_GAPS * gap + _EPOCH_ROUNDING:
+            # It may evaluate before it trains.
+            while printed[start - 1].evaluation and printed[start - 1].epoch == 0:
+                start -= 1
+            starts.append(start)
+    return [printed[start:end] for start, end in pairwise([0, *starts, len(printed)]) if start < end]
+
+
+def _goes_back(printed: list[Printed], before: int, now: int) -> bool:
+    closed = any(not each.training and not each.evaluation for each in printed[before + 1 : now])
+    earlier, later = printed[before].epoch, printed[now].epoch
+    return later < earlier or (closed and later == earlier)
+
+
+def recover_steps(
+    printed: list[Printed], bars: list[Bar], planned: int, bars_apart: list[Bar]
+) -> tuple[list[Printed], int, bool]:
+    """The rows with a step each, the planned number of steps (or 0), and whether the steps are estimated.
+
+    `bars_apart` were written to another file, so they only tell how far training got.
+    """
+    positions = [bar.position for bar in bars]
+    before = [bars[at - 1].total for each in _training(printed) if (at := bisect_left(positions, each.start))]
+    # Evaluation has a bar too, but it is training's that stands before most training rows.
+    total = planned or next((total for total, _ in Counter(before).most_common(1)), 0)
+    total = total or _longest_lived(bars_apart)
+    own = [bar for bar in bars if bar.total == total]
+    # tqdm redraws the bar, up to date, right after a row; the one before may be a few steps behind.
+    for offset in (0, -1):
+        steps = _nearest(printed, own, offset)
+        if steps and _is_regular([(s, each.epoch) for s, each in zip(steps, printed) if each.training]):
+            return _stepped(printed, steps), total, False
+    kept = _without_superseded(printed)
+    own += [bar for bar in bars_apart if bar.total == total]
+    return _stepped(kept, _estimated(kept, _training(kept), own, total)), total, True
+
+
+def _training(printed: list[Printed]) -> list[Printed]:
+    return [each for each in printed if each.training] or printed
+
+
+def _stepped(printed: list[Printed], steps: list[int]) -> list[Printed]:
+    return [Printed(each.row | {"step": step}, each.start, each.end) for each, step in zip(printed, steps)]
+
+
+def _longest_lived(bars: list[Bar]) -> int:
+    """The total of training's bar, which is there before each evaluation and after it."""
+    first = {bar.total: bar.position for bar in reversed(bars)}
+    last = {bar.total: bar.position for bar in bars}
+    return max(last, key=lambda total: last[total] - first[total], default=0)
+
+
+def _without_superseded(printed: list[Printed]) -> list[Printed]:
+    """A resumed launch prints the rows since its checkpoint again."""
+    kept: list[Printed] = []
+    for each in printed:
+        if each.training and kept and 0 < each.epoch < kept[-1].epoch:
+            while kept and kept[-1].epoch >= each.epoch:
+                kept.pop()
+        kept.append(each)
+    return kept
+
+
+def _nearest(printed: list[Printed], bars: list[Bar], offset: int) -> list[int]:
+    positions = [bar.position for bar in bars]
+    places = [min(max(bisect_left(positions, each.start) + offset, 0), len(bars) - 1) for each in printed]
+    return [bars[at].done for at in places] if bars else []
+
+
+def _is_regular(points: list[tuple[int, float]]) -> bool:
+    """Rows come at one interval, and go back only where the epoch does, as after a restart."""
+    moves = [(step - earlier, epoch - then) for (earlier, then), (step, epoch) in pairwise(points)]
+    if any(steps <= 0 and epochs > 0 for steps, epochs in moves) or any(step == 0 for step, _ in points):
+        return False
+    gaps = Counter(steps for steps, _ in moves if steps > 0)
+    usual = gaps.most_common(1)[0][1] if gaps else 0
+    return usual >= min(len(moves), 1) and usual >= _REGULAR_SHARE * len(moves) - _ODD_GAPS
+
+
+def _estimated(printed: list[Printed], training: list[Printed], bars: list[Bar], total: int) -> list[int]:
+    """Rows are taken as evenly spaced up to the last known step; with none known, one step apart."""
+    closing = next((each.row for each in reversed(printed) if not each.training and not each.evaluation), {})
+    seconds, rate = (
+        as_number(closing.get(key, 0)) or 0 for key in ("train_runtime", "train_steps_per_second")
+    )
+    timed = seconds * rate if 0 < seconds * rate < 1e15 else 0
+    reached = (total if closing else 0) or max((bar.done for bar in bars), default=0) or timed
+    every = max(round(reached / len(training)), 1)
+    counted = np.cumsum([each.training or training is printed for each in printed])
+    steps: list[int] = (counted * every).tolist()
+    # An evaluation between two training rows is placed by its epoch.
+    epochs = [each.epoch for each in training]
+    if len(epochs) > 1 and all(first < second for first, second in pairwise(epochs)):
+        slope = every * (len(epochs) - 1) / (epochs[-1] - epochs[0])
+        for at, each in enumerate(printed):
+            if each.evaluation and counted[at]:
+                since_last_row = (each.epoch - epochs[counted[at] - 1]) * slope
+                steps[at] += round(float(np.clip(since_last_row, 0, every)))
+    return steps

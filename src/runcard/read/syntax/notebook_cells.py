@@ -1,0 +1,81 @@
+"""The outputs of a notebook's cells, as far as its JSON can be read. Its code is never looked at."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from runcard.common.errors import RuncardError
+from runcard.read.files import parse_json
+from runcard.read.syntax.console_rows import without_colours
+
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_ERROR_LINE = re.compile(r"at line (\d+) column")
+
+
+@dataclass
+class Cell:
+    # What it printed, and the text of its result.
+    text: str = ""
+    html: list[str] = field(default_factory=list)
+    error: str = ""
+
+
+def read_cells(text: str) -> tuple[list[Cell], bool]:
+    """The cells, and whether the file is damaged or cut off."""
+    try:
+        notebook, damaged = parse_json(text), False
+    except ValueError:
+        notebook, damaged = _readable_part(_without_broken_strings(text)), True
+    if not isinstance(notebook, dict) or not isinstance(notebook.get("cells"), list):
+        raise RuncardError("it is not a notebook: the JSON has no `cells` list")
+    return [_cell(_objects(cell.get("outputs"))) for cell in _objects(notebook["cells"])], damaged
+
+
+def _without_broken_strings(text: str) -> str:
+    """Jupyter saves each line of an output on a line of its own, so one can be left out."""
+    lines = [line.strip() for line in text.split("\n")]
+    for at, (line, following) in enumerate(pairwise(lines)):
+        if line.startswith('"') and not _STRING.match(line):
+            lines[at] = r'"\n",' if following.startswith('"') else r'"\n"'
+    return "\n".join(lines)
+
+
+def _readable_part(text: str) -> Any:
+    try:
+        return parse_json(text, partial=True)
+    except ValueError as error:
+        problem = error
+    if place := _ERROR_LINE.search(str(problem)):
+        try:
+            return parse_json("\n".join(text.split("\n")[: int(place[1]) - 1]), partial=True)
+        except ValueError:
+            pass
+    raise RuncardError(f"the JSON is broken: {problem}")
+
+
+def _objects(listed: Any) -> list[dict[str, Any]]:
+    return [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
+
+
+def _text(lines: Any) -> str:
+    if isinstance(lines, list):
+        return "".join(line for line in lines if isinstance(line, str))
+    return lines if isinstance(lines, str) else ""
+
+
+def _cell(outputs: list[dict[str, Any]]) -> Cell:
+    cell, printed = Cell(), []
+    for output in outputs:
+        data = output.get("data")
+        if "ename" in output:
+            message = without_colours(_text(output.get("evalue"))).strip().partition("\n")[0]
+            cell.error = _text(output["ename"]) + (f": {message}" if message else "")
+        elif not isinstance(data, dict):
+            printed.append(_text(output.get("text")))
+        elif "text/html" in data:
+            cell.html.append(_text(data["text/html"]))
+        else:
+            printed.append(f"\n{_text(data.get('text/plain'))}\n")
+    cell.text = without_colours("".join(printed))
+    return cell
