@@ -13,8 +13,9 @@ from synthetic import HEALTHY, TRENDLESS, Draft, RealDraft, SlowDraft, grpo, sma
 from runcard.analyse.summary import summarise
 from runcard.config.settings import Settings
 from runcard.diagnose.account import account_of
-from runcard.diagnose.diagnosis import diagnose, diagnose_together
+from runcard.diagnose.diagnosis import checks_across, diagnose
 from runcard.diagnose.evidence import Evidence
+from runcard.link.measures import measured_run
 
 LENGTHS = (5, 10, 20, 50, 200, 1000, 5000)
 # A fault is not clear in fewer points than this.
@@ -28,7 +29,7 @@ GAINS, GAIN_NOISE = (1, 2, 4, 8, 16), 0.04
 
 def study(draft):
     run, settings = draft.run(), Settings()
-    evidence = Evidence(run, summarise(run, settings.headline), settings.headline)
+    evidence = Evidence(run, summarise(measured_run(run, settings), settings.headline), settings.headline)
     diagnosis = diagnose(evidence, settings)
     assert not diagnosis.faults, diagnosis.faults
     return evidence, diagnosis
@@ -84,8 +85,8 @@ def fires(rule, plant, seed, points, noise):
 def finds_duplicate(seed, points, noise):
     drafts = [drafted(grpo, number, points, noise) for number in (seed, seed, seed + 10**6)]
     drafts[1].columns["reward"] *= 1 + drafts[1].noise(1e-5)
-    diagnoses = diagnose_together(dict(map(study, drafts)), Settings()).values()
-    return [any(f.id == "duplicate-run" for f in d.findings) for d in diagnoses] == [True, True, False]
+    checks = checks_across([measured_run(draft.run(), Settings()) for draft in drafts], Settings())
+    return [any(check.finding for check in of_run) for of_run in checks.values()] == [True, True, False]
 
 
 def print_head(*cells):

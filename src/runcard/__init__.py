@@ -22,13 +22,22 @@ __all__ = ["Run", "RuncardError", "build", "load", "report"]
 def load(path: str | PathLike[str]) -> list[Run]:
     """Read the runs under `path`. Each has a `name`, a `source`, `settings` and a `history` DataFrame.
 
-    A log that cannot be read gives a warning. If no run is left, `RuncardError` is raised.
+    They are the runs of the report, as `runcard.toml` has them, under their own names. A log that cannot be
+    read gives a warning. If nothing is left, `RuncardError` is raised.
     """
     from runcard import pipeline
+    from runcard.common.masking import masked
+    from runcard.model.run import Unused
     from runcard.scan.remote import local_roots
 
-    with local_roots([_one_path(path)]) as (root,):
-        return pipeline.load(root)
+    with local_roots([_one_path(path)]) as roots:
+        project = pipeline.understand(pipeline.Job(roots))
+    for item in project.skipped:
+        if not isinstance(item, Unused):
+            warnings.warn(masked(f"Skipped {item.source}: {item.reason}"), stacklevel=2)
+    if not project.runs:
+        raise RuncardError("No readable run was found, but only scores. runcard.report() shows them.")
+    return [measured.run for measured in project.runs.values()]
 
 
 def build(
@@ -43,13 +52,13 @@ def build(
     `out` is a folder, or one self-contained file if it ends in `.html`.
     It warns of all that the command does.
     """
-    from runcard import pipeline
-    from runcard.examination import Job
+    from runcard import delivery
+    from runcard.pipeline import Job
     from runcard.scan.remote import local_roots
 
     with local_roots([_one_path(path)]) as roots:
-        _warn(pipeline.build(Job(roots, title, anonymize), Path(out)))
-    return pipeline.front_page(Path(out))
+        _warn(delivery.build(Job(roots, title, anonymize), Path(out)))
+    return delivery.front_page(Path(out))
 
 
 def report(
@@ -63,7 +72,7 @@ def report(
     """
     from runcard import pipeline
     from runcard.api import Report
-    from runcard.examination import Job
+    from runcard.pipeline import Job
     from runcard.scan.remote import local_roots
 
     paths, runs = _paths_and_runs(paths_or_runs)
@@ -79,7 +88,7 @@ def _warn(results: Results) -> None:
 
     for line in warning_lines(results):
         warnings.warn(line, stacklevel=3)
-    for item in results.skipped:
+    for item in (*results.skipped, *results.withheld):
         warnings.warn(f"Skipped {item.source}: {item.reason}", stacklevel=3)
 
 

@@ -13,7 +13,7 @@ from weakref import finalize
 
 import numpy as np
 
-from runcard import pipeline
+from runcard import delivery, pipeline
 from runcard.common.errors import RuncardError
 from runcard.present.authored.blocks import Block, FigureBlock, TableBlock
 from runcard.present.authored.directives import block_of, parse_directive
@@ -65,7 +65,7 @@ class Report:
     @cached_property
     def summary(self) -> dict[str, Any]:
         text = summary_json(self._draft.report)
-        pipeline.guard(self._draft, {"summary.json": text})
+        delivery.guard(self._draft, {"summary.json": text})
         return dict(json.loads(text))
 
     @cached_property
@@ -99,13 +99,13 @@ class Report:
 
     def save(self, out: str | PathLike[str] = "report.html") -> Path:
         """Write one file if `out` ends in `.html`, or else a site. Returns the page to open."""
-        for warning in pipeline.write_pages(self._draft, Path(out)):
+        for warning in delivery.write_pages(self._draft, Path(out)):
             warnings.warn(warning, stacklevel=2)
-        return pipeline.front_page(Path(out))
+        return delivery.front_page(Path(out))
 
     def export(self, out: str | PathLike[str] = "export") -> Path:
         """Write what `runcard export` writes. Returns the folder."""
-        for warning in pipeline.write_exports(self._draft, Path(out), "column"):
+        for warning in delivery.write_exports(self._draft, Path(out), "column"):
             warnings.warn(warning, stacklevel=2)
         return Path(out)
 
@@ -116,10 +116,10 @@ class Report:
             return block_of(parse_directive(f"{verb} {text}"), self._draft.report, 1)
 
     def _repr_html_(self) -> str:
-        page = pipeline.single_file(self._draft, "report.html")
+        page = delivery.single_file(self._draft, "report.html")
         return _FRAME.format(title=escape(self._draft.report.title), page=escape(page))
 
     def __repr__(self) -> str:
         text = terminal_text(self._draft.report, _TEXT_WIDTH)
-        pipeline.guard(self._draft, {"the printed report": text})
+        delivery.guard(self._draft, {"the printed report": text})
         return text.rstrip()

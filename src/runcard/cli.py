@@ -6,7 +6,6 @@ import os
 import shutil
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -58,15 +57,15 @@ def build(
     paths: Sequence[str], out: Path, title: str | None, anonymize: bool, watch: bool, strict: bool
 ) -> None:
     """Write the report."""
-    from runcard import pipeline
-    from runcard.examination import Job
+    from runcard import delivery
+    from runcard.pipeline import Job
     from runcard.watch import changes
 
     job = Job(_roots(paths), title, anonymize, _progress)
 
     def build_once() -> "Report":
-        report = pipeline.build(job, out)
-        _finish(report, "Report on", pipeline.front_page(out))
+        report = delivery.build(job, out)
+        _finish(report, "Report on", delivery.front_page(out))
         return report
 
     if not watch:
@@ -94,11 +93,11 @@ def build(
 @_anonymize
 def export(paths: Sequence[str], out: Path, width: str, anonymize: bool) -> None:
     """Write figures, tables, LaTeX macros and the data for a paper."""
-    from runcard import pipeline
-    from runcard.examination import Job
+    from runcard import delivery
+    from runcard.pipeline import Job
 
     job = Job(_roots(paths), anonymize=anonymize, progress=_progress)
-    _finish(pipeline.export(job, out, width), "Exports of", out)
+    _finish(delivery.export(job, out, width), "Exports of", out)
 
 
 @app.command(epilog="DIR is the runs folder, by default the current one.")
@@ -110,7 +109,7 @@ def export(paths: Sequence[str], out: Path, width: str, anonymize: bool) -> None
 def init(folder: Path, pages: bool, source: str | None) -> None:
     """Write a runcard.toml and a report.md that fit the runs. Overwrites nothing of yours."""
     from runcard import output, pipeline
-    from runcard.examination import Job
+    from runcard.pipeline import Job
     from runcard.present import starters
 
     if not folder.is_dir():
@@ -137,7 +136,7 @@ def check(paths: Sequence[str], as_json: bool, fail_on: str) -> None:
     """Say what happened in each run, without writing a report."""
     from runcard import pipeline
     from runcard.diagnose.rule import Severity
-    from runcard.examination import Job
+    from runcard.pipeline import Job
     from runcard.present.pages.document import summary_json
     from runcard.present.pages.terminal import terminal_text
 
@@ -168,13 +167,13 @@ def _prepare_repository(top: Path, folder: Path) -> None:
         _complain(f"warning: {warning}")
 
 
-def _progress(items: Iterable[T], total: int) -> Iterable[T]:
+def _progress(items: Iterable[T], total: int, stage: str) -> Iterable[T]:
     if total < 10 or not sys.stderr.isatty():
         return items
     from rich.console import Console
     from rich.progress import track
 
-    return track(items, "Reading runs", total, console=Console(stderr=True), transient=True)
+    return track(items, f"{stage} runs", total, console=Console(stderr=True), transient=True)
 
 
 def _roots(paths: Sequence[str]) -> list[Path]:
@@ -196,16 +195,14 @@ def _finish(report: "Report", what: str, where: Path) -> None:
 
 
 def _warn(report: "Report") -> None:
-    names = defaultdict(list)
-    for entry in report.entries:
-        for warning in (*entry.run.warnings, *entry.diagnosis.faults):
-            names[warning].append(entry.run.name)
-    for warning, runs in names.items():
-        _complain(f"warning: {listed(runs, 2)}: {warning}")
-    for warning in report.warnings:
-        _complain(f"warning: {warning}")
+    from runcard.present.pages.terminal import warning_lines
+
+    for line in warning_lines(report):
+        _complain(f"warning: {line}")
     for item in report.skipped:
         _complain(f"skipped: {item.source}: {item.reason}")
+    for item in report.withheld:
+        _complain(f"left out: {item.source}: {item.reason}")
 
 
 def _complain(message: str) -> None:

@@ -1,66 +1,51 @@
-"""What each command does, from paths to the files that it writes."""
+"""The whole story, from paths to a report. Every command and the Python API go through here."""
 
-import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from runcard import output
 from runcard.common.errors import RuncardError
-from runcard.common.masking import mask_warning, masked, noting
-from runcard.compare.names import named_runs
-from runcard.compare.results import Report
-from runcard.config.settings import Settings
-from runcard.examination import Job, examined, require_runs
-from runcard.link.configs import configured
-from runcard.link.runs.copies import find_copies
-from runcard.link.runs.union import united
-from runcard.model.run import Run, Unused
-from runcard.present.anonymity.scrub import secrets_of
-from runcard.present.pages.material import Materials
+from runcard.common.workers import Workers
+from runcard.compare.comparison import compare
+from runcard.compare.results import Report, Result
+from runcard.compare.scores.columns import columns_of, courses_of
+from runcard.config.settings import Settings, require_match
+from runcard.diagnose.diagnosis import check_rule_settings, checks_across
+from runcard.link.project import Records, link_project
+from runcard.model.project import Project
+from runcard.model.run import Run, Skipped
+from runcard.names.metrics.assigned import check_assignments
+from runcard.present.anonymity.clocks import with_clocks_hidden
+from runcard.present.pages.material import Material, Materials
 from runcard.present.publishing import publishable
+from runcard.present.sources import shown_result, with_sources
 from runcard.read.authors_files import Manuscript, read_manuscript, read_settings
-from runcard.scan.inventory import find_all, read_source
+from runcard.read.scores.reading import read_scores
+from runcard.scan.inventory import find_all
+from runcard.scan.near_misses import near_misses
+from runcard.selection import hidden_runs, without_runs
+from runcard.study import Options, Studies, Subject
 
 if TYPE_CHECKING:
     from runcard.present.authored.blocks import Authored
 
 # How many points of all its metrics together a run may draw, and a whole single file.
 _POINTS_PER_RUN, _POINTS_PER_FILE = 100_000, 500_000
-_WAY_TO_CHARTS = (
-    "For the rest, build any report once where it can run, such as on a login node. "
-    "Later builds that share your cache folder do not need it."
-)
-_WAY_TO_A_PDF = {
-    "site": "For a PDF, build with -o report.html, open that in a browser, and print it to a file.",
-    "export": "Each figure is a PDF in its folder `figures`.",
-}
 
 
-def load(root: Path) -> list[Run]:
-    found = find_all([root])
-    sources, skipped = found.sources, found.skipped
-    by_source: list[list[Run]] = []
-    for own, unreadable in map(read_source, sources):
-        by_source.append(own)
-        skipped += unreadable
-    records = [run for runs in by_source for run in runs]
-    require_runs(len(records), skipped, [root])
-    for item in skipped:
-        if not isinstance(item, Unused):
-            warnings.warn(masked(f"Skipped {item.source}: {item.reason}"), stacklevel=3)
-    wholes = {united(copies): copies for copies in find_copies(by_source)}
-    return configured(list(named_runs(records, wholes).values()), found.configs, [root], Settings())
-
-
-@np.errstate(all="ignore")
-def examine(job: Job, manuscript: Manuscript | None = None) -> Report:
-    """For all that makes no page."""
-    report, _ = examined(job, manuscript, point_budget=lambda sources: None)
-    return publishable(report, {}, None).report
+@dataclass(frozen=True)
+class Job:
+    roots: Sequence[Path]
+    title: str | None = None
+    anonymize: bool = False
+    # Is given the outcomes of a stage as they come, their number, and what the stage is called.
+    progress: Callable[[Iterable[Any], int, str], Iterable[Any]] = lambda outcomes, *_: outcomes
+    studies: Studies = field(default_factory=Studies)
+    # Runs that a program has in hand, beside those under `roots`.
+    runs: Sequence[Run] = ()
 
 
 @dataclass(frozen=True)
@@ -74,131 +59,110 @@ class Draft:
     authored: "Authored | None"
 
 
-def build(job: Job, out: Path) -> Report:
-    draft = draft_for_pages(job, one_file=is_one_file(out))
-    return _warned(draft.report, write_pages(draft, out))
+@np.errstate(all="ignore")
+def understand(job: Job) -> Project:
+    """The project, less its hidden runs, with nothing analysed."""
+    settings = _settings(job)
+    with Workers() as workers:
+        project = _project(job, settings, workers)
+    return without_runs(project, hidden_runs(project, settings))
 
 
-def export(job: Job, out: Path, width: str) -> Report:
-    draft = _draft(job, point_budget=lambda sources: None)
-    return _warned(draft.report, write_exports(draft, out, width))
+def examine(job: Job) -> Report:
+    """For all that makes no page and has no use for `report.md`."""
+    return _draft(job, None, points=None).report
 
 
-def _warned(report: Report, warnings: list[str]) -> Report:
-    return replace(report, warnings=(*report.warnings, *warnings))
+def draft_for_exports(job: Job) -> Draft:
+    return _draft(job, read_manuscript(job.roots), points=None)
 
 
 def draft_for_pages(job: Job, *, one_file: bool) -> Draft:
-    def point_budget(sources: int) -> int:
-        return min(_POINTS_PER_RUN, _POINTS_PER_FILE // max(sources, 1)) if one_file else _POINTS_PER_RUN
-
-    return _draft(job, point_budget)
+    return _draft(job, read_manuscript(job.roots), points=_POINTS_PER_FILE if one_file else np.inf)
 
 
 @np.errstate(all="ignore")
-def _draft(job: Job, point_budget: Callable[[int], int | None]) -> Draft:
-    manuscript = read_manuscript(job.roots)
-    report, materials = examined(job, manuscript, point_budget)
+def _draft(job: Job, manuscript: Manuscript | None, points: float | None) -> Draft:
+    """`points` is how many all pages together may draw. None if there will be no pages."""
+    settings = _settings(job)
+    with Workers() as workers:
+        whole = _project(job, settings, workers)
+        hidden = hidden_runs(whole, settings)
+        project, results, materials = _analysed(without_runs(whole, hidden), job, settings, points, workers)
+
+    _require_hidden_metrics(whole, results, settings)
+    if job.anonymize:
+        settings = with_clocks_hidden(settings, [result.run for result in results])
+    title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
+    results = [shown_result(result, anonymous=job.anonymize) for result in results]
+    report = compare(project, results, settings, title, anonymous=job.anonymize)
+    report = with_sources(report, project, [whole.runs[name].run for name in hidden])
+
     shown = publishable(report, materials, manuscript)
-    report, materials, manuscript = shown.report, shown.materials, shown.manuscript
-    authored = _authored(manuscript, report)
-    if authored:
-        report = authored.applied_to(report)
-    if manuscript:
-        report = _warned(report, list(manuscript.warnings))
-    return Draft(job, manuscript, report, materials, authored)
-
-
-def single_file(draft: Draft, name: str) -> str:
-    vega, _ = _vega_or_warning()
-    return _single_file(draft, name, vega)
-
-
-@np.errstate(all="ignore")
-def _single_file(draft: Draft, name: str, vega: str | None) -> str:
-    from runcard.present.pages import site
-
-    page = site.single_file(draft.report, draft.materials, draft.authored, vega)
-    guard(draft, {name: page})
-    return page
-
-
-@np.errstate(all="ignore")
-def write_pages(draft: Draft, out: Path) -> list[str]:
-    """Returns warnings about what was written."""
-    from runcard.present.pages import site
-
-    vega, warnings = _vega_or_warning()
-    # Benchmark questions are first read for the pages.
-    with noting() as masked_kinds:
-        if is_one_file(out):
-            output.write_page(out, _single_file(draft, out.name, vega))
-        else:
-            files = site.site(draft.report, draft.materials, draft.authored, vega)
-            guard(draft, files)
-            warnings += _write_folder(draft, out, files, "site")
-    if masked_kinds:
-        warnings.append(mask_warning("a quoted question", masked_kinds))
-    return warnings
-
-
-def _vega_or_warning() -> tuple[str | None, list[str]]:
-    from runcard.present.charts.runtime import load_vega_runtime
-
-    try:
-        return load_vega_runtime(), []
-    except RuncardError as error:
-        return None, [f"The report has only text, tables and static curves: {error} {_WAY_TO_CHARTS}"]
-
-
-@np.errstate(all="ignore")
-def write_exports(draft: Draft, out: Path, width: str) -> list[str]:
-    """Returns warnings about what was written."""
-    from runcard.present.export.files import export_files
-
-    # The prompts that were always or never solved are first read here.
-    with noting() as masked_kinds:
-        files = export_files(draft.report, draft.authored, width)
-    guard(draft, files)
-    warnings = _write_folder(draft, out, files, "export")
-    told = {kind for entry in draft.report.entries for kind in entry.run.masked_in_completions}
-    if masked_kinds - told:
-        warnings.append(mask_warning("the exported prompts", masked_kinds))
-    return warnings
-
-
-def _write_folder(draft: Draft, out: Path, files: output.Files, kind: output.Kind) -> list[str]:
-    written = output.write_folder(out, files, kind, anonymous=draft.job.anonymize)
-    warnings = [
-        f"{path} was edited after it was exported. Your version is kept as {copy.name}."
-        for path, copy in written.edited_copies.items()
-    ]
-    if out.suffix.lower() == ".pdf":
-        warnings.append(f"{out} is a folder, not a PDF. {_WAY_TO_A_PDF[kind]}")
-    return warnings
-
-
-def is_one_file(out: Path) -> bool:
-    return out.suffix.lower() in (".html", ".htm")
-
-
-def front_page(out: Path) -> Path:
-    return out if is_one_file(out) else out / "index.html"
-
-
-def _authored(manuscript: Manuscript | None, report: Report) -> "Authored | None":
-    if manuscript is None:
-        return None
+    if shown.manuscript is None:
+        return Draft(job, None, shown.report, shown.materials, None)
     from runcard.present.authored.compose import compose
 
-    return compose(manuscript, report)
+    authored = compose(shown.manuscript, shown.report)
+    return Draft(job, shown.manuscript, authored.applied_to(shown.report), shown.materials, authored)
 
 
-def guard(draft: Draft, files: Mapping[str, str | bytes]) -> None:
-    job, report = draft.job, draft.report
-    if job.anonymize:
-        from runcard.present.anonymity.search import refuse_leaks
+def _settings(job: Job) -> Settings:
+    settings = read_settings(job.roots)
+    check_rule_settings(settings)
+    check_assignments(settings.assignments)
+    return settings
 
-        settings = read_settings(job.roots)
-        secrets = secrets_of(report, settings, job.roots)
-        refuse_leaks(files, report, draft.manuscript, draft.authored, secrets, settings.harmless_words)
+
+def _project(job: Job, settings: Settings, workers: Workers) -> Project:
+    found = find_all(job.roots)
+    read = list(job.progress(job.studies.read(found.sources, workers), len(found.sources), "Reading"))
+    scores, unscored = read_scores(found, job.roots, settings.scores)
+    skipped = [*found.skipped, *(item for outcome in read for item in outcome.skipped), *unscored]
+    runs_by_source = [*(outcome.runs for outcome in read), job.runs]
+    project = link_project(Records(found, runs_by_source, scores, skipped), job.roots, settings)
+    _require_something(project, job.roots)
+    return project
+
+
+def _analysed(
+    project: Project, job: Job, settings: Settings, points: float | None, workers: Workers
+) -> tuple[Project, list[Result], dict[str, Material]]:
+    """The project comes back without any run on which the analysis failed."""
+    runs = list(project.runs.values())
+    budget = None if points is None else int(min(_POINTS_PER_RUN, points / max(len(runs), 1)))
+    options = Options(settings, job.anonymize, budget)
+    courses = courses_of([measured.run for measured in runs], columns_of(project.scores))
+    checks = checks_across(runs, settings)
+    subjects = [Subject(run, courses.get(run.run.name, ()), tuple(checks[run]), options) for run in runs]
+    studies = job.progress(job.studies.study(subjects, workers), len(subjects), "Analysing")
+    results, materials, failures = [], {}, {}
+    for study, measured in zip(studies, runs):
+        if isinstance(study, Skipped):
+            failures[measured.run.name] = study
+            continue
+        results.append(study.result_for(measured.run))
+        if study.material:
+            materials[measured.run.name] = study.material
+    project = replace(without_runs(project, failures), skipped=(*project.skipped, *failures.values()))
+    _require_something(project, job.roots)
+    return project, results, materials
+
+
+def _require_hidden_metrics(whole: Project, results: list[Result], settings: Settings) -> None:
+    runs = [*(measured.run for measured in whole.runs.values()), *(result.run for result in results)]
+    keys = sorted({key for run in runs for key in run.series})
+    for pattern in settings.hidden_metrics:
+        require_match(pattern, keys, "metric")
+
+
+def _require_something(project: Project, roots: Sequence[Path]) -> None:
+    if project.runs or project.scores:
+        return
+    listed_already = {item.source for item in project.skipped}
+    closest = [item for item in near_misses(roots) if item.source not in listed_already]
+    causes = "".join(f"\n  {item.source}: {item.reason}" for item in (*project.skipped, *closest))
+    expected = "" if project.skipped else " Expected a log such as trainer_state.json."
+    if not causes:
+        expected += " If your log has no well-known metric, name the file."
+    raise RuncardError(f"No readable run was found.{expected}{causes}")

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from support import learning, runcard, write, write_run
 
-from runcard import pipeline, watch
-from runcard.examination import Job
+from runcard import delivery, pipeline, watch
+from runcard.pipeline import Job
 from runcard.present.authored.compose import compose
 from runcard.present.authored.markup import safe_html
 from runcard.read.manuscript import parse_manuscript
@@ -129,7 +129,7 @@ def test_dead_links_are_named_and_leave_no_path(runs):
 def test_links_to_the_reports_own_pages_work_in_both_forms(runs, tmp_path, out, expected):
     write(runs / "report.md", "[go](compare.html) [go](#run-new-s1) [go](run-new-s1.html#run-new-s1--0)")
     assert runcard("build", runs, "-o", tmp_path / out).err == ""
-    page = pipeline.front_page(tmp_path / out).read_text()
+    page = delivery.front_page(tmp_path / out).read_text()
     assert re.findall(r'href="([^"]*)">go<', page) == expected
 
 

@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from runcard.analyse.headline import telling_headline, usual_headline
+from runcard.analyse.headline import telling_headline
 from runcard.analyse.levels import Level, end_levels
 from runcard.analyse.noise import Noise, estimate_noise
-from runcard.analyse.weights import reward_weights
-from runcard.config.settings import Assignment, Headline
-from runcard.model.run import Run, Series
+from runcard.config.settings import Headline
+from runcard.model.project import MeasuredRun
+from runcard.model.run import Series
 from runcard.names.identifiers import matches_any
-from runcard.names.metrics import Meaning, Vocabulary, vocabulary_of
-from runcard.names.metrics.assigned import NO_ROLE
+from runcard.names.metrics import Meaning, Vocabulary
 from runcard.names.metrics.roles import Role
 
 if TYPE_CHECKING:
@@ -70,20 +69,13 @@ class Summary:
         return self.metrics.get(self.vocabulary.key(role) or "")
 
 
-def summarise(
-    run: Run, wanted: Headline, assignments: tuple[Assignment, ...] = (), hidden: tuple[str, ...] = ()
-) -> Summary:
-    vocabulary = replace(vocabulary_of(tuple(run.series), assignments), hidden=hidden)
+def summarise(measured: MeasuredRun, wanted: Headline, hidden: tuple[str, ...] = ()) -> Summary:
+    """`hidden` are patterns of metrics that no suggestion may name. They are summarised like any other."""
+    run, usual = measured.run, measured.headline
+    vocabulary = replace(measured.vocabulary, hidden=hidden)
     named = vocabulary.find(wanted.metric) if wanted.metric else None
-    if named and wanted.direction:
-        directed = {
-            key: replace(vocabulary.meanings[key], direction=wanted.direction)
-            for key in vocabulary.same_topic(named)
-        }
-        vocabulary = replace(vocabulary, meanings=vocabulary.meanings | directed)
     finite = {key: run.series[key].finite() for key in vocabulary.meanings}
     metrics = {key: _metric(series, vocabulary.meanings[key]) for key, series in finite.items() if series}
-    usual = named or usual_headline(run, vocabulary)
     headline = named or telling_headline(run, vocabulary, usual)
     tokens = vocabulary.key(Role.TOKENS)
     return Summary(
@@ -96,7 +88,7 @@ def summarise(
         epochs=float(run.epochs.values.max()) if run.epochs else run.totals.get("epoch"),
         runtime=run.totals.get("train_runtime"),
         tokens=_counter_total(finite[tokens]) if tokens and finite[tokens] else None,
-        weights=reward_weights(run, vocabulary) if vocabulary.reinforcement else {},
+        weights=dict(measured.weights),
     )
 
 
@@ -114,21 +106,6 @@ def without_metrics(summary: Summary, patterns: Sequence[str]) -> Summary:
         vocabulary=replace(summary.vocabulary, meanings=kept),
         metrics={key: metric for key, metric in summary.metrics.items() if key in kept},
         non_finite={key: summary.non_finite[key] for key in kept},
-    )
-
-
-def without_guesses(run: Run, summary: Summary, wanted: Headline) -> Summary:
-    """Enough of a summary to group the run as if no role had been guessed."""
-    guessed = [meaning for meaning in summary.vocabulary.meanings.values() if meaning.guessed]
-    if not guessed:
-        return summary
-    undone = tuple(Assignment(meaning.key, NO_ROLE) for meaning in guessed)
-    vocabulary = vocabulary_of(tuple(run.series), undone)
-    named = vocabulary.find(wanted.metric) if wanted.metric else None
-    headline = named or usual_headline(run, vocabulary) or summary.usual_headline
-    weights = {} if any(meaning.function for meaning in guessed) else summary.weights
-    return replace(
-        summary, vocabulary=vocabulary, headline=headline, usual_headline=headline, weights=weights
     )
 
 

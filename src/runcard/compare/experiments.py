@@ -1,13 +1,12 @@
 """A report's experiments, each with its rankings."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from runcard.common.wording import listed, spelled
 from runcard.compare.finishing import unequal_budget
 from runcard.compare.kinship import families, shared_metrics, what_differs
-from runcard.compare.places import Place
-from runcard.compare.ranking import is_usual_baseline, rank
+from runcard.compare.ranking import rank
 from runcard.compare.results import Differences, Experiment, Group, Lead, Ranking, Task, Terms
 from runcard.compare.sweep import differences, without_free_text
 from runcard.model.point import Where
@@ -20,12 +19,23 @@ _MOST_NAMED = 3
 _FEWEST_EVALUATIONS = 2
 
 
+@dataclass(frozen=True)
+class Place:
+    """The shown groups of a planned experiment. The name is empty if it may not be shown."""
+
+    name: str
+    groups: tuple[Group, ...]
+
+
 def experiments_in(
-    places: Sequence[Place], tasks: Sequence[Task], named_tasks: set[str], terms: Terms
+    places: Sequence[Place],
+    tasks: Sequence[Task],
+    named_tasks: set[str],
+    references: list[Group],
+    terms: Terms,
 ) -> tuple[list[Experiment], list[str]]:
-    """And sentences on the runs that share a place but no experiment."""
+    """And sentences on the runs that share a place but no experiment. `references` serve in every place."""
     experiments, kept_apart = [], []
-    references = _references(places, terms)
     for place in places:
         own = cut_down(tasks, place.groups)
         kin = families(own, named_tasks)
@@ -47,12 +57,6 @@ def cut_down(tasks: Sequence[Task], groups: Sequence[Group]) -> list[Task]:
     wanted = set(groups)
     parts = (replace(task, groups=tuple(g for g in task.groups if g in wanted)) for task in tasks)
     return [task for task in parts if task.groups]
-
-
-def _references(places: Sequence[Place], terms: Terms) -> list[Group]:
-    """A baseline that lies outside an experiment serves in it too."""
-    loose = [place.groups[0] for place in places if len(place.groups) == 1]
-    return list(terms.baselines) or list(filter(is_usual_baseline, loose))
 
 
 def _reference_for(family: list[Task], tasks: Sequence[Task], references: list[Group]) -> list[Group]:

@@ -36,8 +36,6 @@ def ended_badly(entry: Entry) -> bool:
 
 def set_aside(groups: Sequence[Group], point: Point) -> dict[Entry, str]:
     """The runs that do not count at this point, with the reason."""
-    if point.with_every_run:
-        return {}
     entries = [member for group in groups for member in group.members]
     reasons = {entry: fate_of(entry) for entry in entries if entry.diagnosis.verdict == Verdict.FAILED}
     sound = [entry for entry in entries if entry not in reasons]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from runcard.common.wording import code_span, listed
-from runcard.compare.clusters import agreeing
 from runcard.compare.results import Entry, Task
-from runcard.compare.tasks import evaluation_size, traits_of
+from runcard.link.clusters import agreeing
+from runcard.link.tasks import evaluation_size, traits_of
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.functions import measures_correctness, pays_for_form
 from runcard.names.metrics.roles import Role
@@ -86,7 +86,7 @@ def _has_one_scale(metric: Meaning, entries: Sequence[Entry]) -> bool:
     for entry in entries:
         if entry.summary.vocabulary.counterpart(metric) not in entry.summary.metrics:
             return False
-        own: dict[str, object] = {"size": evaluation_size(entry, metric.split)}
+        own: dict[str, object] = {"size": evaluation_size(entry.measured, metric.split)}
         if metric.role == Role.LOSS:
             own |= {name: entry.run.settings.get(name) for name in ("model_type", "loss_type")}
         traits[entry] = own
@@ -108,7 +108,7 @@ def _reason(first: Task, second: Task, sets: int) -> str:
     one, other = _witness(first), _witness(second)
     if one.summary.vocabulary.kind != other.summary.vocabulary.kind:
         return "their kind of training"
-    traits = [traits_of(entry, None) for entry in (one, other)]
+    traits = [traits_of(entry.measured, None) for entry in (one, other)]
     for name in (name for name in traits[0] if name in traits[1]):
         if len(agreeing({side: {name: own[name]} for side, own in enumerate(traits)})) == 1:
             continue

@@ -1,7 +1,6 @@
 """Rank groups by their level on one metric."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,8 +13,6 @@ from runcard.compare.levels import level_at
 from runcard.compare.results import Differences, Entry, Group, Ranking, Standing, Terms
 from runcard.model.point import Point, Where
 from runcard.names.metrics import Meaning
-
-_USUAL_BASELINES = ("baseline|control|base", "(baseline|control)(?![a-z]).*")
 
 
 def rank(groups: Sequence[Group], metric: Meaning, terms: Terms, differences: Differences) -> Ranking | None:
@@ -43,7 +40,7 @@ def rank(groups: Sequence[Group], metric: Meaning, terms: Terms, differences: Di
         for other in standings
     ]
     standings.sort(key=lambda standing: _badness(standing, metric))
-    is_true = baseline.group in terms.baselines or is_usual_baseline(baseline.group)
+    is_true = baseline.group in terms.baselines
     return with_lead_judged(Ranking(metric, point, tuple(standings), baseline, reasons, is_true), differences)
 
 
@@ -62,26 +59,20 @@ def _standing(group: Group, levels: dict[Entry, Level]) -> Standing:
     return Standing(group, own, mean(values) if own else None, deviation)
 
 
-def is_usual_baseline(group: Group) -> bool:
-    return _baseline_rank(group) < len(_USUAL_BASELINES)
-
-
-def _baseline_rank(group: Group) -> int:
-    own_name = group.original_name.rpartition("/")[2]
-    fits = (at for at, usual in enumerate(_USUAL_BASELINES) if re.fullmatch(usual, own_name, re.I))
-    return next(fits, len(_USUAL_BASELINES))
-
-
 def _baseline(standings: list[Standing], terms: Terms) -> Standing:
+    """The project's. If it has none here, or a guessed one cannot serve, the first sound group stands in."""
     by_group = {standing.group: standing for standing in standings}
-    if named := next((group for group in (*terms.baselines, *terms.references) if group in by_group), None):
-        return by_group[named]
-    if terms.point.with_every_run:
-        return min(standings, key=lambda standing: _baseline_rank(standing.group))
+    baselines = [by_group[group] for group in (*terms.baselines, *terms.rivals) if group in by_group]
+    if baselines and terms.is_declared:
+        return baselines[0]
+    for group in terms.references:
+        if group in by_group:
+            return by_group[group]
 
     def unfitness(standing: Standing) -> tuple[bool, bool, int, bool]:
         lost_its_way = any(map(ended_badly, standing.group.members))
-        return not standing.levels, standing.failed > 0, _baseline_rank(standing.group), lost_its_way
+        likelihood = baselines.index(standing) if standing in baselines else len(baselines)
+        return not standing.levels, standing.failed > 0, likelihood, lost_its_way
 
     return min(standings, key=unfitness)
 

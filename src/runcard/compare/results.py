@@ -12,7 +12,9 @@ from runcard.diagnose.account import Account
 from runcard.diagnose.diagnosis import Diagnosis
 from runcard.diagnose.rule import Severity
 from runcard.diagnose.verdict import Verdict
+from runcard.model.decision import Decision
 from runcard.model.point import Point
+from runcard.model.project import MeasuredRun
 from runcard.model.run import Run, Skipped
 from runcard.names.hyperparameters import Setting
 from runcard.names.metrics import Meaning
@@ -28,6 +30,11 @@ class Result:
     run: Run
     summary: Summary
     diagnosis: Diagnosis
+
+    @property
+    def measured(self) -> MeasuredRun:
+        summary = self.summary
+        return MeasuredRun(self.run, summary.vocabulary, summary.usual_headline, summary.weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -253,9 +260,15 @@ class Terms:
     """What every comparison of a report goes by."""
 
     point: Point
-    # The groups that the author named as the baseline, the closest match first.
+    # The likeliest first.
     baselines: tuple[Group, ...]
     anonymous: bool
+    # The author named the baselines, so they serve even if they failed.
+    is_declared: bool = False
+    # Others that may be meant. They are the first to stand in.
+    rivals: tuple[Group, ...] = ()
+    # The baseline among the models that have scores and no run.
+    baseline_model: str | None = None
     # What stands in for a baseline elsewhere in the report, and so should here.
     references: tuple[Group, ...] = ()
 
@@ -265,13 +278,11 @@ class Report:
     title: str
     entries: tuple[Entry, ...]
     tasks: tuple[Task, ...]
-    # The tasks as they are by what is shown alone, if that groups the runs otherwise.
-    pooled_tasks: tuple[Task, ...]
     experiments: tuple[Experiment, ...]
     # Sentences on what keeps runs that lie together from being ranked together.
     kept_apart: tuple[str, ...]
     terms: Terms
-    skipped: tuple[Skipped, ...]
+    skipped: tuple[Skipped, ...] = ()
     # About the author's own files.
     warnings: tuple[str, ...] = ()
     # Files that look like results and are no training logs.
@@ -279,16 +290,13 @@ class Report:
     # Files that may be private. They are named in the terminal, and in nothing that is written.
     withheld: tuple[Skipped, ...] = ()
     benchmarks: Benchmarks = field(default_factory=Benchmarks)
+    decisions: tuple[Decision, ...] = ()
     # Only for `--anonymize` to look for their names.
     hidden_runs: tuple[Run, ...] = ()
 
     @property
     def groups(self) -> list[Group]:
         return [group for task in self.tasks for group in task.groups]
-
-    @property
-    def pooled_groups(self) -> list[Group]:
-        return [group for task in self.pooled_tasks for group in task.groups]
 
     @property
     def uncompared(self) -> list[Entry]:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from runcard.compare.results import Differences, Group, Origin, Result, Varied
+from runcard.compare.results import Differences, Group, Origin, Varied
+from runcard.link.measures import peak_rate
 from runcard.names.hyperparameters import (
     LISTED,
     UNSET,
@@ -16,22 +17,11 @@ from runcard.names.hyperparameters import (
     short_names,
     showable,
 )
-from runcard.names.metrics.roles import Role
 from runcard.names.named_settings import settings_in
 
 # A state file gives these even where no settings were saved, and they mostly follow from others.
 _FROM_ANY_LOG = {"max_steps", "train_batch_size", "num_train_epochs"}
 _FEW_SETTINGS = 30
-
-
-def peak_rate(result: Result) -> float | None:
-    """None if the log ends before the rate has stopped rising."""
-    key = result.summary.vocabulary.key(Role.LEARNING_RATE)
-    if key is None or key not in result.summary.metrics:
-        return None
-    rates = result.run.series[key].finite().values
-    still_rising = len(rates) > 1 and rates[-1] > rates[:-1].max()
-    return None if still_rising else float(rates.max())
 
 
 def differences(groups: Sequence[Group]) -> Differences:
@@ -143,7 +133,7 @@ def _revealed_by_name(groups: Sequence[Group], origin: Origin) -> dict[str, dict
         if origin == Origin.NAME:
             facts = _shared([settings_in(member.original_name) for member in group.members])
         else:
-            rates = [rate for rate in map(peak_rate, group.members) if rate]
+            rates = [rate for member in group.members if (rate := peak_rate(member.measured))]
             facts = {"learning_rate": float(f"{max(rates):.2g}")} if rates else {}
         for name, value in facts.items():
             by_name[name][group] = value

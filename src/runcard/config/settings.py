@@ -4,7 +4,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from runcard.common.errors import RuncardError, suggest
@@ -103,6 +103,10 @@ class Settings:
     # None leaves it open: they are shown unless the report is anonymous.
     samples: bool | None = None
     scores: ScoreSettings = ScoreSettings()
+
+    def for_linking(self) -> "Settings":
+        """Without all that only selects what is shown, so that no decision can depend on it."""
+        return replace(self, title=None, muted=(), order=(), hidden_runs=(), hidden_metrics=(), samples=None)
 
     def appearance_of(self, name: str) -> Appearance:
         """Where several patterns match, the later one wins."""

@@ -1,7 +1,7 @@
 """Run the rules, and draw the conclusions. Nothing here knows what is muted."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from runcard.common.wording import uncapital
@@ -18,6 +18,8 @@ from runcard.diagnose.rules import RULES
 from runcard.diagnose.scores import scores_told
 from runcard.diagnose.story import Story, story_of
 from runcard.diagnose.verdict import Verdict, verdict_of
+from runcard.model.project import MeasuredRun
+from runcard.names.metrics import Vocabulary
 from runcard.names.metrics.roles import Role
 
 
@@ -88,64 +90,47 @@ def check_rule_settings(settings: Settings) -> None:
             require_known(name, RULES[rule].thresholds, f"threshold of {rule} named")
 
 
-def diagnose(evidence: Evidence, settings: Settings) -> Diagnosis:
-    """By the rules that look at one run."""
+def checks_across(runs: Sequence[MeasuredRun], settings: Settings) -> dict[MeasuredRun, list[Check]]:
+    """By the rules that look at several runs. They come first, so that each run is diagnosed once."""
+    checks: dict[MeasuredRun, list[Check]] = {run: [] for run in runs}
+    for rule in RULES.values():
+        suited = [run for run in runs if run.vocabulary.kind in rule.kinds]
+        if not isinstance(rule.check, AcrossRuns) or len(suited) < 2:
+            continue
+        try:
+            found = rule.check.find(suited, rule.limits(settings.thresholds))
+            outcomes = {run: _checked(rule, run.vocabulary, finding) for run, finding in found.items()}
+        except Exception as error:
+            outcomes = dict.fromkeys(suited, _not_checked(rule, error))
+        for run, check in outcomes.items():
+            checks[run].append(check)
+    return checks
+
+
+def diagnose(evidence: Evidence, settings: Settings, across: Sequence[Check] = ()) -> Diagnosis:
+    """`across` are the run's own of `checks_across`."""
     checks = []
     for rule in RULES.values():
         if isinstance(rule.check, AcrossRuns) or evidence.vocabulary.kind not in rule.kinds:
             continue
         checks.append(_check(rule, evidence, settings))
-    return _concluded(evidence, checks)
-
-
-def diagnose_scores(evidence: Evidence, diagnosis: Diagnosis, settings: Settings) -> Diagnosis:
-    checks = [
-        _check(RULES[check.rule], evidence, settings) if RULES[check.rule].needs_scores else check
-        for check in diagnosis.checks
-    ]
-    return _concluded(evidence, checks)
+    return _concluded(evidence, [*checks, *across])
 
 
 def _check(rule: Rule, evidence: Evidence, settings: Settings) -> Check:
     assert not isinstance(rule.check, AcrossRuns)
     try:
-        return _checked(rule, evidence, rule.check(evidence, rule.limits(settings.thresholds)))
+        return _checked(rule, evidence.vocabulary, rule.check(evidence, rule.limits(settings.thresholds)))
     except Exception as error:  # One rule's bug must cost neither the run nor the report.
         return _not_checked(rule, error)
 
 
-def diagnose_together(
-    diagnosed: Mapping[Evidence, Diagnosis], settings: Settings
-) -> dict[Evidence, Diagnosis]:
-    """Add what the rules that look at several runs find."""
-    diagnosed = dict(diagnosed)
-    for rule in RULES.values():
-        runs = [evidence for evidence in diagnosed if evidence.vocabulary.kind in rule.kinds]
-        if not isinstance(rule.check, AcrossRuns) or len(runs) < 2:
-            continue
-        try:
-            found = rule.check.find(runs, rule.limits(settings.thresholds))
-            checks = {evidence: _checked(rule, evidence, finding) for evidence, finding in found.items()}
-        except Exception as error:
-            checks = dict.fromkeys(runs, _not_checked(rule, error))
-        for evidence, check in checks.items():
-            diagnosed[evidence] = _with_check(evidence, diagnosed[evidence], check)
-    return diagnosed
-
-
-def _with_check(evidence: Evidence, diagnosis: Diagnosis, check: Check) -> Diagnosis:
-    checks = (*diagnosis.checks, check)
-    if check.finding is None:
-        return replace(diagnosis, checks=checks)
-    return _concluded(evidence, checks)
-
-
-def _checked(rule: Rule, evidence: Evidence, finding: Finding | None) -> Check:
+def _checked(rule: Rule, vocabulary: Vocabulary, finding: Finding | None) -> Check:
     if finding is None:
         return Check(rule.id)
-    if not rule.names_its_metric and finding.metrics and evidence.is_evaluation(finding.metrics[0]):
+    meaning = vocabulary.meanings.get(finding.metrics[0]) if finding.metrics else None
+    if meaning and meaning.split and not rule.names_its_metric:
         finding = replace(finding, gist=f"In evaluation, {uncapital(finding.gist)}")
-    meaning = evidence.vocabulary.meanings.get(finding.metrics[0]) if finding.metrics else None
     if meaning and meaning.guessed and meaning.role != Role.FUNCTION:
         caveat = f"What `{meaning.key}` measures is a guess from its name."
         finding = replace(finding, detail=f"{finding.detail} {caveat}".strip())

@@ -101,7 +101,7 @@ class Evidence:
     @property
     def training_key(self) -> str | None:
         """The key of what training works on."""
-        return self.vocabulary.key(Role.REWARD if self.vocabulary.reinforcement else Role.LOSS)
+        return self.vocabulary.training_key
 
     @property
     def improved(self) -> bool:

@@ -8,6 +8,7 @@ from enum import Enum, Flag, StrEnum, auto
 from typing import TYPE_CHECKING
 
 from runcard.diagnose.remedies import Remedy
+from runcard.model.project import MeasuredRun
 from runcard.names.metrics.roles import Kind
 
 if TYPE_CHECKING:
@@ -113,7 +114,7 @@ class Finding:
 class AcrossRuns:
     """A check that sees several runs. It answers for each run that it could check, with None for a pass."""
 
-    find: Callable[[Sequence[Evidence], Limits], Mapping[Evidence, Finding | None]]
+    find: Callable[[Sequence[MeasuredRun], Limits], Mapping[MeasuredRun, Finding | None]]
 
 
 @dataclass(frozen=True)

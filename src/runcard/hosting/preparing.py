@@ -11,10 +11,10 @@ from runcard import output, pipeline
 from runcard.common.errors import RuncardError, cause
 from runcard.common.wording import listed
 from runcard.compare.results import Report
-from runcard.examination import Job
 from runcard.hosting.git import Repository
 from runcard.hosting.ignore_rules import NEVER_TAKEN, TAKEN_IF_READ, IgnoreRules, pattern_of
 from runcard.hosting.inputs import Inputs, copies_of_arguments, has_credential, inputs_of
+from runcard.pipeline import Job
 from runcard.present.pages.document import summary_json
 from runcard.read.configs.arguments_copy import ARGUMENTS_FILE, WORKFLOW_FILE
 from runcard.scan.discovery import Found

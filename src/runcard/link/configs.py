@@ -106,4 +106,4 @@ def _shown_path(file: str) -> str:
 def _is_meant(run: Run, pattern: str, settings: Settings) -> bool:
     if matches_any(run.name, settings.groups.get(pattern, ())):
         return True
-    return any(matches(name, pattern) or seed_stem(name) == pattern for name in (run.name, *run.part_names))
+    return matches(run.name, pattern) or seed_stem(run.name) == pattern

@@ -1,7 +1,7 @@
 """A question about the project that its files may or may not settle. `link/policy.py` makes these."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum, auto
 
 # Part of `runcard.toml`, as `tomllib` would give it.
@@ -77,6 +77,14 @@ class Decision:
     # What settles it: on the answer, or else on the likeliest rival.
     fix: Fix | None = field(default=None, hash=False)
 
+    def is_about(self, names: Collection[str]) -> bool:
+        return self.subject in names or self.answer in names
+
+    def without(self, names: Collection[str]) -> "Decision":
+        """With no rival of these names, and no fix that would have to name one."""
+        fix = None if self.fix is None or _mentions(self.fix, names) else self.fix
+        return replace(self, rivals=tuple(rival for rival in self.rivals if rival not in names), fix=fix)
+
     @property
     def certainty(self) -> Certainty:
         if self.answer is None:
@@ -85,3 +93,11 @@ class Decision:
         if strength is Strength.DECLARED:
             return Certainty.DECLARED
         return Certainty.STATED if strength is Strength.STATED else Certainty.GUESSED
+
+
+def _mentions(value: object, names: Collection[str]) -> bool:
+    if isinstance(value, Mapping):
+        return any(_mentions(part, names) for part in (*value, *value.values()))
+    if isinstance(value, list):
+        return any(_mentions(item, names) for item in value)
+    return value in names

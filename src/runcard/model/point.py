@@ -31,8 +31,6 @@ class Point:
     where: Where = Where.END
     # For a point on one of the `AXES`.
     amount: float = 0
-    # Runs that failed or stopped early count too, with the last value that they have.
-    with_every_run: bool = False
 
     @property
     def text(self) -> str:

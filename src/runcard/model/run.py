@@ -36,6 +36,13 @@ class Series:
     def __len__(self) -> int:
         return len(self.steps)
 
+    def is_same(self, other: Series) -> bool:
+        if self is other:
+            return True
+        return np.array_equal(self.steps, other.steps) and np.array_equal(
+            self.values, other.values, equal_nan=True
+        )
+
     def where(self, keep: Flags) -> Series:
         if keep.all():
             return self
@@ -145,7 +152,7 @@ class Run:
     all_settings: Facts = field(default_factory=dict, repr=False)
     # Listed settings that are not to be shown either.
     withheld: frozenset[str] = field(default=frozenset(), repr=False)
-    # The weightiest first. They join `all_settings` once all runs are known, so no finding rests on them.
+    # The weightiest first. They join `all_settings` when the project is linked.
     configs: tuple[Config, ...] = field(default=(), repr=False)
     # Facts about the whole run, such as `train_runtime` or a final evaluation.
     totals: dict[str, float] = field(default_factory=dict, repr=False)
@@ -159,18 +166,14 @@ class Run:
     split_from: str = ""
     # Its file is seldom meant as a log, such as a notebook.
     incidental: bool = False
-    # What the further logs that were joined into it are called on their own.
-    part_names: tuple[str, ...] = ()
-    # Further files that hold this very run, such as the other tables into which it was copied.
+    # Further files that hold this very run, such as tables into which it was copied, and its names there.
     other_sources: tuple[str, ...] = ()
+    other_names: tuple[str, ...] = ()
     # The format that it was read from, and whether it has its name from a cell or a heading of a table.
     log_format: str = ""
     in_table: bool = False
-    # What its table is called as a whole, and the run itself, if the columns that label it are not looked at.
+    # What its table is called, if its own name is only a label such as `fold=1`.
     table_name: str = ""
-    unlabelled_names: tuple[str, ...] = ()
-    # Bookkeeping that looks like a metric and is left out. An author may still hide it.
-    dropped_keys: tuple[str, ...] = ()
     # The last error of a console log that ends in one.
     crash: str = ""
     completions: Completions | None = field(default=None, repr=False)

@@ -116,7 +116,6 @@ def _ids(report: Report) -> list[str]:
     named: tuple[Any, ...] = (
         *report.entries,
         *report.groups,
-        *report.pooled_groups,
         *report.experiments,
         *boards,
         *models,

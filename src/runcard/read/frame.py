@@ -33,7 +33,7 @@ def run_of_frame(frame: object, name: str, settings: Mapping[str, object] | None
         raise RuncardError(f"Cannot read the frame for '{name}': {str(error).rstrip('.')}.") from error
     run = with_config(run, {str(key): _plain(value) for key, value in (settings or {}).items()})
     own_name = printable(name).replace("\n", " ")
-    return _with_warning_of_gaps(replace(run, name=own_name, table_name="", unlabelled_names=()))
+    return _with_warning_of_gaps(replace(run, name=own_name, table_name=""))
 
 
 def _plain(value: object) -> object:

@@ -25,8 +25,6 @@ class Source:
     place: Path
     # Where its settings may lie.
     folder: Path | None = None
-    # What the further folders or files of the run are called on their own.
-    part_names: tuple[str, ...] = ()
     # Files of what its model wrote. A source may have these and no log.
     completions: tuple[Path, ...] = ()
     # The configs that lie with it, the weightiest first.

@@ -17,12 +17,12 @@ from runcard.read.configs import sidecars
 from runcard.read.file_names import ONLY_GZIP, plain_name, plain_path, without_suffixes
 from runcard.read.files import LINK_OUT, links_out, stamp
 from runcard.read.logs.checkpoints import CHECKPOINT
+from runcard.read.logs.format import read_each
 from runcard.read.scores import tools
 from runcard.read.source import Log, Source, relative
 from runcard.scan.configs import LOG_FOLDERS, has_config_suffix, with_configs_beside, worth_opening
 from runcard.scan.rotation import with_all_parts
 from runcard.scan.score_files import Candidate, Holds, outranks_completions, place_of, what_it_holds
-from runcard.scan.score_logs import logs_among
 from runcard.scan.screening import may_matter
 from runcard.scan.walking import walk
 from runcard.scan.withholding import sources_to_read, with_doubts_marked, withheld
@@ -100,7 +100,9 @@ def find_sources(root: Path) -> Found:
             files.skipped.append(Skipped(relative(file, root), cause(error)))
     by_folder: LogsByPlace = defaultdict(list)
     loose: list[Log] = []
-    for log in with_all_parts(files.logs, files.parts) + logs_among(files.score_tables, files.logs, root):
+    # Scores by step are also the curves of a folder that has no others.
+    logs = with_all_parts(files.logs, files.parts) or list(filter(_has_curves, files.score_tables))
+    for log in logs:
         if formats.by_name(log.path):
             by_folder[_run_folder(log, root)].append(log)
         else:
@@ -135,6 +137,10 @@ def _configs_apart(files: list[Path], sources: list[Source], root: Path) -> list
     return [ConfigFile(root, root / file) for file in worth_opening(apart)]
 
 
+def _has_curves(log: Log) -> bool:
+    return bool(read_each(log.format.read, [log.path]).runs.get(log.path))
+
+
 def _fold_namesakes(by_file: LogsByPlace) -> None:
     incidental = [file for file, logs in by_file.items() if all(log.format.incidental for log in logs)]
     by_stem = {without_suffixes(file): file for file in by_file if file not in incidental}
@@ -149,9 +155,7 @@ def _with_launches_joined(sources: list[Source]) -> list[Source]:
         own = (log for log in source.logs if log.format.folder_per_launch and log.path.parent == source.place)
         key = next(((source.place.parent, log.path.name) for log in own), source.place)
         if first := joined.get(key):
-            joined[key] = replace(
-                first, logs=first.logs + source.logs, part_names=(*first.part_names, source.name)
-            )
+            joined[key] = replace(first, logs=first.logs + source.logs)
         else:
             joined[key] = source
     return list(joined.values())
@@ -161,11 +165,7 @@ def _loose_source(place: Path, logs: list[Log], root: Path) -> Source:
     logs = sorted(logs, key=lambda log: (log.path != place, plain_path(log.path) != place))
     is_inside = root in place.parents
     name = relative(without_suffixes(place), root) if is_inside else _name(root, root)
-    others = [
-        log for log in logs if plain_path(log.path) != plain_path(logs[0].path) and not log.format.incidental
-    ]
-    namesakes = [log for log in others if log.path.stem == place.stem]
-    return Source(root, name, tuple(logs), logs[0].path, part_names=(name,) * len(namesakes))
+    return Source(root, name, tuple(logs), logs[0].path)
 
 
 def _fold_log_folders(by_folder: LogsByPlace) -> None:
@@ -199,11 +199,7 @@ def _named_file(file: Path) -> Found:
     known = formats.by_name(file) or formats.by_content(file)
     if known and holds is Holds.UNCERTAIN:
         return Found(*_named_log(file))
-    if (
-        known
-        and holds in (Holds.SCORES, Holds.SCORES_AND_REWARDS)
-        and logs_among([Log(file, known)], [], folder)
-    ):
+    if known and holds in (Holds.SCORES, Holds.SCORES_AND_REWARDS) and _has_curves(Log(file, known)):
         return Found(*_named_log(file), scores=scores)
     return Found([], [], scores=scores)
 

@@ -9,6 +9,7 @@ from runcard.model.run import Run, Skipped, Unused
 from runcard.names.metrics import role_of
 from runcard.names.metrics.roles import Role
 from runcard.read import logs as formats
+from runcard.read.authors_files import read_settings
 from runcard.read.completions import names
 from runcard.read.completions.kinds import is_data_set, is_from_trainer
 from runcard.read.configs.sidecars import NOTES_FILE
@@ -16,7 +17,6 @@ from runcard.read.files import LINK_OUT, links_out, stamp
 from runcard.read.source import Source
 from runcard.scan.gitignore import IgnoreRules, is_top_of_repository
 from runcard.scan.score_files import Candidate, Holds
-from runcard.scan.score_logs import authors_names, is_any_named
 
 _IGNORED = "git ignores it, and it is tied to no run"
 _DATA_SET = "it has prompts and answers but no reward and no log, so it is taken for a data set"
@@ -36,16 +36,13 @@ def sources_to_read(sources: Sequence[Source], root: Path) -> tuple[list[Source]
     rules = IgnoreRules(root)
     kept: list[Source] = []
     left_out: list[Skipped] = []
-    patterns: list[str] | None = None
     for source in sources:
         refused = {file: item for file in source.completions if (item := _refusal(file, source, rules))}
         is_doubtful = _is_ignored_guess(source, rules)
-        if is_doubtful or (refused and not source.logs):
-            patterns = authors_names(root) if patterns is None else patterns
-            others = {other.name for other in sources if other is not source} if patterns else set()
-            if is_any_named({source.name}, others, patterns):
-                refused = {file: item for file, item in refused.items() if links_out(file, root)}
-                is_doubtful = False
+        is_in_question = is_doubtful or (refused and not source.logs)
+        if is_in_question and source.name in read_settings([root]).appearances:
+            refused = {file: item for file, item in refused.items() if links_out(file, root)}
+            is_doubtful = False
         left_out += refused.values()
         source = replace(
             source,

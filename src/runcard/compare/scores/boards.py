@@ -1,6 +1,5 @@
 """Which models stand in one table, and each one's gap to its base model."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +12,6 @@ from runcard.link.scores.base import bases_for
 from runcard.model.evaluation import Evaluation
 from runcard.names.identifiers import slugs
 
-_STANDS_IN = re.compile(r"(.*/)?(baseline|control)", re.I)
 FURTHER = "Further metrics"
 
 
@@ -105,9 +103,21 @@ def _bases(
 
 
 def _stand_in(models: list[Model], report: Report) -> Model | None:
-    """With no base model: the baseline, or the first of two."""
+    """With no base model: the baseline; or of two, the one that their curves are measured from."""
     if any(model.is_base for model in models):
         return None
-    named = [model for group in report.terms.baselines for model in models if model.group_id == group.id]
-    called = [model for model in models if _STANDS_IN.fullmatch(model.original_name)]
-    return next(iter(named or called or (models if len(models) == 2 else [])), None)
+    by_group = {model.group_id: model for model in models}
+    references = [experiment.rankings[0].baseline.group for experiment in report.experiments]
+    # A baseline that the curves pass over, since its run failed, is passed over here too.
+    passed_over = {group for experiment in report.experiments for group in experiment.groups} - set(
+        references
+    )
+    for group in report.terms.baselines:
+        if group.id in by_group and group not in passed_over:
+            return by_group[group.id]
+    for model in models:
+        if model.original_name == report.terms.baseline_model:
+            return model
+    if len(models) != 2:
+        return None
+    return next((by_group[group.id] for group in references if group.id in by_group), models[0])

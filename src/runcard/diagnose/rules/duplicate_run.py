@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from runcard.common.wording import number
-from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.remedies import Tip
 from runcard.diagnose.rule import RELATED, AcrossRuns, Effect, Finding, Limits, Rule, Severity
+from runcard.model.project import MeasuredRun
 from runcard.model.run import Floats
 from runcard.names.metrics.roles import ANY_KIND, Role
 
@@ -17,15 +17,15 @@ _FEWEST_POINTS, _SAMPLED_POINTS = 10, 100
 
 @dataclass(frozen=True)
 class _Curve:
-    evidence: Evidence
+    measured: MeasuredRun
     key: str
     sample: Floats
 
 
-def check(runs: Sequence[Evidence], limits: Limits) -> dict[Evidence, Finding | None]:
+def check(runs: Sequence[MeasuredRun], limits: Limits) -> dict[MeasuredRun, Finding | None]:
     comparable: dict[object, list[_Curve]] = defaultdict(list)
-    for evidence in runs:
-        if curve := _training_curve(evidence):
+    for measured in runs:
+        if curve := _training_curve(measured):
             comparable[_outline(curve)].append(curve)
     found = {}
     for curves in comparable.values():
@@ -34,38 +34,44 @@ def check(runs: Sequence[Evidence], limits: Limits) -> dict[Evidence, Finding | 
             gaps = np.abs(samples - curve.sample).mean(axis=1)
             jitter = np.abs(np.diff(curve.sample, 2)).mean()
             close = np.flatnonzero(gaps <= limits["gap"] * jitter)
-            twins = {curves[at].evidence.run.name: float(gaps[at]) for at in close if curves[at] is not curve}
-            found[curve.evidence] = _finding(curve, twins)
+            twins = {curves[at].measured.run.name: float(gaps[at]) for at in close if curves[at] is not curve}
+            found[curve.measured] = _finding(curve, twins)
     return found
 
 
-def _training_curve(evidence: Evidence) -> _Curve | None:
+def _training_curve(measured: MeasuredRun) -> _Curve | None:
     """The curve by which runs are told apart, if the run has one that is long and varied enough."""
-    key = evidence.training_key
-    if key not in evidence.summary.metrics:
+    key = measured.vocabulary.training_key
+    if key is None:
         return None
-    values = evidence.finite(key).values
-    if len(values) < _FEWEST_POINTS or evidence.summary.metrics[key].constant:
+    values = measured.run.series[key].finite().values
+    if len(values) < _FEWEST_POINTS or values.min() == values.max():
         return None
-    return _Curve(evidence, key, values[:: math.ceil(len(values) / _SAMPLED_POINTS)])
+    return _Curve(measured, key, values[:: math.ceil(len(values) / _SAMPLED_POINTS)])
 
 
 def _outline(curve: _Curve) -> object:
     """What copies share. Runs that log different rates are different, however little the rate mattered."""
-    series, rate = curve.evidence.finite(curve.key), curve.evidence.summary.of_role(Role.LEARNING_RATE)
-    peak = f"{rate.max:.3g}" if rate else None
-    return curve.evidence.vocabulary.meanings[curve.key].role, len(series), series.steps[-1], peak
+    series, rate = curve.measured.run.series[curve.key].finite(), _highest_rate(curve.measured)
+    peak = None if rate is None else f"{rate:.3g}"
+    return curve.measured.vocabulary.meanings[curve.key].role, len(series), series.steps[-1], peak
+
+
+def _highest_rate(measured: MeasuredRun) -> float | None:
+    key = measured.vocabulary.key(Role.LEARNING_RATE)
+    rates = measured.run.series[key].finite() if key else None
+    return float(rates.values.max()) if rates else None
 
 
 def _finding(curve: _Curve, gap_by_twin: dict[str, float]) -> Finding | None:
     if not gap_by_twin:
         return None
-    run, gap = curve.evidence.run, max(gap_by_twin.values())
+    run, gap = curve.measured.run, max(gap_by_twin.values())
     details = []
     if gap:
         details.append(f"The curves differ by {number(gap, 2)} on average.")
-    if rate := curve.evidence.summary.of_role(Role.LEARNING_RATE):
-        details.append(f"They log the same peak learning rate, {number(rate.max)}.")
+    if (rate := _highest_rate(curve.measured)) is not None:
+        details.append(f"They log the same peak learning rate, {number(rate)}.")
     sameness = "all but the same" if gap else "the same"
     return Finding(
         Severity.WARNING,

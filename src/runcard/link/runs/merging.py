@@ -41,7 +41,6 @@ def merged(alike: list[Reading]) -> Reading:
     run = replace(
         run,
         training=first.training,
-        part_names=first.part_names,
         incidental=first.incidental,
         log_format=first.log_format,
     )

@@ -12,7 +12,6 @@ from runcard.read.configs.sidecars import with_sidecars
 from runcard.read.logs import FORMATS
 from runcard.read.logs.checkpoints import checkpoint_step
 from runcard.read.logs.format import Format, NoCurves, NothingLogged, Readings, read_each
-from runcard.read.rows.own_tables import OWN_FILE
 from runcard.read.rows.trainings import is_finished
 from runcard.read.source import Source
 from runcard.read.syntax.console_errors import error_kind
@@ -36,7 +35,7 @@ def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
         run = _guest_run(reading, source)
         if run.training:
             run = _further_training(reading, source, run.name)
-        runs.append(_with_names_of_table(run, reading.path, source, has_own_run=bool(views)))
+        runs.append(_with_name_of_table(run, reading.path, source, has_own_run=bool(views)))
     if runs:
         failures = {path: error for path, error in failures.items() if not isinstance(error, NothingLogged)}
     if failures:
@@ -98,12 +97,7 @@ def _runs_of_views(views: list[Reading], source: Source) -> list[Run]:
             run = _guest_run(reading, source) if runs else _own_run(reading, source)
         names |= {each.path: run.name for each in alike if not each.run.training}
         runs.append(run)
-    if not runs:
-        return []
-    own, *others = runs
-    # A part that turned out to be a run of its own has its name itself.
-    part_names = tuple(name for name in own.part_names if all(name != run.name for run in others))
-    return [replace(own, part_names=part_names), *others]
+    return runs
 
 
 def _own_run(reading: Reading, source: Source) -> Run:
@@ -113,8 +107,7 @@ def _own_run(reading: Reading, source: Source) -> Run:
     if source.folder:
         beside = [reading.path.parent] if reading.format.settings_beside else []
         run = with_sidecars(run, beside + settings_folders(source), source)
-    part_names = run.part_names or source.part_names
-    return replace(run, name=name, source=source.relative(source.place), part_names=part_names)
+    return replace(run, name=name, source=source.relative(source.place))
 
 
 def _further_training(reading: Reading, source: Source, longest: str) -> Run:
@@ -136,16 +129,12 @@ def _guest_run(reading: Reading, source: Source) -> Run:
     return replace(reading.run, name=name, source=source.relative(reading.path))
 
 
-def _with_names_of_table(run: Run, path: Path, source: Source, *, has_own_run: bool) -> Run:
+def _with_name_of_table(run: Run, path: Path, source: Source, *, has_own_run: bool) -> Run:
     """A format does not know what its file is called, and leaves a mark for it."""
     table = source.name_of(path) if has_own_run else source.name
     if run.table_name and source.folder and not has_own_run:
         run = with_sidecars(run, settings_folders(source), source)
-    return replace(
-        run,
-        table_name=run.table_name and table,
-        unlabelled_names=tuple(printable(name.replace(OWN_FILE, table)) for name in run.unlabelled_names),
-    )
+    return replace(run, table_name=run.table_name and table)
 
 
 def _stored_name(run: Run) -> str:

@@ -21,7 +21,8 @@ def united(copies: Sequence[Run]) -> Run:
     if any(not any(counterparts(run, other) for other in copies if other is not run) for run in copies):
         whole = warned(whole, "Its tables share no metric, so only its name says that they hold one run.")
     places = dict.fromkeys(other.source for other in others)
-    return replace(whole, other_sources=tuple(places))
+    names = dict.fromkeys(other.name for other in others if other.name != main.name)
+    return replace(whole, other_sources=tuple(places), other_names=tuple(names))
 
 
 def _derivedness(run: Run) -> tuple[bool, bool, bool, int]:
@@ -43,7 +44,6 @@ def _with_copy(main: Run, other: Run) -> Run:
         crash=_crash(main, other),
         completions=main.completions or other.completions,
         notes=main.notes or other.notes,
-        dropped_keys=main.dropped_keys + other.dropped_keys + tuple(other.series.keys() - series.keys()),
     )
 
 

@@ -31,6 +31,11 @@ class Vocabulary:
     def reinforcement(self) -> bool:
         return self.kind in REINFORCEMENT
 
+    @property
+    def training_key(self) -> str | None:
+        """The key of what training works on."""
+        return self.key(Role.REWARD if self.reinforcement else Role.LOSS)
+
     def keys(self, role: Role, *, evaluation: bool = False) -> list[str]:
         return [m.key for m in self.meanings.values() if m.role == role and bool(m.split) == evaluation]
 

@@ -94,8 +94,7 @@ def _real_names(report: Report, settings: Settings) -> set[str]:
     names = {entry.original_name for entry in report.entries} | {run.name for run in report.hidden_runs}
     names |= {group.original_name for group in report.groups} - settings.groups.keys()
     for run in (*(entry.run for entry in report.entries), *report.hidden_runs):
-        # Of a copy, these include its display name.
-        names |= set(run.part_names) - {own.name for own in settings.appearances.values()}
+        names.update(run.other_names)
     names |= {part for name in names for part in name.split("/") if is_foreign(part)}
     names |= {seed_stem(name) or name for name in names}
     # A run that is called after the public model that it began with says no more than its settings.

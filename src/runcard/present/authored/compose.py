@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from functools import partial
 from typing import TypeVar
 
 from markupsafe import Markup
@@ -16,7 +15,6 @@ from runcard.compare.results import Report
 from runcard.config.settings import REPORT_FILE
 from runcard.present.authored.blocks import Authored, Block, FigureBlock, Piece, TableBlock, TextOnly, Title
 from runcard.present.authored.directives import INLINE, Directive, block_of, parse_directive
-from runcard.present.authored.fallbacks import fallbacks
 from runcard.present.authored.formulas import Formulas, as_latex
 from runcard.present.authored.front_matter import shown_fields
 from runcard.present.authored.images import published_image
@@ -115,17 +113,6 @@ class _Composer:
             warnings.append(f"{REPORT_FILE}, {plural('line', len(lines))} {listed(lines)}: {warning}")
         return tuple(warnings)
 
-    def _resolved(self, special: Special, resolve: Callable[[Report], T]) -> T:
-        try:
-            return resolve(self.report)
-        except RuncardError:
-            for fallback in fallbacks(self.report, special.source):
-                with suppress(RuncardError):
-                    found = resolve(fallback.report)
-                    self._warn(special.line, fallback.caveat)
-                    return found
-            raise
-
     def _embed_images(self, nodes: list[Node]) -> None:
         for image in starts(nodes, "img"):
             source, alt, width = (image.attributes.get(name, "") for name in ("src", "alt", "width"))
@@ -159,7 +146,7 @@ class _Composer:
         if directive.options.get("caption"):
             directive = replace(directive, options=directive.options | {"caption": _CAPTION})
         series = "Figure" if directive.verb in ("chart", "differences") else directive.verb.capitalize()
-        block = self._resolved(special, partial(block_of, directive, number=counts[series] + 1))
+        block = block_of(directive, self.report, counts[series] + 1)
         if isinstance(block, FigureBlock | TableBlock):
             if block.name in self.labels:
                 raise RuncardError(f"the id '{block.name}' is used twice.")
@@ -226,9 +213,7 @@ class _Composer:
             if not re.fullmatch("[1-9]", digits):
                 raise RuncardError("digits must be from 1 to 9.")
             at = directive.options.get("at")
-            return self._resolved(
-                special, partial(value_text, words=directive.words, digits=int(digits), at=at)
-            )
+            return value_text(self.report, directive.words, int(digits), at)
         if directive.verb != "ref":
             raise RuncardError(
                 f"a {directive.verb} needs a paragraph of its own, with an empty line around it."

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from runcard.common.errors import RuncardError, suggest
 from runcard.compare.kinship import shared_metrics
-from runcard.compare.names import has_part
 from runcard.compare.results import Group, Report, Task, Terms
+from runcard.link.unknown_names import hint
 from runcard.model.point import parse_point
 from runcard.names.identifiers import matches
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.spelling import later_key
-from runcard.present.authored.fallbacks import is_extra
 
 
 def names_in(text: str) -> list[str]:
@@ -23,14 +22,11 @@ def find_groups(report: Report, patterns: Sequence[str]) -> list[Group]:
     seeds = [member.alone for group in report.groups for member in group.members]
     found: dict[str, Group] = {}
     for pattern in patterns:
-        hits = _matching(report.groups, pattern)
-        if all(is_extra(member) for group in hits for member in group.members):
-            members = {member for group in hits for member in group.members}
-            hits += [seed for seed in _matching(seeds, pattern) if seed.members[0] not in members]
-        hits = hits or [seed for seed in seeds if has_part(seed.members[0].run, pattern)]
+        hits = _matching(report.groups, pattern) or _matching(seeds, pattern)
         if not hits:
             known = [name for group in report.groups + seeds for name in (group.name, group.original_name)]
-            raise RuncardError(f"there is no run or group '{pattern}'. {suggest(pattern, known)}")
+            runs = [replace(entry.run, name=entry.original_name) for entry in report.entries]
+            raise RuncardError(f"there is no run or group '{pattern}'. {hint(pattern, runs, known)}")
         found |= {group.id: group for group in hits}
     return list(found.values()) if patterns else report.groups
 
@@ -96,5 +92,5 @@ def terms_of(report: Report, groups: Sequence[Group], at: str | None) -> Terms:
     """With the baseline that the overview has for these groups, unless the author named another."""
     wanted = set(groups)
     usual = [each.rankings[0].baseline.group for each in report.experiments if wanted <= set(each.groups)]
-    point = replace(parse_point(at), with_every_run=report.terms.point.with_every_run) if at else None
-    return replace(report.terms, point=point or report.terms.point, references=tuple(usual))
+    point = parse_point(at) if at else report.terms.point
+    return replace(report.terms, point=point, references=tuple(usual))

@@ -33,7 +33,7 @@ class Traces:
 
     def __init__(self, report: Report) -> None:
         self._entries = {entry.id: entry for entry in report.entries}
-        self._groups = {group.id: group for group in report.groups + report.pooled_groups}
+        self._groups = {group.id: group for group in report.groups}
         self._group_curves = cache(group_curves)
 
     def of(self, figure: Figure) -> list[Trace]:

@@ -7,7 +7,9 @@ from typing import Any
 from runcard.analyse.summary import MetricSummary
 from runcard.compare.conclusion import conclusion
 from runcard.compare.results import Entry, Experiment, Ranking, Report, Standing
+from runcard.config.writing import toml_text
 from runcard.diagnose.quotes import placement
+from runcard.model.decision import Decision
 from runcard.present.pages.score_document import gap_rows, ranking_by_scores, score_rows
 
 _NEVER_FINITE = dict.fromkeys(("first", "last", "min", "max", "early", "late", "best", "best_step"))
@@ -39,10 +41,23 @@ def summary_json(report: Report) -> str:
         ],
         "benchmarks": score_rows(report.benchmarks),
         "benchmark_comparisons": gap_rows(report.benchmarks),
+        "decisions": list(map(_decision, report.decisions)),
         "skipped": [vars(skipped) for skipped in report.skipped],
         "unused": [vars(unused) for unused in report.unused],
     }
     return json.dumps(document, allow_nan=False) + "\n"
+
+
+def _decision(decision: Decision) -> dict[str, Any]:
+    return {
+        "question": decision.question,
+        "subject": decision.subject,
+        "answer": decision.answer,
+        "certainty": decision.certainty,
+        "because": [clue.detail for clue in decision.clues],
+        "rivals": decision.rivals,
+        "fix": toml_text(decision.fix) if decision.fix else None,
+    }
 
 
 def _finite(value: float | None) -> float | None:

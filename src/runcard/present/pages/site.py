@@ -100,7 +100,6 @@ def _packs(report: Report, materials: Materials, authored: Authored | None) -> d
     }
     charted = authored.packs if authored else set()
     groups = [group for group in report.groups if group.has_seeds]
-    groups += [group for group in report.pooled_groups if group.id in charted]
     packs |= {group.id: _group_pack(group, materials) for group in groups}
     samples = {entry: by_run[entry.id].samples for entry in report.entries}
     packs |= sample_packs({entry: found for entry, found in samples.items() if found})

@@ -4,7 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -82,8 +82,7 @@ def _runs(logged: _Logged) -> list[Run]:
             config |= record["config"]
     name = str(records[0].get("run") or "")
     rows = [{"step": record.get("step")} | record["metrics"] for record in records]
-    main, *others = trackio_runs(name, rows, config)
-    return [replace(main, part_names=(name,) * (len(logged.files) - 1), dropped_keys=("v",)), *others]
+    return trackio_runs(name, rows, config)
 
 
 def _inbox(path: Path) -> Path:

@@ -38,9 +38,7 @@ def _read_together(paths: Sequence[Path]) -> Readings:
     joined = {}
     for own in by_id.values():
         main, *others = trainings([launch for path in own for launch in readings.runs[path]])
-        names = [readings.runs[path][0].name for path in own]
-        part_names = tuple(name for name in names[1:] if name)
-        joined[own[0]] = [replace(main, name=names[0], part_names=part_names), *others]
+        joined[own[0]] = [replace(main, name=readings.runs[own[0]][0].name), *others]
     return Readings(joined, readings.failures)
 
 

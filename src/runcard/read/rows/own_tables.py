@@ -1,8 +1,8 @@
 """Rows as people log them in a loop of their own: several runs in one file, or a column for the split."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -37,13 +37,7 @@ def runs_of_table(rows: Rows, read_rows: Callable[[Rows], list[Run]]) -> list[Ru
         kept = _with_splits_in_keys(_without(own, usual), split, labels=further)
         for run in read_rows(kept):
             runs.append(with_fields(replace(run, name=name, in_table=bool(columns)), settings.get(name, {})))
-    if not further or not runs:
-        return runs
-    unlabelled = []
-    for name, own in _by_name(rows, usual, _usual_name).items():
-        found = read_rows(_with_splits_in_keys(_without(own, usual), split, labels=()))
-        unlabelled += [replace(run, name=name or OWN_FILE) for run in found]
-    return _with_unlabelled_names(runs, unlabelled)
+    return [replace(run, table_name=OWN_FILE) for run in runs] if further else runs
 
 
 def _usual_columns(rows: Rows) -> list[str]:
@@ -98,27 +92,6 @@ def _label(row: dict[str, Any], columns: list[str]) -> str:
 
 def _text(cell: Any) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
-
-
-def _with_unlabelled_names(runs: list[Run], unlabelled: list[Run]) -> list[Run]:
-    """Without its labels, a table falls into numbered trainings. An author may know its runs by those."""
-    owners = defaultdict(list)
-    for run in runs:
-        for mark in _marks(run):
-            owners[mark].append(run)
-    names: dict[Run, list[str]] = {run: [] for run in runs}
-    for piece in unlabelled:
-        votes = Counter(run for mark in _marks(piece) for run in owners[mark])
-        # Of runs with the very same values, each takes one name.
-        likeliest = max(votes or runs, key=lambda run: (votes[run], -len(names[run])))
-        names[likeliest].append(f"{piece.name} (training {piece.training})" if piece.training else piece.name)
-    return [replace(run, table_name=OWN_FILE, unlabelled_names=tuple(names[run])) for run in runs]
-
-
-def _marks(run: Run) -> Iterator[object]:
-    for key, series in run.series.items():
-        yield key, series.values.tobytes()
-        yield key, int(series.steps[-1]), float(series.values[-1])
 
 
 def _split_column(rows: Rows) -> str | None:

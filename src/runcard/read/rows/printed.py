@@ -147,7 +147,7 @@ def _with_untrained_scores(run: Run) -> Run:
         later = later_key(key, run.series)
         if later != key and first.steps.tolist() == [0]:
             series[later] = overlaid([series.pop(key), series[later]])
-    return replace(run, series=series, dropped_keys=tuple(key for key in run.series if key not in series))
+    return replace(run, series=series)
 
 
 def _without_rounded_rates(run: Run) -> Run:

@@ -144,7 +144,6 @@ def _resumed(earlier: Run, later: Run) -> Run:
         crash=later.crash,
         warnings=tuple(dict.fromkeys(earlier.warnings + later.warnings)),
         private=earlier.private | later.private,
-        dropped_keys=earlier.dropped_keys + later.dropped_keys,
     )
 
 

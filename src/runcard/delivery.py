@@ -1,0 +1,125 @@
+"""From a draft to pages or exports on disk. Nothing anonymous is written before it was searched for leaks."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from runcard import output, pipeline
+from runcard.common.errors import RuncardError
+from runcard.common.masking import mask_warning, noting
+from runcard.compare.results import Report
+from runcard.pipeline import Draft, Job
+from runcard.present.anonymity.scrub import secrets_of
+from runcard.read.authors_files import read_settings
+
+_WAY_TO_CHARTS = (
+    "For the rest, build any report once where it can run, such as on a login node. "
+    "Later builds that share your cache folder do not need it."
+)
+_WAY_TO_A_PDF = {
+    "site": "For a PDF, build with -o report.html, open that in a browser, and print it to a file.",
+    "export": "Each figure is a PDF in its folder `figures`.",
+}
+
+
+def build(job: Job, out: Path) -> Report:
+    draft = pipeline.draft_for_pages(job, one_file=is_one_file(out))
+    return _warned(draft.report, write_pages(draft, out))
+
+
+def export(job: Job, out: Path, width: str) -> Report:
+    draft = pipeline.draft_for_exports(job)
+    return _warned(draft.report, write_exports(draft, out, width))
+
+
+def _warned(report: Report, warnings: list[str]) -> Report:
+    return replace(report, warnings=(*report.warnings, *warnings))
+
+
+def single_file(draft: Draft, name: str) -> str:
+    vega, _ = _vega_or_warning()
+    return _single_file(draft, name, vega)
+
+
+@np.errstate(all="ignore")
+def _single_file(draft: Draft, name: str, vega: str | None) -> str:
+    from runcard.present.pages import site
+
+    page = site.single_file(draft.report, draft.materials, draft.authored, vega)
+    guard(draft, {name: page})
+    return page
+
+
+@np.errstate(all="ignore")
+def write_pages(draft: Draft, out: Path) -> list[str]:
+    """Returns warnings about what was written."""
+    from runcard.present.pages import site
+
+    vega, warnings = _vega_or_warning()
+    # Benchmark questions are first read for the pages.
+    with noting() as masked_kinds:
+        if is_one_file(out):
+            output.write_page(out, _single_file(draft, out.name, vega))
+        else:
+            files = site.site(draft.report, draft.materials, draft.authored, vega)
+            guard(draft, files)
+            warnings += _write_folder(draft, out, files, "site")
+    if masked_kinds:
+        warnings.append(mask_warning("a quoted question", masked_kinds))
+    return warnings
+
+
+def _vega_or_warning() -> tuple[str | None, list[str]]:
+    from runcard.present.charts.runtime import load_vega_runtime
+
+    try:
+        return load_vega_runtime(), []
+    except RuncardError as error:
+        return None, [f"The report has only text, tables and static curves: {error} {_WAY_TO_CHARTS}"]
+
+
+@np.errstate(all="ignore")
+def write_exports(draft: Draft, out: Path, width: str) -> list[str]:
+    """Returns warnings about what was written."""
+    from runcard.present.export.files import export_files
+
+    # The prompts that were always or never solved are first read here.
+    with noting() as masked_kinds:
+        files = export_files(draft.report, draft.authored, width)
+    guard(draft, files)
+    warnings = _write_folder(draft, out, files, "export")
+    told = {kind for entry in draft.report.entries for kind in entry.run.masked_in_completions}
+    if masked_kinds - told:
+        warnings.append(mask_warning("the exported prompts", masked_kinds))
+    return warnings
+
+
+def _write_folder(draft: Draft, out: Path, files: output.Files, kind: output.Kind) -> list[str]:
+    written = output.write_folder(out, files, kind, anonymous=draft.job.anonymize)
+    warnings = [
+        f"{path} was edited after it was exported. Your version is kept as {copy.name}."
+        for path, copy in written.edited_copies.items()
+    ]
+    if out.suffix.lower() == ".pdf":
+        warnings.append(f"{out} is a folder, not a PDF. {_WAY_TO_A_PDF[kind]}")
+    return warnings
+
+
+def is_one_file(out: Path) -> bool:
+    return out.suffix.lower() in (".html", ".htm")
+
+
+def front_page(out: Path) -> Path:
+    return out if is_one_file(out) else out / "index.html"
+
+
+def guard(draft: Draft, files: Mapping[str, str | bytes]) -> None:
+    job, report = draft.job, draft.report
+    if job.anonymize:
+        from runcard.present.anonymity.search import refuse_leaks
+
+        settings = read_settings(job.roots)
+        secrets = secrets_of(report, settings, job.roots)
+        refuse_leaks(files, report, draft.manuscript, draft.authored, secrets, settings.harmless_words)

@@ -1,0 +1,75 @@
+"""What the others are measured against. It is decided here once, for curves and scores alike."""
+
+from collections.abc import Sequence
+
+from runcard.link.policy import DECLARED, decide
+from runcard.model.decision import Clue, Decision, Fix, Question, Strength
+from runcard.model.evaluation import Evaluation
+from runcard.model.project import Baselines, PlannedExperiment, SeedGroup
+from runcard.names.identifiers import matches
+from runcard.names.name import Role, parse
+
+# The subject of the decision among models that have no run.
+_SCORES = "the scores"
+
+
+def baselines_of(
+    groups: Sequence[SeedGroup],
+    experiments: Sequence[PlannedExperiment],
+    scores: Sequence[Evaluation],
+    declared: str | None,
+) -> tuple[Baselines, list[Decision]]:
+    models = list(dict.fromkeys(score.model for score in scores if not score.run and not score.is_base))
+    if declared:
+        return _declared(groups, models, declared)
+    alone = [experiment.groups[0] for experiment in experiments if len(experiment.groups) == 1]
+    shared = [group for group in alone if _clues_in_name(group.name, is_inside=False)]
+    settled: list[SeedGroup] = []
+    rivals: list[SeedGroup] = []
+    decisions = []
+    for experiment in experiments:
+        for task in dict.fromkeys(group.task for group in experiment.groups):
+            by_name = {group.name: group for group in (*shared, *experiment.groups) if group.task == task}
+            candidates = {
+                name: _clues_in_name(name, is_inside=group in experiment.groups)
+                for name, group in by_name.items()
+            }
+            decision = decide(Question.BASELINE, experiment.name or "all runs", candidates, _fix)
+            if decision.answer:
+                settled.append(by_name[decision.answer])
+            rivals += [by_name[name] for name in decision.rivals]
+            if decision.clues and len(experiment.groups) > 1:
+                decisions.append(decision)
+    candidates = {name: _clues_in_name(name, is_inside=True) for name in models}
+    of_scores = decide(Question.BASELINE, _SCORES, candidates, _fix)
+    if of_scores.clues:
+        decisions.append(of_scores)
+    # One that lies in an experiment counts before one that is shared with it.
+    settled.sort(key=lambda group: group in shared)
+    return Baselines(tuple(dict.fromkeys(settled)), tuple(rivals), tuple(shared), of_scores.answer), decisions
+
+
+def _declared(
+    groups: Sequence[SeedGroup], models: Sequence[str], pattern: str
+) -> tuple[Baselines, list[Decision]]:
+    """A pattern may match one in each experiment. A group's own name counts before those of its runs."""
+    by_name = [group for group in groups if matches(group.name, pattern)]
+    by_run = [group for group in groups if any(matches(run, pattern) for run in group.runs)]
+    meant = tuple(dict.fromkeys([*by_name, *by_run]))
+    model = next((model for model in models if matches(model, pattern)), None)
+    names = [group.name for group in meant] or [model or pattern]
+    decisions = [decide(Question.BASELINE, "all runs", {name: [DECLARED]}, _fix) for name in names]
+    return Baselines(meant, (), meant, model, is_declared=True), decisions
+
+
+def _clues_in_name(path: str, *, is_inside: bool) -> list[Clue]:
+    """`base` alone is a baseline too, but `base_lr1e-5` says what the run began with."""
+    name = parse(path.rpartition("/")[2])
+    is_one_word = len(name.words) == 1 and name.text.isalpha()
+    if name.role is Role.BASELINE or (name.role is Role.BASE and is_one_word):
+        return [Clue("called-baseline", Strength.NAMED, "it is called so", (is_inside, is_one_word))]
+    return []
+
+
+def _fix(name: str) -> Fix:
+    return {"baseline": name}

@@ -1,0 +1,100 @@
+"""From what was read to the project. `link_project` is all that other parts call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from runcard.common.errors import suggest
+from runcard.config.settings import Settings, require_match, settings_error
+from runcard.link.baselines import baselines_of
+from runcard.link.configs import configured
+from runcard.link.experiments import experiment_decisions, experiments_of
+from runcard.link.groups import group_decisions, groups_of
+from runcard.link.measures import headline_decision, measured_run
+from runcard.link.runs.naming import distinct_runs
+from runcard.link.scores.doubtful import untied_files
+from runcard.link.scores.tying import evaluations_of
+from runcard.link.unknown_names import require_run
+from runcard.model.evaluation import Evaluation
+from runcard.model.project import Project
+from runcard.model.run import Run, Skipped
+from runcard.model.score import Score
+from runcard.read.scores.reading import doubtful_files
+from runcard.scan.discovery import Found
+from runcard.scan.withholding import withheld
+
+
+@dataclass(frozen=True)
+class Records:
+    """All that the files gave, before anything is joined."""
+
+    found: Found
+    runs_by_source: Sequence[Sequence[Run]]
+    scores: Sequence[Score]
+    skipped: Sequence[Skipped]
+
+
+def link_project(records: Records, roots: Sequence[Path], settings: Settings) -> Project:
+    settings = settings.for_linking()
+    runs = configured(distinct_runs(records.runs_by_source), records.found.configs, roots, settings)
+    measured = [measured_run(run, settings) for run in runs]
+    scores, skipped = _tied_scores(records, runs, settings)
+    groups = groups_of(measured, settings)
+    experiments = experiments_of(groups, {run.name: run for run in runs}, settings)
+    baselines, decisions = baselines_of(groups, experiments, scores, settings.baseline)
+    decisions += [headline_decision(run, settings) for run in measured]
+    decisions += [decision for group in groups for decision in group_decisions(group)]
+    decisions += [decision for experiment in experiments for decision in experiment_decisions(experiment)]
+    project = Project(
+        runs={run.run.name: run for run in measured},
+        scores=tuple(scores),
+        groups=tuple(groups),
+        experiments=tuple(experiments),
+        baselines=baselines,
+        decisions=tuple(decisions),
+        skipped=tuple(dict.fromkeys(skipped)),
+    )
+    if runs or scores:
+        _require_runs_named(project, settings)
+        _require_metrics_named(project, settings)
+    return project
+
+
+def _tied_scores(
+    records: Records, runs: list[Run], settings: Settings
+) -> tuple[list[Evaluation], list[Skipped]]:
+    """As if the files that may be private, and are tied to no run, were not there."""
+    doubts = doubtful_files(records.found, settings.scores)
+    skipped = [
+        withheld(item.source, doubts[item.source]) if item.source in doubts else item
+        for item in records.skipped
+    ]
+    evaluations = evaluations_of(records.scores, runs, settings.scores)
+    untied = untied_files(doubts.keys() & {score.source for score in records.scores}, evaluations)
+    if untied:
+        kept = [score for score in records.scores if score.source not in untied]
+        evaluations = evaluations_of(kept, runs, settings.scores)
+    return evaluations, skipped + [withheld(source, doubts[source]) for source in sorted(untied)]
+
+
+def _require_runs_named(project: Project, settings: Settings) -> None:
+    runs = [measured.run for measured in project.runs.values()]
+    groups = {group.name for group in project.groups}
+    models = {score.model for score in project.scores}
+    for patterns in settings.groups.values():
+        for pattern in patterns:
+            require_run(pattern, runs, sorted({*project.runs, *models}), "run")
+    in_experiments = [pattern for patterns in settings.experiments.values() for pattern in patterns]
+    for pattern in (*settings.appearances, *in_experiments):
+        require_run(pattern, runs, sorted({*project.runs, *groups}), "run or group")
+    if settings.baseline:
+        require_run(settings.baseline, runs, sorted({*project.runs, *groups, *models}), "run or group")
+
+
+def _require_metrics_named(project: Project, settings: Settings) -> None:
+    keys = sorted({key for measured in project.runs.values() for key in measured.run.series})
+    for assignment in settings.assignments:
+        require_match(assignment.pattern, keys, "metric")
+    name = settings.headline.metric
+    if name and not any(measured.vocabulary.find(name) for measured in project.runs.values()):
+        raise settings_error(f"no run logs the headline metric '{name}'. {suggest(name, keys)}")

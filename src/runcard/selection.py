@@ -1,0 +1,68 @@
+"""Leave runs out of a project that is already settled, so that hiding one changes no decision."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from runcard.config.settings import Settings, settings_error
+from runcard.link.unknown_names import require_run
+from runcard.model.project import Project, RunId, SeedGroup
+from runcard.names.identifiers import matches_any
+
+
+def hidden_runs(project: Project, settings: Settings) -> list[RunId]:
+    """A log's name hides every training in it."""
+    runs = [measured.run for measured in project.runs.values()]
+    for pattern in settings.hidden_runs:
+        require_run(pattern, runs, list(project.runs), "run")
+    for pattern in settings.order:
+        known = {*project.runs, *(group.name for group in project.groups)}
+        require_run(pattern, runs, sorted(known), "run or group")
+    hidden = [
+        run.name
+        for run in runs
+        if matches_any(run.name, settings.hidden_runs)
+        or (run.split_from and matches_any(run.split_from, settings.hidden_runs))
+    ]
+    if runs and len(hidden) == len(runs):
+        raise settings_error("hide_runs hides every run.")
+    declared = project.baselines.groups if project.baselines.is_declared else ()
+    if declared and all(run in hidden for group in declared for run in group.runs):
+        raise settings_error(f"hide_runs hides the baseline, '{settings.baseline}'.")
+    return hidden
+
+
+def without_runs(project: Project, left_out: Collection[RunId]) -> Project:
+    """With no trace of them: neither their scores, nor a decision that names one."""
+    if not left_out:
+        return project
+    kept: dict[SeedGroup, SeedGroup] = {}
+    for group in project.groups:
+        if runs := tuple(run for run in group.runs if run not in left_out):
+            kept[group] = replace(group, runs=runs)
+
+    def remaining(groups: tuple[SeedGroup, ...]) -> tuple[SeedGroup, ...]:
+        return tuple(kept[group] for group in groups if group in kept)
+
+    baselines = project.baselines
+    gone = {*left_out, *(group.name for group in project.groups if group not in kept)}
+    gone -= {group.name for group in kept if group.name not in left_out}
+    return replace(
+        project,
+        runs={name: run for name, run in project.runs.items() if name not in left_out},
+        scores=tuple(score for score in project.scores if score.run not in left_out),
+        groups=tuple(kept.values()),
+        experiments=tuple(
+            replace(experiment, groups=groups)
+            for experiment in project.experiments
+            if (groups := remaining(experiment.groups))
+        ),
+        baselines=replace(
+            baselines,
+            groups=remaining(baselines.groups),
+            rivals=remaining(baselines.rivals),
+            shared=remaining(baselines.shared),
+        ),
+        decisions=tuple(
+            decision.without(gone) for decision in project.decisions if not decision.is_about(gone)
+        ),
+    )
