@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from runcard.analyse.scores.by_run import courses_of
 from runcard.common.errors import RuncardError
 from runcard.common.workers import Workers
 from runcard.compare.comparison import compare
 from runcard.compare.results import Report, Result
-from runcard.compare.scores.columns import columns_of, courses_of
 from runcard.config.settings import Settings, require_match
 from runcard.diagnose.diagnosis import check_rule_settings, checks_across
 from runcard.link.project import Records, link_project
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
-from runcard.names.metrics.assigned import check_assignments
 from runcard.present.anonymity.clocks import with_clocks_hidden
 from runcard.present.pages.material import Material, Materials
 from runcard.present.publishing import publishable
@@ -26,6 +25,7 @@ from runcard.read.authors_files import Manuscript, read_manuscript, read_setting
 from runcard.read.scores.reading import read_scores
 from runcard.scan.inventory import find_all
 from runcard.scan.near_misses import near_misses
+from runcard.scan.score_files import files_of_scores
 from runcard.selection import hidden_runs, without_runs
 from runcard.study import Options, Studies, Subject
 
@@ -110,14 +110,15 @@ def _draft(job: Job, manuscript: Manuscript | None, points: float | None) -> Dra
 def _settings(job: Job) -> Settings:
     settings = read_settings(job.roots)
     check_rule_settings(settings)
-    check_assignments(settings.assignments)
     return settings
 
 
 def _project(job: Job, settings: Settings, workers: Workers) -> Project:
     found = find_all(job.roots)
     read = list(job.progress(job.studies.read(found.sources, workers), len(found.sources), "Reading"))
-    scores, unscored = read_scores(found, job.roots, settings.scores)
+    scores, unscored = read_scores(
+        files_of_scores(found, job.roots, settings.scores), settings.scores, workers
+    )
     skipped = [*found.skipped, *(item for outcome in read for item in outcome.skipped), *unscored]
     runs_by_source = [*(outcome.runs for outcome in read), job.runs]
     project = link_project(Records(found, runs_by_source, scores, skipped), job.roots, settings)
@@ -132,7 +133,7 @@ def _analysed(
     runs = list(project.runs.values())
     budget = None if points is None else int(min(_POINTS_PER_RUN, points / max(len(runs), 1)))
     options = Options(settings, job.anonymize, budget)
-    courses = courses_of([measured.run for measured in runs], columns_of(project.scores))
+    courses = courses_of(project)
     checks = checks_across(runs, settings)
     subjects = [Subject(run, courses.get(run.run.name, ()), tuple(checks[run]), options) for run in runs]
     studies = job.progress(job.studies.study(subjects, workers), len(subjects), "Analysing")

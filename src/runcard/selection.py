@@ -50,6 +50,16 @@ def without_runs(project: Project, left_out: Collection[RunId]) -> Project:
         project,
         runs={name: run for name, run in project.runs.items() if name not in left_out},
         scores=tuple(score for score in project.scores if score.run not in left_out),
+        columns=tuple(
+            replace(column, evaluations=scores)
+            for column in project.columns
+            if (scores := tuple(score for score in column.evaluations if score.run not in left_out))
+        ),
+        bases={
+            score: base
+            for score, base in project.bases.items()
+            if score.run not in left_out and base.run not in left_out
+        },
         groups=tuple(kept.values()),
         experiments=tuple(
             replace(experiment, groups=groups)

@@ -93,7 +93,7 @@ def test_a_file_that_is_unreadable_or_vanishes(runs, monkeypatch):
 def test_a_bug_on_one_run_costs_only_that_run(runs, monkeypatch):
     summarise = study.summarise
     monkeypatch.setattr(
-        study, "summarise", lambda run, *wanted: summarise(run, *wanted) if run.name == "a" else 1 / 0
+        study, "summarise", lambda one, *wanted: summarise(one, *wanted) if one.run.name == "a" else 1 / 0
     )
     summary = check(runs)
     assert names(summary) == ["a"] and "ZeroDivisionError" in summary["skipped"][0]["reason"]
@@ -154,13 +154,13 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
 
 
 def test_workers_give_the_same_bytes_and_never_rerun_an_unguarded_script(runs, tmp_path):
-    script = """import sys, time, runcard, runcard.study as study
+    script = """import sys, runcard, runcard.study as study, runcard.common.workers as workers
 print("started")
-real, done_here = study._outcome, []
-def counted(*arguments):
-    done_here.append(time.sleep(0.5))  # Long enough for the pool to hand out the other run.
-    return real(*arguments)
-study._BYTES_FOR_WORKERS, study._outcome = 1, counted
+real, done_here = study._studied, []
+def counted(subject):
+    done_here.append(subject)
+    return real(subject)
+workers.BYTES_FOR_WORKERS, study._studied = 1, counted
 runcard.build(*sys.argv[1:])
 assert len(done_here) < 2"""
     if os.cpu_count() < 2:

@@ -100,28 +100,19 @@ def test_a_hidden_metric_still_keeps_runs_apart(tmp_path):
     assert "learning_rate" not in check(tmp_path)["runs"][0]["metrics"]
 
 
-def test_stored_files_that_name_a_group_still_build_once_a_setting_splits_it(tmp_path):
+@pytest.mark.parametrize(
+    ("file", "text"), [("runcard.toml", 'baseline = "a"\n'), ("report.md", "{{ value a n }} seeds")]
+)
+def test_the_name_of_runs_that_are_no_group_gets_the_lines_that_make_them_one(tmp_path, file, text):
     names = ["a_seed1", "a_seed2", "b_seed1", "b_seed2"]
     runs = with_settings(tmp_path / "runs", {name: {"recipe": name[-1]} for name in names})
-    write(runs / "runcard.toml", 'baseline = "b"\norder = ["b"]\n[runs.a]\nname = "Ours"')
-    directives = (
-        "{{ value Ours n }} seeds: {{ value a reward interval }}.\n\n{{ chart runs=a }}\n\n{{ differences }}"
-    )
-    write(runs / "report.md", directives)
-    summary = check(runs)
-    assert [(run["name"], run["group"]) for run in summary["runs"]] == [
-        (n, None) for n in names[2:] + names[:2]
-    ]
-    assert summary["comparisons"][0]["baseline"] == "b_seed1"
-    for command in ("build", "export"):
-        outcome = runcard(command, runs, "-o", tmp_path / command)
-        assert outcome.status == 0 and "report.md, lines 1, 3 and 5: runs are pooled" in outcome.err
-    text = page_text(tmp_path / "build/index.html")
-    assert "2 seeds: " in text and "runs are pooled there" in text
-    assert list((tmp_path / "build/data").glob("pool-ours-*.js"))
-    assert "Ours (n=2)" in (tmp_path / "export/figures/figure-1.svg").read_text()
-    write(runs / "report.md", "{{ value c n }}")
-    assert "there is no run or group 'c'" in runcard("build", runs, "-o", tmp_path / "build").err
+    write(runs / file, text)
+    refused = runcard("build", runs, "-o", tmp_path / "site")
+    assert refused.status == 2
+    with (runs / "runcard.toml").open("a") as settings:
+        settings.write(refused.err.partition("write this in runcard.toml:")[2])
+    assert runcard("build", runs, "-o", tmp_path / "site").status == 0
+    assert [run["group"] for run in check(runs)["runs"]] == ["a", "a", None, None]
 
 
 @pytest.fixture

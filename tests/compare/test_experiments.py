@@ -95,10 +95,12 @@ def test_one_number_everywhere(troubled, tmp_path):
     assert level in runcard("check", troubled).out
 
 
-def test_a_stored_directive_on_a_run_that_is_set_aside_still_builds(troubled, tmp_path):
-    write(troubled / "report.md", "{{ value lr1e-4 reward mean }} and {{ value lr1e-4 reward interval }}")
+def test_a_directive_on_a_run_that_is_set_aside_says_what_to_write(troubled, tmp_path):
+    write(troubled / "report.md", "{{ value lr1e-4 reward mean }}")
     outcome = runcard("build", troubled, "-o", tmp_path / "site")
-    assert outcome.status == 0 and "with those that failed or stopped early" in outcome.err
+    assert outcome.status == 2 and "set aside" in outcome.err and "late" in outcome.err
+    write(troubled / "report.md", "{{ value lr1e-4 reward late }}")
+    assert runcard("build", troubled, "-o", tmp_path / "site").status == 0
 
 
 def test_with_no_plan_a_run_is_short_by_its_peers_unless_its_steps_were_larger(tmp_path):
@@ -289,12 +291,10 @@ def test_the_author_may_name_the_experiments(tmp_path):
     assert "no run or group matches 'z'" in runcard("check", tmp_path).err
 
 
-def test_a_stored_name_for_swept_folders_still_resolves(tmp_path):
+def test_swept_folders_are_no_seeds(tmp_path):
     for name in ("width/8", "width/64"):
         run(tmp_path, name, 0.5)
-    write(tmp_path / "report.md", "{{ value width n }}")
     assert [run["group"] for run in check(tmp_path)["runs"]] == [None, None]
-    assert runcard("build", tmp_path, "-o", tmp_path / "site").status == 0
 
 
 def test_a_lora_run_is_no_seed_of_a_full_one(tmp_path):

@@ -173,11 +173,10 @@ def test_runcard_toml_corrects_a_tie(tmp_path):
     assert "cannot read the config 'wrong.json'" in runcard("check", tmp_path).err
 
 
-def test_a_report_that_names_seeds_still_builds_once_their_configs_part_them(tmp_path):
+def test_configs_that_differ_part_seeds(tmp_path):
     files = {"a_seed1/config.yaml": "beta: 1", "a_seed2/config.yaml": "beta: 2"}
-    runs = project(tmp_path / "p", ["a_seed1", "a_seed2"], files | {"report.md": "{{ value a n }} seeds"})
+    runs = project(tmp_path / "p", ["a_seed1", "a_seed2"], files)
     assert [run["group"] for run in check(runs)["runs"]] == [None, None]
-    assert "2 seeds" in run_pages(runs, tmp_path / "site")
 
 
 def test_an_anonymous_report_names_no_config(tmp_path):

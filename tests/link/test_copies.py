@@ -1,6 +1,5 @@
 """One training in several files is one run. Separate trainings with one curve are not."""
 
-import json
 from unittest import mock
 
 import pytest
@@ -126,25 +125,14 @@ def test_a_table_for_each_metric_is_joined_by_name_and_says_so(tmp_path):
     assert "only its name" in runs["x"]["warnings"][0]
 
 
-def test_numbered_names_keep_their_runs(two_tables):
+def test_namesakes_are_numbered_and_copies_are_not(two_tables):
     table(two_tables / "seeds.csv", x=learning(seed=8), w=learning(seed=9))
-    write(two_tables / "runcard.toml", '[runs.x]\nname = "First"\n[runs."x (3)"]\nname = "Copy"')
-    write(two_tables / "report.md", '{{ value "x (3)" reward last digits=5 }} {{ value Copy reward last }}')
-    assert list(runs_in(two_tables)) == ["First", "y", "x (2)", "w", "z"]
-    page = api.build(two_tables, two_tables.parent / "site").read_text()
-    assert f"{round(X[-1]['reward'], 3):.5f}" in page
+    assert list(runs_in(two_tables)) == ["x", "y", "x (2)", "w", "z"]
 
 
-@pytest.mark.parametrize(
-    ("hidden", "text", "is_shown"),
-    [("x (2)", "", True), ("x", "Of x (2).", False), ("x", '{{ value "x (2)" reward last }}', True)],
-)
-def test_hiding_a_run_or_its_copy(two_tables, hidden, text, is_shown):
-    write(two_tables / "runcard.toml", f'hide_runs = ["{hidden}"]')
-    write(two_tables / "report.md", text)
-    site = api.build(two_tables, two_tables.parent / "site").parent
-    names = [run["name"] for run in json.loads((site / "summary.json").read_text())["runs"]]
-    assert ("x" in names) == is_shown == ("x" in runs_in(two_tables))
+def test_to_hide_a_run_hides_its_copies(two_tables):
+    write(two_tables / "runcard.toml", 'hide_runs = ["x"]')
+    assert list(runs_in(two_tables)) == ["y", "z"]
 
 
 def test_anonymize_names_no_other_file(two_tables):

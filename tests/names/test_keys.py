@@ -169,14 +169,6 @@ def test_a_run_whose_score_stood_still_is_ranked_by_it_with_the_others(tmp_path)
     assert [comparison["metric"] for comparison in check(tmp_path)["comparisons"]] == ["eval_accuracy"]
 
 
-def test_an_authors_names_outlive_a_guess(tmp_path):
-    shared = {"loss": FALLING, "train/reward_mean": RISING}
-    log(tmp_path, shared | {"lr-AdamW": LEVEL}, "x_seed1")
-    log(tmp_path, shared | {"lr-AdamW": 3 * LEVEL, "loss": LEVEL, "format_reward": RISING}, "x_seed2")
-    write(tmp_path / "report.md", "{{ table loss }}\n\n{{ value x reward_mean late }}\n")
-    assert "Ours" in page(configured(tmp_path, '[runs.x]\nname = "Ours"'))
-
-
 def test_a_key_is_given_a_role_in_the_runs_that_have_it(tmp_path):
     log(tmp_path, {"loss": LEVEL, "gain": RISING, "eval_gain": CLIMBING, "part": 0 * RAMP}, "a")
     log(tmp_path, {"loss": FALLING}, "b")

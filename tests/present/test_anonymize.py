@@ -245,6 +245,7 @@ def test_the_appendix_and_the_model_cards_hold_no_name(runs):
             "snark": {"mix": at},
         }
         write(run / "args.json", json.dumps(settings | {"run_name": run.name, "output_dir": "/fsx/snark"}))
+    (runs / "report.md").unlink()
     assert anonymous(runs, "export").status == 0
     written = contents(runs.parent / "out")
     assert {"tables/settings.csv", "tables/compute.tex", "models/run-run-3/model-card.md"} <= set(written)

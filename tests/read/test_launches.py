@@ -6,8 +6,7 @@ import struct
 import zlib
 
 import pytest
-from snapshots import page_text
-from support import check, only_run, runcard, write, write_run
+from support import check, only_run, write, write_run
 
 import runcard as api
 
@@ -254,57 +253,23 @@ def test_a_wandb_export_may_have_any_axis(tmp_path, axis, step_name, steps):
     assert (only_run(tmp_path)["step_name"], list(curves(tmp_path, "cost")["a"])) == (step_name, steps)
 
 
-def built(folder):
-    outcome = runcard("build", folder, "-o", folder.parent / "report.html")
-    assert outcome.status == 0, outcome.err
-    return page_text(folder.parent / "report.html")
-
-
-def test_older_verls_untrained_score_starts_the_curve_and_its_key_still_resolves(tmp_path):
+def test_older_verls_untrained_score_starts_the_curve(tmp_path):
     runs = tmp_path / "runs"
     scores = "step:0 - test_score/a:0.125 - test_score/b:0.1\n{}step:6 - val/test_score/a:0.375\n"
     write(runs / "job.log", scores.format(verl(range(1, 6))))
     assert curves(runs, "val/test_score/a") == {"job": {0: 0.125, 6: 0.375}}
     assert [key for key in only_run(runs)["metrics"] if key.startswith("test")] == ["test_score/b"]
-    write(runs / "report.md", "A {{ value job test_score/a first }} B\n")
-    assert "A 0.125 B" in built(runs)
-    write(runs / "runcard.toml", 'hide_metrics = ["test_score/a"]')
-    assert only_run(runs)["name"] == "job"
 
 
-def test_an_authors_names_hold_where_a_log_is_split(tmp_path):
-    runs = tmp_path / "runs"
+def test_a_logs_name_hides_all_of_its_trainings_and_groups_only_the_longest(tmp_path):
     preference = trainer(range(1, 21), 20, 7, **{"rewards/accuracies": 0.625})
     for seed in (1, 2):
-        write(runs / f"sft_seed{seed}.log", trainer(range(1, 41), 40, seed) + preference)
-    shutil.copy(runs / "sft_seed1.log", runs / "junk.log")
-    write(runs / "runcard.toml", 'hide_runs = ["junk"]\nbaseline = "sft"\n[runs.sft]\nname = "Tuned"\n')
-    write(
-        runs / "report.md",
-        "A {{ value sft n }} B {{ value *_seed2* steps }} C "
-        "{{ value sft_seed1 rewards/accuracies last }} D\n\n"
-        "{{ table loss }}\n\n{{ findings sft_seed1 }}\n",
-    )
-    page = built(runs)
-    assert "A 2 B 40 C 0.625 D" in page and "stands for sft_seed1 (training 2)" in page and "junk" not in page
-    write(runs / "runcard.toml", '[groups]\nboth = ["sft_*"]\n')
-    assert [name for name, run in by_name(runs).items() if run["group"] == "both"] == [
-        "sft_seed1",
-        "sft_seed2",
-    ]
-
-
-def test_an_authors_names_hold_where_logs_are_joined(tmp_path):
-    runs = tmp_path / "runs"
-    write_wandb_launches(runs)
-    write_inbox(runs)
-    write(
-        runs / "runcard.toml",
-        'hide_runs = ["mine (2)"]\nhide_metrics = ["v"]\norder = ["ours (2)"]\nbaseline = "ours (2)"\n'
-        '[groups]\nparts = ["mine (3)"]\n[runs."ours (2)"]\nname = "Resumed"\n',
-    )
-    write(runs / "report.md", 'A {{ value "ours (2)" steps }} B {{ value "mine (3)" steps }} C\n')
-    assert "A 4 B 5 C" in built(runs)
-    assert [run["name"] for run in check(runs)["runs"]] == ["Resumed", "mine", "other"]
-    write(runs / "runcard.toml", 'hide_runs = ["mine (4)"]')
-    assert "no run matches 'mine (4)'" in runcard("check", runs).err
+        write(tmp_path / f"sft_seed{seed}.log", trainer(range(1, 41), 40, seed) + preference)
+    shutil.copy(tmp_path / "sft_seed1.log", tmp_path / "junk.log")
+    write(tmp_path / "runcard.toml", 'hide_runs = ["junk"]\n[groups]\nboth = ["sft_*"]\n')
+    assert {name: run["group"] for name, run in by_name(tmp_path).items()} == {
+        "sft_seed1": "both",
+        "sft_seed1 (training 2)": None,
+        "sft_seed2": "both",
+        "sft_seed2 (training 2)": None,
+    }

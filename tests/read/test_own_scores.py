@@ -7,10 +7,12 @@ import pytest
 from support import check, contents, learning, runcard, state_text, table_text, write, write_run
 
 from runcard import watch
+from runcard.common.workers import Workers
 from runcard.model.score import Scale
 from runcard.read.authors_files import read_settings
 from runcard.read.scores.reading import read_scores
 from runcard.scan.inventory import find_all
+from runcard.scan.score_files import files_of_scores
 
 ONE_SCORE = {"model": "out/dapo/checkpoint-40", "dataset": "openai/gsm8k", "accuracy": 0.75, "total": 200}
 
@@ -35,7 +37,10 @@ def runs(tmp_path):
 
 def read(folder, files):
     saved(folder, files)
-    scores, skipped = read_scores(find_all([folder]), [folder], read_settings([folder]).scores)
+    settings = read_settings([folder]).scores
+    scores, skipped = read_scores(
+        files_of_scores(find_all([folder]), [folder], settings), settings, Workers()
+    )
     assert skipped == []
     return scores
 

@@ -119,27 +119,12 @@ def test_labels_that_several_tables_use_get_the_tables_name(tmp_path):
     assert api.load(tmp_path)[0].settings["dropout"] == 0.2
 
 
-def test_a_tables_runs_answer_to_their_numbers_as_trainings(tmp_path):
-    runs, rows = tmp_path / "runs", curves("a", "b", "c")
-    table(runs / "t.csv", "arm", rows[:-5])
-    write_run(runs / "other", learning(seed=7))
-    write(runs / "runcard.toml", 'hide_runs = ["t (training 3)"]\n[runs."t (training 1)"]\nname = "First"')
-    write(runs / "report.md", "It ends at {{ value t reward last digits=6 }}.")
-    assert names(runs) == ["other", "First", "b"]
-    assert f"It ends at {rows[59][-1]:.6f}." in api.build(runs, tmp_path / "site").read_text()
-    write(runs / "runcard.toml", 'hide_runs = ["t"]')
-    (runs / "report.md").unlink()
-    assert names(runs) == ["other"]
-
-
-def test_to_hide_a_table_keeps_the_runs_that_another_holds(tmp_path):
-    rows = curves("a", "b", "c")
-    table(tmp_path / "first.csv", "arm", rows[:60])
-    table(tmp_path / "second.csv", "arm", rows[30:])
-    write(tmp_path / "runcard.toml", 'hide_runs = ["first"]')
-    assert names(tmp_path) == ["b", "c"]
-    write(tmp_path / "runcard.toml", 'hide_runs = ["first", "second (training 1)"]')
-    assert names(tmp_path) == ["c"]
+def test_a_tables_name_gets_the_names_of_its_runs(tmp_path):
+    table(tmp_path / "t.csv", "arm", curves("a", "b"))
+    write_run(tmp_path / "other", learning(seed=7))
+    write(tmp_path / "runcard.toml", 'hide_runs = ["t"]')
+    outcome = runcard("check", tmp_path)
+    assert outcome.status == 2 and "Write 'a' or 'b'" in outcome.err
 
 
 RESULTS = {

@@ -76,6 +76,7 @@ def test_an_ignored_guess_leaves_no_trace_in_the_report(repo, name):
     assert check(repo) == before and names(repo) == ["runs/ours"]
     shown = page(repo)
     assert [word for word in (name, "zorvath", "person_a") if word in shown] == []
+    assert f"left out: data/{name}: git ignores it" in runcard("check", repo).err
 
 
 @pytest.mark.parametrize("name", GUESSES)

@@ -1,8 +1,9 @@
 """Work on all cores, if there is enough of it to pay for starting them."""
 
 import signal
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -13,7 +14,7 @@ Outcome = TypeVar("Outcome")
 
 # Starting workers costs about as much as reading this many bytes of logs.
 BYTES_FOR_WORKERS = 60 * 1024**2
-_MOST_WORKERS = 32
+_MOST_WORKERS, _QUEUED_PER_WORKER = 32, 3
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -22,6 +23,7 @@ class Workers:
 
     def __init__(self) -> None:
         self._pool: Any = None
+        self._others = 0
 
     def __enter__(self) -> "Workers":
         return self
@@ -36,10 +38,23 @@ class Workers:
         # Where processes are forbidden, or a worker is killed, the rest is done here.
         with suppress(OSError, BrokenExecutor, AssertionError, NotImplementedError):
             if len(tasks) > 1 and self._start(len(tasks), cost):
-                for outcome in self._pool.map(work, tasks):
+                for outcome in self._shared_out(work, tasks):
                     done += 1
                     yield outcome
         yield from map(work, tasks[done:])
+
+    def _shared_out(self, work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> Iterator[Outcome]:
+        """While the others have enough to do, this process takes the next task itself."""
+        waiting: deque[Future[Outcome]] = deque()
+        for task in tasks:
+            if sum(not future.done() for future in waiting) < _QUEUED_PER_WORKER * self._others:
+                waiting.append(self._pool.submit(work, task))
+            else:
+                waiting.append(Future())
+                waiting[-1].set_result(work(task))
+            while waiting and waiting[0].done():
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
 
     def _start(self, tasks: int, cost: int) -> bool:
         if self._pool is None and cost >= BYTES_FOR_WORKERS:
@@ -47,7 +62,10 @@ class Workers:
 
             count = min(loky.cpu_count(), tasks, _MOST_WORKERS, 2 * cost // BYTES_FOR_WORKERS)
             if count > 1:
-                self._pool = loky.ProcessPoolExecutor(count, env=_ONE_THREAD, initializer=_start_worker)
+                self._others = count - 1
+                self._pool = loky.ProcessPoolExecutor(
+                    self._others, env=_ONE_THREAD, initializer=_start_worker
+                )
         return self._pool is not None
 
 

@@ -7,7 +7,6 @@ from runcard.compare.arrange import arranged
 from runcard.compare.experiments import Place, experiments_in
 from runcard.compare.results import Group, Report, Result, Task, Terms
 from runcard.compare.scores.attaching import with_benchmarks
-from runcard.compare.scores.columns import columns_of
 from runcard.config.settings import Settings
 from runcard.model.project import PlannedExperiment, Project, SeedGroup
 
@@ -34,7 +33,7 @@ def compare(
     shared = [groups[group] for group in baselines.shared]
     experiments, kept_apart = experiments_in(places, tasks, named_tasks, shared, terms)
     report = Report(title, tuple(entries), tuple(tasks), tuple(experiments), tuple(kept_apart), terms)
-    return with_benchmarks(report, project.scores, columns_of(project.scores), settings)
+    return with_benchmarks(report, project, settings)
 
 
 def _places(

@@ -10,6 +10,7 @@ from typing import Any
 from runcard.common.errors import RuncardError, suggest
 from runcard.model.point import Point, parse_point
 from runcard.names.identifiers import matches
+from runcard.names.metrics.assigned import ROLE_NAMES, Assignment
 
 MANIFEST = ".runcard-manifest.json"
 SETTINGS_FILE = "runcard.toml"
@@ -32,18 +33,6 @@ class Headline:
     direction: int | None = None
     # The least change that matters, in the metric's own units.
     min_change: float | None = None
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """What the author says of the keys that match `pattern`. None leaves a thing as it was found."""
-
-    pattern: str
-    role: str | None = None
-    direction: int | None = None
-    # Empty for training; else "evaluation", or the name of an evaluation set.
-    split: str | None = None
-    function: str | None = None
 
 
 @dataclass(frozen=True)
@@ -265,7 +254,7 @@ def _assignment(metrics: _Table, pattern: str) -> Assignment:
     if type(value) is str:
         if value.lower() in _DIRECTIONS:
             return Assignment(pattern, direction=_DIRECTIONS[value.lower()])
-        return Assignment(pattern, role=value.lower())
+        return Assignment(pattern, role=_role(value))
     if type(value) is not dict or not value:
         raise settings_error(
             f'metrics.{pattern} must be a role in quotes, or a table such as {{ direction = "lower" }}.'
@@ -281,11 +270,16 @@ def _assignment(metrics: _Table, pattern: str) -> Assignment:
         raise settings_error(f"{table.path}direction must be 'higher', 'lower' or 'none', not '{direction}'.")
     return Assignment(
         pattern,
-        role=table.get("role", str, "").lower() or None,
+        role=_role(table.get("role", str)) if table.get("role", str) else None,
         direction=directions.get(direction),
         split=_split(table),
         function=table.get("function", str),
     )
+
+
+def _role(name: str) -> str:
+    require_known(name.lower(), ROLE_NAMES, "role")
+    return name.lower()
 
 
 def _split(table: _Table) -> str | None:

@@ -23,11 +23,11 @@ from runcard.read.configs.arguments_copy import (
 from runcard.read.configs.config_files import files_behind
 from runcard.read.files import read_bytes
 from runcard.read.scores import tools
-from runcard.read.scores.reading import files_of_scores
+from runcard.read.scores.recognising import Holds
 from runcard.read.source import Source
 from runcard.scan.discovery import Found
 from runcard.scan.inventory import read_source
-from runcard.scan.score_files import Holds
+from runcard.scan.score_files import files_of_scores
 from runcard.scan.walking import walk
 
 

@@ -12,6 +12,8 @@ from runcard.link.experiments import experiment_decisions, experiments_of
 from runcard.link.groups import group_decisions, groups_of
 from runcard.link.measures import headline_decision, measured_run
 from runcard.link.runs.naming import distinct_runs
+from runcard.link.scores.base import bases_of
+from runcard.link.scores.columns import columns_of
 from runcard.link.scores.doubtful import untied_files
 from runcard.link.scores.tying import evaluations_of
 from runcard.link.unknown_names import require_run
@@ -19,8 +21,8 @@ from runcard.model.evaluation import Evaluation
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
 from runcard.model.score import Score
-from runcard.read.scores.reading import doubtful_files
 from runcard.scan.discovery import Found
+from runcard.scan.score_files import doubtful_files
 from runcard.scan.withholding import withheld
 
 
@@ -39,6 +41,7 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     runs = configured(distinct_runs(records.runs_by_source), records.found.configs, roots, settings)
     measured = [measured_run(run, settings) for run in runs]
     scores, skipped = _tied_scores(records, runs, settings)
+    columns = columns_of(scores)
     groups = groups_of(measured, settings)
     experiments = experiments_of(groups, {run.name: run for run in runs}, settings)
     baselines, decisions = baselines_of(groups, experiments, scores, settings.baseline)
@@ -48,6 +51,8 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     project = Project(
         runs={run.run.name: run for run in measured},
         scores=tuple(scores),
+        columns=tuple(columns),
+        bases=bases_of(columns, runs),
         groups=tuple(groups),
         experiments=tuple(experiments),
         baselines=baselines,

@@ -1,5 +1,6 @@
 """A score with what has been worked out about it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -38,3 +39,29 @@ class Evaluation:
     step_is_guessed: bool = False
     # Another score stands for it: a copy, or a later evaluation of the same.
     is_spare: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Scores that were measured alike, and may be compared."""
+
+    # The benchmark, with whatever tells this measurement of it from others.
+    label: str
+    evaluations: tuple[Evaluation, ...]
+
+    @property
+    def example(self) -> Score:
+        return self.evaluations[0].score
+
+    @property
+    def is_main(self) -> bool:
+        return any(each.score.is_main for each in self.evaluations)
+
+    @property
+    def n(self) -> int | None:
+        counts = Counter(each.score.n for each in self.evaluations if each.score.n)
+        return counts.most_common(1)[0][0] if counts else None
+
+    @property
+    def bases(self) -> list[Evaluation]:
+        return [each for each in self.evaluations if each.is_base]

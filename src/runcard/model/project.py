@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from runcard.model.decision import Decision
-from runcard.model.evaluation import Evaluation
+from runcard.model.evaluation import Column, Evaluation
 from runcard.model.run import Run, Skipped
 from runcard.names.metrics import Vocabulary
 
@@ -70,6 +70,9 @@ class Baselines:
 class Project:
     runs: Mapping[RunId, MeasuredRun]
     scores: tuple[Evaluation, ...]
+    columns: tuple[Column, ...]
+    # For a score of a trained model: that of its base model, in the same column.
+    bases: Mapping[Evaluation, Evaluation]
     groups: tuple[SeedGroup, ...]
     experiments: tuple[PlannedExperiment, ...]
     baselines: Baselines

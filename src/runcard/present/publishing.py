@@ -248,10 +248,18 @@ def _warnings(
         }
         if warnings := told(places):
             by_run[entry] = warnings
-    places = {item.source: kinds_in(item) for item in (*report.skipped, *report.unused)}
+    places = {
+        item.source: kinds_in(item) | _masked_already(item.reason)
+        for item in (*report.skipped, *report.unused)
+    }
     scores = [evaluation.score for evaluation in report.benchmarks.evaluations]
     warnings = told(places | {"a file of scores": kinds_in(scores)})
     return by_run, warnings
+
+
+def _masked_already(reason: str) -> set[Kind]:
+    """An error's message is masked as it is made."""
+    return {Kind.CREDENTIAL} if ANY_MASK.search(reason) else set()
 
 
 def _rewritten(

@@ -19,10 +19,10 @@ from runcard.read.files import LINK_OUT, links_out, stamp
 from runcard.read.logs.checkpoints import CHECKPOINT
 from runcard.read.logs.format import read_each
 from runcard.read.scores import tools
+from runcard.read.scores.recognising import Candidate, Holds, outranks_completions, place_of, what_it_holds
 from runcard.read.source import Log, Source, relative
 from runcard.scan.configs import LOG_FOLDERS, has_config_suffix, with_configs_beside, worth_opening
 from runcard.scan.rotation import with_all_parts
-from runcard.scan.score_files import Candidate, Holds, outranks_completions, place_of, what_it_holds
 from runcard.scan.screening import may_matter
 from runcard.scan.walking import walk
 from runcard.scan.withholding import sources_to_read, with_doubts_marked, withheld

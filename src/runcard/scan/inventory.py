@@ -13,10 +13,10 @@ from runcard.read.configs.config_files import files_behind
 from runcard.read.configs.sidecars import NAMES
 from runcard.read.files import stamp
 from runcard.read.scores import tools
-from runcard.read.scores.reading import files_of_scores
+from runcard.read.scores.recognising import Candidate, Holds
 from runcard.read.source import Source
 from runcard.scan.discovery import Found, find_sources
-from runcard.scan.score_files import Candidate, Holds
+from runcard.scan.score_files import files_of_scores
 from runcard.scan.withholding import without_doubtful
 
 

@@ -24,10 +24,10 @@ from runcard.read.configs.config_files import MAX_CONFIG_BYTES
 from runcard.read.file_names import is_compressed, plain_suffix
 from runcard.read.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, read_text
 from runcard.read.scores import tools
+from runcard.read.scores.recognising import SUFFIXES, what_it_holds
 from runcard.scan.configs import has_usual_name, worth_opening
 from runcard.scan.gitignore import IGNORE_FILE
 from runcard.scan.members import URL, Member, Vanished, members_of
-from runcard.scan.score_files import SUFFIXES, what_it_holds
 
 MAX_FILES = 1_000_000
 MAX_COPIED_BYTES = 16 * 1024**3

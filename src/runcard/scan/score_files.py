@@ -1,144 +1,47 @@
-"""Tell a file of scores from a log, a config, a data set or saved completions, by its path and its start."""
+"""Which files are read for scores: those that were recognised, and those that `runcard.toml` describes."""
 
-import re
-from dataclasses import dataclass
-from enum import Enum, auto
-from functools import lru_cache
-from pathlib import Path, PurePath
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from runcard.common.errors import RuncardError
-from runcard.names.benchmarks import benchmark_in_path
-from runcard.read.completions.kinds import Glance
-from runcard.read.files import LFS_POINTER, ascii_in, decode, first_bytes, last_bytes, stamp
+from runcard.config.settings import ScoreSettings, require_match
+from runcard.names.identifiers import matches, matches_any, natural_order
 from runcard.read.scores import tools
-from runcard.read.scores.own import documents, keys
-from runcard.read.scores.own.entries import Entry, entries_of
-from runcard.read.scores.own.origin import Origin
-from runcard.read.scores.own.refusals import NoScores
-from runcard.read.scores.own.scoring import scores_of
-from runcard.read.scores.own.values import first_name
-from runcard.scan.configs import may_be_config
-
-SUFFIXES = (*documents.SUFFIXES, ".eval")
-START_BYTES = 16 * 1024
-# For a file whose first item is longer than that.
-_LONG_START_BYTES = 1024**2
-_NEVER_SCORES = re.compile(
-    r"trainer_state\.json|trainer_log\.jsonl|wandb-.*|.*\.table\.json|(tokenizer|vocab|added_tokens)\.json"
-    r"|.*\.index\.json|special_tokens_map\.json|package(-lock)?\.json"
-)
-_KEY = re.compile(r'"([^"\\\n]{1,60})"\s*:(?=\s*(?:["\[{]\s*)?(?:[\d"{]|true|false|null|NaN))')
-_TELLING_KEYS = {*keys.MARK, *keys.NUMBER_RIGHT, "metric", "benchmark"}
+from runcard.read.scores.own import documents
+from runcard.read.scores.reading import KEY_SETTINGS
+from runcard.read.scores.recognising import Candidate, Holds
+from runcard.read.source import relative
+from runcard.scan.discovery import Found
+from runcard.scan.walking import walk
 
 
-class Holds(Enum):
-    TOOLS_RESULT = auto()
-    ITEMS = auto()
-    SCORES = auto()
-    # Its rewards by step are a curve too.
-    SCORES_AND_REWARDS = auto()
-    # Only all of it can tell, and it may be a log instead.
-    UNCERTAIN = auto()
+def files_of_scores(found: Found, roots: Sequence[Path], settings: ScoreSettings) -> list[Candidate]:
+    """Those that were recognised or are described, less those that are ignored."""
+    files = {file.path: file for file in found.scores}
+    others = list(_all_files(roots)) if settings.files else []
+    logs = {log.path for source in found.sources for log in source.logs}
+    logs.update(file for source in found.sources for file in source.completions)
+    for described in settings.files:
+        require_match(described.pattern, [relative(path, root) for root, path in others], "file")
+        names_keys = any(getattr(described, setting) for setting in KEY_SETTINGS)
+        for root, path in others:
+            is_readable = path.suffix.lower() in documents.SUFFIXES and not tools.is_companion(path)
+            is_meant = matches(relative(path, root), described.pattern) and (names_keys or path not in logs)
+            if is_readable and is_meant:
+                files.setdefault(path, Candidate(root, path, Holds.UNCERTAIN))
+    kept = [f for f in files.values() if not matches_any(relative(f.path, f.root), settings.ignored)]
+    return sorted(kept, key=lambda file: natural_order(relative(file.path, file.root)))
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """A file that may hold scores."""
-
-    root: Path
-    path: Path
-    holds: Holds
-    is_named: bool = False
-    # Why it may be private. Its scores then count only if they are tied to a run.
-    doubt: str = ""
+def doubtful_files(found: Found, settings: ScoreSettings) -> dict[str, str]:
+    """By source, why each may be private. To name a file in `runcard.toml` ends the doubt."""
+    named = [*settings.ignored, *(described.pattern for described in settings.files)]
+    doubts = {relative(file.path, file.root): file.doubt for file in found.scores if file.doubt}
+    return {source: doubt for source, doubt in doubts.items() if not matches_any(source, named)}
 
 
-def place_of(path: Path, root: Path) -> PurePath:
-    return PurePath(_folder_name(root.absolute()), *path.parts[len(root.parts) :])
-
-
-@lru_cache(maxsize=64)
-def _folder_name(root: Path) -> str:
-    return root.resolve().name or "runs"
-
-
-def what_it_holds(path: Path, place: PurePath, *, is_named: bool = False) -> Holds | None:
-    """`path` may be a copy of the file's start. `place` is as in `Origin`."""
-    if place.suffix.lower() not in SUFFIXES or _NEVER_SCORES.fullmatch(place.name):
-        return None
-    return _what_it_holds(path.absolute(), place, is_named, stamp(path))
-
-
-@lru_cache(maxsize=16_384)
-def _what_it_holds(
-    path: Path, place: PurePath, is_named: bool, version: tuple[int, int] | None
-) -> Holds | None:
-    if version is None:
-        return None
-    first = first_bytes(path, START_BYTES)
-    opening = ascii_in(first)
-    if tools.is_result(place, opening):
-        return Holds.TOOLS_RESULT
-    if place.suffix.lower() not in documents.SUFFIXES:
-        return None
-    if may_be_config(PurePath(*place.parts[1:])) and not is_named:
-        return None
-    origin = Origin(path, place, is_asked_for=is_named)
-    is_table = place.suffix.lower() in documents.TABLE_SUFFIXES
-    goes_on = version[0] > START_BYTES
-    is_likely = origin.speaks_of_results or is_named
-    if is_likely and first.startswith(LFS_POINTER):
-        return Holds.UNCERTAIN
-    tail = ascii_in(last_bytes(path, START_BYTES)) if goes_on else ""
-    if not (is_table or _has_telling_key(opening) or (goes_on and (is_likely or _has_telling_key(tail)))):
-        return None
-    try:
-        start = documents.start_of(decode(first), place.suffix, goes_on=goes_on)
-        if goes_on and _lacks_a_whole_row(start) and (is_likely or not is_table):
-            longer = decode(first_bytes(path, _LONG_START_BYTES))
-            start = documents.start_of(longer, place.suffix, goes_on=version[0] > _LONG_START_BYTES)
-        entries = entries_of(start, origin)
-        if scores_of(entries, origin, ""):
-            return _kind_of(entries)
-    except NoScores:
-        return Holds.UNCERTAIN
-    except RuncardError:
-        return Holds.UNCERTAIN if is_likely or origin.benchmark else None
-    # An object's score may stand after a long list of answers.
-    if goes_on and isinstance(start, dict) and not origin.speaks_of_data:
-        return Holds.UNCERTAIN if is_likely or _has_telling_key(tail) else None
-    return Holds.UNCERTAIN if start is None and is_likely else None
-
-
-def _kind_of(entries: list[Entry]) -> Holds:
-    if any(entry.marks for entry in entries):
-        return Holds.ITEMS
-    rewarded = [entry for entry in entries if entry.beside_training]
-    steps = {first_name(entry.context, (*keys.STEP, "epoch")) for entry in rewarded}
-    return Holds.SCORES_AND_REWARDS if len(steps) > 1 else Holds.SCORES
-
-
-def json_has_clue(text: str) -> bool:
-    """Without one, a file of up to `START_BYTES` holds no scores."""
-    return _has_telling_key(text) or tools.is_json_result(text)
-
-
-def _has_telling_key(text: str) -> bool:
-    found = map(keys.spelled, set(_KEY.findall(text)))
-    return any(key in _TELLING_KEYS or keys.heading_of(key) for key in found)
-
-
-def _lacks_a_whole_row(start: object) -> bool:
-    return isinstance(start, list) and len(start) < 2
-
-
-def outranks_completions(holds: Holds | None, seen: Glance, place: PurePath) -> bool:
-    """Answers that were marked on a benchmark have text too, but no steps of training."""
-    if holds is not Holds.ITEMS:
-        return holds is Holds.TOOLS_RESULT
-    columns = set(map(keys.spelled, seen.columns))
-    if any(map(keys.is_of_training, columns)):
-        return False
-    if "benchmark" in columns or benchmark_in_path(PurePath(place.name)):
-        return "benchmark" in columns or columns.isdisjoint(keys.STEP)
-    return not seen.has_steps and Origin(Path(), place).speaks_of_results
+def _all_files(roots: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
+    for root in roots:
+        if root.is_file():
+            yield root.parent, root
+        else:
+            yield from ((root, path) for path in walk(root, []))

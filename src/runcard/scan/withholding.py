@@ -14,9 +14,9 @@ from runcard.read.completions import names
 from runcard.read.completions.kinds import is_data_set, is_from_trainer
 from runcard.read.configs.sidecars import NOTES_FILE
 from runcard.read.files import LINK_OUT, links_out, stamp
+from runcard.read.scores.recognising import Candidate, Holds
 from runcard.read.source import Source
 from runcard.scan.gitignore import IgnoreRules, is_top_of_repository
-from runcard.scan.score_files import Candidate, Holds
 
 _IGNORED = "git ignores it, and it is tied to no run"
 _DATA_SET = "it has prompts and answers but no reward and no log, so it is taken for a data set"

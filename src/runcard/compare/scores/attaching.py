@@ -1,22 +1,20 @@
 """Put benchmark scores side by side."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from runcard.compare.results import Report
 from runcard.compare.scores.boards import boards_of
-from runcard.compare.scores.columns import Column
 from runcard.compare.scores.models import models_of
 from runcard.compare.scores.ranking import rank_by_scores
 from runcard.compare.scores.results import Benchmarks
 from runcard.config.settings import Settings
-from runcard.model.evaluation import Evaluation
+from runcard.model.project import Project
 from runcard.names.model_words import shown_source
 
 
-def with_benchmarks(
-    report: Report, evaluations: Sequence[Evaluation], columns: Sequence[Column], settings: Settings
-) -> Report:
+def with_benchmarks(report: Report, project: Project, settings: Settings) -> Report:
+    evaluations, columns = project.scores, project.columns
+    report = replace(report, benchmarks=Benchmarks(bases=project.bases))
     anonymous = report.terms.anonymous
     models, names = models_of(evaluations, columns, report.groups, settings, anonymous=anonymous)
     files = dict.fromkeys(each.score.source for each in evaluations)
@@ -26,6 +24,7 @@ def with_benchmarks(
         tuple(evaluations),
         names,
         sources,
+        bases=project.bases,
         may_quote_items=not anonymous if settings.samples is None else settings.samples,
     )
     experiments = []

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from runcard.analyse.scores.contrasts import contrast
 from runcard.compare.results import Report
-from runcard.compare.scores.columns import Column, headline_columns
 from runcard.compare.scores.results import Board, Gap, Model
-from runcard.link.scores.base import bases_for
-from runcard.model.evaluation import Evaluation
+from runcard.link.scores.columns import headline_columns
+from runcard.model.evaluation import Column, Evaluation
 from runcard.names.identifiers import slugs
 
 FURTHER = "Further metrics"
@@ -71,10 +70,9 @@ def _with_folded(
 
 def board_of(models: Sequence[Model], columns: Sequence[Column], report: Report) -> Board:
     scored = [model for model in models if any(column in model.cells for column in columns)]
-    origins = {group.id: str(group.members[0].run.all_settings.get("model") or "") for group in report.groups}
     stand_in = _stand_in(scored, report)
     base_models = [model for model in scored if model.is_base]
-    bases = {model: _bases(model, columns, base_models, origins.get(model.group_id, "")) for model in scored}
+    bases = {model: _bases(model, base_models, report.benchmarks.bases) for model in scored}
     baselines = {}
     for column in columns:
         for model in (model for model in scored if column in model.cells and not model.is_base):
@@ -90,16 +88,20 @@ def board_of(models: Sequence[Model], columns: Sequence[Column], report: Report)
 
 
 def _bases(
-    model: Model, columns: Sequence[Column], base_models: list[Model], trained_from: str
+    model: Model, base_models: list[Model], bases: Mapping[Evaluation, Evaluation]
 ) -> dict[Column, Model]:
-    own = {model.cells[column].evaluations[0]: column for column in columns if column in model.cells}
-    candidates: dict[Evaluation, list[Evaluation]] = defaultdict(list)
-    model_of: dict[Evaluation, Model] = {}
-    for each, column in own.items():
-        for base in (base for base in base_models if column in base.cells):
-            candidates[each] += base.cells[column].evaluations
-            model_of |= dict.fromkeys(base.cells[column].evaluations, base)
-    return {own[each]: model_of[base] for each, base in bases_for(candidates, trained_from).items()}
+    """The row in which the base of each of its scores stands."""
+    rows = {}
+    for column, cell in model.cells.items():
+        base = bases.get(cell.evaluations[0])
+        for row in base_models:
+            if (
+                base
+                and column in row.cells
+                and base.model in {score.model for score in row.cells[column].evaluations}
+            ):
+                rows[column] = row
+    return rows
 
 
 def _stand_in(models: list[Model], report: Report) -> Model | None:

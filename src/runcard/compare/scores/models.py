@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from runcard.analyse.scores.intervals import Measure
 from runcard.common.palette import BASE_STYLE, nth_style
 from runcard.compare.results import Group
-from runcard.compare.scores.columns import Column
 from runcard.compare.scores.results import Cell, Model
 from runcard.config.settings import Settings
-from runcard.model.evaluation import Evaluation
+from runcard.model.evaluation import Column, Evaluation
 from runcard.names.identifiers import distinct, matches_any, natural_order, slugs
 from runcard.names.name import seed_stem
 

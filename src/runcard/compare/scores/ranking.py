@@ -5,8 +5,9 @@ from statistics import fmean
 
 from runcard.analyse.scores.contrasts import contrast_of_means
 from runcard.analyse.scores.intervals import Measure
-from runcard.compare.scores.columns import Column, headline_columns
 from runcard.compare.scores.results import Model, ScoreRanking
+from runcard.link.scores.columns import headline_columns
+from runcard.model.evaluation import Column
 
 
 def rank_by_scores(models: Sequence[Model], columns: Sequence[Column]) -> ScoreRanking | None:

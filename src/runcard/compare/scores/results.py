@@ -1,12 +1,12 @@
 """Benchmark results, ready to be shown: models by benchmarks."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from runcard.analyse.scores.contrasts import Contrast
 from runcard.analyse.scores.intervals import Measure
 from runcard.common.palette import Style
-from runcard.compare.scores.columns import Column
-from runcard.model.evaluation import Evaluation
+from runcard.model.evaluation import Column, Evaluation
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +105,8 @@ class Benchmarks:
     shown_names: dict[str, str] = field(default_factory=dict)
     shown_sources: dict[str, str] = field(default_factory=dict)
     may_quote_items: bool = False
+    # For a score of a trained model, that of its base model.
+    bases: Mapping[Evaluation, Evaluation] = field(default_factory=dict)
 
     @property
     def every_board(self) -> list[Board]:

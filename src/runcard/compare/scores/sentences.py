@@ -10,9 +10,9 @@ from runcard.analyse.scores.intervals import least_visible, luck_of_best
 from runcard.analyse.scores.texts import items_text, points, score_text, with_unit
 from runcard.common.wording import counted, listed, number, spelled
 from runcard.compare.finishing import is_even
-from runcard.compare.scores.columns import Column
 from runcard.compare.scores.ranking import rank_by_scores
 from runcard.compare.scores.results import Board, Gap, Model, ScoreRanking
+from runcard.model.evaluation import Column
 from runcard.names.model_words import starts_as_published
 
 _MOST_NAMED, _MOST_LIMITS = 3, 5

@@ -7,10 +7,10 @@ from math import isclose
 from runcard.analyse.scores.texts import plain, signed
 from runcard.common.wording import listed
 from runcard.compare.results import Group
-from runcard.compare.scores.columns import Column
 from runcard.compare.scores.ranking import mean_score, rank_by_scores
 from runcard.compare.scores.results import Board, Cell, Gap, Model, ScoreRanking
 from runcard.compare.table import Row, Table
+from runcard.model.evaluation import Column
 
 _CLEAR = "*"
 # With more benchmarks than this, and fewer models, the benchmarks are the rows.

@@ -1,14 +1,14 @@
 """Which scores are the base model's, and which base model is a given model's."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
 from runcard.config.settings import require_match
 from runcard.link.scores.names import is_called_base, name_by_place
-from runcard.model.evaluation import Evaluation, Link
+from runcard.model.evaluation import Column, Evaluation, Link
 from runcard.model.run import Run
 from runcard.names import model_words as words
 from runcard.names.identifiers import matches
@@ -65,7 +65,22 @@ def _own_place(evaluation: Evaluation) -> list[str]:
     return [name_by_place(score), *words.parts_of(words.place_of(score))[-3:]]
 
 
-def bases_for(
+def bases_of(columns: Sequence[Column], runs: Sequence[Run]) -> dict[Evaluation, Evaluation]:
+    """For each score of a trained model, that of its base model in the same column, if there is one."""
+    origins = {run.name: str(run.all_settings.get("model") or "") for run in runs}
+    by_model: dict[tuple[str, str | None], dict[Evaluation, list[Evaluation]]] = defaultdict(dict)
+    for column in columns:
+        bases = column.bases
+        for score in column.evaluations:
+            if not score.is_base:
+                by_model[score.model, score.run][score] = bases
+    found: dict[Evaluation, Evaluation] = {}
+    for (_, run), candidates in by_model.items():
+        found |= _bases_for(candidates, origins.get(run or "", ""))
+    return found
+
+
+def _bases_for(
     candidates: Mapping[Evaluation, Sequence[Evaluation]], trained_from: str
 ) -> dict[Evaluation, Evaluation]:
     """For each of one model's scores. It keeps one base across benchmarks, wherever that was measured."""

@@ -4,9 +4,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from runcard.config.settings import SETTINGS_FILE, Assignment
 from runcard.names.identifiers import matches_any
-from runcard.names.metrics.assigned import as_assigned, assigning_line, assignment_for, escaped, role_name
+from runcard.names.metrics.assigned import (
+    Assignment,
+    as_assigned,
+    assigning_line,
+    assignment_for,
+    escaped,
+    role_name,
+)
 from runcard.names.metrics.describe import LISTED_KEYS, describe, is_listed, literal_identity, split_of
 from runcard.names.metrics.kinds import in_context, kind_of
 from runcard.names.metrics.meaning import Meaning as Meaning
@@ -50,7 +56,7 @@ class Vocabulary:
             return missing
         return (
             f"{missing}; if `{escaped(likely)}` stands for it, add "
-            f"`{assigning_line(likely, role_name(role))}` under `[metrics]` in {SETTINGS_FILE}"
+            f"`{assigning_line(likely, role_name(role))}` under `[metrics]` in runcard.toml"
         )
 
     def likely_key(self, role: Role) -> str | None:

@@ -1,9 +1,8 @@
 """The roles and directions that `runcard.toml` gives to keys, and the lines that give them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from runcard.config.settings import Assignment, require_known
 from runcard.names.identifiers import matches
 from runcard.names.metrics.describe import split_of
 from runcard.names.metrics.meaning import Meaning, in_role, of_function, plain
@@ -15,10 +14,16 @@ ROLE_NAMES = (*(role.value for role in Role if role != Role.RL_LOSS), NO_ROLE)
 _RANK = -1
 
 
-def check_assignments(assignments: Sequence[Assignment]) -> None:
-    for assignment in assignments:
-        if assignment.role is not None:
-            require_known(assignment.role, ROLE_NAMES, "role")
+@dataclass(frozen=True)
+class Assignment:
+    """What the author says of the keys that match `pattern`. None leaves a thing as it was found."""
+
+    pattern: str
+    role: str | None = None
+    direction: int | None = None
+    # Empty for training; else "evaluation", or the name of an evaluation set.
+    split: str | None = None
+    function: str | None = None
 
 
 def assignment_for(meaning: Meaning, assignments: Sequence[Assignment]) -> Assignment | None:

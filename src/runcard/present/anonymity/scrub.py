@@ -21,6 +21,7 @@ from runcard.present.anonymity.own_words import is_foreign
 from runcard.present.anonymity.people import authors_names
 from runcard.read.authors_files import read_manuscript
 from runcard.read.configs.identity import identifying_words, is_public_model
+from runcard.read.syntax.console_errors import error_kind
 
 _FOLDERS = """run runs output outputs out result results log logs checkpoint checkpoints ckpt model models
     data dataset datasets cache tmp experiment experiments exp project projects wandb version"""
@@ -58,8 +59,11 @@ def scrubbed(result: Result) -> Result:
     }
     if not keeps_model:
         withheld.add("model")
+    crash = run.crash and error_kind(run.crash)
     configs = tuple(replace(config, file="", overruled=()) for config in run.configs)
-    run = replace(run, source="", other_sources=(), notes="", configs=configs, withheld=frozenset(withheld))
+    run = replace(
+        run, source="", other_sources=(), notes="", crash=crash, configs=configs, withheld=frozenset(withheld)
+    )
     totals = {key: value for key, value in run.totals.items() if not is_clock(key, np.array([value]))}
     return replace(result, run=replace(run, totals=totals))
 

@@ -107,7 +107,7 @@ class _Composer:
         self.lines_by_warning[warning].add(line)
 
     def _warnings(self) -> tuple[str, ...]:
-        warnings = []
+        warnings = list(self.manuscript.warnings)
         for warning, numbers in sorted(self.lines_by_warning.items(), key=lambda item: min(item[1])):
             lines = [str(line) for line in sorted(numbers)]
             warnings.append(f"{REPORT_FILE}, {plural('line', len(lines))} {listed(lines)}: {warning}")

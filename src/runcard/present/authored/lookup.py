@@ -10,7 +10,6 @@ from runcard.link.unknown_names import hint
 from runcard.model.point import parse_point
 from runcard.names.identifiers import matches
 from runcard.names.metrics import Meaning
-from runcard.names.metrics.spelling import later_key
 
 
 def names_in(text: str) -> list[str]:
@@ -60,7 +59,7 @@ def find_metric(groups: Sequence[Group], name: str | None, *, everywhere: bool =
     summaries = [member.shown for group in groups for member in group.members]
     name = name or next(filter(None, (summary.headline for summary in summaries)), "")
     vocabularies = [summary.vocabulary for summary in summaries]
-    keys = [own.find(name) or own.find(later_key(name, own.meanings)) for own in vocabularies]
+    keys = [own.find(name) for own in vocabularies]
     for summary, key in zip(summaries, keys):
         if key and (all(keys) or not everywhere):
             return summary.vocabulary.meanings[key]

@@ -6,9 +6,9 @@ from dataclasses import replace
 from runcard.common.errors import RuncardError, suggest
 from runcard.common.wording import listed
 from runcard.compare.results import Report
-from runcard.compare.scores.columns import Column
 from runcard.compare.scores.results import Board, Model
 from runcard.compare.scores.table import score_numbers
+from runcard.model.evaluation import Column
 from runcard.names.identifiers import matches
 from runcard.present.authored.options import Options, choice
 from runcard.present.charts.figures import Figure, in_panels

@@ -90,6 +90,11 @@ def _standing(report: Report, group: Group, metric: Meaning, at: str | None) -> 
 
 
 def _ranked(standing: Standing, statistic: str, digits: int) -> str:
+    if not standing.levels:
+        raise RuncardError(
+            f"{standing.group.name} is set aside in the comparison, and has no {statistic}. "
+            "Write `late` for its own last level, or compare at a step that it reached, as with at=common."
+        )
     difference = standing.against_baseline
     if statistic == "interval" and difference and difference.interval:
         return from_to(*difference.interval, digits=digits).removeprefix("from ")

@@ -7,8 +7,8 @@ from runcard.analyse.scores.course import Course
 from runcard.analyse.scores.intervals import Measure
 from runcard.analyse.scores.texts import plain, score_text, signed
 from runcard.compare.results import Entry
-from runcard.compare.scores.columns import Column
 from runcard.compare.scores.results import Board, Gap, Model
+from runcard.model.evaluation import Column
 from runcard.present.charts.figures import Figure, Plot, forest_height
 
 Datum = dict[str, Any]

@@ -1,42 +1,13 @@
-"""Scores that may be compared with each other, and each run's course over them."""
+"""Scores that may be compared with each other."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from runcard.analyse.scores.course import Course
-from runcard.analyse.scores.intervals import Measure
-from runcard.link.scores.base import bases_for
-from runcard.model.evaluation import Evaluation
-from runcard.model.run import Run
+from runcard.model.evaluation import Column, Evaluation
 from runcard.model.score import Score
 from runcard.names.identifiers import distinct, natural_order
 
 _PROTOCOL_WORDS = {"shots": "{}-shot", "limit": "first {}", "version": "v{}", "samples": "{} samples"}
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    # The benchmark, with whatever tells this measurement of it from others.
-    label: str
-    evaluations: tuple[Evaluation, ...]
-
-    @property
-    def example(self) -> Score:
-        return self.evaluations[0].score
-
-    @property
-    def is_main(self) -> bool:
-        return any(each.score.is_main for each in self.evaluations)
-
-    @property
-    def n(self) -> int | None:
-        counts = Counter(each.score.n for each in self.evaluations if each.score.n)
-        return counts.most_common(1)[0][0] if counts else None
-
-    @property
-    def bases(self) -> list[Evaluation]:
-        return [each for each in self.evaluations if each.is_base]
 
 
 def columns_of(evaluations: Sequence[Evaluation]) -> list[Column]:
@@ -88,36 +59,7 @@ def _label(own: list[Evaluation], sets: list[list[Evaluation]]) -> str:
     return f"{name} ({', '.join(marks)})" if marks else name
 
 
-def courses_of(runs: Sequence[Run], columns: Sequence[Column]) -> dict[str, tuple[Course, ...]]:
-    """By the run's name, for each benchmark's main metric."""
-    by_run: dict[str | None, dict[Column, list[Evaluation]]] = defaultdict(lambda: defaultdict(list))
-    for column in headline_columns(columns):
-        for each in column.evaluations:
-            if not each.is_base:
-                by_run[each.run][column].append(each)
-    courses: dict[str, tuple[Course, ...]] = defaultdict(tuple)
-    for run in runs:
-        scores = by_run[run.name]
-        origin = str(run.settings.get("model", ""))
-        bases = bases_for({own[0]: column.bases for column, own in scores.items()}, origin)
-        for column, own in scores.items():
-            if course := _course(run, own, column, bases.get(own[0])):
-                courses[run.name] += (course,)
-    return courses
-
-
 def headline_columns(columns: Sequence[Column]) -> list[Column]:
     """Whole benchmarks; or subtasks, if there is nothing else."""
     main = [column for column in columns if column.is_main]
     return [column for column in main if not column.example.part_of] or main
-
-
-def _course(run: Run, own: list[Evaluation], column: Column, base: Evaluation | None) -> Course | None:
-    # A score with no step is of the final model, unless it is of the best.
-    final = next((each for each in own if each.step is None and not each.is_picked), None)
-    points = {each.step: Measure((each.score,)) for each in own if each.step is not None}
-    if final:
-        points[max([run.last_step, *points])] = Measure((final.score,))
-    if not points:
-        return None
-    return Course(column.label, dict(sorted(points.items())), Measure((base.score,)) if base else None)
