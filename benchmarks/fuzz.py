@@ -19,6 +19,8 @@ from pathlib import Path
 import numpy as np
 
 from runcard.common.errors import RuncardError
+from runcard.link.sources.found import find_all
+from runcard.link.sources.reading import read_source
 from runcard.read.configs.fields import with_fields
 from runcard.read.logs import (
     console,
@@ -40,7 +42,6 @@ from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.own.scoring import document_at, scores_of
 from runcard.read.syntax.inert_pickle import read_object
 from runcard.read.syntax.safe_yaml import read_yaml
-from runcard.scan.inventory import find_all, read_source
 
 TRACES = Path(__file__).parent.parent / "tests/fixtures/traces"
 TOOLS = TRACES.parent / "scores/tools"

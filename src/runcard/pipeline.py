@@ -15,6 +15,8 @@ from runcard.compare.results import Report, Result
 from runcard.config.settings import Settings, require_match
 from runcard.diagnose.diagnosis import check_rule_settings, checks_across
 from runcard.link.project import Records, link_project
+from runcard.link.sources.found import find_all
+from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
 from runcard.present.anonymity.clocks import with_clocks_hidden
@@ -23,9 +25,7 @@ from runcard.present.publishing import publishable
 from runcard.present.sources import shown_result, with_sources
 from runcard.read.authors_files import Manuscript, read_manuscript, read_settings
 from runcard.read.scores.reading import read_scores
-from runcard.scan.inventory import find_all
 from runcard.scan.near_misses import near_misses
-from runcard.scan.score_files import files_of_scores
 from runcard.selection import hidden_runs, without_runs
 from runcard.study import Options, Studies, Subject
 

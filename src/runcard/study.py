@@ -17,14 +17,15 @@ from runcard.config.settings import Settings
 from runcard.diagnose.diagnosis import Check, Diagnosis, diagnose
 from runcard.diagnose.evidence import Evidence
 from runcard.link.measures import vocabulary_for
+from runcard.link.sources.inputs import fingerprint
+from runcard.link.sources.reading import read_source
 from runcard.model.project import MeasuredRun, RunId
 from runcard.model.run import Run, Series, Skipped
 from runcard.present.anonymity.clocks import with_clocks_hidden
 from runcard.present.pages.material import Material, material_of
+from runcard.read.console.errors import error_kind
 from runcard.read.files import stamp
 from runcard.read.source import Source
-from runcard.read.syntax.console_errors import error_kind
-from runcard.scan.inventory import fingerprint, read_source
 
 if TYPE_CHECKING:
     from runcard.analyse.scores.course import Course

@@ -8,10 +8,11 @@ from urllib.parse import unquote
 
 from runcard.common.errors import RuncardError
 from runcard.config.settings import REPORT_FILE, SETTINGS_FILE
+from runcard.link.sources.found import find_all
+from runcard.link.sources.inputs import fingerprint, score_stamps
 from runcard.read.authors_files import read_manuscript, read_settings
 from runcard.read.configs.config_files import files_behind
 from runcard.read.files import stamp
-from runcard.scan.inventory import find_all, fingerprint, score_stamps
 
 _PAUSE_SECONDS = 1.0
 

@@ -13,8 +13,9 @@ import pytest
 from support import check, learning, only_run, runcard, write, write_run
 
 import runcard as api
+from runcard.link.sources.found import find_all
+from runcard.link.sources.inputs import fingerprint
 from runcard.read.completions import sampling
-from runcard.scan.inventory import find_all, fingerprint
 from runcard.scan.remote import local_roots
 
 

@@ -8,11 +8,11 @@ from support import check, contents, learning, runcard, state_text, table_text, 
 
 from runcard import watch
 from runcard.common.workers import Workers
+from runcard.link.sources.found import find_all
+from runcard.link.sources.score_files import files_of_scores
 from runcard.model.score import Scale
 from runcard.read.authors_files import read_settings
 from runcard.read.scores.reading import read_scores
-from runcard.scan.inventory import find_all
-from runcard.scan.score_files import files_of_scores
 
 ONE_SCORE = {"model": "out/dapo/checkpoint-40", "dataset": "openai/gsm8k", "accuracy": 0.75, "total": 200}
 

@@ -11,8 +11,8 @@ import runcard as library
 from runcard.common.errors import RuncardError
 from runcard.config.settings import MANIFEST
 from runcard.read import files
-from runcard.read.rows.printed import printed_launches
-from runcard.read.syntax.console_redraws import without_redraws
+from runcard.read.console.bars import without_redraws
+from runcard.read.console.launches import printed_launches
 
 STEPS = list(range(10, 201, 10))
 LOSSES = [round(2 / (1 + step / 70), 4) for step in STEPS]

@@ -10,7 +10,9 @@ from runcard.common.errors import RuncardError
 from runcard.common.masking import holds_credential
 from runcard.compare.results import Report
 from runcard.config.settings import REPORT_FILE, SETTINGS_FILE
-from runcard.link.runs.sources import settings_folders
+from runcard.link.sources.found import Found
+from runcard.link.sources.reading import read_source, settings_folders
+from runcard.link.sources.score_files import files_of_scores
 from runcard.read.authors_files import IMAGE_TYPES, read_manuscript, read_settings
 from runcard.read.configs import sidecars
 from runcard.read.configs.arguments_copy import (
@@ -25,9 +27,6 @@ from runcard.read.files import read_bytes
 from runcard.read.scores import tools
 from runcard.read.scores.recognising import Holds
 from runcard.read.source import Source
-from runcard.scan.discovery import Found
-from runcard.scan.inventory import read_source
-from runcard.scan.score_files import files_of_scores
 from runcard.scan.walking import walk
 
 

@@ -14,11 +14,10 @@ from runcard.compare.results import Report
 from runcard.hosting.git import Repository
 from runcard.hosting.ignore_rules import NEVER_TAKEN, TAKEN_IF_READ, IgnoreRules, pattern_of
 from runcard.hosting.inputs import Inputs, copies_of_arguments, has_credential, inputs_of
+from runcard.link.sources.found import Found, find_all
 from runcard.pipeline import Job
 from runcard.present.pages.document import summary_json
 from runcard.read.configs.arguments_copy import ARGUMENTS_FILE, WORKFLOW_FILE
-from runcard.scan.discovery import Found
-from runcard.scan.inventory import find_all
 
 
 @dataclass

@@ -16,14 +16,14 @@ from runcard.link.scores.base import bases_of
 from runcard.link.scores.columns import columns_of
 from runcard.link.scores.doubtful import untied_files
 from runcard.link.scores.tying import evaluations_of
+from runcard.link.sources.found import Found
+from runcard.link.sources.score_files import doubtful_files
+from runcard.link.sources.withholding import withheld
 from runcard.link.unknown_names import require_run
 from runcard.model.evaluation import Evaluation
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
 from runcard.model.score import Score
-from runcard.scan.discovery import Found
-from runcard.scan.score_files import doubtful_files
-from runcard.scan.withholding import withheld
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from runcard.common.wording import code_span, counted, listed
 from runcard.compare.results import Report, Result
+from runcard.link.sources.withholding import Withheld
 from runcard.model.decision import Decision
 from runcard.model.project import Project
 from runcard.model.run import Run, Unused, warned
 from runcard.present.anonymity.scrub import nameless, scrubbed
-from runcard.scan.withholding import Withheld
 
 
 def shown_result(result: Result, *, anonymous: bool) -> Result:

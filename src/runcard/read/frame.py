@@ -12,7 +12,7 @@ from runcard.common.wording import listed, printable
 from runcard.model.run import Run, warned
 from runcard.read.rows.columns import as_number, check_metric_count
 from runcard.read.rows.labels import Rows
-from runcard.read.rows.plain_tables import own_runs
+from runcard.read.rows.tables import own_runs
 from runcard.read.rows.trackers import STEP_KEYS, with_config
 from runcard.read.syntax.csv_table import spelled_names
 

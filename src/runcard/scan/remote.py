@@ -21,11 +21,11 @@ from runcard.read.completions.kinds import glance, is_fetched_unseen, kind_of
 from runcard.read.completions.names import speaks_of_completions
 from runcard.read.configs import sidecars
 from runcard.read.configs.config_files import MAX_CONFIG_BYTES
+from runcard.read.configs.names import has_usual_name, worth_opening
 from runcard.read.file_names import is_compressed, plain_suffix
 from runcard.read.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, read_text
 from runcard.read.scores import tools
 from runcard.read.scores.recognising import SUFFIXES, what_it_holds
-from runcard.scan.configs import has_usual_name, worth_opening
 from runcard.scan.gitignore import IGNORE_FILE
 from runcard.scan.members import URL, Member, Vanished, members_of
 

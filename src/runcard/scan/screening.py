@@ -7,12 +7,12 @@ from functools import lru_cache
 from runcard.read import logs as formats
 from runcard.read.completions import kinds, names
 from runcard.read.completions.columns import layout_of
+from runcard.read.configs import names as configs
 from runcard.read.file_names import plain_suffix
 from runcard.read.files import LFS_POINTER, ascii_in
 from runcard.read.logs.sniffing import text_for_clues
 from runcard.read.scores import recognising
 from runcard.read.scores.own.documents import TABLE_SUFFIXES, may_head_scores
-from runcard.scan import configs
 
 _SUFFIXES = {*formats.SUFFIXES, *recognising.SUFFIXES, *kinds.SUFFIXES, *configs.SUFFIXES}
 # Small files with these suffixes are the bulk of many data sets.

@@ -21,7 +21,7 @@ from runcard.present.anonymity.own_words import is_foreign
 from runcard.present.anonymity.people import authors_names
 from runcard.read.authors_files import read_manuscript
 from runcard.read.configs.identity import identifying_words, is_public_model
-from runcard.read.syntax.console_errors import error_kind
+from runcard.read.console.errors import error_kind
 
 _FOLDERS = """run runs output outputs out result results log logs checkpoint checkpoints ckpt model models
     data dataset datasets cache tmp experiment experiments exp project projects wandb version"""

@@ -14,9 +14,8 @@ from runcard.names.identifiers import natural_order
 from runcard.names.metrics import vocabulary_of
 from runcard.names.metrics.roles import Role
 from runcard.read.completions import names, wandb_tables
-from runcard.read.completions.index import Blocks, index_of
+from runcard.read.completions.index import Blocks, index_of, one_training
 from runcard.read.completions.kinds import VERL_COLUMNS, glance
-from runcard.read.completions.launches import one_training
 from runcard.read.completions.saved import SavedCompletions, UnreadableCompletions
 
 _DAMAGED = "they are damaged, or have no column of completions with a step, in UTF-8"

@@ -1,4 +1,4 @@
-"""Where each step's completions lie in a series of files."""
+"""Where each step's completions lie in a series of files, and which of them make up one training."""
 
 from array import array
 from collections.abc import Iterator, Sequence
@@ -19,6 +19,9 @@ _FIELDS = ("file", "start", "stop", "size", "step", "is_evaluation", "is_logged_
 _RECORD = np.dtype([(name, np.int64) for name in _FIELDS])
 # A block is read in one piece.
 _MOST_IN_BLOCK = 512
+
+# Steps that fall back more often than this, and at over a tenth of the steps, were never saved in order.
+_FEW_RESTARTS, _STEPS_PER_RESTART = 3, 10
 
 
 @dataclass(frozen=True)
@@ -72,3 +75,28 @@ def _numbered(stretches: Iterator[Stretch]) -> Iterator[Stretch]:
             step, prompt = row, stretch.prompt
         yield stretch._replace(step=step)
         row += stretch.size
+
+
+def one_training(blocks: Blocks) -> Blocks:
+    """A resumed launch replaces the steps that it repeats. Of fresh starts the longest counts."""
+    steps = blocks["step"]
+    falls = np.flatnonzero(steps[1:] < steps[:-1]) + 1
+    if len(falls) == 0 or _is_in_another_order(blocks, falls):
+        return blocks
+    trainings: list[Blocks] = []
+    for launch in np.split(blocks, falls):
+        start = launch["step"][0]
+        if trainings and start > trainings[-1]["step"][0]:
+            earlier = trainings.pop()
+            launch = np.concatenate([earlier[earlier["step"] < start], launch])
+        trainings.append(launch)
+    return max(reversed(trainings), key=lambda training: len(np.unique(training["step"])))
+
+
+def _is_in_another_order(blocks: Blocks, falls: Blocks) -> bool:
+    """Sorted by prompt or by reward, say, or written by several processes at once."""
+    new_prompts = np.flatnonzero(blocks["has_new_prompt"][1:]) + 1
+    is_by_prompt = np.array_equal(new_prompts, falls)
+    return is_by_prompt or len(falls) > max(
+        _FEW_RESTARTS, len(np.unique(blocks["step"])) / _STEPS_PER_RESTART
+    )

@@ -7,15 +7,14 @@ from pathlib import Path
 
 from runcard.common.errors import RuncardError
 from runcard.model.run import Run
+from runcard.read.console.bars import without_redraws
+from runcard.read.console.errors import fatal_error, shows_crashed_training
+from runcard.read.console.launches import printed_launches
+from runcard.read.console.trainer_rows import trainer_rows, verl_rows, without_colours
 from runcard.read.file_names import other_job_stream, plain_path
 from runcard.read.files import decode, in_blocks, stamp, unpaste
 from runcard.read.logs.format import Format, read_rotated
-from runcard.read.rows.printed import printed_launches
 from runcard.read.rows.trainings import trainings
-from runcard.read.syntax.console_errors import fatal_error
-from runcard.read.syntax.console_installs import shows_crashed_training
-from runcard.read.syntax.console_redraws import without_redraws
-from runcard.read.syntax.console_rows import trainer_rows, verl_rows, without_colours
 
 _OUTPUT_SUFFIXES, _ERROR_SUFFIXES = (".out", ".stdout", ".log"), (".err", ".stderr")
 # The streams may be told apart before the suffix, as in `stdout.log` or `job_err.txt`.

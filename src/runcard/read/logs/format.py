@@ -13,10 +13,6 @@ class NothingLogged(RuncardError):
     """A sound log that was opened and never written to. That is no loss if another launch got going."""
 
 
-class NoCurves(RuncardError):
-    """A sound file of results, such as a table with a row per run."""
-
-
 @dataclass
 class Readings:
     """What came of some logs of one format."""

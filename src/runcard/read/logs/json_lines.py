@@ -17,11 +17,10 @@ from runcard.read.files import parse_json, read_text, unpaste
 from runcard.read.logs.format import Format, read_rotated
 from runcard.read.rows.columns import as_number
 from runcard.read.rows.labels import Rows
-from runcard.read.rows.launches import launches_in
-from runcard.read.rows.own_tables import runs_of_table
+from runcard.read.rows.launches import by_epoch_or_row, launches_in
+from runcard.read.rows.tables import runs_of_table
 from runcard.read.rows.trackers import STEP_KEYS, plain_row, trainer_keys, with_plan, with_steps
 from runcard.read.rows.trainings import trainings
-from runcard.read.rows.unstepped import by_epoch_or_row
 
 _PROGRESS = ("percentage", "elapsed_time", "remaining_time", "total_steps", "max_steps")
 _FEW_PLANS = 2

@@ -3,12 +3,12 @@
 from functools import partial
 from pathlib import Path
 
+from runcard.read.console.launches import launches_of_any_pairs
+from runcard.read.console.own_rows import any_rows
+from runcard.read.console.trainer_rows import without_colours
 from runcard.read.file_names import plain_suffix
 from runcard.read.logs import console
 from runcard.read.logs.format import Format
-from runcard.read.rows.own_lines import any_rows
-from runcard.read.rows.printed import launches_of_any_pairs
-from runcard.read.syntax.console_rows import without_colours
 
 
 def recognises(path: Path, ends: str) -> bool:

@@ -11,16 +11,15 @@ from runcard.model.run import Run, warned
 from runcard.names.metrics import is_evaluation
 from runcard.names.metrics.spelling import closing_keys
 from runcard.read.configs.identity import identifying_words
+from runcard.read.console.errors import quoted
+from runcard.read.console.launches import printed_launches
+from runcard.read.console.notebook_outputs import Cell, TrainerTable, read_cells, trainer_table
+from runcard.read.console.trainer_rows import printed_pairs, trainer_rows
 from runcard.read.files import read_text
 from runcard.read.logs.format import Format
 from runcard.read.rows.columns import as_number, from_rows
-from runcard.read.rows.printed import printed_launches
 from runcard.read.rows.trackers import with_plan
 from runcard.read.rows.trainings import trainings
-from runcard.read.syntax.console_errors import quoted
-from runcard.read.syntax.console_rows import printed_pairs, trainer_rows
-from runcard.read.syntax.notebook_cells import Cell, read_cells
-from runcard.read.syntax.notebook_table import TrainerTable, trainer_table
 
 _TRAIN_OUTPUT = re.compile(r"TrainOutput\(global_step=(\d{1,15}), [^{}\n]{0,100}(\{[^{}]*\})")
 _DAMAGED = "The notebook is damaged or cut off; what could be read of it is shown."

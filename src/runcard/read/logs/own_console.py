@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
+from runcard.read.console.own_rows import may_hold_rows, own_rows
+from runcard.read.console.trainer_rows import without_colours
 from runcard.read.logs import console
-from runcard.read.rows.own_lines import may_hold_rows, own_rows
-from runcard.read.syntax.console_rows import without_colours
 
 
 def recognises(_: Path, ends: str) -> bool:

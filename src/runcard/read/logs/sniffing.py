@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from runcard.read.console.bars import without_redraws
+from runcard.read.console.trainer_rows import without_colours
 from runcard.read.file_names import is_compressed, plain_suffix
 from runcard.read.files import (
     MAX_LOG_BYTES,
@@ -16,8 +18,6 @@ from runcard.read.files import (
     unchecked_blocks,
 )
 from runcard.read.logs.format import Format
-from runcard.read.syntax.console_redraws import without_redraws
-from runcard.read.syntax.console_rows import without_colours
 
 _SAMPLE_BYTES = 256 * 1024
 # So much is searched of a `.txt`, which is more often a corpus than a log.

@@ -13,8 +13,8 @@ from runcard.read.file_names import plain_path
 from runcard.read.files import read_text
 from runcard.read.logs.format import Format
 from runcard.read.rows.labels import Rows
-from runcard.read.rows.plain_tables import key_column_of, own_runs, table_launches
 from runcard.read.rows.result_tables import SUBJECT_HEADING, is_of_results, why_no_curves
+from runcard.read.rows.tables import key_column_of, own_runs, table_launches
 from runcard.read.rows.trackers import STEP_KEYS, TIME_COLUMNS
 from runcard.read.rows.trainings import trainings
 from runcard.read.syntax.csv_table import Header, chart_axis, find_header, read_table

@@ -1,6 +1,7 @@
 """Find where one launch ends and the next begins, in a file that each of them appends to."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from runcard.model.run import Flags, Floats, Run, warned
 from runcard.names.metrics import is_evaluation
+from runcard.names.metrics.spelling import is_closing_row
 from runcard.read.rows.columns import as_number, from_rows, is_result
 from runcard.read.rows.trainings import trainings
 
@@ -16,6 +18,28 @@ Rows = Sequence[dict[str, Any]]
 _ROWS_PER_RESUME, _ROWS_PER_RESTART = 10, 2.5
 # A step this many times further on than usual was reached by loading a checkpoint.
 _LEAP = 10
+# A training's first row comes within this many gaps between rows. Epochs are printed to two decimals.
+_FIRST_GAPS, _EPOCH_ROUNDING = 1.5, 0.011
+
+
+@dataclass(frozen=True)
+class Printed:
+    row: dict[str, Any]
+    start: int
+    end: int
+
+    @property
+    def training(self) -> bool:
+        return not self.evaluation and not is_closing_row(self.row)
+
+    @property
+    def evaluation(self) -> bool:
+        return any(map(is_evaluation, self.row))
+
+    @property
+    def epoch(self) -> float:
+        epoch = as_number(self.row.get("epoch"))
+        return epoch if epoch is not None and abs(epoch) < 1e15 else 0
 
 
 def from_appended_rows(rows: Rows) -> list[Run]:
@@ -119,3 +143,53 @@ def _counted_through(rows: Rows, steps: Floats, starts: list[int]) -> Run:
 def _own_start(row: dict[str, Any]) -> float:
     """A count from 0 still moves on by one."""
     return max(as_number(row["step"]) or 0, 1)
+
+
+def split_at_fresh_starts(printed: list[Printed]) -> list[list[Printed]]:
+    """A training begins where the epoch goes back to its start. Where it goes back less, one resumes."""
+    training = [at for at, each in enumerate(printed) if each.training and "epoch" in each.row]
+    backs = [now for before, now in pairwise(training) if _goes_back(printed, before, now)]
+    if len(backs) > len(training) / 2:  # The rows are in no order.
+        return [printed]
+    starts = []
+    for start, end in pairwise([*backs, len(printed)]):
+        epochs = [each.epoch for each in printed[start:end] if each.training]
+        gap = (epochs[-1] - epochs[0]) / (len(epochs) - 1) if len(epochs) > 1 else printed[training[0]].epoch
+        if epochs[0] <= _FIRST_GAPS * gap + _EPOCH_ROUNDING:
+            # It may evaluate before it trains.
+            while printed[start - 1].evaluation and printed[start - 1].epoch == 0:
+                start -= 1
+            starts.append(start)
+    return [printed[start:end] for start, end in pairwise([0, *starts, len(printed)]) if start < end]
+
+
+def _goes_back(printed: list[Printed], before: int, now: int) -> bool:
+    closed = any(not each.training and not each.evaluation for each in printed[before + 1 : now])
+    earlier, later = printed[before].epoch, printed[now].epoch
+    return later < earlier or (closed and later == earlier)
+
+
+def by_epoch_or_row(rows: list[dict[str, Any]]) -> dict[range, Run]:
+    """Launches, by the positions of their rows. Whole epochs serve as steps if they tell the rows apart."""
+    epochs = [as_number(row.get("epoch")) for row in rows]
+    whole = all(epoch is not None and epoch.is_integer() for epoch in epochs)
+    shapes = [(epoch, *row) for epoch, row in zip(epochs, rows)]
+    if whole and all(first != second for first, second in pairwise(shapes)):
+        launches = launches_in([row | {"step": epoch} for row, epoch in zip(rows, epochs)])
+        return {span: counted_in_epochs(run) for span, run in launches.items()}
+    printed = [Printed(row, at, at) for at, row in enumerate(rows)]
+    spans = [range(part[0].start, part[-1].end + 1) for part in split_at_fresh_starts(printed)]
+    return {span: _counted_in_rows(rows[span.start : span.stop]) for span in spans}
+
+
+def counted_in_epochs(run: Run) -> Run:
+    totals = dict(run.totals)
+    if run.epochs:
+        counted_from_zero = run.epochs.values.min() == 0
+        totals["epoch"] = float(run.epochs.values.max()) + (1 if counted_from_zero else 0)
+    return replace(run, step_name="Epoch", epochs=None, totals=totals)
+
+
+def _counted_in_rows(rows: list[dict[str, Any]]) -> Run:
+    run = from_rows(row | {"step": number} for number, row in enumerate(rows, 1))
+    return warned(replace(run, step_name="Row"), "The log has no steps, so its rows are counted instead.")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from runcard.common.errors import RuncardError
 from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics import is_evaluation, is_known, role_of
 from runcard.names.metrics.describe import describe
@@ -19,6 +20,10 @@ _TAKEN = re.compile(r"(best|final|last|max|mean|avg)[_ ]", re.I)
 # These mostly show that a long table has curves.
 _OPENING_ROWS = 100
 _SCORES = (Role.ACCURACY, Role.F1, None)
+
+
+class NoCurves(RuncardError):
+    """A sound file of results, such as a table with a row per run."""
 
 
 def is_of_results(columns: Sequence[str]) -> bool:

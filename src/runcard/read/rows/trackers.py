@@ -1,6 +1,8 @@
 """Undo what the Trainer's tracker integrations do to its keys, and find the step in a tracker's rows."""
 
+import ast
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,7 +17,6 @@ from runcard.names.metrics.spelling import (
 )
 from runcard.read.configs.fields import with_fields
 from runcard.read.rows.columns import as_number, run_of
-from runcard.read.syntax.console_settings import literal
 
 # In order of preference. A tracker's own step counts its log calls, so the trainer's comes first.
 STEP_KEYS = (
@@ -115,3 +116,12 @@ def typed(text: str) -> Any:
     if text.startswith(("{", "[")):
         return literal(text)
     return text if (number := as_number(text)) is None else number
+
+
+def literal(text: str) -> Any:
+    """A Python value, in which nothing is run. Anything else stays text."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(text)
+    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError, OverflowError):
+        return text

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from runcard.common.errors import RuncardError
 from runcard.names.benchmarks import benchmark_in_path
 from runcard.read.completions.kinds import Glance
+from runcard.read.configs.names import may_be_config
 from runcard.read.files import LFS_POINTER, ascii_in, decode, first_bytes, last_bytes, stamp
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents, keys
@@ -17,7 +18,6 @@ from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.own.refusals import NoScores
 from runcard.read.scores.own.scoring import scores_of
 from runcard.read.scores.own.values import first_name
-from runcard.scan.configs import may_be_config
 
 SUFFIXES = (*documents.SUFFIXES, ".eval")
 START_BYTES = 16 * 1024

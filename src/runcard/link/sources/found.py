@@ -1,7 +1,9 @@
 """Decide which files make up which run."""
 
+import os
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,23 +11,24 @@ from runcard.common.errors import RuncardError, cause
 from runcard.common.wording import printable
 from runcard.link.completion_owners import with_completions_shared_out
 from runcard.link.configs import ConfigFile
+from runcard.link.sources.configs import LOG_FOLDERS, with_configs_beside
+from runcard.link.sources.withholding import sources_to_read, with_doubts_marked, withheld
 from runcard.model.run import Skipped
+from runcard.names.identifiers import natural_order
 from runcard.read import logs as formats
 from runcard.read.completions.kinds import glance
 from runcard.read.completions.names import SWIFT_FILE, TRL_FOLDER
 from runcard.read.configs import sidecars
-from runcard.read.file_names import ONLY_GZIP, plain_name, plain_path, without_suffixes
+from runcard.read.configs.names import has_config_suffix, worth_opening
+from runcard.read.file_names import ONLY_GZIP, parts_by_log, plain_name, plain_path, without_suffixes
 from runcard.read.files import LINK_OUT, links_out, stamp
 from runcard.read.logs.checkpoints import CHECKPOINT
 from runcard.read.logs.format import read_each
 from runcard.read.scores import tools
 from runcard.read.scores.recognising import Candidate, Holds, outranks_completions, place_of, what_it_holds
 from runcard.read.source import Log, Source, relative
-from runcard.scan.configs import LOG_FOLDERS, has_config_suffix, with_configs_beside, worth_opening
-from runcard.scan.rotation import with_all_parts
 from runcard.scan.screening import may_matter
 from runcard.scan.walking import walk
-from runcard.scan.withholding import sources_to_read, with_doubts_marked, withheld
 
 # The Trainer makes a folder of such a name for each launch.
 _LAUNCH = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d.*")
@@ -250,3 +253,46 @@ def _name(folder: Path, root: Path) -> str:
         return relative(folder, root)
     real = root.resolve()
     return printable(f"{real.parent.name}/{real.name}" if CHECKPOINT.fullmatch(real.name) else real.name)
+
+
+def find_all(roots: Sequence[Path]) -> Found:
+    """In order of name. A run or a file that lies under several roots counts once."""
+    sources: dict[str, Source] = {}
+    skipped: list[tuple[Path, Skipped]] = []
+    configs: dict[str, ConfigFile] = {}
+    scores: dict[str, Candidate] = {}
+    for root in roots:
+        found = find_sources(root)
+        for source in sorted(found.sources, key=lambda source: natural_order(source.name)):
+            first = source.logs[0].path if source.logs else source.completions[0]
+            place = os.path.realpath(first)
+            if place not in sources or sources[place].is_doubtful:
+                sources[place] = source
+        skipped += [(root / item.source, item) for item in found.skipped]
+        configs |= {os.path.realpath(config.path): config for config in found.configs}
+        for file in found.scores:
+            place = os.path.realpath(file.path)
+            if place not in scores or scores[place].doubt:
+                scores[place] = file
+    # What one root leaves out, another may name.
+    read = {os.path.realpath(file) for source in sources.values() for file in source.completions}
+    unread = [item for path, item in skipped if os.path.realpath(path) not in read]
+    return Found(list(sources.values()), unread, list(configs.values()), list(scores.values()))
+
+
+def with_all_parts(logs: list[Log], parts: list[Path]) -> list[Log]:
+    """A part may hold too little to be recognised, such as the last row, or only the error after it.
+
+    `parts` are all rotated or compressed files that were seen.
+    """
+    by_plain_path = parts_by_log(parts)
+    whole: list[Log] = []
+    rotated: dict[Path, Log] = {}
+    # The most exact format that any part shows is that of all.
+    for log in sorted(logs, key=lambda log: formats.FORMATS.index(log.format)):
+        if log.format.rotates and plain_path(log.path) in by_plain_path:
+            rotated.setdefault(plain_path(log.path), log)
+    for plain, log in rotated.items():
+        newest = [plain] if stamp(plain) and plain.is_file() else []
+        whole += [replace(log, path=part) for part in by_plain_path[plain] + newest]
+    return [log for log in logs if plain_path(log.path) not in rotated] + whole

@@ -6,23 +6,15 @@ from runcard.model.run import Run, Tie, warned
 from runcard.names.metrics.spelling import later_key
 from runcard.read.configs.fields import config_of
 from runcard.read.configs.identity import identifying_words
+from runcard.read.console.bars import Bar, bars_by_training, bars_in, recover_steps
+from runcard.read.console.errors import fatal_error
+from runcard.read.console.own_rows import any_rows, own_rows
+from runcard.read.console.settings import ANNOUNCEMENT, announced_steps, printed_settings, verl_config
+from runcard.read.console.trainer_rows import trainer_rows, verl_rows
 from runcard.read.rows.columns import as_number
-from runcard.read.rows.launches import launches_in
-from runcard.read.rows.own_lines import any_rows, own_rows
+from runcard.read.rows.launches import Printed, launches_in, split_at_fresh_starts
 from runcard.read.rows.trackers import STEP_KEYS, trainer_keys, with_config, with_plan, with_steps
 from runcard.read.rows.trainings import overlaid
-from runcard.read.syntax.console_config import ANNOUNCEMENT, announced_steps, verl_config
-from runcard.read.syntax.console_errors import fatal_error
-from runcard.read.syntax.console_rows import trainer_rows, verl_rows
-from runcard.read.syntax.console_settings import printed_settings
-from runcard.read.syntax.console_steps import (
-    Bar,
-    Printed,
-    bars_by_training,
-    bars_in,
-    recover_steps,
-    split_at_fresh_starts,
-)
 
 _SEARCHED_CHARACTERS = 1_000_000
 _FEW_DICTS = 3

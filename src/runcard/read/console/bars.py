@@ -1,44 +1,27 @@
-"""The Trainer prints its rows without their step. Its progress bar has it; failing that, it is estimated."""
+"""Progress bars. The Trainer prints its rows without their step: its bar has it, or else it is estimated."""
 
 import re
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from runcard.names.metrics import is_evaluation
-from runcard.names.metrics.spelling import is_closing_row
 from runcard.read.rows.columns import as_number
+from runcard.read.rows.launches import Printed
 
 # Other bars, such as "Map:" or "Loading weights:", have a label.
 _BAR = re.compile(r"(?<![\d:])(?<!: )(?<!:  )(?<!:   )\d{1,3}%\|[^|\r\n]{0,900}\| *(\d{1,15})/(\d{1,15}) \[")
 # Of the gaps between rows, this share must be the usual one. The first and the last may differ anyway.
 _REGULAR_SHARE, _ODD_GAPS = 0.9, 2
-# A training's first row comes within this many gaps between rows. Epochs are printed to two decimals.
-_FIRST_GAPS, _EPOCH_ROUNDING = 1.5, 0.011
 
-
-@dataclass(frozen=True)
-class Printed:
-    row: dict[str, Any]
-    start: int
-    end: int
-
-    @property
-    def training(self) -> bool:
-        return not self.evaluation and not is_closing_row(self.row)
-
-    @property
-    def evaluation(self) -> bool:
-        return any(map(is_evaluation, self.row))
-
-    @property
-    def epoch(self) -> float:
-        epoch = as_number(self.row.get("epoch"))
-        return epoch if epoch is not None and abs(epoch) < 1e15 else 0
+# A drawing of tqdm's that has its line to itself, with the line ends and cursor moves before it.
+# Its label takes in the percentage.
+_DRAWING = re.compile(
+    rb"[\r\n](?:[\r\n ]|\x1b\[A){0,400}+([^\r\n%{]{1,200}+)(?<=\d)%\|[^|\r\n]{0,900}+\| *+"
+    rb"(\d{1,15}+)/(\d{1,15}+) \[[^\]\r\n{]{0,300}+\](?: |\x1b\[[0-9;]*+[A-Za-z])*+(?=[\r\n])"
+)
 
 
 @dataclass(frozen=True)
@@ -68,30 +51,6 @@ def bars_by_training(bars: list[Bar], count: int) -> list[list[Bar]]:
         # Those of other totals in between are of its evaluations.
         bars = [bar for bar in bars if bar.position > own[-1].position]
     return found if len(found) == count else [[] for _ in range(count)]
-
-
-def split_at_fresh_starts(printed: list[Printed]) -> list[list[Printed]]:
-    """A training begins where the epoch goes back to its start. Where it goes back less, one resumes."""
-    training = [at for at, each in enumerate(printed) if each.training and "epoch" in each.row]
-    backs = [now for before, now in pairwise(training) if _goes_back(printed, before, now)]
-    if len(backs) > len(training) / 2:  # The rows are in no order.
-        return [printed]
-    starts = []
-    for start, end in pairwise([*backs, len(printed)]):
-        epochs = [each.epoch for each in printed[start:end] if each.training]
-        gap = (epochs[-1] - epochs[0]) / (len(epochs) - 1) if len(epochs) > 1 else printed[training[0]].epoch
-        if epochs[0] <= _FIRST_GAPS * gap + _EPOCH_ROUNDING:
-            # It may evaluate before it trains.
-            while printed[start - 1].evaluation and printed[start - 1].epoch == 0:
-                start -= 1
-            starts.append(start)
-    return [printed[start:end] for start, end in pairwise([0, *starts, len(printed)]) if start < end]
-
-
-def _goes_back(printed: list[Printed], before: int, now: int) -> bool:
-    closed = any(not each.training and not each.evaluation for each in printed[before + 1 : now])
-    earlier, later = printed[before].epoch, printed[now].epoch
-    return later < earlier or (closed and later == earlier)
 
 
 def recover_steps(
@@ -179,3 +138,28 @@ def _estimated(printed: list[Printed], training: list[Printed], bars: list[Bar],
                 since_last_row = (each.epoch - epochs[counted[at] - 1]) * slope
                 steps[at] += round(float(np.clip(since_last_row, 0, every)))
     return steps
+
+
+def without_redraws(output: bytes) -> bytes:
+    """Of a bar that only goes forward, with nothing printed meanwhile, three drawings are kept.
+
+    The first and the last give the steps of the rows around them, and the count before the last shows
+    that training was still alive. `output` may be cut anywhere.
+    """
+    if b"%|" not in output:
+        return output
+    kept: list[bytes] = []
+    bar, count, end = None, 0, 0
+    before_last = last = b""
+    for drawing in _DRAWING.finditer(output):
+        label, digits, total = drawing.groups()
+        own_bar, own_count = (label.rstrip(b" 0123456789"), total), int(digits)
+        if drawing.start() != end or own_bar != bar or own_count < count:
+            kept += [before_last, last, output[end : drawing.end()]]
+            before_last = last = b""
+        elif own_count > count:
+            before_last, last = last, drawing[0]
+        else:
+            last = drawing[0]
+        bar, count, end = own_bar, own_count, drawing.end()
+    return b"".join([*kept, before_last, last, output[end:]])

@@ -1,11 +1,10 @@
-"""Settings that a script prints before it trains: `lr=3e-5 seed=1`, a dict, or its arguments' repr."""
+"""What a launch prints about itself before its first row: its settings, and how many steps it plans."""
 
-import ast
 import re
-import warnings
 from typing import Any
 
 from runcard.names.hyperparameters import is_listed
+from runcard.read.rows.trackers import literal
 
 # An inference engine prints a model and a seed too, but never these.
 _OF_TRAINING = re.compile(r"\b(?:lr|learning_rate|(?:num_|num_train_)?epochs|batch_size)['\"]? ?[=:]")
@@ -23,6 +22,13 @@ _PAIR = re.compile(
 _WORDS = {"true": True, "false": False, "null": None}
 _ENUM = re.compile(r"[A-Z][a-z]\w+\.([A-Z][A-Z_\d]*)")
 _SEARCHED_CHARACTERS, _LONGEST_LINE = 200_000, 20_000
+
+ANNOUNCEMENT = re.compile(r"Total (?:optimization steps =|training steps:|steps =) (\d[\d,]{0,17})(?![\d,])")
+# verl's settings are in alphabetical order, or else begin with its data.
+_VERL_CONFIG = re.compile(r"^(\([^\n()]{1,100}\) )?\{'(?:actor_rollout_ref|data)': \{", re.M)
+# Ray may put another process's line at the end of one.
+_INTERRUPTION = re.compile(r"\([^()]{0,100}pid=\d[^()]{0,100}\)( .*)?$")
+_LONGEST_CONFIG = 500_000
 
 
 def printed_settings(text: str) -> dict[str, Any]:
@@ -45,15 +51,6 @@ def printed_settings(text: str) -> dict[str, Any]:
     return {name: value for name, value in found.items() if name not in unclear}
 
 
-def literal(text: str) -> Any:
-    """A Python value, in which nothing is run. Anything else stays text."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text)
-    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError, OverflowError):
-        return text
-
-
 def _pairs(line: str) -> list[tuple[str, Any]]:
     pairs = [(pair["name"], _value(pair["value"])) for pair in _PAIR.finditer(line)]
     if len(pairs) < _FEWEST_LISTED and "{" in line:
@@ -68,3 +65,27 @@ def _value(text: str) -> Any:
     if enum := _ENUM.fullmatch(text):
         return enum[1].lower()
     return _WORDS[text] if text in _WORDS else literal(text)
+
+
+def announced_steps(text: str) -> int:
+    totals = ANNOUNCEMENT.findall(text)
+    return int(totals[-1].replace(",", "")) if totals else 0
+
+
+def verl_config(text: str) -> dict[str, Any]:
+    """The last one printed. It is parsed as a literal, so nothing in it is run."""
+    starts = list(_VERL_CONFIG.finditer(text))
+    if not starts:
+        return {}
+    start = starts[-1]
+    prefix = start[1] or ""
+    # Other processes may print in between.
+    lines = text[start.start() : start.start() + _LONGEST_CONFIG].split("\n")
+    prefixed = [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
+    first, *rest = [_INTERRUPTION.sub("", line) for line in prefixed]
+    own = [first]
+    for line in rest:
+        if not own[-1].rstrip().endswith("}") and line.startswith(" "):
+            own.append(line)
+    config = literal("\n".join(own))
+    return config if isinstance(config, dict) else {}

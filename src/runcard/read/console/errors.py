@@ -1,4 +1,4 @@
-"""The error that ended a launch, told from those that it lived through."""
+"""The error that ended a launch, told from those that it lived through and from a failed installation."""
 
 import re
 
@@ -22,6 +22,20 @@ _IGNORED = re.compile(r"(?:Exception ignored|--- Logging error ---)[^\n]*\n[^\n]
 _RAY_WORKER = re.compile(r"\(\w[^\n()]{0,100} pid=\d+")
 _PATH = re.compile(r"(?<![\w.])(?:[A-Z]:)?(?:[/\\][\w.@+-]+)+[/\\](?=[\w.-])")
 _LONGEST_QUOTE, _SEARCHED_CHARACTERS, _LONGEST_PREFACE = 400, 1_000_000, 600
+
+_LIBRARY = re.compile(r"\b(verl|transformers|trl|torch|deepspeed|openrlhf|swift)\b")
+# What pip and uv print about each package.
+_ABOUT_A_PACKAGE = re.compile(
+    r"^ *(?:Collecting|Downloading|Using cached|Requirement already|Installing collected|Building wheel"
+    r"|Successfully (?:installed|built|uninstalled)|Attempting uninstall|Uninstalling|Found existing"
+    r"|Looking in|[+-] [\w.-]+==).*",
+    re.M,
+)
+_FRAME = re.compile(r'File "([^"\n]*)", line \d')
+_OF_INSTALLER = re.compile(
+    r"(?:^|[/\\])(?:setup\.py|pip3?|conda|conda-script\.py|mamba|poetry)$|<pip-setuptools-caller>"
+    r"|[/\\](?:pip[/\\]_|pyproject_hooks[/\\]|setuptools[/\\]build_meta|conda[/\\](?:cli[/\\]|exception))"
+)
 
 
 def fatal_error(after: str, *, survived: str = "") -> str:
@@ -67,3 +81,19 @@ def _shortened(error: str) -> str:
 
 def _secret_texts(text: str) -> list[str]:
     return [text[secret.start : secret.stop] for secret in secrets_in(text)]
+
+
+def shows_crashed_training(text: str) -> bool:
+    if TRACEBACK not in text:
+        return False
+    without_packages, package_lines = _ABOUT_A_PACKAGE.subn("", text)
+    tracebacks = text.split(TRACEBACK)[1:]
+    is_of_install = all(_is_of_install(each, after_packages=package_lines > 0) for each in tracebacks)
+    return not is_of_install and bool(_LIBRARY.search(without_packages))
+
+
+def _is_of_install(traceback: str, *, after_packages: bool) -> bool:
+    files = _FRAME.findall(traceback)
+    # An install often ends with a trial such as `python -c "import torch"`.
+    is_trial = after_packages and files[:1] in (["<string>"], ["<stdin>"])
+    return is_trial or any(map(_OF_INSTALLER.search, files))

@@ -1,24 +1,37 @@
-"""Read the logs of one source into runs."""
+"""Read the files of one source into runs."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from runcard.common.errors import cause
 from runcard.common.wording import printable
+from runcard.link.configs import with_files_beside
 from runcard.link.runs.attaching import run_of_completions, with_completions
 from runcard.link.runs.merging import Reading, alike_readings, merged
+from runcard.link.sources.withholding import without_doubtful
 from runcard.model.run import Run, Skipped, Unused, warned
 from runcard.read.configs.sidecars import with_sidecars
+from runcard.read.console.errors import error_kind
 from runcard.read.logs import FORMATS
 from runcard.read.logs.checkpoints import checkpoint_step
-from runcard.read.logs.format import Format, NoCurves, NothingLogged, Readings, read_each
+from runcard.read.logs.format import Format, NothingLogged, Readings, read_each
+from runcard.read.rows.result_tables import NoCurves
 from runcard.read.rows.trainings import is_finished
 from runcard.read.source import Source
-from runcard.read.syntax.console_errors import error_kind
 
 
 def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
     """The source's own run comes first, if it has one."""
+    runs, skipped = _read_files(source)
+    if source.is_doubtful:
+        runs, skipped = without_doubtful(source, runs, skipped)
+    # One config is not that of each run in a table.
+    if source.configs and sum(not run.training for run in runs) == 1:
+        runs = [run if run.training else with_files_beside(run, source) for run in runs]
+    return runs, skipped
+
+
+def _read_files(source: Source) -> tuple[list[Run], list[Skipped]]:
     failures: dict[Path, Exception] = {}
     # A file of one run may be another view of the source's own run. A file of several never is.
     views: list[Reading] = []

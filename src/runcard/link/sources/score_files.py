@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from runcard.config.settings import ScoreSettings, require_match
+from runcard.link.sources.found import Found
 from runcard.names.identifiers import matches, matches_any, natural_order
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents
 from runcard.read.scores.reading import KEY_SETTINGS
 from runcard.read.scores.recognising import Candidate, Holds
 from runcard.read.source import relative
-from runcard.scan.discovery import Found
 from runcard.scan.walking import walk
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from runcard.names.metrics import is_known
 from runcard.read.rows.columns import as_number, is_result
+from runcard.read.rows.launches import Printed
 from runcard.read.rows.trackers import TIME_COLUMNS, plain_row
-from runcard.read.syntax.console_steps import Printed
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _DICT = re.compile(r"(?:Global step (\d+): )?(\{'[^{}\n]*\})")

@@ -8,10 +8,9 @@ from itertools import pairwise
 from runcard.names.metrics import is_evaluation, is_known, role_of
 from runcard.names.metrics.roles import Role
 from runcard.names.metrics.spelling import is_sign_of_training
+from runcard.read.console.own_lines import Count, Line, Placed, lines_with_values
 from runcard.read.rows.columns import is_result
-from runcard.read.syntax.console_line import Count, Line
-from runcard.read.syntax.console_lines import Placed, lines_with_values
-from runcard.read.syntax.console_steps import Printed, split_at_fresh_starts
+from runcard.read.rows.launches import Printed, split_at_fresh_starts
 
 _RESULT_WORDS = (
     "loss", "rew", "acc", "f1", "entropy", "kl", "return", "margin", "norm", "ppl", "perplexity", "bleu",

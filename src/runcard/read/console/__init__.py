@@ -1,0 +1,1 @@
+"""What a job printed, to a terminal or in a notebook."""
