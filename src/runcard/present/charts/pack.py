@@ -1,4 +1,4 @@
-"""Curves as compact text for a page. `templates/static/packs.js` reads it.
+"""Curves as compact text for a page. `templates/static/page/packs.js` reads it.
 
 A pack is base64 of zlib of: a line of JSON, then the arrays that it lists as [offset, length, width].
 Each array is little-endian floats, stored one byte position after the other because that compresses better.
@@ -6,8 +6,8 @@ Each array is little-endian floats, stored one byte position after the other bec
 
 import base64
 import json
+import zlib
 
-import deflate
 import numpy as np
 
 from runcard.analyse.curves import Points
@@ -80,5 +80,4 @@ def pack(curve_set: CurveSet) -> str:
 
 def deflated(data: bytes, level: int = _DATA_LEVEL) -> str:
     """What `inflate` in `packs.js` reads."""
-    # libdeflate takes half the time of Python's zlib for the same size.
-    return base64.b64encode(deflate.zlib_compress(data, level)).decode()
+    return base64.b64encode(zlib.compress(data, level)).decode()

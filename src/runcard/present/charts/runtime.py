@@ -25,7 +25,7 @@ def vega_runtime() -> str:
 @cache
 def packed(runtime: str) -> str:
     """For a single file, which no server compresses. `loadVega` in `chart.js` reads it."""
-    return deflated(runtime.encode(), level=6)
+    return deflated(runtime.encode(), level=7)
 
 
 def _bundle() -> str:
