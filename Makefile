@@ -18,7 +18,7 @@ lint-browser:
 	npm ci --silent --prefix .ci/browser
 	.ci/browser/node_modules/.bin/tsc --project .ci/browser
 	.ci/browser/node_modules/.bin/eslint --config .ci/browser/eslint.config.mjs \
-		$$(grep -l '^// @ts-check' templates/static/*.js)
+		$$(grep -rl --include='*.js' '^// @ts-check' templates/static)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -10,7 +10,7 @@ from test_same_as_python import random_figure
 from runcard.present.charts.rows import Trace, curve_rows, curve_slots, wants_log
 from runcard.present.charts.runtime import load_vega_runtime
 from runcard.present.charts.specs import spec_of
-from runcard.present.pages.environment import TEMPLATES
+from runcard.present.pages.environment import STATIC
 
 DRAW_BOTH = """async ([kind, slots, rows]) => {
   const seen = [];
@@ -30,9 +30,8 @@ def with_vega(browser):
     page = browser.new_page()
     page.add_script_tag(content=load_vega_runtime())
     specs = {kind: spec_of(kind) for kind in ("curve", "curve-log")}
-    files = [
-        (TEMPLATES / f"static/{name}.js").read_text() for name in ("format", "packs", "chart", "quick-curves")
-    ]
+    names = ("page/elements", "page/packs", "charts/chart", "curves/quick-curves")
+    files = [(STATIC / f"{name}.js").read_text() for name in names]
     page.add_script_tag(content="\n".join([f"const RUNCARD_SPECS = {json.dumps(specs)};", *files]))
     yield page
     page.close()

@@ -23,7 +23,7 @@ from runcard.present.charts.log_scale import log_ticks
 from runcard.present.charts.pack import pack
 from runcard.present.charts.rows import Trace, curve_rows, curve_slots
 from runcard.present.charts.specs import fill, spec_of
-from runcard.present.pages.environment import TEMPLATES, constants
+from runcard.present.pages.environment import STATIC, constants
 from runcard.present.pages.page import for_browser
 
 DRAW = """async ([figure, packed, spec]) => {
@@ -39,10 +39,8 @@ DRAW = """async ([figure, packed, spec]) => {
 @pytest.fixture(scope="module")
 def scripts(browser):
     page = browser.new_page()
-    files = [
-        (TEMPLATES / f"static/{name}.js").read_text()
-        for name in ("numbers", "packs", "log-scale", "rows", "chart")
-    ]
+    names = ("page/numbers", "page/packs", "charts/chart", "curves/log-scale", "curves/rows")
+    files = [(STATIC / f"{name}.js").read_text() for name in names]
     page.add_script_tag(content="\n".join([constants(), *files]))
     yield page
     page.close()

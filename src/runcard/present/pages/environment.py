@@ -19,60 +19,20 @@ from runcard.present.pages.sample_links import samples_link
 _PACKAGE = Path(__file__).resolve().parents[2]
 # In a wheel the templates are inside the package; in a checkout, at the top of the repository.
 TEMPLATES = next(p for p in (_PACKAGE / "templates", _PACKAGE.parent.parent / "templates") if p.is_dir())
-_SCRIPTS = (
-    "format",
-    "numbers",
-    "place",
-    "address",
-    "packs",
-    "log-scale",
-    "rows",
-    "tooltip",
-    "reader",
-    "curve-values",
-    "curve-key",
-    "zoom",
-    "save",
-    "chart",
-    "quick-curves",
-    "curve-chart",
-    "plot",
-    "highlight",
-    "board",
-    "findings",
-    "sample-address",
-    "sample-search",
-    "sample-cards",
-    "samples",
-    "sorting",
-    "runs-table",
-    "run-search",
-    "run-picker",
-    "overlay",
-    "compare",
-    "printing",
-    "router",
-)
-_STYLES = (
-    "theme",
-    "layout",
-    "tables",
-    "findings",
-    "charts",
-    "compare",
-    "finding-things",
-    "authored",
-    "writing",
-    "samples",
-    "print",
-)
+STATIC = TEMPLATES / "static"
+# While it loads, a script may use what the folders before its own declare. See `templates/README.md`.
+_SCRIPT_FOLDERS = ("page", "charts", "curves", "plots", "samples", "tables", "compare")
 # A number, or a name that is short enough for a line of its own.
 _SHORT_NAME = 24
 _WITH_EXPONENT = re.compile(r"(?<![\w.-])[\w.]{0,16}\de-\d\w{0,10}(?![\w-])")
 
 
 class _CompiledTemplates(BytecodeCache):
-    """Jinja notices by itself if a template or Python has changed, but not if the options here have."""
+    """Saves compiling the templates in every build, which takes 0.15 s.
+
+    Jinja's own cache on disk would fail the build if its folder were read-only or a file in it damaged.
+    Jinja notices by itself if a template or Python has changed, but not if the options here have.
+    """
 
     def __init__(self) -> None:
         self._edition = digest(jinja2.__version__.encode() + Path(__file__).read_bytes())[:16]
@@ -116,8 +76,8 @@ def _breakable(name: str) -> Markup:
     return Markup("<wbr>").join(re.split(r"(?<=[/_])", name))
 
 
-def _static(name: str) -> str:
-    return (TEMPLATES / "static" / name).read_text(encoding="utf-8")
+def _joined(files: list[Path]) -> str:
+    return "\n".join(file.read_text(encoding="utf-8") for file in files)
 
 
 def constants() -> str:
@@ -132,14 +92,18 @@ def constants() -> str:
 
 
 def script() -> str:
-    """The files share one scope, in this order."""
-    files = "\n".join(_static(f"{name}.js") for name in _SCRIPTS)
-    return f'"use strict";\n(() => {{\n{constants()}{files}}})();\n'
+    """One classic script, since modules do not load from file://. Its files share one scope."""
+    files = []
+    for folder in _SCRIPT_FOLDERS:
+        files += sorted((STATIC / folder).glob("*.js"))
+    files.append(STATIC / "start.js")
+    return f'"use strict";\n(() => {{\n{constants()}{_joined(files)}}})();\n'
 
 
 def boot_script() -> str:
-    return _static("boot.js")
+    return (STATIC / "boot.js").read_text(encoding="utf-8")
 
 
 def stylesheet() -> str:
-    return "\n".join(_static(f"{name}.css") for name in _STYLES)
+    """The numbers in the files' names give the order of the cascade."""
+    return _joined(sorted((STATIC / "styles").glob("*.css")))

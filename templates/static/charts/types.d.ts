@@ -1,4 +1,7 @@
-// The parts of Vega that charts use, and what a chart hands to its reader.
+// The parts of Vega that charts use, a figure as Python describes it, and what a chart hands to its reader.
+
+type Extent = [low: number, high: number];
+type Cell = string | number | undefined;
 
 declare const RUNCARD_SPECS: Record<string, object>;
 declare function vegaEmbed(host: HTMLElement, spec: object, options: object): Promise<Embedded>;
@@ -32,35 +35,42 @@ interface Embedded {
   finalize(): void;
 }
 
+interface Figure {
+  lines: Line[];
+  spans?: { first: number; last: number; label: string; colour: string; label_row: number }[];
+  seams?: number[];
+  xTitle?: string;
+  yTitle?: string;
+  plot?: PlotData;
+  view?: AuthorsView;
+  legendTitle?: string;
+  sharesLegend?: boolean;
+}
+
+interface Line {
+  pack: string;
+  key: string;
+  label: string;
+  colour: string;
+  dash?: number[];
+  faint?: boolean;
+  factor?: number;
+}
+
+interface AuthorsView {
+  axis: string;
+  smoothing: number;
+  scale: string;
+  raw: boolean;
+  x_limits: Extent | null;
+  y_limits: Extent | null;
+}
+
 /** What a chart needs of the page that it is on. */
 interface ChartBoard {
   page: HTMLElement;
   state: { smoothing: number; scale: string; axis: string; zoom: Extent | null };
   set(change: { zoom: Extent | null }): void;
-}
-
-/** From `Plot` in `charts/figures.py`. */
-interface PlotData {
-  kind: string;
-  slots: Record<string, string>;
-  data: { points: PlotPoint[] } & Record<string, object[]>;
-  height: number | null;
-}
-
-interface PlotPoint {
-  label: string;
-  colour: string;
-  text: string;
-  x: number | string;
-  y?: number;
-  low?: number;
-  high?: number;
-  at?: string;
-  /** Of a run against a setting. One that failed has no `y`, and lies at an edge. */
-  state?: "counted" | "short" | "broken" | "failed";
-  atTop?: boolean;
-  /** Why it is set aside. */
-  reason?: string;
 }
 
 interface Pixel {
@@ -75,21 +85,9 @@ interface Stop {
   x: number;
 }
 
-interface CurveStop extends Stop {
-  trace: Trace;
-  step: number;
-  value: number;
-}
-
-interface PlotStop extends Stop {
-  point: PlotPoint;
-}
-
 interface Description {
   content: Node[];
   speech: string;
   /** The run to highlight. */
   series: string | null;
 }
-
-type Cell = string | number | undefined;

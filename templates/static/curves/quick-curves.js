@@ -1,5 +1,6 @@
 // @ts-check
 // Draw a spec of curves with less work and the same result. Vega interprets every expression for every row.
+// It saves a quarter of the time that a control takes to answer: see docs/speed.md.
 
 /**
  * @param {HTMLElement} host

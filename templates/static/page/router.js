@@ -125,6 +125,3 @@ function arrive(opening) {
 
 addEventListener("click", followClick);
 addEventListener("popstate", () => arrive(false));
-document.documentElement.classList.remove("arriving");
-arrive(true);
-loadForPrinting();
