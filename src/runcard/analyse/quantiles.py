@@ -1,6 +1,7 @@
 """Quantiles of the normal and Student's distributions.
 
-Every run needs them, and importing SciPy takes longer than analysing a few runs. Tests hold them to SciPy's.
+Every run needs them, and importing `scipy.special` would add 0.12 s to a build of 0.67 s. Tests hold them
+to SciPy's.
 """
 
 import math
