@@ -187,7 +187,7 @@ def _roots(paths: Sequence[str]) -> list[Path]:
 
 def _finish(report: "Report", what: str, where: Path) -> None:
     _warn(report)
-    count = len(report.entries)
+    count = len(report.results)
     read = [f"{count} {plural('run', count)}"] if count else []
     if files := len(report.benchmarks.shown_sources):
         read.append(f"{files} {plural('file', files)} of scores")

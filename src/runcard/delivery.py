@@ -90,7 +90,7 @@ def write_exports(draft: Draft, out: Path, width: str) -> list[str]:
         files = export_files(draft.report, draft.authored, width)
     guard(draft, files)
     warnings = _write_folder(draft, out, files, "export")
-    told = {kind for entry in draft.report.entries for kind in entry.run.masked_in_completions}
+    told = {kind for result in draft.report.results for kind in result.run.masked_in_completions}
     if masked_kinds - told:
         warnings.append(mask_warning("the exported prompts", masked_kinds))
     return warnings

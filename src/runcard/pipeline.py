@@ -20,7 +20,7 @@ from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
 from runcard.present.anonymity.clocks import with_clocks_hidden
-from runcard.present.pages.material import Material, Materials
+from runcard.present.pages.page_data import Material, Materials
 from runcard.present.publishing import publishable
 from runcard.present.sources import shown_result, with_sources
 from runcard.read.authors_files import Manuscript, read_manuscript, read_settings

@@ -22,13 +22,13 @@ from runcard.link.sources.reading import read_source
 from runcard.model.project import MeasuredRun, RunId
 from runcard.model.run import Run, Series, Skipped
 from runcard.present.anonymity.clocks import with_clocks_hidden
-from runcard.present.pages.material import Material, material_of
+from runcard.present.pages.page_data import Material, material_of
 from runcard.read.console.errors import error_kind
 from runcard.read.files import stamp
 from runcard.read.source import Source
 
 if TYPE_CHECKING:
-    from runcard.analyse.scores.course import Course
+    from runcard.analyse.scores.by_step import Course
 
 # Analysing a run costs about as much as reading this many bytes of logs.
 _BYTES_PER_RUN = 1024**2

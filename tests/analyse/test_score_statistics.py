@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 from score_coverage import DESIGNS, rates
 
+from runcard.analyse.scores.by_step import Course
 from runcard.analyse.scores.contrasts import contrast, contrast_of_means, mcnemar
-from runcard.analyse.scores.course import Course
 from runcard.analyse.scores.intervals import Measure, least_visible, luck_of_best
 from runcard.model.score import Items, Scale, Score
 

@@ -11,7 +11,7 @@ from snapshots import page_text
 from support import HOSTILE, check, contents, learning, only_run, rows_of, runcard, write, write_run
 
 import runcard as api
-from runcard.present.pages import material
+from runcard.present.pages import page_data as material
 
 
 def with_settings(folder, by_run, file="args.json"):

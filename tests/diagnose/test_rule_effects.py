@@ -9,7 +9,7 @@ from snapshots import page_text
 from support import ROOT, check, learning, only_run, rows_of, runcard, write, write_run
 
 import runcard as api
-from runcard.diagnose.rule import RELATED, AcrossRuns, Effect, Finding, Rule, Severity, Telling
+from runcard.diagnose.rule import RELATED, AcrossRuns, Effect, Finding, Mention, Rule, Severity
 from runcard.diagnose.rules import RULES
 from runcard.names.metrics.roles import ANY_KIND
 from runcard.read.logs import FORMATS
@@ -114,10 +114,10 @@ def test_the_paragraph_tells_findings_as_their_rules_declare(tmp_path, add_rule)
     def add(name, severity="note", **declared):
         add_rule(name, found(severity, (1, 60), gist=f"{name.title()}."), **declared)
 
-    add("last", "warning", telling=Telling.LAST)
+    add("last", "warning", mention=Mention.LAST)
     add("cause", "warning", explains=("quiet", "loud", "fatal"))
     add("quiet")
-    add("loud", telling=Telling.EVEN_AS_SYMPTOM)
+    add("loud", mention=Mention.EVEN_AS_SYMPTOM)
     add("fatal", "warning", effects=Effect.FAILS_RUN)
     add("echo", untold_beside=("cause",))
     add("covered", "warning", untold_beside=("cause",))

@@ -17,7 +17,7 @@ from runcard.names.metrics import Meaning, Vocabulary
 from runcard.names.metrics.roles import Role
 
 if TYPE_CHECKING:
-    from runcard.analyse.scores.course import Course
+    from runcard.analyse.scores.by_step import Course
     from runcard.analyse.text.writing import Writing
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from runcard.analyse.summary import without_metrics
 from runcard.common.palette import DASHES, Style, nth_style
-from runcard.compare.results import Entry, Group, Result
+from runcard.compare.results import AnalysedRun, Group, RunResult
 from runcard.config.settings import Settings
 from runcard.diagnose.account import account_of
 from runcard.model.project import RunId, SeedGroup
@@ -13,14 +13,16 @@ from runcard.names.identifiers import distinct, matches, slugs
 
 
 def arranged(
-    results: Sequence[Result], planned: Sequence[SeedGroup], settings: Settings, *, anonymous: bool
-) -> tuple[list[Entry], dict[SeedGroup, Group]]:
+    analysed_runs: Sequence[AnalysedRun], planned: Sequence[SeedGroup], settings: Settings, *, anonymous: bool
+) -> tuple[list[RunResult], dict[SeedGroup, Group]]:
     """Both in the order of the report."""
     group_of = {run: group for group in planned for run in group.runs}
-    results = sorted(results, key=lambda result: _place(result.run.name, group_of, settings.order))
+    analysed_runs = sorted(
+        analysed_runs, key=lambda analysed: _place(analysed.run.name, group_of, settings.order)
+    )
     members: dict[SeedGroup, list[RunId]] = {}
-    for result in results:
-        members.setdefault(group_of[result.run.name], []).append(result.run.name)
+    for analysed in analysed_runs:
+        members.setdefault(group_of[analysed.run.name], []).append(analysed.run.name)
     group_styles = {
         group: _recoloured(nth_style(at), group.name, settings) for at, group in enumerate(members)
     }
@@ -30,23 +32,23 @@ def arranged(
         for seed, run in enumerate(members[group]):
             dash = DASHES[seed % len(DASHES)] if len(group.runs) > 1 else style.dash
             run_styles[run] = _recoloured(Style(style.colour, dash), run, settings)
-    entries = _entries(results, run_styles, settings, anonymous=anonymous)
+    results = _run_results(analysed_runs, run_styles, settings, anonymous=anonymous)
 
     names = []
     for number, group in enumerate(members, 1):
         if len(group.runs) == 1 and not group.is_declared:
-            names.append(entries[group.runs[0]].run.name)
+            names.append(results[group.runs[0]].run.name)
         else:
             default = f"Group {number}" if anonymous and not group.is_declared else group.name
             names.append(settings.appearance_of(group.name).name or default)
     names = distinct(names)
     groups = {}
     for group, name, slug in zip(members, names, slugs(names)):
-        seeds = tuple(entries[run] for run in members[group])
+        seeds = tuple(results[run] for run in members[group])
         groups[group] = Group(
             f"group-{slug}", name, seeds, group_styles[group], group.name, group.guessed_from
         )
-    return list(entries.values()), groups
+    return list(results.values()), groups
 
 
 def _place(run: RunId, group_of: dict[RunId, SeedGroup], order: Sequence[str]) -> int:
@@ -57,28 +59,28 @@ def _place(run: RunId, group_of: dict[RunId, SeedGroup], order: Sequence[str]) -
     return len(order)
 
 
-def _entries(
-    results: Sequence[Result], styles: dict[RunId, Style], settings: Settings, *, anonymous: bool
-) -> dict[RunId, Entry]:
-    ids = [result.run.name for result in results]
+def _run_results(
+    analysed_runs: Sequence[AnalysedRun], styles: dict[RunId, Style], settings: Settings, *, anonymous: bool
+) -> dict[RunId, RunResult]:
+    ids = [analysed.run.name for analysed in analysed_runs]
     wanted = [
         settings.appearance_of(run).name or (f"Run {number}" if anonymous else run)
         for number, run in enumerate(ids, 1)
     ]
     names = dict(zip(ids, distinct(wanted)))
-    entries = {}
-    for run, result, slug in zip(ids, results, slugs(list(names.values()))):
-        entries[run] = Entry(
-            run=replace(result.run, name=names[run]),
-            summary=result.summary,
-            diagnosis=result.diagnosis,
-            shown=without_metrics(result.summary, settings.hidden_metrics),
-            account=account_of(result.diagnosis, result.run.last_step, settings.muted, names),
+    results = {}
+    for run, analysed, slug in zip(ids, analysed_runs, slugs(list(names.values()))):
+        results[run] = RunResult(
+            run=replace(analysed.run, name=names[run]),
+            summary=analysed.summary,
+            diagnosis=analysed.diagnosis,
+            shown=without_metrics(analysed.summary, settings.hidden_metrics),
+            account=account_of(analysed.diagnosis, analysed.run.last_step, settings.muted, names),
             id=f"run-{slug}",
             style=styles[run],
             original_name=run,
         )
-    return entries
+    return results
 
 
 def _recoloured(style: Style, name: str, settings: Settings) -> Style:

@@ -55,7 +55,7 @@ class NumberColumn:
 def is_share(ranking: Ranking) -> bool:
     if ranking.metric.role not in _MAY_BE_SHARES:
         return False
-    return all(0 <= value <= 1 for standing in ranking.standings for value in standing.values)
+    return all(0 <= value <= 1 for row in ranking.rows for value in row.values)
 
 
 def number_column(ranking: Ranking, notation: Notation) -> NumberColumn:
@@ -67,10 +67,10 @@ def number_column(ranking: Ranking, notation: Notation) -> NumberColumn:
 
 
 def _decimals(ranking: Ranking, factor: int) -> int | None:
-    standings = ranking.standings
-    means = [factor * abs(standing.mean) for standing in standings if standing.mean]
-    spreads = [factor * standing.deviation for standing in standings if standing.deviation]
-    gaps = [factor * abs(s.against_baseline.value) for s in standings if s.against_baseline]
+    rows = ranking.rows
+    means = [factor * abs(row.mean) for row in rows if row.mean]
+    spreads = [factor * row.deviation for row in rows if row.deviation]
+    gaps = [factor * abs(s.against_baseline.value) for s in rows if s.against_baseline]
     sizes = [size for size in (*means, *spreads, *gaps) if size]
     if not all(map(math.isfinite, sizes)):
         return None

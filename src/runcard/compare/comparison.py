@@ -5,22 +5,22 @@ from collections.abc import Mapping, Sequence
 
 from runcard.compare.arrange import arranged
 from runcard.compare.experiments import Place, experiments_in
-from runcard.compare.results import Group, Report, Result, Task, Terms
+from runcard.compare.results import AnalysedRun, ComparisonOptions, Group, Report, Task
 from runcard.compare.scores.attaching import with_benchmarks
 from runcard.config.settings import Settings
 from runcard.model.project import PlannedExperiment, Project, SeedGroup
 
 
 def compare(
-    project: Project, results: Sequence[Result], settings: Settings, title: str, *, anonymous: bool
+    project: Project, analysed_runs: Sequence[AnalysedRun], settings: Settings, title: str, *, anonymous: bool
 ) -> Report:
-    entries, groups = arranged(results, project.groups, settings, anonymous=anonymous)
+    results, groups = arranged(analysed_runs, project.groups, settings, anonymous=anonymous)
     by_task = defaultdict(list)
     for planned, group in groups.items():
         by_task[planned.task].append(group)
     tasks = [Task(f"task-{number}", tuple(members)) for number, members in enumerate(by_task.values(), 1)]
     baselines = project.baselines
-    terms = Terms(
+    options = ComparisonOptions(
         settings.point,
         baselines=tuple(groups[group] for group in baselines.groups),
         anonymous=anonymous,
@@ -28,11 +28,11 @@ def compare(
         rivals=tuple(groups[group] for group in baselines.rivals),
         baseline_model=baselines.model,
     )
-    named_tasks = {task.id for task in tasks if settings.appearance_of(task.entries[0].original_name).task}
+    named_tasks = {task.id for task in tasks if settings.appearance_of(task.results[0].original_name).task}
     places = _places(project.experiments, groups, anonymous=anonymous)
     shared = [groups[group] for group in baselines.shared]
-    experiments, kept_apart = experiments_in(places, tasks, named_tasks, shared, terms)
-    report = Report(title, tuple(entries), tuple(tasks), tuple(experiments), tuple(kept_apart), terms)
+    experiments, kept_apart = experiments_in(places, tasks, named_tasks, shared, options)
+    report = Report(title, tuple(results), tuple(tasks), tuple(experiments), tuple(kept_apart), options)
     return with_benchmarks(report, project, settings)
 
 

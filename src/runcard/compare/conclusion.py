@@ -5,7 +5,7 @@ from collections import defaultdict
 from runcard.common.wording import code_span, counted, listed, number, spelled
 from runcard.compare.finishing import extent, fate_of, is_even
 from runcard.compare.labels import Names, level_text, measure, metric_name, sole_setting
-from runcard.compare.results import Experiment, Lead, Ranking, Standing
+from runcard.compare.results import Experiment, GroupLevel, Lead, Ranking
 from runcard.compare.scores.results import ScoreRanking
 from runcard.compare.scores.sentences import lead_by_scores
 from runcard.model.point import Where
@@ -111,7 +111,7 @@ def _unrivalled(ranking: Ranking, names: Names) -> str:
     (only,) = ranking.placed
     level = level_text(only.mean, ranking)
     scatter = f", with a standard deviation of {number(only.deviation)}" if only.deviation is not None else ""
-    if len(ranking.standings) == 1:
+    if len(ranking.rows) == 1:
         return f"Over {counted(len(only.levels), 'seed')}, the {measure(ranking)} is {level}{scatter}."
     return f"Only {names.first(only.group)} can be ranked: its {measure(ranking)} is {level}{scatter}."
 
@@ -119,12 +119,12 @@ def _unrivalled(ranking: Ranking, names: Names) -> str:
 def _choice(ranking: Ranking, names: Names) -> str:
     if len(ranking.placed) > _MOST_NAMED:
         return "What was varied"
-    groups = listed([names.again(standing.group) for standing in ranking.placed])
+    groups = listed([names.again(row.group) for row in ranking.placed])
     return f"The choice {'between' if len(ranking.placed) == 2 else 'among'} {groups}"
 
 
 def _range(ranking: Ranking) -> str:
-    low, high = sorted(standing.mean or 0 for standing in (ranking.placed[0], ranking.placed[-1]))
+    low, high = sorted(row.mean or 0 for row in (ranking.placed[0], ranking.placed[-1]))
     ends = f"{level_text(low, ranking)} and {level_text(high, ranking)}"
     if len(ranking.placed) == 2:
         return f"the {measure(ranking)} is {ends}"
@@ -156,14 +156,14 @@ def _head_start(experiment: Experiment, names: Names) -> str:
 
 def _budgets(experiment: Experiment, names: Names) -> str:
     main, equal = experiment.rankings[0], experiment.at_equal_budget
-    entries = [entry for standing in main.placed for entry in standing.levels]
-    steps = extent(entries, Where.STEP)
+    results = [result for row in main.placed for result in row.levels]
+    steps = extent(results, Where.STEP)
     if steps is None or len(main.placed) < 2 or main.point.where not in (Where.END, Where.BEST):
         return ""
     if equal is None:
-        same = "as many tokens" if is_even(extent(entries, Where.TOKENS)) else "as many epochs"
+        same = "as many tokens" if is_even(extent(results, Where.TOKENS)) else "as many epochs"
         return "" if is_even(steps) else f"They took {steps[0]:,.0f} to {steps[1]:,.0f} steps, but {same}."
-    low, high = extent(entries, equal.point.where) or steps
+    low, high = extent(results, equal.point.where) or steps
     if equal.point.where == Where.STEP:
         budgets = f"Budgets differ, from {low:,.0f} to {high:,.0f} steps"
     else:
@@ -173,7 +173,7 @@ def _budgets(experiment: Experiment, names: Names) -> str:
     return f"{budgets}: at {equal.point.words}, {_first_of(equal, main.placed[0], names)}."
 
 
-def _first_of(ranking: Ranking, usual_first: Standing, names: Names) -> str:
+def _first_of(ranking: Ranking, usual_first: GroupLevel, names: Names) -> str:
     first = ranking.placed[0]
     is_same = first.group is usual_first.group
     # The usual first may have logged nothing so early.
@@ -194,7 +194,7 @@ def _second_opinion(experiment: Experiment, names: Names) -> str:
         comparable = has_all and other.lead in _INFORMATIVE
         if not comparable or main.lead not in (*_INFORMATIVE, Lead.IN_DOUBT):
             continue
-        own = other.standing_of(main.placed[0].group)
+        own = other.row_of(main.placed[0].group)
         is_ahead = own is other.placed[0] and not other.level_with_first
         if main.lead == Lead.IN_DOUBT or (not is_ahead and not main.level_with_first):
             return f"By {metric_name(other)}, {_first_of(other, main.placed[0], names)}."
@@ -203,9 +203,9 @@ def _second_opinion(experiment: Experiment, names: Names) -> str:
 
 def _missing_seeds(ranking: Ranking, names: Names) -> str:
     parts = [
-        f"{len(standing.levels)} of {len(standing.group.members)} seeds of {names.plain(standing.group.name)}"
-        for standing in ranking.placed
-        if len(standing.levels) < len(standing.group.members)
+        f"{len(row.levels)} of {len(row.group.members)} seeds of {names.plain(row.group.name)}"
+        for row in ranking.placed
+        if len(row.levels) < len(row.group.members)
     ]
     verb = "finished" if ranking.point.where in (Where.END, Where.BEST) else "count"
     return f"Only {listed(parts, _MOST_NAMED)} {verb}." if parts else ""
@@ -222,9 +222,9 @@ def _fates(experiment: Experiment, names: Names) -> list[str]:
         for member, fate in fates.items():
             by_fate[fate].append(names.plain(member.run.name))
     sentences += [f"{listed(runs, _MOST_NAMED)} {fate}." for fate, runs in by_fate.items()]
-    unplaced = [s for s in ranking.standings if not s.levels and not all(map(fate_of, s.group.members))]
+    unplaced = [s for s in ranking.rows if not s.levels and not all(map(fate_of, s.group.members))]
     if unplaced:
-        groups = listed([names.plain(standing.group.name) for standing in unplaced], _MOST_NAMED)
+        groups = listed([names.plain(row.group.name) for row in unplaced], _MOST_NAMED)
         reason = (
             "did not finish" if ranking.point.where in (Where.END, Where.BEST) else "did not get that far"
         )

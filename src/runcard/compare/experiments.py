@@ -7,7 +7,7 @@ from runcard.common.wording import listed, spelled
 from runcard.compare.finishing import unequal_budget
 from runcard.compare.kinship import families, shared_metrics, what_differs
 from runcard.compare.ranking import rank
-from runcard.compare.results import Differences, Experiment, Group, Lead, Ranking, Task, Terms
+from runcard.compare.results import ComparisonOptions, Differences, Experiment, Group, Lead, Ranking, Task
 from runcard.compare.sweep import differences, without_free_text
 from runcard.model.point import Where
 from runcard.names.identifiers import distinct, slugs
@@ -32,7 +32,7 @@ def experiments_in(
     tasks: Sequence[Task],
     named_tasks: set[str],
     references: list[Group],
-    terms: Terms,
+    options: ComparisonOptions,
 ) -> tuple[list[Experiment], list[str]]:
     """And sentences on the runs that share a place but no experiment. `references` serve in every place."""
     experiments, kept_apart = [], []
@@ -45,12 +45,12 @@ def experiments_in(
             groups = [group for task in family for group in task.groups]
             if len(groups) > 1:
                 groups += _reference_for(family, tasks, references)
-            if experiment := experiment_on(cut_down(tasks, groups), terms):
+            if experiment := experiment_on(cut_down(tasks, groups), options):
                 experiments.append(replace(experiment, name=place.name))
     if len(experiments) > 1 and len(tasks) > 1 and not kept_apart:
         sets = families(tasks, named_tasks)
         kept_apart += [_why_apart(sets, named_tasks)] if len(sets) > 1 else []
-    return _named(experiments, tasks, terms.anonymous), kept_apart
+    return _named(experiments, tasks, options.anonymous), kept_apart
 
 
 def cut_down(tasks: Sequence[Task], groups: Sequence[Group]) -> list[Task]:
@@ -97,7 +97,9 @@ def _named(experiments: list[Experiment], tasks: Sequence[Task], anonymous: bool
     ]
 
 
-def experiment_on(tasks: Sequence[Task], terms: Terms, metrics: Sequence[Meaning] = ()) -> Experiment | None:
+def experiment_on(
+    tasks: Sequence[Task], options: ComparisonOptions, metrics: Sequence[Meaning] = ()
+) -> Experiment | None:
     """On `metrics`, or else on those that suit the runs. None if there is nothing to compare."""
     groups = tuple(group for task in tasks for group in task.groups)
     if not metrics and len(groups) == 1 and not groups[0].has_seeds:
@@ -105,58 +107,62 @@ def experiment_on(tasks: Sequence[Task], terms: Terms, metrics: Sequence[Meaning
     differing = differences(groups)
     why = ""
     if metrics:
-        rankings = [rank(groups, metric, terms, differing) for metric in metrics]
+        rankings = [rank(groups, metric, options, differing) for metric in metrics]
     elif len(tasks) > 1:
-        rankings = [rank(groups, metric, terms, differing) for metric in shared_metrics(tasks)]
-        rankings += [_on_headline(t.groups, terms, differing) for t in tasks if len(t.groups) > 1]
+        rankings = [rank(groups, metric, options, differing) for metric in shared_metrics(tasks)]
+        rankings += [_on_headline(t.groups, options, differing) for t in tasks if len(t.groups) > 1]
         why = (
             f"Their headline metrics are not compared, since the runs differ in {what_differs(tasks, set())}."
         )
     else:
-        rankings, why = _within_task(groups, terms, differing)
+        rankings, why = _within_task(groups, options, differing)
     found = tuple(filter(None, rankings))
     if not found:
         return None
-    shown = without_free_text(differing) if terms.anonymous else differing
-    return Experiment("", "", groups, found, shown, _at_equal_budget(groups, found[0], terms, differing), why)
+    shown = without_free_text(differing) if options.anonymous else differing
+    return Experiment(
+        "", "", groups, found, shown, _at_equal_budget(groups, found[0], options, differing), why
+    )
 
 
-def _on_headline(groups: Sequence[Group], terms: Terms, differing: Differences) -> Ranking | None:
+def _on_headline(
+    groups: Sequence[Group], options: ComparisonOptions, differing: Differences
+) -> Ranking | None:
     summaries = [member.summary for group in groups for member in group.members]
     evaluated = [summary for summary in summaries if summary.headline_is_evaluation] or summaries
     summary = next((s for s in evaluated if s.headline == s.usual_headline), evaluated[0])
     if summary.headline is None:
         return None
-    return rank(groups, summary.vocabulary.meanings[summary.headline], terms, differing)
+    return rank(groups, summary.vocabulary.meanings[summary.headline], options, differing)
 
 
 def _within_task(
-    groups: Sequence[Group], terms: Terms, differing: Differences
+    groups: Sequence[Group], options: ComparisonOptions, differing: Differences
 ) -> tuple[list[Ranking | None], str]:
-    ranking = _on_headline(groups, terms, differing)
+    ranking = _on_headline(groups, options, differing)
     if ranking is None or len(ranking.placed) < 2:
         return [ranking], ""
     if ranking.lead == Lead.SCALED_BY_BETA:
         for role in _FREE_OF_BETA:
             metric = _logged_by_all(ranking, role, evaluation=bool(ranking.metric.split))
-            fair = metric and rank(groups, metric, terms, differing)
-            if fair and len({standing.mean for standing in fair.placed}) > 1:
+            fair = metric and rank(groups, metric, options, differing)
+            if fair and len({row.mean for row in fair.placed}) > 1:
                 return [
                     fair,
                     ranking,
                 ], "The loss is scaled by `beta`, which differs here, so it does not decide."
     if ranking.lead == Lead.IN_DOUBT and (of_the_task := shared_metrics([Task("", tuple(groups))])):
-        measures = (rank(groups, metric, terms, differing) for metric in of_the_task)
+        measures = (rank(groups, metric, options, differing) for metric in of_the_task)
         return [ranking, *measures], ""
     if ranking.metric.role == Role.REWARD and not ranking.metric.split:
         held_out = _logged_by_all(ranking, Role.REWARD, evaluation=True)
         held_out = held_out or _logged_by_all(ranking, Role.ACCURACY, evaluation=True)
-        return [ranking, rank(groups, held_out, terms, differing) if held_out else None], ""
+        return [ranking, rank(groups, held_out, options, differing) if held_out else None], ""
     return [ranking], ""
 
 
 def _logged_by_all(ranking: Ranking, role: Role, *, evaluation: bool) -> Meaning | None:
-    summaries = [entry.summary for standing in ranking.placed for entry in standing.levels]
+    summaries = [result.summary for row in ranking.placed for result in row.levels]
     key = summaries[0].vocabulary.key(role, evaluation=evaluation)
     if key is None:
         return None
@@ -166,10 +172,10 @@ def _logged_by_all(ranking: Ranking, role: Role, *, evaluation: bool) -> Meaning
 
 
 def _at_equal_budget(
-    groups: Sequence[Group], main: Ranking, terms: Terms, differing: Differences
+    groups: Sequence[Group], main: Ranking, options: ComparisonOptions, differing: Differences
 ) -> Ranking | None:
     if main.point.where not in (Where.END, Where.BEST) or len(main.placed) < 2:
         return None
-    point = unequal_budget([entry for standing in main.placed for entry in standing.levels])
-    counted = [group for group in groups if (standing := main.standing_of(group)) and standing.levels]
-    return rank(counted, main.metric, replace(terms, point=point), differing) if point else None
+    point = unequal_budget([result for row in main.placed for result in row.levels])
+    counted = [group for group in groups if (row := main.row_of(group)) and row.levels]
+    return rank(counted, main.metric, replace(options, point=point), differing) if point else None

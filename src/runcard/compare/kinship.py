@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from runcard.common.wording import code_span, listed
-from runcard.compare.results import Entry, Task
+from runcard.compare.results import RunResult, Task
 from runcard.link.clusters import agreeing
 from runcard.link.tasks import evaluation_size, traits_of
 from runcard.names.metrics import Meaning
@@ -38,32 +38,32 @@ def families(tasks: Sequence[Task], named: set[str]) -> list[list[Task]]:
 
 def shared_metrics(tasks: Sequence[Task]) -> list[Meaning]:
     """The most telling first. None unless one run's measures are all among those of each other."""
-    witnesses = sorted(map(_witness, tasks), key=lambda entry: len(_measures(entry)))
-    plainest, *others = witnesses
+    fullest_runs = sorted(map(_fullest_run, tasks), key=lambda result: len(_measures(result)))
+    plainest, *others = fullest_runs
     vocabulary = plainest.summary.vocabulary
     for other in others:
         if other.summary.vocabulary.kind != vocabulary.kind or other.run.step_name != plainest.run.step_name:
             return []
         if not _measures(plainest) <= _measures(other):
             return []
-    shared = [meaning for meaning in _candidates(plainest) if _has_one_scale(meaning, witnesses)]
+    shared = [meaning for meaning in _candidates(plainest) if _has_one_scale(meaning, fullest_runs)]
     return shared[:_MOST_SHARED]
 
 
-def _witness(task: Task) -> Entry:
+def _fullest_run(task: Task) -> RunResult:
     """The run that got furthest, and so logged the most."""
-    return max(task.entries, key=lambda entry: (len(entry.summary.metrics), entry.run.last_step))
+    return max(task.results, key=lambda result: (len(result.summary.metrics), result.run.last_step))
 
 
-def _measures(entry: Entry) -> set[str]:
-    meanings = entry.summary.vocabulary.meanings.values()
-    if entry.summary.vocabulary.reinforcement:
+def _measures(result: RunResult) -> set[str]:
+    meanings = result.summary.vocabulary.meanings.values()
+    if result.summary.vocabulary.reinforcement:
         return {meaning.function for meaning in meanings if meaning.role == Role.FUNCTION}
     return {meaning.identity for meaning in meanings if meaning.split and meaning.direction > 0}
 
 
-def _candidates(entry: Entry) -> list[Meaning]:
-    summary, meanings = entry.summary, entry.summary.vocabulary.meanings
+def _candidates(result: RunResult) -> list[Meaning]:
+    summary, meanings = result.summary, result.summary.vocabulary.meanings
     if not summary.vocabulary.reinforcement:
         return (
             [meanings[summary.usual_headline]]
@@ -81,15 +81,15 @@ def _candidates(entry: Entry) -> list[Meaning]:
     )
 
 
-def _has_one_scale(metric: Meaning, entries: Sequence[Entry]) -> bool:
+def _has_one_scale(metric: Meaning, results: Sequence[RunResult]) -> bool:
     traits = {}
-    for entry in entries:
-        if entry.summary.vocabulary.counterpart(metric) not in entry.summary.metrics:
+    for result in results:
+        if result.summary.vocabulary.counterpart(metric) not in result.summary.metrics:
             return False
-        own: dict[str, object] = {"size": evaluation_size(entry.measured, metric.split)}
+        own: dict[str, object] = {"size": evaluation_size(result.measured, metric.split)}
         if metric.role == Role.LOSS:
-            own |= {name: entry.run.settings.get(name) for name in ("model_type", "loss_type")}
-        traits[entry] = own
+            own |= {name: result.run.settings.get(name) for name in ("model_type", "loss_type")}
+        traits[result] = own
     return len(agreeing(traits)) == 1
 
 
@@ -105,10 +105,10 @@ def what_differs(tasks: Sequence[Task], named: set[str]) -> str:
 
 
 def _reason(first: Task, second: Task, sets: int) -> str:
-    one, other = _witness(first), _witness(second)
+    one, other = _fullest_run(first), _fullest_run(second)
     if one.summary.vocabulary.kind != other.summary.vocabulary.kind:
         return "their kind of training"
-    traits = [traits_of(entry.measured, None) for entry in (one, other)]
+    traits = [traits_of(result.measured, None) for result in (one, other)]
     for name in (name for name in traits[0] if name in traits[1]):
         if len(agreeing({side: {name: own[name]} for side, own in enumerate(traits)})) == 1:
             continue

@@ -31,7 +31,7 @@ def level_text(value: float | None, ranking: Ranking) -> str:
 
 def level_digits(ranking: Ranking) -> int:
     """Enough digits to tell the best from the worst and from the middle."""
-    means = [standing.mean for standing in ranking.standings if standing.mean is not None]
+    means = [row.mean for row in ranking.rows if row.mean is not None]
     return digits_to_tell(*means[:2], means[len(means) // 2], means[-1]) if means else 3
 
 
@@ -67,8 +67,8 @@ class Names:
     def __init__(self, experiment: Experiment) -> None:
         shared = os.path.commonprefix([group.name for group in experiment.groups])  # noqa: RUF071
         self._folder = shared[: shared.rfind("/") + 1]
-        bare = {_REMARK.sub("", entry.run.name) for entry in experiment.entries}
-        self._remarks_are_spare = len(bare) == len(experiment.entries)
+        bare = {_REMARK.sub("", result.run.name) for result in experiment.results}
+        self._remarks_are_spare = len(bare) == len(experiment.results)
         setting = sole_setting(experiment)
         self._setting = setting if setting and _names_its_groups(setting) else None
 

@@ -10,7 +10,7 @@ import numpy as np
 from runcard.analyse.groups import Difference, welch
 from runcard.analyse.noise import estimate_noise, jitter
 from runcard.compare.finishing import ended_badly
-from runcard.compare.results import Differences, Entry, Lead, Ranking, Standing, Starts
+from runcard.compare.results import Differences, GroupLevel, Lead, Ranking, RunResult, Starts
 from runcard.diagnose.rule import Effect
 from runcard.diagnose.verdict import Verdict
 from runcard.names.metrics import Meaning
@@ -36,7 +36,7 @@ _SETS_THE_PACE, _TRAINED_A_LITTLE = re.compile(r"learning_rate|(^|[._])lr$|batch
 
 
 def difference_between(
-    first: Standing, second: Standing, comparisons: int, set_aside: Collection[Entry]
+    first: GroupLevel, second: GroupLevel, comparisons: int, set_aside: Collection[RunResult]
 ) -> Difference | None:
     if not first.levels or not second.levels:
         return None
@@ -47,22 +47,22 @@ def difference_between(
     return difference if fair else Difference(difference.value)
 
 
-def holds_copies(standing: Standing) -> bool:
-    names = {member.original_name for member in standing.levels}
-    return any(member.diagnosis.copies & names for member in standing.levels)
+def holds_copies(row: GroupLevel) -> bool:
+    names = {member.original_name for member in row.levels}
+    return any(member.diagnosis.copies & names for member in row.levels)
 
 
-def survivors_only(standing: Standing, set_aside: Collection[Entry]) -> bool:
+def survivors_only(row: GroupLevel, set_aside: Collection[RunResult]) -> bool:
     """A mean flatters if it leaves out the seeds that went wrong."""
-    return any(member in set_aside and ended_badly(member) for member in standing.group.members)
+    return any(member in set_aside and ended_badly(member) for member in row.group.members)
 
 
-def is_doubted(entry: Entry, metric: Meaning) -> bool:
+def is_doubted(result: RunResult, metric: Meaning) -> bool:
     """A finding that doubts the reward leaves standing the evaluation on which it rests."""
     if metric.role != Role.REWARD:
         return False
-    key = entry.summary.vocabulary.counterpart(metric)
-    doubts = entry.diagnosis.with_effect(Effect.CASTS_DOUBT)
+    key = result.summary.vocabulary.counterpart(metric)
+    doubts = result.diagnosis.with_effect(Effect.CASTS_DOUBT)
     return any(not metric.split or key not in doubt.metrics for doubt in doubts)
 
 
@@ -100,7 +100,7 @@ def _obstacle(ranking: Ranking, differences: Differences) -> Lead | None:
     return Lead.SURVIVORS_ONLY if first.failed or survivors_only(first, ranking.set_aside) else None
 
 
-def _judged_by_noise(ranking: Ranking, rivals: list[Standing]) -> Ranking:
+def _judged_by_noise(ranking: Ranking, rivals: list[GroupLevel]) -> Ranking:
     first = ranking.placed[0]
     deviations = [s.deviation for s in ranking.placed if s.deviation]
     # Where some groups have seeds, their scatter is what a single run is known to have at least.
@@ -121,7 +121,7 @@ def _judged_by_noise(ranking: Ranking, rivals: list[Standing]) -> Ranking:
 
 def _all_alike(ranking: Ranking, widest_gap: float, error: float) -> bool:
     first = ranking.placed[0]
-    verdicts = {member.diagnosis.verdict for standing in ranking.placed for member in standing.levels}
+    verdicts = {member.diagnosis.verdict for row in ranking.placed for member in row.levels}
     if verdicts == {Verdict.FLAT}:
         return max(widest_gap, error) <= _SMALL_IF_FLAT * abs(first.mean or 0)
     gain = _gain(first, ranking.metric)
@@ -129,33 +129,33 @@ def _all_alike(ranking: Ranking, widest_gap: float, error: float) -> bool:
     return within_small_noise or (widest_gap <= _SMALL_GAP * gain and error <= _SMALL_NOISE * gain)
 
 
-def _error(standing: Standing, metric: Meaning, scatter: float) -> float:
+def _error(row: GroupLevel, metric: Meaning, scatter: float) -> float:
     """Of its mean. The bend of early learning would pass for noise, so the later half of a curve is used."""
     errors = []
-    for entry, level in standing.levels.items():
-        key = entry.summary.vocabulary.counterpart(metric) or ""
-        values = entry.run.series[key].finite().between(-math.inf, level.last_step).values
-        noise = entry.summary.metrics[key].noise
+    for result, level in row.levels.items():
+        key = result.summary.vocabulary.counterpart(metric) or ""
+        values = result.run.series[key].finite().between(-math.inf, level.last_step).values
+        noise = result.summary.metrics[key].noise
         if len(values) >= _FEWEST_FOR_LATE_NOISE:
             noise = estimate_noise(values[len(values) // 2 :])
         errors.append(max(noise.of_mean(level.points), scatter))
     return math.hypot(*errors) / len(errors)
 
 
-def _gain(standing: Standing, metric: Meaning) -> float:
-    start = _start(standing, metric)
-    return abs((standing.mean or 0) - start[0]) if start else 0
+def _gain(row: GroupLevel, metric: Meaning) -> float:
+    start = _start(row, metric)
+    return abs((row.mean or 0) - start[0]) if start else 0
 
 
-def _start(standing: Standing, metric: Meaning) -> tuple[float, float] | None:
+def _start(row: GroupLevel, metric: Meaning) -> tuple[float, float] | None:
     """Its level before training had done much, and the error of that."""
     levels, errors = [], []
-    for entry in standing.levels:
-        key = entry.summary.vocabulary.counterpart(metric) or ""
-        series = entry.run.series[key].finite()
-        if series.steps[0] > _LATEST_START * entry.run.last_step:
+    for result in row.levels:
+        key = result.summary.vocabulary.counterpart(metric) or ""
+        series = result.run.series[key].finite()
+        if series.steps[0] > _LATEST_START * result.run.last_step:
             return None
-        steady_rows = entry.summary.metrics[key].early.points
+        steady_rows = result.summary.metrics[key].early.points
         opening = series.values[: 1 if metric.split else max(_OPENING_ROWS, steady_rows)]
         levels.append(float(opening.mean()))
         errors.append(jitter(series.values) / math.sqrt(len(opening)))
@@ -183,7 +183,7 @@ def _unequal_starts(ranking: Ranking, differences: Differences) -> Starts | None
 
 
 def _cause_of_start(
-    differences: Differences, first: Standing, second: Standing, metric: Meaning
+    differences: Differences, first: GroupLevel, second: GroupLevel, metric: Meaning
 ) -> str | None:
     apart = [
         s.name
@@ -191,7 +191,7 @@ def _cause_of_start(
         if s.by_group.get(first.group.id) != s.by_group.get(second.group.id)
     ]
     names = [*apart, *filter(None, differences.withheld)]
-    entry = next(iter(first.levels))
-    first_row = entry.run.series[entry.summary.vocabulary.counterpart(metric) or ""].steps[0]
+    result = next(iter(first.levels))
+    first_row = result.run.series[result.summary.vocabulary.counterpart(metric) or ""].steps[0]
     patterns = [_SETS_THE_START, _SETS_THE_PACE] if first_row >= _TRAINED_A_LITTLE else [_SETS_THE_START]
     return next((name for pattern in patterns for name in names if pattern.search(name.lower())), None)

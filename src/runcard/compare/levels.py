@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from runcard.analyse.levels import Level, end_window, late_level
-from runcard.compare.results import Entry
+from runcard.compare.results import RunResult
 from runcard.model.point import AXES, Point, Where
 from runcard.model.run import Series
 from runcard.names.metrics.roles import Role
@@ -14,21 +14,21 @@ from runcard.names.metrics.roles import Role
 NEARLY = 0.95
 
 
-def level_at(entry: Entry, key: str, point: Point) -> Level | None:
+def level_at(result: RunResult, key: str, point: Point) -> Level | None:
     """At a run's end, this is the late level that its own page shows."""
-    metric = entry.summary.metrics.get(key)
+    metric = result.summary.metrics.get(key)
     if metric is None:
         return None
     # After training broke down in NaN, a loss reads 0: that must not win a ranking.
-    last = min(_step_at(entry, point) if point.where in AXES else math.inf, entry.diagnosis.void_from - 1)
+    last = min(_step_at(result, point) if point.where in AXES else math.inf, result.diagnosis.void_from - 1)
     if point.where != Where.BEST and last >= metric.late.last_step:
         return metric.late
-    usable = entry.run.series[key].finite().between(-math.inf, last)
+    usable = result.run.series[key].finite().between(-math.inf, last)
     if not usable:
         return None
     if point.where != Where.BEST:
         return late_level(usable, metric.noise)
-    meaning = entry.summary.vocabulary.meanings[key]
+    meaning = result.summary.vocabulary.meanings[key]
     return _best(usable, meaning.direction or 1, 1 if meaning.split else end_window(len(usable)))
 
 
@@ -39,17 +39,17 @@ def _best(series: Series, direction: int, window: int) -> Level:
     return Level(value, int(series.steps[first]), int(series.steps[first + window - 1]), window)
 
 
-def spent(entry: Entry, axis: Where) -> float | None:
+def spent(result: RunResult, axis: Where) -> float | None:
     """How many steps, epochs or tokens the whole run took, if its log tells."""
     if axis == Where.STEP:
-        return entry.run.last_step
-    counter = _counter(entry, axis)
+        return result.run.last_step
+    counter = _counter(result, axis)
     return float(counter.values[-1]) if counter else None
 
 
-def _counter(entry: Entry, axis: Where) -> Series | None:
-    key = entry.summary.vocabulary.key(Role.TOKENS)
-    series = entry.run.epochs if axis == Where.EPOCH else entry.run.series.get(key or "")
+def _counter(result: RunResult, axis: Where) -> Series | None:
+    key = result.summary.vocabulary.key(Role.TOKENS)
+    series = result.run.epochs if axis == Where.EPOCH else result.run.series.get(key or "")
     if not series or not (series := series.finite()):
         return None
     if axis == Where.EPOCH:
@@ -59,8 +59,8 @@ def _counter(entry: Entry, axis: Where) -> Series | None:
     return Series(series.steps, series.values + np.append(0, lost.cumsum()))
 
 
-def _step_at(entry: Entry, point: Point) -> float:
-    counter = None if point.where == Where.STEP else _counter(entry, point.where)
+def _step_at(result: RunResult, point: Point) -> float:
+    counter = None if point.where == Where.STEP else _counter(result, point.where)
     if counter is None:
         return point.amount
     if point.amount >= counter.values[-1]:

@@ -24,7 +24,7 @@ _SHORT, _FAR_SHORT = 0.9, 0.75
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class AnalysedRun:
     """All that is known of a run, whatever is hidden or muted."""
 
     run: Run
@@ -38,7 +38,7 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Entry(Result):
+class RunResult(AnalysedRun):
     """A run in its place in the report."""
 
     # What is shown of `summary` and of `diagnosis`.
@@ -65,7 +65,7 @@ class Group:
 
     id: str
     name: str
-    members: tuple[Entry, ...]
+    members: tuple[RunResult, ...]
     style: Style
     original_name: str
     # What shows its members to be seeds, if that is only a guess: "names" or "settings".
@@ -76,7 +76,7 @@ class Group:
         return len(self.members) > 1
 
     @property
-    def averaged(self) -> list[Entry]:
+    def averaged(self) -> list[RunResult]:
         """The members in its mean curve. One that died or stopped short would bend or end it for all."""
         sound = [member for member in self.members if member.diagnosis.verdict != Verdict.FAILED]
         candidates = sound or self.members
@@ -102,10 +102,10 @@ class Group:
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class GroupLevel:
     group: Group
     # Of the members that are not set aside.
-    levels: dict[Entry, Level]
+    levels: dict[RunResult, Level]
     mean: float | None
     deviation: float | None
     # None for the baseline itself.
@@ -158,15 +158,15 @@ class Ranking:
 
     metric: Meaning
     point: Point
-    standings: tuple[Standing, ...]
-    baseline: Standing
+    rows: tuple[GroupLevel, ...]
+    baseline: GroupLevel
     # Why, as a predicate: "stopped at step 4 of 80".
-    set_aside: dict[Entry, str]
+    set_aside: dict[RunResult, str]
     # Whether the author or its name makes it one. Otherwise it is merely what the others are measured from.
     has_true_baseline: bool
     lead: Lead = Lead.NO_RIVAL
     # Those that cannot be told from the first.
-    level_with_first: tuple[Standing, ...] = ()
+    level_with_first: tuple[GroupLevel, ...] = ()
     starts: Starts | None = None
 
     @property
@@ -174,11 +174,15 @@ class Ranking:
         return self.lead == Lead.CLEAR
 
     @property
-    def placed(self) -> list[Standing]:
-        return [standing for standing in self.standings if standing.levels]
+    def placed(self) -> list[GroupLevel]:
+        return [row for row in self.rows if row.levels]
 
-    def standing_of(self, group: Group) -> Standing | None:
-        return next((standing for standing in self.standings if standing.group is group), None)
+    @property
+    def standings(self) -> tuple[GroupLevel, ...]:
+        return self.rows
+
+    def row_of(self, group: Group) -> GroupLevel | None:
+        return next((row for row in self.rows if row.group is group), None)
 
 
 class Origin(StrEnum):
@@ -229,7 +233,7 @@ class Task:
     groups: tuple[Group, ...]
 
     @property
-    def entries(self) -> list[Entry]:
+    def results(self) -> list[RunResult]:
         return [member for group in self.groups for member in group.members]
 
 
@@ -251,12 +255,16 @@ class Experiment:
     by_scores: ScoreRanking | None = None
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[RunResult]:
+        return self.results
+
+    @property
+    def results(self) -> list[RunResult]:
         return [member for group in self.groups for member in group.members]
 
 
 @dataclass(frozen=True)
-class Terms:
+class ComparisonOptions:
     """What every comparison of a report goes by."""
 
     point: Point
@@ -276,12 +284,12 @@ class Terms:
 @dataclass(frozen=True)
 class Report:
     title: str
-    entries: tuple[Entry, ...]
+    results: tuple[RunResult, ...]
     tasks: tuple[Task, ...]
     experiments: tuple[Experiment, ...]
     # Sentences on what keeps runs that lie together from being ranked together.
     kept_apart: tuple[str, ...]
-    terms: Terms
+    options: ComparisonOptions
     skipped: tuple[Skipped, ...] = ()
     # About the author's own files.
     warnings: tuple[str, ...] = ()
@@ -295,13 +303,21 @@ class Report:
     hidden_runs: tuple[Run, ...] = ()
 
     @property
+    def entries(self) -> tuple[RunResult, ...]:
+        return self.results
+
+    @property
+    def terms(self) -> ComparisonOptions:
+        return self.options
+
+    @property
     def groups(self) -> list[Group]:
         return [group for task in self.tasks for group in task.groups]
 
     @property
-    def uncompared(self) -> list[Entry]:
-        compared = {entry for experiment in self.experiments for entry in experiment.entries}
-        return [entry for entry in self.entries if entry not in compared]
+    def uncompared(self) -> list[RunResult]:
+        compared = {result for experiment in self.experiments for result in experiment.results}
+        return [result for result in self.results if result not in compared]
 
     def experiment_of(self, group: Group) -> Experiment | None:
         """The first in which it serves."""
@@ -310,5 +326,8 @@ class Report:
     def shows(self, level: Severity) -> bool:
         """Whether any finding that is not muted is this grave."""
         return any(
-            finding.severity.reaches(level) for entry in self.entries for finding in entry.account.findings
+            finding.severity.reaches(level) for result in self.results for finding in result.account.findings
         )
+
+
+Result = AnalysedRun

@@ -8,7 +8,7 @@ from runcard.compare.finishing import ended_badly
 from runcard.compare.labels import Names, level_text, measure, metric_name, setting_text
 from runcard.compare.leads import holds_copies, survivors_only
 from runcard.compare.levels import level_at
-from runcard.compare.results import Entry, Experiment, Ranking, Standing, Varied
+from runcard.compare.results import Experiment, GroupLevel, Ranking, RunResult, Varied
 from runcard.diagnose.verdict import Verdict
 from runcard.model.point import Point, Where
 
@@ -71,28 +71,28 @@ def small_print(experiment: Experiment) -> list[str]:
 
 def _set_aside(ranking: Ranking, names: Names) -> str:
     by_reason = defaultdict(list)
-    for entry, why in ranking.set_aside.items():
-        by_reason[why + _last_seen(entry, ranking)].append(names.plain(entry.run.name))
+    for result, why in ranking.set_aside.items():
+        by_reason[why + _last_seen(result, ranking)].append(names.plain(result.run.name))
     told = [f"{listed(runs)} {why}" for why, runs in by_reason.items()]
     if len(told) > _MOST_SENTENCES + 1:
         told = [*told[:_MOST_SENTENCES], "and more, which the table marks"]
     return f"Set aside: {'; '.join(told)}." if told else ""
 
 
-def _last_seen(entry: Entry, ranking: Ranking) -> str:
-    key = entry.summary.vocabulary.counterpart(ranking.metric)
-    level = level_at(entry, key, Point()) if key and entry.diagnosis.verdict != Verdict.FAILED else None
+def _last_seen(result: RunResult, ranking: Ranking) -> str:
+    key = result.summary.vocabulary.counterpart(ranking.metric)
+    level = level_at(result, key, Point()) if key and result.diagnosis.verdict != Verdict.FAILED else None
     return f" (then at {level_text(level.value, ranking)})" if level else ""
 
 
 def _without_interval(ranking: Ranking, names: Names) -> list[str]:
-    def groups(standings: list[Standing]) -> str:
-        return listed([names.plain(standing.group.name) for standing in standings], _MOST_NAMED)
+    def groups(rows: list[GroupLevel]) -> str:
+        return listed([names.plain(row.group.name) for row in rows], _MOST_NAMED)
 
     sentences = []
     if copied := list(filter(holds_copies, ranking.placed)):
         sentences.append(f"Seeds of {groups(copied)} are copies of each other, so they give no interval.")
-    if flattered := [standing for standing in ranking.placed if survivors_only(standing, ranking.set_aside)]:
+    if flattered := [row for row in ranking.placed if survivors_only(row, ranking.set_aside)]:
         sentences.append(
             f"The mean of {groups(flattered)} leaves out seeds that went wrong, so it flatters "
             "and gets no interval."
@@ -116,23 +116,23 @@ def _guessed_groups(experiment: Experiment, names: Names) -> str:
 def _against_baseline(ranking: Ranking, names: Names) -> list[str]:
     if ranking.starts and not ranking.starts.explained_by:
         return []
-    tested = [s for s in ranking.standings if s.against_baseline and s.against_baseline.interval]
-    return [_against(standing, ranking.baseline, names) for standing in tested[:_MOST_SENTENCES]]
+    tested = [s for s in ranking.rows if s.against_baseline and s.against_baseline.interval]
+    return [_against(row, ranking.baseline, names) for row in tested[:_MOST_SENTENCES]]
 
 
-def _against(standing: Standing, baseline: Standing, names: Names) -> str:
-    assert standing.against_baseline and standing.against_baseline.interval
-    difference = standing.against_baseline
+def _against(row: GroupLevel, baseline: GroupLevel, names: Names) -> str:
+    assert row.against_baseline and row.against_baseline.interval
+    difference = row.against_baseline
     sign = -1 if difference.value < 0 else 1
-    low, high = sorted(sign * end for end in standing.against_baseline.interval)
-    counts = len(standing.levels), len(baseline.levels)
+    low, high = sorted(sign * end for end in row.against_baseline.interval)
+    counts = len(row.levels), len(baseline.levels)
     seeds = (
         f"{counted(counts[0], 'seed')} each"
         if counts[0] == counts[1]
         else f"{spelled(counts[0])} and {counted(counts[1], 'seed')}"
     )
     return (
-        f"{names.plain(standing.group.name)} is {number(abs(difference.value), 2)} "
+        f"{names.plain(row.group.name)} is {number(abs(difference.value), 2)} "
         f"{'lower' if sign < 0 else 'higher'} "
         f"than {names.plain(baseline.group.name)} (95% interval {number(low, 2)} to {number(high, 2)}); "
         f"{seeds} {'are enough to' if difference.distinguishable else 'cannot'} tell them apart."
@@ -141,9 +141,9 @@ def _against(standing: Standing, baseline: Standing, names: Names) -> str:
 
 def method(ranking: Ranking) -> str:
     text = f"{capital(measure(ranking).replace('`', ''))} is {_how_measured(ranking)}."
-    if any(len(standing.levels) > 1 for standing in ranking.standings):
+    if any(len(row.levels) > 1 for row in ranking.rows):
         text += " Each of the n runs is one sample, and ± is the standard deviation between them."
-    tested = sum(bool(s.against_baseline and s.against_baseline.interval) for s in ranking.standings)
+    tested = sum(bool(s.against_baseline and s.against_baseline.interval) for s in ranking.rows)
     if tested:
         text += " Intervals are 95%, by Welch's method"
         text += ", widened (Bonferroni) so that all hold together." if tested > 1 else "."
@@ -173,13 +173,13 @@ def trends(experiment: Experiment) -> list[str]:
 
 def _trend(ranking: Ranking, setting: Varied) -> str:
     pairs = []
-    for standing in ranking.standings:
-        value = setting.by_group.get(standing.group.id)
+    for row in ranking.rows:
+        value = setting.by_group.get(row.group.id)
         if not isinstance(value, int | float):
             continue
-        if standing.mean is not None:
-            pairs.append((value, standing.mean))
-        elif any(map(ended_badly, standing.group.members)):
+        if row.mean is not None:
+            pairs.append((value, row.mean))
+        elif any(map(ended_badly, row.group.members)):
             return ""  # A trend among the others would point to the very value that went wrong.
     if len(pairs) < _FEWEST_FOR_TREND:
         return ""

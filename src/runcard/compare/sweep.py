@@ -77,15 +77,15 @@ def _saved(group: Group) -> Facts:
 
 def _without_naming_columns(saved: dict[Group, Facts]) -> dict[Group, Facts]:
     """The column of a table that names its runs adds nothing to their names."""
-    telling = set()
+    mention = set()
     for group, facts in saved.items():
         run = group.members[0].run
         configured = run.configured_names
         for name, value in facts.items():
             is_its_name = run.in_table and value == group.original_name and name not in configured
             if not is_its_name:
-                telling.add(name)
-    rest = {group: {n: v for n, v in facts.items() if n in telling} for group, facts in saved.items()}
+                mention.add(name)
+    rest = {group: {n: v for n, v in facts.items() if n in mention} for group, facts in saved.items()}
     first, *others = rest.values()
     # Without the column, these runs would be said to have the same settings.
     if first and all(facts == first for facts in others):
@@ -112,8 +112,10 @@ def _saved_by_name(saved: Mapping[Group, Facts]) -> dict[str, dict[Group, Fact]]
     kinds = {group: facts.keys() - _FROM_ANY_LOG for group, facts in saved.items()}
     for name, values in by_name.items():
         if len(values) < len(saved) and name not in _FROM_ANY_LOG and not _is_recorded_apart(name):
-            witness = kinds[next(iter(values))]
-            values |= {g: None for g in saved if g not in values and _are_of_one_kind(kinds[g], witness)}
+            saved_by_other = kinds[next(iter(values))]
+            values |= {
+                g: None for g in saved if g not in values and _are_of_one_kind(kinds[g], saved_by_other)
+            }
     return by_name
 
 

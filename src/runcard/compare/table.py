@@ -7,7 +7,7 @@ from runcard.common.palette import Style
 from runcard.common.wording import listed, number
 from runcard.compare.columns import USUAL, Notation, NumberColumn, number_column
 from runcard.compare.labels import setting_text
-from runcard.compare.results import Entry, Experiment, Group, Lead, Ranking, Standing, Varied
+from runcard.compare.results import Experiment, Group, GroupLevel, Lead, Ranking, RunResult, Varied
 from runcard.compare.sentences import method
 
 _SHORT_NAME = 20
@@ -44,7 +44,7 @@ class Table:
 def results_table(experiment: Experiment, notation: Notation = USUAL) -> Table:
     main, columns = experiment.rankings[0], setting_columns(experiment)
     # Totals on different scales would share a heading, and seem comparable.
-    rankings = {r.metric.label: r for r in experiment.rankings if len(r.standings) == len(main.standings)}
+    rankings = {r.metric.label: r for r in experiment.rankings if len(r.rows) == len(main.rows)}
     if equal := experiment.at_equal_budget:
         rankings[f"At {equal.point.words}"] = equal
     scores = [number_column(ranking, notation) for ranking in rankings.values()]
@@ -57,8 +57,8 @@ def results_table(experiment: Experiment, notation: Notation = USUAL) -> Table:
             for label, score in zip(rankings, scores)
         ),
     ]
-    rows = [Row(standing.group, _cells(standing, columns, scores)) for standing in main.standings]
-    if len(main.standings) > 1:
+    rows = [Row(row.group, _cells(row, columns, scores)) for row in main.rows]
+    if len(main.rows) > 1:
         baseline = notation.label(main.baseline.group.name)
         other = baseline if len(baseline) <= _SHORT_NAME else _role(main)
         unit = " (points)" if scores[0].in_percent else ""
@@ -73,7 +73,7 @@ def results_table(experiment: Experiment, notation: Notation = USUAL) -> Table:
     if further := [setting.name for setting in varied if setting not in columns]:
         caption += f" The runs also differ in {listed(further, _MOST_SETTINGS_NAMED)}."
     every = filter(None, (*experiment.rankings, experiment.at_equal_budget))
-    records = [_record(standing, ranking, varied) for ranking in every for standing in ranking.standings]
+    records = [_record(row, ranking, varied) for ranking in every for row in ranking.rows]
     return Table(tuple(headings), tuple(rows), caption, tuple(records))
 
 
@@ -89,9 +89,9 @@ def ranked_table(experiment: Experiment) -> Table:
             row.group,
             tuple(row.cells[column] for column in order),
             bold=None if row.bold is None else order.index(row.bold),
-            rank=_rank(standing, main) if is_numbered else None,
+            rank=_rank(ranked, main) if is_numbered else None,
         )
-        for row, standing in zip(table.rows, main.standings)
+        for row, ranked in zip(table.rows, main.rows)
     ]
     caption = table.caption
     if is_numbered and not main.clear_lead:
@@ -99,11 +99,11 @@ def ranked_table(experiment: Experiment) -> Table:
     return Table(tuple(table.headings[column] for column in order), tuple(rows), caption, table.records)
 
 
-def _rank(standing: Standing, ranking: Ranking) -> str:
+def _rank(row: GroupLevel, ranking: Ranking) -> str:
     """Equal scores share a place."""
-    if not standing.levels:
+    if not row.levels:
         return ""
-    return str([other.mean for other in ranking.placed].index(standing.mean) + 1)
+    return str([other.mean for other in ranking.placed].index(row.mean) + 1)
 
 
 def setting_columns(experiment: Experiment) -> list[Varied]:
@@ -123,53 +123,53 @@ def settings_table(experiment: Experiment) -> Table:
     return Table(("Run", *(setting.label for setting in varied)), tuple(rows), "", ())
 
 
-def _cells(standing: Standing, columns: list[Varied], scores: list[NumberColumn]) -> tuple[str, ...]:
-    group, main = standing.group, scores[0].ranking
+def _cells(row: GroupLevel, columns: list[Varied], scores: list[NumberColumn]) -> tuple[str, ...]:
+    group, main = row.group, scores[0].ranking
     count = str(len(group.members))
-    if len(standing.levels) < len(group.members):
-        count = f"{len(standing.levels)} of {count}"
+    if len(row.levels) < len(group.members):
+        count = f"{len(row.levels)} of {count}"
     cells = [
         group.name,
         *(setting_text(setting.by_group.get(group.id)) for setting in columns),
-        f"{count} ({standing.failed} failed)" if standing.failed else count,
-        *(_level(score.ranking.standing_of(group), score) for score in scores),
+        f"{count} ({row.failed} failed)" if row.failed else count,
+        *(_level(score.ranking.row_of(group), score) for score in scores),
     ]
-    if len(main.standings) > 1:
-        cells.append(_difference(standing, scores[0]))
+    if len(main.rows) > 1:
+        cells.append(_difference(row, scores[0]))
     return tuple(cells)
 
 
-def _record(standing: Standing, ranking: Ranking, varied: tuple[Varied, ...]) -> dict[str, object]:
-    difference = standing.against_baseline
+def _record(row: GroupLevel, ranking: Ranking, varied: tuple[Varied, ...]) -> dict[str, object]:
+    difference = row.against_baseline
     low, high = (difference and difference.interval) or (None, None)
     return {
-        "group": standing.group.name,
-        **{setting.label: setting.by_group.get(standing.group.id) for setting in varied},
+        "group": row.group.name,
+        **{setting.label: setting.by_group.get(row.group.id) for setting in varied},
         "metric": ranking.metric.key,
-        "mean": standing.mean,
-        "sd": standing.deviation,
-        "n": len(standing.levels),
-        "failed": standing.failed,
+        "mean": row.mean,
+        "sd": row.deviation,
+        "n": len(row.levels),
+        "failed": row.failed,
         "difference": difference and difference.value,
         "low": low,
         "high": high,
-        "counted": len(standing.levels),
+        "counted": len(row.levels),
         "at": ranking.point.text,
-        "seeds": len(standing.group.members),
+        "seeds": len(row.group.members),
     }
 
 
-def runs_table(entries: Sequence[Entry]) -> Table:
+def runs_table(results: Sequence[RunResult]) -> Table:
     """Each run on its own headline metric, unranked."""
     rows, records = [], []
-    for entry in entries:
-        key, verdict = entry.summary.headline or "", entry.diagnosis.qualified_verdict
-        metric = entry.summary.metrics.get(key)
+    for result in results:
+        key, verdict = result.summary.headline or "", result.diagnosis.qualified_verdict
+        metric = result.summary.metrics.get(key)
         early, late = (metric.early.value, metric.late.value) if metric else (None, None)
         rows.append(
-            Row(entry.alone, (entry.run.name, verdict, key, number(early), number(late), entry.steps_done))
+            Row(result.alone, (result.run.name, verdict, key, number(early), number(late), result.steps_done))
         )
-        values = (entry.run.name, verdict, key, early, late, entry.run.last_step)
+        values = (result.run.name, verdict, key, early, late, result.run.last_step)
         records.append(dict[str, object](zip(("run", "verdict", "metric", "early", "late", "steps"), values)))
     caption = (
         "Each row is one run (n = 1), so there is no uncertainty between seeds. Early and late are means "
@@ -179,21 +179,21 @@ def runs_table(entries: Sequence[Entry]) -> Table:
     return Table(("Run", "Verdict", "Metric", "Early", "Late", "Steps"), tuple(rows), caption, tuple(records))
 
 
-def _level(standing: Standing | None, column: NumberColumn) -> str:
-    if standing is None or standing.mean is None:
+def _level(row: GroupLevel | None, column: NumberColumn) -> str:
+    if row is None or row.mean is None:
         return "–"
-    spread = "" if standing.deviation is None else f" ± {column.text(standing.deviation, 2)}"
-    return column.text(standing.mean) + spread
+    spread = "" if row.deviation is None else f" ± {column.text(row.deviation, 2)}"
+    return column.text(row.mean) + spread
 
 
 def _role(ranking: Ranking) -> str:
     return "baseline" if ranking.has_true_baseline else "reference"
 
 
-def _difference(standing: Standing, column: NumberColumn) -> str:
-    difference, ranking = standing.against_baseline, column.ranking
+def _difference(row: GroupLevel, column: NumberColumn) -> str:
+    difference, ranking = row.against_baseline, column.ranking
     if difference is None:
-        return _role(ranking) if standing is ranking.baseline else "–"
+        return _role(ranking) if row is ranking.baseline else "–"
     text = column.text(difference.value, 2)
     if difference.value > 0:
         text = f"+{text}"

@@ -7,7 +7,7 @@ from runcard.analyse.shapes import reached_for_good
 from runcard.common.wording import capital, code_span, counted, digits_to_tell, listed, number
 from runcard.compare.gaps import Gap, Pair, paired, widest_gap
 from runcard.compare.labels import Names, metric_name, setting_text
-from runcard.compare.results import Experiment, Group, Lead, Ranking, Standing, Varied
+from runcard.compare.results import Experiment, Group, GroupLevel, Lead, Ranking, Varied
 from runcard.model.run import Series
 
 _MOST_CHANGES = 30
@@ -21,7 +21,7 @@ _CODE, _DATA = "code.", "data.fingerprint"
 def side_by_side(experiment: Experiment) -> dict[str, str]:
     """By heading. Empty unless there are just two groups."""
     ranking = experiment.rankings[0]
-    if len(experiment.groups) != 2 or len(ranking.standings) != 2:
+    if len(experiment.groups) != 2 or len(ranking.rows) != 2:
         return {}
     old, names = ranking.baseline.group, Names(experiment)
     (new,) = (group for group in experiment.groups if group is not old)
@@ -102,7 +102,7 @@ def _parting(ranking: Ranking, names: Names) -> str:
         return f"They start far apart in {metric}."
     if not ranking.level_with_first and ranking.lead not in _APART:
         return ""
-    first, second = (_seeds(standing, ranking) for standing in ranking.placed)
+    first, second = (_seeds(row, ranking) for row in ranking.placed)
     pair = paired(first, second)
     if not ranking.level_with_first:
         if len(pair.gaps) < _FEWEST_POINTS:
@@ -137,7 +137,7 @@ def _lasting_lead(pair: Pair, ranking: Ranking, names: Names) -> str:
 
 
 def _gap_text(gap: Gap, ranking: Ranking, names: Names) -> str:
-    first, second = (names.plain(standing.group.name) for standing in ranking.placed)
+    first, second = (names.plain(row.group.name) for row in ranking.placed)
     when = f"over steps {gap.first_step:,} to {gap.last_step:,}"
     if gap.first_step == gap.last_step:
         when = f"at step {gap.last_step:,}"
@@ -146,8 +146,8 @@ def _gap_text(gap: Gap, ranking: Ranking, names: Names) -> str:
     return f"{when}, where {first} is at {first_level} and {second} at {second_level}"
 
 
-def _seeds(standing: Standing, ranking: Ranking) -> list[Series]:
+def _seeds(row: GroupLevel, ranking: Ranking) -> list[Series]:
     return [
-        entry.run.series[entry.summary.vocabulary.counterpart(ranking.metric) or ""].finite()
-        for entry in standing.levels
+        result.run.series[result.summary.vocabulary.counterpart(ranking.metric) or ""].finite()
+        for result in row.levels
     ]

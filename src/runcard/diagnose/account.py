@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from runcard.common.wording import listed, uncapital
 from runcard.diagnose.diagnosis import Diagnosis
 from runcard.diagnose.incidents import as_incidents
-from runcard.diagnose.rule import RELATED, AcrossRuns, Effect, Finding, Severity, Telling
+from runcard.diagnose.rule import RELATED, AcrossRuns, Effect, Finding, Mention, Severity
 from runcard.diagnose.rules import RULES
 
 _MOST_NOTES_TOLD = 4
@@ -63,9 +63,9 @@ def _paragraph(diagnosis: Diagnosis, shown: list[Finding]) -> str:
         rule = RULES[finding.id]
         if isinstance(rule.check, AcrossRuns):
             about_others.append(finding)
-        elif rule.telling == Telling.FIRST and diagnosis.story.opening:
+        elif rule.mention == Mention.FIRST and diagnosis.story.opening:
             first.append(finding)
-        elif rule.telling == Telling.LAST:
+        elif rule.mention == Mention.LAST:
             last.append(finding)
         else:
             events.append(finding)
@@ -100,7 +100,7 @@ def _repeats(finding: Finding, told: list[Finding]) -> bool:
 
 def _told_as_symptom(finding: Finding) -> bool:
     rule = RULES[finding.id]
-    return Effect.FAILS_RUN in rule.effects or rule.telling in (Telling.EVEN_AS_SYMPTOM, Telling.FIRST)
+    return Effect.FAILS_RUN in rule.effects or rule.mention in (Mention.EVEN_AS_SYMPTOM, Mention.FIRST)
 
 
 def _as_told(finding: Finding) -> str:

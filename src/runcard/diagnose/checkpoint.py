@@ -54,27 +54,27 @@ def checkpoint_to_keep(evidence: Evidence, verdict: Verdict, findings: list[Find
 
 def _by_scores(evidence: Evidence) -> Checkpoint | None:
     """By the largest benchmark, where it tells checkpoints apart. Else the curves decide."""
-    courses = [course for course in evidence.summary.courses if len(course.points) > 1]
-    if not courses:
+    benchmarks = [benchmark for benchmark in evidence.summary.courses if len(benchmark.points) > 1]
+    if not benchmarks:
         return None
-    course = max(courses, key=lambda course: course.last.n or 0)
-    step, best = course.best_step, course.points[course.best_step]
-    tests = len(course.points)
+    benchmark = max(benchmarks, key=lambda benchmark: benchmark.last.n or 0)
+    step, best = benchmark.best_step, benchmark.points[benchmark.best_step]
+    tests = len(benchmark.points)
 
     def is_clearly_worse(other: Measure) -> bool:
         is_lower = (best.mean - other.mean) * best.direction > 0
         return is_lower and contrast(other, best, tests).difference.distinguishable
 
-    score = f"{score_text(best)} on {course.label}"
-    if is_clearly_worse(course.last):
+    score = f"{score_text(best)} on {benchmark.label}"
+    if is_clearly_worse(benchmark.last):
         reason = (
-            f": it scores {score}, clearly better than the last ({score_text(course.last)}). "
+            f": it scores {score}, clearly better than the last ({score_text(benchmark.last)}). "
             "It was picked on these items, so report its score on others."
         )
-    elif any(map(is_clearly_worse, course.from_the_start.values())):
-        step = course.last_step
+    elif any(map(is_clearly_worse, benchmark.from_the_start.values())):
+        step = benchmark.last_step
         reason = (
-            f", the last that was evaluated: it scores {score_text(course.last)} on {course.label}, "
+            f", the last that was evaluated: it scores {score_text(benchmark.last)} on {benchmark.label}, "
             "and no other is clearly better."
         )
     else:

@@ -53,7 +53,7 @@ class Effect(Flag):
     MARKS_COPIES = auto()
 
 
-class Telling(Enum):
+class Mention(Enum):
     """Where a finding stands in the run's paragraph."""
 
     # In place of the sentence on the headline, whose numbers it must give.
@@ -141,7 +141,7 @@ class Rule:
     names_its_metric: bool = False
     # It is run again once benchmark scores are tied to their runs.
     needs_scores: bool = False
-    telling: Telling = Telling.UNLESS_SYMPTOM
+    mention: Mention = Mention.UNLESS_SYMPTOM
     # It is left out of a paragraph that tells one of these, if it is a note or they cover its metric.
     untold_beside: tuple[str, ...] = ()
 

@@ -151,10 +151,10 @@ def _course(evidence: Evidence, key: str) -> str:
     metric, meaning = evidence.summary.metrics[key], evidence.vocabulary.meanings[key]
     name = f"The {uncapital(meaning.label)}" if meaning.role not in (None, Role.FUNCTION) else f"`{key}`"
     verb = _moved(evidence.moved(key)) if evidence.moved(key) else "went"
-    course = f"{name} {verb} {from_to(metric.early.value, metric.late.value)}"
+    change = f"{name} {verb} {from_to(metric.early.value, metric.late.value)}"
     if metric.best in (metric.early.value, metric.late.value):
-        return f"{course}."
-    return f"{course}, and was best at step {metric.best_step:,} ({number(metric.best)})."
+        return f"{change}."
+    return f"{change}, and was best at step {metric.best_step:,} ({number(metric.best)})."
 
 
 def _reassurance(evidence: Evidence, verdict: Verdict) -> str:

@@ -23,10 +23,10 @@ from runcard.common.masking import (
     numbered_mask,
     secrets_in,
 )
-from runcard.compare.results import Entry, Report
+from runcard.compare.results import Report, RunResult
 from runcard.config.settings import REPORT_FILE
 from runcard.present.charts.pack import deflated
-from runcard.present.pages.material import Materials
+from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.sample_packs import packed
 from runcard.present.strings import rewritten, strings_in
 from runcard.read.manuscript import Manuscript
@@ -55,15 +55,19 @@ class Publishable:
     """The report's warnings, and those of its runs, say where something was masked."""
 
     report: Report
-    materials: Materials
+    data_by_run: PageDataByRun
     manuscript: Manuscript | None
 
+    @property
+    def materials(self) -> PageDataByRun:
+        return self.data_by_run
 
-def publishable(report: Report, materials: Materials, manuscript: Manuscript | None) -> Publishable:
-    settings = [entry.run.all_settings for entry in report.entries]
+
+def publishable(report: Report, data_by_run: PageDataByRun, manuscript: Manuscript | None) -> Publishable:
+    settings = [result.run.all_settings for result in report.results]
     # The title is the author's, like `report.md`, and may keep an address.
     untitled = replace(report, title="")
-    texts = strings_in((untitled, materials, [list(facts) for facts in settings]), skipped=_NOT_SEARCHED)
+    texts = strings_in((untitled, data_by_run, [list(facts) for facts in settings]), skipped=_NOT_SEARCHED)
     found = _secrets_by_text(texts)
     typed = [report.title, manuscript.title or "", manuscript.text] if manuscript else [report.title]
     masks = _Masks(found, _names(report), [*typed, *_assignments(settings)])
@@ -84,8 +88,8 @@ def publishable(report: Report, materials: Materials, manuscript: Manuscript | N
     warnings = [covered(warning, masks.secrets_in(warning, secrets_in(warning))) for warning in warnings]
     untitled = replace(untitled, warnings=(*report.warnings, *warnings))
     if shown or by_run:
-        untitled, materials = _rewritten(untitled, materials, shown, by_run)
-    return Publishable(replace(untitled, title=title), materials, shown_manuscript)
+        untitled, data_by_run = _rewritten(untitled, data_by_run, shown, by_run)
+    return Publishable(replace(untitled, title=title), data_by_run, shown_manuscript)
 
 
 def _secrets_by_text(texts: Sequence[str]) -> dict[str, list[Secret]]:
@@ -100,10 +104,10 @@ def _secrets_by_text(texts: Sequence[str]) -> dict[str, list[Secret]]:
 
 def _names(report: Report) -> list[str]:
     """What must stay distinct, in the report's order."""
-    names = [name for entry in report.entries for name in (entry.run.name, entry.original_name)]
+    names = [name for result in report.results for name in (result.run.name, result.original_name)]
     names += [group.name for group in report.groups]
     names += [experiment.name for experiment in report.experiments]
-    names += [key for entry in report.entries for key in (*entry.run.series, *entry.run.all_settings)]
+    names += [key for result in report.results for key in (*result.run.series, *result.run.all_settings)]
     for evaluation in report.benchmarks.evaluations:
         score = evaluation.score
         names += [evaluation.model, score.benchmark, score.metric, score.source]
@@ -111,13 +115,13 @@ def _names(report: Report) -> list[str]:
 
 
 def _ids(report: Report) -> list[str]:
-    boards = report.benchmarks.every_board
-    models = [model for board in boards for model in board.models]
+    score_tables = report.benchmarks.every_table
+    models = [model for score_table in score_tables for model in score_table.models]
     named: tuple[Any, ...] = (
-        *report.entries,
+        *report.results,
         *report.groups,
         *report.experiments,
-        *boards,
+        *score_tables,
         *models,
     )
     return [item.id for item in named]
@@ -226,7 +230,7 @@ def _masked_manuscript(manuscript: Manuscript, masks: _Masks) -> Manuscript:
 
 def _warnings(
     report: Report, secrets: Mapping[str, list[Secret]]
-) -> tuple[dict[Entry, list[str]], list[str]]:
+) -> tuple[dict[RunResult, list[str]], list[str]]:
     """Those of each run, and those of the whole report."""
 
     def kinds_in(part: object) -> set[Kind]:
@@ -237,17 +241,17 @@ def _warnings(
         return [mask_warning(place, kinds) for place, kinds in kinds_by_place.items() if kinds]
 
     by_run = {}
-    for entry in report.entries:
-        run = entry.run
+    for result in report.results:
+        run = result.run
         places = {
             "the run's name or path": kinds_in((run.name, run.source)),
             "a metric's name": kinds_in(list(run.series)),
             "the log's error": kinds_in(run.crash),
             "notes.md": kinds_in(run.notes),
-            "the saved completions": kinds_in(entry.summary.writing) | run.masked_in_completions,
+            "the saved completions": kinds_in(result.summary.writing) | run.masked_in_completions,
         }
         if warnings := told(places):
-            by_run[entry] = warnings
+            by_run[result] = warnings
     places = {
         item.source: kinds_in(item) | _masked_already(item.reason)
         for item in (*report.skipped, *report.unused)
@@ -263,8 +267,11 @@ def _masked_already(reason: str) -> set[Kind]:
 
 
 def _rewritten(
-    report: Report, materials: Materials, shown: Mapping[str, str], warnings: Mapping[Entry, list[str]]
-) -> tuple[Report, Materials]:
+    report: Report,
+    data_by_run: PageDataByRun,
+    shown: Mapping[str, str],
+    warnings: Mapping[RunResult, list[str]],
+) -> tuple[Report, PageDataByRun]:
     def with_masked_names(facts: Any) -> Any:
         if not isinstance(facts, dict):
             return rewritten(facts, shown, {})
@@ -274,10 +281,10 @@ def _rewritten(
     special |= dict.fromkeys(_SETTINGS, with_masked_names)
     special[_PACK] = lambda pack: _repacked(pack, shown)
     swapped = []
-    for entry, added in warnings.items():
-        run = replace(entry.run, warnings=tuple(dict.fromkeys((*entry.run.warnings, *added))))
-        swapped.append((entry.run, rewritten(run, shown, special)))
-    return rewritten((report, materials), shown, special, swapped)
+    for result, added in warnings.items():
+        run = replace(result.run, warnings=tuple(dict.fromkeys((*result.run.warnings, *added))))
+        swapped.append((result.run, rewritten(run, shown, special)))
+    return rewritten((report, data_by_run), shown, special, swapped)
 
 
 def _repacked(pack: str, shown: Mapping[str, str]) -> str:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from runcard.compare.results import Report
-from runcard.compare.scores.boards import boards_of
 from runcard.compare.scores.models import models_of
 from runcard.compare.scores.ranking import rank_by_scores
 from runcard.compare.scores.results import Benchmarks
+from runcard.compare.scores.tables import boards_of
 from runcard.config.settings import Settings
 from runcard.model.project import Project
 from runcard.names.model_words import shown_source

@@ -59,7 +59,7 @@ class Gap:
 
 
 @dataclass(frozen=True, eq=False)
-class Board:
+class ScoreTable:
     """One table. The intervals of all its gaps hold together."""
 
     id: str
@@ -70,10 +70,10 @@ class Board:
     # How many tests they are corrected for, even if only some are shown.
     tests: int
     # The subtasks of each benchmark, and the further metrics.
-    folded: tuple["Board", ...] = ()
+    folded: tuple["ScoreTable", ...] = ()
 
     @property
-    def with_folded(self) -> tuple["Board", ...]:
+    def with_folded(self) -> tuple["ScoreTable", ...]:
         return (self, *self.folded)
 
 
@@ -99,7 +99,7 @@ class ScoreRanking:
 
 @dataclass(frozen=True)
 class Benchmarks:
-    boards: tuple[Board, ...] = ()
+    tables: tuple[ScoreTable, ...] = ()
     # Every score that was read, with the name of its model and of its file as they may be shown.
     evaluations: tuple[Evaluation, ...] = ()
     shown_names: dict[str, str] = field(default_factory=dict)
@@ -109,8 +109,16 @@ class Benchmarks:
     bases: Mapping[Evaluation, Evaluation] = field(default_factory=dict)
 
     @property
-    def every_board(self) -> list[Board]:
-        return [each for board in self.boards for each in board.with_folded]
+    def boards(self) -> tuple[ScoreTable, ...]:
+        return self.tables
+
+    @property
+    def every_board(self) -> list[ScoreTable]:
+        return self.every_table
+
+    @property
+    def every_table(self) -> list[ScoreTable]:
+        return [each for table in self.tables for each in table.with_folded]
 
     def model_of(self, group_id: str) -> Model | None:
-        return next((m for board in self.every_board for m in board.models if m.group_id == group_id), None)
+        return next((m for table in self.every_table for m in table.models if m.group_id == group_id), None)

@@ -11,7 +11,7 @@ from runcard.analyse.scores.texts import items_text, points, score_text, with_un
 from runcard.common.wording import counted, listed, number, spelled
 from runcard.compare.finishing import is_even
 from runcard.compare.scores.ranking import rank_by_scores
-from runcard.compare.scores.results import Board, Gap, Model, ScoreRanking
+from runcard.compare.scores.results import Gap, Model, ScoreRanking, ScoreTable
 from runcard.model.evaluation import Column
 from runcard.names.model_words import starts_as_published
 
@@ -20,35 +20,35 @@ _FEWEST_TO_PICK_FROM = 3
 Naming = Callable[[Model], str]
 
 
-def _short_naming(board: Board) -> Naming:
+def _short_naming(table: ScoreTable) -> Naming:
     """Without the folder that all runs share, where that leaves the names clear."""
-    runs = [model for model in board.models if model.group_id]
+    runs = [model for model in table.models if model.group_id]
     shared = os.path.commonprefix([model.name for model in runs])  # noqa: RUF071
-    names = {model: model.name for model in board.models}
+    names = {model: model.name for model in table.models}
     short = names | {model: model.name[shared.rfind("/") + 1 :] for model in runs}
     is_clear = len(set(short.values())) == len(short) and all(any(map(str.isalpha, short[m])) for m in runs)
     return (short if is_clear else names).__getitem__
 
 
-def board_conclusion(board: Board) -> str:
-    trained = [model for model in board.models if not model.is_base]
-    name = _short_naming(board)
-    sentences = [_against_base(list(board.gaps.values()), trained, name)]
+def board_conclusion(table: ScoreTable) -> str:
+    trained = [model for model in table.models if not model.is_base]
+    name = _short_naming(table)
+    sentences = [_against_base(list(table.gaps.values()), trained, name)]
     # Of two models with no base, one stands in for it, and there is no more to say.
-    is_told = len(board.models) == 2 and board.gaps
-    if not is_told and (ranking := rank_by_scores(trained, board.columns)):
+    is_told = len(table.models) == 2 and table.gaps
+    if not is_told and (ranking := rank_by_scores(trained, table.columns)):
         sentences.append(lead_by_scores(ranking, name))
-    return " ".join(filter(None, sentences)) or _lone_scores(board)
+    return " ".join(filter(None, sentences)) or _lone_scores(table)
 
 
-def gain_from_training(board: Board) -> str:
+def gain_from_training(table: ScoreTable) -> str:
     """Against the base model. A published model that stands beside the runs is no result of theirs."""
-    trained = [model for model in board.models if not model.is_base]
+    trained = [model for model in table.models if not model.is_base]
     kind = "model"
     if any(model.group_id for model in trained) and any(map(_is_off_the_shelf, trained)):
         trained, kind = [model for model in trained if not _is_off_the_shelf(model)], "trained model"
-    gaps = [gap for gap in board.gaps.values() if gap.baseline.is_base and gap.other in trained]
-    return _against_base(gaps, trained, _short_naming(board), kind)
+    gaps = [gap for gap in table.gaps.values() if gap.baseline.is_base and gap.other in trained]
+    return _against_base(gaps, trained, _short_naming(table), kind)
 
 
 def _is_off_the_shelf(model: Model) -> bool:
@@ -59,9 +59,9 @@ def _is_off_the_shelf(model: Model) -> bool:
     )
 
 
-def _lone_scores(board: Board) -> str:
-    model = board.models[-1]
-    own = [column for column in board.columns if column in model.cells]
+def _lone_scores(table: ScoreTable) -> str:
+    model = table.models[-1]
+    own = [column for column in table.columns if column in model.cells]
     scores = listed([f"{score_text(model.cells[c].measure)} on {c.label}" for c in own], _MOST_NAMED)
     return f"{model.name} scores {scores}. No other model was measured in the same way."
 
@@ -175,12 +175,12 @@ def _no_clear_gap(gaps: list[Gap], trained: list[Model], name: Naming, kind: str
     return f"{claim} The largest gap is that of {name(largest.other)} on {largest.column.label}: {scores}."
 
 
-def small_print(board: Board) -> list[str]:
-    return list(filter(None, [_blindness(board), _unlike(board), _without_base(board), *_picked(board)]))
+def small_print(table: ScoreTable) -> list[str]:
+    return list(filter(None, [_blindness(table), _unlike(table), _without_base(table), *_picked(table)]))
 
 
-def _blindness(board: Board) -> str:
-    limits = {column: least for column in board.columns if (least := _least_visible(board, column))}
+def _blindness(table: ScoreTable) -> str:
+    limits = {column: least for column in table.columns if (least := _least_visible(table, column))}
     if not limits:
         return ""
 
@@ -195,12 +195,12 @@ def _blindness(board: Board) -> str:
     return f"{opening} {limit(finest)} and {limit(coarsest)}. The other benchmarks lie between."
 
 
-def _least_visible(board: Board, column: Column) -> float | None:
+def _least_visible(table: ScoreTable, column: Column) -> float | None:
     """By one test. Pairing lets the same items show more."""
-    measures = [model.cells[column].measure for model in board.models if column in model.cells]
+    measures = [model.cells[column].measure for model in table.models if column in model.cells]
     if not column.n or not measures[0].is_share:
         return None
-    gaps = [gap for gap in board.gaps.values() if gap.column is column]
+    gaps = [gap for gap in table.gaps.values() if gap.column is column]
     if not gaps or not all(gap.contrast.changes for gap in gaps):
         return least_visible(fmean(measure.mean for measure in measures), column.n)
     alone = (contrast(g.baseline.cells[column].measure, g.other.cells[column].measure, 1) for g in gaps)
@@ -209,9 +209,9 @@ def _least_visible(board: Board, column: Column) -> float | None:
     )
 
 
-def _unlike(board: Board) -> str:
+def _unlike(table: ScoreTable) -> str:
     by_benchmark = defaultdict(list)
-    for column in board.columns:
+    for column in table.columns:
         by_benchmark[column.example.benchmark].append(column)
     split = [name for name, own in by_benchmark.items() if name and len(own) > 1]
     if not split:
@@ -219,11 +219,11 @@ def _unlike(board: Board) -> str:
     return f"{listed(split, _MOST_NAMED)}: measured in several ways, which are not compared with each other."
 
 
-def _without_base(board: Board) -> str:
-    if not any(model.is_base for model in board.models):
+def _without_base(table: ScoreTable) -> str:
+    if not any(model.is_base for model in table.models):
         return "No base model was recognised. Name it under `[benchmarks]` in `runcard.toml`, if it is here."
-    compared = {model for model, _ in board.gaps}
-    lacking = [model.name for model in board.models if not model.is_base and model not in compared]
+    compared = {model for model, _ in table.gaps}
+    lacking = [model.name for model in table.models if not model.is_base and model not in compared]
     if not lacking:
         return ""
     return (
@@ -232,10 +232,10 @@ def _without_base(board: Board) -> str:
     )
 
 
-def _picked(board: Board) -> list[str]:
+def _picked(table: ScoreTable) -> list[str]:
     called_best = [
         model.name
-        for model in board.models
+        for model in table.models
         if any(each.is_picked for cell in model.cells.values() for each in cell.evaluations)
     ]
     sentences = []
@@ -244,14 +244,14 @@ def _picked(board: Board) -> list[str]:
             f"The checkpoint of {listed(called_best, _MOST_NAMED)} is called the best. "
             "If it was picked on these items, its score is too high."
         )
-    return [*sentences, _better_checkpoint(board)]
+    return [*sentences, _better_checkpoint(table)]
 
 
-def _better_checkpoint(board: Board) -> str:
+def _better_checkpoint(table: ScoreTable) -> str:
     """On the one that is most tempting to report."""
     excesses = {}
-    for model in board.models:
-        for column in (column for column in board.columns if column in model.cells):
+    for model in table.models:
+        for column in (column for column in table.columns if column in model.cells):
             cell = model.cells[column]
             if len(cell.history) >= _FEWEST_TO_PICK_FROM and cell.measure.is_share and cell.measure.n:
                 for step, measure in cell.history.items():

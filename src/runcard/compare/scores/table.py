@@ -8,7 +8,7 @@ from runcard.analyse.scores.texts import plain, signed
 from runcard.common.wording import listed
 from runcard.compare.results import Group
 from runcard.compare.scores.ranking import mean_score, rank_by_scores
-from runcard.compare.scores.results import Board, Cell, Gap, Model, ScoreRanking
+from runcard.compare.scores.results import Cell, Gap, Model, ScoreRanking, ScoreTable
 from runcard.compare.table import Row, Table
 from runcard.model.evaluation import Column
 
@@ -17,23 +17,25 @@ _CLEAR = "*"
 _MOST_COLUMNS = 6
 
 
-def board_table(board: Board, groups: Sequence[Group]) -> Table:
+def table_of_scores(score_table: ScoreTable, groups: Sequence[Group]) -> Table:
     records = tuple(
-        _record(model, column, board.gaps.get((model, column)))
-        for model in board.models
-        for column in board.columns
+        _record(model, column, score_table.gaps.get((model, column)))
+        for model in score_table.models
+        for column in score_table.columns
         if column in model.cells
     )
-    if _has_benchmarks_as_rows(board):
-        rows = [_benchmark_row(board, column) for column in board.columns]
-        return Table(("Benchmark", *map(_label, board.models)), tuple(rows), _caption(board), records)
-    facts = _facts(board)
+    if _has_benchmarks_as_rows(score_table):
+        rows = [_benchmark_row(score_table, column) for column in score_table.columns]
+        return Table(
+            ("Benchmark", *map(_label, score_table.models)), tuple(rows), _caption(score_table), records
+        )
+    facts = _facts(score_table)
     by_id = {group.id: group for group in groups}
     rows = []
-    for model in board.models:
+    for model in score_table.models:
         own = [texts[model] for texts in facts.values()]
-        cells = [_score(model.cells.get(column)) for column in board.columns]
-        under = [_small(board, model, column) for column in board.columns]
+        cells = [_score(model.cells.get(column)) for column in score_table.columns]
+        under = [_small(score_table, model, column) for column in score_table.columns]
         rows.append(
             Row(
                 by_id.get(model.group_id),
@@ -42,19 +44,21 @@ def board_table(board: Board, groups: Sequence[Group]) -> Table:
                 style=model.style,
             )
         )
-    headings = ("Model", *map(_heading, board.columns), *facts)
-    return Table(headings, tuple(rows), _caption(board), records)
+    headings = ("Model", *map(_heading, score_table.columns), *facts)
+    return Table(headings, tuple(rows), _caption(score_table), records)
 
 
-def ranked_board_table(board: Board, groups: Sequence[Group]) -> Table:
+def ranked_table_of_scores(score_table: ScoreTable, groups: Sequence[Group]) -> Table:
     """For a screen, which may be narrow: numbered, with the score that ranks beside the name."""
-    bases = [model for model in board.models if model.is_base]
-    ranking = rank_by_scores([model for model in board.models if not model.is_base], board.columns)
-    if ranking is None or _has_benchmarks_as_rows(board):
-        return board_table(board, groups)
-    models = tuple(dict.fromkeys([*bases, *ranking.means, *board.models]))
-    columns = tuple(dict.fromkeys([*ranking.columns, *board.columns]))
-    table = board_table(replace(board, models=models, columns=columns), groups)
+    bases = [model for model in score_table.models if model.is_base]
+    ranking = rank_by_scores(
+        [model for model in score_table.models if not model.is_base], score_table.columns
+    )
+    if ranking is None or _has_benchmarks_as_rows(score_table):
+        return table_of_scores(score_table, groups)
+    models = tuple(dict.fromkeys([*bases, *ranking.means, *score_table.models]))
+    columns = tuple(dict.fromkeys([*ranking.columns, *score_table.columns]))
+    table = table_of_scores(replace(score_table, models=models, columns=columns), groups)
     rows = [replace(row, rank=_rank(model, ranking)) for row, model in zip(table.rows, models)]
     table = replace(table, rows=tuple(rows), caption=f"{table.caption} {_about_ranks(ranking)}")
     return _with_means(table, models, ranking) if len(ranking.columns) > 1 else table
@@ -89,13 +93,13 @@ def _with_means(table: Table, models: Sequence[Model], ranking: ScoreRanking) ->
     return replace(table, headings=(name, "Mean", *headings), rows=tuple(rows))
 
 
-def _has_benchmarks_as_rows(board: Board) -> bool:
-    return len(board.columns) > max(_MOST_COLUMNS, len(board.models))
+def _has_benchmarks_as_rows(score_table: ScoreTable) -> bool:
+    return len(score_table.columns) > max(_MOST_COLUMNS, len(score_table.models))
 
 
-def _benchmark_row(board: Board, column: Column) -> Row:
-    cells = (_score(model.cells.get(column)) for model in board.models)
-    under = (_small(board, model, column) for model in board.models)
+def _benchmark_row(score_table: ScoreTable, column: Column) -> Row:
+    cells = (_score(model.cells.get(column)) for model in score_table.models)
+    under = (_small(score_table, model, column) for model in score_table.models)
     return Row(None, (_heading(column), *cells), under=("", *under))
 
 
@@ -107,9 +111,9 @@ def _heading(column: Column) -> str:
     return f"{column.label} ↓" if column.example.lower_is_better else column.label
 
 
-def _facts(board: Board) -> dict[str, dict[Model, str]]:
+def _facts(score_table: ScoreTable) -> dict[str, dict[Model, str]]:
     """The columns after the scores, where they say anything."""
-    cells = {m: [m.cells[c] for c in board.columns if c in m.cells] for m in board.models}
+    cells = {m: [m.cells[c] for c in score_table.columns if c in m.cells] for m in score_table.models}
     steps = {m: _span([cell.step for cell in own if cell.step]) for m, own in cells.items()}
     seeds = {m: _span([len(cell.evaluations) for cell in own]) for m, own in cells.items()}
     for model, own in cells.items():
@@ -135,10 +139,10 @@ def _score(cell: Cell | None) -> str:
     return plain(measure.mean, measure) + spread
 
 
-def _small(board: Board, model: Model, column: Column) -> str:
+def _small(score_table: ScoreTable, model: Model, column: Column) -> str:
     if column not in model.cells:
         return ""
-    measure, gap = model.cells[column].measure, board.gaps.get((model, column))
+    measure, gap = model.cells[column].measure, score_table.gaps.get((model, column))
     parts = []
     if measure.interval:
         parts.append(f"[{', '.join(plain(end, measure) for end in measure.interval)}]")
@@ -147,9 +151,14 @@ def _small(board: Board, model: Model, column: Column) -> str:
     return " · ".join(parts)
 
 
-def _caption(board: Board) -> str:
-    measures = [model.cells[c].measure for model in board.models for c in board.columns if c in model.cells]
-    metrics = listed(list(dict.fromkeys(column.example.metric for column in board.columns)))
+def _caption(score_table: ScoreTable) -> str:
+    measures = [
+        model.cells[c].measure
+        for model in score_table.models
+        for c in score_table.columns
+        if c in model.cells
+    ]
+    metrics = listed(list(dict.fromkeys(column.example.metric for column in score_table.columns)))
     unit = ""
     if any(measure.is_share for measure in measures):
         unit = " in percent" if all(measure.is_share for measure in measures) else ", with shares in percent"
@@ -159,13 +168,13 @@ def _caption(board: Board) -> str:
         sentences.append("± is the standard deviation between seeds.")
     if any(measure.interval for measure in measures):
         sentences.append(f"In brackets, the 95% interval over items{' and seeds' if has_seeds else ''}.")
-    if board.gaps:
-        sentences.append(_about_gaps(board))
+    if score_table.gaps:
+        sentences.append(_about_gaps(score_table))
     return " ".join(sentences)
 
 
-def _about_gaps(board: Board) -> str:
-    gaps = list(board.gaps.values())
+def _about_gaps(score_table: ScoreTable) -> str:
+    gaps = list(score_table.gaps.values())
     baselines = list(dict.fromkeys(gap.baseline.name for gap in gaps))
     text = f"The signed number is the difference from {listed(baselines)}"
     tested = [gap for gap in gaps if gap.contrast.difference.interval]
@@ -179,8 +188,8 @@ def _about_gaps(board: Board) -> str:
         if paired
         else "unpaired"
     )
-    if board.tests > 1:
-        how += f", corrected for {board.tests} tests"
+    if score_table.tests > 1:
+        how += f", corrected for {score_table.tests} tests"
     if not any(gap.is_clear for gap in gaps):
         return f"{text}; none is significant at 5% ({how})."
     return f"{text}; {_CLEAR} marks one that is significant at 5% ({how})."

@@ -2,13 +2,13 @@ from enum import Enum, auto
 
 from runcard.analyse.change import contrast
 from runcard.analyse.levels import end_window
-from runcard.analyse.scores.course import Course
+from runcard.analyse.scores.by_step import ScoresByStep
 from runcard.analyse.scores.texts import items_text, points
 from runcard.common.wording import capital, listed
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import journey
 from runcard.diagnose.remedies import READ_COMPLETIONS, Tip
-from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity, Telling
+from runcard.diagnose.rule import Effect, Finding, Limits, Mention, NotChecked, Rule, Severity
 from runcard.diagnose.scores import score_journey
 from runcard.names.metrics.roles import REINFORCEMENT, Role
 
@@ -32,28 +32,30 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     if not evidence.summary.courses:
         raise NotChecked("no benchmark score is tied to this run")
     reward = evidence.key(Role.REWARD, training_only=True)
-    courses = [course for course in evidence.summary.courses if course.first is not course.last]
-    if not courses:
+    benchmarks = [
+        benchmark for benchmark in evidence.summary.courses if benchmark.first is not benchmark.last
+    ]
+    if not benchmarks:
         raise NotChecked("it needs a score of the base model, or of two checkpoints")
     if evidence.moved(reward) <= 0:
         return None
-    courses = [course for course in courses if _spans_the_rise(evidence, reward, course)]
-    if not courses:
+    benchmarks = [benchmark for benchmark in benchmarks if _spans_the_rise(evidence, reward, benchmark)]
+    if not benchmarks:
         raise NotChecked("the reward did not clearly rise between the evaluated steps")
-    outcomes = {course: _outcome(course, len(courses), limits) for course in courses}
+    outcomes = {benchmark: _outcome(benchmark, len(benchmarks), limits) for benchmark in benchmarks}
     # One benchmark among several may well stay or fall in an honest run.
     if _Outcome.ROSE in outcomes.values():
         return None
-    fell = [course for course, outcome in outcomes.items() if outcome == _Outcome.FELL]
-    stayed = [course for course, outcome in outcomes.items() if outcome == _Outcome.STAYED]
+    fell = [benchmark for benchmark, outcome in outcomes.items() if outcome == _Outcome.FELL]
+    stayed = [benchmark for benchmark, outcome in outcomes.items() if outcome == _Outcome.STAYED]
     if not (fell or stayed) or _Outcome.MAY_HAVE_RISEN in outcomes.values():
         raise NotChecked("there are too few items or checkpoints to tell whether the scores rose")
     main, *others = fell + stayed
-    details = [_why_clear(main, len(courses), has_fallen=bool(fell))]
+    details = [_why_clear(main, len(benchmarks), has_fallen=bool(fell))]
     if main.first_step > evidence.summary.metrics[reward].early.last_step:
         details.append(f"No score is known from before step {main.first_step:,}.")
     if others:
-        details.append(f"There is no gain on {listed([course.label for course in others])} either.")
+        details.append(f"There is no gain on {listed([benchmark.label for benchmark in others])} either.")
     verb = "fell" if fell else "did not move: it went"
     return Finding(
         Severity.WARNING,
@@ -64,17 +66,17 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     )
 
 
-def _name(course: Course) -> str:
-    metric = course.last.scores[0].metric
-    return course.label if metric in course.label else f"{metric} on {course.label}"
+def _name(benchmark: ScoresByStep) -> str:
+    metric = benchmark.last.scores[0].metric
+    return benchmark.label if metric in benchmark.label else f"{metric} on {benchmark.label}"
 
 
-def _spans_the_rise(evidence: Evidence, reward: str, course: Course) -> bool:
+def _spans_the_rise(evidence: Evidence, reward: str, benchmark: ScoresByStep) -> bool:
     metric = evidence.summary.metrics[reward]
-    if course.first_step <= metric.early.last_step and course.last_step >= metric.late.first_step:
+    if benchmark.first_step <= metric.early.last_step and benchmark.last_step >= metric.late.first_step:
         return True
-    start, start_points = _level(evidence, reward, course.first_step)
-    end, end_points = _level(evidence, reward, course.last_step)
+    start, start_points = _level(evidence, reward, benchmark.first_step)
+    end, end_points = _level(evidence, reward, benchmark.last_step)
     rise = contrast(start, end, (start_points, end_points), metric.noise)
     return rise.clear and rise.difference >= _SPANNED * (metric.late.value - metric.early.value)
 
@@ -92,21 +94,21 @@ def _level(evidence: Evidence, reward: str, step: int) -> tuple[float, int]:
     return float(around.mean()), len(around)
 
 
-def _outcome(course: Course, tests: int, limits: Limits) -> _Outcome:
-    bounds, direction = course.gain_bounds(tests), course.last.direction
-    gain = (course.last.mean - course.first.mean) * direction
+def _outcome(benchmark: ScoresByStep, tests: int, limits: Limits) -> _Outcome:
+    bounds, direction = benchmark.gain_bounds(tests), benchmark.last.direction
+    gain = (benchmark.last.mean - benchmark.first.mean) * direction
     if bounds and bounds[0] > 0:
         return _Outcome.ROSE
     if bounds and bounds[1] < 0:
         return _Outcome.FELL
-    if not course.last.is_share:
+    if not benchmark.last.is_share:
         return _Outcome.MAY_HAVE_RISEN if gain > 0 else _Outcome.UNKNOWN
     # Near either end, less is a great deal.
-    matters = min(limits["gain"], course.first.mean / 2, (1 - course.first.mean) / 2)
+    matters = min(limits["gain"], benchmark.first.mean / 2, (1 - benchmark.first.mean) / 2)
     matters = max(matters, limits["gain"] / 5)
     if gain >= _A_HINT * matters:
         return _Outcome.MAY_HAVE_RISEN
-    most = _most_gain(course, tests)
+    most = _most_gain(benchmark, tests)
     return (
         _Outcome.STAYED
         if most is not None and most < matters and gain > -limits["gain"]
@@ -114,20 +116,20 @@ def _outcome(course: Course, tests: int, limits: Limits) -> _Outcome:
     )
 
 
-def _most_gain(course: Course, tests: int) -> float | None:
-    bounds = course.gain_bounds(tests)
-    found = (bounds[1] if bounds else None, course.most_gain_by_trend(tests))
+def _most_gain(benchmark: ScoresByStep, tests: int) -> float | None:
+    bounds = benchmark.gain_bounds(tests)
+    found = (bounds[1] if bounds else None, benchmark.most_gain_by_trend(tests))
     return min((bound for bound in found if bound is not None), default=None)
 
 
-def _why_clear(course: Course, tests: int, *, has_fallen: bool) -> str:
-    items = items_text(course.last.n)
+def _why_clear(benchmark: ScoresByStep, tests: int, *, has_fallen: bool) -> str:
+    items = items_text(benchmark.last.n)
     if has_fallen:
         return f"That is more than the noise of {items}."
-    most = _most_gain(course, tests) or 0
-    gain = f"a gain of over {points(most, course.last)}" if most > 0 else "a gain"
-    if most == course.most_gain_by_trend(tests):
-        trend = f"The trend over {len(course.from_the_start)} evaluations"
+    most = _most_gain(benchmark, tests) or 0
+    gain = f"a gain of over {points(most, benchmark.last)}" if most > 0 else "a gain"
+    if most == benchmark.most_gain_by_trend(tests):
+        trend = f"The trend over {len(benchmark.from_the_start)} evaluations"
         return f"{trend} rules out {gain} on these {items.removeprefix('these ')}."
     return capital(f"{items} rule out {gain}.")
 
@@ -162,5 +164,5 @@ RULE = Rule(
     explained_by=("reward-hacking",),
     names_its_metric=True,
     needs_scores=True,
-    telling=Telling.FIRST,
+    mention=Mention.FIRST,
 )

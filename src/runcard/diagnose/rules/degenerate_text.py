@@ -1,6 +1,6 @@
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.remedies import GO_BACK, KL_WEIGHT, LEARNING_RATE, higher, lower
-from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity, Telling
+from runcard.diagnose.rule import Effect, Finding, Limits, Mention, NotChecked, Rule, Severity
 from runcard.diagnose.text_flaws import LEAST_RISE, WITH_TEXT, growth_of
 from runcard.names.metrics.roles import Role
 
@@ -48,5 +48,5 @@ RULE = Rule(
     effects=Effect.CASTS_DOUBT,
     explained_by=("reward-hacking", "collapse", "repetition"),
     names_its_metric=True,
-    telling=Telling.EVEN_AS_SYMPTOM,
+    mention=Mention.EVEN_AS_SYMPTOM,
 )

@@ -1,7 +1,7 @@
 from runcard.common.wording import code_span
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.remedies import DURATION, Tip, higher
-from runcard.diagnose.rule import Finding, Limits, NotChecked, Rule, Severity, Telling
+from runcard.diagnose.rule import Finding, Limits, Mention, NotChecked, Rule, Severity
 from runcard.names.metrics.roles import ANY_KIND
 from runcard.names.metrics.trainers import Trainer
 
@@ -69,5 +69,5 @@ RULE = Rule(
     thresholds={
         "share": (0.99, "the share of the planned steps that counts as complete"),
     },
-    telling=Telling.LAST,
+    mention=Mention.LAST,
 )

@@ -6,7 +6,7 @@ from runcard.diagnose.distress import FAR_FROM_REFERENCE
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import during
 from runcard.diagnose.remedies import KL_WEIGHT, LEARNING_RATE, Tip, higher, lower
-from runcard.diagnose.rule import Finding, Limits, Rule, Severity, Telling
+from runcard.diagnose.rule import Finding, Limits, Mention, Rule, Severity
 from runcard.names.metrics.roles import REINFORCEMENT, Role
 
 
@@ -39,5 +39,5 @@ RULE = Rule(
         "per_token": (FAR_FROM_REFERENCE[Role.KL], "the level for a KL per token"),
         "per_response": (FAR_FROM_REFERENCE[Role.SEQUENCE_KL], "the level for a KL summed over the response"),
     },
-    telling=Telling.EVEN_AS_SYMPTOM,
+    mention=Mention.EVEN_AS_SYMPTOM,
 )

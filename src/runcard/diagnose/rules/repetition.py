@@ -1,6 +1,6 @@
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.remedies import GO_BACK, KL_WEIGHT, Tip, higher
-from runcard.diagnose.rule import Effect, Finding, Limits, Rule, Severity, Telling
+from runcard.diagnose.rule import Effect, Finding, Limits, Mention, Rule, Severity
 from runcard.diagnose.text_flaws import LEAST_RISE, WITH_TEXT, grown_loops, one_word
 
 
@@ -32,5 +32,5 @@ RULE = Rule(
     explains=("truncation", "length-drift"),
     explained_by=("reward-hacking", "collapse"),
     names_its_metric=True,
-    telling=Telling.EVEN_AS_SYMPTOM,
+    mention=Mention.EVEN_AS_SYMPTOM,
 )

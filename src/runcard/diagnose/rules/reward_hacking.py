@@ -6,7 +6,7 @@ from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.measures import independent_measures, name_of
 from runcard.diagnose.phrases import journey
 from runcard.diagnose.remedies import GO_BACK, KL_WEIGHT, READ_COMPLETIONS, Tip, higher
-from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity, Telling
+from runcard.diagnose.rule import Effect, Finding, Limits, Mention, NotChecked, Rule, Severity
 from runcard.diagnose.text_flaws import grown_flaw, what_pays
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import REINFORCEMENT, Role
@@ -111,5 +111,5 @@ RULE = Rule(
     effects=Effect.CASTS_DOUBT,
     explains=("overfitting", "truncation", "saturation", "length-drift", "entropy-collapse", "kl-runaway"),
     names_its_metric=True,
-    telling=Telling.FIRST,
+    mention=Mention.FIRST,
 )

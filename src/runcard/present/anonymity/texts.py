@@ -62,8 +62,8 @@ def authors_texts(report: Report, manuscript: Manuscript | None, authored: Autho
             yield Text(REPORT_FILE, _shown_source(source), "Reword it", has_lines=True)
     yield Text("the title", report.title, "Reword it")
     names = [group.name for group in report.groups] + [each.name for each in report.experiments]
-    names += [entry.run.name for entry in report.entries]
-    names += [model.name for board in report.benchmarks.boards for model in board.models]
+    names += [result.run.name for result in report.results]
+    names += [model.name for score_table in report.benchmarks.tables for model in score_table.models]
     for name in dict.fromkeys(names):
         yield Text(f"the name '{name}' in {SETTINGS_FILE}", name, "Choose another")
     # A directive within code is shown as it was typed.
@@ -128,8 +128,8 @@ def image_texts(manuscript: Manuscript | None) -> Iterator[Text]:
 
 
 def logged_names(report: Report) -> Iterator[Text]:
-    for entry in report.entries:
-        for key in entry.shown.vocabulary.meanings:
+    for result in report.results:
+        for key in result.shown.vocabulary.meanings:
             yield Text(f"the metric {key}", key, "List the metric under hide_metrics")
     for each in report.benchmarks.evaluations:
         score = each.score
@@ -138,11 +138,11 @@ def logged_names(report: Report) -> Iterator[Text]:
 
 
 def logged_values(report: Report) -> Iterator[Text]:
-    for entry in report.entries:
-        for name, value in entry.run.settings.items():
-            yield Text(f"the setting {name} of {entry.original_name}", f"{name} = {value}")
-        for warning in entry.run.warnings:
-            yield Text(f"a warning about {entry.original_name}", warning, "Remove its cause")
+    for result in report.results:
+        for name, value in result.run.settings.items():
+            yield Text(f"the setting {name} of {result.original_name}", f"{name} = {value}")
+        for warning in result.run.warnings:
+            yield Text(f"a warning about {result.original_name}", warning, "Remove its cause")
 
 
 def output_texts(files: Mapping[str, str | bytes]) -> Iterator[Text]:

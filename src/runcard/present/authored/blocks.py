@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
-from runcard.compare.results import Entry, Report
+from runcard.compare.results import Report, RunResult
 from runcard.compare.table import Table
 from runcard.present.authored.spans import Caption
 from runcard.present.charts.figures import Figure
@@ -31,7 +31,7 @@ class TableBlock:
 
 @dataclass(frozen=True)
 class FindingsBlock:
-    entry: Entry
+    result: RunResult
 
 
 @dataclass(frozen=True)

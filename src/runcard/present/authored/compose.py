@@ -72,7 +72,7 @@ class _Composer:
 
     def _front_matter(self) -> list[Node]:
         nodes: list[Node] = []
-        for field in shown_fields(self.manuscript, anonymous=self.report.terms.anonymous):
+        for field in shown_fields(self.manuscript, anonymous=self.report.options.anonymous):
             value = phrase(field.value, field.line)
             nodes += [Start("dt"), field.name, End("dt"), Start("dd"), *value, End("dd")]
         return [Start("dl", {"class": "front-matter"}), *nodes, End("dl")] if nodes else []
@@ -117,7 +117,9 @@ class _Composer:
         for image in starts(nodes, "img"):
             source, alt, width = (image.attributes.get(name, "") for name in ("src", "alt", "width"))
             with self._at(lines_with(source, self.manuscript.text)[0]):
-                data = published_image(self.manuscript.folder, source, anonymous=self.report.terms.anonymous)
+                data = published_image(
+                    self.manuscript.folder, source, anonymous=self.report.options.anonymous
+                )
             image.attributes = {"src": data, "alt": alt}
             if width.isdigit():
                 image.attributes["width"] = width

@@ -9,7 +9,7 @@ from runcard.common.errors import RuncardError, suggest
 from runcard.common.palette import DASHES, nth_dash, nth_style
 from runcard.common.wording import capital, listed
 from runcard.compare.labels import setting_text
-from runcard.compare.results import Entry, Group, Report
+from runcard.compare.results import Group, Report, RunResult
 from runcard.compare.sweep import differences, without_free_text
 from runcard.model.run import Series
 from runcard.names.metrics import Meaning
@@ -63,12 +63,12 @@ def curve_figure(report: Report, groups: list[Group], names: list[str], options:
     return replace(figure, legend_title=legend_title)
 
 
-def _series(entries: Sequence[Entry], metric: Meaning) -> list[Series]:
-    keys = {entry: entry.shown.vocabulary.counterpart(metric) for entry in entries}
-    return [entry.run.series[key] for entry, key in keys.items() if key]
+def _series(results: Sequence[RunResult], metric: Meaning) -> list[Series]:
+    keys = {result: result.shown.vocabulary.counterpart(metric) for result in results}
+    return [result.run.series[key] for result, key in keys.items() if key]
 
 
-def _members(groups: Sequence[Group]) -> list[Entry]:
+def _members(groups: Sequence[Group]) -> list[RunResult]:
     return [member for group in groups for member in group.members]
 
 
@@ -101,7 +101,7 @@ def _in_legend(report: Report, groups: list[Group], options: Options) -> tuple[l
 
 def _named_by_setting(report: Report, groups: list[Group], name: str) -> list[Group]:
     differing = differences(groups)
-    if report.terms.anonymous:
+    if report.options.anonymous:
         differing = without_free_text(differing)
     settings = {setting.name: setting.by_group for setting in differing.varied}
     if name not in settings:
@@ -136,7 +136,7 @@ def _by_experiment(
     titles = label_pairs(options)
     parts = []
     for experiment in report.experiments:
-        own = [group for group in groups if group.members[0] in experiment.entries]
+        own = [group for group in groups if group.members[0] in experiment.results]
         # A run that serves in several experiments should not bring each of them along.
         if len(own) > 1:
             parts.append((titles.get(experiment.name, experiment.name), own))
@@ -175,11 +175,11 @@ def _chart(groups: list[Group], metrics: list[Meaning]) -> Figure:
 
 
 def _with_axes(panels: list[Figure], groups: list[Group], options: Options) -> list[Figure]:
-    entries = {entry.id: entry for entry in _members(groups)}
+    results = {result.id: result for result in _members(groups)}
     axis = choice(options, "x", ("step", "epoch", "tokens")) or "step"
-    panels = [_against(panel, axis, entries) for panel in panels]
+    panels = [_against(panel, axis, results) for panel in panels]
     x_limits = limits("xlim", options.get("xlim", AUTO))
-    first, last = _extent(panels, axis, entries)
+    first, last = _extent(panels, axis, results)
     if x_limits and (x_limits[1] < first or x_limits[0] > last):
         raise RuncardError(f"nothing is logged within xlim: these runs go from {first:g} to {last:g}.")
     # Experiments differ in length, so each has an axis of its own.
@@ -189,33 +189,33 @@ def _with_axes(panels: list[Figure], groups: list[Group], options: Options) -> l
     view = View(axis, smoothing, raw=is_on(options, "raw", default=True), x_limits=x_limits)
     wishes = (per_panel(options, name, len(panels)) for name in ("scale", "ylim"))
     panels = [
-        _scaled(replace(panel, view=view), scale, limits("ylim", y_limits), entries)
+        _scaled(replace(panel, view=view), scale, limits("ylim", y_limits), results)
         for panel, scale, y_limits in zip(panels, *wishes)
     ]
     return panels if view.raw else [_without_seeds(panel) for panel in panels]
 
 
-def _drawn(figure: Figure, entries: dict[str, Entry]) -> list[tuple[Entry, Series]]:
+def _drawn(figure: Figure, results: dict[str, RunResult]) -> list[tuple[RunResult, Series]]:
     """The series behind its lines. A mean is made of these too."""
     drawn = []
     for line in figure.lines:
         if line.pack == HEADLINES:
-            entry = entries[line.key]
-            drawn.append((entry, entry.run.series[entry.shown.headline or ""]))
-        elif line.pack in entries:
-            drawn.append((entries[line.pack], entries[line.pack].run.series[line.key]))
+            result = results[line.key]
+            drawn.append((result, result.run.series[result.shown.headline or ""]))
+        elif line.pack in results:
+            drawn.append((results[line.pack], results[line.pack].run.series[line.key]))
     return drawn
 
 
-def _against(figure: Figure, axis: str, entries: dict[str, Entry]) -> Figure:
+def _against(figure: Figure, axis: str, results: dict[str, RunResult]) -> Figure:
     if axis == "step":
         return figure
-    for entry, _ in _drawn(figure, entries):
-        if axis not in run_axes(entry.run, entry.shown):
-            raise RuncardError(f"x={axis} needs a rising count of it, and {entry.run.name} logs none.")
+    for result, _ in _drawn(figure, results):
+        if axis not in run_axes(result.run, result.shown):
+            raise RuncardError(f"x={axis} needs a rising count of it, and {result.run.name} logs none.")
     # The set of headlines has no other axes.
     lines = [
-        replace(line, pack=line.key, key=entries[line.key].shown.headline or "")
+        replace(line, pack=line.key, key=results[line.key].shown.headline or "")
         if line.pack == HEADLINES
         else line
         for line in figure.lines
@@ -223,11 +223,11 @@ def _against(figure: Figure, axis: str, entries: dict[str, Entry]) -> Figure:
     return replace(figure, lines=tuple(lines), x_title=capital(axis))
 
 
-def _extent(panels: list[Figure], axis: str, entries: dict[str, Entry]) -> Limits:
+def _extent(panels: list[Figure], axis: str, results: dict[str, RunResult]) -> Limits:
     ends = []
     for panel in panels:
-        for entry, series in _drawn(panel, entries):
-            points = None if axis == "step" else run_axes(entry.run, entry.shown)[axis]
+        for result, series in _drawn(panel, results):
+            points = None if axis == "step" else run_axes(result.run, result.shown)[axis]
             ends += along(points, series.steps[[0, -1]].astype(float)).tolist()
     return min(ends), max(ends)
 
@@ -237,16 +237,16 @@ def _without_seeds(figure: Figure) -> Figure:
     return replace(figure, lines=lines, caption=figure.caption.replace(FAINT_SEEDS, ""))
 
 
-def _scaled(figure: Figure, scale: str, y_limits: Limits | None, entries: dict[str, Entry]) -> Figure:
+def _scaled(figure: Figure, scale: str, y_limits: Limits | None, results: dict[str, RunResult]) -> Figure:
     one_of("scale", scale, (AUTO, "linear", "log"))
     if scale == "log":
         if y_limits and y_limits[0] <= 0:
             raise RuncardError("on a log scale, ylim must start above zero.")
-        for entry, series in _drawn(figure, entries):
+        for result, series in _drawn(figure, results):
             values = series.finite().values
             if (values < 0).any() or not values.any():
                 raise RuncardError(
-                    f"a log scale needs values above zero: see {figure.title} of {entry.run.name}."
+                    f"a log scale needs values above zero: see {figure.title} of {result.run.name}."
                 )
     elif y_limits and y_limits[0] <= 0:
         scale = "linear"

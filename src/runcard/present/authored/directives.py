@@ -8,13 +8,14 @@ from runcard.common.errors import RuncardError, suggest
 from runcard.compare.columns import Notation, is_share
 from runcard.compare.experiments import experiment_on
 from runcard.compare.results import Experiment, Group, Report
-from runcard.compare.scores.results import Board
-from runcard.compare.scores.table import board_table
+from runcard.compare.scores.results import ScoreTable
+from runcard.compare.scores.table import table_of_scores
 from runcard.compare.table import Table, results_table, runs_table
 from runcard.present.authored.blocks import Block, FigureBlock, FindingsBlock, TableBlock, TextOnly
 from runcard.present.authored.curves import curve_figure
 from runcard.present.authored.labels import relabelled_plots, relabelled_table, with_axis_titles
 from runcard.present.authored.lookup import (
+    comparison_options,
     find_groups,
     find_metric,
     find_one,
@@ -22,10 +23,9 @@ from runcard.present.authored.lookup import (
     share_a_scale,
     shown_names,
     tasks_of,
-    terms_of,
 )
 from runcard.present.authored.options import choice, decimals, is_on, label_pairs, refuse
-from runcard.present.authored.scores import find_board, means_benchmarks, score_figure
+from runcard.present.authored.scores import find_score_table, means_benchmarks, score_figure
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.ranking_figures import forest
 
@@ -103,10 +103,12 @@ def _table(report: Report, metrics: list[str], options: dict[str, str]) -> Table
     names = shown_names(report)
     if means_benchmarks(report, metrics):
         refuse(options, ("percent", "decimals"), "benchmarks, whose shares are in percent with one decimal")
-        return relabelled_table(board_table(_board(report, metrics, options), report.groups), options, names)
+        return relabelled_table(
+            table_of_scores(_score_table(report, metrics, options), report.groups), options, names
+        )
     groups = find_groups(report, names_in(options.get("runs", "")))
-    entries = [member for group in groups for member in group.members]
-    if metrics or (len(tasks_of(report, groups)) == 1 and len(entries) > 1):
+    results = [member for group in groups for member in group.members]
+    if metrics or (len(tasks_of(report, groups)) == 1 and len(results) > 1):
         labels = label_pairs(options)
         labels |= {names[old]: new for old, new in labels.items() if old in names}
         notation = Notation(is_on(options, "percent", default=False), decimals(options), labels)
@@ -116,14 +118,14 @@ def _table(report: Report, metrics: list[str], options: dict[str, str]) -> Table
         titles = [ranking.metric.label for ranking in experiment.rankings]
         return relabelled_table(results_table(experiment, notation), options, names, titles)
     refuse(options, ("percent", "decimals"), "a list of verdicts: name a metric")
-    return relabelled_table(runs_table(entries), options, names)
+    return relabelled_table(runs_table(results), options, names)
 
 
 def _figure(report: Report, verb: str, metrics: list[str], options: dict[str, str]) -> Figure:
     if means_benchmarks(report, metrics):
         refuse(options, _FOR_CURVES, "benchmarks")
-        board = _board(report, metrics, options)
-        return relabelled_plots(score_figure(board, verb, options), options, shown_names(report))
+        score_table = _score_table(report, metrics, options)
+        return relabelled_plots(score_figure(score_table, verb, options), options, shown_names(report))
     groups = find_groups(report, names_in(options.get("runs", "")))
     if verb == "differences":
         refuse(options, ("panels",), "the differences in a logged metric")
@@ -133,12 +135,12 @@ def _figure(report: Report, verb: str, metrics: list[str], options: dict[str, st
     return curve_figure(report, groups, metrics, options)
 
 
-def _board(report: Report, names: list[str], options: dict[str, str]) -> Board:
+def _score_table(report: Report, names: list[str], options: dict[str, str]) -> ScoreTable:
     if "at" in options:
         raise RuncardError(
             "at= does not go with benchmarks, which are shown at each model's last checkpoint."
         )
-    return find_board(report, names, names_in(options.get("runs", "")))
+    return find_score_table(report, names, names_in(options.get("runs", "")))
 
 
 def _differences(report: Report, groups: list[Group], names: list[str], at: str | None) -> Figure:
@@ -154,7 +156,7 @@ def _experiment(report: Report, groups: list[Group], names: list[str], at: str |
         raise RuncardError(
             'these runs are of different tasks, so they cannot be ranked. Choose some with runs="...".'
         )
-    experiment = experiment_on(tasks_of(report, groups), terms_of(report, groups, at), metrics)
+    experiment = experiment_on(tasks_of(report, groups), comparison_options(report, groups, at), metrics)
     if experiment is None:
         raise RuncardError("these runs have nothing to be ranked on.")
     return experiment

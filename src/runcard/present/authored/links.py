@@ -40,12 +40,12 @@ class Places:
     def __init__(
         self, nodes: list[Node], report: Report, labels: list[str], title: str, *, text_only: bool
     ) -> None:
-        self.pages = {"index", "compare", *(entry.id for entry in report.entries)}
-        sections = {each.id for each in report.experiments} | {b.id for b in report.benchmarks.every_board}
+        self.pages = {"index", "compare", *(result.id for result in report.results)}
+        sections = {each.id for each in report.experiments} | {b.id for b in report.benchmarks.every_table}
         if text_only:
             self.pages, sections = {"index"}, set()
         self.own = self.pages | sections | {f"ref-{name}" for name in labels}
-        self.is_anonymous = report.terms.anonymous
+        self.is_anonymous = report.options.anonymous
         self.renamed = _renamed_ids(report)
         self.ids: dict[str, str] = {}
         self._give_ids(starts(nodes))
@@ -141,9 +141,9 @@ class Places:
 
 def _renamed_ids(report: Report) -> dict[str, str]:
     """The id that each run has under its own name, and the one that it has in this report."""
-    own_slugs = slugs([entry.original_name for entry in report.entries])
-    renamed = {_spelled_as_id(f"run-{slug}"): entry.id for slug, entry in zip(own_slugs, report.entries)}
-    if report.terms.anonymous:
+    own_slugs = slugs([result.original_name for result in report.results])
+    renamed = {_spelled_as_id(f"run-{slug}"): result.id for slug, result in zip(own_slugs, report.results)}
+    if report.options.anonymous:
         return renamed
     # The author has seen these, and a display name may be another run's own.
     in_use = set(map(_spelled_as_id, renamed.values()))

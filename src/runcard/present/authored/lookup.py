@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from runcard.common.errors import RuncardError, suggest
 from runcard.compare.kinship import shared_metrics
-from runcard.compare.results import Group, Report, Task, Terms
+from runcard.compare.results import ComparisonOptions, Group, Report, Task
 from runcard.link.unknown_names import hint
 from runcard.model.point import parse_point
 from runcard.names.identifiers import matches
@@ -24,7 +24,7 @@ def find_groups(report: Report, patterns: Sequence[str]) -> list[Group]:
         hits = _matching(report.groups, pattern) or _matching(seeds, pattern)
         if not hits:
             known = [name for group in report.groups + seeds for name in (group.name, group.original_name)]
-            runs = [replace(entry.run, name=entry.original_name) for entry in report.entries]
+            runs = [replace(result.run, name=result.original_name) for result in report.results]
             raise RuncardError(f"there is no run or group '{pattern}'. {hint(pattern, runs, known)}")
         found |= {group.id: group for group in hits}
     return list(found.values()) if patterns else report.groups
@@ -36,11 +36,11 @@ def _matching(groups: Sequence[Group], pattern: str) -> list[Group]:
 
 def shown_names(report: Report) -> dict[str, str]:
     """What the report calls each run, group and model that it does not show under its own name."""
-    models = [model for board in report.benchmarks.boards for model in board.models]
+    models = [model for score_table in report.benchmarks.tables for model in score_table.models]
     names = {model.original_name: model.name for model in models}
-    names |= {entry.original_name: entry.run.name for entry in report.entries}
+    names |= {result.original_name: result.run.name for result in report.results}
     names |= {group.original_name: group.name for group in report.groups}
-    if report.terms.anonymous:
+    if report.options.anonymous:
         return names
     # A display name may be another run's own.
     in_use = set(names.values())
@@ -73,8 +73,8 @@ def tasks_of(report: Report, groups: Sequence[Group]) -> list[Task]:
     """The tasks of these groups, cut down to them. A group may be one seed of another."""
     tasks = []
     for task in report.tasks:
-        entries = set(task.entries)
-        if own := tuple(group for group in groups if group.members[0] in entries):
+        results = set(task.results)
+        if own := tuple(group for group in groups if group.members[0] in results):
             tasks.append(replace(task, groups=own))
     return tasks
 
@@ -87,9 +87,9 @@ def share_a_scale(report: Report, groups: Sequence[Group], metrics: Sequence[Mea
     return bool(shared) and all(metric.identity in shared or metric.function for metric in metrics)
 
 
-def terms_of(report: Report, groups: Sequence[Group], at: str | None) -> Terms:
+def comparison_options(report: Report, groups: Sequence[Group], at: str | None) -> ComparisonOptions:
     """With the baseline that the overview has for these groups, unless the author named another."""
     wanted = set(groups)
     usual = [each.rankings[0].baseline.group for each in report.experiments if wanted <= set(each.groups)]
-    point = parse_point(at) if at else report.terms.point
-    return replace(report.terms, point=point, references=tuple(usual))
+    point = parse_point(at) if at else report.options.point
+    return replace(report.options, point=point, references=tuple(usual))

@@ -7,9 +7,9 @@ import numpy as np
 from runcard.common.errors import RuncardError, suggest
 from runcard.common.wording import from_to, listed, number
 from runcard.compare.experiments import experiment_on
-from runcard.compare.results import Entry, Group, Report, Standing
+from runcard.compare.results import Group, GroupLevel, Report, RunResult
 from runcard.names.metrics import Meaning
-from runcard.present.authored.lookup import find_metric, find_one, tasks_of, terms_of
+from runcard.present.authored.lookup import comparison_options, find_metric, find_one, tasks_of
 from runcard.present.authored.scores import means_benchmarks, score_value
 
 _OF_RUN = {name: attrgetter(name) for name in ("first", "last", "min", "max", "best", "best_step")} | {
@@ -30,7 +30,7 @@ def value_text(report: Report, words: list[str], digits: int, at: str | None) ->
         return _fact(report, group, words[1])
     metric, statistic = find_metric([group], words[1], everywhere=True), words[2]
     if statistic in _OF_RANKING:
-        return _ranked(_standing(report, group, metric, at), statistic, digits)
+        return _ranked(_row(report, group, metric, at), statistic, digits)
     if at:
         raise RuncardError(f"at= goes with {listed(_OF_RANKING)}, not with {statistic}.")
     if statistic not in _OF_RUN:
@@ -46,11 +46,11 @@ def value_text(report: Report, words: list[str], digits: int, at: str | None) ->
     return f"{round(mean):,}" if statistic == "best_step" else number(mean, digits)
 
 
-def _counted(report: Report, group: Group) -> list[Entry]:
+def _counted(report: Report, group: Group) -> list[RunResult]:
     """The seeds behind its mean in the results table. A group with no such mean is told by all of them."""
     experiment = report.experiment_of(group)
-    standing = experiment.rankings[0].standing_of(group) if experiment else None
-    return list(standing.levels if standing and standing.levels else group.members)
+    row = experiment.rankings[0].row_of(group) if experiment else None
+    return list(row.levels if row and row.levels else group.members)
 
 
 def _fact(report: Report, group: Group, fact: str) -> str:
@@ -67,7 +67,7 @@ def _fact(report: Report, group: Group, fact: str) -> str:
     }[fact]
 
 
-def _standing(report: Report, group: Group, metric: Meaning, at: str | None) -> Standing:
+def _row(report: Report, group: Group, metric: Meaning, at: str | None) -> GroupLevel:
     """In its first experiment; with none, among all the groups of its task."""
     experiment = report.experiment_of(group)
     peers = (
@@ -82,29 +82,29 @@ def _standing(report: Report, group: Group, metric: Meaning, at: str | None) -> 
         and metric.identity != (experiment and experiment.rankings[0].metric.identity)
     ):
         tasks = [task for task in tasks if group in task.groups]
-    ranked = experiment_on(tasks, terms_of(report, peers, at), [metric])
-    standing = ranked.rankings[0].standing_of(group) if ranked else None
-    if standing is None:
+    ranked = experiment_on(tasks, comparison_options(report, peers, at), [metric])
+    row = ranked.rankings[0].row_of(group) if ranked else None
+    if row is None:
         raise RuncardError(f"not all runs of this task log '{metric.key}', so they cannot be compared on it.")
-    return standing
+    return row
 
 
-def _ranked(standing: Standing, statistic: str, digits: int) -> str:
-    if not standing.levels:
+def _ranked(row: GroupLevel, statistic: str, digits: int) -> str:
+    if not row.levels:
         raise RuncardError(
-            f"{standing.group.name} is set aside in the comparison, and has no {statistic}. "
+            f"{row.group.name} is set aside in the comparison, and has no {statistic}. "
             "Write `late` for its own last level, or compare at a step that it reached, as with at=common."
         )
-    difference = standing.against_baseline
+    difference = row.against_baseline
     if statistic == "interval" and difference and difference.interval:
         return from_to(*difference.interval, digits=digits).removeprefix("from ")
     value = {
-        "mean": standing.mean,
-        "sd": standing.deviation,
+        "mean": row.mean,
+        "sd": row.deviation,
         "difference": difference.value if difference else None,
     }.get(statistic)
     if value is None:
         raise RuncardError(
-            f"{standing.group.name} has no {statistic}: it is the baseline, or too few of its seeds finished."
+            f"{row.group.name} has no {statistic}: it is the baseline, or too few of its seeds finished."
         )
     return number(value, digits)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from runcard.common.palette import Dash, Style, nth_dash
-from runcard.compare.results import Entry, Group
+from runcard.compare.results import Group, RunResult
 from runcard.names.metrics import Meaning
 from runcard.present.charts.figures import Figure, Line
 from runcard.present.charts.run_figures import early_to_late, finding_spans, y_title
@@ -42,7 +42,7 @@ def _distinct_dashes(groups: Sequence[Group]) -> dict[str, Dash]:
     seeds = [member for group in groups if group.has_seeds for member in group.members]
     behind_mean = [member for group in means for member in group.averaged]
     apart = [seed for seed in seeds if seed not in behind_mean]
-    claimants: list[Group | Entry] = [*means, *lone, *apart, *behind_mean]
+    claimants: list[Group | RunResult] = [*means, *lone, *apart, *behind_mean]
     taken: set[Style] = set()
     dashes = {}
     for claimant in claimants:
@@ -75,17 +75,17 @@ def _lines(group: Group, metric: Meaning, dashes: dict[str, Dash]) -> list[Line]
     return lines
 
 
-def headline_figure(entry: Entry, key: str) -> Figure:
+def headline_figure(result: RunResult, key: str) -> Figure:
     """One run on a scale of its own."""
-    line = Line(HEADLINES, entry.id, key, entry.style.colour)
-    title, spans = y_title(entry.shown.vocabulary.meanings[key]), finding_spans(entry, {key})
+    line = Line(HEADLINES, result.id, key, result.style.colour)
+    title, spans = y_title(result.shown.vocabulary.meanings[key]), finding_spans(result, {key})
     return Figure(
-        f"small-{entry.id}",
-        entry.run.name,
+        f"small-{result.id}",
+        result.run.name,
         title,
         (line,),
         spans,
-        entry.run.seams,
-        subtitle=early_to_late(entry.shown, key),
-        x_title=entry.run.step_name,
+        result.run.seams,
+        subtitle=early_to_late(result.shown, key),
+        x_title=result.run.step_name,
     )

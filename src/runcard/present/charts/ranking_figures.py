@@ -7,7 +7,7 @@ from runcard.common.wording import from_to, number
 from runcard.compare.finishing import ended_badly
 from runcard.compare.labels import level_text, measure, setting_text
 from runcard.compare.levels import level_at
-from runcard.compare.results import Entry, Experiment, Ranking, Standing, Varied
+from runcard.compare.results import Experiment, GroupLevel, Ranking, RunResult, Varied
 from runcard.diagnose.verdict import Verdict
 from runcard.model.point import Point, Where
 from runcard.present.charts.figures import Figure, Plot, forest_height
@@ -24,18 +24,18 @@ _SET_ASIDE = {
 
 def forest(ranking: Ranking, figure_id: str) -> Figure | None:
     rows = []
-    for standing in ranking.standings:
-        difference = standing.against_baseline
+    for row in ranking.rows:
+        difference = row.against_baseline
         if difference is None or difference.interval is None:
             continue
         low, high = difference.interval
         rows.append(
             {
-                "label": standing.group.label,
+                "label": row.group.label,
                 "x": difference.value,
                 "low": low,
                 "high": high,
-                "colour": standing.group.style.colour,
+                "colour": row.group.style.colour,
                 "text": f"{number(difference.value)}, {from_to(low, high)}",
             }
         )
@@ -60,18 +60,18 @@ def against_setting(experiment: Experiment, ranking: Ranking, setting: Varied, f
     else:
         kind = "dots-log" if min(numbers) > 0 and max(numbers) >= _SPANS_FOR_LOG * min(numbers) else "dots"
     points, means = [], []
-    for standing in ranking.standings:
-        group = standing.group
+    for row in ranking.rows:
+        group = row.group
         if group.id not in setting.by_group:
             continue
         x = setting_text(setting.by_group[group.id]) if kind == "dots-named" else setting.by_group[group.id]
-        if standing.mean is not None:
+        if row.mean is not None:
             others = [
                 s.by_group.get(group.id) for s in experiment.differences.independent if s is not setting
             ]
-            means.append({"x": x, "y": standing.mean, "others": repr(others)})
+            means.append({"x": x, "y": row.mean, "others": repr(others)})
         for member in group.members:
-            if mark := _mark(member, standing, ranking):
+            if mark := _mark(member, row, ranking):
                 points.append({"label": member.run.name, "x": x, "colour": member.style.colour, **mark})
     slots = {"@xTitle": setting.label, "@yTitle": y_title(ranking.metric)}
     states = {point["state"] for point in points}
@@ -80,21 +80,21 @@ def against_setting(experiment: Experiment, ranking: Ranking, setting: Varied, f
     return Figure(figure_id, f"{ranking.metric.label} by {setting.name}", "", (), caption=caption, plot=plot)
 
 
-def _mark(entry: Entry, standing: Standing, ranking: Ranking) -> dict[str, Any] | None:
+def _mark(result: RunResult, row: GroupLevel, ranking: Ranking) -> dict[str, Any] | None:
     """Runs that are set aside are drawn too, or the value at which they went wrong would look safe."""
-    if level := standing.levels.get(entry):
+    if level := row.levels.get(result):
         return {"state": "counted", "y": level.value, "text": level_text(level.value, ranking)}
-    reason = ranking.set_aside[entry]
+    reason = ranking.set_aside[result]
     # What a run reached before it failed may well be the best of all, so it goes to the worse edge.
-    if entry.diagnosis.verdict == Verdict.FAILED:
+    if result.diagnosis.verdict == Verdict.FAILED:
         return {"state": "failed", "atTop": ranking.metric.direction < 0, "text": reason, "reason": reason}
-    key = entry.summary.vocabulary.counterpart(ranking.metric)
+    key = result.summary.vocabulary.counterpart(ranking.metric)
     point = ranking.point if ranking.point.where == Where.BEST else Point()
-    level = level_at(entry, key, point) if key else None
+    level = level_at(result, key, point) if key else None
     if level is None or not math.isfinite(level.value):
         return None
     return {
-        "state": "broken" if ended_badly(entry) else "short",
+        "state": "broken" if ended_badly(result) else "short",
         "y": level.value,
         "text": f"{level_text(level.value, ranking)}, {reason}",
         "reason": reason,

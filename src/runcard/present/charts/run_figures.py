@@ -10,7 +10,7 @@ from runcard.analyse.noise import median
 from runcard.analyse.summary import Summary
 from runcard.common.palette import DASHES, INK, PALETTE, nth_style
 from runcard.common.wording import digits_to_tell, number
-from runcard.compare.results import Entry
+from runcard.compare.results import RunResult
 from runcard.diagnose.rule import Finding, Severity
 from runcard.diagnose.rules import RULES
 from runcard.names.metrics import Meaning
@@ -36,23 +36,23 @@ def is_constant(meanings: list[Meaning], summary: Summary) -> bool:
     return all(m is None or (m.constant and not summary.non_finite[of.key]) for m, of in zip(known, meanings))
 
 
-def charted_topics(entry: Entry) -> dict[str, list[Meaning]]:
+def charted_topics(result: RunResult) -> dict[str, list[Meaning]]:
     """By the id of their chart on the run's page. The headline has one even if it is constant."""
-    summary = entry.shown
+    summary = result.shown
     return {
-        f"{entry.id}--{position}": meanings
+        f"{result.id}--{position}": meanings
         for position, meanings in enumerate(topics(summary).values())
         if any(meaning.key == summary.headline for meaning in meanings) or not is_constant(meanings, summary)
     }
 
 
-def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figure:
-    lead = next((m for m in meanings if m.key == entry.shown.headline), meanings[0])
+def metric_figure(result: RunResult, meanings: list[Meaning], figure_id: str) -> Figure:
+    lead = next((m for m in meanings if m.key == result.shown.headline), meanings[0])
     first, *others = meanings
-    colours = [INK, *(colour for colour in PALETTE if colour != entry.style.colour)]
-    lines = [Line(entry.id, first.key, _label(first, meanings), entry.style.colour)]
+    colours = [INK, *(colour for colour in PALETTE if colour != result.style.colour)]
+    lines = [Line(result.id, first.key, _label(first, meanings), result.style.colour)]
     for meaning, colour, dash in zip(others, cycle(colours), cycle(DASHES[1:])):
-        lines.append(Line(entry.id, meaning.key, _label(meaning, meanings), colour, dash))
+        lines.append(Line(result.id, meaning.key, _label(meaning, meanings), colour, dash))
     # With several evaluation sets and no training curve, the axis bears the name that they share.
     on_axis = replace(lead, key=lead.topic) if first.split and others else first
     return Figure(
@@ -60,54 +60,54 @@ def metric_figure(entry: Entry, meanings: list[Meaning], figure_id: str) -> Figu
         title=lead.title if others else lead.label,
         y_title=y_title(on_axis),
         lines=tuple(lines),
-        spans=finding_spans(entry, {meaning.key for meaning in meanings}),
-        seams=entry.run.seams,
-        x_title=entry.run.step_name,
+        spans=finding_spans(result, {meaning.key for meaning in meanings}),
+        seams=result.run.seams,
+        x_title=result.run.step_name,
         caption=lead.help,
-        subtitle=early_to_late(entry.shown, lead.key) if len({m.split for m in meanings}) < 3 else "",
+        subtitle=early_to_late(result.shown, lead.key) if len({m.split for m in meanings}) < 3 else "",
     )
 
 
-def finding_spans(entry: Entry, keys: set[str]) -> tuple[Span, ...]:
+def finding_spans(result: RunResult, keys: set[str]) -> tuple[Span, ...]:
     """The shades on a chart of these metrics, each with the row of its label."""
     shaded: list[Span] = []
     label_rows: list[int] = []
-    for finding in _findings_on(entry, keys):
+    for finding in _findings_on(result, keys):
         title, shade = RULES[finding.id].title, _SHADES[finding.severity]
         spans = [Span(first, last, title, shade, label_row=0) for first, last in finding.steps]
         # Shading a whole chart says nothing, unless the whole run is lost; nor does the same shade twice.
         spans = [
-            span for span in spans if finding.severity == Severity.ERROR or not _fills_chart(span, entry)
+            span for span in spans if finding.severity == Severity.ERROR or not _fills_chart(span, result)
         ]
         spans = [span for span in spans if not any(_covers(earlier, span) for earlier in shaded)]
         if spans:
-            label_rows.append(_free_row(label_rows, below=_runs_high(entry, keys, finding.steps[0][0])))
+            label_rows.append(_free_row(label_rows, below=_runs_high(result, keys, finding.steps[0][0])))
             shaded += [replace(span, label_row=label_rows[-1]) for span in spans]
     return tuple(shaded)
 
 
-def _findings_on(entry: Entry, keys: set[str]) -> list[Finding]:
+def _findings_on(result: RunResult, keys: set[str]) -> list[Finding]:
     """A finding is shaded on its own metrics; a cause also on those of its symptoms, and on the headline."""
-    findings = entry.account.findings
+    findings = result.account.findings
     here = [finding for finding in findings if keys.intersection(finding.metrics)]
     causes = {finding.cause for finding in here}
-    if entry.shown.headline in keys:
+    if result.shown.headline in keys:
         causes |= {finding.id for finding in findings if finding.cause is None and finding.metrics}
     return [finding for finding in findings if finding.id in causes] + [f for f in here if f.id not in causes]
 
 
-def _fills_chart(span: Span, entry: Entry) -> bool:
-    return span.last - span.first >= _WHOLE_CHART * (entry.run.last_step - entry.run.first_step)
+def _fills_chart(span: Span, result: RunResult) -> bool:
+    return span.last - span.first >= _WHOLE_CHART * (result.run.last_step - result.run.first_step)
 
 
 def _free_row(taken: list[int], *, below: bool) -> int:
     return min([0, *taken]) - 1 if below else max([-1, *taken]) + 1
 
 
-def _runs_high(entry: Entry, keys: set[str], step: int) -> bool:
+def _runs_high(result: RunResult, keys: set[str], step: int) -> bool:
     """Whether the curves keep to the top of the chart after this step, where a label would go."""
-    curves = [entry.run.series[key].finite() for key in keys if key in entry.run.series]
-    under_label = [curve.between(step, step + _LABEL_WIDTH * entry.run.last_step) for curve in curves]
+    curves = [result.run.series[key].finite() for key in keys if key in result.run.series]
+    under_label = [curve.between(step, step + _LABEL_WIDTH * result.run.last_step) for curve in curves]
     if not any(under_label):
         return False
     values = np.concatenate([curve.values for curve in curves])
@@ -119,19 +119,21 @@ def _covers(wide: Span, narrow: Span) -> bool:
     return wide.colour == narrow.colour and wide.first <= narrow.first and narrow.last <= wide.last
 
 
-def composition_figure(entry: Entry) -> Figure | None:
+def composition_figure(result: RunResult) -> Figure | None:
     """The reward, and each function times its weight."""
-    total = entry.shown.vocabulary.key(Role.REWARD)
-    parts = [part for part in entry.diagnosis.reward_parts if part.weight and part.key in entry.shown.metrics]
+    total = result.shown.vocabulary.key(Role.REWARD)
+    parts = [
+        part for part in result.diagnosis.reward_parts if part.weight and part.key in result.shown.metrics
+    ]
     if not total or len(parts) < 2:
         return None
-    lines = [Line(entry.id, total, "total", INK)]
+    lines = [Line(result.id, total, "total", INK)]
     for position, part in enumerate(parts, 1):
         style, weight = nth_style(position), part.weight or 1
         lines.append(
-            Line(entry.id, part.key, f"{weight:g} × {part.name}", style.colour, style.dash, factor=weight)
+            Line(result.id, part.key, f"{weight:g} × {part.name}", style.colour, style.dash, factor=weight)
         )
-    return Figure(f"{entry.id}--parts", "Weighted parts", "reward", tuple(lines))
+    return Figure(f"{result.id}--parts", "Weighted parts", "reward", tuple(lines))
 
 
 def _label(meaning: Meaning, together: list[Meaning]) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from runcard.analyse.scores.course import Course
+from runcard.analyse.scores.by_step import ScoresByStep
 from runcard.analyse.scores.intervals import Measure
 from runcard.analyse.scores.texts import plain, score_text, signed
-from runcard.compare.results import Entry
-from runcard.compare.scores.results import Board, Gap, Model
+from runcard.compare.results import RunResult
+from runcard.compare.scores.results import Gap, Model, ScoreTable
 from runcard.model.evaluation import Column
 from runcard.present.charts.figures import Figure, Plot, forest_height
 
@@ -57,15 +57,17 @@ def _ending(model: Model, models: Collection[Model], room: int) -> str:
     return f"…{end}"
 
 
-def by_model(board: Board, columns: list[Column], figure_id: str) -> Figure:
+def by_model(score_table: ScoreTable, columns: list[Column], figure_id: str) -> Figure:
     rows, titles = [], set()
     for column in columns:
-        for model in (model for model in board.models if column in model.cells):
+        for model in (model for model in score_table.models if column in model.cells):
             measure = model.cells[column].measure
-            datum = _datum(measure, _row_label(model, column, columns, board.models), model.style.colour)
+            datum = _datum(
+                measure, _row_label(model, column, columns, score_table.models), model.style.colour
+            )
             rows.append(datum | {"x": _shown(measure.mean, measure)})
             titles.add(_axis_title(measure))
-    baselines = {gap.baseline for gap in board.gaps.values() if gap.column in columns}
+    baselines = {gap.baseline for gap in score_table.gaps.values() if gap.column in columns}
     references = []
     if len(columns) == len(baselines) == 1:
         measure = baselines.pop().cells[columns[0]].measure
@@ -80,9 +82,9 @@ def by_model(board: Board, columns: list[Column], figure_id: str) -> Figure:
     )
 
 
-def against_base(board: Board, figure_id: str) -> Figure | None:
+def against_base(score_table: ScoreTable, figure_id: str) -> Figure | None:
     rows = []
-    gaps = [gap for gap in board.gaps.values() if gap.contrast.difference.interval]
+    gaps = [gap for gap in score_table.gaps.values() if gap.contrast.difference.interval]
     columns, models = list({gap.column for gap in gaps}), {gap.other for gap in gaps}
     for gap in gaps:
         difference, like = gap.contrast.difference, gap.other.cells[gap.column].measure
@@ -107,25 +109,27 @@ def against_base(board: Board, figure_id: str) -> Figure | None:
         "Against the base model" if baseline.is_base else f"Against {baseline.name}",
         "",
         (),
-        subtitle=_shared_by_rows(board, gaps),
+        subtitle=_shared_by_rows(score_table, gaps),
         caption="95% intervals, all at once. One that crosses zero leaves the sign of the difference open.",
         plot=Plot("forest", slots, {"points": rows, "zero": [{"x": 0}]}, forest_height(len(rows))),
     )
 
 
-def _shared_by_rows(board: Board, gaps: list[Gap]) -> str:
+def _shared_by_rows(score_table: ScoreTable, gaps: list[Gap]) -> str:
     """What the rows' labels leave out."""
     if len({gap.column for gap in gaps}) == 1:
-        return gaps[0].column.label if len(board.columns) > 1 else ""
+        return gaps[0].column.label if len(score_table.columns) > 1 else ""
     return gaps[0].other.name if len({gap.other for gap in gaps}) == 1 else ""
 
 
-def over_steps(board: Board, column: Column, figure_id: str) -> Figure | None:
-    models = [m for m in board.models if column in m.cells and len(m.cells[column].history) >= _FEWEST_STEPS]
+def over_steps(score_table: ScoreTable, column: Column, figure_id: str) -> Figure | None:
+    models = [
+        m for m in score_table.models if column in m.cells and len(m.cells[column].history) >= _FEWEST_STEPS
+    ]
     if not models:
         return None
     rows = [row for m in models for row in _stepped(m.cells[column].history, m.name, m.style.colour)]
-    gaps = [board.gaps.get((model, column)) for model in models]
+    gaps = [score_table.gaps.get((model, column)) for model in models]
     bases = {gap.baseline if gap and gap.baseline.is_base else None for gap in gaps}
     base = bases.pop() if len(bases) == 1 else None
     plot = _steps_plot(rows, models[0].cells[column].measure, base.cells[column].measure if base else None, 0)
@@ -135,12 +139,12 @@ def over_steps(board: Board, column: Column, figure_id: str) -> Figure | None:
     )
 
 
-def course_figure(entry: Entry, course: Course, figure_id: str) -> Figure:
-    rows = _stepped(course.points, entry.run.name, entry.style.colour)
-    plot = _steps_plot(rows, course.last, course.base, entry.run.last_step)
-    count = f"{course.last.n:,} items" if course.last.n else ""
+def by_step_figure(result: RunResult, benchmark: ScoresByStep, figure_id: str) -> Figure:
+    rows = _stepped(benchmark.points, result.run.name, result.style.colour)
+    plot = _steps_plot(rows, benchmark.last, benchmark.base, result.run.last_step)
+    count = f"{benchmark.last.n:,} items" if benchmark.last.n else ""
     return Figure(
-        figure_id, course.label, "", (), caption=_about_base(course.base), subtitle=count, plot=plot
+        figure_id, benchmark.label, "", (), caption=_about_base(benchmark.base), subtitle=count, plot=plot
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from runcard.common.wording import duration, listed, number
 from runcard.compare.labels import setting_text
-from runcard.compare.results import Entry, Group, Origin, Report
+from runcard.compare.results import Group, Origin, Report, RunResult
 from runcard.compare.table import Row, Table
 from runcard.names.hyperparameters import Setting, own_name, short_names
 from runcard.present.export.escaping import csv_text
@@ -21,9 +21,9 @@ _HOUSEKEEPING = {"logging_steps", "save_steps", "save_strategy", "logging_nan_in
 
 
 def appendix_files(report: Report, *, full_width: bool) -> dict[str, str]:
-    if not report.entries:
+    if not report.results:
         return {}
-    files = _files("compute", [_compute_table(report.entries)], _compute_csv(report.entries), full_width)
+    files = _files("compute", [_compute_table(report.results)], _compute_csv(report.results), full_width)
     settings = {group: own for group in report.groups if (own := settings_of(group, report))}
     if settings:
         shared = _shared(settings)
@@ -129,9 +129,9 @@ def _settings_csv(settings: dict[Group, dict[str, str]], shared: dict[str, str])
     return csv_text([["setting", "shared", "run", "value"], *rows])
 
 
-def compute_of(entry: Entry) -> dict[str, str]:
+def compute_of(result: RunResult) -> dict[str, str]:
     """Only what is known."""
-    run, summary = entry.run, entry.shown
+    run, summary = result.run, result.shown
     facts = {
         "Steps" if run.step_name == "Step" else f"Length ({run.step_name.lower()})": f"{run.last_step:,}"
     }
@@ -139,11 +139,11 @@ def compute_of(entry: Entry) -> dict[str, str]:
         facts["Tokens"] = number(summary.tokens)
     if summary.runtime:
         facts["Runtime"] = duration(summary.runtime)
-    return facts | {name: str(value) for name, value in _machinery(entry).items()}
+    return facts | {name: str(value) for name, value in _machinery(result).items()}
 
 
-def _machinery(entry: Entry) -> dict[str, Setting]:
-    settings = entry.run.settings
+def _machinery(result: RunResult) -> dict[str, Setting]:
+    settings = result.run.settings
     found = {heading: settings[name] for name, heading in _HARDWARE.items() if name in settings}
     for name in sorted(settings):
         if name.endswith("_version"):
@@ -152,12 +152,12 @@ def _machinery(entry: Entry) -> dict[str, Setting]:
     return found
 
 
-def _compute_table(entries: Sequence[Entry]) -> Table:
-    facts = [compute_of(entry) for entry in entries]
-    first, *others = map(_machinery, entries)
+def _compute_table(results: Sequence[RunResult]) -> Table:
+    facts = [compute_of(result) for result in results]
+    first, *others = map(_machinery, results)
     shared = {name: value for name, value in first.items() if all(own.get(name) == value for own in others)}
     headings = [name for name in dict.fromkeys(name for own in facts for name in own) if name not in shared]
-    rows = [[e.run.name, *(own.get(name, UNKNOWN) for name in headings)] for e, own in zip(entries, facts)]
+    rows = [[e.run.name, *(own.get(name, UNKNOWN) for name in headings)] for e, own in zip(results, facts)]
     table = plain_table(["Run", *headings], rows, "Compute.")
     notes = []
     if any(UNKNOWN in row for row in rows):
@@ -168,31 +168,31 @@ def _compute_table(entries: Sequence[Entry]) -> Table:
         )
     if shared:
         notes.append(f"In every run: {', '.join(f'{name} {value}' for name, value in shared.items())}.")
-    totals = _totals(entries)
+    totals = _totals(results)
     if others and totals:
         total = Row(None, ("Total", *(totals.get(name, "") for name in headings)))
         table = replace(table, rows=(*table.rows, total))
     return replace(table, caption=" ".join([table.caption, *notes]))
 
 
-def _totals(entries: Sequence[Entry]) -> dict[str, str]:
+def _totals(results: Sequence[RunResult]) -> dict[str, str]:
     """Of what every run recorded."""
     totals = {}
-    if all(entry.run.step_name == "Step" for entry in entries):
-        totals["Steps"] = f"{sum(entry.run.last_step for entry in entries):,}"
-    if all(entry.shown.tokens for entry in entries):
-        totals["Tokens"] = number(sum(entry.shown.tokens or 0 for entry in entries))
-    if all(entry.shown.runtime for entry in entries):
-        totals["Runtime"] = duration(sum(entry.shown.runtime or 0 for entry in entries))
+    if all(result.run.step_name == "Step" for result in results):
+        totals["Steps"] = f"{sum(result.run.last_step for result in results):,}"
+    if all(result.shown.tokens for result in results):
+        totals["Tokens"] = number(sum(result.shown.tokens or 0 for result in results))
+    if all(result.shown.runtime for result in results):
+        totals["Runtime"] = duration(sum(result.shown.runtime or 0 for result in results))
     return totals
 
 
-def _compute_csv(entries: Sequence[Entry]) -> str:
-    machinery = [_machinery(entry) for entry in entries]
+def _compute_csv(results: Sequence[RunResult]) -> str:
+    machinery = [_machinery(result) for result in results]
     names = list(dict.fromkeys(name for own in machinery for name in own))
     rows: list[list[object]] = []
-    for entry, own in zip(entries, machinery):
-        run, summary = entry.run, entry.shown
+    for result, own in zip(results, machinery):
+        run, summary = result.run, result.shown
         rows.append(
             [run.name, run.last_step, run.step_name, summary.tokens, summary.runtime, *map(own.get, names)]
         )

@@ -6,7 +6,7 @@ from functools import cache
 from xml.etree import ElementTree
 
 from runcard.analyse.curves import Curve, Points
-from runcard.compare.results import Entry, Report
+from runcard.compare.results import Report, RunResult
 from runcard.present.authored.blocks import FigureBlock
 from runcard.present.charts import converter
 from runcard.present.charts.curves import MOST_POINTS_PER_METRIC, group_curves, metric_curve, run_axes
@@ -17,8 +17,8 @@ from runcard.present.charts.rows import Trace
 from runcard.present.charts.run_figures import metric_figure, topics
 from runcard.present.charts.specs import Spec, vega_lite_version
 from runcard.present.charts.standalone import standalone
-from runcard.present.pages.board_view import board_figures
 from runcard.present.pages.experiment_view import experiment_view
+from runcard.present.pages.score_view import score_figures
 
 # In points: 3.25 and 6.75 inches, as in most two-column templates.
 _WIDTHS = {"column": 234, "full": 486}
@@ -32,7 +32,7 @@ class Traces:
     """Works out only the curves that a figure's lines refer to."""
 
     def __init__(self, report: Report) -> None:
-        self._entries = {entry.id: entry for entry in report.entries}
+        self._run_results = {result.id: result for result in report.results}
         self._groups = {group.id: group for group in report.groups}
         self._group_curves = cache(group_curves)
 
@@ -49,22 +49,22 @@ class Traces:
     def _axes(self, line: Line) -> dict[str, Points]:
         if line.pack in self._groups:
             return self._group_curves(self._groups[line.pack]).axes
-        entry = self._entries[line.pack]
-        return run_axes(entry.run, entry.shown)
+        result = self._run_results[line.pack]
+        return run_axes(result.run, result.shown)
 
     def _curve(self, line: Line) -> Curve | None:
         if line.pack in self._groups:
             return self._group_curves(self._groups[line.pack]).curves.get(line.key)
         if line.pack == HEADLINES:
-            entry = self._entries[line.key]
-            return _run_curve(entry, entry.shown.headline)
-        return _run_curve(self._entries[line.pack], line.key)
+            result = self._run_results[line.key]
+            return _run_curve(result, result.shown.headline)
+        return _run_curve(self._run_results[line.pack], line.key)
 
 
-def _run_curve(entry: Entry, key: str | None) -> Curve | None:
+def _run_curve(result: RunResult, key: str | None) -> Curve | None:
     if key is None:
         return None
-    return metric_curve(entry.run.series[key], entry.shown.vocabulary.meanings[key], MOST_POINTS_PER_METRIC)
+    return metric_curve(result.run.series[key], result.shown.vocabulary.meanings[key], MOST_POINTS_PER_METRIC)
 
 
 def figure_files(report: Report, blocks: list[FigureBlock], width: str) -> dict[str, str | bytes]:
@@ -100,19 +100,21 @@ def usual_figures(report: Report) -> Iterator[FigureBlock]:
             name = figure.id.removeprefix(f"{experiment.id}--")
             if figure.lines or figure.plot:
                 yield FigureBlock(name if is_only_one else f"{experiment.id}-{name}", figure)
-    for entry in report.uncompared:
-        if headline := headline_figure(entry):
-            yield FigureBlock(entry.id, headline)
-    for board in report.benchmarks.boards:
-        yield from (FigureBlock(figure.id.replace("--", "-"), figure) for figure in board_figures(board))
+    for result in report.uncompared:
+        if headline := headline_figure(result):
+            yield FigureBlock(result.id, headline)
+    for score_table in report.benchmarks.tables:
+        yield from (
+            FigureBlock(figure.id.replace("--", "-"), figure) for figure in score_figures(score_table)
+        )
 
 
-def headline_figure(entry: Entry) -> Figure | None:
-    summary = entry.shown
+def headline_figure(result: RunResult) -> Figure | None:
+    summary = result.shown
     if summary.headline is None:
         return None
     meanings = topics(summary)[summary.vocabulary.meanings[summary.headline].topic]
-    return metric_figure(entry, meanings, entry.id)
+    return metric_figure(result, meanings, result.id)
 
 
 def _fitted_svg(figure: Figure, traces: list[Trace], width: float) -> str:

@@ -2,7 +2,7 @@
 
 from runcard.common.masking import masked
 from runcard.compare.results import Report
-from runcard.compare.scores.table import board_table
+from runcard.compare.scores.table import table_of_scores
 from runcard.compare.table import results_table, runs_table
 from runcard.present.authored.blocks import Authored, TableBlock
 from runcard.present.export.appendix import appendix_files
@@ -43,22 +43,23 @@ def _usual_tables(report: Report) -> list[TableBlock]:
         name = f"results-{experiment.id}" if len(report.experiments) > 1 else "results"
         tables.append(TableBlock(name, results_table(experiment)))
     tables += [
-        TableBlock(board.id, board_table(board, report.groups)) for board in report.benchmarks.every_board
+        TableBlock(score_table.id, table_of_scores(score_table, report.groups))
+        for score_table in report.benchmarks.every_table
     ]
-    return [*tables, TableBlock("runs", runs_table(report.entries))] if report.entries else tables
+    return [*tables, TableBlock("runs", runs_table(report.results))] if report.results else tables
 
 
 def _settled_prompts(report: Report) -> dict[str, str]:
     """For cleaning the data: prompts that teach nothing, since they are always solved or never."""
     files = {}
-    for entry in report.entries:
-        writing = entry.summary.writing
+    for result in report.results:
+        writing = result.summary.writing
         if writing and writing.has_text and writing.solving and writing.solving.settled:
             rows = [
                 ["always" if each.solved else "never", each.tries, masked(each.prompt)]
                 for each in writing.solving.settled
             ]
-            files[f"prompts/{entry.id.removeprefix('run-')}.csv"] = csv_text(
+            files[f"prompts/{result.id.removeprefix('run-')}.csv"] = csv_text(
                 [["solved", "tries", "prompt"], *rows]
             )
     return files
@@ -69,10 +70,10 @@ def _every_value(report: Report) -> str:
 
     frames = []
     for group in report.groups:
-        for entry in group.members:
-            for key in entry.shown.vocabulary.meanings:
-                series = entry.run.series[key]
-                names = map(spreadsheet_text, (entry.run.name, group.name, key))
+        for result in group.members:
+            for key in result.shown.vocabulary.meanings:
+                series = result.run.series[key]
+                names = map(spreadsheet_text, (result.run.name, group.name, key))
                 frames.append(pd.DataFrame(dict(zip(_DATA_COLUMNS, (*names, series.steps, series.values)))))
     table = pd.concat(frames) if frames else pd.DataFrame(columns=list(_DATA_COLUMNS))
     return table.to_csv(index=False, na_rep="NaN", lineterminator="\n")

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from runcard.common.wording import number
 from runcard.compare.labels import level_text
-from runcard.compare.results import Entry, Group, Ranking, Report, Standing
+from runcard.compare.results import Group, GroupLevel, Ranking, Report, RunResult
 from runcard.compare.scores.results import Model
 from runcard.compare.scores.table import score_numbers
 from runcard.names.identifiers import slugs
@@ -25,12 +25,12 @@ class _Names:
         for group in report.groups:
             if group.has_seeds:
                 self.of_group(group)
-        for entry in report.entries:
-            self.of_run(entry)
+        for result in report.results:
+            self.of_run(result)
         self._groups = {group.id: group for group in report.groups}
 
-    def of_run(self, entry: Entry) -> str:
-        return self._claim(entry.id.removeprefix("run-"), "run", entry.id)
+    def of_run(self, result: RunResult) -> str:
+        return self._claim(result.id.removeprefix("run-"), "run", result.id)
 
     def of_group(self, group: Group) -> str:
         if not group.has_seeds:
@@ -49,12 +49,12 @@ class _Names:
 
 def macros(report: Report) -> str:
     names = _Names(report)
-    numbers = {names.of_run(entry): _of_run(entry) for entry in report.entries}
+    numbers = {names.of_run(result): _of_run(result) for result in report.results}
     ranked = {}
     # A group that serves in several experiments has the numbers of the first.
     for ranking in (experiment.rankings[0] for experiment in reversed(report.experiments)):
-        for standing in ranking.standings:
-            ranked[names.of_group(standing.group)] = _of_standing(standing, ranking)
+        for row in ranking.rows:
+            ranked[names.of_group(row.group)] = _of_group(row, ranking)
     for name, texts in (*ranked.items(), *_of_scores(report, names).items()):
         numbers.setdefault(name, {}).update(texts)
     return _PREAMBLE + "".join(
@@ -66,17 +66,17 @@ def macros(report: Report) -> str:
 
 def _of_scores(report: Report, names: _Names) -> dict[str, dict[str, str]]:
     numbers: dict[str, dict[str, str]] = defaultdict(dict)
-    for board in report.benchmarks.every_board:
-        for column, key in zip(board.columns, slugs([column.label for column in board.columns])):
-            for model in (model for model in board.models if column in model.cells):
-                texts = score_numbers(model.cells[column], board.gaps.get((model, column)))
+    for score_table in report.benchmarks.every_table:
+        for column, key in zip(score_table.columns, slugs([column.label for column in score_table.columns])):
+            for model in (model for model in score_table.models if column in model.cells):
+                texts = score_numbers(model.cells[column], score_table.gaps.get((model, column)))
                 numbers[names.of_model(model)] |= {f"{key}-{name}": text for name, text in texts.items()}
     return numbers
 
 
-def _of_run(entry: Entry) -> dict[str, str]:
-    facts = {"verdict": entry.diagnosis.verdict, "steps": f"{entry.run.last_step:,}"}
-    metric = entry.shown.metrics.get(entry.shown.headline or "")
+def _of_run(result: RunResult) -> dict[str, str]:
+    facts = {"verdict": result.diagnosis.verdict, "steps": f"{result.run.last_step:,}"}
+    metric = result.shown.metrics.get(result.shown.headline or "")
     if metric is None:
         return facts
     levels = {
@@ -89,22 +89,22 @@ def _of_run(entry: Entry) -> dict[str, str]:
     return facts | {key: number(value) for key, value in levels.items() if value is not None} | best_step
 
 
-def _of_standing(standing: Standing, ranking: Ranking) -> dict[str, str]:
-    difference = standing.against_baseline
+def _of_group(row: GroupLevel, ranking: Ranking) -> dict[str, str]:
+    difference = row.against_baseline
     low, high = (difference and difference.interval) or (None, None)
     values = {
-        "sd": standing.deviation,
+        "sd": row.deviation,
         "difference": difference.value if difference else None,
         "low": low,
         "high": high,
     }
     # A paper that cites a number must still compile once a run is set aside.
     texts = {key: number(value) for key, value in values.items() if value is not None or ranking.set_aside}
-    reached = max((level.last_step for level in standing.levels.values()), default=None)
+    reached = max((level.last_step for level in row.levels.values()), default=None)
     return texts | {
-        "mean": level_text(standing.mean, ranking),
-        "n": str(len(standing.levels)),
-        "seeds": str(len(standing.group.members)),
-        "counted": str(len(standing.levels)),
+        "mean": level_text(row.mean, ranking),
+        "n": str(len(row.levels)),
+        "seeds": str(len(row.group.members)),
+        "counted": str(len(row.levels)),
         "compared-at": "–" if reached is None else f"{reached:,}",
     }

@@ -7,9 +7,9 @@ from typing import Any
 import yaml
 
 from runcard.analyse.scores.intervals import unit_of
-from runcard.compare.results import Entry, Group, Report
-from runcard.compare.scores.results import Board, Model
-from runcard.compare.scores.table import board_table
+from runcard.compare.results import Group, Report, RunResult
+from runcard.compare.scores.results import Model, ScoreTable
+from runcard.compare.scores.table import table_of_scores
 from runcard.diagnose.rules import RULES
 from runcard.names.metrics.roles import Kind
 from runcard.present.charts.figures import Figure
@@ -55,7 +55,7 @@ def _card(group: Group, report: Report, figure: Figure | None) -> str:
     parts += ["## Training", *(_account(member, named=group.has_seeds) for member in group.members)]
     if figure:
         parts.append(f"![{markdown(figure.title)}]({_FIGURE})")
-    parts += ["## Scores", *(_scores(board, model, report) for board, model in scored)]
+    parts += ["## Scores", *(_scores(score_table, model, report) for score_table, model in scored)]
     if not scored:
         parts.append("No benchmark result was found for this model.")
     parts += ["## Findings", *(_findings(member, named=group.has_seeds) for member in group.members)]
@@ -63,12 +63,17 @@ def _card(group: Group, report: Report, figure: Figure | None) -> str:
     return "\n\n".join(part.strip() for part in parts) + "\n"
 
 
-def _scored(group: Group, report: Report) -> list[tuple[Board, Model]]:
-    boards = report.benchmarks.boards
-    return [(board, model) for board in boards for model in board.models if model.group_id == group.id]
+def _scored(group: Group, report: Report) -> list[tuple[ScoreTable, Model]]:
+    score_tables = report.benchmarks.tables
+    return [
+        (score_table, model)
+        for score_table in score_tables
+        for model in score_table.models
+        if model.group_id == group.id
+    ]
 
 
-def _metadata(group: Group, scored: list[tuple[Board, Model]]) -> dict[str, Any]:
+def _metadata(group: Group, scored: list[tuple[ScoreTable, Model]]) -> dict[str, Any]:
     first = group.members[0]
     metadata: dict[str, Any] = {}
     base = first.run.settings.get("model")
@@ -95,28 +100,28 @@ def _results(model: Model) -> list[dict[str, Any]]:
     return results
 
 
-def _scores(board: Board, model: Model, report: Report) -> str:
+def _scores(score_table: ScoreTable, model: Model, report: Report) -> str:
     """Beside what it is measured against, with the intervals of the whole table."""
-    gaps = {place: gap for place, gap in board.gaps.items() if gap.other is model}
+    gaps = {place: gap for place, gap in score_table.gaps.items() if gap.other is model}
     shown = {model, *(gap.baseline for gap in gaps.values())}
     own = replace(
-        board,
-        models=tuple(each for each in board.models if each in shown),
-        columns=tuple(column for column in board.columns if column in model.cells),
+        score_table,
+        models=tuple(each for each in score_table.models if each in shown),
+        columns=tuple(column for column in score_table.columns if column in model.cells),
         gaps=gaps,
     )
-    return markdown_table(board_table(own, report.groups))
+    return markdown_table(table_of_scores(own, report.groups))
 
 
-def _account(entry: Entry, *, named: bool) -> str:
-    verdict = entry.diagnosis.qualified_verdict
-    opening = f"{markdown(entry.run.name)}: {verdict}" if named else verdict.capitalize()
-    return f"**{opening}.** {markdown_prose(entry.account.paragraph)}"
+def _account(result: RunResult, *, named: bool) -> str:
+    verdict = result.diagnosis.qualified_verdict
+    opening = f"{markdown(result.run.name)}: {verdict}" if named else verdict.capitalize()
+    return f"**{opening}.** {markdown_prose(result.account.paragraph)}"
 
 
-def _findings(entry: Entry, *, named: bool) -> str:
-    account = entry.account
-    parts = [f"### {markdown(entry.run.name)}"] if named else []
+def _findings(result: RunResult, *, named: bool) -> str:
+    account = result.account
+    parts = [f"### {markdown(result.run.name)}"] if named else []
     items = [
         f"- **{markdown(RULES[finding.id].title)}** ({finding.severity}). {markdown_prose(finding.message)}"
         for finding in account.findings

@@ -1,9 +1,9 @@
 """The report in a few lines of Markdown."""
 
 from runcard.compare.conclusion import conclusion
-from runcard.compare.results import Entry, Report
+from runcard.compare.results import Report, RunResult
 from runcard.compare.scores import sentences as score_sentences
-from runcard.compare.scores.table import board_table
+from runcard.compare.scores.table import table_of_scores
 from runcard.compare.sentences import small_print, what_was_varied
 from runcard.compare.table import results_table, runs_table
 from runcard.present.export.escaping import markdown, markdown_prose
@@ -20,18 +20,20 @@ def summary_markdown(report: Report) -> str:
             parts += [f"### {markdown(experiment.name)}", markdown_prose(conclusion(experiment))]
         parts += map(markdown_prose, filter(None, [what_was_varied(experiment), *small_print(experiment)]))
         parts.append(markdown_table(results_table(experiment)).strip())
-    for board in report.benchmarks.boards:
-        parts.append(f"### {markdown(f'Benchmarks: {board.name}' if board.name else 'Benchmarks')}")
-        parts.append(markdown_table(board_table(board, report.groups)).strip())
-        parts += map(markdown_prose, score_sentences.small_print(board))
+    for score_table in report.benchmarks.tables:
+        parts.append(
+            f"### {markdown(f'Benchmarks: {score_table.name}' if score_table.name else 'Benchmarks')}"
+        )
+        parts.append(markdown_table(table_of_scores(score_table, report.groups)).strip())
+        parts += map(markdown_prose, score_sentences.small_print(score_table))
     unranked = report.uncompared
     if len(unranked) > _MOST_RUNS_TOLD:
         parts.append(markdown_table(runs_table(unranked)).strip())
-    elif len(report.entries) > 1:  # A lone run's paragraph is the lead already.
+    elif len(report.results) > 1:  # A lone run's paragraph is the lead already.
         parts += map(_list_item, unranked)
     return "\n\n".join(parts) + "\n"
 
 
-def _list_item(entry: Entry) -> str:
-    name, paragraph = markdown(entry.run.name), markdown_prose(entry.account.paragraph)
-    return f"- **{name}**: {entry.diagnosis.qualified_verdict}. {paragraph}"
+def _list_item(result: RunResult) -> str:
+    name, paragraph = markdown(result.run.name), markdown_prose(result.account.paragraph)
+    return f"- **{name}**: {result.diagnosis.qualified_verdict}. {paragraph}"

@@ -7,11 +7,11 @@ from markupsafe import Markup
 from runcard.present.authored.blocks import Authored, FigureBlock, FindingsBlock, PageLink, TableBlock
 from runcard.present.authored.spans import Caption, span_html
 from runcard.present.pages.findings_view import incidents
-from runcard.present.pages.material import Materials
 from runcard.present.pages.page import Links, render
+from runcard.present.pages.page_data import PageDataByRun
 
 
-def authored_html(authored: Authored, materials: Materials, link: Links) -> Markup:
+def authored_html(authored: Authored, data_by_run: PageDataByRun, link: Links) -> Markup:
     first_chart = next(iter(authored.figures), None)
     parts = []
     for piece in authored.pieces:
@@ -26,8 +26,8 @@ def authored_html(authored: Authored, materials: Materials, link: Links) -> Mark
         elif isinstance(piece, TableBlock):
             parts.append(render("blocks/table.html", block=piece, caption=_html(piece.caption), link=link))
         elif isinstance(piece, FindingsBlock):
-            views = incidents(piece.entry, materials[piece.entry.original_name].samples)
-            parts.append(render("blocks/findings.html", entry=piece.entry, incidents=views, link=link))
+            views = incidents(piece.result, data_by_run[piece.result.original_name].samples)
+            parts.append(render("blocks/findings.html", result=piece.result, incidents=views, link=link))
     return Markup().join(parts)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from runcard.common.wording import capital, listed, number
 from runcard.compare.labels import level_text, setting_text
-from runcard.compare.results import Entry, Ranking, Report
+from runcard.compare.results import Ranking, Report, RunResult
 from runcard.model.point import Point
 from runcard.names.hyperparameters import Setting
 from runcard.names.metrics import Meaning
@@ -12,13 +12,13 @@ from runcard.present.charts.overlays import BAND
 from runcard.present.charts.run_figures import y_title
 from runcard.present.pages.compare_points import levels_at, offered_points
 from runcard.present.pages.compare_ticks import ticked_at_first
-from runcard.present.pages.material import Materials
 from runcard.present.pages.page import Links, Page, render
+from runcard.present.pages.page_data import PageDataByRun
 
 _MOST_SETTING_COLUMNS = 12
 
 
-def compare_page(report: Report, materials: Materials, link: Links) -> Page:
+def compare_page(report: Report, data_by_run: PageDataByRun, link: Links) -> Page:
     settings = _settings(report)
     columns = list(settings)[:_MOST_SETTING_COLUMNS]
     points = offered_points(report)
@@ -33,7 +33,7 @@ def compare_page(report: Report, materials: Materials, link: Links) -> Page:
         several_tasks=len(report.tasks) > 1,
         several_experiments=len(report.experiments) > 1,
         has_groups=any(group.has_mean for group in report.groups),
-        axes=sorted({axis for entry in report.entries for axis in materials[entry.original_name].axes}),
+        axes=sorted({axis for result in report.results for axis in data_by_run[result.original_name].axes}),
         band=BAND,
     )
     return Page("compare", f"Compare: {report.title}", body)
@@ -49,30 +49,34 @@ def _settings(report: Report) -> dict[str, dict[str, Setting]]:
 
 
 def _rows(report: Report, columns: list[dict[str, Setting]], points: list[Point]) -> list[dict[str, Any]]:
-    rankings: dict[Entry, Ranking] = {}
+    rankings: dict[RunResult, Ranking] = {}
     for experiment in reversed(report.experiments):
-        rankings |= dict.fromkeys(experiment.entries, experiment.rankings[0])
+        rankings |= dict.fromkeys(experiment.results, experiment.rankings[0])
     keys = {}
-    for entry in report.entries:
-        ranking = rankings.get(entry)
-        if key := entry.summary.vocabulary.counterpart(ranking.metric) if ranking else entry.summary.headline:
-            keys[entry] = key
+    for result in report.results:
+        ranking = rankings.get(result)
+        if (
+            key := result.summary.vocabulary.counterpart(ranking.metric)
+            if ranking
+            else result.summary.headline
+        ):
+            keys[result] = key
     by_point = [levels_at(report, keys, point) for point in points]
     rows = []
     for position, task in enumerate(report.tasks, 1):
-        for group, entry in ((each, member) for each in task.groups for member in each.members):
-            levels = [found.get(entry) for found in by_point]
+        for group, result in ((each, member) for each in task.groups for member in each.members):
+            levels = [found.get(result) for found in by_point]
             rows.append(
                 {
-                    "entry": entry,
+                    "result": result,
                     "task": position,
                     "experiments": ", ".join(
                         each.name for each in report.experiments if group in each.groups
                     ),
-                    "metric": keys.get(entry, ""),
+                    "metric": keys.get(result, ""),
                     "levels": [f"{level:.7g}" if level is not None else "NaN" for level in levels],
                     "texts": [
-                        level_text(v, rankings[entry]) if entry in rankings else number(v) for v in levels
+                        level_text(v, rankings[result]) if result in rankings else number(v) for v in levels
                     ],
                     "settings": [setting_text(column.get(group.id)) for column in columns],
                 }
@@ -84,28 +88,28 @@ def _catalogue(report: Report) -> dict[str, Any]:
     metrics: dict[str, Meaning] = {}
     spellings: dict[tuple[tuple[str, str], ...], int] = {}
     leading = [experiment.rankings[0].metric for experiment in report.experiments]
-    leading += [e.shown.vocabulary.meanings[e.shown.headline] for e in report.entries if e.shown.headline]
-    shown = {meaning.identity for e in report.entries for meaning in e.shown.vocabulary.meanings.values()}
+    leading += [e.shown.vocabulary.meanings[e.shown.headline] for e in report.results if e.shown.headline]
+    shown = {meaning.identity for e in report.results for meaning in e.shown.vocabulary.meanings.values()}
     for meaning in (meaning for meaning in leading if meaning.identity in shown):
         metrics.setdefault(meaning.identity, meaning)
     ticked = ticked_at_first(report)
     runs = []
     for position, task in enumerate(report.tasks):
-        for group, entry in ((each, member) for each in task.groups for member in each.members):
-            meanings = entry.shown.vocabulary.meanings.values()
+        for group, result in ((each, member) for each in task.groups for member in each.members):
+            meanings = result.shown.vocabulary.meanings.values()
             for meaning in meanings:
                 metrics.setdefault(meaning.identity, meaning)
             spelling = spellings.setdefault(tuple((m.identity, m.key) for m in meanings), len(spellings))
             runs.append(
                 {
-                    "id": entry.id,
-                    "label": entry.run.name,
-                    **vars(entry.style),
+                    "id": result.id,
+                    "label": result.run.name,
+                    **vars(result.style),
                     "task": position,
                     "spelling": spelling,
                     "group": group.id if group.has_seeds else None,
-                    "averaged": entry in group.averaged,
-                    "ticked": entry in ticked,
+                    "averaged": result in group.averaged,
+                    "ticked": result in ticked,
                 }
             )
     first = {meaning.identity for meaning in leading}

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from runcard.compare.finishing import set_aside
 from runcard.compare.levels import level_at, spent
 from runcard.compare.ranking import settled
-from runcard.compare.results import Entry, Report
+from runcard.compare.results import Report, RunResult
 from runcard.model.point import AXES, Point, Where
 
 _MOST_MARKS = 5
@@ -14,9 +14,9 @@ _MOST_MARKS = 5
 
 def offered_points(report: Report) -> list[Point]:
     """The report's own comes first."""
-    points = [report.terms.point, Point(Where.END), Point(Where.BEST), Point(Where.COMMON)]
+    points = [report.options.point, Point(Where.END), Point(Where.BEST), Point(Where.COMMON)]
     for axis in AXES:
-        most = max(spent(entry, axis) or 0 for entry in report.entries)
+        most = max(spent(result, axis) or 0 for result in report.results)
         points += [
             Point(axis, mark) for mark in _round_marks(most) if axis != Where.STEP or mark.is_integer()
         ]
@@ -31,18 +31,18 @@ def _round_marks(most: float) -> list[float]:
     return [round(gap * count, 9) for count in range(1, int(most / gap + 1e-9) + 1)]
 
 
-def levels_at(report: Report, keys: Mapping[Entry, str], point: Point) -> dict[Entry, float]:
+def levels_at(report: Report, keys: Mapping[RunResult, str], point: Point) -> dict[RunResult, float]:
     """Without the runs that the rankings would set aside there."""
     sets = [experiment.groups for experiment in report.experiments] + [(e.alone,) for e in report.uncompared]
-    levels: dict[Entry, float] = {}
-    seen: set[Entry] = set()
+    levels: dict[RunResult, float] = {}
+    seen: set[RunResult] = set()
     for groups in sets:
         aside = set_aside(groups, point)
-        entries = [member for group in groups for member in group.members]
-        own_point = settled(point, [entry for entry in entries if entry not in aside])
-        for entry in entries:
-            if entry not in seen and entry not in aside and entry in keys:
-                level = level_at(entry, keys[entry], own_point)
-                levels |= {entry: level.value} if level and math.isfinite(level.value) else {}
-        seen.update(entries)
+        results = [member for group in groups for member in group.members]
+        own_point = settled(point, [result for result in results if result not in aside])
+        for result in results:
+            if result not in seen and result not in aside and result in keys:
+                level = level_at(result, keys[result], own_point)
+                levels |= {result: level.value} if level and math.isfinite(level.value) else {}
+        seen.update(results)
     return levels

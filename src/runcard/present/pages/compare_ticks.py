@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain, zip_longest
 
 from runcard.common.palette import DASHES, PALETTE
-from runcard.compare.results import Entry, Group, Report
+from runcard.compare.results import Group, Report, RunResult
 from runcard.diagnose.verdict import Verdict
 
 # As many as there are pairs of a colour and a dash.
@@ -15,15 +15,15 @@ _MOST_GROUPS = 12
 _FEWEST_GROUPS = 2
 
 
-def ticked_at_first(report: Report) -> set[Entry]:
+def ticked_at_first(report: Report) -> set[RunResult]:
     """All of a few runs. Of many, the best and the failed in turn, each with its fellow seeds."""
-    if len(report.entries) <= _MOST_RUNS:
-        return set(report.entries)
+    if len(report.results) <= _MOST_RUNS:
+        return set(report.results)
     rankings = [experiment.rankings[0].placed for experiment in report.experiments]
-    best = _in_turn([standing.group for standing in placed] for placed in rankings)
+    best = _in_turn([row.group for row in placed] for placed in rankings)
     failed = [group for group in report.groups if _has_failure(group)]
     wanted = list(dict.fromkeys([*_in_turn([best, failed]), *report.groups]))
-    ticked: set[Entry] = set()
+    ticked: set[RunResult] = set()
     for position, group in enumerate(wanted[:_MOST_GROUPS]):
         if position >= _FEWEST_GROUPS and len(ticked) + len(group.members) > _MOST_RUNS:
             break

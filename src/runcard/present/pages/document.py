@@ -6,7 +6,7 @@ from typing import Any
 
 from runcard.analyse.summary import MetricSummary
 from runcard.compare.conclusion import conclusion
-from runcard.compare.results import Entry, Experiment, Ranking, Report, Standing
+from runcard.compare.results import Experiment, GroupLevel, Ranking, Report, RunResult
 from runcard.config.writing import toml_text
 from runcard.diagnose.quotes import placement
 from runcard.model.decision import Decision
@@ -24,7 +24,7 @@ def summary_json(report: Report) -> str:
     }
     document = {
         "schema": 1,
-        "runs": [_run(entry) | places[entry] for entry in report.entries],
+        "runs": [_run(result) | places[result] for result in report.results],
         "comparisons": [row for experiment in report.experiments for row in _comparisons(experiment)],
         "rankings": [
             row
@@ -34,7 +34,7 @@ def summary_json(report: Report) -> str:
         "experiments": [
             {
                 "name": each.name,
-                "runs": [entry.run.name for entry in each.entries],
+                "runs": [result.run.name for result in each.results],
                 "conclusion": conclusion(each),
             }
             for each in report.experiments
@@ -64,8 +64,8 @@ def _finite(value: float | None) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
-def _run(entry: Entry) -> dict[str, Any]:
-    run, summary = entry.run, entry.shown
+def _run(result: RunResult) -> dict[str, Any]:
+    run, summary = result.run, result.shown
     return {
         "name": run.name,
         "source": run.source,
@@ -76,21 +76,21 @@ def _run(entry: Entry) -> dict[str, Any]:
         "runtime_seconds": summary.runtime,
         "tokens": _finite(summary.tokens),
         "headline": summary.headline,
-        "verdict": entry.diagnosis.verdict,
-        "doubted_by": entry.diagnosis.doubted_by,
-        "paragraph": entry.account.paragraph,
-        "measurement": entry.diagnosis.measurement,
+        "verdict": result.diagnosis.verdict,
+        "doubted_by": result.diagnosis.doubted_by,
+        "paragraph": result.account.paragraph,
+        "measurement": result.diagnosis.measurement,
         "findings": [
             {
                 name: getattr(finding, name)
                 for name in ("id", "severity", "metrics", "steps", "message", "cause")
             }
-            for finding in entry.account.findings
+            for finding in result.account.findings
         ],
-        "completions": _completions(entry),
-        "passed": entry.account.passed,
-        "not_checked": entry.account.not_checked,
-        "reward_weights": entry.summary.weights,
+        "completions": _completions(result),
+        "passed": result.account.passed,
+        "not_checked": result.account.not_checked,
+        "reward_weights": result.summary.weights,
         "metrics": {
             key: _metric(summary.metrics.get(key)) | {"non_finite": count}
             for key, count in summary.non_finite.items()
@@ -103,8 +103,8 @@ def _run(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _completions(entry: Entry) -> dict[str, Any] | None:
-    writing = entry.summary.writing
+def _completions(result: RunResult) -> dict[str, Any] | None:
+    writing = result.summary.writing
     if writing is None:
         return None
     phrases = {
@@ -133,12 +133,14 @@ def _rankings(experiment: Experiment) -> list[dict[str, Any]]:
             "order": [
                 {
                     "group": s.group.name,
-                    "runs": [entry.run.name for entry in s.levels],
+                    "runs": [result.run.name for result in s.levels],
                     "value": _finite(s.mean),
                 }
                 for s in ranking.placed
             ],
-            "set_aside": [{"run": entry.run.name, "reason": why} for entry, why in ranking.set_aside.items()],
+            "set_aside": [
+                {"run": result.run.name, "reason": why} for result, why in ranking.set_aside.items()
+            ],
         }
         for ranking in filter(None, (*experiment.rankings, experiment.at_equal_budget))
     ]
@@ -147,23 +149,23 @@ def _rankings(experiment: Experiment) -> list[dict[str, Any]]:
 def _comparisons(experiment: Experiment) -> list[dict[str, Any]]:
     """Of its main ranking, and of any on a headline that only some of its runs share."""
     main, *others = experiment.rankings
-    rankings = [main, *(ranking for ranking in others if len(ranking.standings) < len(main.standings))]
+    rankings = [main, *(ranking for ranking in others if len(ranking.rows) < len(main.rows))]
     return [
-        _comparison(standing, ranking) | {"experiment": experiment.name}
+        _comparison(row, ranking) | {"experiment": experiment.name}
         for ranking in rankings
-        for standing in ranking.standings
-        if standing is not ranking.baseline
+        for row in ranking.rows
+        if row is not ranking.baseline
     ]
 
 
-def _comparison(standing: Standing, ranking: Ranking) -> dict[str, Any]:
-    baseline, difference = ranking.baseline, standing.against_baseline
-    levels = [*baseline.levels.values(), *standing.levels.values()]
+def _comparison(row: GroupLevel, ranking: Ranking) -> dict[str, Any]:
+    baseline, difference = ranking.baseline, row.against_baseline
+    levels = [*baseline.levels.values(), *row.levels.values()]
     return {
         "metric": ranking.metric.key,
         "baseline": baseline.group.name,
-        "other": standing.group.name,
-        "n": [len(baseline.levels), len(standing.levels)],
+        "other": row.group.name,
+        "n": [len(baseline.levels), len(row.levels)],
         "steps": [
             min((level.first_step for level in levels), default=0),
             max((level.last_step for level in levels), default=0),

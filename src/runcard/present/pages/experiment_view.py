@@ -59,6 +59,6 @@ def experiment_view(experiment: Experiment) -> ExperimentView:
 def _is_worth_a_chart(setting: Varied, experiment: Experiment) -> bool:
     placed = experiment.rankings[0].placed
     values = {setting.by_group[s.group.id] for s in placed if s.group.id in setting.by_group}
-    has_seeds = any(len(standing.levels) > 1 for standing in placed)
+    has_seeds = any(len(row.levels) > 1 for row in placed)
     is_scale = len(values) >= _FEWEST_VALUES_CHARTED and not any(isinstance(value, str) for value in values)
     return is_scale or (len(values) > 1 and (has_seeds or len(placed) > 2 * len(values)))

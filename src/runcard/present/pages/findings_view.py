@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from runcard.common.wording import listed
-from runcard.compare.results import Entry
+from runcard.compare.results import RunResult
 from runcard.diagnose.advice import Advice, advice_on
 from runcard.diagnose.rule import Finding, Rule
 from runcard.diagnose.rules import RULES
@@ -34,14 +34,14 @@ class FindingView:
     symptoms: list["FindingView"]
 
 
-def incidents(entry: Entry, samples: Samples | None) -> list[FindingView]:
+def incidents(result: RunResult, samples: Samples | None) -> list[FindingView]:
     charted = {
-        meaning.key: chart for chart, meanings in charted_topics(entry).items() for meaning in meanings
+        meaning.key: chart for chart, meanings in charted_topics(result).items() for meaning in meanings
     }
-    advice = advice_on(entry.account.findings, entry.run, entry.summary, entry.diagnosis.checkpoint)
+    advice = advice_on(result.account.findings, result.run, result.summary, result.diagnosis.checkpoint)
 
     def view(finding: Finding) -> FindingView:
-        symptoms = [view(other) for other in entry.account.findings if other.cause == finding.id]
+        symptoms = [view(other) for other in result.account.findings if other.cause == finding.id]
         # A constant metric has no chart, but a cause is shaded on its symptoms' charts too.
         places = [*map(charted.get, finding.metrics), *(symptom.figure for symptom in symptoms)]
         figure = next(filter(None, places), None)
@@ -51,38 +51,38 @@ def incidents(entry: Entry, samples: Samples | None) -> list[FindingView]:
             advice.get(finding.id),
             _when(finding),
             figure,
-            _zoom(entry, finding) if figure else None,
-            _sampled(entry, finding, samples),
+            _zoom(result, finding) if figure else None,
+            _sampled(result, finding, samples),
             symptoms,
         )
 
-    return [view(finding) for finding in entry.account.findings if finding.cause is None]
+    return [view(finding) for finding in result.account.findings if finding.cause is None]
 
 
-def not_checked(entry: Entry) -> list[tuple[str, str]]:
+def not_checked(result: RunResult) -> list[tuple[str, str]]:
     """Rules that lack the same thing share a line."""
     titles = defaultdict(list)
-    for rule, reason in entry.account.not_checked.items():
+    for rule, reason in result.account.not_checked.items():
         titles[reason].append(rule)
     return [(", ".join(rules), reason) for reason, rules in titles.items()]
 
 
-def _zoom(entry: Entry, finding: Finding) -> str | None:
+def _zoom(result: RunResult, finding: Finding) -> str | None:
     if not finding.steps:
         return None
     first = min(first for first, _ in finding.steps)
     last = max(last for _, last in finding.steps)
-    start = min(int(series.steps[0]) for series in entry.run.series.values() if len(series.steps))
-    start, end = min(start, first), max(entry.run.last_step, last)
+    start = min(int(series.steps[0]) for series in result.run.series.values() if len(series.steps))
+    start, end = min(start, first), max(result.run.last_step, last)
     margin = round(max(_MARGIN_OF_FINDING * (last - first), _MARGIN_OF_RUN * (end - start), _LEAST_MARGIN))
     return f"{max(first - margin, start)}~{min(last + margin, end)}"
 
 
-def _sampled(entry: Entry, finding: Finding, samples: Samples | None) -> int | None:
+def _sampled(result: RunResult, finding: Finding, samples: Samples | None) -> int | None:
     middle = finding.middle
     if middle is None or samples is None:
         return None
-    slack = _NEAR * entry.run.last_step
+    slack = _NEAR * result.run.last_step
     near = [step for step in samples.steps if finding.onset - slack <= step <= finding.end + slack]
     return min(near, key=lambda step: abs(step - middle), default=None)
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from enum import Enum
 
 from runcard.compare.finishing import has_finished, set_aside
-from runcard.compare.results import Entry, Report
+from runcard.compare.results import Report, RunResult
 from runcard.diagnose.rule import Finding, Severity
 from runcard.diagnose.rules import RULES
 from runcard.diagnose.verdict import Verdict
 from runcard.model.point import Point, Where
 from runcard.present.charts.run_figures import early_to_late
 from runcard.present.charts.sketch import Sketch
-from runcard.present.pages.material import Materials
+from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.run_page import kind_name
 
 _GRAVEST_FIRST = (Severity.ERROR, Severity.WARNING, Severity.NOTE)
@@ -26,7 +26,7 @@ class Outcome(Enum):
 
 @dataclass(frozen=True)
 class RunRow:
-    entry: Entry
+    result: RunResult
     kind: str
     sketch: Sketch | None
     headline: str
@@ -38,7 +38,7 @@ class RunRow:
 
     @property
     def finding(self) -> Finding | None:
-        return next(iter(self.entry.account.findings), None)
+        return next(iter(self.result.account.findings), None)
 
     @property
     def finding_title(self) -> str:
@@ -53,30 +53,30 @@ class RunRow:
 
     @property
     def more(self) -> int:
-        incidents = sum(finding.cause is None for finding in self.entry.account.findings)
+        incidents = sum(finding.cause is None for finding in self.result.account.findings)
         return max(incidents - 1, 0)
 
 
-def run_rows(report: Report, materials: Materials) -> list[RunRow]:
-    scales = {entry: position for position, task in enumerate(report.tasks) for entry in task.entries}
+def run_rows(report: Report, data_by_run: PageDataByRun) -> list[RunRow]:
+    scales = {result: position for position, task in enumerate(report.tasks) for result in task.results}
     stopped = _stopped_early(report)
     rows = []
-    for entry in report.entries:
-        summary, key = entry.shown, entry.shown.headline
+    for result in report.results:
+        summary, key = result.shown, result.shown.headline
         holds = {
-            Outcome.FAILED: entry.diagnosis.verdict == Verdict.FAILED,
-            Outcome.STOPPED: entry in stopped,
-            Outcome.DOUBTED: bool(entry.diagnosis.doubted_by),
+            Outcome.FAILED: result.diagnosis.verdict == Verdict.FAILED,
+            Outcome.STOPPED: result in stopped,
+            Outcome.DOUBTED: bool(result.diagnosis.doubted_by),
         }
         rows.append(
             RunRow(
-                entry,
+                result,
                 kind=kind_name(summary.vocabulary),
-                sketch=materials[entry.original_name].small_sketch,
+                sketch=data_by_run[result.original_name].small_sketch,
                 headline=summary.vocabulary.meanings[key].label if key else "",
                 change=early_to_late(summary, key),
                 late=summary.metrics[key].late.value if key in summary.metrics else math.nan,
-                scale=scales[entry],
+                scale=scales[result],
                 outcomes=[outcome for outcome in Outcome if holds[outcome]],
             )
         )
@@ -87,14 +87,14 @@ def outcome_counts(rows: list[RunRow]) -> dict[Outcome, int]:
     return {outcome: sum(outcome in row.outcomes for row in rows) for outcome in Outcome}
 
 
-def _stopped_early(report: Report) -> set[Entry]:
+def _stopped_early(report: Report) -> set[RunResult]:
     """Short of their plan or, where the log holds none, ended by an error or far short of their peers."""
     stopped = set()
-    for entry in report.entries:
-        finished = has_finished(entry)
-        if finished is False or (finished is None and entry.run.crash):
-            stopped.add(entry)
+    for result in report.results:
+        finished = has_finished(result)
+        if finished is False or (finished is None and result.run.crash):
+            stopped.add(result)
     for experiment in report.experiments:
         aside = set_aside(experiment.groups, Point(Where.END))
-        stopped.update(entry for entry in aside if entry.diagnosis.verdict != Verdict.FAILED)
+        stopped.update(result for result in aside if result.diagnosis.verdict != Verdict.FAILED)
     return stopped

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from runcard.analyse.text.rightness import pass_mark_in
 from runcard.common.masking import MASK
 from runcard.common.wording import number, plural
-from runcard.compare.results import Entry
+from runcard.compare.results import RunResult
 from runcard.model.run import Completion, Completions
 from runcard.present.pages.sample_cards import Excerpt, ShownGroup, shown_group, shown_prompts
 from runcard.present.pages.sample_choice import choose
@@ -123,19 +123,19 @@ def select_samples(
     return Samples(sets, packed(sets))
 
 
-def sample_packs(by_run: Mapping[Entry, Samples]) -> dict[str, str]:
+def sample_packs(by_run: Mapping[RunResult, Samples]) -> dict[str, str]:
     """A pack for each run, and one that says which runs have which prompts."""
     if not by_run:
         return {}
     index = [
         {
-            "id": entry.id,
-            "name": entry.run.name,
+            "id": result.id,
+            "name": result.run.name,
             "prompts": {each.name: list(each.prompts) for each in samples.sets},
         }
-        for entry, samples in by_run.items()
+        for result, samples in by_run.items()
     ]
-    packs = {f"samples-{entry.id}": samples.packed for entry, samples in by_run.items()}
+    packs = {f"samples-{result.id}": samples.packed for result, samples in by_run.items()}
     return packs | {"samples-index": packed(index)}
 
 

@@ -17,27 +17,29 @@ from runcard.present.charts.specs import spec_of
 from runcard.present.pages.compare import compare_page
 from runcard.present.pages.document import summary_json
 from runcard.present.pages.environment import boot_script, script, stylesheet
-from runcard.present.pages.material import Material, Materials
 from runcard.present.pages.overview import overview, text_page
 from runcard.present.pages.page import Links, Page, render
+from runcard.present.pages.page_data import PageData, PageDataByRun
 from runcard.present.pages.run_page import run_page
 from runcard.present.pages.samples import sample_packs
 
 # For `--watch`, which keeps a run's material while its files stay the same. By the first seed's: the
 # other seeds', and the pack of their means.
-_GROUP_PACKS: WeakKeyDictionary[Material, tuple[list[Material], str]] = WeakKeyDictionary()
+_GROUP_PACKS: WeakKeyDictionary[PageData, tuple[list[PageData], str]] = WeakKeyDictionary()
 
 
-def site(report: Report, materials: Materials, authored: Authored | None, vega: str | None) -> dict[str, str]:
+def site(
+    report: Report, data_by_run: PageDataByRun, authored: Authored | None, vega: str | None
+) -> dict[str, str]:
     """Without the Vega runtime, pages have no scripts, and show what they show without JavaScript."""
     opens_on_run = _opens_on_run(report, authored)
     link = Links(single_file=False, opens_on_run=opens_on_run, front_only=_is_text_only(authored))
-    pages = _pages(report, materials, authored, link)
+    pages = _pages(report, data_by_run, authored, link)
     files = {}
     assets = {"runcard.css": stylesheet()}
     if vega:
         data_paths = {}
-        for name, packed in _packs(report, materials, authored).items():
+        for name, packed in _packs(report, data_by_run, authored).items():
             text = f'runcardPack("{name}", "{packed}");\n'
             data_paths[name] = _hashed_path("data", f"{name}.js", text)
             files[data_paths[name]] = text
@@ -50,20 +52,22 @@ def site(report: Report, materials: Materials, authored: Authored | None, vega: 
     if opens_on_run:
         # Both pages in one file, so that `index.html#benchmarks` still leads to the overview's section.
         within = Links(single_file=True, opens_on_run=True)
-        both = _pages(report, materials, authored, within)
+        both = _pages(report, data_by_run, authored, within)
         files["index.html"] = _frame(report, report.title, both, within, policy, paths=paths)
     return files | {"summary.json": summary_json(report)}
 
 
-def single_file(report: Report, materials: Materials, authored: Authored | None, vega: str | None) -> str:
+def single_file(
+    report: Report, data_by_run: PageDataByRun, authored: Authored | None, vega: str | None
+) -> str:
     link = Links(
         single_file=True, opens_on_run=_opens_on_run(report, authored), front_only=_is_text_only(authored)
     )
-    pages = _pages(report, materials, authored, link)
+    pages = _pages(report, data_by_run, authored, link)
     own_script, packs, allowed = "", {}, [boot_script()]
     if vega:
         own_script = runtime.CREDIT + _script(pages, {})
-        packs = {"vega": runtime.packed(vega), **_packs(report, materials, authored)}
+        packs = {"vega": runtime.packed(vega), **_packs(report, data_by_run, authored)}
         allowed += [vega, own_script]
     policy = _policy(" ".join(map(_allowed, allowed)), "'unsafe-inline'")
     inline = {"style": Markup(stylesheet()), "script": Markup(own_script), "packs": packs}
@@ -71,46 +75,46 @@ def single_file(report: Report, materials: Materials, authored: Authored | None,
 
 
 def _opens_on_run(report: Report, authored: Authored | None) -> bool:
-    return len(report.entries) == 1 and authored is None
+    return len(report.results) == 1 and authored is None
 
 
 def _is_text_only(authored: Authored | None) -> bool:
     return authored is not None and authored.is_text_only
 
 
-def _pages(report: Report, materials: Materials, authored: Authored | None, link: Links) -> list[Page]:
+def _pages(report: Report, data_by_run: PageDataByRun, authored: Authored | None, link: Links) -> list[Page]:
     """A file opens on the first of its pages."""
     if authored and authored.is_text_only:
-        return [text_page(report, materials, authored, link)]
-    entries = report.entries
-    pages = [overview(report, materials, authored, link)]
-    if len(entries) > 1:
-        pages.append(compare_page(report, materials, link))
-    for before, entry, after in zip([None, *entries], entries, [*entries[1:], None]):
-        pages.append(run_page(entry, materials[entry.original_name], (before, after), link))
+        return [text_page(report, data_by_run, authored, link)]
+    results = report.results
+    pages = [overview(report, data_by_run, authored, link)]
+    if len(results) > 1:
+        pages.append(compare_page(report, data_by_run, link))
+    for before, result, after in zip([None, *results], results, [*results[1:], None]):
+        pages.append(run_page(result, data_by_run[result.original_name], (before, after), link))
     if link.opens_on_run:
         pages.reverse()
     return pages
 
 
-def _packs(report: Report, materials: Materials, authored: Authored | None) -> dict[str, str]:
-    by_run = {entry.id: materials[entry.original_name] for entry in report.entries}
+def _packs(report: Report, data_by_run: PageDataByRun, authored: Authored | None) -> dict[str, str]:
+    by_run = {result.id: data_by_run[result.original_name] for result in report.results}
     packs = {
-        HEADLINES: pack(headline_curves({run_id: material.headline for run_id, material in by_run.items()}))
+        HEADLINES: pack(headline_curves({run_id: page_data.headline for run_id, page_data in by_run.items()}))
     }
     charted = authored.packs if authored else set()
     groups = [group for group in report.groups if group.has_seeds]
-    packs |= {group.id: _group_pack(group, materials) for group in groups}
-    samples = {entry: by_run[entry.id].samples for entry in report.entries}
-    packs |= sample_packs({entry: found for entry, found in samples.items() if found})
-    packs |= {run_id: material.packed for run_id, material in by_run.items()}
+    packs |= {group.id: _group_pack(group, data_by_run) for group in groups}
+    samples = {result: by_run[result.id].samples for result in report.results}
+    packs |= sample_packs({result: found for result, found in samples.items() if found})
+    packs |= {run_id: page_data.packed for run_id, page_data in by_run.items()}
     if _is_text_only(authored):
         return {name: packed for name, packed in packs.items() if name in charted}
     return packs
 
 
-def _group_pack(group: Group, materials: Materials) -> str:
-    first, *others = (materials[member.original_name] for member in group.averaged)
+def _group_pack(group: Group, data_by_run: PageDataByRun) -> str:
+    first, *others = (data_by_run[member.original_name] for member in group.averaged)
     known = _GROUP_PACKS.get(first)
     if known is None or known[0] != others:
         known = _GROUP_PACKS[first] = others, pack(group_curves(group))

@@ -6,28 +6,28 @@ from collections.abc import Iterator
 
 from runcard.common.wording import listed, printable
 from runcard.compare.conclusion import conclusion
-from runcard.compare.results import Entry, Report
+from runcard.compare.results import Report, RunResult
 from runcard.compare.scores.sentences import board_conclusion
 from runcard.present.charts.run_figures import early_to_late
 
 
 def terminal_text(report: Report, width: int) -> str:
-    blocks = ["\n".join(_lines(entry, width)) for entry in report.entries]
+    blocks = ["\n".join(_lines(result, width)) for result in report.results]
     for experiment in report.experiments:
         heading = experiment.name if len(report.experiments) > 1 else "Comparison"
         blocks.append(_wrapped(f"{heading}: {conclusion(experiment)}", width))
-    for board in report.benchmarks.boards:
-        heading = f"Benchmarks ({board.name})" if board.name else "Benchmarks"
-        blocks.append(_wrapped(f"{heading}: {board_conclusion(board)}", width))
+    for score_table in report.benchmarks.tables:
+        heading = f"Benchmarks ({score_table.name})" if score_table.name else "Benchmarks"
+        blocks.append(_wrapped(f"{heading}: {board_conclusion(score_table)}", width))
     return printable("\n\n".join(blocks)) + "\n"
 
 
 def warning_lines(report: Report) -> list[str]:
     """Those of runs, each told once with the names of its runs; then those of the whole report."""
     names = defaultdict(list)
-    for entry in report.entries:
-        for warning in (*entry.run.warnings, *entry.diagnosis.faults):
-            names[warning].append(entry.run.name)
+    for result in report.results:
+        for warning in (*result.run.warnings, *result.diagnosis.faults):
+            names[warning].append(result.run.name)
     return [*(f"{listed(runs, 2)}: {warning}" for warning, runs in names.items()), *report.warnings]
 
 
@@ -35,12 +35,12 @@ def _wrapped(text: str, width: int) -> str:
     return textwrap.fill(text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
 
 
-def _lines(entry: Entry, width: int) -> Iterator[str]:
-    summary, account = entry.shown, entry.account
+def _lines(result: RunResult, width: int) -> Iterator[str]:
+    summary, account = result.shown, result.account
     change = early_to_late(summary, summary.headline).replace("→", "->")
     headline = f"{summary.headline} {change}, " if change else ""
-    verdict = entry.diagnosis.qualified_verdict
-    yield f"{entry.run.name}: {verdict} ({headline}step {entry.steps_done})"
+    verdict = result.diagnosis.qualified_verdict
+    yield f"{result.run.name}: {verdict} ({headline}step {result.steps_done})"
     for finding in account.findings:
         label = f"    with {finding.id}" if finding.cause else f"  {finding.severity} {finding.id}"
         yield textwrap.fill(

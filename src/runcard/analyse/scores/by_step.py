@@ -13,7 +13,7 @@ _FEWEST_FOR_TREND = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class ScoresByStep:
     # "gsm8k", with whatever tells it from other measurements of that benchmark.
     label: str
     # By step, in order. There is at least one.
@@ -66,3 +66,6 @@ class Course:
         squares = float(((values - values.mean() - rise * along) ** 2).sum())
         error = math.sqrt(squares / (len(points) - 2) / (along @ along))
         return rise + student_ppf(len(points) - 2, 1 - CHANCE / tests / 2) * error
+
+
+Course = ScoresByStep

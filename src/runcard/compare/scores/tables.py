@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from runcard.analyse.scores.contrasts import contrast
 from runcard.compare.results import Report
-from runcard.compare.scores.results import Board, Gap, Model
+from runcard.compare.scores.results import Gap, Model, ScoreTable
 from runcard.link.scores.columns import headline_columns
 from runcard.model.evaluation import Column, Evaluation
 from runcard.names.identifiers import slugs
@@ -16,7 +16,7 @@ FURTHER = "Further metrics"
 
 def boards_of(
     models: Sequence[Model], columns: Sequence[Column], report: Report, sources: Mapping[str, str]
-) -> list[Board]:
+) -> list[ScoreTable]:
     by_file = _own_tables(models)
     apart = {model for own in by_file.values() for model in own}
     sets = {sources[file]: own for file, own in by_file.items()}
@@ -51,8 +51,8 @@ def _own_tables(models: Sequence[Model]) -> dict[str, list[Model]]:
 
 
 def _with_folded(
-    board_id: str, name: str, models: Sequence[Model], columns: Sequence[Column], report: Report
-) -> Board:
+    table_id: str, name: str, models: Sequence[Model], columns: Sequence[Column], report: Report
+) -> ScoreTable:
     own = [column for column in columns if any(column in model.cells for model in models)]
     main = headline_columns(own) or own
     by_heading = defaultdict(list)
@@ -62,13 +62,13 @@ def _with_folded(
         elif not column.example.part_of:
             by_heading[FURTHER].append(column)
     folded = [
-        replace(board_of(models, under, report), id=f"{board_id}-{slug}", name=heading)
+        replace(table_of(models, under, report), id=f"{table_id}-{slug}", name=heading)
         for (heading, under), slug in zip(by_heading.items(), slugs(list(by_heading)))
     ]
-    return replace(board_of(models, main, report), id=board_id, name=name, folded=tuple(folded))
+    return replace(table_of(models, main, report), id=table_id, name=name, folded=tuple(folded))
 
 
-def board_of(models: Sequence[Model], columns: Sequence[Column], report: Report) -> Board:
+def table_of(models: Sequence[Model], columns: Sequence[Column], report: Report) -> ScoreTable:
     scored = [model for model in models if any(column in model.cells for column in columns)]
     stand_in = _stand_in(scored, report)
     base_models = [model for model in scored if model.is_base]
@@ -84,7 +84,7 @@ def board_of(models: Sequence[Model], columns: Sequence[Column], report: Report)
         measures = baseline.cells[column].measure, model.cells[column].measure
         gaps[model, column] = Gap(column, baseline, model, contrast(*measures, tests=len(baselines)))
     scored.sort(key=lambda model: model is not stand_in)
-    return Board("", "", tuple(scored), tuple(columns), gaps, len(gaps))
+    return ScoreTable("", "", tuple(scored), tuple(columns), gaps, len(gaps))
 
 
 def _bases(
@@ -114,11 +114,11 @@ def _stand_in(models: list[Model], report: Report) -> Model | None:
     passed_over = {group for experiment in report.experiments for group in experiment.groups} - set(
         references
     )
-    for group in report.terms.baselines:
+    for group in report.options.baselines:
         if group.id in by_group and group not in passed_over:
             return by_group[group.id]
     for model in models:
-        if model.original_name == report.terms.baseline_model:
+        if model.original_name == report.options.baseline_model:
             return model
     if len(models) != 2:
         return None

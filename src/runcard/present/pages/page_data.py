@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from runcard.analyse.curves import Curve
 from runcard.analyse.summary import without_metrics
-from runcard.compare.results import Result
+from runcard.compare.results import AnalysedRun
 from runcard.config.settings import Settings
 from runcard.diagnose.incidents import as_incidents
 from runcard.model.run import Completion
@@ -20,7 +20,7 @@ _POINTS_OF_SKETCH, _POINTS_OF_SMALL_SKETCH = 160, 60
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class PageData:
     packed: str
     headline: Curve | None
     # Of the headline: for the run's page, and for the table of runs.
@@ -33,53 +33,58 @@ class Material:
 
 
 # By the run's own name.
-Materials = Mapping[str, Material]
+PageDataByRun = Mapping[str, PageData]
 
 
-def material_of(
-    result: Result,
+def page_data_of(
+    analysed: AnalysedRun,
     settings: Settings,
     point_budget: int,
     *,
     with_samples: bool,
     sample: Sequence[Completion] | None = None,
     must_show: Sequence[Completion] = (),
-) -> Material:
+) -> PageData:
     """`sample` is that of the run's completions, if it has been read already."""
-    shown = without_metrics(result.summary, settings.hidden_metrics)
+    shown = without_metrics(analysed.summary, settings.hidden_metrics)
     most_points = points_per_metric(shown, point_budget)
-    drawn = run_curves(result.run, shown, most_points)
+    drawn = run_curves(analysed.run, shown, most_points)
     thinned = any(curve.logged > most_points for curve in drawn.curves.values())
     headline = drawn.curves[shown.headline] if shown.headline else None
-    return Material(
+    return PageData(
         packed=pack(drawn),
         headline=headline,
         sketch=sketch(headline, _POINTS_OF_SKETCH),
         small_sketch=sketch(headline, _POINTS_OF_SMALL_SKETCH),
         axes=tuple(drawn.axes),
         thinned_to=most_points if thinned else None,
-        samples=_samples(result, settings, point_budget, sample, must_show) if with_samples else None,
+        samples=_samples(analysed, settings, point_budget, sample, must_show) if with_samples else None,
     )
 
 
 def _samples(
-    result: Result,
+    analysed: AnalysedRun,
     settings: Settings,
     point_budget: int,
     sample: Sequence[Completion] | None,
     must_show: Sequence[Completion],
 ) -> Samples | None:
-    completions = result.run.completions
+    completions = analysed.run.completions
     if completions is None or completions.problem:
         return None
-    findings = as_incidents(result.diagnosis.findings, result.run.last_step, settings.muted)
+    findings = as_incidents(analysed.diagnosis.findings, analysed.run.last_step, settings.muted)
     wanted = [finding.middle for finding in findings if finding.middle is not None]
     return select_samples(
         completions,
         completions.sample() if sample is None else sample,
-        weights=result.summary.weights,
+        weights=analysed.summary.weights,
         budget=point_budget * _SAMPLE_CHARACTERS_PER_POINT,
         wanted=wanted,
         must_show=must_show,
-        writing=result.summary.writing,
+        writing=analysed.summary.writing,
     )
+
+
+Material = PageData
+Materials = PageDataByRun
+material_of = page_data_of

@@ -8,10 +8,10 @@ from runcard.common.errors import RuncardError
 from runcard.common.masking import masked
 from runcard.common.wording import counted, listed
 from runcard.compare.results import Report
-from runcard.compare.scores.boards import FURTHER
-from runcard.compare.scores.results import Benchmarks, Board, Gap
+from runcard.compare.scores.results import Benchmarks, Gap, ScoreTable
 from runcard.compare.scores.sentences import board_conclusion, small_print
-from runcard.compare.scores.table import board_table, ranked_board_table
+from runcard.compare.scores.table import ranked_table_of_scores, table_of_scores
+from runcard.compare.scores.tables import FURTHER
 from runcard.compare.table import Table
 from runcard.model.evaluation import Evaluation
 from runcard.present.charts.figures import Figure
@@ -31,8 +31,8 @@ class MovedItems:
 
 
 @dataclass(frozen=True)
-class BoardView:
-    board: Board
+class ScoreView:
+    score_table: ScoreTable
     conclusion: str
     table: Table
     small_print: list[str]
@@ -50,35 +50,38 @@ class Provenance:
     how: str
 
 
-def board_view(board: Board, report: Report) -> BoardView:
-    paired = [gap for gap in board.gaps.values() if gap.contrast.changes is not None]
+def score_view(score_table: ScoreTable, report: Report) -> ScoreView:
+    paired = [gap for gap in score_table.gaps.values() if gap.contrast.changes is not None]
     may_quote = report.benchmarks.may_quote_items
-    return BoardView(
-        board,
-        board_conclusion(board),
-        ranked_board_table(board, report.groups),
-        small_print(board),
-        board_figures(board),
-        {_heading(each): board_table(each, report.groups) for each in board.folded},
+    return ScoreView(
+        score_table,
+        board_conclusion(score_table),
+        ranked_table_of_scores(score_table, report.groups),
+        small_print(score_table),
+        score_figures(score_table),
+        {_heading(each): table_of_scores(each, report.groups) for each in score_table.folded},
         [_moved(gap, quote=may_quote) for gap in paired[:_MOST_GAPS_OPENED]],
     )
 
 
-def _heading(folded: Board) -> str:
+def _heading(folded: ScoreTable) -> str:
     return (
         folded.name if folded.name == FURTHER else f"{folded.name}: {counted(len(folded.columns), 'subtask')}"
     )
 
 
-def board_figures(board: Board) -> list[Figure]:
-    columns = board.columns[:_MOST_CHARTED]
+def score_figures(score_table: ScoreTable) -> list[Figure]:
+    columns = score_table.columns[:_MOST_CHARTED]
     figures: list[Figure | None] = []
     for at, column in enumerate(columns):
-        if 1 < sum(column in model.cells for model in board.models) <= _MOST_ROWS_CHARTED:
-            figures.append(by_model(board, [column], f"{board.id}--{at + 1}"))
-    if len(board.gaps) <= _MOST_ROWS_CHARTED:
-        figures.append(against_base(board, f"{board.id}--differences"))
-    figures += [over_steps(board, column, f"{board.id}--steps-{at + 1}") for at, column in enumerate(columns)]
+        if 1 < sum(column in model.cells for model in score_table.models) <= _MOST_ROWS_CHARTED:
+            figures.append(by_model(score_table, [column], f"{score_table.id}--{at + 1}"))
+    if len(score_table.gaps) <= _MOST_ROWS_CHARTED:
+        figures.append(against_base(score_table, f"{score_table.id}--differences"))
+    figures += [
+        over_steps(score_table, column, f"{score_table.id}--steps-{at + 1}")
+        for at, column in enumerate(columns)
+    ]
     return list(filter(None, figures))
 
 
