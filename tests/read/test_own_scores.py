@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path, PurePath
 
 import pytest
 from support import check, contents, learning, runcard, state_text, table_text, write, write_run
@@ -12,6 +13,10 @@ from runcard.link.sources.found import find_all
 from runcard.link.sources.score_files import files_of_scores
 from runcard.model.score import Scale
 from runcard.read.authors_files import read_settings
+from runcard.read.scores.own.entries import entries_of
+from runcard.read.scores.own.origin import Origin
+from runcard.read.scores.own.scoring import scores_of
+from runcard.read.scores.own.values import Figure, figure_of
 from runcard.read.scores.reading import read_scores
 
 ONE_SCORE = {"model": "out/dapo/checkpoint-40", "dataset": "openai/gsm8k", "accuracy": 0.75, "total": 200}
@@ -90,6 +95,8 @@ BY_STEP = [{"step": step, "accuracy": step / 1000, "n": 50} for step in (100, 20
         ("gsm8k.jsonl", BY_STEP),
         ("gsm8k.json", {"checkpoints": BY_STEP}),
         ("gsm8k.json", {f"checkpoint-{r['step']}": {"accuracy": r["accuracy"], "n": 50} for r in BY_STEP}),
+        ("gsm8k.json", {f"steps_{r['step']}": {"accuracy": r["accuracy"], "n": 50} for r in BY_STEP}),
+        ("gsm8k.csv", "ckpt,acc,n\niteration_100,0.1,50\nsteps-200,0.2,50\nglobal_step300,0.3,50\n"),
         ("gsm8k.json", {str(r["step"]): {"accuracy": r["accuracy"], "n": 50} for r in BY_STEP}),
         ("gsm8k.csv", table_text("checkpoint,accuracy,n", [row.values() for row in BY_STEP])),
     ],
@@ -130,6 +137,52 @@ def test_models_by_benchmarks(runs, name, content):
     scores = read(runs, {name: content})
     assert {(score.subject.label, score.benchmark): score.value for score in scores} == CELLS
     assert len(scores) == len(CELLS)
+
+
+@pytest.mark.parametrize(
+    ("cell", "figure"),
+    [
+        (" 0.567 ", Figure(0.567)),
+        ("**56.7** %", Figure(56.7, is_percent=True)),
+        ("$56.7 \\pm 1.2$", Figure(56.7, 1.2)),
+        ("**56.7%** (+/- 1.2)", Figure(56.7, 1.2, is_percent=True)),
+        ("5*6", None),
+        ("7b", None),
+        (True, None),
+    ],
+)
+def test_spellings_of_a_cell(cell, figure):
+    assert figure_of(cell) == figure
+
+
+def test_a_document_needs_no_file_of_its_own():
+    origin = Origin(Path("absent.log"), PurePath("project/absent.log"))
+    rows = [{"model": "base", "gsm8k": "50.0%"}, {"model": "grpo", "gsm8k": "70.0%"}]
+    scores = scores_of(entries_of(rows, origin), origin, "absent.log")
+    assert [(s.subject.model, s.benchmark, s.value) for s in scores] == [
+        ("base", "gsm8k", 50),
+        ("grpo", "gsm8k", 70),
+    ]
+
+
+def test_a_column_that_numbers_the_rows_changes_nothing(runs):
+    table = "#,model,gsm8k\n1,a,0.5\n2,b,0.7\n"
+    items = "#,question,prediction,correct\n1,a?,x,true\n2,b?,y,false\n"
+    assert facts(read(runs, {"eval/aime24.csv": items, "r.csv": table})) == [
+        ("aime24", "accuracy", 0.5, 2),
+        ("gsm8k", "accuracy", 0.5, None),
+        ("gsm8k", "accuracy", 0.7, None),
+    ]
+
+
+def test_a_key_above_scores_may_name_a_seed_or_a_split(runs):
+    score = {"accuracy": 0.5, "n": 50}
+    document = {"seed_1": {"train": score, "dev": score}, "seeds": {"2": score}, "s1": score}
+    assert [(s.subject.seed, s.subject.label, s.protocol) for s in read(runs, {"gsm8k.json": document})] == [
+        (1, "", {"split": "validation"}),
+        (2, "", {}),
+        (None, "s1", {}),
+    ]
 
 
 def test_seeds_of_training_are_kept_apart_and_those_of_sampling_averaged(runs):

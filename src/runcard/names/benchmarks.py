@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePath
 
+from runcard.names.paths import parts_in, users_in
+from runcard.names.words import words_in
+
 # Each as it is shown, and after `=` its further spellings. Case and punctuation do not count.
 _WELL_KNOWN = """
     gsm8k gsm8k_platinum gsm_plus gsm_hard gsm_symbolic svamp asdiv mawps multiarith aqua_rat mathqa mgsm
@@ -35,7 +38,6 @@ SPLITS = {"test": "test", "train": "train"} | dict.fromkeys(
     ("val", "valid", "validation", "dev"), "validation"
 )
 _DATA_SUFFIX = re.compile(r"\.(jsonl?|csv|tsv|parquet|txt)$", re.I)
-_HOME = re.compile(r"^.*[/\\](?:home|Users|users|scratch|u)[/\\][^/\\]+[/\\]")
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,17 @@ class Benchmark:
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=\w)\+(?!\w)", " plus", text.lower()))
+    """A dot ends a word even before a digit, as in `gsm8k.2.jsonl`. The subtask `C++` is not `C`."""
+    return words_in(text.replace(".", " ").replace("++", "+"))
 
 
-def without_home(path: str) -> str:
-    """Its folder would give a user's name to a benchmark."""
-    return _HOME.sub("", path)
+def parts_below_home(path: str) -> list[str]:
+    """What follows the last user's folder, whose name would otherwise become that of a benchmark."""
+    parts = parts_in(path)
+    for at in reversed(range(2, len(parts))):
+        if users_in(f"/{parts[at - 2]}/{parts[at - 1]}"):
+            return parts[at:]
+    return parts
 
 
 def well_known(words: list[str]) -> str:
@@ -62,7 +69,7 @@ def well_known(words: list[str]) -> str:
 @lru_cache(maxsize=1024)
 def benchmark_named(text: str) -> Benchmark:
     """From a name, a Hub id or the path of a data file."""
-    parts = [words_of(part) for part in re.split(r"[/\\]", _DATA_SUFFIX.sub("", without_home(text.strip())))]
+    parts = [words_of(part) for part in parts_below_home(_DATA_SUFFIX.sub("", text.strip()))]
     split = ""
     for at in reversed(range(len(parts))):
         split = split or split_in(parts[at])

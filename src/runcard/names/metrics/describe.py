@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from runcard.names.metrics.meaning import ENTRY_OF, EVALUATION, Meaning, in_role, of_function, plain
 from runcard.names.metrics.roles import Basis, Role
-from runcard.names.metrics.table import ENTRIES, EVALUATED, FAMILIES, SCORE_FAMILY
+from runcard.names.metrics.scores import METRICS, metric_spelled
+from runcard.names.metrics.table import DOWN, ENTRIES, EVALUATED, FAMILIES, UP
 from runcard.names.metrics.words import (
     FUNCTION_NAMES,
     OTHER_THINGS,
@@ -16,8 +17,8 @@ from runcard.names.metrics.words import (
     rank_of_guess,
     telling_words,
     words_of,
-    written_words,
 )
+from runcard.names.words import written_words
 
 LISTED_KEYS = {key: (entry.role, rank) for entry in ENTRIES for rank, key in enumerate(entry.keys.split())}
 _EVALUATION = re.compile(r"(?:(?:eval|val|valid|validation|test)[_/])+|val-(?=core/|aux/)", re.I)
@@ -32,6 +33,23 @@ _RESPELLED_FUNCTION = re.compile(
 # Under `reward/`, people also file figures that are worked out from the reward.
 _NO_FUNCTION = OTHER_THINGS | {"mean", "fraction", "zero", "group", "normalized", "advantage", "at", "kl"}
 _SPREADS = ("std", "group_std")
+_READINGS = {DOWN: "Lower is better.", UP: "Higher is better."}
+
+
+def _score_families(*, worded: bool) -> list[tuple[str, str, int, str]]:
+    """The table of scores as further `FAMILIES`, one for each direction."""
+    families = []
+    for direction, reading in _READINGS.items():
+        metrics = [metric for metric in METRICS if metric.direction == direction]
+        endings = [metric.logged for metric in metrics]
+        if worded:
+            endings += [metric.worded for metric in metrics]
+        families.append((rf"(^|[_/])({'|'.join(filter(None, endings))})$", "objective", direction, reading))
+    return families
+
+
+_FAMILIES_BY_TEXT = (*FAMILIES, *_score_families(worded=False))
+_FAMILIES_BY_WORDS = (*FAMILIES, *_score_families(worded=True))
 
 
 def split_of(key: str, prefixes: tuple[str, ...] = ()) -> tuple[str, str]:
@@ -95,14 +113,18 @@ def without_role(key: str, base: str, split: str) -> Meaning:
     if meaning := _in_family(key, base, split):
         return meaning
     joined = "_".join(words_of(" ".join(telling_words(base))))
-    for pattern, section, direction, reading in (*FAMILIES, SCORE_FAMILY):
+    for pattern, section, direction, reading in _FAMILIES_BY_WORDS:
         if re.search(pattern, joined):
             return replace(plain(key, base, split), section=section, direction=direction, help=reading)
+    metric = metric_spelled(base.lower())
+    if metric and metric.direction:
+        reading = _READINGS[metric.direction]
+        return replace(plain(key, base, split), section="objective", direction=metric.direction, help=reading)
     return plain(key, base, split)
 
 
 def _in_family(key: str, base: str, split: str) -> Meaning | None:
-    for pattern, section, direction, reading in FAMILIES:
+    for pattern, section, direction, reading in _FAMILIES_BY_TEXT:
         if re.search(pattern, base, re.I):
             return replace(plain(key, base, split), section=section, direction=direction, help=reading)
     return None

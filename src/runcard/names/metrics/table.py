@@ -196,6 +196,7 @@ PENALTIES = r"penal|overlong"
 SHAPING = rf"{PENALTIES}|len(gth)?(_|/|$)|repet|brevity"
 
 # For keys with no entry: a pattern, then the section, the direction and how to read it.
+# A key that fits none may be a score that `scores.py` lists.
 FAMILIES = (
     (r"^clip_ratio/", "policy", NEITHER, "The share of tokens whose ratio was clipped on this side."),
     (r"^sampling/", "policy", NEITHER, "How the rollout engine and the trainer differ."),
@@ -205,15 +206,5 @@ FAMILIES = (
     (r"^(completions|tools)/", "generation", NEITHER, ""),
     (r"runtime$|_per_second$|step_time$|^(time|timing|timing_s|perf|profiling)/|^train_speed",
      "other", NEITHER, "Speed, not quality."),
-    (r"(^|[_/])(loss|error|perplexity|ppl|bpb|bpc|nll|wer|cer|mse|rmse|mae)$",
-     "objective", DOWN, "Lower is better."),
-    (r"(^|[_/])(accuracy|acc|f1|precision|recall|auc|bleu|rouge\w*|exact_match|matthews_correlation"
-     r"|pearson|spearmanr|map|miou|mean_iou)$", "objective", UP, "Higher is better."),
-)
-
-# Tried on a key's words joined by `_`, where no family fits its text.
-SCORE_FAMILY = (
-    r"(^|_)((success|pass|win|solve)_fraction|pass_(at_)?\d+|auroc|iou|dice)$",
-    "objective", UP, "Higher is better.",
 )
 # fmt: on

@@ -54,17 +54,17 @@ def trainers_of(vocabulary: Vocabulary, config_class: str) -> tuple[Trainer, ...
     for pattern, trainers in _OTHER_FRAMEWORKS.items():
         if logs(pattern):
             return trainers
-    own: tuple[Trainer, ...] = ()
+    specific: tuple[Trainer, ...] = ()
     if logs("objective/scores"):
-        own = (Trainer.TRL_ONLINE_DPO,) if logs("rewards/margins") else (Trainer.TRL_PPO,)
+        specific = (Trainer.TRL_ONLINE_DPO,) if logs("rewards/margins") else (Trainer.TRL_PPO,)
     elif logs("reward_std") and logs(_GROUPED_LENGTHS):
         basic = logs("completion_length") or config_class.startswith("RLOO")
-        own = (Trainer.TRL_GROUPED,) if basic else (Trainer.TRL_GRPO, Trainer.TRL_GROUPED)
+        specific = (Trainer.TRL_GROUPED,) if basic else (Trainer.TRL_GRPO, Trainer.TRL_GROUPED)
     elif vocabulary.kind == Kind.PREFERENCE and logs("rewards/margins"):
         is_dpo = "DPO" in config_class or not (config_class or logs("nll_loss|log_odds.*|kl"))
-        own = (Trainer.TRL_DPO, Trainer.TRL_PREFERENCE) if is_dpo else (Trainer.TRL_PREFERENCE,)
+        specific = (Trainer.TRL_DPO, Trainer.TRL_PREFERENCE) if is_dpo else (Trainer.TRL_PREFERENCE,)
     elif "SFT" in config_class or logs("mean_token_accuracy"):
-        own = (Trainer.TRL_SFT,)
-    if own or config_class or not _OF_THE_TRAINER.isdisjoint(vocabulary.meanings):
-        return (*own, Trainer.HUGGING_FACE)
+        specific = (Trainer.TRL_SFT,)
+    if specific or config_class or not _OF_THE_TRAINER.isdisjoint(vocabulary.meanings):
+        return (*specific, Trainer.HUGGING_FACE)
     return ()

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from runcard.names.metrics.roles import Role
 from runcard.names.metrics.table import ENTRIES
+from runcard.names.words import key_words
+from runcard.names.words import written_words as written_words
 
 
 def _set(words: str) -> frozenset[str]:
@@ -108,22 +110,15 @@ _ALIKE_IN_ANY_FOLDER = {
 # fmt: on
 
 _CANONICAL = {spelling: word for word, spellings in _SYNONYMS.items() for spelling in spellings.split()}
-_INNER_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z][A-Za-z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_WORD = re.compile(r"[^\W_]+")
 _PARAMETER_GROUP = re.compile(r"(pg|group)?\d*")
 # A guess yields to every listed spelling.
 _RANK_OF_GUESS = 100
 
 
-def written_words(text: str) -> list[str]:
-    return _WORD.findall(_INNER_CAPITAL.sub(" ", text))
-
-
 @lru_cache(maxsize=8192)
 def words_of(text: str) -> tuple[str, ...]:
     """In lower case, with one word for all its synonyms."""
-    lowered = [word.lower() for word in written_words(text)]
-    return tuple(_CANONICAL.get(word, word) for word in lowered)
+    return tuple(_CANONICAL.get(word, word) for word in key_words(text))
 
 
 @dataclass(frozen=True)

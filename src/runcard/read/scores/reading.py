@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from runcard.common.errors import RuncardError, cause, suggest
@@ -12,12 +12,11 @@ from runcard.model.run import Skipped, Unused
 from runcard.model.score import Score
 from runcard.names.benchmarks import benchmark_named
 from runcard.names.identifiers import matches
+from runcard.names.metrics.scores import spelled
 from runcard.read.files import links_out, stamp
 from runcard.read.scores import tools
 from runcard.read.scores.own.entries import entries_of
-from runcard.read.scores.own.keys import spelled
-from runcard.read.scores.own.origin import Origin
-from runcard.read.scores.own.refusals import NoScores
+from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.own.scoring import document_at, scores_of
 from runcard.read.scores.recognising import Candidate, Holds, place_of
 from runcard.read.scores.tools import lighteval
@@ -64,10 +63,10 @@ def read_scores(
 def _description(source: str, settings: ScoreSettings) -> ScoreFile | None:
     """Where several patterns match, the later one wins."""
     merged = None
-    for own in settings.files:
-        if matches(source, own.pattern):
-            given = {f.name: getattr(own, f.name) for f in fields(own) if getattr(own, f.name) is not None}
-            merged = replace(merged or own, **given)
+    for described in settings.files:
+        if matches(source, described.pattern):
+            given = {name: value for name, value in asdict(described).items() if value is not None}
+            merged = replace(merged or described, **given)
     return merged
 
 
@@ -113,7 +112,7 @@ def _own_outcome(task: _Task) -> _Outcome:
     given = [setting for setting in KEY_SETTINGS if origin.key(setting)]
     known = _keys_in(document) if given else set()
     for setting in given:
-        if origin.key(setting) not in map(spelled, known):
+        if origin.key(setting) not in set(map(spelled, known)):
             key = getattr(described, setting)
             hint = suggest(key, known)
             return _Outcome(problem=f"{task.source} has no key '{key}', which `{setting}` names. {hint}")
@@ -127,7 +126,7 @@ def _keys_in(node: object, depth: int = 0) -> set[str]:
     if depth > _DEEPEST or not isinstance(node, list | dict):
         return set()
     inner = list(node.values()) if isinstance(node, dict) else node[:_ROWS_SEARCHED]
-    return set(node if isinstance(node, dict) else ()).union(*(_keys_in(own, depth + 1) for own in inner))
+    return set(node if isinstance(node, dict) else ()).union(*(_keys_in(cell, depth + 1) for cell in inner))
 
 
 def _with_usual_name(score: Score) -> Score:

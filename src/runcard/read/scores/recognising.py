@@ -8,14 +8,15 @@ from pathlib import Path, PurePath
 
 from runcard.common.errors import RuncardError
 from runcard.names.benchmarks import benchmark_in_path
+from runcard.names.metrics.headings import heading_of, is_of_training
+from runcard.names.metrics.scores import spelled
 from runcard.read.completions.kinds import Glance
 from runcard.read.configs.names import may_be_config
 from runcard.read.files import LFS_POINTER, ascii_in, decode, first_bytes, last_bytes, stamp
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents, keys
 from runcard.read.scores.own.entries import Entry, entries_of
-from runcard.read.scores.own.origin import Origin
-from runcard.read.scores.own.refusals import NoScores
+from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.own.scoring import scores_of
 from runcard.read.scores.own.values import first_name
 
@@ -114,7 +115,7 @@ def _kind_of(entries: list[Entry]) -> Holds:
     if any(entry.marks for entry in entries):
         return Holds.ITEMS
     rewarded = [entry for entry in entries if entry.beside_training]
-    steps = {first_name(entry.context, (*keys.STEP, "epoch")) for entry in rewarded}
+    steps = {first_name(entry.context, keys.TIME) for entry in rewarded}
     return Holds.SCORES_AND_REWARDS if len(steps) > 1 else Holds.SCORES
 
 
@@ -124,8 +125,8 @@ def json_has_clue(text: str) -> bool:
 
 
 def _has_telling_key(text: str) -> bool:
-    found = map(keys.spelled, set(_KEY.findall(text)))
-    return any(key in _TELLING_KEYS or keys.heading_of(key) for key in found)
+    found = map(spelled, set(_KEY.findall(text)))
+    return any(key in _TELLING_KEYS or heading_of(key) for key in found)
 
 
 def _lacks_a_whole_row(start: object) -> bool:
@@ -136,8 +137,8 @@ def outranks_completions(holds: Holds | None, seen: Glance, place: PurePath) -> 
     """Answers that were marked on a benchmark have text too, but no steps of training."""
     if holds is not Holds.ITEMS:
         return holds is Holds.TOOLS_RESULT
-    columns = set(map(keys.spelled, seen.columns))
-    if any(map(keys.is_of_training, columns)):
+    columns = set(map(spelled, seen.columns))
+    if any(map(is_of_training, columns)):
         return False
     if "benchmark" in columns or benchmark_in_path(PurePath(place.name)):
         return "benchmark" in columns or columns.isdisjoint(keys.STEP)

@@ -5,31 +5,76 @@ from collections.abc import Sequence
 
 from runcard.model.score import Subject
 from runcard.names.benchmarks import split_in, words_of
+from runcard.names.name import parse
+from runcard.names.paths import parts_in
 from runcard.read.scores.own import keys
-from runcard.read.scores.own.entries import Measure
-from runcard.read.scores.own.values import Fields, first_name, first_number, whole_number
+from runcard.read.scores.own.origin import Origin
+from runcard.read.scores.own.row_shapes import Measure
+from runcard.read.scores.own.values import (
+    ROUNDING,
+    Fields,
+    first_name,
+    first_number,
+    has_any,
+    is_nested,
+    whole_number,
+)
 
-_STEP = re.compile(r"(?:(?:checkpoint|ckpt|(?:global_)?step|iter)[-_ ]?)?(\d{1,15})(?:\.0)?", re.I)
-_USUAL_SAMPLES = {2, 3, 4, 5, 8, 10, 16, 32, 64, 128, 256}
-# Scores are often saved with three decimals, or one in percent.
-ROUNDING = 0.00051
+_USUAL_SAMPLES = {1, 2, 3, 4, 5, 8, 10, 16, 32, 64, 128, 256}
 _SHORT_WORDS = re.compile(r"[\w#+. -]{1,40}")
+
+
+def said_in(fields: Fields, origin: Origin) -> Fields:
+    """What an object says of its own scores, and of those further in."""
+    said = {key: cell for key, cell in fields.items() if key in keys.CONTEXT and not is_nested(cell)}
+    described = origin.key("n")
+    if described and described in fields:
+        said[keys.ITEM_COUNT[0]] = fields[described]
+    return said
+
+
+def context_within(outer: Fields, inner: Fields) -> Fields:
+    """What is said further in replaces what is said further out, under whichever key."""
+    if not outer:
+        return inner
+    replaced: set[str] = set()
+    for synonyms in (keys.COUNTS, keys.BENCHMARK, keys.STEP):
+        if has_any(inner, synonyms):
+            replaced.update(synonyms)
+    # A part has a count of its own, or none.
+    if "subtask" in inner:
+        replaced.update(keys.COUNTS)
+    # A model around other models is what they were trained from.
+    parent = first_name(outer, keys.MODEL) if has_any(inner, ("label", *keys.WEIGHTS)) else ""
+    if parent:
+        replaced.update(keys.MODEL)
+    context = {key: cell for key, cell in outer.items() if key not in replaced} | dict(inner)
+    if parent:
+        context.setdefault("base_model", parent)
+    if "label" in outer and outer["label"] != context["label"]:
+        context["label"] = f"{outer['label']}/{inner['label']}"
+    return context
 
 
 def subject_of(context: Fields, label: str = "") -> Subject:
     checkpoint, model = first_name(context, keys.CHECKPOINT), first_name(context, keys.MODEL)
-    step = first_number(context, keys.STEP)
-    is_path = bool(re.search(r"[/\\]", checkpoint))
-    weights = first_name(context, keys.ADAPTER) or (checkpoint if is_path else "") or model
+    is_path = "/" in checkpoint or "\\" in checkpoint
+    weights = first_name(context, keys.ADAPTER) or (checkpoint if is_path else model)
     parent = first_name(context, keys.PARENT) or (model if model != weights else "")
-    labels = [first_name(context, keys.LABEL), label]
-    if numbered := _STEP.fullmatch(checkpoint):
-        step = int(numbered[1]) if step is None else step
+    step, labels = first_number(context, keys.STEP), [first_name(context, keys.LABEL), label]
+    if (numbered := _step_spelled(checkpoint)) is not None:
+        step = numbered if step is None else step
     elif not is_path and checkpoint not in weights:
         labels.append(checkpoint)
     group = first_name(context, keys.GROUP)
     name = " ".join(filter(None, labels)) or ("" if weights else group)
-    return Subject(weights, parent, name, group, _training_seed(context, f"{weights} {name}"), step)
+    return Subject(weights, parent, name, group, _training_seed(context, f"{weights}/{name}"), step)
+
+
+def _step_spelled(checkpoint: str) -> int | None:
+    """`40` or `checkpoint-40`."""
+    name = parse(checkpoint)
+    return name.step if name.is_only_a_step else whole_number(checkpoint)
 
 
 def _training_seed(context: Fields, names: str) -> int | None:
@@ -37,7 +82,8 @@ def _training_seed(context: Fields, names: str) -> int | None:
     if (stated := first_number(context, keys.TRAINING_SEED)) is not None:
         return stated
     seed = first_number(context, ["seed"])
-    return seed if seed is not None and re.search(rf"(seed|_s)[-_=]?{seed}(?!\d)", names, re.I) else None
+    is_named = seed is not None and any(parse(part).seed == seed for part in parts_in(names))
+    return seed if is_named else None
 
 
 def counts_of(context: Fields, measures: Sequence[Measure]) -> tuple[int | None, int | None]:
@@ -58,7 +104,7 @@ def counts_of(context: Fields, measures: Sequence[Measure]) -> tuple[int | None,
 
 def _counts_samples_of_one(count: int, measures: Sequence[Measure]) -> bool:
     """No share of 8 items is 0.43, and pass@8 needs 8 samples."""
-    if count != 1 and count not in _USUAL_SAMPLES:
+    if count not in _USUAL_SAMPLES:
         return False
     for measure in measures:
         value, metric = measure.figure.value, measure.heading.metric

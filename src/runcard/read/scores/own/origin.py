@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
 
+from runcard.common.errors import RuncardError
 from runcard.config.settings import ScoreFile
 from runcard.names.benchmarks import benchmark_in_path, words_of
-from runcard.read.scores.own.keys import spelled
+from runcard.names.metrics.scores import spelled
 
 _OF_SCORES = {"benchmark", "benchmarks", "scores", "accuracy", "accuracies", "leaderboard"}
 _OF_RESULTS = {
@@ -15,6 +16,10 @@ _OF_RESULTS = {
 }
 _OF_DATA = {"data", "dataset", "datasets"}
 _OF_TRAINING = {"train", "training", "rollout", "rollouts", "history", "log", "progress"}
+
+
+class NoScores(RuncardError):
+    """A sound file that looks like results, and gives no score."""
 
 
 @dataclass(frozen=True)
@@ -34,16 +39,16 @@ class Origin:
     def speaks_of_results(self) -> bool:
         return not _OF_RESULTS.isdisjoint(words_of(str(self.place)))
 
-    @property
+    @cached_property
     def speaks_of_scores(self) -> bool:
         return not _OF_SCORES.isdisjoint(words_of(self.place.stem))
 
-    @property
+    @cached_property
     def speaks_of_training(self) -> bool:
         words = {*words_of(self.place.stem), self.place.parent.name.lower()} - {"log"}
         return not _OF_TRAINING.isdisjoint(words) and _OF_RESULTS.isdisjoint(words)
 
-    @property
+    @cached_property
     def speaks_of_data(self) -> bool:
         """It lies in a folder of data sets, and nothing below that says otherwise."""
         for part in reversed(self.place.with_suffix("").parts[1:]):
@@ -53,6 +58,6 @@ class Origin:
                 return True
         return False
 
-    def key(self, setting: str) -> str:
-        """The key that the author gives for `score`, `n`, `items` or `correct`, if any."""
-        return spelled(getattr(self.described, setting, None) or "")
+    def key(self, setting: str) -> str | None:
+        """The key that the author gives for `score`, `n`, `items` or `correct`, as `spelled` gives it."""
+        return spelled(getattr(self.described, setting, None) or "") or None

@@ -1,36 +1,70 @@
-"""Whether a column holds shares or percent. One cell cannot tell: 0.8 may be either."""
+"""Whether a figure is a share, in percent, or neither. One cell cannot tell: 0.8 may be any of them.
+
+A score keeps its value as it is written, whatever is decided here.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
-from runcard.read.scores.own.entries import Measure
+from runcard.model.score import Scale
+from runcard.names.benchmarks import RATED, benchmark_named
+from runcard.names.metrics.headings import heading_of
+from runcard.names.metrics.scores import Unit, metric_spelled
+from runcard.read.scores.own.origin import Origin
+from runcard.read.scores.own.row_shapes import Measure
+from runcard.read.scores.own.values import ROUNDING, Figure
+
+
+def stated_scale(figure: Figure, benchmark: str, metric: str) -> Scale | None:
+    """As far as the names and a percent sign tell."""
+    known = metric_spelled(metric.lower())
+    if (known and known.unit is Unit.OTHER) or (benchmark in RATED and metric == "score"):
+        return Scale.OTHER
+    return Scale.PERCENT if figure.is_percent else None
+
+
+def guessed_scale(
+    measure: Measure, benchmark: str, share: float | None, in_percent: set[str], origin: Origin
+) -> Scale:
+    """By its column, and by the `share` that a count of right answers beside it gives."""
+    value, is_percent = measure.figure.value, measure.column in in_percent
+    # Nothing says that a `score` of 7.5 is in percent.
+    if _is_vague(measure, benchmark, origin) and (is_percent or not 0 <= value <= 1):
+        return Scale.OTHER
+    # Such as 0.8, beside 4 right of 500.
+    if share and value <= 1 and abs(value - 100 * share) < min(100 * ROUNDING, abs(value - share)):
+        return Scale.PERCENT
+    return Scale.PERCENT if is_percent else Scale.SHARE
 
 
 def columns_in_percent(measures: Iterable[Measure]) -> set[str]:
-    by_column: dict[str, list[Measure]] = defaultdict(list)
+    figures: dict[str, list[Figure]] = defaultdict(list)
+    families: dict[str, str] = {}
     for measure in measures:
-        by_column[measure.column].append(measure)
-    sure = {
-        column
-        for column, own in by_column.items()
-        if any(measure.figure.is_percent or 1 < measure.figure.value <= 100 for measure in own)
-    }
+        metric = measure.heading.metric
+        figures[measure.column].append(measure.figure)
+        families.setdefault(measure.column, "pass" if "@" in metric else metric)
+    sure = {column for column in figures if any(map(_is_percent, figures[column]))}
     if not sure:
         return sure
     # A hard benchmark among percentages is written with no more decimals than they are.
-    decimals = max(_decimals(measure) for column in sure for measure in by_column[column])
-    families = {_family(by_column[column][0]) for column in sure}
-    return sure | {
-        column
-        for column, own in by_column.items()
-        if _family(own[0]) in families and max(map(_decimals, own)) <= max(decimals, 1)
-    }
+    decimals = {column: max(map(_decimals, figures[column])) for column in figures}
+    most_decimals = max(1, *(decimals[column] for column in sure))
+    sure_families = {families[column] for column in sure}
+    alike = {column for column in figures if families[column] in sure_families}
+    return sure | {column for column in alike if decimals[column] <= most_decimals}
 
 
-def _family(measure: Measure) -> str:
-    metric = measure.heading.metric
-    return "pass" if "@" in metric else metric
+def _is_vague(measure: Measure, benchmark: str, origin: Origin) -> bool:
+    described = origin.key("score")
+    if described and not heading_of(described):
+        return True
+    return measure.heading.metric == "score" and not benchmark_named(benchmark).is_well_known
 
 
-def _decimals(measure: Measure) -> int:
-    return len(f"{measure.figure.value:.6f}".rstrip("0").partition(".")[2])
+def _is_percent(figure: Figure) -> bool:
+    return figure.is_percent or 1 < figure.value <= 100
+
+
+def _decimals(figure: Figure) -> int:
+    return len(f"{figure.value:.6f}".rstrip("0").partition(".")[2])

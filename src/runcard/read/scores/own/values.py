@@ -1,21 +1,27 @@
 """Numbers and names, as people write them into JSON and cells."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from runcard.common.wording import printable
-from runcard.read.scores.own.keys import spelled
+from runcard.names.metrics.scores import spelled
 
-# By their keys as `spelled` gives them.
+# An object or a row of a table, by its keys as they are written.
+Row = dict[str, Any]
+# The same without its empty cells, by its keys as `spelled` gives them.
 Fields = Mapping[str, Any]
 _NUMBER = r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
 PLUS_MINUS = r"±|\+/?-|\\pm"
-_FIGURE = re.compile(rf"[*$]*({_NUMBER})\** ?(%?)\** ?(?:\(?(?:{PLUS_MINUS}) ?({_NUMBER}) ?(%?)\)?)?[*$]*")
+_PLAIN = re.compile(rf"({_NUMBER}) ?(%?)")
+_WITH_ERROR = re.compile(rf"({_NUMBER}) ?(%?) ?\(?(?:{PLUS_MINUS}) ?({_NUMBER}) ?(%?)\)?")
+_END_OF_BOLD = re.compile(r"\*+(?![*\d.])")
 _SECRET = re.compile(r"://|\b(sk-|hf_)\w[\w-]{15}|(key|token|secret|password)\s*[=:]", re.I)
 _NOTHING = {"", "none", "null", "unknown", "nan", "n/a", "na", "-", "true", "false"}
 _LONGEST_NAME, _LARGEST = 500, 1e15
+# Scores are often saved with three decimals, or one in percent.
+ROUNDING = 0.00051
 
 
 @dataclass(frozen=True)
@@ -25,14 +31,37 @@ class Figure:
     is_percent: bool = False
 
 
-def figure_of(cell: object) -> Figure | None:
-    """Also from `56.7%` and `56.7 ± 1.2`."""
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
-        return Figure(float(cell)) if abs(cell) < _LARGEST else None
-    found = _FIGURE.fullmatch(" ".join(cell[:_LONGEST_NAME].split())) if isinstance(cell, str) else None
+def plain_number(text: str) -> Figure | None:
+    """`0.567` or `56.7%`."""
+    found = _PLAIN.fullmatch(text)
+    return Figure(float(found[1]), is_percent=bool(found[2])) if found else None
+
+
+def number_with_error(text: str) -> Figure | None:
+    """`56.7 ± 1.2` or `56.7% (+/- 1.2)`."""
+    found = _WITH_ERROR.fullmatch(text)
     if found is None:
         return None
-    return Figure(float(found[1]), abs(float(found[3])) if found[3] else None, bool(found[2] or found[4]))
+    return Figure(float(found[1]), abs(float(found[3])), is_percent=bool(found[2] or found[4]))
+
+
+# The first that fits counts. Each is given a cell's text with single spaces, and without the marks of bold
+# type or mathematics.
+CELL_SPELLINGS: tuple[Callable[[str], Figure | None], ...] = (plain_number, number_with_error)
+
+
+def figure_of(cell: object) -> Figure | None:
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return Figure(float(cell)) if abs(cell) < _LARGEST else None
+    if not isinstance(cell, str):
+        return None
+    text = " ".join(cell[:_LONGEST_NAME].split()).strip("*$")
+    if "*" in text:
+        text = _END_OF_BOLD.sub("", text)
+    for spelling in CELL_SPELLINGS:
+        if figure := spelling(text):
+            return figure
+    return None
 
 
 def whole_number(cell: object) -> int | None:
@@ -56,10 +85,23 @@ def fields_of(row: Mapping[str, Any]) -> dict[str, Any]:
     return {spelled(key): value for key, value in row.items() if value is not None}
 
 
+def is_nested(cell: object) -> bool:
+    return isinstance(cell, list | dict)
+
+
+def has_any(fields: Fields, keys: Iterable[str]) -> bool:
+    return any(key in fields for key in keys)
+
+
 def first_name(fields: Fields, keys: Iterable[str]) -> str:
-    return next(filter(None, (name_of(fields[key]) for key in keys if key in fields)), "")
+    for key in keys:
+        if key in fields and (name := name_of(fields[key])):
+            return name
+    return ""
 
 
 def first_number(fields: Fields, keys: Iterable[str]) -> int | None:
-    numbers = (whole_number(fields[key]) for key in keys if key in fields)
-    return next((number for number in numbers if number is not None), None)
+    for key in keys:
+        if key in fields and (number := whole_number(fields[key])) is not None:
+            return number
+    return None

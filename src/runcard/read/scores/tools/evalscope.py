@@ -71,8 +71,8 @@ def _review_files(path: Path, dataset: str) -> dict[str, Path]:
     """By subset."""
     folder = _output_folder(path)
     files = fields.files_in(folder / "reviews" / path.absolute().parent.name) if folder else []
-    own = [file for file in files if file.suffix == ".jsonl" and file.name.startswith(f"{dataset}_")]
-    return {file.stem.removeprefix(f"{dataset}_"): file for file in own}
+    reviews = [file for file in files if file.suffix == ".jsonl" and file.name.startswith(f"{dataset}_")]
+    return {file.stem.removeprefix(f"{dataset}_"): file for file in reviews}
 
 
 def read(path: Path, source: str, report: dict[str, Any]) -> list[Score]:
@@ -176,7 +176,7 @@ def _with_subsets(
     total: Score, metric: dict[str, Any], reviews: dict[str, _Reviews], repeats: int
 ) -> list[Score]:
     subsets = [
-        each for group in mappings(metric.get("categories")) for each in mappings(group.get("subsets"))
+        subset for group in mappings(metric.get("categories")) for subset in mappings(group.get("subsets"))
     ]
     parts = []
     for subset in subsets:
@@ -190,10 +190,10 @@ def _with_subsets(
             value=float(subset["score"]),
             n=_size(subset, metric, repeats),
         )
-        own = reviews.get(name)
-        if own and len(own.names) == subset.get("num"):
-            outcomes = [_outcome(value, metric) for value in own.values]
-            items = items_of(own.names, outcomes, own.questions)
+        review = reviews.get(name)
+        if review and len(review.names) == subset.get("num"):
+            outcomes = [_outcome(value, metric) for value in review.values]
+            items = items_of(review.names, outcomes, review.questions)
             # The reviews tell samples from items, even where the config is missing.
             reviewed = with_items(replace(part, n=None), items, _ROUNDING)
             part = part if reviewed.items is None else reviewed
@@ -217,9 +217,9 @@ def _names(path: Path, rows: Sequence[dict[str, Any]], order: str) -> list[str]:
     names = []
     for row in rows:
         sample = mapping(row.get("sample_score"))
-        ids = [each for each in (sample.get("group_id"), sample.get("sample_id")) if each is not None]
+        ids = [sample[key] for key in ("group_id", "sample_id") if sample.get(key) is not None]
         if not ids:
-            return numbered(f"{path.stem}\0{each.get('raw_input')}" for each in rows)
+            return numbered(f"{path.stem}\0{review.get('raw_input')}" for review in rows)
         names.append(f"{path.stem}\0{order}\0{ids[0]}")
     return names
 

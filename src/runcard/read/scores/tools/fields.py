@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from runcard.model.score import Subject
+from runcard.names.name import parse
 from runcard.read.configs.identity import hub_words, identifying_words, is_public_model
 
 # As lm-evaluation-harness and lighteval put it in the names of their files.
 STAMP = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?"
 _STAMPED = re.compile(rf"_({STAMP})\.json$")
-_STEP = re.compile(r"(?:step|checkpoint|ckpt)[-_]?(\d{1,12})(?![^\W_]|\.\d)", re.I)
 _WEB_ADDRESS = re.compile(r"https?://", re.I)
 # "outputs/final" is a folder, though it looks like a model of the account "outputs".
 _LOCAL_FOLDER = re.compile(r"(?:run|out|output|model|checkpoint|ckpt|result|save|experiment)s?/", re.I)
@@ -62,8 +62,8 @@ def protocol_of(**fields: Any) -> dict[str, str]:
 def subject_of(model: Any, parent: Any = "", revision: Any = "") -> Subject:
     """A revision tells one model's checkpoints apart: by its step, or else by its name."""
     model, parent, revision = _name(model), _name(parent), _name(revision)
-    if step := _STEP.search(revision):
-        return Subject(model, parent, step=int(step[1]))
+    if (step := parse(revision).step) is not None:
+        return Subject(model, parent, step=step)
     return Subject(model, parent, label="" if revision in ("main", "master", "None") else revision)
 
 

@@ -157,7 +157,7 @@ def _scores(path: Path, source: str, log: dict[str, Any], samples: Callable[[], 
 
 def _values(entry: dict[str, Any]) -> dict[str, float]:
     stated = {
-        name: number(mapping(each).get("value")) for name, each in mapping(entry.get("metrics")).items()
+        name: number(mapping(metric).get("value")) for name, metric in mapping(entry.get("metrics")).items()
     }
     return {name: value for name, value in stated.items() if value is not None}
 
@@ -214,8 +214,8 @@ def _private(spec: dict[str, Any], subject: Subject) -> frozenset[str]:
     paths = [*mapping(spec.get("model_args")).values(), mapping(spec.get("dataset")).get("location")]
     owners = _REPOSITORY_OWNER.findall(text(mapping(spec.get("revision")).get("origin")))
     # Many run the published tasks in a clone of their repository.
-    own = {owner for owner in owners if owner != "UKGovernmentBEIS"}
-    return fields.private_of(subject, paths).union(own, _FINE_TUNE_OWNER.findall(subject.model))
+    authors = {owner for owner in owners if owner != "UKGovernmentBEIS"}
+    return fields.private_of(subject, paths).union(authors, _FINE_TUNE_OWNER.findall(subject.model))
 
 
 def _items(
@@ -230,7 +230,7 @@ def _items(
         renamed = _names_by_question(samples()) if by_question else {}
     except (RuncardError, OSError):
         return None
-    names = [renamed.get(each, each) for each, _ in graded]
+    names = [renamed.get(item_id, item_id) for item_id, _ in graded]
     outcomes = [_outcome(value, text(entry.get("name"))) for _, value in graded]
     return (
         items_of(names, outcomes, QuestionsOnDisk(partial(_questions, path, by_question))) if names else None
@@ -270,16 +270,14 @@ def _asked(samples: Rows) -> dict[str, str]:
 
 def _names_by_question(samples: Rows) -> dict[str, str]:
     """By id. Items that ask the same cannot be told apart after shuffling, so they are paired with none."""
-    starts = {each: " ".join(asked.split())[:_NAMING_CHARACTERS] for each, asked in _asked(samples).items()}
-    times = Counter(starts.values())
-    own_ids = {str(row.get("id")): row.get("uuid", row.get("id")) for row in samples}
-    return {
-        each: start if times[start] == 1 else f"{start}\0{own_ids[each]}" for each, start in starts.items()
-    }
+    names = {key: " ".join(asked.split())[:_NAMING_CHARACTERS] for key, asked in _asked(samples).items()}
+    times = Counter(names.values())
+    unique_ids = {str(row.get("id")): row.get("uuid", row.get("id")) for row in samples}
+    return {key: name if times[name] == 1 else f"{name}\0{unique_ids[key]}" for key, name in names.items()}
 
 
 def _questions(path: Path, by_question: bool) -> tuple[list[str], list[str]]:
     samples = _samples(path)
     asked = _asked(samples)
     names = _names_by_question(samples).values() if by_question else asked
-    return list(names), [question or each for each, question in asked.items()]
+    return list(names), [question or item_id for item_id, question in asked.items()]

@@ -145,7 +145,7 @@ def _items(path: Path | None, task: str) -> dict[str, Items]:
     names, questions = _names(rows, task), QuestionsOnDisk(partial(_questions, path, task))
     outcomes = [mapping(row.get("metric") or row.get("metrics")) for row in rows]
     return {
-        metric: items_of(names, [outcome_of(each.get(metric)) for each in outcomes], questions)
+        metric: items_of(names, [outcome_of(outcome.get(metric)) for outcome in outcomes], questions)
         for metric in (outcomes[0] if outcomes else ())
     }
 
@@ -158,8 +158,8 @@ def _rows(path: Path, *columns: str) -> list[dict[str, Any]]:
 
 def _names(rows: list[dict[str, Any]], task: str) -> list[str]:
     ids = [mapping(row.get("doc")).get("id") for row in rows]
-    if all(each not in (None, "") for each in ids):
-        return [f"{task}\0{each}" for each in ids]
+    if all(item_id not in (None, "") for item_id in ids):
+        return [f"{task}\0{item_id}" for item_id in ids]
     examples = [text(row.get("example")) for row in rows]
     return numbered(f"{task}\0{example}" for example in examples)
 

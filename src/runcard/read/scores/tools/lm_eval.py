@@ -77,9 +77,9 @@ def read(path: Path, source: str, content: dict[str, Any]) -> list[Score]:
     # A group may only gather others and have no score. Nothing could be folded under it.
     widest_first = sorted(tasks.keys() & members.keys(), key=lambda group: (-len(members[group]), group))
     scores = []
-    for task, own in tasks.items():
+    for task, by_measure in tasks.items():
         top = next((group for group in widest_first if task in members[group]), "")
-        scores += [replace(score, part_of=top) for score in own.values()]
+        scores += [replace(score, part_of=top) for score in by_measure.values()]
     return scores
 
 
@@ -206,9 +206,10 @@ def _items(files: Sequence[Path], task: str, keys: Sequence[_Measure]) -> dict[_
 
 
 def _samples_of(task: str, files: Sequence[Path]) -> Path | None:
-    own = re.compile(rf"samples_{re.escape(task)}_{fields.STAMP}|(?!samples_).+_{re.escape(task)}")
+    pattern = re.compile(rf"samples_{re.escape(task)}_{fields.STAMP}|(?!samples_).+_{re.escape(task)}")
+    fitting = [file for file in files if pattern.fullmatch(file.stem)]
     # A longer name is that of a task whose name ends like this one.
-    return min((file for file in files if own.fullmatch(file.stem)), key=lambda f: len(f.name), default=None)
+    return min(fitting, key=lambda file: len(file.name), default=None)
 
 
 def _samples(path: Path, task: str, filters: Sequence[str]) -> Iterator[tuple[str, str, dict[str, Any]]]:

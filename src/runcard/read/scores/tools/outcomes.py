@@ -14,10 +14,12 @@ from runcard.common.errors import RuncardError
 from runcard.model.score import Items, Questions, Scale, Score
 from runcard.read.files import parse_json, read_bytes
 from runcard.read.scores.tools.fields import mapping, number
-from runcard.read.scores.tools.measures import count_behind
 
 # Some tools compute in single precision.
 _TOLERANCE = 1e-6
+# How near to a whole number a count must come out. Only an error with all its digits gets there.
+_WHOLE = 1e-7
+_MOST_ITEMS = 1_000_000
 
 
 def json_rows(path: Path) -> Iterator[dict[str, Any]]:
@@ -67,7 +69,20 @@ def with_items(score: Score, items: Items | None, tolerance: float = _TOLERANCE)
 
 def counted(score: Score) -> Score:
     """Some versions state no number of items, but an error that gives it away."""
-    return score if score.n else replace(score, n=count_behind(score.value, score.error))
+    return score if score.n else replace(score, n=_count_behind(score.value, score.error))
+
+
+def _count_behind(share: float, error: float | None) -> int | None:
+    """For n items that are right or wrong, error² = share (1 - share) / (n - 1).
+
+    It is trusted only if both n and the number of right items come out whole.
+    """
+    if error is None or not 0 < share < 1 or not 1 / _MOST_ITEMS < error < 1:
+        return None
+    items = share * (1 - share) / error**2 + 1
+    are_whole = all(abs(count - round(count)) < _WHOLE for count in (items, items * share))
+    # An error such as 0.05 was rounded, and would fit by chance.
+    return round(items) if are_whole and items < _MOST_ITEMS and error != round(error, 6) else None
 
 
 def as_group(group: Score, parts: Sequence[Score], tolerance: float = _TOLERANCE) -> Score:
@@ -92,14 +107,14 @@ def as_group(group: Score, parts: Sequence[Score], tolerance: float = _TOLERANCE
 
 def _union(parts: Sequence[Score]) -> Items | None:
     """On the scale of the file."""
-    each, values = [], []
+    of_parts, values = [], []
     for part in parts:
         if part.items is None:
             return None
-        each.append(part.items)
+        of_parts.append(part.items)
         values.append(part.items.values * (100 if part.scale is Scale.PERCENT else 1))
-    keys, places = np.unique(np.concatenate([items.keys for items in each]), return_index=True)
-    return Items(keys, np.concatenate(values)[places], _QuestionsOfParts(tuple(each)))
+    keys, places = np.unique(np.concatenate([items.keys for items in of_parts]), return_index=True)
+    return Items(keys, np.concatenate(values)[places], _QuestionsOfParts(tuple(of_parts)))
 
 
 @dataclass(frozen=True)
@@ -110,7 +125,7 @@ class _QuestionsOfParts(Questions):
         wanted = np.array(keys, dtype=np.uint64)
         found: dict[int, str] = {}
         for part in self.parts:
-            own = wanted[np.isin(wanted, part.keys)].tolist()
-            if own and part.questions:
-                found.update(zip(own, part.questions.of(own)))
+            held = wanted[np.isin(wanted, part.keys)].tolist()
+            if held and part.questions:
+                found.update(zip(held, part.questions.of(held)))
         return [found.get(key, "") for key in wanted.tolist()]

@@ -1,0 +1,152 @@
+"""What a key says of the scores that stand under it: their checkpoint, model, benchmark or subtask."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from runcard.names.benchmarks import SPLITS, benchmark_named
+from runcard.names.metrics.headings import heading_of, is_no_score, names_model
+from runcard.names.metrics.scores import spelled
+from runcard.names.name import parse
+from runcard.read.scores.own import keys
+from runcard.read.scores.own.values import Fields, first_name
+
+_COLLECTION = re.compile(
+    r"((by|per)_)?(runs?|models?|checkpoints?|steps?|seeds?|benchmarks?|datasets?|tasks?|evals|evaluations"
+    r"|experiments?|methods?|results|scores|rows|data)(_results|_scores)?"
+)
+BREAKDOWN = re.compile(
+    r"(\w+_)?(by|per)_(subtask|subset|language|lang|subject|category|domain|topic|level|difficulty|type)"
+    r"|subtasks|subsets|languages|subjects|categories"
+)
+_OF_TRAINING = ("training", "hyperparameters", "history", "environment")
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A key that holds an object or a list."""
+
+    written: str
+    # The key above it, as `spelled` gives it.
+    under: str
+    # All such keys of its object.
+    siblings: list[str]
+    context: Fields
+    # Its object has a score itself.
+    beside_score: bool
+
+    @property
+    def key(self) -> str:
+        return spelled(self.written)
+
+
+class Search(Enum):
+    # No scores are looked for under this key.
+    STOP = auto()
+
+
+# Fields that the scores under the key take for their own. None for a key of another shape.
+Said = Fields | Search | None
+
+
+def subtask(branch: Branch) -> Said:
+    """`Law` in `{"by_subject": {"Law": {…}}}`."""
+    return {"subtask": branch.written} if BREAKDOWN.fullmatch(branch.under) else None
+
+
+def collection(branch: Branch) -> Said:
+    """`{"checkpoints": […]}`, `{"results": {…}}` or `{"by_subject": {…}}`, which only gather scores."""
+    key = branch.key
+    return {} if key in keys.ENVELOPES or _COLLECTION.fullmatch(key) or BREAKDOWN.fullmatch(key) else None
+
+
+def one_per_well_known_benchmark(branch: Branch) -> Said:
+    """`{"gsm8k": {…}, "MATH-500": {…}}`."""
+    return {"benchmark": branch.written} if benchmark_named(branch.written).is_well_known else None
+
+
+def details(branch: Branch) -> Said:
+    """`{"config": {…}}`, `{"average": {…}}`, or whatever else stands beside a score."""
+    is_detail = branch.beside_score or branch.key in keys.NOTES or branch.key in keys.AVERAGES
+    return Search.STOP if is_detail else None
+
+
+def one_per_split(branch: Branch) -> Said:
+    """`{"train": {…}, "test": {…}}`. What was trained on is no benchmark."""
+    if branch.key == "train":
+        return Search.STOP
+    return {"split": branch.key} if branch.key in SPLITS else None
+
+
+def one_per_metric(branch: Branch) -> Said:
+    """`{"accuracy": {"mean": 0.75, "stderr": 0.01}}`."""
+    heading = heading_of(branch.key)
+    return {"metric": branch.key} if heading and heading.metric and not heading.unknown else None
+
+
+def one_per_seed(branch: Branch) -> Said:
+    """`{"seed_1": {…}}` or `{"seeds": {"1": {…}}}`. An `s1` may be a model."""
+    if branch.key.isdecimal():
+        return {"train_seed": branch.key} if "seed" in branch.under else None
+    if branch.key.startswith("seed") and (name := parse(branch.key)).is_only_a_seed:
+        return {"train_seed": name.seed}
+    return None
+
+
+def one_per_checkpoint(branch: Branch) -> Said:
+    """`{"checkpoint-100": {…}}`, `{"steps": {"1": {…}}}`, or round numbers: `{"100": {…}, "200": {…}}`."""
+    if not branch.key.isdecimal():
+        name = parse(branch.key)
+        return {"step": name.step} if name.is_only_a_step else None
+    if "step" in branch.under or "checkpoint" in branch.under:
+        return {"step": branch.key}
+    round_numbers = [key for key in branch.siblings if key.isdecimal() and key[-1] in "05"]
+    return {"step": branch.key} if len(round_numbers) > len(branch.siblings) / 2 else None
+
+
+def other_figures(branch: Branch) -> Said:
+    """`{"history": […]}` or `{"reward_weights": {…}}`. A key such as `lr_1e-5` may name a run."""
+    key = branch.key
+    may_name_run = names_model(key) or any(map(str.isdigit, key))
+    return Search.STOP if key in _OF_TRAINING or (is_no_score(key) and not may_name_run) else None
+
+
+def one_per_benchmark(branch: Branch) -> Said:
+    """`riddles` under `benchmarks`, beside `gsm8k`, or in `{"model": "out/a", "riddles": {…}}`."""
+    if first_name(branch.context, keys.BENCHMARK):
+        return None
+    is_under_benchmarks = re.search("benchmark|dataset|task", branch.under)
+    if is_under_benchmarks or any(benchmark_named(key).is_well_known for key in branch.siblings):
+        return {"benchmark": branch.written}
+    is_of_one_model = first_name(branch.context, (*keys.WEIGHTS, "label", *keys.STEP))
+    may_be_model = names_model(branch.key) or re.search("model|run|method", branch.under)
+    return {"benchmark": branch.written} if is_of_one_model and not may_be_model else None
+
+
+def one_per_model(branch: Branch) -> Said:
+    """`{"base": {…}, "grpo": {…}}`. It takes any key."""
+    return {"label": branch.written}
+
+
+# The first that fits counts.
+NESTED_SHAPES: tuple[Callable[[Branch], Said], ...] = (
+    subtask,
+    collection,
+    one_per_well_known_benchmark,
+    details,
+    one_per_split,
+    one_per_metric,
+    one_per_seed,
+    one_per_checkpoint,
+    other_figures,
+    one_per_benchmark,
+    one_per_model,
+)
+
+
+def said_by(branch: Branch) -> Fields | Search:
+    for shape in NESTED_SHAPES:
+        if (said := shape(branch)) is not None:
+            return said
+    return Search.STOP

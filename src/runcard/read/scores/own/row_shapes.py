@@ -1,0 +1,162 @@
+"""Which cells of one object, or of one row of a table, are scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from runcard.names.benchmarks import SPLITS, benchmark_named
+from runcard.names.hyperparameters import is_listed
+from runcard.names.metrics.headings import Heading, heading_of, is_no_score, names_model
+from runcard.names.metrics.scores import spelled
+from runcard.read.scores.own import keys
+from runcard.read.scores.own.origin import Origin
+from runcard.read.scores.own.values import Fields, Figure, Row, fields_of, first_name, has_any
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A cell that holds a score."""
+
+    # The key or column on which share or percent is decided.
+    column: str
+    heading: Heading
+    figure: Figure
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    """An object or a row that may hold scores."""
+
+    written: Row
+    # Its numbers, by their keys as `spelled` gives them.
+    figures: dict[str, Figure]
+    # What it and the objects around it say of the model, the benchmark and the count.
+    context: Fields
+    origin: Origin
+
+    @property
+    def benchmark(self) -> str:
+        return first_name(self.context, keys.BENCHMARK)
+
+    @property
+    def value_key(self) -> str | None:
+        return next((key for key in keys.VALUE if key in self.figures), None)
+
+    def headed(self) -> list[Measure]:
+        """The cells whose key names a metric or a well-known benchmark."""
+        headings = {key: heading_of(key) for key in self.figures}
+        return [self.measure(key, heading) for key, heading in headings.items() if heading]
+
+    def measure(self, key: str, heading: Heading) -> Measure:
+        """With its error: under `KEY_stderr` or the like, or under `stderr` if it is the only score."""
+        figure = self.figures[key]
+        error_keys = [f"{key}_{word}" for word in keys.ERROR]
+        if has_any(self.figures, keys.ERROR) and len(list(filter(heading_of, self.figures))) <= 1:
+            error_keys += keys.ERROR
+        errors = [abs(self.figures[name].value) for name in error_keys if name in self.figures]
+        is_percent = figure.is_percent or key.endswith(("_pct", "_percent"))
+        return Measure(key, heading, Figure(figure.value, errors[0] if errors else figure.error, is_percent))
+
+
+def described_score(row: ScoreRow) -> list[Measure] | None:
+    """`{"hit": 0.75}`, where runcard.toml says `score = "hit"`."""
+    key = row.origin.key("score")
+    if key is None:
+        return None
+    heading = heading_of(key)
+    if heading is None or heading.unknown or heading.label:
+        heading = Heading(key)
+    return [row.measure(key, heading)] if key in row.figures else []
+
+
+def long_table(row: ScoreRow) -> list[Measure] | None:
+    """
+    model,benchmark,metric,value
+    grpo,gsm8k,accuracy,0.75
+    """
+    if "metric" not in row.context or row.value_key is None:
+        return None
+    metric = spelled(first_name(row.context, ["metric"]))
+    heading = heading_of(metric)
+    return [replace(row.measure(row.value_key, heading), column=metric)] if heading else []
+
+
+def score_and_count(row: ScoreRow) -> list[Measure] | None:
+    """`{"dataset": "gsm8k", "accuracy": 0.75, "total": 1319}`. An `easy_accuracy` beside it is left out."""
+    measures = [measure for measure in row.headed() if not measure.heading.unknown]
+    names_only_a_metric = any(not measure.heading.benchmark for measure in measures)
+    return measures if names_only_a_metric or (measures and row.benchmark) else None
+
+
+def wide_table_of_benchmarks(row: ScoreRow) -> list[Measure] | None:
+    """
+    model,gsm8k,math500_acc,riddles
+    grpo,0.75,0.41,0.3
+
+    A column such as `riddles` counts after that of a well-known benchmark, or in a file named for its scores.
+    """
+    if row.benchmark:
+        return None
+    measures, columns = row.headed(), list(row.figures)
+    well_known = [measure.column for measure in measures if not measure.heading.metric]
+    if well_known:
+        columns = columns[columns.index(well_known[0]) :]
+    elif measures or not (row.origin.speaks_of_scores and first_name(row.context, keys.NAMING)):
+        columns = []
+    for key in columns:
+        if _may_be_name(key) and not heading_of(key) and 0 <= row.figures[key].value <= 100:
+            measures.append(row.measure(key, Heading("", unknown=key)))
+    return measures or None
+
+
+def value_of_a_benchmark(row: ScoreRow) -> list[Measure] | None:
+    """
+    model,benchmark,value
+    grpo,gsm8k,0.75
+    """
+    if row.value_key is None or not _has_unnamed_scores(row):
+        return None
+    return [row.measure(row.value_key, Heading(""))]
+
+
+def wide_table_of_models(row: ScoreRow) -> list[Measure] | None:
+    """
+    benchmark,base,grpo
+    gsm8k,0.5,0.75
+    """
+    if not _has_unnamed_scores(row) or first_name(row.context, keys.NAMING):
+        return None
+    names = [name for name in row.written if spelled(name) in row.figures and _may_be_name(spelled(name))]
+    is_comparison = len(names) > 1 and "benchmark" in fields_of(row.written) and row.origin.speaks_of_results
+    if not (is_comparison or any(names_model(spelled(name)) for name in names)):
+        return None
+    return [row.measure(spelled(name), Heading("", label=name)) for name in names]
+
+
+# The first that fits counts. Each gives None for a row of another shape.
+ROW_SHAPES: tuple[Callable[[ScoreRow], list[Measure] | None], ...] = (
+    described_score,
+    long_table,
+    score_and_count,
+    wide_table_of_benchmarks,
+    value_of_a_benchmark,
+    wide_table_of_models,
+)
+
+
+def measures_in(row: ScoreRow) -> list[Measure]:
+    for shape in ROW_SHAPES:
+        if (measures := shape(row)) is not None:
+            return measures
+    return []
+
+
+def _has_unnamed_scores(row: ScoreRow) -> bool:
+    """It is surely of one benchmark, and does not count the right answers."""
+    is_sure = "benchmark" in row.context or benchmark_named(row.benchmark).is_well_known
+    return bool(row.benchmark) and is_sure and not has_any(row.figures, keys.NUMBER_RIGHT)
+
+
+def _may_be_name(key: str) -> bool:
+    is_taken = key in keys.CONTEXT or key in SPLITS or key in keys.NUMBER_RIGHT or is_listed(key)
+    is_average = any(word in keys.AVERAGES for word in key.split("_"))
+    return not (is_taken or is_average or is_no_score(key))

@@ -1,0 +1,118 @@
+"""What only several rows together can show: a training curve, or what tells them apart."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from runcard.names.hyperparameters import is_listed
+from runcard.names.metrics.headings import is_of_training
+from runcard.names.metrics.scores import spelled
+from runcard.read.scores.own import keys
+from runcard.read.scores.own.values import (
+    Fields,
+    Row,
+    fields_of,
+    figure_of,
+    first_name,
+    first_number,
+    has_any,
+    name_of,
+)
+
+# Rows that agree in all of these would be taken for one score.
+_IDENTIFYING = (
+    *(*keys.NAMING, *keys.STEP, *keys.BENCHMARK, *keys.SUBTASK, *keys.TRAINING_SEED, "seed", "metric"),
+    *(key for synonyms in keys.PROTOCOL.values() for key in synonyms),
+)
+_NAMES_FIRST = (*keys.LABEL, *keys.GROUP, *keys.WEIGHTS)
+_SUMS = {"total", "sum", "average", "avg", "avg.", "mean"}
+_FEWEST_POINTS = 3
+# Nobody evaluates more checkpoints of one training.
+_MOST_CHECKPOINTS = 200
+
+
+def are_curves(rows: list[Row]) -> bool:
+    """Whether they were logged in training."""
+    if len(rows) < _FEWEST_POINTS:
+        return False
+    table = list(map(fields_of, rows))
+    times: dict[str, set[str]] = defaultdict(set)
+    for fields in table:
+        if time := first_name(fields, keys.TIME):
+            times[first_name(fields, (*keys.LABEL, *keys.GROUP, *keys.MODEL_NAME))].add(time)
+    longest = max(map(len, times.values()), default=0)
+    columns = {key for fields in table for key in fields}
+    columns |= {spelled(first_name(fields, ["metric"])) for fields in table}
+    of_training = set(filter(is_of_training, columns))
+    if not times:
+        return bool(of_training) and columns.isdisjoint((*keys.NAMING, *keys.BENCHMARK))
+    if longest < _FEWEST_POINTS:
+        return False
+    if longest > _MOST_CHECKPOINTS:
+        return True
+    # An evaluation may note its mean reward too.
+    is_evaluation = first_number(table[0], keys.COUNTS) and first_name(table[0], (*keys.WEIGHTS, "benchmark"))
+    return any("reward" not in key or not is_evaluation for key in of_training)
+
+
+def told_apart(rows: list[Row]) -> list[Row]:
+    """With a name, a `train_seed` and a label, where the rows have them under other keys."""
+    if len(rows) < 2:
+        return rows
+    # A row of totals is no model. A sum above 1 would also make its column pass for percent.
+    rows = [row for row in rows if first_name(fields_of(row), keys.NAMING).lower() not in _SUMS]
+    if len(rows) < 2:
+        return rows
+    table = list(map(fields_of, rows))
+    additions: list[Row] = [{} for _ in rows]
+    if column := _naming_column(table):
+        for added, fields in zip(additions, table):
+            added["name"] = fields.get(column)
+    if _has_training_seeds(table):
+        for added, fields in zip(additions, table):
+            added["train_seed"] = fields.get("seed")
+    _label_by_settings(table, additions)
+    return [row | added for row, added in zip(rows, additions)]
+
+
+def _label_by_settings(table: Sequence[Fields], additions: Sequence[Row]) -> None:
+    """Rows of `lora` that differ only in their `rank` are called `lora rank=8` and `lora rank=16`."""
+    identities = [tuple(name_of(fields[key]) for key in _IDENTIFYING if key in fields) for fields in table]
+    for column in (*keys.VARIATIONS, *filter(_is_setting, table[0])):
+        cells = [name_of(fields.get(column)) for fields in table]
+        if not any(cells):
+            continue
+        so_far = list(zip(identities, map(str, additions)))
+        if len(set(zip(so_far, cells))) == len(set(so_far)):
+            continue
+        for added, fields, cell in zip(additions, table, cells):
+            name = first_name({**fields, **added}, _NAMES_FIRST)
+            added["label"] = f"{name} {column}={cell}".strip() if cell else name
+
+
+def _is_setting(key: str) -> bool:
+    return key in keys.FURTHER_VARIATIONS or (key not in keys.CONTEXT and is_listed(key))
+
+
+def _naming_column(table: Sequence[Fields]) -> str:
+    """The first, if no well-known one names the rows and it holds words."""
+    column = next(iter(table[0]), "")
+    if column in keys.CONTEXT or has_any(table[0], keys.NAMING):
+        return ""
+    cells = [fields.get(column) for fields in table]
+    is_worded = all(isinstance(cell, str) and not figure_of(cell) for cell in cells)
+    is_private = any(word in column for word in ("key", "token", "secret", "url", "time", "date", "user"))
+    return column if is_worded and not is_private else ""
+
+
+def _has_training_seeds(table: Sequence[Fields]) -> bool:
+    """The same weights under two seeds were sampled twice."""
+    if has_any(table[0], keys.TRAINING_SEED):
+        return False
+    seeds: dict[str, set[int]] = defaultdict(set)
+    for fields in table:
+        if (seed := first_number(fields, ["seed"])) is not None:
+            seeds[first_name(fields, _NAMES_FIRST)].add(seed)
+    if any("/" in name and len(seeds[name]) > 1 for name in seeds):
+        return False
+    is_varied = len(set[int]().union(*seeds.values())) > 1
+    return is_varied and not has_any(table[0], keys.SAMPLING)
