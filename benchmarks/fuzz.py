@@ -26,9 +26,7 @@ from runcard.read.logs import (
     console,
     events,
     json_lines,
-    named_console,
     notebook,
-    own_console,
     tables,
     trackio_inbox,
     trainer_state,
@@ -198,7 +196,7 @@ PARSERS = {
         ),
     ),
     "lines": (
-        own_console.FORMAT,
+        console.OWN_LINES,
         lambda: b"".join(
             b"Epoch %d/4\n12:00:01 INFO [a] step 1/2 | loss=1.5 | acc: 6.5%%\n"
             b"[b] 2/2 loss 1e-3\nVal:\n  loss: 2.5\n" % epoch
@@ -206,7 +204,7 @@ PARSERS = {
         ),
     ),
     "pairs": (
-        named_console.FORMAT,
+        console.ANY_PAIRS,
         lambda: b"".join(
             b"epoch 1 step %d/4 | cost=1.5 | hits: 6%%\n" % step for step in (1, 2, 3, 4, 1, 2, 3)
         ),

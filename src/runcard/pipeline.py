@@ -15,6 +15,7 @@ from runcard.compare.results import Report, Result
 from runcard.config.settings import Settings, require_match
 from runcard.diagnose.diagnosis import check_rule_settings, checks_across
 from runcard.link.project import Records, link_project
+from runcard.link.sources.declared import require_effects
 from runcard.link.sources.found import find_all
 from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
@@ -25,7 +26,8 @@ from runcard.present.publishing import publishable
 from runcard.present.sources import shown_result, with_sources
 from runcard.read.authors_files import Manuscript, read_manuscript, read_settings
 from runcard.read.scores.reading import read_scores
-from runcard.scan.near_misses import near_misses
+from runcard.scan.closest import closest_files
+from runcard.scan.folders import Scan
 from runcard.selection import hidden_runs, without_runs
 from runcard.study import Options, Studies, Subject
 
@@ -114,7 +116,7 @@ def _settings(job: Job) -> Settings:
 
 
 def _project(job: Job, settings: Settings, workers: Workers) -> Project:
-    found = find_all(job.roots)
+    found = find_all(job.roots, settings)
     read = list(job.progress(job.studies.read(found.sources, workers), len(found.sources), "Reading"))
     scores, unscored = read_scores(
         files_of_scores(found, job.roots, settings.scores), settings.scores, workers
@@ -122,7 +124,8 @@ def _project(job: Job, settings: Settings, workers: Workers) -> Project:
     skipped = [*found.skipped, *(item for outcome in read for item in outcome.skipped), *unscored]
     runs_by_source = [*(outcome.runs for outcome in read), job.runs]
     project = link_project(Records(found, runs_by_source, scores, skipped), job.roots, settings)
-    _require_something(project, job.roots)
+    require_effects(found, project, settings)
+    _require_something(project, found.scans.values())
     return project
 
 
@@ -146,7 +149,7 @@ def _analysed(
         if study.material:
             materials[measured.run.name] = study.material
     project = replace(without_runs(project, failures), skipped=(*project.skipped, *failures.values()))
-    _require_something(project, job.roots)
+    _require_something(project)
     return project, results, materials
 
 
@@ -157,11 +160,11 @@ def _require_hidden_metrics(whole: Project, results: list[Result], settings: Set
         require_match(pattern, keys, "metric")
 
 
-def _require_something(project: Project, roots: Sequence[Path]) -> None:
+def _require_something(project: Project, scans: Iterable[Scan] = ()) -> None:
     if project.runs or project.scores:
         return
     listed_already = {item.source for item in project.skipped}
-    closest = [item for item in near_misses(roots) if item.source not in listed_already]
+    closest = [item for scan in scans for item in closest_files(scan) if item.source not in listed_already]
     causes = "".join(f"\n  {item.source}: {item.reason}" for item in (*project.skipped, *closest))
     expected = "" if project.skipped else " Expected a log such as trainer_state.json."
     if not causes:

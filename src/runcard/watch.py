@@ -9,7 +9,8 @@ from urllib.parse import unquote
 from runcard.common.errors import RuncardError
 from runcard.config.settings import REPORT_FILE, SETTINGS_FILE
 from runcard.link.sources.found import find_all
-from runcard.link.sources.inputs import fingerprint, score_stamps
+from runcard.link.sources.inputs import files_of_result, fingerprint
+from runcard.link.sources.score_files import files_of_scores
 from runcard.read.authors_files import read_manuscript, read_settings
 from runcard.read.configs.config_files import files_behind
 from runcard.read.files import stamp
@@ -32,19 +33,23 @@ def changes(roots: Sequence[Path]) -> Iterator[None]:
 
 
 def _state(roots: Sequence[Path]) -> object:
-    own = [stamp(root / name) for root in roots for name in (SETTINGS_FILE, REPORT_FILE)]
+    authored = [stamp(root / name) for root in roots for name in (SETTINGS_FILE, REPORT_FILE)]
     try:
-        own += map(stamp, _images(roots))
-        found = find_all(roots)
+        authored += map(stamp, _images(roots))
         settings = read_settings(roots)
-        scores = score_stamps(found, roots, settings.scores)
+        found = find_all(roots, settings)
+        results = files_of_scores(found, roots, settings.scores)
     except RuncardError as error:
-        return own, str(error)
+        return authored, str(error)
     chosen = [root / file for root in roots for file in settings.configs.values() if file]
     files = [config.path for config in found.configs]
     files += [file for config in chosen for file in files_behind(config, roots)]
-    configs = [(file, stamp(file)) for file in files]
-    return own, configs, scores, [fingerprint(source) for source in found.sources]
+    files += [file for result in results for file in files_of_result(result)]
+    return (
+        authored,
+        [(file, stamp(file)) for file in files],
+        [fingerprint(source) for source in found.sources],
+    )
 
 
 def _images(roots: Sequence[Path]) -> list[Path]:

@@ -118,8 +118,45 @@ def test_naming_a_folder_lifts_the_rule_for_it(repo, rule):
 def test_a_named_file_is_read(repo):
     table, texts = write(repo / "data/results.csv", PEOPLE), write(repo / "data/tickets.jsonl", tickets())
     assert sources(repo, table) == {"results.csv"} and names(repo, texts) == ["runs/ours", "tickets"]
-    write(repo / "runcard.toml", '[benchmarks.files."data/results.csv"]\n[runs.project]\nname = "talk"')
-    assert sources(repo) == {"data/results.csv"} and "talk" in names(repo)
+    write(repo / "runcard.toml", '[benchmarks.files."data/results.csv"]')
+    assert sources(repo) == {"data/results.csv"} and names(repo) == ["runs/ours"]
+
+
+@pytest.mark.parametrize(
+    ("name", "holds", "runs", "scored"),
+    [
+        ("tickets.jsonl", "completions", ["project", "runs/ours"], set()),
+        ("staff_results.csv", "scores", ["runs/ours"], {"data/staff_results.csv"}),
+        ("staff_rounds.csv", "log", ["person_a", "person_b", "runs/ours"], set()),
+    ],
+)
+def test_to_say_what_an_ignored_file_holds_is_to_name_it(repo, name, holds, runs, scored):
+    write(repo / "data" / name, GUESSES[name])
+    write(repo / "runcard.toml", f'[files."data/{name}"]\nholds = "{holds}"')
+    assert (sorted(names(repo)), sources(repo)) == (runs, scored)
+
+
+def test_a_display_name_does_not_publish_an_ignored_file(repo):
+    write(repo / "data/staff_rounds.csv", GUESSES["staff_rounds.csv"])
+    write(repo / "runcard.toml", '[runs."data/staff_rounds"]\nname = "Staff"')
+    outcome = runcard("check", repo, "--json")
+    assert outcome.status == 2 and "person_a" not in outcome.out
+
+
+@pytest.mark.parametrize("run", ["", 'run = "ours"'])
+def test_no_setting_lets_text_be_quoted_through_a_link_to_outside(tmp_path, run):
+    runs = tmp_path / "runs"
+    write_run(runs / "ours", learning())
+    (runs / "said.jsonl").symlink_to(write(tmp_path / "said", tickets(reward=1)))
+    write(runs / "more.jsonl", tickets(reward=1).replace("zorvath", "quibble"))
+    for name, model, right in (("before", "base", 10), ("after", "ours", 30)):
+        (runs / f"{name}.json").symlink_to(write(tmp_path / name, marked(model, right)))
+    write(
+        runs / "runcard.toml",
+        f'[files."*.jsonl"]\nholds = "completions"\n{run}\n[files."[ab]*.json"]\nholds = "scores"',
+    )
+    shown = page(runs)
+    assert "quibble" in shown and "zorvath" not in shown and len(sources(runs)) == 2
 
 
 def test_the_rules_of_a_work_tree_are_found_and_no_program_is_run(repo, tmp_path):

@@ -5,6 +5,7 @@ import sys
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 from typing import Any
 
 from runcard.common.errors import RuncardError, suggest
@@ -16,6 +17,7 @@ MANIFEST = ".runcard-manifest.json"
 SETTINGS_FILE = "runcard.toml"
 REPORT_FILE = "report.md"
 _FORMAT = 1
+_NOTHING = "nothing"
 _DIRECTIONS = {"higher": 1, "lower": -1}
 _TYPE_NAMES = {
     str: "text in quotes",
@@ -69,6 +71,23 @@ class ScoreSettings:
     files: tuple[ScoreFile, ...] = ()
 
 
+class FileKind(StrEnum):
+    LOG = auto()
+    SCORES = auto()
+    COMPLETIONS = auto()
+
+
+@dataclass(frozen=True)
+class FileRule:
+    """What the author says that the files matching `pattern` hold."""
+
+    pattern: str
+    # Empty for "nothing".
+    holds: frozenset[FileKind]
+    # The run whose completions they are.
+    run: str | None = None
+
+
 @dataclass(frozen=True)
 class Settings:
     title: str | None = None
@@ -92,6 +111,8 @@ class Settings:
     # None leaves it open: they are shown unless the report is anonymous.
     samples: bool | None = None
     scores: ScoreSettings = ScoreSettings()
+    # Where several match, the later one wins.
+    files: tuple[FileRule, ...] = ()
 
     def for_linking(self) -> "Settings":
         """Without all that only selects what is shown, so that no decision can depend on it."""
@@ -171,7 +192,7 @@ def _settings_of(document: dict[str, Any]) -> Settings:
         document,
         "",
         "format title headline metrics findings baseline order hide_runs hide_metrics groups runs "
-        "anonymize samples compare experiments benchmarks",
+        "anonymize samples compare experiments benchmarks files",
     )
     anonymize = top.table("anonymize", "words allow")
     groups, runs, metrics = top.table("groups"), top.table("runs"), top.table("metrics")
@@ -206,7 +227,30 @@ def _settings_of(document: dict[str, Any]) -> Settings:
         harmless_words=anonymize.words("allow"),
         samples=top.table("samples", "include").get("include", bool),
         scores=_scores(top.table("benchmarks", "base ignore files")),
+        files=tuple(_file_rule(top.table("files"), pattern) for pattern in top.table("files").values),
     )
+
+
+def _file_rule(files: _Table, pattern: str) -> FileRule:
+    if type(files.values[pattern]) is dict and dict in map(type, files.values[pattern].values()):
+        raise settings_error('put a file\'s path in quotes, as in [files."logs/train.csv"].')
+    table = files.table(pattern, "holds run")
+    run = table.get("run", str)
+    holds = {word.lower() for word in table.words("holds")}
+    if not holds and run is not None:
+        holds = {FileKind.COMPLETIONS}
+    if not holds:
+        raise settings_error(f'[files."{pattern}"] needs `holds`.')
+    for word in sorted(holds):
+        require_known(word, [*map(str, FileKind), _NOTHING], "kind of file")
+    if _NOTHING in holds and len(holds) > 1:
+        raise settings_error(f'[files."{pattern}"] cannot hold both "{_NOTHING}" and something.')
+    if run is not None and FileKind.COMPLETIONS not in holds:
+        raise settings_error(
+            f'[files."{pattern}"] has a `run`, which is only for completions. '
+            f'Scores get theirs under [benchmarks.files."{pattern}"].'
+        )
+    return FileRule(pattern, frozenset(map(FileKind, holds - {_NOTHING})), run)
 
 
 def _scores(table: _Table) -> ScoreSettings:

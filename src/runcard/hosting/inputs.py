@@ -11,6 +11,7 @@ from runcard.common.masking import holds_credential
 from runcard.compare.results import Report
 from runcard.config.settings import REPORT_FILE, SETTINGS_FILE
 from runcard.link.sources.found import Found
+from runcard.link.sources.inputs import files_of_logs, files_of_result
 from runcard.link.sources.reading import read_source, settings_folders
 from runcard.link.sources.score_files import files_of_scores
 from runcard.read.authors_files import IMAGE_TYPES, read_manuscript, read_settings
@@ -24,10 +25,8 @@ from runcard.read.configs.arguments_copy import (
 )
 from runcard.read.configs.config_files import files_behind
 from runcard.read.files import read_bytes
-from runcard.read.scores import tools
-from runcard.read.scores.recognising import Holds
 from runcard.read.source import Source
-from runcard.scan.walking import walk
+from runcard.scan.folders import Scan
 
 
 @dataclass
@@ -44,24 +43,23 @@ class Inputs:
 
 
 def inputs_of(folder: Path, found: Found, report: Report | None) -> Inputs:
-    logs, beside, results = {folder / SETTINGS_FILE, folder / REPORT_FILE}, set[Path](), _images(folder)
+    logs, beside, results = (
+        {folder / SETTINGS_FILE, folder / REPORT_FILE},
+        set[Path](),
+        _images(found.scans[folder]),
+    )
     for source in found.sources:
-        for log in source.logs:
-            logs.add(log.path)
-            if log.format.companions:
-                logs.update(log.format.companions(log.path))
+        logs.update(files_of_logs(source))
         for place in settings_folders(source):
             beside.update(place / name for name in sidecars.NAMES)
             logs.add(place / COPY_FILE)
-        results.update(source.completions)
+        results.update(source.all_completions)
     for entry in report.entries if report else ():
         for config in entry.run.configs:
             if config.file and not _repeats_wandb_log(folder / config.file):
                 beside.update(files_behind(folder / config.file, [folder]))
     for scores in files_of_scores(found, [folder], read_settings([folder]).scores):
-        results.add(scores.path)
-        if scores.holds is Holds.TOOLS_RESULT:
-            results.update(tools.companions(scores.path))
+        results.update(files_of_result(scores))
     return Inputs(_files(logs, folder), _files(beside - logs, folder), _files(results, folder))
 
 
@@ -75,13 +73,13 @@ def _repeats_wandb_log(config: Path) -> bool:
     return config.parent.name == "files" and any(config.parent.parent.glob("run-*.wandb"))
 
 
-def _images(folder: Path) -> set[Path]:
-    manuscript = read_manuscript([folder])
+def _images(scan: Scan) -> set[Path]:
+    manuscript = read_manuscript([scan.folder])
     if manuscript is None:
         return set()
     prose = unquote(manuscript.text)
-    images = walk(folder, [], lambda entry: Path(entry.name).suffix.lower() in IMAGE_TYPES)
-    return {image for image in images if image.relative_to(folder).as_posix() in prose}
+    images = (inside for inside in scan.files if inside.lower().endswith(tuple(IMAGE_TYPES)))
+    return {scan.folder / image for image in images if image in prose}
 
 
 def has_credential(file: Path) -> bool:

@@ -17,6 +17,7 @@ from runcard.hosting.inputs import Inputs, copies_of_arguments, has_credential, 
 from runcard.link.sources.found import Found, find_all
 from runcard.pipeline import Job
 from runcard.present.pages.document import summary_json
+from runcard.read.authors_files import read_settings
 from runcard.read.configs.arguments_copy import ARGUMENTS_FILE, WORKFLOW_FILE
 
 
@@ -35,7 +36,7 @@ def prepare_repository(top: Path, folder: Path) -> Prepared:
 
 def _prepare(repository: Repository, folder: Path) -> Prepared:
     top, prepared = repository.top, Prepared()
-    found = find_all([folder])
+    found = find_all([folder], read_settings([folder]))
     for source in found.sources:
         prepared.written += _write(copies_of_arguments(source))
     report = pipeline.examine(Job([folder])) if found.sources or found.scores else None
@@ -119,8 +120,8 @@ def _difference(repository: Repository, folder: Path, inputs: Inputs, local: Rep
             shutil.copyfile(path, target)
         try:
             published = pipeline.examine(Job([copy]))
-        except RuncardError:
-            return f"The published report will not build.{why}"
+        except RuncardError as error:
+            return f"The published report will not build.{why} {str(error).splitlines()[0]}"
         here, there = (json.loads(summary_json(report)) for report in (local, published))
     # Files that gave nothing need not be published.
     differing = [part for part in here if here[part] != there[part] and part not in ("skipped", "unused")]

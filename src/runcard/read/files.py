@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any
@@ -18,6 +19,7 @@ from runcard.read.file_names import is_compressed
 
 MAX_LOG_BYTES = 2 * 1024**3
 MAX_SIDECAR_BYTES = 16 * 1024**2
+START_BYTES = 256 * 1024
 LFS_POINTER = b"version https://git-lfs"
 LINK_OUT = "it is a link to outside the runs folder"
 _BLOCK_BYTES = 1024**2
@@ -25,6 +27,29 @@ _GZIP_START = b"\x1f\x8b"
 # With more to choose from, a short note in cp1252 passes for Korean or Baltic.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _TABLE_BARS = re.compile(r"^[ \t]*\| ?| ?\|[ \t\r]*$", re.M)
+
+
+class FileStart:
+    """The start of a file, for all recognisers. It is read and decoded once, when one of them needs it."""
+
+    def __init__(self, path: Path | str) -> None:
+        self._path = path
+
+    @cached_property
+    def path(self) -> Path:
+        return Path(self._path)
+
+    @cached_property
+    def data(self) -> bytes:
+        return first_bytes(self._path, START_BYTES)
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.data)
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.data) < START_BYTES
 
 
 def read_bytes(path: Path, limit: int = MAX_LOG_BYTES) -> bytes:
@@ -36,12 +61,15 @@ def read_text(path: Path, limit: int = MAX_LOG_BYTES) -> str:
 
 
 def decode(data: bytes) -> str:
+    """The one way from bytes to text: UTF-8, UTF-16 or Windows-1252, as its first MiB shows."""
     import chardet
 
     found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+        data, max_bytes=_BLOCK_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
     )
-    return data.decode(found["encoding"] or "utf-8", errors="replace")
+    # What starts as ASCII may go on as UTF-8.
+    encoding = None if found["encoding"] == "ascii" else found["encoding"]
+    return data.decode(encoding or "utf-8", errors="replace")
 
 
 def in_blocks(path: Path, limit: int = MAX_LOG_BYTES, block_size: int = _BLOCK_BYTES) -> Iterator[bytes]:
@@ -88,20 +116,20 @@ def _unpacked_block(file: gzip.GzipFile, size: int) -> bytes:
     return bytes(block)
 
 
-def _size(path: Path) -> int:
+def _size(path: Path | str) -> int:
     """A pipe or a device would never end."""
-    status = path.stat()
+    status = os.stat(path)  # noqa: PTH116  Making a Path would cost more than the call.
     if not S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "not a regular file")
     return status.st_size
 
 
-def first_bytes(path: Path, count: int) -> bytes:
+def first_bytes(path: Path | str, count: int) -> bytes:
     size = _size(path)
-    if is_compressed(path.name):
-        return next(unchecked_blocks(path, count), b"")
-    with path.open("rb", buffering=0) as file:
-        return file.read(count) if size > count else file.readall()[:count]
+    if is_compressed(os.fspath(path)):
+        return next(unchecked_blocks(Path(path), count), b"")
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.read(min(count, size))
 
 
 def last_bytes(path: Path, count: int) -> bytes:
@@ -121,7 +149,7 @@ def last_bytes(path: Path, count: int) -> bytes:
 
 
 def ascii_in(data: bytes) -> str:
-    """Enough to look for a key in, and so to spare most files of a project the cost of `decode`."""
+    """Only to search for a keyword, which is 100 times quicker than to `decode` a small file."""
     return data.replace(b"\0", b"").decode("ascii", errors="ignore")
 
 

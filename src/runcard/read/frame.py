@@ -12,9 +12,8 @@ from runcard.common.wording import listed, printable
 from runcard.model.run import Run, warned
 from runcard.read.rows.columns import as_number, check_metric_count
 from runcard.read.rows.labels import Rows
-from runcard.read.rows.tables import own_runs
+from runcard.read.rows.tables import own_runs, spelled_names
 from runcard.read.rows.trackers import STEP_KEYS, with_config
-from runcard.read.syntax.csv_table import spelled_names
 
 # A metric that is logged now and then may miss the last steps, but not this many of its usual intervals.
 _INTERVALS_TO_BREAK_OFF = 3
@@ -47,7 +46,7 @@ def _with_plain_columns(frame: pd.DataFrame) -> pd.DataFrame:
     table = frame.set_axis(names, axis="columns")
     if levels := [level for level in frame.index.names if level is not None and level not in names]:
         table = table.reset_index(levels)
-    table = table.set_axis(spelled_names([str(name).strip() for name in table.columns]), axis="columns")
+    table = table.set_axis(list(spelled_names([str(name).strip() for name in table.columns])), axis="columns")
     if table.columns.has_duplicates:
         raise RuncardError(f"two columns are called '{table.columns[table.columns.duplicated()][0]}'")
     return table

@@ -1,9 +1,11 @@
 """Where a run lies."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from runcard.common.wording import printable
+from runcard.read.completions.kinds import Glance
 from runcard.read.file_names import without_suffixes
 from runcard.read.logs.format import Format
 
@@ -12,6 +14,16 @@ from runcard.read.logs.format import Format
 class Log:
     path: Path
     format: Format
+    # It has the name that a trainer or a tracker gives its log, and so makes its folder a run.
+    is_well_known: bool = False
+
+
+@dataclass(frozen=True)
+class GivenCompletions:
+    """A file that `runcard.toml` gives to a run which has its name from within a log."""
+
+    run: str
+    path: Path
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,14 @@ class Source:
     # A log is a link to outside the root, so its text is not quoted.
     linked_out: bool = False
     takes_notes: bool = True
+    # They are read only if one of its runs turns out to have that name.
+    given: tuple[GivenCompletions, ...] = ()
+    # What the start of each of its files of completions showed.
+    glances: Mapping[Path, Glance] = field(default_factory=dict, compare=False)
+
+    @property
+    def all_completions(self) -> tuple[Path, ...]:
+        return (*self.completions, *(file.path for file in self.given))
 
     def relative(self, path: Path) -> str:
         return relative(path, self.root)

@@ -1,1 +1,1 @@
-"""Find the logs in a folder, an archive or a URL, and decide which make up which run."""
+"""Walk folders, archives and URLs, and classify each file once."""

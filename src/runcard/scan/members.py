@@ -14,6 +14,7 @@ from typing import IO, Any
 from runcard.common.errors import RuncardError, missing_extra
 
 URL = re.compile(r"[a-z][a-z\d+]+(://|::)", re.I)
+ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.I)
 # Of all that a tar archive holds, since that must be unpacked to be listed.
 MAX_TAR_BYTES = 256 * 1024**3
 _DRIVERS = {"s3": "s3fs", "gs": "gcsfs", "gcs": "gcsfs", "hf": "huggingface_hub"}

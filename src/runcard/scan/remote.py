@@ -13,25 +13,26 @@ from urllib.parse import unquote
 
 from runcard.common.errors import RuncardError, cause
 from runcard.common.wording import listed
-from runcard.config.settings import MANIFEST, REPORT_FILE, SETTINGS_FILE
+from runcard.config.settings import MANIFEST, REPORT_FILE, SETTINGS_FILE, Settings
 from runcard.names.identifiers import matches_any
-from runcard.read import logs as formats
 from runcard.read.authors_files import IMAGE_TYPES, read_settings
-from runcard.read.completions.kinds import glance, is_fetched_unseen, kind_of
+from runcard.read.completions.kinds import is_fetched_unseen
 from runcard.read.completions.names import speaks_of_completions
 from runcard.read.configs import sidecars
 from runcard.read.configs.config_files import MAX_CONFIG_BYTES
 from runcard.read.configs.names import has_usual_name, worth_opening
-from runcard.read.file_names import is_compressed, plain_suffix
+from runcard.read.file_names import plain_suffix
 from runcard.read.files import MAX_LOG_BYTES, MAX_SIDECAR_BYTES, read_text
+from runcard.read.logs import recognising as logs
+from runcard.read.scores import recognising as scores
 from runcard.read.scores import tools
-from runcard.read.scores.recognising import SUFFIXES, what_it_holds
+from runcard.scan.classifier import classify, is_packed_otherwise, may_hold_results
+from runcard.scan.folders import rule_for
 from runcard.scan.gitignore import IGNORE_FILE
-from runcard.scan.members import URL, Member, Vanished, members_of
+from runcard.scan.members import ARCHIVE, URL, Member, Vanished, members_of
 
 MAX_FILES = 1_000_000
 MAX_COPIED_BYTES = 16 * 1024**3
-_ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.I)
 _OWN_NAMES = {*sidecars.NAMES, SETTINGS_FILE, REPORT_FILE, MANIFEST, IGNORE_FILE}
 # Every checkpoint has them, and they say nothing of the training.
 _OF_A_MODEL = re.compile(
@@ -46,7 +47,7 @@ _MOST_LISTINGS = 3
 
 
 def is_remote(path: str) -> bool:
-    return bool(URL.match(path) or (_ARCHIVE.search(path) and Path(path).is_file()))
+    return bool(URL.match(path) or (ARCHIVE.search(path) and Path(path).is_file()))
 
 
 @contextmanager
@@ -62,7 +63,7 @@ def local_roots(paths: Sequence[str], warn: Callable[[str], None] = warnings.war
 
 
 def _copy_of(path: str, scratch: Path, warn: Callable[[str], None]) -> Path:
-    last = _ARCHIVE.sub("", re.split(r"[/\\]", path.rstrip("/"))[-1])
+    last = ARCHIVE.sub("", re.split(r"[/\\]", path.rstrip("/"))[-1])
     root = scratch / (re.sub(r"[^\w.=+-]", "_", last).strip(".") or "runs")
     root.mkdir()
     copier = _Copier(root)
@@ -113,7 +114,7 @@ def _safe(members: Iterator[Member]) -> Iterator[Member]:
 
 
 def _is_log(path: PurePosixPath) -> bool:
-    return path.name in _OWN_NAMES or is_fetched_unseen(path) or formats.is_fetched_unseen(path.name)
+    return path.name in _OWN_NAMES or is_fetched_unseen(path) or logs.is_fetched_unseen(path.name)
 
 
 def _check_size(member: Member) -> None:
@@ -144,23 +145,25 @@ class _Copier:
             or m.path in configs
             or stores.intersection(m.path.parents)
             or (tools.is_companion(m.path) and m.size <= MAX_LOG_BYTES)
-            or self._looks_like_log(m)
+            or self._holds_results(m)
         ]
         self._copy_all(wanted)
         self._copy_all(self._described(members))
         self._copy_all(self._images(members))
+        for member in members:
+            if is_packed_otherwise(member.path.name) and not self._has(member):
+                # It is never opened, so an empty file does to have it listed.
+                self._place_for(member).touch()
 
     def _described(self, members: list[Member]) -> list[Member]:
-        """Files of scores that only `runcard.toml` makes known."""
+        """The files that only `runcard.toml` makes known."""
         described = []
         for folder in (member.path.parent for member in members if member.path.name == SETTINGS_FILE):
             # Its faults are reported when the copy is read.
             with suppress(RuncardError):
-                patterns = [file.pattern for file in read_settings([self.root / folder]).scores.files]
-                inside = (
-                    m for m in members if m.path.is_relative_to(folder) and m.path.suffix.lower() in SUFFIXES
-                )
-                described += [m for m in inside if matches_any(str(m.path.relative_to(folder)), patterns)]
+                settings = read_settings([self.root / folder])
+                inside = (member for member in members if member.path.is_relative_to(folder))
+                described += [m for m in inside if _is_described(m.path.relative_to(folder), settings)]
         return described
 
     def _images(self, members: list[Member]) -> list[Member]:
@@ -169,23 +172,24 @@ class _Copier:
         images = [m for m in members if m.path.suffix.lower() in IMAGE_TYPES and m.size <= MAX_SIDECAR_BYTES]
         return [image for image in images if image.path.name in prose]
 
-    def _looks_like_log(self, member: Member) -> bool:
-        """Judged by its start, so that a data set is not fetched whole."""
-        suffix = plain_suffix(member.path.name)
-        is_output = suffix in formats.OUTPUT_SUFFIXES
+    def _holds_results(self, member: Member) -> bool:
+        """A copy of its start is classified, so that a data set is not fetched whole."""
+        is_output = plain_suffix(member.path.name) in logs.OUTPUT_SUFFIXES
         if is_output and member.size <= _WHOLE_OUTPUT_BYTES:
             return True
-        if not formats.with_suffix(suffix) and not kind_of(member.path) and suffix not in SUFFIXES:
+        if not may_hold_results(member.path.name) or member.path.suffix.lower() == ".parquet":
             return False
         if member.path in self._no_logs or self._has(member):
             return False
         with TemporaryDirectory(dir=self.root.parent) as folder:
-            sample = Path(
-                folder, f"sample{suffix}.gz" if is_compressed(member.path.name) else f"sample{suffix}"
-            )
+            # Under its own path, which is a clue too.
+            root = Path(folder, self.root.name)
+            sample = root / member.path
+            sample.parent.mkdir(parents=True)
             if not self._fetch(member, sample, _SNIFFED_BYTES):
                 return False
-            if not _is_start_of_results(sample, member, self.root.name):
+            content = classify(root, str(member.path))
+            if not (content.log or content.completions or (content.scores and member.size <= MAX_LOG_BYTES)):
                 self._no_logs.add(member.path)
                 if is_output:
                     self.long_outputs.add(member.path)
@@ -216,27 +220,32 @@ class _Copier:
         return True
 
     def _keep(self, whole: Path, member: Member) -> None:
-        size, target = whole.stat().st_size, self.root / member.path
+        size = whole.stat().st_size
         self._require_room(size)
         self._copied_bytes += size
+        whole.replace(self._place_for(member))
+
+    def _place_for(self, member: Member) -> Path:
+        target = self.root / member.path
         target.parent.mkdir(parents=True, exist_ok=True)
-        whole.replace(target)
+        return target
 
     def _require_room(self, size: int) -> None:
         if self._copied_bytes + size > MAX_COPIED_BYTES:
             raise RuncardError(f"its logs unpack to more than the limit of {MAX_COPIED_BYTES // 1024**3} GiB")
 
 
-def _is_start_of_results(sample: Path, member: Member, root_name: str) -> bool:
-    if glance(sample, member.path) or formats.by_content(sample):
-        return True
-    return member.size <= MAX_LOG_BYTES and bool(what_it_holds(sample, root_name / member.path))
+def _is_described(path: PurePosixPath, settings: Settings) -> bool:
+    if rule := rule_for(str(path), settings.files):
+        return bool(rule.holds)
+    patterns = [file.pattern for file in settings.scores.files]
+    return path.suffix.lower() in scores.SUFFIXES and matches_any(str(path), patterns)
 
 
 def _store_folders(members: list[Member]) -> set[PurePosixPath]:
     folders: set[PurePosixPath] = set()
     for member in members:
-        known = formats.STORES.get(member.path.name)
+        known = logs.STORES.get(member.path.name)
         if known and known.store:
             folders.update(member.path.parent / folder for folder in known.store.folders)
     return folders

@@ -2,62 +2,63 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from runcard.common.errors import cause
 from runcard.config.settings import MANIFEST
 from runcard.model.run import Skipped
-from runcard.read import logs as formats
+from runcard.read.logs import recognising as logs
 from runcard.read.source import relative
 
 _NO_RUNS_INSIDE = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
 
 
-def walk(
-    root: Path,
-    skipped: list[Skipped],
-    wanted: Callable[[os.DirEntry[str]], bool] = bool,
-    closed: list[Path] | None = None,
-) -> Iterator[Path]:
-    """Every regular file that is `wanted`, once.
+@dataclass
+class Listing:
+    # From the root on, with slashes. There may be a million, for which `Path`s would be too slow.
+    files: list[str] = field(default_factory=list)
+    unreadable_folders: list[Skipped] = field(default_factory=list)
+    # The files that keep their folders from being searched.
+    stop_signs: list[Path] = field(default_factory=list)
 
-    Linked folders come last, so that a run goes by its real name.
-    `closed` is given the files that keep their folders from being searched.
-    """
-    # Each with its real path.
-    folders, seen = deque([(root, os.path.realpath(root))]), set[str]()
+
+def walk(root: Path) -> Listing:
+    """Every regular file, once. Linked folders come last, so that a run goes by its real name."""
+    listing = Listing()
+    # Each with its path from the root on, and its real path.
+    folders, seen = deque([(root, "", os.path.realpath(root))]), set[str]()
     while folders:
-        folder, real = folders.popleft()
+        folder, prefix, real = folders.popleft()
         if real in seen:
             continue
         seen.add(real)
         try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
+            with os.scandir(folder) as unsorted:
+                entries = sorted(unsorted, key=lambda entry: entry.name)
         except OSError as error:
-            skipped.append(Skipped(relative(folder, root), cause(error)))
+            listing.unreadable_folders.append(Skipped(relative(folder, root), cause(error)))
             continue
         names = {entry.name for entry in entries}
         if signs := {MANIFEST, "pyvenv.cfg"} & names:
-            if closed is not None:
-                closed.append(folder / min(signs))
+            listing.stop_signs.append(folder / min(signs))
             continue
-        if marker := formats.store_marker(folder, names):
-            yield marker
+        if marker := logs.store_marker(folder, names):
+            listing.files.append(prefix + marker)
             continue
         for entry in entries:
             name = entry.name
             if name.startswith(".") or name in _NO_RUNS_INSIDE:
                 continue
             if entry.is_dir(follow_symlinks=False):
-                folders.appendleft((folder / name, os.path.join(real, name)))  # noqa: PTH118  It is quicker.
+                folders.appendleft((folder / name, f"{prefix}{name}/", os.path.join(real, name)))  # noqa: PTH118  It is quicker.
             elif not entry.is_symlink():
-                if entry.is_file() and wanted(entry):
-                    yield folder / name
+                if entry.is_file():
+                    listing.files.append(prefix + name)
             elif os.path.isdir(entry):  # noqa: PTH112  Unlike pathlib's, these never raise.
                 # A link to a folder above would pull in everything beside the runs.
                 if not Path(real).is_relative_to(target := os.path.realpath(entry)):
-                    folders.append((folder / name, target))
-            elif wanted(entry) and (os.path.isfile(entry) or formats.by_name(folder / name)):  # noqa: PTH113
-                yield folder / name
+                    folders.append((folder / name, f"{prefix}{name}/", target))
+            elif os.path.isfile(entry) or logs.by_name(folder / name):  # noqa: PTH113
+                listing.files.append(prefix + name)
+    return listing

@@ -9,7 +9,7 @@ from runcard.read.completions import names, parquet
 from runcard.read.completions.choice import Choice, choose
 from runcard.read.completions.columns import layout_of
 from runcard.read.completions.curves import run_from
-from runcard.read.completions.kinds import glance, kind_of
+from runcard.read.completions.kinds import Glance, kind_of
 from runcard.read.source import Source
 
 _TITLE = "saved completions"
@@ -21,6 +21,7 @@ _ROWS_COUNTED = (
 
 
 def with_completions(run: Run, source: Source) -> tuple[Run, list[Skipped]]:
+    """The run with the source's completions, and the files of them that it does not use."""
     stepped, unstepped, too_large = _sorted_out(source)
     unused = too_large + _unused(source, unstepped, _NO_STEPS)
     if not stepped:
@@ -31,8 +32,9 @@ def with_completions(run: Run, source: Source) -> tuple[Run, list[Skipped]]:
 
 
 def run_of_completions(source: Source) -> tuple[Run | None, list[Skipped]]:
+    """For a source with no log: a run with curves from its completions, if they have steps or rewards."""
     stepped, unstepped, too_large = _sorted_out(source)
-    files = stepped or list(filter(_is_from_training, unstepped))[:1]
+    files = stepped or [path for path in unstepped if _is_from_training(path, source.glances[path])][:1]
     unused = too_large + _unused(source, [path for path in unstepped if path not in files], _NO_STEPS)
     if not files:
         return None, unused
@@ -61,15 +63,16 @@ def _sorted_out(source: Source) -> tuple[list[Path], list[Path], list[Skipped]]:
     for path in source.completions:
         if kind_of(path) is parquet.KIND and (reason := parquet.past_limit(path)):
             too_large.append(Skipped(source.relative(path), reason))
-        elif seen := glance(path):
-            (stepped if seen.has_steps else unstepped).append(path)
+        elif source.glances[path].has_steps:
+            stepped.append(path)
+        else:
+            unstepped.append(path)
     return stepped, unstepped, too_large
 
 
-def _is_from_training(path: Path) -> bool:
+def _is_from_training(path: Path, seen: Glance) -> bool:
     """With no steps, only a reward tells it from a data set or from the answers of one model."""
-    seen = glance(path)
-    if seen is None or names.is_of_evaluation(path):
+    if names.is_of_evaluation(path):
         return False
     return "reward" in (layout_of(seen.columns).total or "").lower()
 

@@ -1,19 +1,18 @@
 """Which configs lie with one run. Nothing is opened here."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
+from runcard.link.configs import ConfigFile
+from runcard.link.sources.logs import LOG_FOLDERS
 from runcard.read.configs import sidecars
-from runcard.read.configs.names import _CONFIG_WORD, has_usual_name, may_be_config
+from runcard.read.configs.names import has_usual_name, may_be_config, run_stem, worth_opening
 from runcard.read.file_names import without_suffixes
 from runcard.read.files import stamp
 from runcard.read.source import Source
 
-# Subfolders in which a run keeps further logs of itself.
-LOG_FOLDERS = {"runs", "logs", "log", "tb", "tensorboard", "wandb", "files"}
 # Where Hydra and W&B save theirs.
 _HYDRA, _WANDB = ".hydra/config.yaml", "files/config.yaml"
 
@@ -25,16 +24,26 @@ def with_configs_beside(sources: Sequence[Source], files: Iterable[Path]) -> lis
     for file in files:
         by_folder[file.parent].append(file)
         if file.suffix.lower() != ".json" or may_be_config(PurePath(file.name)):
-            stem = re.sub(rf"[._-]{_CONFIG_WORD}$", "", file.stem, flags=re.I)
-            by_stem[file.parent / stem].append(file)
+            by_stem[file.parent / run_stem(file)].append(file)
     runs_within = Counter(folder for source in sources for folder in _folders_around(source))
     found = []
     for source in sources:
-        own = [folder for folder in _folders_around(source) if runs_within[folder] == 1]
+        own_folders = [folder for folder in _folders_around(source) if runs_within[folder] == 1]
         namesakes = [] if source.folder else by_stem.get(without_suffixes(source.place), [])
-        configs = namesakes or _in_own_folders(source, own, by_folder) or _saved_by_hydra(own)
+        configs = namesakes or _in_own_folders(source, own_folders, by_folder) or _saved_by_hydra(own_folders)
         found.append(replace(source, configs=tuple(configs)))
     return found
+
+
+def configs_apart(files: list[Path], sources: list[Source], root: Path) -> list[ConfigFile]:
+    """What lies in a run's folder is no other run's config."""
+    taken = {config for source in sources for config in source.configs}
+    run_folders = {source.folder for source in sources} - {root}
+    folders = {
+        folder for folder in {f.parent for f in files} if run_folders.isdisjoint([folder, *folder.parents])
+    }
+    apart = (file.relative_to(root) for file in files if file.parent in folders and file not in taken)
+    return [ConfigFile(root, root / file) for file in worth_opening(apart)]
 
 
 def _folders_around(source: Source) -> list[Path]:
@@ -43,8 +52,8 @@ def _folders_around(source: Source) -> list[Path]:
     return [folder, *folder.parents][: len(folder.parts) - len(source.root.parts) + 1]
 
 
-def _in_own_folders(source: Source, own: list[Path], by_folder: dict[Path, list[Path]]) -> list[Path]:
-    for folder in own:
+def _in_own_folders(source: Source, own_folders: list[Path], by_folder: dict[Path, list[Path]]) -> list[Path]:
+    for folder in own_folders:
         files = by_folder.get(folder, [])
         if folder == source.folder:
             files = [file for file in files if file.name not in sidecars.NAMES]

@@ -1,5 +1,6 @@
 """Read the files of one source into runs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def _read_files(source: Source) -> tuple[list[Run], list[Skipped]]:
     runs = [_without_late_error(run) for run in runs]
     if source.linked_out:
         runs = [replace(run, crash=error_kind(run.crash)) if run.crash else run for run in runs]
-    if source.completions:
+    if source.all_completions:
         runs, unused = _with_completions(runs, source, has_own_run=bool(views))
         skipped += unused
     return runs, skipped
@@ -69,14 +70,30 @@ def _read_files(source: Source) -> tuple[list[Run], list[Skipped]]:
 def _with_completions(
     runs: list[Run], source: Source, *, has_own_run: bool
 ) -> tuple[list[Run], list[Skipped]]:
-    if has_own_run:
-        own, skipped = with_completions(runs[0], source)
-        return [own, *runs[1:]], skipped
-    if runs:
+    if not runs:
+        if not source.completions:
+            return [], []
+        run, skipped = run_of_completions(source)
+        return [_with_sidecars(run, source)] if run else [], skipped
+    completed, skipped = [], []
+    if source.completions and not has_own_run:
         reason = "the log beside these completions holds several runs, and they may be of any"
-        return runs, [Unused(source.relative(source.completions[0]), reason)]
-    run, skipped = run_of_completions(source)
-    return [with_sidecars(run, settings_folders(source), source)] if run else [], skipped
+        skipped.append(Unused(source.relative(source.completions[0]), reason))
+    for run in runs:
+        names = (run.name, f"{run.table_name}/{run.name}")
+        files = [file.path for file in source.given if file.run in names]
+        if has_own_run and run is runs[0]:
+            files += source.completions
+        if files:
+            run, unused = with_completions(run, replace(source, completions=tuple(files)))
+            skipped += unused
+        completed.append(run)
+    return completed, skipped
+
+
+def _with_sidecars(run: Run, source: Source, first_folders: Sequence[Path] = ()) -> Run:
+    folders = [*first_folders, *settings_folders(source)]
+    return with_sidecars(run, folders, source.root, takes_top_notes=source.takes_notes)
 
 
 def _skipped(file: str, error: Exception) -> Skipped:
@@ -108,7 +125,7 @@ def _runs_of_views(views: list[Reading], source: Source) -> list[Run]:
             run = _further_training(reading, source, names.get(reading.path, source.name))
         else:
             run = _guest_run(reading, source) if runs else _own_run(reading, source)
-        names |= {each.path: run.name for each in alike if not each.run.training}
+        names |= {view.path: run.name for view in alike if not view.run.training}
         runs.append(run)
     return runs
 
@@ -119,7 +136,7 @@ def _own_run(reading: Reading, source: Source) -> Run:
         name = _stored_name(run) or name
     if source.folder:
         beside = [reading.path.parent] if reading.format.settings_beside else []
-        run = with_sidecars(run, beside + settings_folders(source), source)
+        run = _with_sidecars(run, source, beside)
     return replace(run, name=name, source=source.relative(source.place))
 
 
@@ -146,7 +163,7 @@ def _with_name_of_table(run: Run, path: Path, source: Source, *, has_own_run: bo
     """A format does not know what its file is called, and leaves a mark for it."""
     table = source.name_of(path) if has_own_run else source.name
     if run.table_name and source.folder and not has_own_run:
-        run = with_sidecars(run, settings_folders(source), source)
+        run = _with_sidecars(run, source)
     return replace(run, table_name=run.table_name and table)
 
 

@@ -1,6 +1,6 @@
 """Which files are read for scores: those that were recognised, and those that `runcard.toml` describes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from runcard.config.settings import ScoreSettings, require_match
@@ -11,23 +11,27 @@ from runcard.read.scores.own import documents
 from runcard.read.scores.reading import KEY_SETTINGS
 from runcard.read.scores.recognising import Candidate, Holds
 from runcard.read.source import relative
-from runcard.scan.walking import walk
 
 
 def files_of_scores(found: Found, roots: Sequence[Path], settings: ScoreSettings) -> list[Candidate]:
     """Those that were recognised or are described, less those that are ignored."""
     files = {file.path: file for file in found.scores}
-    others = list(_all_files(roots)) if settings.files else []
+    scans = [found.scans[root] for root in roots]
     logs = {log.path for source in found.sources for log in source.logs}
-    logs.update(file for source in found.sources for file in source.completions)
+    logs.update(file for source in found.sources for file in source.all_completions)
     for described in settings.files:
-        require_match(described.pattern, [relative(path, root) for root, path in others], "file")
+        matching = [
+            (scan, inside) for scan in scans for inside in scan.files if matches(inside, described.pattern)
+        ]
+        if not matching:
+            require_match(described.pattern, [inside for scan in scans for inside in scan.files], "file")
         names_keys = any(getattr(described, setting) for setting in KEY_SETTINGS)
-        for root, path in others:
+        for scan, inside in matching:
+            path = scan.folder / inside
             is_readable = path.suffix.lower() in documents.SUFFIXES and not tools.is_companion(path)
-            is_meant = matches(relative(path, root), described.pattern) and (names_keys or path not in logs)
+            is_meant = scan.files[inside].rule is None and (names_keys or path not in logs)
             if is_readable and is_meant:
-                files.setdefault(path, Candidate(root, path, Holds.UNCERTAIN))
+                files.setdefault(path, Candidate(scan.folder, path, Holds.UNCERTAIN))
     kept = [f for f in files.values() if not matches_any(relative(f.path, f.root), settings.ignored)]
     return sorted(kept, key=lambda file: natural_order(relative(file.path, file.root)))
 
@@ -37,11 +41,3 @@ def doubtful_files(found: Found, settings: ScoreSettings) -> dict[str, str]:
     named = [*settings.ignored, *(described.pattern for described in settings.files)]
     doubts = {relative(file.path, file.root): file.doubt for file in found.scores if file.doubt}
     return {source: doubt for source, doubt in doubts.items() if not matches_any(source, named)}
-
-
-def _all_files(roots: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
-    for root in roots:
-        if root.is_file():
-            yield root.parent, root
-        else:
-            yield from ((root, path) for path in walk(root, []))

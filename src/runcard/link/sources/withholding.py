@@ -1,21 +1,21 @@
 """Keep out of a report what may be no result at all: data sets, and private files that only look like one."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from runcard.model.run import Run, Skipped, Unused
 from runcard.names.metrics import role_of
 from runcard.names.metrics.roles import Role
-from runcard.read import logs as formats
-from runcard.read.authors_files import read_settings
 from runcard.read.completions import names
 from runcard.read.completions.kinds import is_data_set, is_from_trainer
 from runcard.read.configs.sidecars import NOTES_FILE
 from runcard.read.files import LINK_OUT, links_out, stamp
+from runcard.read.logs.recognising import TABLE_SUFFIXES
 from runcard.read.scores.recognising import Candidate, Holds
 from runcard.read.source import Source
+from runcard.scan.content import Content
 from runcard.scan.gitignore import IgnoreRules, is_top_of_repository
 
 _IGNORED = "git ignores it, and it is tied to no run"
@@ -29,25 +29,25 @@ class Withheld(Skipped):
 
 
 def withheld(source: str, why: str = _IGNORED) -> Withheld:
+    """With how to have it read."""
     return Withheld(source, f"{why}; {_NAME_IT}")
 
 
-def sources_to_read(sources: Sequence[Source], root: Path) -> tuple[list[Source], list[Skipped]]:
+def sources_to_read(
+    sources: Sequence[Source], files: Mapping[Path, Content], root: Path
+) -> tuple[list[Source], list[Skipped]]:
+    """Without the completions and notes that may be private, and with the doubtful logs marked."""
     rules = IgnoreRules(root)
     kept: list[Source] = []
     left_out: list[Skipped] = []
     for source in sources:
-        refused = {file: item for file in source.completions if (item := _refusal(file, source, rules))}
-        is_doubtful = _is_ignored_guess(source, rules)
-        is_in_question = is_doubtful or (refused and not source.logs)
-        if is_in_question and source.name in read_settings([root]).appearances:
-            refused = {file: item for file, item in refused.items() if links_out(file, root)}
-            is_doubtful = False
+        refusals = {file: _refusal(file, files[file], source, rules) for file in source.completions}
+        refused = {file: item for file, item in refusals.items() if item}
         left_out += refused.values()
         source = replace(
             source,
             completions=tuple(file for file in source.completions if file not in refused),
-            is_doubtful=is_doubtful,
+            is_doubtful=_is_ignored_guess(source, files, rules),
             linked_out=any(links_out(log.path, root) for log in source.logs),
         )
         if not source.logs and not source.completions:
@@ -59,13 +59,16 @@ def sources_to_read(sources: Sequence[Source], root: Path) -> tuple[list[Source]
     return kept, left_out
 
 
-def with_doubts_marked(files: Sequence[Candidate], sources: Sequence[Source], root: Path) -> list[Candidate]:
+def with_doubts_marked(
+    scores: Sequence[Candidate], sources: Sequence[Source], files: Mapping[Path, Content], root: Path
+) -> list[Candidate]:
     """Whether a file of scores is tied to a run by what it says is only known once the runs are."""
     rules = IgnoreRules(root)
     run_folders = {source.folder for source in sources if source.logs} - {root}
     marked = []
-    for file in files:
-        if file.holds is not Holds.TOOLS_RESULT and run_folders.isdisjoint(file.path.parents):
+    for file in scores:
+        is_guessed = file.holds is not Holds.TOOLS_RESULT and not files[file.path].rule
+        if is_guessed and run_folders.isdisjoint(file.path.parents):
             if rules.ignores(file.path):
                 file = replace(file, doubt=_IGNORED)
             elif links_out(file.path, root):
@@ -91,24 +94,29 @@ def _shows_training(run: Run) -> bool:
     return any("reward" in key.lower() or role_of(key) in _OF_TRAINING for key in run.series)
 
 
-def _is_ignored_guess(source: Source, rules: IgnoreRules) -> bool:
-    paths = [log.path for log in source.logs]
-    if not paths or any(formats.by_name(path) or is_from_trainer(path) for path in paths):
-        return False
-    return all(path.suffix.lower() in formats.TABLE_SUFFIXES and rules.ignores(path) for path in paths)
+def _is_ignored_guess(source: Source, files: Mapping[Path, Content], rules: IgnoreRules) -> bool:
+    for log in source.logs:
+        content = files.get(log.path, Content())
+        is_trainers = content.completions and is_from_trainer(log.path, content.completions)
+        if log.is_well_known or content.rule or is_trainers:
+            return False
+        if log.path.suffix.lower() not in TABLE_SUFFIXES or not rules.ignores(log.path):
+            return False
+    return bool(source.logs)
 
 
-def _refusal(file: Path, source: Source, rules: IgnoreRules) -> Skipped | None:
+def _refusal(file: Path, content: Content, source: Source, rules: IgnoreRules) -> Skipped | None:
     """Why a file of completions is not read, if so."""
     if links_out(file, source.root) and not _is_linked_with_log(file, source):
         return withheld(source.relative(file), LINK_OUT)
-    if is_from_trainer(file) or _is_tied(file, source):
+    seen = content.completions
+    if seen is None or content.rule or is_from_trainer(file, seen) or _is_tied(file, source):
         return None
     if rules.ignores(file):
         return withheld(source.relative(file))
     # Beside a log at the top, only a folder of data says that it is not that run's.
     lies_apart = not source.logs or "data" in file.relative_to(source.root).parts
-    if lies_apart and is_data_set(file):
+    if lies_apart and is_data_set(seen):
         return Unused(source.relative(file), _DATA_SET)
     return None
 

@@ -17,6 +17,7 @@ from runcard.read.completions import names, wandb_tables
 from runcard.read.completions.index import Blocks, index_of, one_training
 from runcard.read.completions.kinds import VERL_COLUMNS, glance
 from runcard.read.completions.saved import SavedCompletions, UnreadableCompletions
+from runcard.read.files import FileStart
 
 _DAMAGED = "they are damaged, or have no column of completions with a step, in UTF-8"
 
@@ -110,7 +111,7 @@ def _from_evaluation(blocks: Blocks, files: list[Path], evaluated: list[int]) ->
 
 def _is_verl_validation(first_file: Path) -> bool:
     """verl trains from step 1, and validates before that."""
-    seen = glance(first_file) if first_file.name == "0.jsonl" else None
+    seen = glance(FileStart(first_file)) if first_file.name == "0.jsonl" else None
     return seen is not None and VERL_COLUMNS.issubset(seen.columns)
 
 

@@ -8,9 +8,10 @@ from typing import Any
 
 from runcard.model.run import Completion
 from runcard.names.metrics.functions import measures_correctness
+from runcard.names.words import key_words
 from runcard.read.completions.messages import text_of
 from runcard.read.completions.names import speaks_of_evaluation
-from runcard.read.syntax.csv_cells import cell_value, is_missing
+from runcard.read.syntax.numbers import cell_value, is_missing
 
 Row = Mapping[str, Any]
 
@@ -20,6 +21,8 @@ _TEXTS = (
     "generated_text", "model_output", "output", "output_text", "rollout",
 )  # fmt: skip
 _GROUPS_OF_TEXTS = ("completions", "responses", "generations", "outputs", "rollouts")
+# Each of those names holds one of these.
+_WORDS_OF_TEXTS = ("completion", "response", "generat", "output", "rollout")
 _PROMPTS = (
     "prompt", "prompts", "prompt_text", "input", "inputs", "input_text", "question", "query", "problem",
     "instruction", "opening", "messages",
@@ -99,6 +102,11 @@ def layout_of(columns: tuple[str, ...]) -> Layout:
         ending=first(*_CUT_OFF_FLAGS, *_STOP_REASONS, *_ENDED_FLAGS),
         is_grouped=first(*_TEXTS) is None,
     )
+
+
+def may_name_texts(lowered: str) -> bool:
+    """Whether a column of completions may be named anywhere in it."""
+    return any(word in lowered for word in _WORDS_OF_TEXTS)
 
 
 def holds_text(row: Row) -> bool:
@@ -192,7 +200,7 @@ def _reward_columns(columns: tuple[str, ...], functions: tuple[str, ...]) -> tup
 
 @lru_cache(maxsize=1024)
 def _may_be_reward(column: str, among_rewards: bool) -> bool:
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])", column)]
+    words = key_words(column)
     if not column or column.startswith(("_", "Unnamed")) or any(map(_STATISTIC.fullmatch, words)):
         return False
     if any(map(_PAID.fullmatch, words)):

@@ -1,16 +1,22 @@
 """Tell a file of completions from a log, a data set or a benchmark's items, by its name and first rows."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from runcard.common.errors import RuncardError
 from runcard.names.metrics import role_of
 from runcard.names.metrics.roles import Role
 from runcard.read.completions import delimited, lines, names, parquet, wandb_tables
-from runcard.read.completions.columns import Row, completion_of, holds_text, layout_of, step_of
+from runcard.read.completions.columns import (
+    Row,
+    completion_of,
+    holds_text,
+    layout_of,
+    may_name_texts,
+    step_of,
+)
 from runcard.read.completions.table import Kind
-from runcard.read.files import stamp
+from runcard.read.files import FileStart, ascii_in, stamp
 
 _BY_SUFFIX = {
     ".jsonl": lines.KIND,
@@ -26,7 +32,7 @@ _OF_THE_OPTIMISER = (Role.LOSS, Role.LEARNING_RATE, Role.GRAD_NORM)
 
 @dataclass(frozen=True)
 class Glance:
-    """What the start of a file of completions shows."""
+    """What the start of a file of completions shows. One that cannot be read shows no columns."""
 
     columns: tuple[str, ...]
     has_steps: bool
@@ -36,58 +42,68 @@ class Glance:
 
 
 def kind_of(path: PurePath) -> Kind | None:
+    """How the file is read, if it holds completions."""
     if names.WANDB_FILE.fullmatch(path.name):
         return wandb_tables.KIND
-    kind = _BY_SUFFIX.get(path.suffix.lower())
-    # Most Parquet files are data sets, and to open one costs the import of pyarrow.
-    return None if kind is parquet.KIND and not names.speaks_of_completions(path) else kind
+    return _BY_SUFFIX.get(path.suffix.lower())
+
+
+def has_telling_name(name: str) -> bool:
+    return names.is_meant_as_completions(name) or bool(names.WANDB_FILE.fullmatch(name))
 
 
 def is_fetched_unseen(path: PurePath) -> bool:
     """From an archive or a URL. The start of a Parquet file tells nothing."""
-    return kind_of(path) is parquet.KIND
+    return kind_of(path) is parquet.KIND and names.speaks_of_completions(path)
 
 
-def glance(path: Path, named: PurePath | None = None) -> Glance | None:
-    """None if it holds no completions. `named` is the true path, if `path` is a copy of its start."""
-    if kind_of(named or path) is None:
+def recognise(start: FileStart) -> Glance | None:
+    """None unless it is taken for completions. With no column of steps, its name must say that it is."""
+    path = start.path
+    kind = kind_of(path)
+    if kind is None:
         return None
+    if kind is parquet.KIND:
+        # Most Parquet files are data sets, and to open one costs the import of pyarrow.
+        return glance(start) if names.speaks_of_completions(path) else None
+    if (
+        start.is_whole
+        and not has_telling_name(path.name)
+        and not may_name_texts(ascii_in(start.data).lower())
+    ):
+        return None
+    seen = glance(start)
+    if seen and seen.columns and layout_of(seen.columns).step is None:
+        return seen if names.speaks_of_completions(path) else None
+    return seen
+
+
+def glance(start: FileStart) -> Glance | None:
+    """None if it cannot hold completions, whatever it is called."""
+    path = start.path
     if names.TRL_FILE.fullmatch(path.name):
         return Glance((), has_steps=True)
-    return _glance(path.absolute(), named or path, stamp(path))
-
-
-@lru_cache(maxsize=16_384)
-def _glance(path: Path, named: PurePath, version: tuple[int, int] | None) -> Glance | None:
-    kind = kind_of(named)
+    kind, version = kind_of(path), stamp(path)
     if kind is None or version is None or version[0] == 0:
         return None
     try:
-        rows = list(filter(holds_text, kind.first_rows(path)))
+        rows = list(filter(holds_text, kind.first_rows(start)))
     except RuncardError:
         return Glance((), has_steps=True)  # The cause is given when it is read.
     if not rows:
-        is_meant = names.is_meant_as_completions(named.name)
+        is_meant = names.is_meant_as_completions(path.name)
         return Glance((), has_steps=True, may_be_log_too=True) if is_meant else None
     columns, has_reward = tuple(rows[0]), any(map(_has_reward, rows))
     step = layout_of(columns).step
     if step is None:
-        has_steps = names.step_in_name(named) is not None
-        return (
-            Glance(columns, has_steps, _is_of_optimiser(columns), has_reward)
-            if names.speaks_of_completions(named)
-            else None
-        )
+        return Glance(columns, names.step_in_name(path) is not None, _is_of_optimiser(columns), has_reward)
     is_row_per_step = len({step_of(row.get(step)) for row in rows}) == len(rows)
     may_be_log_too = is_row_per_step or _is_of_optimiser(columns)
     return Glance(columns, has_steps=True, may_be_log_too=may_be_log_too, has_reward=has_reward)
 
 
-def is_from_trainer(path: Path) -> bool:
+def is_from_trainer(path: PurePath, seen: Glance) -> bool:
     """Whether it has the name or the layout that TRL, ms-swift, verl or W&B gives to completions."""
-    seen = glance(path)
-    if seen is None:
-        return False
     if names.TRL_FILE.fullmatch(path.name) or names.WANDB_FILE.fullmatch(path.name):
         return True
     is_verls = path.stem.isdigit() and VERL_COLUMNS.issubset(seen.columns)
@@ -95,10 +111,9 @@ def is_from_trainer(path: Path) -> bool:
     return seen.has_steps and (names.is_meant_as_completions(path.name) or is_verls or has_advantages)
 
 
-def is_data_set(path: Path) -> bool:
-    """Of a file that is no trainer's and has no log. One that cannot be read shows no columns."""
-    seen = glance(path)
-    return seen is not None and bool(seen.columns) and not seen.has_reward
+def is_data_set(seen: Glance) -> bool:
+    """Of a file that is no trainer's and has no log."""
+    return bool(seen.columns) and not seen.has_reward
 
 
 def _has_reward(row: Row) -> bool:

@@ -2,27 +2,22 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from runcard.read.completions.columns import Layout, Row, layout_of, marks_evaluation, step_of
 from runcard.read.completions.table import FIRST_ROWS, MAX_TABLE_BYTES, Kind, Stretch
-from runcard.read.files import parse_json
+from runcard.read.files import FileStart, decode, parse_json
 
 _BUFFER = 1024**2
 
 
-def first_rows(path: Path) -> list[Row]:
-    rows: list[Row] = []
-    with path.open("rb") as file:
-        for line in islice(iter(partial(file.readline, MAX_TABLE_BYTES), b""), FIRST_ROWS):
-            # Of a file in an archive, only the start is at hand.
-            rows += _rows(_fields(line, partly=True))[:1]
-            if file.tell() > _BUFFER:
-                break
-    return rows
+def first_rows(start: FileStart) -> list[Row]:
+    lines = start.text.split("\n", FIRST_ROWS)[:FIRST_ROWS]
+    if len(lines) == 1 and not start.is_whole:
+        with start.path.open("rb") as file:
+            lines = [decode(file.readline(MAX_TABLE_BYTES))]
+    return [row for line in lines for row in _rows(_fields(line.encode(), partly=True))[:1]]
 
 
 def scan(path: Path) -> Iterator[Stretch]:

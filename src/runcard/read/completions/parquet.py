@@ -7,6 +7,7 @@ from typing import Any
 from runcard.read.completions.columns import Row, layout_of, marks_evaluation, step_of
 from runcard.read.completions.names import TRL_FILE
 from runcard.read.completions.table import Kind, Stretch
+from runcard.read.files import FileStart
 from runcard.read.syntax.parquet_file import Damaged, opened, refusal
 
 _BATCH_ROWS = 512
@@ -17,8 +18,8 @@ def past_limit(path: Path) -> str:
     return refusal(path, _is_read)
 
 
-def first_rows(path: Path) -> list[Row]:
-    with opened(path, _is_read) as file:
+def first_rows(start: FileStart) -> list[Row]:
+    with opened(start.path, _is_read) as file:
         batch = next(file.iter_batches(1, columns=_columns(file)), None)
         return batch.to_pylist() if batch else []
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from runcard.read.completions.columns import Row
+from runcard.read.files import FileStart
 
 # Of what is parsed in one piece.
 MAX_TABLE_BYTES = 256 * 1024**2
@@ -30,7 +31,7 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Kind:
-    first_rows: Callable[[Path], list[Row]]
+    first_rows: Callable[[FileStart], list[Row]]
     # All of the file, in order.
     scan: Callable[[Path], Iterator[Stretch]]
     # The rows of each of the ranges, which are in order.

@@ -9,15 +9,13 @@ from typing import Any
 
 from runcard.read.completions.columns import Row, layout_of, marks_evaluation, step_of
 from runcard.read.completions.table import FIRST_ROWS, MAX_TABLE_BYTES, Kind, Stretch
-from runcard.read.files import parse_json
+from runcard.read.files import FileStart, parse_json
 
 _NUMBERED = re.compile(r"(input|output|score)_(\d+)")
-_HEAD_BYTES = 256 * 1024
 
 
-def first_rows(path: Path) -> list[Row]:
-    with path.open("rb") as file:
-        return _rows(file.read(_HEAD_BYTES), partly=True)[:FIRST_ROWS]
+def first_rows(start: FileStart) -> list[Row]:
+    return _rows(start.data, partly=True)[:FIRST_ROWS]
 
 
 def scan(path: Path) -> Iterator[Stretch]:

@@ -18,7 +18,6 @@ from runcard.read.configs.arguments_copy import (
 from runcard.read.configs.fields import with_fields
 from runcard.read.configs.record import RECORD_FILE, with_record
 from runcard.read.files import LINK_OUT, MAX_SIDECAR_BYTES, links_out, parse_json, read_text
-from runcard.read.source import Source
 
 Fields = dict[str, Any]
 _VERSION = re.compile(r"^[ \t]*[-*] (TRL|Transformers|PyTorch|PEFT):? v?(\d[\w.+-]{0,40})", re.M | re.I)
@@ -45,10 +44,8 @@ def _model_card(path: Path) -> Fields:
     return {"_card": card} | {f"{library}_version": version for library, version in versions}
 
 
-def _notes(path: Path, source: Source) -> str:
-    if not source.takes_notes and path.parent == source.root:
-        return ""
-    if links_out(path, source.root):
+def _notes(path: Path, root: Path) -> str:
+    if links_out(path, root):
         raise RuncardError(LINK_OUT)
     return read_text(path, MAX_SIDECAR_BYTES)
 
@@ -72,7 +69,7 @@ NOTES_FILE = "notes.md"
 NAMES = (*_SETTINGS, "all_results.json", NOTES_FILE, RECORD_FILE)
 
 
-def with_sidecars(run: Run, folders: Sequence[Path], source: Source) -> Run:
+def with_sidecars(run: Run, folders: Sequence[Path], root: Path, *, takes_top_notes: bool) -> Run:
     """Each file is taken from the first of `folders` that has it. A broken one only costs a warning."""
     fields: Fields = {}
     totals: dict[str, float] = {}
@@ -84,7 +81,7 @@ def with_sidecars(run: Run, folders: Sequence[Path], source: Source) -> Run:
             if path is None:
                 continue
             if name == NOTES_FILE:
-                notes = _notes(path, source)
+                notes = _notes(path, root) if takes_top_notes or path.parent != root else ""
             elif name == RECORD_FILE:
                 record = _json_object(path)
             elif name == "all_results.json":

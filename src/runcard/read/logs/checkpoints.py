@@ -12,7 +12,7 @@ from runcard.common.wording import listed
 from runcard.model.run import Run, warned
 from runcard.names.metrics import is_evaluation
 from runcard.names.metrics.spelling import is_closing_row
-from runcard.read.files import ascii_in, last_bytes, parse_json
+from runcard.read.files import decode, last_bytes, parse_json
 from runcard.read.logs.format import Readings
 from runcard.read.rows.columns import as_number
 
@@ -81,7 +81,7 @@ def _is_prefix(path: Path, run: Run) -> bool:
     try:
         rows = [
             parse_json(text)
-            for text in _FLAT_OBJECT.findall(ascii_in(last_bytes(path, _TAIL_BYTES)))
+            for text in _FLAT_OBJECT.findall(decode(last_bytes(path, _TAIL_BYTES)))
             if '"step"' in text
         ]
     except (OSError, ValueError):

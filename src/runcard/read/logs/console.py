@@ -1,7 +1,8 @@
-"""Saved console output: the Trainer's printed rows, and verl's `step:N - key:value` lines."""
+"""Saved console output: the Trainer's rows, verl's `step:N - key:value`, and lines of one's own."""
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,9 +10,10 @@ from runcard.common.errors import RuncardError
 from runcard.model.run import Run
 from runcard.read.console.bars import without_redraws
 from runcard.read.console.errors import fatal_error, shows_crashed_training
-from runcard.read.console.launches import printed_launches
+from runcard.read.console.launches import launches_of_any_pairs, printed_launches
+from runcard.read.console.own_rows import any_rows, may_hold_rows, own_rows
 from runcard.read.console.trainer_rows import trainer_rows, verl_rows, without_colours
-from runcard.read.file_names import other_job_stream, plain_path
+from runcard.read.file_names import other_job_stream, plain_path, plain_suffix
 from runcard.read.files import decode, in_blocks, stamp, unpaste
 from runcard.read.logs.format import Format, read_rotated
 from runcard.read.rows.trainings import trainings
@@ -79,6 +81,15 @@ def _has_rows(path: Path) -> bool:
         return False
 
 
+def _shows_own_rows(_: Path, ends: str) -> bool:
+    return own_rows(without_colours(ends)) is not None
+
+
+def _shows_any_rows(path: Path, ends: str) -> bool:
+    is_text = plain_suffix(path.name) in ("", *FORMAT.suffixes)
+    return is_text and any_rows(without_colours(ends)) is not None
+
+
 FORMAT = Format(
     "console output of the Trainer or verl",
     read,
@@ -93,4 +104,21 @@ FORMAT = Format(
     shared_place=_job_file,
     read_together=partial(read_rotated, _read_parts),
     rotates=True,
+)
+# Such as `step 10 | loss=1.2`.
+OWN_LINES = replace(
+    FORMAT,
+    title="lines with a step and a known metric",
+    recognises=_shows_own_rows,
+    has_clue=may_hold_rows,
+    incidental=True,
+)
+# No name in them is known. With no suffixes, it is tried only on a file that is said to be a log.
+ANY_PAIRS = Format(
+    "lines of any name=value with a step",
+    partial(read, launches_of=launches_of_any_pairs),
+    recognises=_shows_any_rows,
+    recognised_anywhere=True,
+    companions=_other_stream,
+    incidental=True,
 )

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,18 +13,21 @@ from runcard.names.metrics import is_known, with_slashes
 from runcard.read.file_names import plain_path
 from runcard.read.files import read_text
 from runcard.read.logs.format import Format
+from runcard.read.rows.columns import check_metric_count
 from runcard.read.rows.labels import Rows
 from runcard.read.rows.result_tables import SUBJECT_HEADING, is_of_results, why_no_curves
-from runcard.read.rows.tables import key_column_of, own_runs, table_launches
+from runcard.read.rows.tables import key_column_of, own_runs, spelled_names, table_launches
 from runcard.read.rows.trackers import STEP_KEYS, TIME_COLUMNS
 from runcard.read.rows.trainings import trainings
-from runcard.read.syntax.csv_table import Header, chart_axis, find_header, read_table
+from runcard.read.syntax.numbers import cell_value
+from runcard.read.syntax.tables import Header, Table, headers_in, read_table
 
 _TENSORBOARD_EXPORT = re.compile(r"run[-_](.+?)-tag-(.+)", re.I)
 _TENSORBOARD_COLUMNS = {"wall time", "step", "value"}
 # In characters. A longer table without steps holds data or predictions.
 _LONGEST_RESULTS = 60_000
 _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 # A heading that gives the time, or says what was scored.
 _TELLING_HEADING = rf"[a-z/_ ]{{0,25}}steps?|iter|iteration|epoch|{SUBJECT_HEADING}"
 _TELLING_CELL = re.compile(rf'[,;\t|\r\n][ "]*+(?=[a-z_])(?:{_TELLING_HEADING})[ "]*+(?:[,;\t|\r\n]|$)')
@@ -34,7 +38,7 @@ def _has_clue(text: str) -> bool:
 
 
 def recognises(_: Path, head: str) -> bool:
-    header = find_header(head, is_of_results)
+    header = _header_in(head)
     return header is not None and (_is_log(header) or _holds_final_results(head, header))
 
 
@@ -43,13 +47,13 @@ def _holds_final_results(head: str, header: Header) -> bool:
     if len(head) > _LONGEST_RESULTS or not is_of_results(header.names):
         return False
     try:
-        return bool(why_no_curves(read_table(head, header)[0]))
+        return bool(why_no_curves(_rows(read_table(head, header))))
     except RuncardError:
         return False
 
 
 def _is_log(header: Header) -> bool:
-    if not (chart_axis(header.names) or any(n in TIME_COLUMNS for n in header.names)):
+    if not _has_axis(header.names):
         return False
     names = set(header.names)
     if names & {"prompt", "completion"}:
@@ -60,9 +64,12 @@ def _is_log(header: Header) -> bool:
 
 def read(path: Path) -> list[Run]:
     text = read_text(path)
-    if (header := find_header(text, is_of_results)) is None:
+    if (header := _header_in(text)) is None:
         raise RuncardError("expected a table whose header names a step, an epoch or a metric such as loss")
-    rows, warnings = read_table(text, header)
+    table = read_table(text, header)
+    rows, warnings = _rows(table), []
+    if table.cut_off_line:
+        warnings.append(f"The last line, {table.cut_off_line:,}, is cut off and was left out.")
     names = set(header.names)
     step = next((key for key in STEP_KEYS if key in names), None)
     own_axis = ""
@@ -71,7 +78,7 @@ def read(path: Path) -> list[Run]:
         named = _TENSORBOARD_EXPORT.fullmatch(stem)
         key = with_slashes(named[2] if named else stem)
         by_run = {"": [{"step": row.get("step"), key: row["value"]} for row in rows if "value" in row]}
-    elif (axis := chart_axis(header.names)) and names.isdisjoint(TIME_COLUMNS):
+    elif (axis := _chart_axis(header.names)) and names.isdisjoint(TIME_COLUMNS):
         # Steps are whole numbers. With any other axis, such as the time, W&B's own step serves.
         if all(isinstance(row.get(axis), float) and row[axis].is_integer() for row in rows):
             own_axis = axis
@@ -91,6 +98,52 @@ def read(path: Path) -> list[Run]:
             named_run = replace(run, name=name, in_table=bool(name), step_name=own_axis or run.step_name)
             runs.append(warned(named_run, *warnings))
     return runs
+
+
+def _header_in(text: str) -> Header | None:
+    """The first line with a step among its columns, or else a metric, or else the headings of results."""
+    headers = [replace(header, names=spelled_names(header.names)) for header in headers_in(text)]
+    for fits in (_has_axis, _has_metric, is_of_results):
+        for header in headers:
+            if fits(header.names):
+                return header
+    return None
+
+
+def _has_metric(names: Sequence[str]) -> bool:
+    return any(map(is_known, names))
+
+
+def _has_axis(names: Sequence[str]) -> bool:
+    return any(name in TIME_COLUMNS for name in names) or _chart_axis(names) is not None
+
+
+def _chart_axis(names: Sequence[str]) -> str | None:
+    """In W&B's export of a chart, its x axis stands before `RUN - KEY` columns and their bands."""
+    banded = any(" - " in name and name.lower().endswith("__min") for name in names)
+    return next((name for name in names if name and " - " not in name), None) if banded else None
+
+
+def _rows(table: Table) -> Rows:
+    """Those that hold a number."""
+    # W&B exports four columns for a metric.
+    check_metric_count(len(table.names) // 4)
+    mark = table.decimal_mark() if table.has_commas() else "."
+    if mark == ".":
+        _refuse_points_in_steps(table)
+    rows = table.rows(lambda cell: cell_value(cell, mark))
+    return [row for row in rows if float in map(type, row.values())]
+
+
+def _refuse_points_in_steps(table: Table) -> None:
+    step_columns = [table.names.index(name) for name in STEP_KEYS if name in table.names]
+    for number, cells in table.lines:
+        for column in step_columns:
+            if column < len(cells) and _THOUSANDS.fullmatch(cells[column]):
+                raise RuncardError(
+                    f"the point in the step '{cells[column]}' (line {number}) may mark thousands; "
+                    "save steps as plain whole numbers"
+                )
 
 
 def _exported_run(path: Path) -> Path:

@@ -8,8 +8,10 @@ from typing import Any
 
 from runcard.model.run import Run, warned
 from runcard.names.hyperparameters import is_listed
+from runcard.names.metrics.describe import is_listed as is_listed_metric
 from runcard.names.metrics.spelling import held_out_key
 from runcard.names.name import seed_stem
+from runcard.names.words import EVALUATION
 from runcard.read.configs.fields import with_fields
 from runcard.read.rows.labels import Rows, label_columns
 from runcard.read.rows.launches import by_epoch_or_row, launches_in
@@ -25,8 +27,7 @@ OWN_FILE = "\0"
 _RUN_COLUMNS = ("run", "run_name", "run_id")
 _VARIANT_COLUMNS = ("experiment", "method", "model", "variant", "seed")
 _SPLIT_COLUMNS = ("split", "mode", "phase", "stage")
-_HELD_OUT = re.compile(r"val|valid|validation|dev|eval|evaluation|(test)", re.I)
-_TRAINING = re.compile(r"train(ing)?", re.I)
+_TRAINING = ("train", "training")
 
 Fields = dict[str, Any]
 # A number that somebody chose is round, and one that was measured seldom is.
@@ -169,13 +170,13 @@ def _split_column(rows: Rows) -> str | None:
     for column in named + [column for column in worded if column not in _VARIANT_COLUMNS + _RUN_COLUMNS]:
         cells = {str(row[column]) for row in rows if column in row}
         is_of_splits = column in named or (len(cells) > 1 and all(map(_is_split, cells)))
-        if is_of_splits and any(map(_HELD_OUT.fullmatch, cells)):
+        if is_of_splits and any(cell.lower() in EVALUATION for cell in cells):
             return column
     return None
 
 
 def _is_split(cell: Any) -> bool:
-    return isinstance(cell, str) and bool(_HELD_OUT.fullmatch(cell) or _TRAINING.fullmatch(cell))
+    return isinstance(cell, str) and (cell.lower() in EVALUATION or cell.lower() in _TRAINING)
 
 
 def _with_splits_in_keys(rows: Rows, column: str | None, labels: Sequence[str]) -> Rows:
@@ -185,10 +186,9 @@ def _with_splits_in_keys(rows: Rows, column: str | None, labels: Sequence[str]) 
 
 
 def _prefixed(row: dict[str, Any], split: str, plain: Sequence[str]) -> dict[str, Any]:
-    held_out = _HELD_OUT.fullmatch(split)
-    if not held_out:
+    if split.lower() not in EVALUATION:
         return row
-    test = held_out[1] is not None
+    test = split.lower() == "test"
     return {key if key in plain else held_out_key(key, test=test): value for key, value in row.items()}
 
 
@@ -236,3 +236,25 @@ def _as_setting(cell: Any) -> Any:
     if isinstance(cell, str) and not cell.isdigit() and (stem := seed_stem(cell)) is not None:
         return stem  # Or else no two seeds would have the same settings.
     return cell
+
+
+def spelled_names(names: Sequence[str]) -> tuple[str, ...]:
+    """Undo a change of letter case, but keep the capitals that a metric's own name has."""
+    if any(" - " in name for name in names):
+        return tuple(map(_wandb_column, names))
+    recased = any(name != name.lower() and name.lower() in TIME_COLUMNS for name in names)
+    spelled = []
+    for name in names:
+        joined = name.replace(" ", "_")
+        if is_listed_metric(joined) or joined.lower() in TIME_COLUMNS:
+            name = joined
+        if recased or (name.istitle() and is_listed_metric(name)):
+            name = name.lower()
+        spelled.append(name)
+    return tuple(spelled)
+
+
+def _wandb_column(name: str) -> str:
+    """In a W&B export, a column starts with the name of its run, which keeps its case."""
+    run, dash, key = name.rpartition(" - ")
+    return run + dash + (key.lower() if key.isupper() or not dash else key)

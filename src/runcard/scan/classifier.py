@@ -1,0 +1,192 @@
+"""What a file holds. This is the only place that asks the readers' recognisers."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path, PurePath
+
+from runcard.common.errors import cause
+from runcard.config.settings import FileKind, FileRule
+from runcard.model.decision import Clue, Strength
+from runcard.read.completions import kinds as completions
+from runcard.read.completions.columns import layout_of
+from runcard.read.configs import names as configs
+from runcard.read.configs import sidecars
+from runcard.read.file_names import ONLY_GZIP, OTHER_PACKINGS, plain_suffix
+from runcard.read.files import LFS_POINTER, FileStart, ascii_in, stamp
+from runcard.read.logs import FORMATS
+from runcard.read.logs import recognising as logs
+from runcard.read.logs.format import Format, read_each
+from runcard.read.scores import recognising as scores
+from runcard.read.scores import tools
+from runcard.read.scores.own import documents
+from runcard.read.scores.recognising import Holds
+from runcard.read.syntax import tables
+from runcard.scan.content import Content, Nothing
+
+_SUFFIXES_OF_RESULTS = {*logs.SUFFIXES, *scores.SUFFIXES, *completions.SUFFIXES}
+_NEVER_LOGS = {*sidecars.NAMES, "tokenizer.json", "vocab.json", "vocab.txt", "merges.txt"}
+# Small files with these suffixes are the bulk of many data sets.
+_OF_SMALL_DATA = (".txt", ".log", ".json", *tables.SUFFIXES)
+_CELL_WITH_LETTERS = re.compile(r'[A-Za-z][^,;\t|"\r\n]*')
+
+_LOGS_NAME = Clue("log-name", Strength.NAMED, "it has the name that a trainer gives its log")
+_ROWS = Clue("rows-by-step", Strength.NAMED, "it has rows with a step and a well-known metric")
+_TOOLS_LAYOUT = Clue("tool-layout", Strength.STATED, "it has the layout of an evaluation tool's results")
+_SCORE_KEYS = Clue("score-keys", Strength.NAMED, "its keys are those of scores or of marked items")
+_TEXT_COLUMN = Clue("text-column", Strength.NAMED, "it has a column or a name for what a model wrote")
+
+_OTHER_FORMAT = Content(why_nothing=Nothing.OTHER_FORMAT)
+_NO_KEYWORD = Content(why_nothing=Nothing.NO_KEYWORD)
+_CONFIG = Content(may_be_config=True)
+_NOT_UNDERSTOOD = {
+    FileKind.LOG: "not understood. Expected: " + "; ".join(known.title for known in FORMATS),
+    FileKind.SCORES: "scores are read from JSON, JSON Lines, CSV and TSV, and from evaluation tools' files",
+    FileKind.COMPLETIONS: "it is no JSON Lines, CSV, TSV or Parquet with a column such as `completion`",
+}
+
+# `--watch` looks at every file again and again. By file: its stamp, and what it held then.
+_remembered: dict[tuple[Path, PurePath], tuple[object, Content]] = {}
+_MOST_REMEMBERED = 50_000
+
+
+def classify(root: Path, inside: str, rule: FileRule | None = None) -> Content:
+    """Of a file that was found at `inside` under `root`. A rule from `runcard.toml` overrides the readers."""
+    start = FileStart(f"{root}/{inside}")
+    try:
+        content = _found(start, root, inside)
+        if rule and rule.holds:
+            content = _declared(content, rule, start, root)
+    except OSError as error:
+        content = _unreadable(cause(error))
+    if rule is None:
+        return content
+    if not rule.holds and content.why_nothing in (None, Nothing.UNREADABLE):
+        content = Content(why_nothing=Nothing.DECLARED)
+    return replace(content, rule=rule)
+
+
+def classify_named(file: Path) -> Content:
+    """Of a file that was asked for. It needs less proof, and is a log if it is nothing else."""
+    try:
+        content = _recognised(FileStart(file), scores.place_of(file, file.parent), is_named=True)
+    except OSError as error:
+        return _unreadable(cause(error))
+    return content if content.holds else _unreadable(_NOT_UNDERSTOOD[FileKind.LOG])
+
+
+def may_hold_results(name: str) -> bool:
+    """By its name. Any other file is classified without being opened."""
+    return plain_suffix(name) in _SUFFIXES_OF_RESULTS or logs.has_telling_name(name)
+
+
+def is_packed_otherwise(name: str) -> bool:
+    """Whether it is results by its name, in a packing that is not opened."""
+    if not name.endswith(OTHER_PACKINGS):
+        return False
+    unpacked = name.rpartition(".")[0]
+    return logs.has_telling_name(unpacked) or plain_suffix(unpacked) in logs.OUTPUT_SUFFIXES
+
+
+def _found(start: FileStart, root: Path, inside: str) -> Content:
+    """Nearly all files of a large project are settled before any reader is asked."""
+    name = inside.rpartition("/")[2]
+    suffix = plain_suffix(name)
+    if not logs.has_telling_name(name):
+        if is_packed_otherwise(name) and not start.path.with_suffix("").exists():
+            return _unreadable(ONLY_GZIP)
+        may_be_config = configs.passes_for_config(inside, suffix) and name.lower().endswith(suffix)
+        if suffix not in _SUFFIXES_OF_RESULTS:
+            return _CONFIG if may_be_config and not tools.is_companion(start.path) else _OTHER_FORMAT
+        if not may_be_config and _lacks_keywords(start, name, suffix):
+            return _NO_KEYWORD
+    if tools.is_companion(start.path):
+        return Content(why_nothing=Nothing.COMPANION)
+    place = scores.place_of(start.path, root)
+    key, version = (start.path.absolute(), place), stamp(start.path)
+    if key not in _remembered or _remembered[key][0] != version or name in logs.STORES:
+        if len(_remembered) >= _MOST_REMEMBERED:
+            _remembered.clear()
+        _remembered[key] = version, _recognised(start, place)
+    return _remembered[key][1]
+
+
+def _lacks_keywords(start: FileStart, name: str, suffix: str) -> bool:
+    """In doubt it has some, and the readers decide."""
+    if not name.endswith(_OF_SMALL_DATA) or completions.has_telling_name(name):
+        return False
+    if len(start.data) > scores.START_BYTES or start.data.startswith(LFS_POINTER):
+        return False
+    keywords = ascii_in(start.data)
+    if logs.has_clue(keywords, suffix):
+        return False
+    if suffix in tables.SUFFIXES:
+        return not any(map(_is_telling_heading, _CELL_WITH_LETTERS.findall(keywords)))
+    return not (suffix == ".json" and scores.json_has_clue(keywords))
+
+
+@lru_cache(maxsize=4096)
+def _is_telling_heading(cell: str) -> bool:
+    return documents.may_head_scores(cell) or layout_of((cell.strip(),)).text is not None
+
+
+def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) -> Content:
+    """A log by its name; completions; scores; a log by its content."""
+    path = start.path
+    clues: dict[FileKind, Clue] = {}
+    log = well_known = logs.by_name(path)
+    texts = None if well_known else completions.recognise(start)
+    held = scores.what_it_holds(path, place, is_named=is_named)
+    may_be_log = (is_named or path.name not in _NEVER_LOGS) and (texts is None or texts.may_be_log_too)
+    if texts:
+        clues[FileKind.COMPLETIONS] = _TEXT_COLUMN
+    if held and held is not Holds.UNCERTAIN:
+        clues[FileKind.SCORES] = _TOOLS_LAYOUT if held is Holds.TOOLS_RESULT else _SCORE_KEYS
+    if texts and scores.outranks_completions(held, texts, place):
+        texts = None
+    elif texts:
+        held = None
+
+    if not log and may_be_log and held not in (Holds.TOOLS_RESULT, Holds.ITEMS):
+        is_nothing_else = not texts and not held
+        log = logs.of_named_file(start) if is_named and is_nothing_else else logs.by_content(start)
+    if log and held is Holds.UNCERTAIN:
+        held = None
+    if log and held and not _has_curves(path, log):
+        log = None
+    if log:
+        clues[FileKind.LOG] = _LOGS_NAME if well_known else _ROWS
+
+    is_free = not log and not texts and held in (None, Holds.UNCERTAIN)
+    may_be_config = is_free and configs.passes_for_config("/".join(place.parts[1:]), path.suffix.lower())
+    why_nothing = None if log or texts or held or may_be_config else Nothing.UNRECOGNISED
+    return Content(log, held, texts, may_be_config, bool(well_known), clues, why_nothing=why_nothing)
+
+
+def _has_curves(path: Path, log: Format) -> bool:
+    return bool(read_each(log.read, [path]).runs)
+
+
+def _declared(found: Content, rule: FileRule, start: FileStart, root: Path) -> Content:
+    if found.why_nothing is Nothing.UNREADABLE:
+        return found
+    content = Content(is_well_known=found.is_well_known, clues=found.clues)
+    if FileKind.LOG in rule.holds:
+        content = replace(content, log=found.log or logs.of_named_file(start))
+    if FileKind.SCORES in rule.holds:
+        content = replace(content, scores=found.scores or _as_scores(start.path, root))
+    if FileKind.COMPLETIONS in rule.holds:
+        content = replace(content, completions=found.completions or completions.glance(start))
+    if missing := sorted(rule.holds.difference(content.holds)):
+        return _unreadable(_NOT_UNDERSTOOD[missing[0]])
+    return content
+
+
+def _as_scores(path: Path, root: Path) -> Holds | None:
+    """Its keys may be named in `runcard.toml`, so any file of a readable format gets its chance."""
+    held = scores.what_it_holds(path, scores.place_of(path, root), is_named=True)
+    return held or (Holds.UNCERTAIN if path.suffix.lower() in documents.SUFFIXES else None)
+
+
+def _unreadable(problem: str) -> Content:
+    return Content(why_nothing=Nothing.UNREADABLE, problem=problem)

@@ -1,0 +1,92 @@
+"""For a folder that gave no run: the files that came closest, and why each is none."""
+
+import heapq
+import re
+from pathlib import Path
+
+from runcard.common.errors import RuncardError, cause
+from runcard.config.settings import MANIFEST, SETTINGS_FILE, FileKind, FileRule
+from runcard.model.run import Skipped
+from runcard.names.words import table, words_in
+from runcard.read.configs import sidecars
+from runcard.read.file_names import ONLY_GZIP, OTHER_PACKINGS, plain_suffix
+from runcard.read.files import FileStart, stamp
+from runcard.read.logs import recognising as logs
+from runcard.read.logs.format import read_each
+from runcard.read.source import relative
+from runcard.scan.classifier import classify
+from runcard.scan.content import Nothing
+from runcard.scan.folders import Scan
+from runcard.scan.members import ARCHIVE
+
+_WORDS_OF_LOGS = table("content") - {"data", "config", "configs"} | {
+    "loss",
+    "progress",
+    "slurm",
+    "stdout",
+    "stderr",
+}
+_NO_LOG = re.compile(
+    r".*\.(py|pyc|sh|md|toml|ya?ml|html|pdf|png|jpe?g|svg|bin|pt|pth|safetensors|np[yz])", re.I
+)
+_MOST_TRIED, _MOST_NAMED = 30, 5
+_LARGEST_TRIED = 64 * 1024**2
+_SPEAKS_OF_STEPS = re.compile(r"(?<![a-z])(steps?|iter(ation)?|epoch)(?![a-z])", re.I)
+_READ_IF_NAMED = "to read it, name the file itself"
+_AS_LOG = FileRule("*", frozenset([FileKind.LOG]))
+
+
+def closest_files(scan: Scan) -> list[Skipped]:
+    """A few, with first those that would be read if they were named."""
+    if scan.named:
+        return []
+    likeness = {inside: _likeness(inside.rpartition("/")[2]) for inside in scan.files}
+    tried = heapq.nlargest(_MOST_TRIED, filter(likeness.get, likeness), key=lambda inside: likeness[inside])
+    misses = [Skipped(relative(scan.folder / inside, scan.folder), _why(scan, inside)) for inside in tried]
+    misses.sort(key=lambda miss: _READ_IF_NAMED not in miss.reason)
+    # A virtual environment in a project is no surprise.
+    signs = [sign for sign in scan.stop_signs if sign.name == MANIFEST or sign.parent == scan.folder]
+    closed = [Skipped(relative(sign, scan.folder), _why_closed(sign)) for sign in signs]
+    return closed[:_MOST_NAMED] + misses[:_MOST_NAMED]
+
+
+def _likeness(name: str) -> int:
+    if _NO_LOG.fullmatch(name) or name in sidecars.NAMES:
+        return 0
+    has_suffix = plain_suffix(name) in logs.SUFFIXES or bool(ARCHIVE.search(name))
+    return has_suffix + (not _WORDS_OF_LOGS.isdisjoint(words_in(name)))
+
+
+def _why_closed(sign: Path) -> str:
+    kind = "runcard's own output" if sign.name == MANIFEST else "a virtual environment"
+    return f"this marks its folder as {kind}, which is not searched; if runs lie there, give their own paths"
+
+
+def _why(scan: Scan, inside: str) -> str:
+    file = scan.folder / inside
+    if scan.files[inside].why_nothing is Nothing.DECLARED:
+        return f"{SETTINGS_FILE} says that it holds nothing"
+    if ARCHIVE.search(file.name):
+        return f"an archive in a folder is not opened; {_READ_IF_NAMED}"
+    if file.suffix.lower() in OTHER_PACKINGS:
+        return ONLY_GZIP
+    try:
+        text = FileStart(file).text
+    except (OSError, RuncardError) as error:
+        return cause(error)
+    if not text.strip():
+        return "the file is empty"
+    has_suffix = plain_suffix(file.name) in logs.SUFFIXES
+    is_small = (stamp(file) or (0,))[0] <= _LARGEST_TRIED
+    log = classify(scan.folder, inside, _AS_LOG).log if is_small else None
+    if log is None:
+        if not has_suffix:
+            return "it is in no known format"
+        if _SPEAKS_OF_STEPS.search(text):
+            return "it speaks of steps, but has no rows with a step and a well-known metric"
+        return "it has no rows with a step or an epoch"
+    if failure := read_each(log.read, [file]).failures.get(file):
+        return cause(failure)
+    if not has_suffix:
+        return f"its suffix is not that of a log; {_READ_IF_NAMED}"
+    return f"it lacks a step or a well-known metric; {_READ_IF_NAMED}"

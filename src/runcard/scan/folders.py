@@ -1,0 +1,67 @@
+"""From a path to a record of each file under it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from runcard.common.errors import RuncardError
+from runcard.config.settings import FileRule
+from runcard.model.run import Skipped
+from runcard.names.identifiers import matches
+from runcard.read.completions.names import SWIFT_FILE, TRL_FOLDER
+from runcard.read.files import stamp
+from runcard.scan.classifier import classify, classify_named
+from runcard.scan.content import Content, Nothing
+from runcard.scan.walking import walk
+
+
+@dataclass(frozen=True)
+class Scan:
+    folder: Path
+    # By the path from the folder on.
+    files: dict[str, Content]
+    # If a file was asked for, and not its folder.
+    named: Path | None = None
+    unreadable_folders: list[Skipped] = field(default_factory=list)
+    # The files that keep their folders from being searched.
+    stop_signs: list[Path] = field(default_factory=list)
+
+    def likely_files(self) -> Iterator[tuple[Path, Content]]:
+        """All but those that plainly have nothing to do with a report."""
+        plain = (Nothing.OTHER_FORMAT, Nothing.NO_KEYWORD, Nothing.COMPANION)
+        for inside, content in self.files.items():
+            if content.why_nothing not in plain:
+                yield self.folder / inside, content
+
+
+def scan(root: Path, rules: Sequence[FileRule] = ()) -> Scan:
+    """Of a folder, or of one file. The rules are only for a folder: a file that is asked for is read."""
+    if stamp(root) is None:
+        raise RuncardError(f"{root} does not exist, or may not be read.")
+    if root.is_file():
+        return _scan_of_file(root)
+    if not root.is_dir():
+        raise RuncardError(f"{root} is not a file or folder.")
+    listing = walk(root)
+    files = {inside: classify(root, inside, rule_for(inside, rules)) for inside in listing.files}
+    return Scan(root, files, None, listing.unreadable_folders, listing.stop_signs)
+
+
+def rule_for(inside: str, rules: Sequence[FileRule]) -> FileRule | None:
+    """The last that matches."""
+    for rule in reversed(rules):
+        if matches(inside, rule.pattern):
+            return rule
+    return None
+
+
+def _scan_of_file(file: Path) -> Scan:
+    """A trainer's log brings the trainer's completions along. Nothing else in its folder is searched."""
+    folder, content = file.parent, classify_named(file)
+    files = {file.name: content}
+    if content.is_well_known and content.log:
+        for path in (*sorted((folder / TRL_FOLDER).glob("*.parquet")), folder / SWIFT_FILE):
+            inside = path.relative_to(folder).as_posix()
+            if path.is_file():
+                files[inside] = classify(folder, inside)
+    return Scan(folder, files, named=file)
