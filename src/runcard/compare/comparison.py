@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from runcard.compare.arrange import arranged
+from runcard.compare.claims.report import with_claims
 from runcard.compare.experiments import Place, experiments_in
 from runcard.compare.results import AnalysedRun, ComparisonOptions, Group, Report, Task
 from runcard.compare.scores.attaching import with_benchmarks
@@ -33,7 +34,7 @@ def compare(
     shared = [groups[group] for group in baselines.shared]
     experiments, kept_apart = experiments_in(places, tasks, named_tasks, shared, options)
     report = Report(title, tuple(results), tuple(tasks), tuple(experiments), tuple(kept_apart), options)
-    return with_benchmarks(report, project, settings)
+    return with_claims(with_benchmarks(report, project, settings), project.decisions)
 
 
 def _places(

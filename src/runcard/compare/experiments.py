@@ -1,21 +1,25 @@
-"""A report's experiments, each with its rankings."""
+"""A report's experiments, each with the rankings that suit its runs.
+
+`experiments_in` gives those of the report, and `experiment_on` one of any groups that an author names.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from runcard.common.wording import listed, spelled
+from runcard.common.wording import listed
+from runcard.compare.curve_ranking import rank_by_curves
 from runcard.compare.finishing import unequal_budget
-from runcard.compare.kinship import families, shared_metrics, what_differs
-from runcard.compare.ranking import rank
-from runcard.compare.results import ComparisonOptions, Differences, Experiment, Group, Lead, Ranking, Task
+from runcard.compare.ranking import Lead
+from runcard.compare.results import ComparisonOptions, CurveRanking, Differences, Experiment, Group, Task
 from runcard.compare.sweep import differences, without_free_text
-from runcard.model.point import Where
+from runcard.compare.tasks import TaskDifferences, families, shared_metrics, what_differs
+from runcard.model.claim import Claim, ClaimKind, Subject
 from runcard.names.identifiers import distinct, slugs
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
 
 _FREE_OF_BETA = (Role.PREFERENCE_ACCURACY, Role.NLL)
-_MOST_NAMED = 3
 _FEWEST_EVALUATIONS = 2
 
 
@@ -27,18 +31,25 @@ class Place:
     groups: tuple[Group, ...]
 
 
+@dataclass(frozen=True)
+class UnlikeSets:
+    """Sets of groups that share no metric."""
+
+    sets: tuple[tuple[Subject, ...], ...]
+    differences: TaskDifferences
+
+
 def experiments_in(
     places: Sequence[Place],
     tasks: Sequence[Task],
     named_tasks: set[str],
     references: list[Group],
     options: ComparisonOptions,
-) -> tuple[list[Experiment], list[str]]:
-    """And sentences on the runs that share a place but no experiment. `references` serve in every place."""
+) -> tuple[list[Experiment], list[Claim[UnlikeSets]]]:
+    """And claims on the runs that share a place but no experiment. `references` serve in every place."""
     experiments, kept_apart = [], []
     for place in places:
-        own = cut_down(tasks, place.groups)
-        kin = families(own, named_tasks)
+        kin = families(cut_down(tasks, place.groups), named_tasks)
         if len(kin) > 1:
             kept_apart.append(_why_apart(kin, named_tasks))
         for family in kin:
@@ -66,34 +77,33 @@ def _reference_for(family: list[Task], tasks: Sequence[Task], references: list[G
     return [group for group in references if any(t.id in ids and group in t.groups for t in tasks)][:1]
 
 
-def _why_apart(kin: list[list[Task]], named_tasks: set[str]) -> str:
-    reason = what_differs([family[0] for family in kin], named_tasks)
-    if len(kin) > 2:
-        return (
-            f"The runs form {spelled(len(kin))} sets that are not ranked together: they differ in {reason}."
-        )
-    first, second = (listed([g.name for task in family for g in task.groups], _MOST_NAMED) for family in kin)
-    return f"No ranking puts {first} beside {second}: they differ in {reason}."
+def _why_apart(kin: list[list[Task]], named_tasks: set[str]) -> Claim[UnlikeSets]:
+    sets = [tuple(group.subject for task in family for group in task.groups) for family in kin]
+    differing = what_differs([family[0] for family in kin], named_tasks)
+    subjects = tuple(group for groups in sets for group in groups)
+    return Claim(ClaimKind.KEPT_APART, subjects, evidence=UnlikeSets(tuple(sets), differing))
 
 
 def _named(experiments: list[Experiment], tasks: Sequence[Task], anonymous: bool) -> list[Experiment]:
     """One that is a whole task has the task's id, by which exported files are called."""
     # A group's seeds are no experiment of their own if the group serves in another.
-    compared = {group for each in experiments if len(each.groups) > 1 for group in each.groups}
-    experiments = [each for each in experiments if len(each.groups) > 1 or each.groups[0] not in compared]
+    compared = {group for found in experiments if len(found.groups) > 1 for group in found.groups}
+    experiments = [found for found in experiments if len(found.groups) > 1 or found.groups[0] not in compared]
     names = []
-    for number, each in enumerate(experiments, 1):
-        if each.name and sum(other.name == each.name for other in experiments) == 1:
-            names.append(each.name)
+    for number, experiment in enumerate(experiments, 1):
+        if experiment.name and sum(other.name == experiment.name for other in experiments) == 1:
+            names.append(experiment.name)
         elif len(experiments) == 1:
             names.append("all runs")
         else:
-            names.append(f"Experiment {number}" if anonymous else listed([g.name for g in each.groups], 1))
+            names.append(
+                f"Experiment {number}" if anonymous else listed([g.name for g in experiment.groups], 1)
+            )
     names = distinct(names)
     whole = {frozenset(task.groups): task.id for task in tasks}
     return [
-        replace(each, name=name, id=whole.pop(frozenset(each.groups), f"experiment-{slug}"))
-        for each, name, slug in zip(experiments, names, slugs(names))
+        replace(experiment, name=name, id=whole.pop(frozenset(experiment.groups), f"experiment-{slug}"))
+        for experiment, name, slug in zip(experiments, names, slugs(names))
     ]
 
 
@@ -105,77 +115,71 @@ def experiment_on(
     if not metrics and len(groups) == 1 and not groups[0].has_seeds:
         return None
     differing = differences(groups)
-    why = ""
+    why: Claim[Any] | None = None
     if metrics:
-        rankings = [rank(groups, metric, options, differing) for metric in metrics]
+        rankings = [rank_by_curves(groups, metric, options, differing) for metric in metrics]
     elif len(tasks) > 1:
-        rankings = [rank(groups, metric, options, differing) for metric in shared_metrics(tasks)]
-        rankings += [_on_headline(t.groups, options, differing) for t in tasks if len(t.groups) > 1]
-        why = (
-            f"Their headline metrics are not compared, since the runs differ in {what_differs(tasks, set())}."
-        )
+        rankings = [rank_by_curves(groups, metric, options, differing) for metric in shared_metrics(tasks)]
+        rankings += [_on_headline(task.groups, options, differing) for task in tasks if len(task.groups) > 1]
+        why = Claim(ClaimKind.HEADLINES_DIFFER, evidence=what_differs(tasks, set()))
     else:
         rankings, why = _within_task(groups, options, differing)
     found = tuple(filter(None, rankings))
     if not found:
         return None
     shown = without_free_text(differing) if options.anonymous else differing
-    return Experiment(
-        "", "", groups, found, shown, _at_equal_budget(groups, found[0], options, differing), why
-    )
+    at_equal_budget = _at_equal_budget(groups, found[0], options, differing)
+    return Experiment("", "", groups, found, shown, at_equal_budget, why)
 
 
 def _on_headline(
     groups: Sequence[Group], options: ComparisonOptions, differing: Differences
-) -> Ranking | None:
+) -> CurveRanking | None:
     summaries = [member.summary for group in groups for member in group.members]
     evaluated = [summary for summary in summaries if summary.headline_is_evaluation] or summaries
     summary = next((s for s in evaluated if s.headline == s.usual_headline), evaluated[0])
     if summary.headline is None:
         return None
-    return rank(groups, summary.vocabulary.meanings[summary.headline], options, differing)
+    return rank_by_curves(groups, summary.vocabulary.meanings[summary.headline], options, differing)
 
 
 def _within_task(
     groups: Sequence[Group], options: ComparisonOptions, differing: Differences
-) -> tuple[list[Ranking | None], str]:
+) -> tuple[list[CurveRanking | None], Claim[None] | None]:
     ranking = _on_headline(groups, options, differing)
     if ranking is None or len(ranking.placed) < 2:
-        return [ranking], ""
+        return [ranking], None
     if ranking.lead == Lead.SCALED_BY_BETA:
         for role in _FREE_OF_BETA:
             metric = _logged_by_all(ranking, role, evaluation=bool(ranking.metric.split))
-            fair = metric and rank(groups, metric, options, differing)
+            fair = metric and rank_by_curves(groups, metric, options, differing)
             if fair and len({row.mean for row in fair.placed}) > 1:
-                return [
-                    fair,
-                    ranking,
-                ], "The loss is scaled by `beta`, which differs here, so it does not decide."
+                return [fair, ranking], Claim(ClaimKind.LOSS_SCALED_BY_BETA, evidence=None)
     if ranking.lead == Lead.IN_DOUBT and (of_the_task := shared_metrics([Task("", tuple(groups))])):
-        measures = (rank(groups, metric, options, differing) for metric in of_the_task)
-        return [ranking, *measures], ""
+        measures = (rank_by_curves(groups, metric, options, differing) for metric in of_the_task)
+        return [ranking, *measures], None
     if ranking.metric.role == Role.REWARD and not ranking.metric.split:
         held_out = _logged_by_all(ranking, Role.REWARD, evaluation=True)
         held_out = held_out or _logged_by_all(ranking, Role.ACCURACY, evaluation=True)
-        return [ranking, rank(groups, held_out, options, differing) if held_out else None], ""
-    return [ranking], ""
+        return [ranking, rank_by_curves(groups, held_out, options, differing) if held_out else None], None
+    return [ranking], None
 
 
-def _logged_by_all(ranking: Ranking, role: Role, *, evaluation: bool) -> Meaning | None:
-    summaries = [result.summary for row in ranking.placed for result in row.levels]
+def _logged_by_all(ranking: CurveRanking, role: Role, *, evaluation: bool) -> Meaning | None:
+    summaries = [result.summary for result in ranking.counted]
     key = summaries[0].vocabulary.key(role, evaluation=evaluation)
     if key is None:
         return None
     metric = summaries[0].vocabulary.meanings[key]
     logged = [summary.metrics.get(summary.vocabulary.counterpart(metric) or "") for summary in summaries]
-    return metric if all(each and each.count >= _FEWEST_EVALUATIONS for each in logged) else None
+    return metric if all(curve and curve.count >= _FEWEST_EVALUATIONS for curve in logged) else None
 
 
 def _at_equal_budget(
-    groups: Sequence[Group], main: Ranking, options: ComparisonOptions, differing: Differences
-) -> Ranking | None:
-    if main.point.where not in (Where.END, Where.BEST) or len(main.placed) < 2:
+    groups: Sequence[Group], main: CurveRanking, options: ComparisonOptions, differing: Differences
+) -> CurveRanking | None:
+    if not main.is_of_whole_runs or len(main.placed) < 2:
         return None
-    point = unequal_budget([result for row in main.placed for result in row.levels])
+    point = unequal_budget(main.counted)
     counted = [group for group in groups if (row := main.row_of(group)) and row.levels]
-    return rank(counted, main.metric, replace(options, point=point), differing) if point else None
+    return rank_by_curves(counted, main.metric, replace(options, point=point), differing) if point else None

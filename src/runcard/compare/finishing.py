@@ -1,13 +1,11 @@
 """Which runs failed or stopped early, and how the budgets of the others compare."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from runcard.common.wording import uncapital
 from runcard.compare.levels import NEARLY, spent
-from runcard.compare.results import Group, RunResult
+from runcard.compare.results import Fate, Group, Report, RunResult, SetAside, Shortfall
 from runcard.diagnose.rule import Effect
-from runcard.diagnose.rules import RULES
-from runcard.diagnose.verdict import Verdict
 from runcard.model.point import AXES, Point, Where
 
 # A run has finished at this share of its plan, and budgets within it are equal.
@@ -20,41 +18,51 @@ _FAR_BEHIND = 0.5
 _MORE_TOKENS = 1.5
 
 
-def fate_of(result: RunResult) -> str:
-    """A predicate, if the run came to a bad end. Muted findings are not named."""
+def fate_of(result: RunResult) -> Fate | None:
     shown = result.account.findings
-    if result.diagnosis.verdict == Verdict.FAILED:
-        causes = [RULES[finding.id].title for finding in shown if Effect.FAILS_RUN in finding.effects]
-        return f"failed ({uncapital(causes[0])})" if causes else "failed"
-    return next((finding.fate for finding in shown if finding.fate), "")
+    if result.has_failed:
+        causes = [finding.id for finding in shown if Effect.FAILS_RUN in finding.effects]
+        return Fate(has_failed=True, rule=causes[0] if causes else None)
+    return next((Fate(has_failed=False, event=finding.fate) for finding in shown if finding.fate), None)
 
 
-def ended_badly(result: RunResult) -> bool:
-    diagnosis = result.diagnosis
-    return diagnosis.verdict == Verdict.FAILED or any(finding.fate for finding in diagnosis.findings)
-
-
-def set_aside(groups: Sequence[Group], point: Point) -> dict[RunResult, str]:
+def set_aside(groups: Sequence[Group], point: Point) -> dict[RunResult, SetAside]:
     """The runs that do not count at this point, with the reason."""
     results = [member for group in groups for member in group.members]
-    reasons = {result: fate_of(result) for result in results if result.diagnosis.verdict == Verdict.FAILED}
-    sound = [result for result in results if result not in reasons]
+    sound = [result for result in results if not result.has_failed]
     if point.where in AXES:
         short = {result: why for result in sound if (why := _short_of(result, point))}
     elif point.where == Where.COMMON:
         short = {}
     else:
-        short = _stopped_early(groups, sound)
-    for result, why in short.items():
-        reasons[result] = f"{fate} and {why}" if (fate := fate_of(result)) else why
-    return {result: reasons[result] for result in results if result in reasons}
+        short = _short_of_the_end(groups, sound)
+    return {
+        result: replace(short.get(result, SetAside(None)), fate=fate_of(result))
+        for result in results
+        if result.has_failed or result in short
+    }
 
 
-def _short_of(result: RunResult, point: Point) -> str:
+def stopped_early(report: Report) -> set[RunResult]:
+    """Short of their plan or, where the log holds none, ended by an error or far short of their peers."""
+    stopped = set()
+    for result in report.results:
+        finished = has_finished(result)
+        if finished is False or (finished is None and result.run.crash):
+            stopped.add(result)
+    for experiment in report.experiments:
+        aside = set_aside(experiment.groups, Point(Where.END))
+        stopped.update(result for result in aside if not result.has_failed)
+    return stopped
+
+
+def _short_of(result: RunResult, point: Point) -> SetAside | None:
     reached = spent(result, point.where)
     if reached is None:
-        return f"logs no {'epoch' if point.where == Where.EPOCH else 'token count'}"
-    return f"ended at {Point(point.where, reached).words}" if reached < NEARLY * point.amount else ""
+        return SetAside(Shortfall.NO_COUNTER, point=point)
+    if reached < NEARLY * point.amount:
+        return SetAside(Shortfall.SHORT_OF_POINT, point=Point(point.where, reached))
+    return None
 
 
 def has_finished(result: RunResult) -> bool | None:
@@ -65,7 +73,7 @@ def has_finished(result: RunResult) -> bool | None:
     return run.last_step >= _DONE * run.planned_steps if run.planned_steps else None
 
 
-def _stopped_early(groups: Sequence[Group], results: list[RunResult]) -> dict[RunResult, str]:
+def _short_of_the_end(groups: Sequence[Group], results: list[RunResult]) -> dict[RunResult, SetAside]:
     finished = {result: has_finished(result) for result in results}
     longest = max((result.run.last_step for result in results), default=0)
     enough = _FAR_BEHIND if set(finished.values()) == {False} else _DONE
@@ -76,9 +84,9 @@ def _stopped_early(groups: Sequence[Group], results: list[RunResult]) -> dict[Ru
         last = result.run.last_step
         behind = last < enough * longest or any(finished.get(seed) for seed in seeds[result])
         if finished[result] is False and behind:
-            reasons[result] = f"stopped at step {result.steps_done}"
+            reasons[result] = SetAside(Shortfall.SHORT_OF_PLAN)
         elif finished[result] is None and (peers := _outrun_by(result, seeds[result], usual, results)):
-            reasons[result] = f"stopped at step {last:,}, where its peers ran to {peers:,.0f}"
+            reasons[result] = SetAside(Shortfall.SHORT_OF_PEERS, point=Point(Where.STEP, peers))
     return reasons
 
 
@@ -101,8 +109,8 @@ def _outrun_by(
         reach = sorted(seed.run.last_step for seed in seeds)[len(seeds) // 2]
         return reach if last < _SHORT_OF_PEERS * reach else None
     for axis in (Where.EPOCH, Where.TOKENS):
-        own, others = spent(result, axis), usual[axis]
-        if own and others and own >= _SHORT_OF_PEERS * others and len(results) > 2:
+        amount, others = spent(result, axis), usual[axis]
+        if amount and others and amount >= _SHORT_OF_PEERS * others and len(results) > 2:
             return None  # It took fewer, larger steps.
     longest = max(other.run.last_step for other in results)
     if result.run.crash:

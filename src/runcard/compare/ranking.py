@@ -1,87 +1,164 @@
-"""Rank groups by their level on one metric."""
+"""The one ranking, and the one test of a lead, for curves and scores alike.
+
+Other parts order rows with `best_first`, put them in a `Ranking`, and hand that to `judged`.
+"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any, Generic, Protocol, Self, TypeVar
 
-import numpy as np
+from runcard.analyse.groups import Difference
+from runcard.model.claim import Subject
 
-from runcard.analyse.levels import Level, mean
-from runcard.compare.finishing import ended_badly, has_finished, set_aside, unequal_budget
-from runcard.compare.leads import difference_between, with_lead_judged
-from runcard.compare.levels import level_at
-from runcard.compare.results import ComparisonOptions, Differences, Group, GroupLevel, Ranking, RunResult
-from runcard.model.point import Point, Where
-from runcard.names.metrics import Meaning
+# A gap between single runs is beyond noise, and far beyond it, at so many standard errors.
+BEYOND, _FAR_BEYOND = 3, 10
 
 
-def rank(
-    groups: Sequence[Group], metric: Meaning, options: ComparisonOptions, differences: Differences
-) -> Ranking | None:
-    """None if no run logs the metric."""
-    keys = {m: m.summary.vocabulary.counterpart(metric) for group in groups for m in group.members}
-    if not any(keys.values()):
-        return None
-    reasons = set_aside(groups, options.point)
-    point = settled(options.point, [result for result, key in keys.items() if key and result not in reasons])
-    levels: dict[RunResult, Level] = {}
-    for result, key in keys.items():
-        if result in reasons:
-            continue
-        if key and (level := level_at(result, key, point)) and math.isfinite(level.value):
-            levels[result] = level
-        else:
-            reasons[result] = f"has no usable value of `{metric.key}`"
-    rows = [_row(group, levels) for group in groups]
-    baseline = _baseline(rows, options)
-    tested = max(sum(len(other.levels) > 1 for other in rows if other is not baseline), 1)
-    rows = [
-        other
-        if other is baseline
-        else replace(other, against_baseline=difference_between(baseline, other, tested, reasons))
-        for other in rows
-    ]
-    rows.sort(key=lambda row: _badness(row, metric))
-    is_true = baseline.group in options.baselines
-    return with_lead_judged(Ranking(metric, point, tuple(rows), baseline, reasons, is_true), differences)
+class Contender(Protocol):
+    """A row of a ranking: a group's level on a curve, or a model's score."""
+
+    @property
+    def value(self) -> float | None:
+        """None if no run is left to count."""
+
+    @property
+    def seeds(self) -> int:
+        """How many the value is the mean of."""
+
+    @property
+    def subject(self) -> Subject: ...
+
+    def difference_from(self, other: Self, tests: int) -> Difference | None:
+        """With an interval that holds for all `tests` together, if the two can give one."""
 
 
-def settled(point: Point, counted: list[RunResult]) -> Point:
-    """The common step as a number. It also serves where no run has an end of its own yet."""
-    unfinished = point.where == Where.END and all(has_finished(result) is False for result in counted)
-    if counted and (point.where == Where.COMMON or (unfinished and unequal_budget(counted))):
-        return replace(point, where=Where.STEP, amount=min(result.run.last_step for result in counted))
-    return point
+Row = TypeVar("Row", bound=Contender)
 
 
-def _row(group: Group, levels: dict[RunResult, Level]) -> GroupLevel:
-    own = {member: levels[member] for member in group.members if member in levels}
-    values = np.array([level.value for level in own.values()])
-    deviation = float(values.std(ddof=1)) if len(values) > 1 else None
-    return GroupLevel(group, own, mean(values) if own else None, deviation)
+class Noise(Protocol):
+    """What stands in for a test, where rows have too few seeds for one."""
+
+    def error_of(self, row: Any) -> float:
+        """The standard error of its value."""
+
+    def is_negligible(self, widest_gap: float, error: float) -> bool: ...
 
 
-def _baseline(rows: list[GroupLevel], options: ComparisonOptions) -> GroupLevel:
-    """The project's. If it has none here, or a guessed one cannot serve, the first sound group stands in."""
-    by_group = {row.group: row for row in rows}
-    baselines = [by_group[group] for group in (*options.baselines, *options.rivals) if group in by_group]
-    if baselines and options.is_declared:
-        return baselines[0]
-    for group in options.references:
-        if group in by_group:
-            return by_group[group]
+class Lead(Enum):
+    """What may be said of the first in a ranking."""
 
-    def unfitness(row: GroupLevel) -> tuple[bool, bool, int, bool]:
-        lost_its_way = any(map(ended_badly, row.group.members))
-        likelihood = baselines.index(row) if row in baselines else len(baselines)
-        return not row.levels, row.failed > 0, likelihood, lost_its_way
+    # Seeds show it to be ahead of every other.
+    CLEAR = auto()
+    # A test does not.
+    UNPROVEN = auto()
+    # With single seeds, the noise of the curves or of the items is all there is to go by.
+    FAR_BEYOND_NOISE = auto()
+    BEYOND_NOISE = auto()
+    WITHIN_NOISE = auto()
+    # Not even that is known.
+    UNTESTED = auto()
+    # All are so close that what was varied hardly matters.
+    NEGLIGIBLE = auto()
+    EQUAL = auto()
+    # These forbid a claim, whatever the numbers.
+    IN_DOUBT = auto()
+    UNEQUAL_STARTS = auto()
+    SURVIVORS_ONLY = auto()
+    SCALED_BY_BETA = auto()
+    NO_DIRECTION = auto()
+    NO_RIVAL = auto()
 
-    return min(rows, key=unfitness)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ranking(Generic[Row]):
+    """Best first. `CurveRanking` and `ScoreRanking` add what was measured."""
+
+    rows: tuple[Row, ...]
+    lead: Lead = Lead.NO_RIVAL
+    # Those that cannot be told from the first.
+    level_with_first: tuple[Row, ...] = ()
+
+    @property
+    def placed(self) -> list[Row]:
+        return [row for row in self.rows if row.value is not None]
+
+    @property
+    def clear_lead(self) -> bool:
+        return self.lead == Lead.CLEAR
+
+    @property
+    def has_seeds(self) -> bool:
+        return all(row.seeds > 1 for row in self.placed)
+
+    @property
+    def all_are_level(self) -> bool:
+        return len(self.level_with_first) == len(self.placed) - 1
+
+    @property
+    def has_order(self) -> bool:
+        """Whether a row that comes earlier has the better value."""
+        return self.lead not in (Lead.NO_RIVAL, Lead.NO_DIRECTION, Lead.SCALED_BY_BETA)
+
+    def place_of(self, row: Row) -> int | None:
+        """From 1. Equal values share a place."""
+        if row.value is None:
+            return None
+        return [other.value for other in self.placed].index(row.value) + 1
 
 
-def _badness(row: GroupLevel, metric: Meaning) -> tuple[bool, float]:
-    """A failed run that is counted all the same never leads."""
-    if row.mean is None:
-        return True, math.inf
-    all_failed = row.failed == len(row.group.members)
-    return all_failed, row.mean if metric.direction < 0 else -row.mean
+AnyRanking = TypeVar("AnyRanking", bound=Ranking[Any])
+
+
+def best_first(rows: Iterable[Row], direction: int) -> tuple[Row, ...]:
+    """Those without a value come last. With no direction, the highest comes first."""
+
+    def badness(row: Row) -> float:
+        if row.value is None:
+            return math.inf
+        return row.value if direction < 0 else -row.value
+
+    return tuple(sorted(rows, key=badness))
+
+
+def judged(ranking: AnyRanking, obstacle: Lead | None = None, noise: Noise | None = None) -> AnyRanking:
+    """With its lead. An `obstacle` is a reason to claim none, whatever the numbers."""
+    if len(ranking.placed) < 2:
+        return ranking
+    if obstacle:
+        return replace(ranking, lead=obstacle)
+    first, *others = ranking.placed
+    # The first is picked after the fact, so every pair counts as a test.
+    tests = math.comb(len(ranking.placed), 2)
+    unproven, tested = [], []
+    for other in others:
+        difference = first.difference_from(other, tests)
+        if difference is None or not difference.distinguishable:
+            unproven.append(other)
+            if difference and difference.interval:
+                tested.append(other)
+
+    if not unproven:
+        return replace(ranking, lead=Lead.CLEAR if ranking.has_seeds else Lead.BEYOND_NOISE)
+    if noise is None and len(tested) < len(unproven):
+        return replace(ranking, lead=Lead.UNTESTED, level_with_first=tuple(unproven))
+    if all(other.value == first.value for other in others):
+        return replace(ranking, lead=Lead.EQUAL, level_with_first=tuple(others))
+    if noise is None or tested:
+        return replace(ranking, lead=Lead.UNPROVEN, level_with_first=tuple(tested))
+    return _judged_by_noise(ranking, unproven, noise)
+
+
+def _judged_by_noise(ranking: AnyRanking, rivals: list[Any], noise: Noise) -> AnyRanking:
+    first = ranking.placed[0]
+    error_of_first = noise.error_of(first)
+    errors = {rival: math.hypot(error_of_first, noise.error_of(rival)) for rival in rivals}
+    gaps = {rival: abs(first.value - rival.value) for rival in rivals}
+    beats_none = len(rivals) == len(ranking.placed) - 1
+    if beats_none and noise.is_negligible(max(gaps.values()), max(errors.values())):
+        return replace(ranking, lead=Lead.NEGLIGIBLE, level_with_first=tuple(rivals))
+    if level := tuple(rival for rival in rivals if not gaps[rival] > BEYOND * errors[rival]):
+        return replace(ranking, lead=Lead.WITHIN_NOISE, level_with_first=level)
+    is_far = all(gaps[rival] > _FAR_BEYOND * errors[rival] for rival in rivals)
+    return replace(ranking, lead=Lead.FAR_BEYOND_NOISE if is_far else Lead.BEYOND_NOISE)

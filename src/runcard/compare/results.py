@@ -1,19 +1,23 @@
-"""Everything that is known about a folder of runs, ready to be shown."""
+"""The types that comparing gives: a `Report`, with its runs, groups, experiments and rankings."""
 
+import math
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import StrEnum, auto
+from typing import Any
 
-from runcard.analyse.groups import Difference
+from runcard.analyse.groups import Difference, welch
 from runcard.analyse.levels import Level
 from runcard.analyse.summary import Summary
 from runcard.common.palette import Style
+from runcard.compare.ranking import Ranking
 from runcard.compare.scores.results import Benchmarks, ScoreRanking
 from runcard.diagnose.account import Account
 from runcard.diagnose.diagnosis import Diagnosis
 from runcard.diagnose.rule import Severity
 from runcard.diagnose.verdict import Verdict
+from runcard.model.claim import Claim, Claims, Subject
 from runcard.model.decision import Decision
-from runcard.model.point import Point
+from runcard.model.point import Point, Where
 from runcard.model.project import MeasuredRun
 from runcard.model.run import Run, Skipped
 from runcard.names.hyperparameters import Setting
@@ -36,6 +40,18 @@ class AnalysedRun:
         summary = self.summary
         return MeasuredRun(self.run, summary.vocabulary, summary.usual_headline, summary.weights)
 
+    @property
+    def has_failed(self) -> bool:
+        return self.diagnosis.verdict == Verdict.FAILED
+
+    @property
+    def ended_badly(self) -> bool:
+        return self.has_failed or any(finding.fate for finding in self.diagnosis.findings)
+
+    def key_of(self, metric: Meaning) -> str:
+        """What this run calls a metric of any run. Empty if it logs none such."""
+        return self.summary.vocabulary.counterpart(metric) or ""
+
 
 @dataclass(frozen=True, eq=False)
 class RunResult(AnalysedRun):
@@ -48,6 +64,10 @@ class RunResult(AnalysedRun):
     style: Style
     # Before any display name. It is for finding the run, and is never shown.
     original_name: str
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.id, self.run.name)
 
     @property
     def alone(self) -> "Group":
@@ -72,13 +92,17 @@ class Group:
     guessed_from: str = ""
 
     @property
+    def subject(self) -> Subject:
+        return Subject(self.id, self.name, counted=len(self.members), seeds=len(self.members))
+
+    @property
     def has_seeds(self) -> bool:
         return len(self.members) > 1
 
     @property
     def averaged(self) -> list[RunResult]:
         """The members in its mean curve. One that died or stopped short would bend or end it for all."""
-        sound = [member for member in self.members if member.diagnosis.verdict != Verdict.FAILED]
+        sound = [member for member in self.members if not member.has_failed]
         candidates = sound or self.members
         longest = max(member.run.last_step for member in candidates)
         averaged = []
@@ -103,6 +127,8 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class GroupLevel:
+    """A row in a ranking of curves."""
+
     group: Group
     # Of the members that are not set aside.
     levels: dict[RunResult, Level]
@@ -112,70 +138,110 @@ class GroupLevel:
     against_baseline: Difference | None = None
 
     @property
+    def value(self) -> float | None:
+        return self.mean
+
+    @property
+    def seeds(self) -> int:
+        return len(self.levels)
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.group.id, self.group.name, self.mean, self.seeds, len(self.group.members))
+
+    @property
     def values(self) -> list[float]:
         return [level.value for level in self.levels.values()]
 
     @property
     def failed(self) -> int:
-        return sum(member.diagnosis.verdict == Verdict.FAILED for member in self.group.members)
+        return sum(member.has_failed for member in self.group.members)
+
+    @property
+    def holds_copies(self) -> bool:
+        names = {member.original_name for member in self.levels}
+        return any(member.diagnosis.copies & names for member in self.levels)
+
+    @property
+    def survivors_only(self) -> bool:
+        """A mean flatters if it leaves out the seeds that went wrong."""
+        return any(member not in self.levels and member.ended_badly for member in self.group.members)
+
+    def difference_from(self, other: "GroupLevel", tests: int) -> Difference | None:
+        if not self.levels or not other.levels:
+            return None
+        difference = welch(other.values, self.values, tests)
+        if not math.isfinite(difference.value):
+            return None
+        if any(row.holds_copies or row.survivors_only for row in (self, other)):
+            return Difference(difference.value)
+        return difference
 
 
-class Lead(Enum):
-    """What may be said of the first in a ranking."""
+@dataclass(frozen=True)
+class Fate:
+    """The bad end that a run came to. Muted findings are not named."""
 
-    # Seeds show it to be ahead of every other.
-    CLEAR = auto()
-    # Seeds do not.
-    UNPROVEN = auto()
-    # With single seeds, the curves' own noise is all there is to go by.
-    FAR_BEYOND_NOISE = auto()
-    BEYOND_NOISE = auto()
-    WITHIN_NOISE = auto()
-    # All are so close that what was varied hardly matters.
-    NEGLIGIBLE = auto()
-    EQUAL = auto()
-    # These forbid a claim, whatever the numbers.
-    IN_DOUBT = auto()
-    UNEQUAL_STARTS = auto()
-    SURVIVORS_ONLY = auto()
-    SCALED_BY_BETA = auto()
-    NO_DIRECTION = auto()
-    NO_RIVAL = auto()
+    has_failed: bool
+    # The rule by which it failed.
+    rule: str | None = None
+    # If it did not fail, what its finding says, such as "collapsed".
+    event: str = ""
+
+
+class Shortfall(StrEnum):
+    """How a run falls short of what is compared."""
+
+    SHORT_OF_PLAN = auto()
+    SHORT_OF_PEERS = auto()
+    SHORT_OF_POINT = auto()
+    # It logs no epochs or tokens, and the point is given in these.
+    NO_COUNTER = auto()
+    NO_VALUE = auto()
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """Why a run does not count in a ranking."""
+
+    # None for a run that failed, which needs no other reason.
+    shortfall: Shortfall | None
+    fate: Fate | None = None
+    # Where its peers ended, or where it did; or the point that it cannot be placed at.
+    point: Point = field(default_factory=Point)
 
 
 @dataclass(frozen=True)
 class Starts:
-    """Two groups that began far apart."""
+    """The first of a ranking and another began far apart."""
 
-    levels: dict[Group, float]
+    other: GroupLevel
+    first_start: float
+    other_start: float
     # The setting that explains it, if one does.
     explained_by: str | None
 
 
-@dataclass(frozen=True, eq=False)
-class Ranking:
-    """Groups on one metric, best first. Those with no run left to count come last."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CurveRanking(Ranking[GroupLevel]):
+    """Groups on one metric."""
 
     metric: Meaning
     point: Point
-    rows: tuple[GroupLevel, ...]
     baseline: GroupLevel
-    # Why, as a predicate: "stopped at step 4 of 80".
-    set_aside: dict[RunResult, str]
+    set_aside: dict[RunResult, SetAside]
     # Whether the author or its name makes it one. Otherwise it is merely what the others are measured from.
     has_true_baseline: bool
-    lead: Lead = Lead.NO_RIVAL
-    # Those that cannot be told from the first.
-    level_with_first: tuple[GroupLevel, ...] = ()
     starts: Starts | None = None
 
     @property
-    def clear_lead(self) -> bool:
-        return self.lead == Lead.CLEAR
+    def counted(self) -> list[RunResult]:
+        return [result for row in self.rows for result in row.levels]
 
     @property
-    def placed(self) -> list[GroupLevel]:
-        return [row for row in self.rows if row.levels]
+    def is_of_whole_runs(self) -> bool:
+        """And not at one point that all have in common."""
+        return self.point.where in (Where.END, Where.BEST)
 
     @property
     def standings(self) -> tuple[GroupLevel, ...]:
@@ -237,6 +303,29 @@ class Task:
         return [member for group in self.groups for member in group.members]
 
 
+@dataclass(frozen=True)
+class SideBySide:
+    """Of an experiment of just two groups."""
+
+    old: Group
+    new: Group
+    # Their evidence is the names of the records that differ.
+    code: Claim[tuple[str, ...]]
+    data: Claim[tuple[str, ...]]
+    curves: Claims
+
+
+@dataclass(frozen=True)
+class ExperimentClaims:
+    # These two are its conclusion, with every caveat that changes it.
+    on_scores: Claims = ()
+    on_curves: Claims = ()
+    # What a reader must know beside that.
+    small_print: Claims = ()
+    trends: Claims = ()
+    side_by_side: SideBySide | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Experiment:
     """Groups that were run to be compared. A group may serve in several."""
@@ -245,14 +334,27 @@ class Experiment:
     name: str
     groups: tuple[Group, ...]
     # The first is the one to go by.
-    rankings: tuple[Ranking, ...]
+    rankings: tuple[CurveRanking, ...]
     differences: Differences
     # The first again, if the runs in it had unequal budgets.
-    at_equal_budget: Ranking | None = None
+    at_equal_budget: CurveRanking | None = None
     # Why the first is not on the headline metric, if so.
-    why_this_metric: str = ""
+    why_this_metric: Claim[Any] | None = None
     # Where its groups have benchmark scores, the conclusion rests on these.
     by_scores: ScoreRanking | None = None
+    claims: ExperimentClaims = ExperimentClaims()
+
+    @property
+    def sole_setting(self) -> Varied | None:
+        """The one thing that was varied, if each group has a value of its own."""
+        differences = self.differences
+        if len(differences.independent) != 1 or differences.withheld:
+            return None
+        (setting,) = differences.independent
+        # Between two groups everything changes together, so none of it stands for the rest.
+        if len(self.groups) == 2 and len(differences.varied) > 1:
+            return None
+        return setting if len(set(setting.by_group.values())) == len(self.groups) else None
 
     @property
     def entries(self) -> list[RunResult]:
@@ -282,14 +384,24 @@ class ComparisonOptions:
 
 
 @dataclass(frozen=True)
+class ReportClaims:
+    """What no experiment's conclusion, and no lone run's paragraph, says."""
+
+    # Of the first table. Whether training helped comes first.
+    on_scores: Claims = ()
+    on_runs: Claims = ()
+
+
+@dataclass(frozen=True)
 class Report:
     title: str
     results: tuple[RunResult, ...]
     tasks: tuple[Task, ...]
     experiments: tuple[Experiment, ...]
-    # Sentences on what keeps runs that lie together from being ranked together.
-    kept_apart: tuple[str, ...]
+    # What keeps runs that lie together from being ranked together.
+    kept_apart: Claims
     options: ComparisonOptions
+    claims: ReportClaims = ReportClaims()
     skipped: tuple[Skipped, ...] = ()
     # About the author's own files.
     warnings: tuple[str, ...] = ()

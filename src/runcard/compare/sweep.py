@@ -119,9 +119,9 @@ def _saved_by_name(saved: Mapping[Group, Facts]) -> dict[str, dict[Group, Fact]]
     return by_name
 
 
-def _are_of_one_kind(own: set[str], other: set[str]) -> bool:
+def _are_of_one_kind(names: set[str], other: set[str]) -> bool:
     """Where a great many are missing, a whole file is."""
-    return 2 * len(own & other) > len(own) and len(other - own) <= max(_FEW_SETTINGS, len(other) / 2)
+    return 2 * len(names & other) > len(names) and len(other - names) <= max(_FEW_SETTINGS, len(other) / 2)
 
 
 def _is_recorded_apart(name: str) -> bool:

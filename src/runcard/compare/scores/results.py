@@ -1,12 +1,20 @@
 """Benchmark results, ready to be shown: models by benchmarks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
 
-from runcard.analyse.scores.contrasts import Contrast
+from runcard.analyse.groups import Difference
+from runcard.analyse.scores.contrasts import Contrast, contrast_of_means
 from runcard.analyse.scores.intervals import Measure
 from runcard.common.palette import Style
+from runcard.compare.ranking import Ranking
+from runcard.model.claim import Claims, Subject
 from runcard.model.evaluation import Column, Evaluation
+
+# Means of equal scores may differ further down, by the order in which they were added.
+_DECIMALS_RANKED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +28,12 @@ class Cell:
 
     @property
     def step(self) -> int | None:
-        steps = {each.step for each in self.evaluations}
+        steps = {evaluation.step for evaluation in self.evaluations}
         return steps.pop() if len(steps) == 1 else None
+
+    @property
+    def seeds(self) -> list[str]:
+        return [evaluation.model for evaluation in self.evaluations]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +49,21 @@ class Model:
     is_base: bool = False
     # Of the report's group, if it is one.
     group_id: str = ""
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.id, self.name, is_base=self.is_base)
+
+    @property
+    def evaluations(self) -> list[Evaluation]:
+        return [evaluation for cell in self.cells.values() for evaluation in cell.evaluations]
+
+    def mean_on(self, columns: Sequence[Column]) -> float:
+        return fmean(self.cells[column].measure.mean for column in columns)
+
+    def subject_on(self, columns: Sequence[Column]) -> Subject:
+        seeds = len(self.cells[columns[0]].evaluations)
+        return Subject(self.id, self.name, self.mean_on(columns), seeds, seeds, self.is_base)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +86,56 @@ class Gap:
 
 
 @dataclass(frozen=True, eq=False)
+class ModelScore:
+    """A row in a ranking of scores: a model's mean over some benchmarks."""
+
+    model: Model
+    columns: tuple[Column, ...]
+
+    @cached_property
+    def mean(self) -> float:
+        return self.model.mean_on(self.columns)
+
+    @property
+    def value(self) -> float:
+        return round(self.mean, _DECIMALS_RANKED)
+
+    @property
+    def seeds(self) -> int:
+        return len(self.cells[0].evaluations)
+
+    @property
+    def subject(self) -> Subject:
+        return self.model.subject_on(self.columns)
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [self.model.cells[column] for column in self.columns]
+
+    def difference_from(self, other: "ModelScore", tests: int) -> Difference:
+        return contrast_of_means(
+            [cell.measure for cell in other.cells], [cell.measure for cell in self.cells], tests
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScoreRanking(Ranking[ModelScore]):
+    """Models by their mean over the benchmarks that all have."""
+
+    columns: tuple[Column, ...]
+
+    @property
+    def means(self) -> dict[Model, float]:
+        return {row.model: row.mean for row in self.rows}
+
+
+@dataclass(frozen=True)
+class TableClaims:
+    conclusion: Claims = ()
+    small_print: Claims = ()
+
+
+@dataclass(frozen=True, eq=False)
 class ScoreTable:
     """One table. The intervals of all its gaps hold together."""
 
@@ -71,30 +148,17 @@ class ScoreTable:
     tests: int
     # The subtasks of each benchmark, and the further metrics.
     folded: tuple["ScoreTable", ...] = ()
+    # Of its trained models. A folded table has neither this nor claims.
+    ranking: ScoreRanking | None = None
+    claims: TableClaims = TableClaims()
+
+    @property
+    def trained(self) -> list[Model]:
+        return [model for model in self.models if not model.is_base]
 
     @property
     def with_folded(self) -> tuple["ScoreTable", ...]:
         return (self, *self.folded)
-
-
-@dataclass(frozen=True, eq=False)
-class ScoreRanking:
-    """Models by their mean over the benchmarks that all have, best first."""
-
-    columns: tuple[Column, ...]
-    means: dict[Model, float]
-    # Those that cannot be told from the first.
-    level_with_first: tuple[Model, ...]
-    # False if the files give no count or error to test by.
-    was_tested: bool
-
-    @property
-    def first(self) -> Model:
-        return next(iter(self.means))
-
-    @property
-    def has_seeds(self) -> bool:
-        return all(len(model.cells[self.columns[0]].evaluations) > 1 for model in self.means)
 
 
 @dataclass(frozen=True)
@@ -118,7 +182,7 @@ class Benchmarks:
 
     @property
     def every_table(self) -> list[ScoreTable]:
-        return [each for table in self.tables for each in table.with_folded]
+        return [part for table in self.tables for part in table.with_folded]
 
     def model_of(self, group_id: str) -> Model | None:
         return next((m for table in self.every_table for m in table.models if m.group_id == group_id), None)

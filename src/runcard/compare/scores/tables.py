@@ -1,4 +1,4 @@
-"""Which models stand in one table, and each one's gap to its base model."""
+"""Which models stand in one table, and each one's gap to its base model. Other parts call `score_tables`."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from runcard.analyse.scores.contrasts import contrast
 from runcard.compare.results import Report
+from runcard.compare.scores.ranking import rank_by_scores
 from runcard.compare.scores.results import Gap, Model, ScoreTable
 from runcard.link.scores.columns import headline_columns
 from runcard.model.evaluation import Column, Evaluation
@@ -14,38 +15,41 @@ from runcard.names.identifiers import slugs
 FURTHER = "Further metrics"
 
 
-def boards_of(
+def score_tables(
     models: Sequence[Model], columns: Sequence[Column], report: Report, sources: Mapping[str, str]
 ) -> list[ScoreTable]:
-    by_file = _own_tables(models)
-    apart = {model for own in by_file.values() for model in own}
-    sets = {sources[file]: own for file, own in by_file.items()}
+    by_file = _tables_by_file(models)
+    apart = {model for in_file in by_file.values() for model in in_file}
+    by_name = {sources[file]: in_file for file, in_file in by_file.items()}
     if rest := [model for model in models if model not in apart]:
-        sets["Other scores" if sets else ""] = rest
-    if len(sets) == 1:
+        by_name["Other scores" if by_name else ""] = rest
+    if len(by_name) == 1:
         return [_with_folded("benchmarks", "", models, columns, report)]
     return [
-        _with_folded(f"benchmarks-{number}" if number > 1 else "benchmarks", name, own, columns, report)
-        for number, (name, own) in enumerate(sets.items(), 1)
+        _with_folded(f"benchmarks-{number}" if number > 1 else "benchmarks", name, rows, columns, report)
+        for number, (name, rows) in enumerate(by_name.items(), 1)
     ]
 
 
-def _own_tables(models: Sequence[Model]) -> dict[str, list[Model]]:
+boards_of = score_tables
+
+
+def _tables_by_file(models: Sequence[Model]) -> dict[str, list[Model]]:
     """A file with a base model and other models that occur nowhere else is a table of its own."""
     by_file = defaultdict(list)
     shared = set()
     for model in models:
-        files = {each.score.source for cell in model.cells.values() for each in cell.evaluations}
+        files = {evaluation.score.source for evaluation in model.evaluations}
         for file in sorted(files):
             by_file[file].append(model)
         if len(files) > 1 or model.group_id:
             shared |= files
     tables = {
-        file: own
-        for file, own in by_file.items()
-        if file not in shared and len({model.is_base for model in own}) == 2
+        file: in_file
+        for file, in_file in by_file.items()
+        if file not in shared and len({model.is_base for model in in_file}) == 2
     }
-    rest = [model for model in models if not any(model in own for own in tables.values())]
+    rest = [model for model in models if not any(model in rows for rows in tables.values())]
     # The others may have no base model but this one.
     return tables if not rest or any(model.is_base for model in rest) else {}
 
@@ -53,22 +57,24 @@ def _own_tables(models: Sequence[Model]) -> dict[str, list[Model]]:
 def _with_folded(
     table_id: str, name: str, models: Sequence[Model], columns: Sequence[Column], report: Report
 ) -> ScoreTable:
-    own = [column for column in columns if any(column in model.cells for model in models)]
-    main = headline_columns(own) or own
+    filled = [column for column in columns if any(column in model.cells for model in models)]
+    main = headline_columns(filled) or filled
     by_heading = defaultdict(list)
-    for column in (column for column in own if column not in main):
+    for column in (column for column in filled if column not in main):
         if column.is_main:
             by_heading[column.example.part_of].append(column)
         elif not column.example.part_of:
             by_heading[FURTHER].append(column)
     folded = [
-        replace(table_of(models, under, report), id=f"{table_id}-{slug}", name=heading)
+        replace(_table(models, under, report), id=f"{table_id}-{slug}", name=heading)
         for (heading, under), slug in zip(by_heading.items(), slugs(list(by_heading)))
     ]
-    return replace(table_of(models, main, report), id=table_id, name=name, folded=tuple(folded))
+    table = _table(models, main, report)
+    ranking = rank_by_scores(table.trained, table.columns)
+    return replace(table, id=table_id, name=name, folded=tuple(folded), ranking=ranking)
 
 
-def table_of(models: Sequence[Model], columns: Sequence[Column], report: Report) -> ScoreTable:
+def _table(models: Sequence[Model], columns: Sequence[Column], report: Report) -> ScoreTable:
     scored = [model for model in models if any(column in model.cells for column in columns)]
     stand_in = _stand_in(scored, report)
     base_models = [model for model in scored if model.is_base]
@@ -95,11 +101,7 @@ def _bases(
     for column, cell in model.cells.items():
         base = bases.get(cell.evaluations[0])
         for row in base_models:
-            if (
-                base
-                and column in row.cells
-                and base.model in {score.model for score in row.cells[column].evaluations}
-            ):
+            if base and column in row.cells and base.model in row.cells[column].seeds:
                 rows[column] = row
     return rows
 

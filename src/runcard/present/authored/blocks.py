@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from markupsafe import Markup
 
 from runcard.compare.results import Report, RunResult
-from runcard.compare.table import Table
 from runcard.present.authored.spans import Caption
 from runcard.present.charts.figures import Figure
+from runcard.present.tables.cells import Table
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ import numpy as np
 from runcard.common.errors import RuncardError, suggest
 from runcard.common.palette import DASHES, nth_dash, nth_style
 from runcard.common.wording import capital, listed
-from runcard.compare.labels import setting_text
 from runcard.compare.results import Group, Report, RunResult
 from runcard.compare.sweep import differences, without_free_text
 from runcard.model.run import Series
@@ -32,6 +31,7 @@ from runcard.present.charts.figures import SMOOTHING, Figure, Limits, View, in_p
 from runcard.present.charts.overlays import FAINT_SEEDS, HEADLINES, overlay
 from runcard.present.charts.rows import along
 from runcard.present.charts.run_figures import finding_spans
+from runcard.present.prose.labels import setting_text
 
 # On one axis, a curve this many times smaller than another lies flat.
 _UNLIKE_SIZE = 10

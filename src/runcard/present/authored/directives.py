@@ -5,12 +5,9 @@ import shlex
 from dataclasses import dataclass, replace
 
 from runcard.common.errors import RuncardError, suggest
-from runcard.compare.columns import Notation, is_share
 from runcard.compare.experiments import experiment_on
 from runcard.compare.results import Experiment, Group, Report
 from runcard.compare.scores.results import ScoreTable
-from runcard.compare.scores.table import table_of_scores
-from runcard.compare.table import Table, results_table, runs_table
 from runcard.present.authored.blocks import Block, FigureBlock, FindingsBlock, TableBlock, TextOnly
 from runcard.present.authored.curves import curve_figure
 from runcard.present.authored.labels import relabelled_plots, relabelled_table, with_axis_titles
@@ -28,6 +25,10 @@ from runcard.present.authored.options import choice, decimals, is_on, label_pair
 from runcard.present.authored.scores import find_score_table, means_benchmarks, score_figure
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.ranking_figures import forest
+from runcard.present.tables.cells import Table
+from runcard.present.tables.curves import results_table, runs_table
+from runcard.present.tables.numbers import Notation, is_share
+from runcard.present.tables.scores import table_of_scores
 
 _OPTIONS = {
     "chart": "runs caption id width labels panels xlabel ylabel x xlim ylim scale smoothing raw legend",

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from runcard.common.errors import RuncardError
-from runcard.compare.table import Table
 from runcard.present.authored.options import AUTO, Options, check_distinct, new_labels, per_panel
 from runcard.present.charts.figures import Figure
+from runcard.present.tables.cells import Table
 
 
 def with_axis_titles(figure: Figure, options: Options) -> Figure:

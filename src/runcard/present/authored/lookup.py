@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from runcard.common.errors import RuncardError, suggest
-from runcard.compare.kinship import shared_metrics
 from runcard.compare.results import ComparisonOptions, Group, Report, Task
+from runcard.compare.tasks import shared_metrics
 from runcard.link.unknown_names import hint
 from runcard.model.point import parse_point
 from runcard.names.identifiers import matches

@@ -7,12 +7,12 @@ from runcard.common.errors import RuncardError, suggest
 from runcard.common.wording import listed
 from runcard.compare.results import Report
 from runcard.compare.scores.results import Model, ScoreTable
-from runcard.compare.scores.table import score_numbers
 from runcard.model.evaluation import Column
 from runcard.names.identifiers import matches
 from runcard.present.authored.options import Options, choice
 from runcard.present.charts.figures import Figure, in_panels
 from runcard.present.charts.score_figures import against_base, by_model, over_steps
+from runcard.present.tables.scores import score_numbers
 
 EVERY_BENCHMARK, _PREFIX = "benchmarks", "benchmark:"
 # An interval is written as two of the numbers that the macros have.

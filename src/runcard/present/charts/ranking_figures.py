@@ -4,14 +4,14 @@ import math
 from typing import Any
 
 from runcard.common.wording import from_to, number
-from runcard.compare.finishing import ended_badly
-from runcard.compare.labels import level_text, measure, setting_text
 from runcard.compare.levels import level_at
-from runcard.compare.results import Experiment, GroupLevel, Ranking, RunResult, Varied
+from runcard.compare.results import CurveRanking, Experiment, GroupLevel, RunResult, Varied
 from runcard.diagnose.verdict import Verdict
 from runcard.model.point import Point, Where
 from runcard.present.charts.figures import Figure, Plot, forest_height
 from runcard.present.charts.run_figures import y_title
+from runcard.present.prose.labels import level_text, measure, setting_text
+from runcard.present.prose.reasons import why_set_aside
 
 _SPANS_FOR_LOG = 8
 # The states of runs that count in no mean, and what the caption says of each.
@@ -22,7 +22,7 @@ _SET_ASIDE = {
 }
 
 
-def forest(ranking: Ranking, figure_id: str) -> Figure | None:
+def forest(ranking: CurveRanking, figure_id: str) -> Figure | None:
     rows = []
     for row in ranking.rows:
         difference = row.against_baseline
@@ -52,7 +52,7 @@ def forest(ranking: Ranking, figure_id: str) -> Figure | None:
     )
 
 
-def against_setting(experiment: Experiment, ranking: Ranking, setting: Varied, figure_id: str) -> Figure:
+def against_setting(experiment: Experiment, ranking: CurveRanking, setting: Varied, figure_id: str) -> Figure:
     values = list(setting.by_group.values())
     numbers = [value for value in values if isinstance(value, int | float) and not isinstance(value, bool)]
     if len(numbers) < len(values):
@@ -80,11 +80,11 @@ def against_setting(experiment: Experiment, ranking: Ranking, setting: Varied, f
     return Figure(figure_id, f"{ranking.metric.label} by {setting.name}", "", (), caption=caption, plot=plot)
 
 
-def _mark(result: RunResult, row: GroupLevel, ranking: Ranking) -> dict[str, Any] | None:
+def _mark(result: RunResult, row: GroupLevel, ranking: CurveRanking) -> dict[str, Any] | None:
     """Runs that are set aside are drawn too, or the value at which they went wrong would look safe."""
     if level := row.levels.get(result):
         return {"state": "counted", "y": level.value, "text": level_text(level.value, ranking)}
-    reason = ranking.set_aside[result]
+    reason = why_set_aside(result, ranking)
     # What a run reached before it failed may well be the best of all, so it goes to the worse edge.
     if result.diagnosis.verdict == Verdict.FAILED:
         return {"state": "failed", "atTop": ranking.metric.direction < 0, "text": reason, "reason": reason}
@@ -94,7 +94,7 @@ def _mark(result: RunResult, row: GroupLevel, ranking: Ranking) -> dict[str, Any
     if level is None or not math.isfinite(level.value):
         return None
     return {
-        "state": "broken" if ended_badly(result) else "short",
+        "state": "broken" if result.ended_badly else "short",
         "y": level.value,
         "text": f"{level_text(level.value, ranking)}, {reason}",
         "reason": reason,

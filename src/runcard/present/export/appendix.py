@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from runcard.common.wording import duration, listed, number
-from runcard.compare.labels import setting_text
 from runcard.compare.results import Group, Origin, Report, RunResult
-from runcard.compare.table import Row, Table
 from runcard.names.hyperparameters import Setting, own_name, short_names
 from runcard.present.export.escaping import csv_text
 from runcard.present.export.tables import latex_table, markdown_table
+from runcard.present.prose.labels import setting_text
+from runcard.present.tables.cells import Row, Table
 
 UNKNOWN = "–"
 # A float cannot break across pages, and a wider one would be scaled down too far.

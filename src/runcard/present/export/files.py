@@ -2,8 +2,6 @@
 
 from runcard.common.masking import masked
 from runcard.compare.results import Report
-from runcard.compare.scores.table import table_of_scores
-from runcard.compare.table import results_table, runs_table
 from runcard.present.authored.blocks import Authored, TableBlock
 from runcard.present.export.appendix import appendix_files
 from runcard.present.export.escaping import csv_text, spreadsheet_text
@@ -12,6 +10,8 @@ from runcard.present.export.macros import macros
 from runcard.present.export.model_card import model_cards
 from runcard.present.export.summary import summary_markdown
 from runcard.present.export.tables import csv_table, latex_table, markdown_table
+from runcard.present.tables.curves import results_table, runs_table
+from runcard.present.tables.scores import table_of_scores
 
 _DATA_COLUMNS = ("run", "group", "metric", "step", "value")
 

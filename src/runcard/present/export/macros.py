@@ -3,12 +3,12 @@ r"""Key numbers for LaTeX: `\runcard{name}{key}`."""
 from collections import defaultdict
 
 from runcard.common.wording import number
-from runcard.compare.labels import level_text
-from runcard.compare.results import Group, GroupLevel, Ranking, Report, RunResult
+from runcard.compare.results import CurveRanking, Group, GroupLevel, Report, RunResult
 from runcard.compare.scores.results import Model
-from runcard.compare.scores.table import score_numbers
 from runcard.names.identifiers import slugs
 from runcard.present.export.escaping import latex
+from runcard.present.prose.labels import level_text
+from runcard.present.tables.scores import score_numbers
 
 _PREAMBLE = r"""% Written by runcard. \runcard{name}{key} prints one of the numbers below.
 \providecommand{\runcard}[2]{\ifcsname runcard/#1/#2\endcsname\csname runcard/#1/#2\endcsname
@@ -89,7 +89,7 @@ def _of_run(result: RunResult) -> dict[str, str]:
     return facts | {key: number(value) for key, value in levels.items() if value is not None} | best_step
 
 
-def _of_group(row: GroupLevel, ranking: Ranking) -> dict[str, str]:
+def _of_group(row: GroupLevel, ranking: CurveRanking) -> dict[str, str]:
     difference = row.against_baseline
     low, high = (difference and difference.interval) or (None, None)
     values = {

@@ -9,7 +9,6 @@ import yaml
 from runcard.analyse.scores.intervals import unit_of
 from runcard.compare.results import Group, Report, RunResult
 from runcard.compare.scores.results import Model, ScoreTable
-from runcard.compare.scores.table import table_of_scores
 from runcard.diagnose.rules import RULES
 from runcard.names.metrics.roles import Kind
 from runcard.present.charts.figures import Figure
@@ -18,6 +17,7 @@ from runcard.present.export.appendix import UNKNOWN, compute_of, plain_table, se
 from runcard.present.export.escaping import markdown, markdown_prose
 from runcard.present.export.figures import headline_figure, png_files
 from runcard.present.export.tables import markdown_table
+from runcard.present.tables.scores import table_of_scores
 
 _FIGURE = "training-curve.png"
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)

@@ -1,14 +1,12 @@
 """The report in a few lines of Markdown."""
 
-from runcard.compare.conclusion import conclusion
 from runcard.compare.results import Report, RunResult
-from runcard.compare.scores import sentences as score_sentences
-from runcard.compare.scores.table import table_of_scores
-from runcard.compare.sentences import small_print, what_was_varied
-from runcard.compare.table import results_table, runs_table
 from runcard.present.export.escaping import markdown, markdown_prose
 from runcard.present.export.tables import markdown_table
-from runcard.present.pages.overview import lead
+from runcard.present.prose.passages import conclusion, lead, score_small_print, small_print
+from runcard.present.prose.settings import what_was_varied
+from runcard.present.tables.curves import results_table, runs_table
+from runcard.present.tables.scores import table_of_scores
 
 _MOST_RUNS_TOLD = 10
 
@@ -25,7 +23,7 @@ def summary_markdown(report: Report) -> str:
             f"### {markdown(f'Benchmarks: {score_table.name}' if score_table.name else 'Benchmarks')}"
         )
         parts.append(markdown_table(table_of_scores(score_table, report.groups)).strip())
-        parts += map(markdown_prose, score_sentences.small_print(score_table))
+        parts += map(markdown_prose, score_small_print(score_table))
     unranked = report.uncompared
     if len(unranked) > _MOST_RUNS_TOLD:
         parts.append(markdown_table(runs_table(unranked)).strip())

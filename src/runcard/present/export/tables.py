@@ -3,10 +3,10 @@
 import textwrap
 from itertools import zip_longest
 
-from runcard.compare.table import Row, Table
 from runcard.present.authored.spans import Caption
 from runcard.present.export.captions import latex_caption, markdown_caption
 from runcard.present.export.escaping import csv_text, latex, markdown
+from runcard.present.tables.cells import Row, Table
 
 _LETTERS_IN_A_HEADING = 18
 

@@ -3,17 +3,18 @@
 from typing import Any
 
 from runcard.common.wording import capital, listed, number
-from runcard.compare.labels import level_text, setting_text
-from runcard.compare.results import Ranking, Report, RunResult
+from runcard.compare.curve_ranking import levels_at
+from runcard.compare.results import CurveRanking, Report, RunResult
 from runcard.model.point import Point
 from runcard.names.hyperparameters import Setting
 from runcard.names.metrics import Meaning
 from runcard.present.charts.overlays import BAND
 from runcard.present.charts.run_figures import y_title
-from runcard.present.pages.compare_points import levels_at, offered_points
+from runcard.present.pages.compare_points import offered_points
 from runcard.present.pages.compare_ticks import ticked_at_first
 from runcard.present.pages.page import Links, Page, render
 from runcard.present.pages.page_data import PageDataByRun
+from runcard.present.prose.labels import level_text, setting_text
 
 _MOST_SETTING_COLUMNS = 12
 
@@ -49,7 +50,7 @@ def _settings(report: Report) -> dict[str, dict[str, Setting]]:
 
 
 def _rows(report: Report, columns: list[dict[str, Setting]], points: list[Point]) -> list[dict[str, Any]]:
-    rankings: dict[RunResult, Ranking] = {}
+    rankings: dict[RunResult, CurveRanking] = {}
     for experiment in reversed(report.experiments):
         rankings |= dict.fromkeys(experiment.results, experiment.rankings[0])
     keys = {}

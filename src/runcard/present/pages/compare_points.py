@@ -1,12 +1,9 @@
 """The points at which the Compare page offers each run's level. The browser only picks among them."""
 
 import math
-from collections.abc import Mapping
 
-from runcard.compare.finishing import set_aside
-from runcard.compare.levels import level_at, spent
-from runcard.compare.ranking import settled
-from runcard.compare.results import Report, RunResult
+from runcard.compare.levels import spent
+from runcard.compare.results import Report
 from runcard.model.point import AXES, Point, Where
 
 _MOST_MARKS = 5
@@ -29,20 +26,3 @@ def _round_marks(most: float) -> list[float]:
     power = 10.0 ** math.floor(math.log10(most / _MOST_MARKS))
     gap = next(power * factor for factor in (1, 2, 2.5, 5, 10) if most / (power * factor) <= _MOST_MARKS)
     return [round(gap * count, 9) for count in range(1, int(most / gap + 1e-9) + 1)]
-
-
-def levels_at(report: Report, keys: Mapping[RunResult, str], point: Point) -> dict[RunResult, float]:
-    """Without the runs that the rankings would set aside there."""
-    sets = [experiment.groups for experiment in report.experiments] + [(e.alone,) for e in report.uncompared]
-    levels: dict[RunResult, float] = {}
-    seen: set[RunResult] = set()
-    for groups in sets:
-        aside = set_aside(groups, point)
-        results = [member for group in groups for member in group.members]
-        own_point = settled(point, [result for result in results if result not in aside])
-        for result in results:
-            if result not in seen and result not in aside and result in keys:
-                level = level_at(result, keys[result], own_point)
-                levels |= {result: level.value} if level and math.isfinite(level.value) else {}
-        seen.update(results)
-    return levels

@@ -5,12 +5,13 @@ import math
 from typing import Any
 
 from runcard.analyse.summary import MetricSummary
-from runcard.compare.conclusion import conclusion
-from runcard.compare.results import Experiment, GroupLevel, Ranking, Report, RunResult
+from runcard.compare.results import CurveRanking, Experiment, GroupLevel, Report, RunResult
 from runcard.config.writing import toml_text
 from runcard.diagnose.quotes import placement
 from runcard.model.decision import Decision
 from runcard.present.pages.score_document import gap_rows, ranking_by_scores, score_rows
+from runcard.present.prose.passages import conclusion
+from runcard.present.prose.reasons import why_set_aside
 
 _NEVER_FINITE = dict.fromkeys(("first", "last", "min", "max", "early", "late", "best", "best_step"))
 
@@ -139,7 +140,8 @@ def _rankings(experiment: Experiment) -> list[dict[str, Any]]:
                 for s in ranking.placed
             ],
             "set_aside": [
-                {"run": result.run.name, "reason": why} for result, why in ranking.set_aside.items()
+                {"run": result.run.name, "reason": why_set_aside(result, ranking)}
+                for result in ranking.set_aside
             ],
         }
         for ranking in filter(None, (*experiment.rankings, experiment.at_equal_budget))
@@ -158,7 +160,7 @@ def _comparisons(experiment: Experiment) -> list[dict[str, Any]]:
     ]
 
 
-def _comparison(row: GroupLevel, ranking: Ranking) -> dict[str, Any]:
+def _comparison(row: GroupLevel, ranking: CurveRanking) -> dict[str, Any]:
     baseline, difference = ranking.baseline, row.against_baseline
     levels = [*baseline.levels.values(), *row.levels.values()]
     return {

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from runcard.compare import sentences
-from runcard.compare.conclusion import conclusion
-from runcard.compare.results import Experiment, Lead, Varied
-from runcard.compare.table import Table, ranked_table, setting_columns, settings_table
-from runcard.compare.versus import side_by_side
+from runcard.compare.ranking import Lead
+from runcard.compare.results import Experiment, Varied
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.overlays import overlay
 from runcard.present.charts.ranking_figures import against_setting, forest
+from runcard.present.prose.passages import conclusion, side_by_side, small_print, trends
+from runcard.present.prose.settings import what_was_varied
+from runcard.present.tables.cells import Table
+from runcard.present.tables.curves import ranked_table, setting_columns, settings_table
 
 _MOST_SETTING_CHARTS = 12
 # Two points say no more than the table does.
@@ -40,14 +41,16 @@ def experiment_view(experiment: Experiment) -> ExperimentView:
     charted = [
         setting for setting in experiment.differences.independent if _is_worth_a_chart(setting, experiment)
     ]
-    pairs = [(each, setting) for each in experiment.rankings for setting in charted][:_MOST_SETTING_CHARTS]
-    varied = "" if account else sentences.what_was_varied(experiment)
+    pairs = [(charted_on, setting) for charted_on in experiment.rankings for setting in charted][
+        :_MOST_SETTING_CHARTS
+    ]
+    varied = "" if account else what_was_varied(experiment)
     has_more = not account and len(setting_columns(experiment)) < len(experiment.differences.varied)
     return ExperimentView(
         experiment,
         conclusion(experiment),
         account,
-        list(filter(None, [varied, *sentences.small_print(experiment), *sentences.trends(experiment)])),
+        list(filter(None, [varied, *small_print(experiment), *trends(experiment)])),
         ranked_table(experiment),
         settings_table(experiment) if has_more else None,
         overlay(experiment.groups, ranking.metric, f"{experiment.id}--overlay"),

@@ -4,12 +4,11 @@ import math
 from dataclasses import dataclass
 from enum import Enum
 
-from runcard.compare.finishing import has_finished, set_aside
+from runcard.compare.finishing import stopped_early
 from runcard.compare.results import Report, RunResult
 from runcard.diagnose.rule import Finding, Severity
 from runcard.diagnose.rules import RULES
 from runcard.diagnose.verdict import Verdict
-from runcard.model.point import Point, Where
 from runcard.present.charts.run_figures import early_to_late
 from runcard.present.charts.sketch import Sketch
 from runcard.present.pages.page_data import PageDataByRun
@@ -59,7 +58,7 @@ class RunRow:
 
 def run_rows(report: Report, data_by_run: PageDataByRun) -> list[RunRow]:
     scales = {result: position for position, task in enumerate(report.tasks) for result in task.results}
-    stopped = _stopped_early(report)
+    stopped = stopped_early(report)
     rows = []
     for result in report.results:
         summary, key = result.shown, result.shown.headline
@@ -85,16 +84,3 @@ def run_rows(report: Report, data_by_run: PageDataByRun) -> list[RunRow]:
 
 def outcome_counts(rows: list[RunRow]) -> dict[Outcome, int]:
     return {outcome: sum(outcome in row.outcomes for row in rows) for outcome in Outcome}
-
-
-def _stopped_early(report: Report) -> set[RunResult]:
-    """Short of their plan or, where the log holds none, ended by an error or far short of their peers."""
-    stopped = set()
-    for result in report.results:
-        finished = has_finished(result)
-        if finished is False or (finished is None and result.run.crash):
-            stopped.add(result)
-    for experiment in report.experiments:
-        aside = set_aside(experiment.groups, Point(Where.END))
-        stopped.update(result for result in aside if result.diagnosis.verdict != Verdict.FAILED)
-    return stopped

@@ -9,13 +9,13 @@ from runcard.common.masking import masked
 from runcard.common.wording import counted, listed
 from runcard.compare.results import Report
 from runcard.compare.scores.results import Benchmarks, Gap, ScoreTable
-from runcard.compare.scores.sentences import board_conclusion, small_print
-from runcard.compare.scores.table import ranked_table_of_scores, table_of_scores
 from runcard.compare.scores.tables import FURTHER
-from runcard.compare.table import Table
 from runcard.model.evaluation import Evaluation
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.score_figures import against_base, by_model, over_steps
+from runcard.present.prose.passages import score_conclusion, score_small_print
+from runcard.present.tables.cells import Table
+from runcard.present.tables.scores import ranked_table_of_scores, table_of_scores
 
 _MOST_CHARTED, _MOST_ROWS_CHARTED = 9, 40
 _MOST_GAPS_OPENED, _MOST_QUOTED, _LONGEST_QUOTE = 12, 10, 300
@@ -55,9 +55,9 @@ def score_view(score_table: ScoreTable, report: Report) -> ScoreView:
     may_quote = report.benchmarks.may_quote_items
     return ScoreView(
         score_table,
-        board_conclusion(score_table),
+        score_conclusion(score_table),
         ranked_table_of_scores(score_table, report.groups),
-        small_print(score_table),
+        score_small_print(score_table),
         score_figures(score_table),
         {_heading(each): table_of_scores(each, report.groups) for each in score_table.folded},
         [_moved(gap, quote=may_quote) for gap in paired[:_MOST_GAPS_OPENED]],

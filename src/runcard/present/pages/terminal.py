@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from runcard.common.wording import listed, printable
-from runcard.compare.conclusion import conclusion
 from runcard.compare.results import Report, RunResult
-from runcard.compare.scores.sentences import board_conclusion
 from runcard.present.charts.run_figures import early_to_late
+from runcard.present.prose.passages import conclusion, score_conclusion
 
 
 def terminal_text(report: Report, width: int) -> str:
@@ -18,7 +17,7 @@ def terminal_text(report: Report, width: int) -> str:
         blocks.append(_wrapped(f"{heading}: {conclusion(experiment)}", width))
     for score_table in report.benchmarks.tables:
         heading = f"Benchmarks ({score_table.name})" if score_table.name else "Benchmarks"
-        blocks.append(_wrapped(f"{heading}: {board_conclusion(score_table)}", width))
+        blocks.append(_wrapped(f"{heading}: {score_conclusion(score_table)}", width))
     return printable("\n\n".join(blocks)) + "\n"
 
 

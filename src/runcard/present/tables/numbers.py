@@ -7,9 +7,9 @@ from decimal import Decimal
 from statistics import median_high
 
 from runcard.common.wording import SMALLEST_PLAIN_POWER, SUFFIXED_POWER, number
-from runcard.compare.labels import level_digits
-from runcard.compare.results import Ranking
+from runcard.compare.results import CurveRanking
 from runcard.names.metrics.roles import Role
+from runcard.present.prose.labels import level_digits
 
 # Beyond the usual decimals, so that a small result, spread or gap does not read as zero.
 _MOST_EXTRA_DECIMALS = 2
@@ -39,7 +39,7 @@ USUAL = Notation()
 
 @dataclass(frozen=True)
 class NumberColumn:
-    ranking: Ranking
+    ranking: CurveRanking
     in_percent: bool
     # None where the numbers are so large or small that each needs a suffix or an exponent.
     decimals: int | None
@@ -52,13 +52,13 @@ class NumberColumn:
         return f"{shown:z.{self.decimals}f}"
 
 
-def is_share(ranking: Ranking) -> bool:
+def is_share(ranking: CurveRanking) -> bool:
     if ranking.metric.role not in _MAY_BE_SHARES:
         return False
     return all(0 <= value <= 1 for row in ranking.rows for value in row.values)
 
 
-def number_column(ranking: Ranking, notation: Notation) -> NumberColumn:
+def number_column(ranking: CurveRanking, notation: Notation) -> NumberColumn:
     in_percent = notation.percent and is_share(ranking)
     decimals = notation.decimals
     if decimals is None:
@@ -66,7 +66,7 @@ def number_column(ranking: Ranking, notation: Notation) -> NumberColumn:
     return NumberColumn(ranking, in_percent, decimals)
 
 
-def _decimals(ranking: Ranking, factor: int) -> int | None:
+def _decimals(ranking: CurveRanking, factor: int) -> int | None:
     rows = ranking.rows
     means = [factor * abs(row.mean) for row in rows if row.mean]
     spreads = [factor * row.deviation for row in rows if row.deviation]

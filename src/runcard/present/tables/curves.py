@@ -1,44 +1,17 @@
-"""A results table as text cells, for the page and for every export."""
+"""Tables of runs and their curves: `results_table`, `ranked_table`, `settings_table` and `runs_table`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from runcard.common.palette import Style
-from runcard.common.wording import listed, number
-from runcard.compare.columns import USUAL, Notation, NumberColumn, number_column
-from runcard.compare.labels import setting_text
-from runcard.compare.results import Experiment, Group, GroupLevel, Lead, Ranking, RunResult, Varied
-from runcard.compare.sentences import method
+from runcard.common.wording import capital, listed, number
+from runcard.compare.results import CurveRanking, Experiment, GroupLevel, RunResult, Varied
+from runcard.model.point import Where
+from runcard.present.prose.labels import MOST_SETTINGS_NAMED, measure, setting_text
+from runcard.present.tables.cells import Row, Table
+from runcard.present.tables.numbers import USUAL, Notation, NumberColumn, number_column
 
 _SHORT_NAME = 20
-_MOST_SETTING_COLUMNS, _MOST_SETTINGS_NAMED = 4, 30
-# Here the first row is not the best, so a number would mislead.
-_WITHOUT_ORDER = (Lead.NO_DIRECTION, Lead.SCALED_BY_BETA)
-
-
-@dataclass(frozen=True)
-class Row:
-    group: Group | None
-    cells: tuple[str, ...]
-    # The position of the cell to set in bold, if this row has a real lead.
-    bold: int | None = None
-    # A line of small print for each cell, if any has one.
-    under: tuple[str, ...] = ()
-    # For a row that has no group.
-    style: Style | None = None
-    # Its place, in a table that is numbered. Empty for a row that has none.
-    rank: str | None = None
-
-
-@dataclass(frozen=True)
-class Table:
-    """The first column holds the group's name."""
-
-    headings: tuple[str, ...]
-    rows: tuple[Row, ...]
-    caption: str
-    # The same results as numbers.
-    records: tuple[dict[str, object], ...]
+_MOST_SETTING_COLUMNS = 4
 
 
 def results_table(experiment: Experiment, notation: Notation = USUAL) -> Table:
@@ -63,7 +36,7 @@ def results_table(experiment: Experiment, notation: Notation = USUAL) -> Table:
         other = baseline if len(baseline) <= _SHORT_NAME else _role(main)
         unit = " (points)" if scores[0].in_percent else ""
         headings.append(f"{notation.label(main.metric.label)} against {other}{unit}")
-    caption = method(main)
+    caption = _method(main)
     if main.clear_lead:
         rows[0] = replace(rows[0], bold=2 + len(columns))
         caption += " Bold marks a lead over every other row that passes the same test."
@@ -71,7 +44,7 @@ def results_table(experiment: Experiment, notation: Notation = USUAL) -> Table:
         caption += " Runs that failed or stopped early are counted in n, but not in the mean."
     varied = experiment.differences.varied
     if further := [setting.name for setting in varied if setting not in columns]:
-        caption += f" The runs also differ in {listed(further, _MOST_SETTINGS_NAMED)}."
+        caption += f" The runs also differ in {listed(further, MOST_SETTINGS_NAMED)}."
     every = filter(None, (*experiment.rankings, experiment.at_equal_budget))
     records = [_record(row, ranking, varied) for ranking in every for row in ranking.rows]
     return Table(tuple(headings), tuple(rows), caption, tuple(records))
@@ -83,27 +56,44 @@ def ranked_table(experiment: Experiment) -> Table:
     count_column = 1 + len(setting_columns(experiment))
     scores = range(count_column + 1, len(table.headings))
     order = [0, *scores, count_column, *range(1, count_column)]
-    is_numbered = len(main.placed) > 1 and main.lead not in _WITHOUT_ORDER
     rows = [
         Row(
             row.group,
             tuple(row.cells[column] for column in order),
             bold=None if row.bold is None else order.index(row.bold),
-            rank=_rank(ranked, main) if is_numbered else None,
+            rank=str(main.place_of(ranked) or "") if main.has_order else None,
         )
         for row, ranked in zip(table.rows, main.rows)
     ]
     caption = table.caption
-    if is_numbered and not main.clear_lead:
+    if main.has_order and not main.clear_lead:
         caption += " The numbers give the order of the first score, and do not say that a gap is real."
     return Table(tuple(table.headings[column] for column in order), tuple(rows), caption, table.records)
 
 
-def _rank(row: GroupLevel, ranking: Ranking) -> str:
-    """Equal scores share a place."""
-    if not row.levels:
-        return ""
-    return str([other.mean for other in ranking.placed].index(row.mean) + 1)
+def _method(ranking: CurveRanking) -> str:
+    text = f"{capital(measure(ranking).replace('`', ''))} is {_how_measured(ranking)}."
+    if any(row.seeds > 1 for row in ranking.rows):
+        text += " Each of the n runs is one sample, and ± is the standard deviation between them."
+    tested = sum(bool(row.against_baseline and row.against_baseline.interval) for row in ranking.rows)
+    if tested:
+        text += " Intervals are 95%, by Welch's method"
+        text += ", widened (Bonferroni) so that all hold together." if tested > 1 else "."
+    return text
+
+
+def _how_measured(ranking: CurveRanking) -> str:
+    if ranking.point.where == Where.BEST:
+        best = "evaluation" if ranking.metric.split else "mean over a tenth of its steps (up to a fifth)"
+        return f"a run's best {best}, which flatters a noisy run"
+    windows = {(level.first_step, level.last_step) for row in ranking.rows for level in row.levels.values()}
+    if len(windows) == 1:
+        ((first, last),) = windows
+        return (
+            f"the value at step {last:,}" if first == last else f"the mean over steps {first:,} to {last:,}"
+        )
+    until = "of its log" if ranking.point.where == Where.END else "until then"
+    return f"a run's mean over the last tenth {until} (more of a short log, less where it moves fast)"
 
 
 def setting_columns(experiment: Experiment) -> list[Varied]:
@@ -139,7 +129,7 @@ def _cells(row: GroupLevel, columns: list[Varied], scores: list[NumberColumn]) -
     return tuple(cells)
 
 
-def _record(row: GroupLevel, ranking: Ranking, varied: tuple[Varied, ...]) -> dict[str, object]:
+def _record(row: GroupLevel, ranking: CurveRanking, varied: tuple[Varied, ...]) -> dict[str, object]:
     difference = row.against_baseline
     low, high = (difference and difference.interval) or (None, None)
     return {
@@ -186,7 +176,7 @@ def _level(row: GroupLevel | None, column: NumberColumn) -> str:
     return column.text(row.mean) + spread
 
 
-def _role(ranking: Ranking) -> str:
+def _role(ranking: CurveRanking) -> str:
     return "baseline" if ranking.has_true_baseline else "reference"
 
 

@@ -1,16 +1,14 @@
-"""A board as text cells, for the page and for every export."""
+"""Tables of benchmark scores, and `score_numbers` for an author's own sentences."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import isclose
 
 from runcard.analyse.scores.texts import plain, signed
 from runcard.common.wording import listed
 from runcard.compare.results import Group
-from runcard.compare.scores.ranking import mean_score, rank_by_scores
 from runcard.compare.scores.results import Cell, Gap, Model, ScoreRanking, ScoreTable
-from runcard.compare.table import Row, Table
 from runcard.model.evaluation import Column
+from runcard.present.tables.cells import Row, Table
 
 _CLEAR = "*"
 # With more benchmarks than this, and fewer models, the benchmarks are the rows.
@@ -33,14 +31,14 @@ def table_of_scores(score_table: ScoreTable, groups: Sequence[Group]) -> Table:
     by_id = {group.id: group for group in groups}
     rows = []
     for model in score_table.models:
-        own = [texts[model] for texts in facts.values()]
+        about = [texts[model] for texts in facts.values()]
         cells = [_score(model.cells.get(column)) for column in score_table.columns]
         under = [_small(score_table, model, column) for column in score_table.columns]
         rows.append(
             Row(
                 by_id.get(model.group_id),
-                (_label(model), *cells, *own),
-                under=("", *under, *[""] * len(own)),
+                (_label(model), *cells, *about),
+                under=("", *under, *[""] * len(about)),
                 style=model.style,
             )
         )
@@ -51,25 +49,16 @@ def table_of_scores(score_table: ScoreTable, groups: Sequence[Group]) -> Table:
 def ranked_table_of_scores(score_table: ScoreTable, groups: Sequence[Group]) -> Table:
     """For a screen, which may be narrow: numbered, with the score that ranks beside the name."""
     bases = [model for model in score_table.models if model.is_base]
-    ranking = rank_by_scores(
-        [model for model in score_table.models if not model.is_base], score_table.columns
-    )
+    ranking = score_table.ranking
     if ranking is None or _has_benchmarks_as_rows(score_table):
         return table_of_scores(score_table, groups)
     models = tuple(dict.fromkeys([*bases, *ranking.means, *score_table.models]))
     columns = tuple(dict.fromkeys([*ranking.columns, *score_table.columns]))
     table = table_of_scores(replace(score_table, models=models, columns=columns), groups)
-    rows = [replace(row, rank=_rank(model, ranking)) for row, model in zip(table.rows, models)]
+    places = {row.model: str(ranking.place_of(row)) for row in ranking.rows}
+    rows = [replace(row, rank=places.get(model, "")) for row, model in zip(table.rows, models)]
     table = replace(table, rows=tuple(rows), caption=f"{table.caption} {_about_ranks(ranking)}")
     return _with_means(table, models, ranking) if len(ranking.columns) > 1 else table
-
-
-def _rank(model: Model, ranking: ScoreRanking) -> str:
-    """Equal scores share a place."""
-    if model not in ranking.means:
-        return ""
-    places = (at for at, mean in enumerate(ranking.means.values(), 1) if isclose(mean, ranking.means[model]))
-    return str(next(places))
 
 
 def _about_ranks(ranking: ScoreRanking) -> str:
@@ -82,11 +71,11 @@ def _about_ranks(ranking: ScoreRanking) -> str:
 
 
 def _with_means(table: Table, models: Sequence[Model], ranking: ScoreRanking) -> Table:
-    like = ranking.first.cells[ranking.columns[0]].measure
+    like = ranking.rows[0].cells[0].measure
     rows = []
     for row, model in zip(table.rows, models):
         has_all = all(column in model.cells for column in ranking.columns)
-        text = plain(mean_score(model, ranking.columns), like) if has_all else "–"
+        text = plain(model.mean_on(ranking.columns), like) if has_all else "–"
         name, *scores = row.cells
         rows.append(replace(row, cells=(name, text, *scores), under=("", *row.under)))
     name, *headings = table.headings
@@ -113,11 +102,12 @@ def _heading(column: Column) -> str:
 
 def _facts(score_table: ScoreTable) -> dict[str, dict[Model, str]]:
     """The columns after the scores, where they say anything."""
-    cells = {m: [m.cells[c] for c in score_table.columns if c in m.cells] for m in score_table.models}
-    steps = {m: _span([cell.step for cell in own if cell.step]) for m, own in cells.items()}
-    seeds = {m: _span([len(cell.evaluations) for cell in own]) for m, own in cells.items()}
-    for model, own in cells.items():
-        if steps[model] == "–" and any(cell.history for cell in own) and not model.is_base:
+    steps, seeds = {}, {}
+    for model in score_table.models:
+        cells = [model.cells[column] for column in score_table.columns if column in model.cells]
+        seeds[model] = _span([len(cell.evaluations) for cell in cells])
+        steps[model] = _span([cell.step for cell in cells if cell.step])
+        if steps[model] == "–" and any(cell.history for cell in cells) and not model.is_base:
             steps[model] = "final"
     facts = {}
     if set(steps.values()) != {"–"}:

@@ -1,0 +1,58 @@
+"""Which of the project's decisions lie under a claim."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from runcard.compare.results import Group, Report
+from runcard.compare.scores.results import Gap, Model, ScoreTable
+from runcard.model.claim import Claim, Claims
+from runcard.model.decision import Decision, Question
+from runcard.model.evaluation import Column
+
+
+class Grounds:
+    def __init__(self, report: Report, decisions: Sequence[Decision]) -> None:
+        self._groups = {group.id: group for group in report.groups}
+        self._group_of_run = {
+            decision.subject: decision for decision in decisions if decision.question is Question.GROUP
+        }
+        self._baselines = [decision for decision in decisions if decision.question is Question.BASELINE]
+
+    def of_groups(self, groups: Iterable[Group]) -> list[Decision]:
+        """That their runs are seeds of one another."""
+        runs = [member.original_name for group in groups for member in group.members]
+        return [self._group_of_run[run] for run in runs if run in self._group_of_run]
+
+    def of_baseline(self, compared: Iterable[Group | Model]) -> list[Decision]:
+        """Which of these is the baseline. Where that is open, one of them only stands in."""
+        names = {row.original_name for row in compared}
+        found = []
+        for decision in self._baselines:
+            likeliest = decision.answer or next(iter(decision.rivals), None)
+            if likeliest in names:
+                found.append(decision)
+        return found
+
+    def of_scores(self, models: Iterable[Model], columns: Sequence[Column]) -> list[Decision]:
+        """Whose these scores are, and that the runs of a model are its seeds."""
+        found = []
+        for model in models:
+            if model.group_id:
+                found += self.of_groups([self._groups[model.group_id]])
+        return found
+
+    def of_gaps(self, gaps: Iterable[Gap], table: ScoreTable) -> list[Decision]:
+        """And what they are measured against."""
+        found = []
+        for gap in gaps:
+            found += self.of_scores([gap.other, gap.baseline], [gap.column])
+            if not gap.baseline.is_base:
+                found += self.of_baseline(table.models)
+        return found
+
+
+def resting_on(decisions: Iterable[Decision], claims: Iterable[Claim[Any] | None]) -> Claims:
+    """Those claims that are made, each with these decisions under it."""
+    under = tuple(dict.fromkeys(decisions))
+    return tuple(replace(claim, rests_on=under) for claim in claims if claim)

@@ -1,0 +1,124 @@
+"""Groups ranked by their level on one metric. Other parts call `rank_by_curves` and `levels_at`."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from runcard.analyse.levels import Level, mean
+from runcard.compare.finishing import has_finished, set_aside, unequal_budget
+from runcard.compare.levels import level_at
+from runcard.compare.obstacles import CurveNoise, obstacle_to_lead, unequal_starts
+from runcard.compare.ranking import best_first, judged
+from runcard.compare.results import (
+    ComparisonOptions,
+    CurveRanking,
+    Differences,
+    Group,
+    GroupLevel,
+    Report,
+    RunResult,
+    SetAside,
+    Shortfall,
+)
+from runcard.model.point import Point, Where
+from runcard.names.metrics import Meaning
+
+
+def rank_by_curves(
+    groups: Sequence[Group], metric: Meaning, options: ComparisonOptions, differences: Differences
+) -> CurveRanking | None:
+    """None if no run logs the metric."""
+    members = [member for group in groups for member in group.members]
+    keys = {member: member.summary.vocabulary.counterpart(metric) for member in members}
+    if not any(keys.values()):
+        return None
+    reasons = set_aside(groups, options.point)
+    counted = [member for member in members if member not in reasons]
+    point = _settled(options.point, [member for member in counted if keys[member]])
+    levels = {}
+    for member in counted:
+        if level := _usable_level(member, keys[member], point):
+            levels[member] = level
+        else:
+            reasons[member] = SetAside(Shortfall.NO_VALUE)
+
+    rows = [_row(group, levels) for group in groups]
+    baseline = _baseline(rows, options)
+    ranking = CurveRanking(
+        rows=best_first(_against(baseline, rows), metric.direction),
+        metric=metric,
+        point=point,
+        baseline=baseline,
+        set_aside=reasons,
+        has_true_baseline=baseline.group in options.baselines,
+    )
+    if len(ranking.placed) < 2:
+        return ranking
+    ranking = replace(ranking, starts=unequal_starts(ranking, differences))
+    return judged(ranking, obstacle_to_lead(ranking, differences), CurveNoise(ranking))
+
+
+def levels_at(report: Report, keys: Mapping[RunResult, str], point: Point) -> dict[RunResult, float]:
+    """Each run's level on its key, without the runs that the rankings would set aside there."""
+    compared = [experiment.groups for experiment in report.experiments]
+    compared += [(result.alone,) for result in report.uncompared]
+    levels = {}
+    seen: set[RunResult] = set()
+    for groups in compared:
+        members = [member for group in groups for member in group.members]
+        reasons = set_aside(groups, point)
+        counted = [member for member in members if member not in reasons]
+        settled = _settled(point, counted)
+        for member in counted:
+            if member not in seen and (level := _usable_level(member, keys.get(member), settled)):
+                levels[member] = level.value
+        seen.update(members)
+    return levels
+
+
+def _settled(point: Point, counted: list[RunResult]) -> Point:
+    """The common step as a number. It also serves where no run has an end of its own yet."""
+    unfinished = point.where == Where.END and all(has_finished(result) is False for result in counted)
+    if counted and (point.where == Where.COMMON or (unfinished and unequal_budget(counted))):
+        return replace(point, where=Where.STEP, amount=min(result.run.last_step for result in counted))
+    return point
+
+
+def _usable_level(result: RunResult, key: str | None, point: Point) -> Level | None:
+    level = level_at(result, key, point) if key else None
+    return level if level and math.isfinite(level.value) else None
+
+
+def _row(group: Group, levels: dict[RunResult, Level]) -> GroupLevel:
+    of_seeds = {member: levels[member] for member in group.members if member in levels}
+    values = np.array([level.value for level in of_seeds.values()])
+    deviation = float(values.std(ddof=1)) if len(values) > 1 else None
+    return GroupLevel(group, of_seeds, mean(values) if of_seeds else None, deviation)
+
+
+def _baseline(rows: list[GroupLevel], options: ComparisonOptions) -> GroupLevel:
+    """The project's. If it has none here, or a guessed one cannot serve, the first sound group stands in."""
+    by_group = {row.group: row for row in rows}
+    baselines = [by_group[group] for group in (*options.baselines, *options.rivals) if group in by_group]
+    if baselines and options.is_declared:
+        return baselines[0]
+    for group in options.references:
+        if group in by_group:
+            return by_group[group]
+
+    def unfitness(row: GroupLevel) -> tuple[bool, bool, int, bool]:
+        lost_its_way = any(member.ended_badly for member in row.group.members)
+        likelihood = baselines.index(row) if row in baselines else len(baselines)
+        return not row.levels, row.failed > 0, likelihood, lost_its_way
+
+    return min(rows, key=unfitness)
+
+
+def _against(baseline: GroupLevel, rows: list[GroupLevel]) -> list[GroupLevel]:
+    tests = max(sum(row.seeds > 1 for row in rows if row is not baseline), 1)
+    return [
+        row if row is baseline else replace(row, against_baseline=row.difference_from(baseline, tests))
+        for row in rows
+    ]

@@ -1,0 +1,189 @@
+"""What a report says, before it has words. `compare/` makes claims, and `present/prose/` renders them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any, Generic, TypeVar
+
+from runcard.model.decision import Certainty, Decision
+
+Evidence = TypeVar("Evidence")
+
+
+class ClaimKind(StrEnum):
+    """Each says what its subjects are. The names of its numbers are in brackets."""
+
+    # Of a ranking, on curves or on scores.
+
+    # The first and the second, where the first really leads.
+    AHEAD = auto()
+    FAR_AHEAD = auto()
+    # The same, where no lead is claimed. A caveat says why, and `against` has those that it is level with.
+    FIRST = auto()
+    LAST = auto()
+    # Every row, best first.
+    EQUAL = auto()
+    NO_DIFFERENCE = auto()
+    HARDLY_MATTERS = auto()
+    # The only row there is, and the only one of several that can be ranked (deviation, if it has seeds).
+    SOLE_GROUP = auto()
+    SOLE_RANKED = auto()
+    NONE_RANKED = auto()
+
+    # Of an experiment's curves.
+
+    # Two groups that began far apart (first_start, second_start): for no known cause, and by a `setting`.
+    UNEQUAL_STARTS = auto()
+    HEAD_START = auto()
+    # The runs' steps differ, and their budgets do not (least, most).
+    SAME_TOKENS = auto()
+    SAME_EPOCHS = auto()
+    # Their budgets differ (least, most). The first at the smallest and its rival, if they can be compared.
+    BUDGETS_DIFFER = auto()
+    # Another metric disagrees: its first and that one's rival, or all rows if it finds them equal.
+    OTHER_METRIC_DIFFERS = auto()
+    OTHER_METRIC_EQUAL = auto()
+    # A group, against the baseline (difference, low, high).
+    AGAINST_BASELINE = auto()
+    # The level goes with a `setting` (correlation, range). It claims no cause.
+    TREND = auto()
+    # Why the runs are not ranked on their headline.
+    HEADLINES_DIFFER = auto()
+    LOSS_SCALED_BY_BETA = auto()
+    # Runs that lie together, and share no metric.
+    KEPT_APART = auto()
+
+    # Of the runs and seeds that do not count in full.
+
+    # Runs with one fate, and a group whose seeds all share one.
+    WENT_WRONG = auto()
+    ALL_SEEDS_WENT_WRONG = auto()
+    # Runs, each with its last level.
+    SET_ASIDE = auto()
+    # Groups.
+    UNFINISHED = auto()
+    UNMEASURED = auto()
+    SEEDS_MISSING = auto()
+    SEEDS_ARE_COPIES = auto()
+    SEEDS_ARE_GUESSED = auto()
+    MEAN_FLATTERS = auto()
+
+    # Of curves beside scores.
+
+    # The first and the second by the curves.
+    CURVES_DISAGREE = auto()
+    CURVES_NOT_BORNE_OUT = auto()
+    CURVES_FIRST_UNSCORED = auto()
+    # Groups.
+    UNSCORED = auto()
+
+    # Of two groups side by side.
+
+    # Their code, or their data.
+    RECORDS_MISSING = auto()
+    ONE_RECORD_MISSING = auto()
+    RECORDS_AGREE = auto()
+    RECORDS_DIFFER = auto()
+    # Both groups.
+    START_APART = auto()
+    DO_NOT_PART = auto()
+    # With their levels where the gap is widest (first_step, last_step): at all, and before a lasting lead.
+    PART = auto()
+    PART_EARLIER = auto()
+    # A lasting lead (step, unless it is there from the start). The second kind follows an earlier parting.
+    STAY_APART = auto()
+    STAYS_AHEAD = auto()
+
+    # Of a table of scores.
+
+    # Models on one benchmark, the largest gap first. They are `against` the base of that one.
+    BETTER = auto()
+    WORSE = auto()
+    # The gaps beside those (gaps).
+    OTHER_GAPS_UNCLEAR = auto()
+    # The model with the largest gap, `against` its base (gaps, models).
+    NO_CLEAR_GAP = auto()
+    # A model that no other can be compared with.
+    LONE_SCORES = auto()
+    # The steps of the checkpoints in a ranking (least, most).
+    CHECKPOINTS_DIFFER = auto()
+    # The least gap that each benchmark could show.
+    LEAST_VISIBLE_GAP = auto()
+    MEASURED_SEVERAL_WAYS = auto()
+    NO_BASE = auto()
+    # Models.
+    NO_BASE_FITS = auto()
+    CALLED_BEST = auto()
+    # A model, with a score above its last (step, checkpoints, luck).
+    BETTER_CHECKPOINT = auto()
+
+    # Of all runs.
+
+    # Those with one verdict.
+    VERDICT = auto()
+    # Those whose improvement a finding puts in doubt.
+    DOUBTED = auto()
+    # Those with a warning or an error, if any (most_common: how often the most common was found).
+    TROUBLE = auto()
+
+
+class Caveat(StrEnum):
+    # What a gap was tested by, and failed: seeds, or for scores their items; or the noise of single curves.
+    UNPROVEN = auto()
+    WITHIN_NOISE = auto()
+    # The files give nothing to test it by.
+    UNTESTED = auto()
+    SINGLE_SEEDS = auto()
+    # What forbids a lead, whatever the numbers.
+    IN_DOUBT = auto()
+    SCALED_BY_BETA = auto()
+    NO_DIRECTION = auto()
+    SURVIVORS_ONLY = auto()
+    # The main ranking has another first.
+    OTHER_FIRST = auto()
+    # One curve is longer than the other.
+    SHARED_STEPS_ONLY = auto()
+    UNCOMMITTED_CHANGES = auto()
+    # Published models that stand beside the runs are left out.
+    TRAINED_MODELS_ONLY = auto()
+    SOME_NOT_COMPARED = auto()
+    SOME_MUTED = auto()
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A run, a group or a model, as a claim speaks of it."""
+
+    id: str
+    # As the report shows it.
+    name: str
+    value: float | None = None
+    # How many seeds its value is the mean of, and how many it has.
+    counted: int = 1
+    seeds: int = 1
+    is_base: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Claim(Generic[Evidence]):
+    kind: ClaimKind
+    subjects: tuple[Subject, ...] = ()
+    numbers: Mapping[str, float] = field(default_factory=dict)
+    caveats: tuple[Caveat, ...] = ()
+    # If one of these is wrong, so may the claim be.
+    rests_on: tuple[Decision, ...] = ()
+    against: tuple[Subject, ...] = ()
+    setting: str | None = None
+    # What it was found in, such as a ranking or benchmarks. Prose takes labels, units and digits from it.
+    evidence: Evidence = field(kw_only=True)
+
+    @property
+    def certainty(self) -> Certainty:
+        """That of the weakest decision under it."""
+        surest_first = list(Certainty)
+        certainties = [decision.certainty for decision in self.rests_on]
+        return max(certainties, key=surest_first.index, default=Certainty.STATED)
+
+
+# In the order in which they are told.
+Claims = tuple[Claim[Any], ...]
