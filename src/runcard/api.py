@@ -72,7 +72,10 @@ class Report:
     def runs(self) -> list[RunReport]:
         return [
             RunReport(
-                run["name"], run["verdict"], run["doubted_by"], [Finding(**own) for own in run["findings"]]
+                run["name"],
+                run["verdict"],
+                run["doubted_by"],
+                [Finding(**finding) for finding in run["findings"]],
             )
             for run in self.summary["runs"]
         ]

@@ -1,4 +1,4 @@
-"""Give runs and groups their order, their shown names and their colours."""
+"""Give runs and groups their order, their shown names and their colours. Other parts call `arranged`."""
 
 from collections.abc import Sequence
 from dataclasses import replace

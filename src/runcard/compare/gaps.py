@@ -1,4 +1,4 @@
-"""Where two groups' curves are furthest apart, whichever is ahead there."""
+"""Where two groups' curves are furthest apart, whichever is ahead there: `paired`, then `widest_gap`."""
 
 import math
 from collections.abc import Sequence

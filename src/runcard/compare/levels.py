@@ -1,4 +1,4 @@
-"""A run's level at a point of its training."""
+"""A run's level at a point of its training (`level_at`), and how much it trained in all (`spent`)."""
 
 import math
 

@@ -1,4 +1,7 @@
-"""The settings that differ between groups: saved ones, or else what the log and the names reveal."""
+"""The settings that differ between groups: saved ones, or else what the log and the names reveal.
+
+Other parts call `differences`.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

@@ -40,7 +40,7 @@ class _Setup:
     run: Run
     peak_rate: float | None = None
 
-    def own(self, by_trainer: Mapping[Trainer, str]) -> str | None:
+    def for_trainer(self, by_trainer: Mapping[Trainer, str]) -> str | None:
         """The option as this run's trainer has it. A saved config shows what its version lacks."""
         option = next((by_trainer[trainer] for trainer in self.trainers if trainer in by_trainer), None)
         settings = self.run.all_settings
@@ -113,9 +113,9 @@ def _name_in(option: str) -> str:
 
 def _applies(remedy: Remedy, setup: _Setup) -> bool:
     if isinstance(remedy, Tip):
-        option = setup.own(remedy.options)
+        option = setup.for_trainer(remedy.options)
         return not remedy.needs_option or (option is not None and not _is_set(option, setup))
-    name = setup.own(remedy.knob.names)
+    name = setup.for_trainer(remedy.knob.names)
     if name is None:
         return not setup.trainers
     return remedy.up or remedy.knob.floor is None or setup.value(name) != remedy.knob.floor
@@ -137,7 +137,7 @@ def _sentences(remedies: Sequence[Remedy], setup: _Setup) -> str:
 
 
 def _tip(tip: Tip, setup: _Setup) -> str:
-    option = setup.own(tip.options)
+    option = setup.for_trainer(tip.options)
     return f"{tip.text} (`{option}`)" if option and not _is_set(option, setup) else tip.text
 
 
@@ -150,7 +150,7 @@ def _turns(turns: Sequence[Turn], setup: _Setup) -> str:
 
 
 def _knob(turn: Turn, setup: _Setup) -> str:
-    knob, name = turn.knob, setup.own(turn.knob.names)
+    knob, name = turn.knob, setup.for_trainer(turn.knob.names)
     label = f"`{name}`" if name else knob.words
     value = setup.shown_number(name) if name else None
     if value is not None:

@@ -9,7 +9,6 @@ from runcard.config.settings import Settings, require_known
 from runcard.diagnose.checkpoint import Checkpoint, checkpoint_to_keep
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.insights import insights
-from runcard.diagnose.measurement import measurement
 from runcard.diagnose.normal import normal_oddities
 from runcard.diagnose.quotes import change_of_wording
 from runcard.diagnose.reward_parts import RewardPart, reward_parts
@@ -17,7 +16,7 @@ from runcard.diagnose.rule import AcrossRuns, Effect, Finding, NotChecked, Rule
 from runcard.diagnose.rules import RULES
 from runcard.diagnose.scores import scores_told
 from runcard.diagnose.story import Story, story_of
-from runcard.diagnose.verdict import Verdict, verdict_of
+from runcard.diagnose.verdict import Verdict, measurement, verdict_of
 from runcard.model.project import MeasuredRun
 from runcard.names.metrics import Vocabulary
 from runcard.names.metrics.roles import Role

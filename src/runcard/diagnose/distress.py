@@ -11,8 +11,8 @@ from runcard.analyse.noise import median
 from runcard.analyse.shapes import rolling_median
 from runcard.common.wording import from_to, number
 from runcard.diagnose.evidence import Evidence
-from runcard.diagnose.lengths import length_change
 from runcard.diagnose.measures import evaluation_scores, name_of
+from runcard.diagnose.phrases import length_change
 from runcard.diagnose.text_flaws import LEAST_RISE, has_grown
 from runcard.model.run import Series
 from runcard.names.metrics.roles import Role

@@ -14,6 +14,8 @@ from runcard.model.run import Series
 
 _MOST_SPANS = 20
 _WAIT = Tip("Nothing, unless spikes grow frequent or do harm")
+# The end-of-sequence token counts as one.
+_EMPTY, _A_WORD_OR_TWO = 1.5, 5
 
 
 def during(span: Span, series: Series) -> str:
@@ -74,3 +76,16 @@ def _aftermath(evidence: Evidence, spiked: str, spike: Spike) -> tuple[bool, str
         return False, "passed" if key == spiked else f"did no visible harm to the {uncapital(meaning.title)}"
     harmed = loss > 4 * shift.error
     return harmed, f"was followed by a worse {uncapital(meaning.title)}" if harmed else ""
+
+
+def is_empty(tokens: float) -> bool:
+    return tokens <= _EMPTY
+
+
+def length_change(before: float, after: float) -> str:
+    """A clause, in lower case."""
+    if is_empty(after):
+        return f"the answers became empty, from {number(before)} tokens"
+    if after <= _A_WORD_OR_TWO < before / 10:
+        return f"the answers became all but empty, {from_to(before, after)} tokens"
+    return f"completions {'grew' if after > before else 'shrank'} {from_to(before, after)} tokens"

@@ -96,9 +96,9 @@ def what_pays(evidence: Evidence) -> str:
     writing = evidence.writing()
     bonus = writing.bonus
     if bonus and _explains_more_uses(bonus):
-        each, all_of_them = ("tool call", "calls") if bonus.is_tool_call else ("use of one tag", "uses")
+        use, all_of_them = ("tool call", "calls") if bonus.is_tool_call else ("use of one tag", "uses")
         return (
-            f"wrong answers earn {number(bonus.per_use, 2)} for each {each}{limit_of(bonus)}, and the median "
+            f"wrong answers earn {number(bonus.per_use, 2)} for each {use}{limit_of(bonus)}, and the median "
             f"number of {all_of_them} went from {bonus.early:g} to {bonus.late:g}"
         )
     in_loops = _grown_loops_if_known(evidence) is not None

@@ -27,7 +27,7 @@ from runcard.compare.results import Report, RunResult
 from runcard.config.settings import REPORT_FILE
 from runcard.present.charts.pack import deflated
 from runcard.present.pages.page_data import PageDataByRun
-from runcard.present.pages.sample_packs import packed
+from runcard.present.pages.samples import packed
 from runcard.present.strings import rewritten, strings_in
 from runcard.read.manuscript import Manuscript
 

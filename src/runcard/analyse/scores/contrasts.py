@@ -80,8 +80,8 @@ def contrast_of_means(baseline: Sequence[Measure], other: Sequence[Measure], tes
 def _of_items(baseline: Measure, other: Measure, chance: float) -> _OfItems:
     paired = on_shared_items([baseline.items, other.items])
     if paired is None or len(paired[0]) < 2:
-        own, theirs = other.item_margins(chance), baseline.item_margins(chance)
-        margins = together([own, theirs.mirrored]) if own and theirs else None
+        of_other, of_baseline = other.item_margins(chance), baseline.item_margins(chance)
+        margins = together([of_other, of_baseline.mirrored]) if of_other and of_baseline else None
         return _OfItems(other.mean - baseline.mean, margins)
     before, after = paired
     changes = Items(before.keys, after.values - before.values, before.questions or after.questions)

@@ -46,7 +46,7 @@ def with_seeds(of_items: Margins, sides: Sequence[Sequence[float]], chance: floa
         return of_items
     below, above = of_items.below / normal_quantile(chance), of_items.above / normal_quantile(chance)
     whole = ((below + above) / 2) ** 2 + sum(variances)
-    freedom = 1 / sum((own / whole) ** 2 / (len(values) - 1) for own, values in zip(variances, seeded))
+    freedom = 1 / sum((part / whole) ** 2 / (len(values) - 1) for part, values in zip(variances, seeded))
     of_seeds = math.sqrt(sum(variances))
     quantile = student_ppf(freedom, 1 - chance / 2)
     return Margins(quantile * math.hypot(below, of_seeds), quantile * math.hypot(above, of_seeds))
@@ -97,7 +97,7 @@ class Measure:
         if aligned is None:
             return None
         return Items(
-            aligned[0].keys, np.mean([each.values for each in aligned], axis=0), aligned[0].questions
+            aligned[0].keys, np.mean([items.values for items in aligned], axis=0), aligned[0].questions
         )
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The rows of the table: a model with its seeds pooled."""
+"""The rows of the table: a model with its seeds pooled. Other parts call `models_of`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def models_of(
         set(row_of.values()),
         key=lambda r: (not r.is_base, positions[r.group] if r.group else len(groups), natural_order(r.name)),
     )
-    chosen = {row_of[each] for each in evaluations if each.is_named}
+    chosen = {row_of[evaluation] for evaluation in evaluations if evaluation.is_named}
     chosen |= {row for row in rows if row.name in settings.groups and not anonymous}
     names = distinct([_shown_name(row, rows, hide=anonymous and row not in chosen) for row in rows])
     cells = _cells(columns, row_of)
@@ -52,8 +52,12 @@ def models_of(
     of_runs = {member.original_name: member.run.name for group in groups for member in group.members}
     of_rows = dict(zip(rows, names))
     shown = {
-        each.model: of_runs[each.run] if each.run else of_rows[row_of[each]] if anonymous else each.model
-        for each in evaluations
+        evaluation.model: of_runs[evaluation.run]
+        if evaluation.run
+        else of_rows[row_of[evaluation]]
+        if anonymous
+        else evaluation.model
+        for evaluation in evaluations
     }
     return models, shown
 
@@ -70,16 +74,18 @@ def _rows(
     evaluations: Sequence[Evaluation], groups: Sequence[Group], settings: Settings
 ) -> dict[Evaluation, _Row]:
     group_of = {member.original_name: group for group in groups for member in group.members}
-    pools = _pools([each for each in evaluations if not each.run and not each.is_base], settings)
+    pools = _pools(
+        [evaluation for evaluation in evaluations if not evaluation.run and not evaluation.is_base], settings
+    )
     rows = {}
-    for each in evaluations:
-        if each.is_base:
+    for evaluation in evaluations:
+        if evaluation.is_base:
             # Every run may have evaluated the same model before its first step.
-            rows[each] = _Row("step 0" if each.step == 0 else each.model, is_base=True)
-        elif each.run:
-            rows[each] = _Row(group_of[each.run].original_name, group=group_of[each.run])
+            rows[evaluation] = _Row("step 0" if evaluation.step == 0 else evaluation.model, is_base=True)
+        elif evaluation.run:
+            rows[evaluation] = _Row(group_of[evaluation.run].original_name, group=group_of[evaluation.run])
         else:
-            rows[each] = _Row(pools.get(each.model, each.model))
+            rows[evaluation] = _Row(pools.get(evaluation.model, evaluation.model))
     return rows
 
 
@@ -87,18 +93,20 @@ def _pools(untied: list[Evaluation], settings: Settings) -> dict[str, str]:
     """For a model that is one of several seeds, what they are called together."""
     seeds: dict[str, dict[str, object]] = defaultdict(dict)
     benchmarks = defaultdict(set)
-    for each in untied:
-        benchmarks[each.model].add(each.score.benchmark)
-        subject = each.score.subject
-        declared = [name for name, patterns in settings.groups.items() if matches_any(each.model, patterns)]
+    for evaluation in untied:
+        benchmarks[evaluation.model].add(evaluation.score.benchmark)
+        subject = evaluation.score.subject
+        declared = [
+            name for name, patterns in settings.groups.items() if matches_any(evaluation.model, patterns)
+        ]
         if declared:
-            seeds[declared[0]][each.model] = each.model
+            seeds[declared[0]][evaluation.model] = evaluation.model
         elif subject.group and subject.seed is not None:
-            seeds[subject.group][each.model] = subject.seed
-        elif shared := seed_stem(each.model):
-            seeds[shared][each.model] = each.model
-    pools = {name: own for name, own in seeds.items() if _are_seeds(own, benchmarks)}
-    return {model: name for name, own in pools.items() for model in own}
+            seeds[subject.group][evaluation.model] = subject.seed
+        elif shared := seed_stem(evaluation.model):
+            seeds[shared][evaluation.model] = evaluation.model
+    pools = {name: models for name, models in seeds.items() if _are_seeds(models, benchmarks)}
+    return {model: name for name, models in pools.items() for model in models}
 
 
 def _are_seeds(seed_of: dict[str, object], benchmarks: dict[str, set[str]]) -> bool:
@@ -111,25 +119,24 @@ def _cells(columns: Sequence[Column], row_of: dict[Evaluation, _Row]) -> dict[_R
     cells: dict[_Row, dict[Column, Cell]] = defaultdict(dict)
     for column in columns:
         by_row: dict[_Row, dict[str, list[Evaluation]]] = defaultdict(lambda: defaultdict(list))
-        for each in sorted(column.evaluations, key=lambda each: natural_order(each.model)):
-            by_row[row_of[each]][each.model].append(each)
+        for evaluation in sorted(column.evaluations, key=lambda evaluation: natural_order(evaluation.model)):
+            by_row[row_of[evaluation]][evaluation.model].append(evaluation)
         for row, by_seed in by_row.items():
             cells[row][column] = _cell(list(by_seed.values()))
     return cells
 
 
 def _cell(by_seed: list[list[Evaluation]]) -> Cell:
-    lasts = [max(own, key=_lateness) for own in by_seed]
-    furthest = max(each.step or 0 for each in lasts)
-    counted = [each for each in lasts if each.step is None or each.step >= _FAR_SHORT * furthest]
-    by_step = [
-        {each.step: each.score for each in own if each.step is not None}
-        for own, last in zip(by_seed, lasts)
-        if last in counted
-    ]
+    lasts = [max(of_seed, key=_lateness) for of_seed in by_seed]
+    furthest = max(last.step or 0 for last in lasts)
+    counted, by_step = [], []
+    for of_seed, last in zip(by_seed, lasts):
+        if last.step is None or last.step >= _FAR_SHORT * furthest:
+            counted.append(last)
+            by_step.append({scored.step: scored.score for scored in of_seed if scored.step is not None})
     shared_steps = sorted(set(by_step[0]).intersection(*by_step))
-    history = {step: Measure(tuple(own[step] for own in by_step)) for step in shared_steps}
-    return Cell(tuple(counted), Measure(tuple(each.score for each in counted)), history)
+    history = {step: Measure(tuple(scores[step] for scores in by_step)) for step in shared_steps}
+    return Cell(tuple(counted), Measure(tuple(last.score for last in counted)), history)
 
 
 def _lateness(evaluation: Evaluation) -> tuple[bool, int]:

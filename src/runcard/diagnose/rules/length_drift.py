@@ -1,7 +1,7 @@
 from runcard.analyse.shapes import ramp
 from runcard.common.wording import capital
 from runcard.diagnose.evidence import Evidence
-from runcard.diagnose.lengths import is_empty, length_change
+from runcard.diagnose.phrases import is_empty, length_change
 from runcard.diagnose.remedies import READ_COMPLETIONS, Tip
 from runcard.diagnose.rule import Finding, Limits, Rule, Severity
 from runcard.names.metrics.roles import REINFORCEMENT, Role

@@ -77,11 +77,11 @@ def refuse_leaks(
     allowed: Sequence[str],
 ) -> None:
     # A phrase may be wrapped over two lines.
-    phrases = (re.escape(each).replace(r"\ ", r"\s+") for each in sorted(allowed, key=len, reverse=True))
+    phrases = (re.escape(phrase).replace(r"\ ", r"\s+") for phrase in sorted(allowed, key=len, reverse=True))
     harmless = re.compile("|".join(phrases) or "(?!)", re.I)
 
     # Some are called after the month of their contest.
-    benchmarks = {each.score.benchmark for each in report.benchmarks.evaluations}
+    benchmarks = {evaluation.score.benchmark for evaluation in report.benchmarks.evaluations}
     dated = [_any_spelling(name) for name in benchmarks if PARTIAL_DATE.search(name)]
     no_dates = re.compile("|".join([*dated, LISTED_NUMBERS.pattern]), re.I)
 
@@ -90,7 +90,7 @@ def refuse_leaks(
         return [leak for text in within for leak in _leaks(text, patterns, harmless, no_dates, source)]
 
     # A word that every report may hold can be looked for only in what the author wrote.
-    words, names, listed = (frozenset(filter(is_foreign, each)) for each in vars(secrets).values())
+    words, names, listed = (frozenset(filter(is_foreign, found)) for found in vars(secrets).values())
     foreign, in_logs = Secrets(words, names, listed), Secrets(words, names, secrets.listed)
     # The inputs come first, since that is where a leak can be fixed.
     leaks = search(texts.authors_texts(report, manuscript, authored), secrets, _Source.AUTHOR)

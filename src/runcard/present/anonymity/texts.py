@@ -61,7 +61,7 @@ def authors_texts(report: Report, manuscript: Manuscript | None, authored: Autho
         for source in (*fields, manuscript.body):
             yield Text(REPORT_FILE, _shown_source(source), "Reword it", has_lines=True)
     yield Text("the title", report.title, "Reword it")
-    names = [group.name for group in report.groups] + [each.name for each in report.experiments]
+    names = [group.name for group in report.groups] + [experiment.name for experiment in report.experiments]
     names += [result.run.name for result in report.results]
     names += [model.name for score_table in report.benchmarks.tables for model in score_table.models]
     for name in dict.fromkeys(names):
@@ -131,8 +131,8 @@ def logged_names(report: Report) -> Iterator[Text]:
     for result in report.results:
         for key in result.shown.vocabulary.meanings:
             yield Text(f"the metric {key}", key, "List the metric under hide_metrics")
-    for each in report.benchmarks.evaluations:
-        score = each.score
+    for evaluation in report.benchmarks.evaluations:
+        score = evaluation.score
         names = [score.benchmark, score.part_of, score.metric, *score.protocol.values()]
         yield Text(f"the scores in {score.source}", ", ".join(names), "Reword it")
 

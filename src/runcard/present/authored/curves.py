@@ -80,7 +80,9 @@ def _are_alike(groups: list[Group], metrics: list[Meaning]) -> bool:
         return False
     sizes = []
     for metric in metrics:
-        size = max(np.abs(each.finite().values).max(initial=0) for each in _series(_members(groups), metric))
+        size = max(
+            np.abs(series.finite().values).max(initial=0) for series in _series(_members(groups), metric)
+        )
         if size > 0:
             sizes.append(size)
     return not sizes or bool(max(sizes) / _UNLIKE_SIZE <= min(sizes))
@@ -136,15 +138,15 @@ def _by_experiment(
     titles = label_pairs(options)
     parts = []
     for experiment in report.experiments:
-        own = [group for group in groups if group.members[0] in experiment.results]
+        members = [group for group in groups if group.members[0] in experiment.results]
         # A run that serves in several experiments should not bring each of them along.
-        if len(own) > 1:
-            parts.append((titles.get(experiment.name, experiment.name), own))
+        if len(members) > 1:
+            parts.append((titles.get(experiment.name, experiment.name), members))
     if not parts:
         raise RuncardError("no two of these runs are in one experiment.")
-    if rest := [group for group in groups if not any(group in own for _, own in parts)]:
+    if rest := [group for group in groups if not any(group in members for _, members in parts)]:
         parts.append(("Other runs", rest))
-    panels = [replace(_chart(own, metrics), title=title) for title, own in parts]
+    panels = [replace(_chart(members, metrics), title=title) for title, members in parts]
     if len(metrics) == 1:
         panels = [replace(panel, y_title=metrics[0].label) for panel in panels]
     return [panel for panel in panels if panel.lines]
@@ -163,10 +165,10 @@ def _chart(groups: list[Group], metrics: list[Meaning]) -> Figure:
                 colour=nth_style(at).colour if len(groups) == 1 else line.colour,
                 dash=DASHES[at % len(DASHES)],
             )
-            for at, (metric, each) in enumerate(zip(metrics, figures))
-            for line in each.lines
+            for at, (metric, part) in enumerate(zip(metrics, figures))
+            for line in part.lines
         ]
-        same = len({metric.topic for metric in metrics}) == 1 or len({each.y_title for each in figures}) == 1
+        same = len({metric.topic for metric in metrics}) == 1 or len({part.y_title for part in figures}) == 1
         title = listed([metric.label for metric in metrics])
         figure = replace(figure, title=title, y_title=figure.y_title if same else "value", lines=tuple(lines))
     if len(groups) == 1 and not groups[0].has_seeds:

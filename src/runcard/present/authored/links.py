@@ -41,10 +41,11 @@ class Places:
         self, nodes: list[Node], report: Report, labels: list[str], title: str, *, text_only: bool
     ) -> None:
         self.pages = {"index", "compare", *(result.id for result in report.results)}
-        sections = {each.id for each in report.experiments} | {b.id for b in report.benchmarks.every_table}
+        sections = {experiment.id for experiment in report.experiments}
+        sections |= {table.id for table in report.benchmarks.every_table}
         if text_only:
             self.pages, sections = {"index"}, set()
-        self.own = self.pages | sections | {f"ref-{name}" for name in labels}
+        self.reserved = self.pages | sections | {f"ref-{name}" for name in labels}
         self.is_anonymous = report.options.anonymous
         self.renamed = _renamed_ids(report)
         self.ids: dict[str, str] = {}
@@ -56,10 +57,10 @@ class Places:
         for tag in tags:
             if name := tag.attributes.pop("name", ""):
                 tag.attributes.setdefault("id", name)
-        taken = self.own | {tag.attributes.get("id", "") for tag in tags}
+        taken = self.reserved | {tag.attributes.get("id", "") for tag in tags}
         for tag in tags:
             typed = tag.attributes.get("id", "")
-            if typed in self.own or _RESERVED_ID.match(typed):
+            if typed in self.reserved or _RESERVED_ID.match(typed):
                 given = "section-" + re.sub(r"\W+", "-", typed)
                 while given in taken:
                     given += "_"
@@ -130,7 +131,7 @@ class Places:
         place = unquote(fragment).partition("?")[0]
         if place in self.ids:
             return self.ids[place] + "".join(fragment.partition("?")[1:])
-        if place.partition("--")[0] in self.own:
+        if place.partition("--")[0] in self.reserved:
             return fragment
         return self.by_letters.get(_letters(place))
 
@@ -147,7 +148,7 @@ def _renamed_ids(report: Report) -> dict[str, str]:
         return renamed
     # The author has seen these, and a display name may be another run's own.
     in_use = set(map(_spelled_as_id, renamed.values()))
-    return {own: shown for own, shown in renamed.items() if own not in in_use}
+    return {original: shown for original, shown in renamed.items() if original not in in_use}
 
 
 def _spelled_as_id(typed: str) -> str:

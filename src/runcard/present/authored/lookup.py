@@ -44,7 +44,7 @@ def shown_names(report: Report) -> dict[str, str]:
         return names
     # A display name may be another run's own.
     in_use = set(names.values())
-    return {own: shown for own, shown in names.items() if own not in in_use}
+    return {original: shown for original, shown in names.items() if original not in in_use}
 
 
 def find_one(report: Report, name: str) -> Group:
@@ -59,7 +59,7 @@ def find_metric(groups: Sequence[Group], name: str | None, *, everywhere: bool =
     summaries = [member.shown for group in groups for member in group.members]
     name = name or next(filter(None, (summary.headline for summary in summaries)), "")
     vocabularies = [summary.vocabulary for summary in summaries]
-    keys = [own.find(name) for own in vocabularies]
+    keys = [vocabulary.find(name) for vocabulary in vocabularies]
     for summary, key in zip(summaries, keys):
         if key and (all(keys) or not everywhere):
             return summary.vocabulary.meanings[key]
@@ -74,8 +74,8 @@ def tasks_of(report: Report, groups: Sequence[Group]) -> list[Task]:
     tasks = []
     for task in report.tasks:
         results = set(task.results)
-        if own := tuple(group for group in groups if group.members[0] in results):
-            tasks.append(replace(task, groups=own))
+        if in_task := tuple(group for group in groups if group.members[0] in results):
+            tasks.append(replace(task, groups=in_task))
     return tasks
 
 
@@ -90,6 +90,6 @@ def share_a_scale(report: Report, groups: Sequence[Group], metrics: Sequence[Mea
 def comparison_options(report: Report, groups: Sequence[Group], at: str | None) -> ComparisonOptions:
     """With the baseline that the overview has for these groups, unless the author named another."""
     wanted = set(groups)
-    usual = [each.rankings[0].baseline.group for each in report.experiments if wanted <= set(each.groups)]
+    usual = [found.rankings[0].baseline.group for found in report.experiments if wanted <= set(found.groups)]
     point = parse_point(at) if at else report.options.point
     return replace(report.options, point=point, references=tuple(usual))

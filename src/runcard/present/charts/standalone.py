@@ -57,8 +57,8 @@ def _in_panels(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
     datasets: dict[str, Rows] = {}
     for at, panel in enumerate(figure.panels):
         name = f"panel{at}"
-        own = [by_line[line] for line in panel.lines if line in by_line]
-        spec, data = _filled(panel, own, figure if figure.shares_legend else panel, name)
+        in_panel = [by_line[line] for line in panel.lines if line in by_line]
+        spec, data = _filled(panel, in_panel, figure if figure.shares_legend else panel, name)
         spec |= {"width": grid.width, "height": _height(panel, grid.height)}
         if panel.title != panel.y_title:
             spec["title"] = panel.title

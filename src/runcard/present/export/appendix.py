@@ -24,7 +24,7 @@ def appendix_files(report: Report, *, full_width: bool) -> dict[str, str]:
     if not report.results:
         return {}
     files = _files("compute", [_compute_table(report.results)], _compute_csv(report.results), full_width)
-    settings = {group: own for group in report.groups if (own := settings_of(group, report))}
+    settings = {group: of_group for group in report.groups if (of_group := settings_of(group, report))}
     if settings:
         shared = _shared(settings)
         tables = _settings_tables(settings, shared, lacking=[g for g in report.groups if g not in settings])
@@ -94,14 +94,16 @@ def _is_about_compute(name: str) -> bool:
 def _shared(settings: dict[Group, dict[str, str]]) -> dict[str, str]:
     first, *others = settings.values()
     return {
-        name: first[name] for name in sorted(first) if all(own.get(name) == first[name] for own in others)
+        name: first[name]
+        for name in sorted(first)
+        if all(of_group.get(name) == first[name] for of_group in others)
     }
 
 
 def _settings_tables(
     settings: dict[Group, dict[str, str]], shared: dict[str, str], lacking: list[Group]
 ) -> list[Table]:
-    every = sorted({name for own in settings.values() for name in own})
+    every = sorted({name for of_group in settings.values() for name in of_group})
     short = short_names(every)
     differing = [name for name in every if name not in shared]
     note = f" None were found for {listed([group.name for group in lacking])}." if lacking else ""
@@ -113,7 +115,10 @@ def _settings_tables(
     if not differing:
         return tables
     headings = ["Run", *(short[name] for name in differing)]
-    cells = [[group.name, *(own.get(name, UNKNOWN) for name in differing)] for group, own in settings.items()]
+    cells = [
+        [group.name, *(of_group.get(name, UNKNOWN) for name in differing)]
+        for group, of_group in settings.items()
+    ]
     caption = f"Settings that differ.{'' if shared else note}"
     if any(UNKNOWN in row for row in cells):
         caption += " A dash is a setting that was not set or not recorded."
@@ -124,8 +129,8 @@ def _settings_tables(
 
 def _settings_csv(settings: dict[Group, dict[str, str]], shared: dict[str, str]) -> str:
     rows: list[list[object]] = [[name, True, "", value] for name, value in shared.items()]
-    for group, own in settings.items():
-        rows += [[name, False, group.name, own[name]] for name in sorted(own) if name not in shared]
+    for group, of_group in settings.items():
+        rows += [[name, False, group.name, of_group[name]] for name in sorted(of_group) if name not in shared]
     return csv_text([["setting", "shared", "run", "value"], *rows])
 
 
@@ -155,9 +160,15 @@ def _machinery(result: RunResult) -> dict[str, Setting]:
 def _compute_table(results: Sequence[RunResult]) -> Table:
     facts = [compute_of(result) for result in results]
     first, *others = map(_machinery, results)
-    shared = {name: value for name, value in first.items() if all(own.get(name) == value for own in others)}
-    headings = [name for name in dict.fromkeys(name for own in facts for name in own) if name not in shared]
-    rows = [[e.run.name, *(own.get(name, UNKNOWN) for name in headings)] for e, own in zip(results, facts)]
+    shared = {
+        name: value for name, value in first.items() if all(of_run.get(name) == value for of_run in others)
+    }
+    headings = [
+        name for name in dict.fromkeys(name for of_run in facts for name in of_run) if name not in shared
+    ]
+    rows = [
+        [e.run.name, *(of_run.get(name, UNKNOWN) for name in headings)] for e, of_run in zip(results, facts)
+    ]
     table = plain_table(["Run", *headings], rows, "Compute.")
     notes = []
     if any(UNKNOWN in row for row in rows):
@@ -189,12 +200,12 @@ def _totals(results: Sequence[RunResult]) -> dict[str, str]:
 
 def _compute_csv(results: Sequence[RunResult]) -> str:
     machinery = [_machinery(result) for result in results]
-    names = list(dict.fromkeys(name for own in machinery for name in own))
+    names = list(dict.fromkeys(name for of_run in machinery for name in of_run))
     rows: list[list[object]] = []
-    for result, own in zip(results, machinery):
+    for result, of_run in zip(results, machinery):
         run, summary = result.run, result.shown
         rows.append(
-            [run.name, run.last_step, run.step_name, summary.tokens, summary.runtime, *map(own.get, names)]
+            [run.name, run.last_step, run.step_name, summary.tokens, summary.runtime, *map(of_run.get, names)]
         )
     return csv_text(
         [["run", "steps", "step_name", "tokens", "runtime_seconds", *map(str.lower, names)], *rows]

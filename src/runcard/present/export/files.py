@@ -56,8 +56,8 @@ def _settled_prompts(report: Report) -> dict[str, str]:
         writing = result.summary.writing
         if writing and writing.has_text and writing.solving and writing.solving.settled:
             rows = [
-                ["always" if each.solved else "never", each.tries, masked(each.prompt)]
-                for each in writing.solving.settled
+                ["always" if settled.solved else "never", settled.tries, masked(settled.prompt)]
+                for settled in writing.solving.settled
             ]
             files[f"prompts/{result.id.removeprefix('run-')}.csv"] = csv_text(
                 [["solved", "tries", "prompt"], *rows]

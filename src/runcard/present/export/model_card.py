@@ -104,13 +104,13 @@ def _scores(score_table: ScoreTable, model: Model, report: Report) -> str:
     """Beside what it is measured against, with the intervals of the whole table."""
     gaps = {place: gap for place, gap in score_table.gaps.items() if gap.other is model}
     shown = {model, *(gap.baseline for gap in gaps.values())}
-    own = replace(
+    cut = replace(
         score_table,
-        models=tuple(each for each in score_table.models if each in shown),
+        models=tuple(row for row in score_table.models if row in shown),
         columns=tuple(column for column in score_table.columns if column in model.cells),
         gaps=gaps,
     )
-    return markdown_table(table_of_scores(own, report.groups))
+    return markdown_table(table_of_scores(cut, report.groups))
 
 
 def _account(result: RunResult, *, named: bool) -> str:
@@ -141,6 +141,6 @@ def _settings(group: Group, report: Report) -> str:
 
 def _compute(group: Group) -> str:
     facts = {member.run.name: compute_of(member) for member in group.members}
-    headings = list(dict.fromkeys(name for own in facts.values() for name in own))
-    rows = [[run, *(own.get(name, UNKNOWN) for name in headings)] for run, own in facts.items()]
+    headings = list(dict.fromkeys(name for of_run in facts.values() for name in of_run))
+    rows = [[run, *(of_run.get(name, UNKNOWN) for name in headings)] for run, of_run in facts.items()]
     return markdown_table(plain_table(["Run", *headings], rows, ""))

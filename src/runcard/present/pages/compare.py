@@ -1,28 +1,43 @@
-"""The Compare page. The browser builds its charts from this catalogue of runs, groups and metrics."""
+"""The Compare page, by `compare_page`.
 
+The browser builds its charts from a catalogue of runs, groups and metrics, and only picks among the levels
+that are worked out here.
+"""
+
+import math
+from collections.abc import Iterable
+from itertools import chain, zip_longest
 from typing import Any
 
+from runcard.common.palette import DASHES, PALETTE
 from runcard.common.wording import capital, listed, number
 from runcard.compare.curve_ranking import levels_at
-from runcard.compare.results import CurveRanking, Report, RunResult
-from runcard.model.point import Point
+from runcard.compare.levels import spent
+from runcard.compare.results import CurveRanking, Group, Report, RunResult, Task
+from runcard.diagnose.verdict import Verdict
+from runcard.model.point import AXES, Point, Where
 from runcard.names.hyperparameters import Setting
 from runcard.names.metrics import Meaning
 from runcard.present.charts.overlays import BAND
 from runcard.present.charts.run_figures import y_title
-from runcard.present.pages.compare_points import offered_points
-from runcard.present.pages.compare_ticks import ticked_at_first
 from runcard.present.pages.page import Links, Page, render
 from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.prose.labels import level_text, setting_text
 
 _MOST_SETTING_COLUMNS = 12
+_MOST_MARKS = 5
+# As many as there are pairs of a colour and a dash.
+_MOST_RUNS = len(PALETTE) * len(DASHES)
+# As many as a legend names.
+_MOST_GROUPS = 12
+# The best and one that failed, however many seeds they have.
+_FEWEST_GROUPS = 2
 
 
 def compare_page(report: Report, data_by_run: PageDataByRun, link: Links) -> Page:
     settings = _settings(report)
     columns = list(settings)[:_MOST_SETTING_COLUMNS]
-    points = offered_points(report)
+    points = _offered_points(report)
     body = render(
         "compare.html",
         link=link,
@@ -65,14 +80,14 @@ def _rows(report: Report, columns: list[dict[str, Setting]], points: list[Point]
     by_point = [levels_at(report, keys, point) for point in points]
     rows = []
     for position, task in enumerate(report.tasks, 1):
-        for group, result in ((each, member) for each in task.groups for member in each.members):
+        for group, result in _members(task):
             levels = [found.get(result) for found in by_point]
             rows.append(
                 {
                     "result": result,
                     "task": position,
                     "experiments": ", ".join(
-                        each.name for each in report.experiments if group in each.groups
+                        experiment.name for experiment in report.experiments if group in experiment.groups
                     ),
                     "metric": keys.get(result, ""),
                     "levels": [f"{level:.7g}" if level is not None else "NaN" for level in levels],
@@ -85,6 +100,10 @@ def _rows(report: Report, columns: list[dict[str, Setting]], points: list[Point]
     return rows
 
 
+def _members(task: Task) -> list[tuple[Group, RunResult]]:
+    return [(group, member) for group in task.groups for member in group.members]
+
+
 def _catalogue(report: Report) -> dict[str, Any]:
     metrics: dict[str, Meaning] = {}
     spellings: dict[tuple[tuple[str, str], ...], int] = {}
@@ -93,10 +112,10 @@ def _catalogue(report: Report) -> dict[str, Any]:
     shown = {meaning.identity for e in report.results for meaning in e.shown.vocabulary.meanings.values()}
     for meaning in (meaning for meaning in leading if meaning.identity in shown):
         metrics.setdefault(meaning.identity, meaning)
-    ticked = ticked_at_first(report)
+    ticked = _ticked_at_first(report)
     runs = []
     for position, task in enumerate(report.tasks):
-        for group, result in ((each, member) for each in task.groups for member in each.members):
+        for group, result in _members(task):
             meanings = result.shown.vocabulary.meanings.values()
             for meaning in meanings:
                 metrics.setdefault(meaning.identity, meaning)
@@ -121,3 +140,47 @@ def _catalogue(report: Report) -> dict[str, Any]:
         "spellings": list(spellings),
         "metrics": [{"id": m.identity, "title": m.label, "yTitle": y_title(m)} for m in ordered],
     }
+
+
+def _offered_points(report: Report) -> list[Point]:
+    """The report's own comes first."""
+    points = [report.options.point, Point(Where.END), Point(Where.BEST), Point(Where.COMMON)]
+    for axis in AXES:
+        most = max(spent(result, axis) or 0 for result in report.results)
+        points += [
+            Point(axis, mark) for mark in _round_marks(most) if axis != Where.STEP or mark.is_integer()
+        ]
+    return list(dict.fromkeys(points))
+
+
+def _round_marks(most: float) -> list[float]:
+    if not 1e-6 < most < 1e18:
+        return []
+    power = 10.0 ** math.floor(math.log10(most / _MOST_MARKS))
+    gap = next(power * factor for factor in (1, 2, 2.5, 5, 10) if most / (power * factor) <= _MOST_MARKS)
+    return [round(gap * count, 9) for count in range(1, int(most / gap + 1e-9) + 1)]
+
+
+def _ticked_at_first(report: Report) -> set[RunResult]:
+    """All of a few runs. Of many, the best and the failed in turn, each with its fellow seeds."""
+    if len(report.results) <= _MOST_RUNS:
+        return set(report.results)
+    rankings = [experiment.rankings[0].placed for experiment in report.experiments]
+    best = _in_turn([row.group for row in placed] for placed in rankings)
+    failed = [group for group in report.groups if _has_failure(group)]
+    wanted = list(dict.fromkeys([*_in_turn([best, failed]), *report.groups]))
+    ticked: set[RunResult] = set()
+    for position, group in enumerate(wanted[:_MOST_GROUPS]):
+        if position >= _FEWEST_GROUPS and len(ticked) + len(group.members) > _MOST_RUNS:
+            break
+        ticked.update(group.members)
+    return ticked
+
+
+def _has_failure(group: Group) -> bool:
+    return any(member.diagnosis.verdict == Verdict.FAILED for member in group.members)
+
+
+def _in_turn(lists: Iterable[list[Group]]) -> list[Group]:
+    """The first of every list, then the second of each, and so on."""
+    return [group for group in chain.from_iterable(zip_longest(*lists)) if group]

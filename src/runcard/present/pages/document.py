@@ -34,11 +34,11 @@ def summary_json(report: Report) -> str:
         ],
         "experiments": [
             {
-                "name": each.name,
-                "runs": [result.run.name for result in each.results],
-                "conclusion": conclusion(each),
+                "name": experiment.name,
+                "runs": [result.run.name for result in experiment.results],
+                "conclusion": conclusion(experiment),
             }
-            for each in report.experiments
+            for experiment in report.experiments
         ],
         "benchmarks": score_rows(report.benchmarks),
         "benchmark_comparisons": gap_rows(report.benchmarks),

@@ -18,7 +18,7 @@ def shortened(text: str, snippets: Sequence[str] = ()) -> str:
     if len(text) <= 2 * _END + _MIDDLE:
         return text
     kept = [(0, _END), (len(text) - _END, len(text))]
-    found = next(filter(None, (re.search(_whole_words(each), text, re.I) for each in snippets if each)), None)
+    found = next(filter(None, (re.search(_whole_words(part), text, re.I) for part in snippets if part)), None)
     if found and found.end() > _END and found.start() < len(text) - _END:
         kept.insert(1, (found.start() - _MIDDLE // 2, found.end() + _MIDDLE // 2))
     pieces, position = [], 0

@@ -1,10 +1,15 @@
-"""The front page: the whole folder at a glance."""
+"""The front page: the whole folder at a glance (`overview`), or the author's text alone (`text_page`)."""
+
+from dataclasses import replace
+
+from markupsafe import Markup
 
 from runcard.compare.results import Report
-from runcard.present.authored.blocks import Authored
+from runcard.present.authored.blocks import Authored, FigureBlock, FindingsBlock, PageLink, TableBlock
+from runcard.present.authored.spans import Caption, span_html
 from runcard.present.charts.overlays import headline_figure
-from runcard.present.pages.authored_view import authored_html
 from runcard.present.pages.experiment_view import experiment_view
+from runcard.present.pages.findings_view import incidents
 from runcard.present.pages.page import Links, Page, for_browser, plot_kinds, render
 from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.runs_view import outcome_counts, run_rows
@@ -36,7 +41,7 @@ def overview(report: Report, data_by_run: PageDataByRun, authored: Authored | No
         rows=rows,
         outcomes=outcome_counts(rows),
         heading=authored.heading(report) if authored else report.title,
-        authored=authored_html(authored, data_by_run, link) if authored else None,
+        authored=_authored_html(authored, data_by_run, link) if authored else None,
         has_controls=bool(placed),
         views=views,
         score_views=score_views,
@@ -51,7 +56,7 @@ def overview(report: Report, data_by_run: PageDataByRun, authored: Authored | No
 def text_page(report: Report, data_by_run: PageDataByRun, authored: Authored, link: Links) -> Page:
     """The author's text, without the automatic sections."""
     figures = [block.figure for block in authored.figures]
-    html = authored_html(authored, data_by_run, link)
+    html = _authored_html(authored, data_by_run, link)
     body = render(
         "text.html",
         report=report,
@@ -60,3 +65,27 @@ def text_page(report: Report, data_by_run: PageDataByRun, authored: Authored, li
         figures=for_browser(figures),
     )
     return Page("index", report.title, body, plot_kinds(figures))
+
+
+def _authored_html(authored: Authored, data_by_run: PageDataByRun, link: Links) -> Markup:
+    first_chart = next(iter(authored.figures), None)
+    parts = []
+    for piece in authored.pieces:
+        if isinstance(piece, Markup):
+            parts.append(piece)
+        elif isinstance(piece, PageLink):
+            title = Markup(' title="{}"').format(piece.title) if piece.title else ""
+            parts.append(Markup('<a href="{}"{}>').format(link(piece.page, piece.anchor), title))
+        elif isinstance(piece, FigureBlock):
+            figure = replace(piece.figure, caption=_html(piece.caption))
+            parts.append(render("blocks/figure.html", figure=figure, first=piece is first_chart))
+        elif isinstance(piece, TableBlock):
+            parts.append(render("blocks/table.html", block=piece, caption=_html(piece.caption), link=link))
+        elif isinstance(piece, FindingsBlock):
+            views = incidents(piece.result, data_by_run[piece.result.original_name].samples)
+            parts.append(render("blocks/findings.html", result=piece.result, incidents=views, link=link))
+    return Markup().join(parts)
+
+
+def _html(caption: Caption) -> Markup:
+    return Markup("".join(map(span_html, caption)))

@@ -1,7 +1,7 @@
 """One page of a report, whether it becomes a file of its own or a section of the single file."""
 
 from collections.abc import Iterable
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
 from markupsafe import Markup
@@ -9,7 +9,7 @@ from markupsafe import Markup
 from runcard.present.charts.figures import Figure, Line, View
 from runcard.present.pages.environment import environment
 
-_LINE_DEFAULTS = {field.name: field.default for field in fields(Line) if field.default is not MISSING}
+_LINE_DEFAULTS = {part.name: part.default for part in fields(Line) if part.default is not MISSING}
 
 
 @dataclass(frozen=True)
@@ -78,3 +78,25 @@ def _for_browser(figure: Figure) -> dict[str, Any]:
 
 def _without_defaults(line: Line) -> dict[str, Any]:
     return {name: value for name, value in vars(line).items() if value != _LINE_DEFAULTS.get(name)}
+
+
+@dataclass(frozen=True)
+class Heading:
+    id: str
+    title: str
+    # How many charts stand under it, if it is a section of metrics.
+    charts: int
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The contents list of a page, gathered while its template sets the headings."""
+
+    page: str
+    headings: list[Heading] = field(default_factory=list)
+
+    def add(self, slug: str, title: str, charts: int = 0) -> str:
+        """Returns the id for the heading."""
+        heading = Heading(f"{self.page}--{slug}", title, charts)
+        self.headings.append(heading)
+        return heading.id

@@ -12,10 +12,9 @@ from runcard.names.metrics.table import SECTIONS
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.run_figures import charted_topics, composition_figure, metric_figure, topics
 from runcard.present.charts.score_figures import by_step_figure
-from runcard.present.pages.contents import Contents
 from runcard.present.pages.findings_view import incidents, not_checked
 from runcard.present.pages.guesses import guesses, naming_hint, passed_over
-from runcard.present.pages.page import Links, Page, for_browser, plot_kinds, render
+from runcard.present.pages.page import Contents, Links, Page, for_browser, plot_kinds, render
 from runcard.present.pages.page_data import PageData
 
 _KINDS = {

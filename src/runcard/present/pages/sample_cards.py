@@ -64,8 +64,8 @@ def shown_prompts(groups: Sequence[Group], longest_text: int) -> dict[str, Excer
     excerpts = {}
     for key, prompt in prompts.items():
         if shared > _SHARED_OPENING_KEPT:
-            own = min(len(prompt) - shared, longest_text)
-            excerpts[key] = _excerpt(prompt, _SHARED_OPENING_KEPT, own)
+            unshared = min(len(prompt) - shared, longest_text)
+            excerpts[key] = _excerpt(prompt, _SHARED_OPENING_KEPT, unshared)
         else:
             excerpts[key] = _excerpt(prompt, longest_text // 2, longest_text // 2)
     return excerpts

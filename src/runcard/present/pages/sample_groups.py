@@ -124,7 +124,7 @@ class Group:
     @cached_property
     def _fair_merit(self) -> float:
         """The group's mean, or that of a right completion, if it is less."""
-        of_right = [self.merit(each) for each in self.saved if self.scoring.is_right(each)]
+        of_right = [self.merit(completion) for completion in self.saved if self.scoring.is_right(completion)]
         return min(merit for merit in (fmean(self.merits), *of_right) if merit is not None)
 
 

@@ -1,5 +1,7 @@
 """The selection of a run's completions that its viewer holds, and what the page says of it."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -9,10 +11,10 @@ from runcard.common.masking import MASK
 from runcard.common.wording import number, plural
 from runcard.compare.results import RunResult
 from runcard.model.run import Completion, Completions
+from runcard.present.charts.pack import deflated
 from runcard.present.pages.sample_cards import Excerpt, ShownGroup, shown_group, shown_prompts
 from runcard.present.pages.sample_choice import choose
 from runcard.present.pages.sample_groups import Group, Mark, grouped
-from runcard.present.pages.sample_packs import packed
 from runcard.present.pages.sample_phrases import PhraseFilter, phrase_filters
 
 if TYPE_CHECKING:
@@ -33,6 +35,8 @@ _LABELS = {
     Mark.STRAY: "Stray script",
     Mark.TAGS: "Unmatched tags",
 }
+# The search for leaks reads only escapes by number.
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\"}
 
 
 @dataclass(frozen=True)
@@ -75,8 +79,10 @@ class Samples:
 
     @property
     def has_masks(self) -> bool:
-        excerpts = [prompt for each in self.sets for prompt in each.prompts.values()]
-        excerpts += [card.text for each in self.sets for group in each.groups for card in group.cards]
+        excerpts = [prompt for sample_set in self.sets for prompt in sample_set.prompts.values()]
+        excerpts += [
+            card.text for sample_set in self.sets for group in sample_set.groups for card in group.cards
+        ]
         return any(MASK in excerpt.start or MASK in excerpt.end for excerpt in excerpts)
 
 
@@ -108,11 +114,18 @@ def select_samples(
     pass_mark = writing.pass_mark if writing else None
     scripts = writing.usual_scripts if writing else frozenset()
     phrases = phrase_filters(writing) if writing else []
-    own = grouped([*sample, *unread], weights, pass_mark, scripts)
+    in_training = grouped([*sample, *unread], weights, pass_mark, scripts)
     name = "evaluation" if completions.is_evaluation else "training"
     sets = [
         _sample_set(
-            name, completions, own, wanted, must_show, budget - evaluation_budget, longest_text, phrases
+            name,
+            completions,
+            in_training,
+            wanted,
+            must_show,
+            budget - evaluation_budget,
+            longest_text,
+            phrases,
         )
     ]
     if held_out and evaluated:
@@ -131,7 +144,7 @@ def sample_packs(by_run: Mapping[RunResult, Samples]) -> dict[str, str]:
         {
             "id": result.id,
             "name": result.run.name,
-            "prompts": {each.name: list(each.prompts) for each in samples.sets},
+            "prompts": {sample_set.name: list(sample_set.prompts) for sample_set in samples.sets},
         }
         for result, samples in by_run.items()
     ]
@@ -201,7 +214,10 @@ def _filters(groups: list[Group]) -> dict[str, Filter]:
         Mark.STRAY: "These have letters of a script that neither their prompt nor the early texts are in.",
         Mark.TAGS: "These hold many tags that nobody asked for, and that are not closed or not opened.",
     }
-    if any(each.advantage is None and len(each.rewards) > 1 and not scoring.is_exact(each) for each in saved):
+    if any(
+        answer.advantage is None and len(answer.rewards) > 1 and not scoring.is_exact(answer)
+        for answer in saved
+    ):
         notes[Mark.WRONG] += " A reward whose weight is not known is taken to count once."
     lacking = {}
     if function is None:
@@ -213,3 +229,10 @@ def _filters(groups: list[Group]) -> dict[str, Filter]:
     for mark, reason in lacking.items():
         notes[mark] = f"There is no filter for “{_LABELS[mark].lower()}”: {reason}."
     return {mark: Filter(_LABELS[mark], mark not in lacking, notes[mark]) for mark in Mark}
+
+
+def packed(content: object) -> str:
+    """As compact text for a page: base64 of zlib of a line of JSON."""
+    line = json.dumps(content, default=vars, separators=(",", ":"))
+    line = re.sub(r"\\([nrt\\])", lambda escape: f"\\u{ord(_ESCAPED[escape[1]]):04x}", line)
+    return deflated(line.encode())

@@ -59,7 +59,7 @@ def score_view(score_table: ScoreTable, report: Report) -> ScoreView:
         ranked_table_of_scores(score_table, report.groups),
         score_small_print(score_table),
         score_figures(score_table),
-        {_heading(each): table_of_scores(each, report.groups) for each in score_table.folded},
+        {_heading(folded): table_of_scores(folded, report.groups) for folded in score_table.folded},
         [_moved(gap, quote=may_quote) for gap in paired[:_MOST_GAPS_OPENED]],
     )
 
@@ -96,7 +96,7 @@ def _moved(gap: Gap, *, quote: bool) -> MovedItems:
         # The counts stand even if the file has gone since it was read.
         with suppress(RuncardError, OSError):
             texts = [_shortened(masked(text)) for text in contrast.changes.questions.of(gained + lost)]
-    counts = {way: len(own) for way, own in keys.items()}
+    counts = {way: len(items) for way, items in keys.items()}
     return MovedItems(gap, counts, {"gained": texts[: len(gained)], "lost": texts[len(gained) :]})
 
 
@@ -107,23 +107,26 @@ def _shortened(question: str) -> str:
 
 def provenance(benchmarks: Benchmarks) -> list[Provenance]:
     by_place = defaultdict(list)
-    for each in benchmarks.evaluations:
-        by_place[each.score.source, each.model, each.link].append(each)
+    for evaluation in benchmarks.evaluations:
+        by_place[evaluation.score.source, evaluation.model, evaluation.link].append(evaluation)
     return [
         Provenance(
             benchmarks.shown_sources[source],
             benchmarks.shown_names[model],
-            listed([f"{step:,}" for step in sorted({each.step for each in own if each.step is not None})], 3),
-            "; ".join([link, *_remarks(own)]),
+            listed(
+                [f"{step:,}" for step in sorted({score.step for score in scores if score.step is not None})],
+                3,
+            ),
+            "; ".join([link, *_remarks(scores)]),
         )
-        for (source, model, link), own in by_place.items()
+        for (source, model, link), scores in by_place.items()
     ]
 
 
 def _remarks(evaluations: list[Evaluation]) -> list[str]:
     remarks = []
-    if any(each.step_is_guessed for each in evaluations):
+    if any(evaluation.step_is_guessed for evaluation in evaluations):
         remarks.append("the step is inferred from a number in its name")
-    if all(each.is_spare for each in evaluations):
+    if all(evaluation.is_spare for evaluation in evaluations):
         remarks.append("another file's score of the same counts instead")
     return remarks

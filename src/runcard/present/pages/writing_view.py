@@ -161,13 +161,15 @@ def _payments(writing: Writing) -> list[Statement]:
     functions = [payment for payment in writing.payments if payment.function] or list(writing.payments)
     statements = [statement for payment in functions for statement in _payment(payment, writing)]
     if bonus := writing.bonus:
-        each = code_span(bonus.tag) if writing.has_text else "use of one tag"
+        use = code_span(bonus.tag) if writing.has_text else "use of one tag"
         text = (
-            f"Among wrong answers, each {each}{limit_of(bonus)} goes with {number(bonus.per_use, 2)} more "
+            f"Among wrong answers, each {use}{limit_of(bonus)} goes with {number(bonus.per_use, 2)} more "
             f"reward. A completion has a median of {bonus.early:g} early and {bonus.late:g} late."
         )
         statements.append(Statement(text, {"filter": BONUS_FILTER}))
-    silent = [_payer(each) for each in functions if each.was_tested and not _payment(each, writing)]
+    silent = [
+        _payer(function) for function in functions if function.was_tested and not _payment(function, writing)
+    ]
     if silent:
         neither = "Apart from that, neither" if writing.bonus else "Neither"
         statements.append(Statement(f"{neither} a phrase nor length clearly goes with {listed(silent)}."))
