@@ -7,22 +7,24 @@ from runcard.model.decision import Clue, Decision, Fix, Question, Strength
 DECLARED = Clue("declared", Strength.DECLARED, "runcard.toml says so")
 _MOST_RIVALS = 5
 
+# The clues for and against each candidate, by its name.
+Candidates = Mapping[str, Sequence[Clue]]
+Weight = list[tuple[Strength, tuple[float, ...]]]
+
 
 def decide(
     question: Question,
     subject: str,
-    candidates: Mapping[str, Sequence[Clue]],
-    fix: Callable[[str], Fix] | None = None,
+    candidates: Candidates,
+    fix: Callable[[str], Fix | None] | None = None,
 ) -> Decision:
-    """The candidate whose best clue is better than any other's. Without one, the decision stays open.
+    """The candidate with the best clue; of equals, with the best next one. Else the decision stays open.
 
     A clue against a candidate rules it out, unless a stronger one speaks for it. `fix` gives the
     settings that declare a candidate to be the answer.
     """
-    backed = [name for name, clues in candidates.items() if any(not clue.against for clue in clues)]
-    backed.sort(key=lambda name: _weight(candidates[name]), reverse=True)
-    standing = [name for name in backed if not _is_ruled_out(candidates[name])]
-    ranked = standing + [name for name in backed if name not in standing]
+    standing = _standing(candidates)
+    ranked = standing + [name for name in _backed(candidates) if name not in standing]
     if not ranked:
         return Decision(question, subject, None)
     best = ranked[0]
@@ -31,9 +33,32 @@ def decide(
         objections = tuple(clue for clue in candidates[best] if clue.against)
         return Decision(question, subject, None, objections, tuple(ranked[:_MOST_RIVALS]), settling)
     support = _strongest_first(candidates[best])
-    if len(standing) > 1 and _weight(candidates[standing[1]]) == _weight(candidates[best]):
+    # A clue that the runner-up has too is no reason for the answer, and must not make it look sure.
+    runner_up = candidates[standing[1]] if len(standing) > 1 else ()
+    shared = _shared_start(weight(support), weight(runner_up))
+    if shared == len(support):
         return Decision(question, subject, None, support, tuple(ranked[:_MOST_RIVALS]), settling)
-    return Decision(question, subject, best, support, tuple(ranked[1 : _MOST_RIVALS + 1]), settling)
+    return Decision(question, subject, best, support[shared:], tuple(ranked[1 : _MOST_RIVALS + 1]), settling)
+
+
+def leaders(candidates: Candidates) -> list[str]:
+    """The one that `decide` takes, or all of those that it cannot tell apart."""
+    standing = _standing(candidates)
+    return [name for name in standing if weight(candidates[name]) == weight(candidates[standing[0]])]
+
+
+def weight(clues: Sequence[Clue]) -> Weight:
+    """The greater, the more speaks for a candidate."""
+    return [(clue.strength, clue.closeness) for clue in _strongest_first(clues)]
+
+
+def _backed(candidates: Candidates) -> list[str]:
+    backed = [name for name, clues in candidates.items() if any(not clue.against for clue in clues)]
+    return sorted(backed, key=lambda name: weight(candidates[name]), reverse=True)
+
+
+def _standing(candidates: Candidates) -> list[str]:
+    return [name for name in _backed(candidates) if not _is_ruled_out(candidates[name])]
 
 
 def _strongest_first(clues: Sequence[Clue]) -> tuple[Clue, ...]:
@@ -41,11 +66,11 @@ def _strongest_first(clues: Sequence[Clue]) -> tuple[Clue, ...]:
     return tuple(sorted(support, key=lambda clue: (clue.strength, clue.closeness), reverse=True))
 
 
-def _weight(clues: Sequence[Clue]) -> tuple[Strength, tuple[float, ...]]:
-    best = _strongest_first(clues)[0]
-    return best.strength, best.closeness
-
-
 def _is_ruled_out(clues: Sequence[Clue]) -> bool:
-    strength, _ = _weight(clues)
+    strength = _strongest_first(clues)[0].strength
     return any(clue.against and clue.strength >= strength for clue in clues)
+
+
+def _shared_start(first: Weight, second: Weight) -> int:
+    pairs = list(zip(first, second))
+    return next((at for at, (ours, theirs) in enumerate(pairs) if ours != theirs), len(pairs))

@@ -1,6 +1,6 @@
 """From what was read to the project. `link_project` is all that other parts call."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,15 +12,11 @@ from runcard.link.experiments import experiment_decisions, experiments_of
 from runcard.link.groups import group_decisions, groups_of
 from runcard.link.measures import headline_decision, measured_run
 from runcard.link.runs.naming import distinct_runs
-from runcard.link.scores.base import bases_of
-from runcard.link.scores.columns import columns_of
-from runcard.link.scores.doubtful import untied_files
-from runcard.link.scores.tying import evaluations_of
+from runcard.link.scores.linking import link_scores
 from runcard.link.sources.found import Found
 from runcard.link.sources.score_files import doubtful_files
 from runcard.link.sources.withholding import withheld
 from runcard.link.unknown_names import require_run
-from runcard.model.evaluation import Evaluation
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
 from runcard.model.score import Score
@@ -40,46 +36,39 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     settings = settings.for_linking()
     runs = configured(distinct_runs(records.runs_by_source), records.found.configs, roots, settings)
     measured = [measured_run(run, settings) for run in runs]
-    scores, skipped = _tied_scores(records, runs, settings)
-    columns = columns_of(scores)
+    doubts = doubtful_files(records.found, settings.scores)
+    scores = link_scores(records.scores, runs, settings.scores, doubts)
     groups = groups_of(measured, settings)
     experiments = experiments_of(groups, {run.name: run for run in runs}, settings)
-    baselines, decisions = baselines_of(groups, experiments, scores, settings.baseline)
+    baselines, decisions = baselines_of(groups, experiments, scores.evaluations, settings.baseline)
     decisions += [headline_decision(run, settings) for run in measured]
     decisions += [decision for group in groups for decision in group_decisions(group)]
     decisions += [decision for experiment in experiments for decision in experiment_decisions(experiment)]
     project = Project(
         runs={run.run.name: run for run in measured},
-        scores=tuple(scores),
-        columns=tuple(columns),
-        bases=bases_of(columns, runs),
+        scores=scores.evaluations,
+        columns=scores.columns,
+        bases=scores.bases,
         groups=tuple(groups),
         experiments=tuple(experiments),
         baselines=baselines,
-        decisions=tuple(decisions),
-        skipped=tuple(dict.fromkeys(skipped)),
+        decisions=(*decisions, *scores.decisions),
+        skipped=_skipped(records, doubts, scores.left_out),
     )
-    if runs or scores:
+    if runs or project.scores:
         _require_runs_named(project, settings)
         _require_metrics_named(project, settings)
     return project
 
 
-def _tied_scores(
-    records: Records, runs: list[Run], settings: Settings
-) -> tuple[list[Evaluation], list[Skipped]]:
-    """As if the files that may be private, and are tied to no run, were not there."""
-    doubts = doubtful_files(records.found, settings.scores)
+def _skipped(records: Records, doubts: Mapping[str, str], left_out: Collection[str]) -> tuple[Skipped, ...]:
+    """A file that may be private is named only in the terminal."""
     skipped = [
         withheld(item.source, doubts[item.source]) if item.source in doubts else item
         for item in records.skipped
     ]
-    evaluations = evaluations_of(records.scores, runs, settings.scores)
-    untied = untied_files(doubts.keys() & {score.source for score in records.scores}, evaluations)
-    if untied:
-        kept = [score for score in records.scores if score.source not in untied]
-        evaluations = evaluations_of(kept, runs, settings.scores)
-    return evaluations, skipped + [withheld(source, doubts[source]) for source in sorted(untied)]
+    skipped += [withheld(source, doubts[source]) for source in sorted(left_out)]
+    return tuple(dict.fromkeys(skipped))
 
 
 def _require_runs_named(project: Project, settings: Settings) -> None:

@@ -1,11 +1,14 @@
 """A question about the project that its files may or may not settle. `link/policy.py` makes these."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum, auto
 
 # Part of `runcard.toml`, as `tomllib` would give it.
 Fix = Mapping[str, object]
+# The answer that there is none, as in `run = ""`. That is settled, unlike a question that stays open.
+NOBODY = ""
+BASE_MODEL = "base model"
 
 
 class Question(StrEnum):
@@ -25,8 +28,10 @@ class Question(StrEnum):
     GROUP = auto()
     # A run or a group; its experiment.
     EXPERIMENT = auto()
-    # A file of scores, completions or settings, or a row of one; its run.
+    # A file of scores, completions or settings, or a row of one; its run, or `NOBODY`.
     OWNER = auto()
+    # A file of scores from before training, or a row of one; `BASE_MODEL`.
+    ROLE = auto()
     # A trained model; the model that it was before training.
     BASE = auto()
     # An experiment or a folder; what the others in it are measured against.
@@ -70,7 +75,8 @@ class Decision:
     subject: str
     # None if it stays open.
     answer: str | None
-    # For the answer. If there is none, for the best candidate, or against the one that was ruled out.
+    # What puts the answer ahead, the strongest first. If there is none, what speaks for the best
+    # candidate, or against the one that was ruled out.
     clues: tuple[Clue, ...] = ()
     # The other candidates, the likeliest first.
     rivals: tuple[str, ...] = ()
@@ -84,6 +90,12 @@ class Decision:
         """With no rival of these names, and no fix that would have to name one."""
         fix = None if self.fix is None or _mentions(self.fix, names) else self.fix
         return replace(self, rivals=tuple(rival for rival in self.rivals if rival not in names), fix=fix)
+
+    def renamed(self, name_of: Callable[[str], str]) -> "Decision":
+        """With other names for its candidates. Rivals that come to share a name count once."""
+        answer = None if self.answer is None else name_of(self.answer)
+        rivals = dict.fromkeys(map(name_of, self.rivals))
+        return replace(self, answer=answer, rivals=tuple(rival for rival in rivals if rival != answer))
 
     @property
     def certainty(self) -> Certainty:

@@ -2,24 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from enum import StrEnum
 
+from runcard.model.decision import Certainty, Decision
 from runcard.model.score import Score
-
-
-class Link(StrEnum):
-    """How a score came to its run, or to being the base model's. The values are shown."""
-
-    NONE = "not tied to a run"
-    CHOSEN = "set in runcard.toml"
-    MODEL_PATH = "by the model path in the file"
-    NAME = "by its name"
-    PLACE = "by lying in the run's folder"
-    COPY = "as a copy of a score that is tied"
-    STEP_ZERO = "base model: it is at step 0"
-    TRAINED_FROM = "base model: others were trained from it"
-    CALLED_BASE = "base model, inferred from its name"
-    PUBLISHED = "base model, inferred: the only published one"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +15,10 @@ class Evaluation:
     run: str | None = None
     step: int | None = None
     is_base: bool = False
-    link: Link = Link.NONE
+    # Whose it is. None if there is no run that it could be of.
+    owner: Decision | None = None
+    # For a base model's score, that it is one. For any other, which base model it is compared with.
+    base: Decision | None = None
     # The author chose its name, so it may be shown in an anonymous report.
     is_named: bool = False
     # It is called "best" or the like, so it was chosen by some score.
@@ -39,6 +27,25 @@ class Evaluation:
     step_is_guessed: bool = False
     # Another score stands for it: a copy, or a later evaluation of the same.
     is_spare: bool = False
+
+    @property
+    def rests_on(self) -> tuple[Decision, ...]:
+        """A claim about this score is only as sure as the least sure of these."""
+        return tuple(decision for decision in (self.owner, self.base) if decision)
+
+    @property
+    def link(self) -> str:
+        """As it is shown: how it came to be a base model's, or else to its run."""
+        decision = self.base if self.is_base else self.owner
+        if decision is None or not decision.answer:
+            return "not tied to a run"
+        if decision.certainty is Certainty.DECLARED:
+            return "set in runcard.toml"
+        marks = ["base model"] if self.is_base else []
+        if decision.certainty is Certainty.GUESSED:
+            marks.append("inferred")
+        why = decision.clues[0].detail
+        return f"{', '.join(marks)}: {why}" if marks else why
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +62,13 @@ class Column:
 
     @property
     def is_main(self) -> bool:
-        return any(each.score.is_main for each in self.evaluations)
+        return any(evaluation.score.is_main for evaluation in self.evaluations)
 
     @property
     def n(self) -> int | None:
-        counts = Counter(each.score.n for each in self.evaluations if each.score.n)
+        counts = Counter(scored.score.n for scored in self.evaluations if scored.score.n)
         return counts.most_common(1)[0][0] if counts else None
 
     @property
     def bases(self) -> list[Evaluation]:
-        return [each for each in self.evaluations if each.is_base]
+        return [evaluation for evaluation in self.evaluations if evaluation.is_base]

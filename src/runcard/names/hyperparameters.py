@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from runcard.common.masking import holds_credential
+from runcard.names.name import without_spelled_seed
+from runcard.names.paths import ends_in_home, users_in
 
 Setting = str | int | float | bool
 # None is a setting left unset. A table is the tuple of its keys; its values follow as `table.key`.
@@ -83,11 +85,11 @@ _SECRET_NAME = re.compile(
 )
 _SECRET_TEXT = re.compile(
     r"""\b(hf_|sk-|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|wandb_v1_)[\w-]{16} | \bAKIA[A-Z\d]{12}
-    | [A-Za-z\d]{32} | \w@[\w-]+\.[a-z] | :// | [/\\](home|Users)[/\\] | ~/""",
+    | [A-Za-z\d]{32} | \w@[\w-]+\.[a-z] | :// | ~/""",
     re.X,
 )
 # Its last part is the name of a user or a host.
-_ENDS_IN_A_NAME = re.compile(r"(.*[/\\](home\d*|Users|users|scratch|u)[/\\]|~|\w+://)[^/\\]*")
+_ENDS_IN_A_NAME = re.compile(r"(~|\w+://)[^/\\]*")
 _SHORT_HASH = 8
 _LISTED_BOOKKEEPING = {
     "seed",
@@ -134,7 +136,7 @@ _SPEED = re.compile(
 _STATE_OF_THE_CODE = {"code.commit", "code.dirty"}
 # These name the run only at the top: `model.name` is what was trained.
 _OWN_LABELS = {"name", "id", "group", "output", "out", "token", "training_args"}
-_PER_RUN_TEXT = re.compile(r"seed[-_= ]?\d+| at 0x[0-9a-f]+", re.I)
+_ADDRESS_IN_MEMORY = re.compile(r" at 0x[0-9a-f]+", re.I)
 _LOCAL_PATH = re.compile(r"[/~.$]|.*\\|[A-Za-z]:/|\w+://|.*/.*/")
 _SAYS_TOO_LITTLE = re.compile(
     r"(?!lr$)\w\w?|(\d+\.)?(\d+|name|path|type|mode|enabled?|value|size|weight|coef|rank|alpha|_target_)"
@@ -179,7 +181,8 @@ def showable(name: str, value: Fact) -> Setting | None:
         text = _without_folders(value)
     elif not _is_among(name, _CHOICES) and not _is_single_choice(name, text):
         return None
-    return text if text and not _SECRET_TEXT.search(text) and not holds_credential(text) else None
+    is_private = _SECRET_TEXT.search(text) or users_in(text) or holds_credential(text)
+    return text if text and not is_private else None
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
@@ -203,7 +206,7 @@ def comparable(facts: Mapping[str, Fact]) -> Facts:
             if keys := tuple(key for key in value if is_compared(f"{name}.{key}")):
                 kept[name] = keys
         else:
-            kept[name] = _PER_RUN_TEXT.sub("", value) if isinstance(value, str) else value
+            kept[name] = _without_own_marks(value) if isinstance(value, str) else value
     return kept
 
 
@@ -225,6 +228,10 @@ def filled_in(facts: Mapping[str, Fact], further: Mapping[str, Fact]) -> Facts:
 
 def own_name(name: str) -> str:
     return name.rpartition(".")[2]
+
+
+def _without_own_marks(text: str) -> str:
+    return _ADDRESS_IN_MEMORY.sub("", without_spelled_seed(text))
 
 
 def _parts(name: str) -> list[str]:
@@ -264,7 +271,7 @@ def _without_folders(text: str) -> str:
     for at, item in enumerate(items):
         if _LOCAL_PATH.match(item):
             path = item.partition("?")[0].rstrip("/\\")
-            if _ENDS_IN_A_NAME.fullmatch(path):
+            if ends_in_home(path) or _ENDS_IN_A_NAME.fullmatch(path):
                 return ""
             items[at] = re.split(r"[/\\]", path)[-1]
     return ", ".join(items)

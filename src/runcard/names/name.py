@@ -14,7 +14,8 @@ _STEP = re.compile(
     + _END_OF_NUMBER,
     re.I,
 )
-_SEED = re.compile(rf"seed[-_= ]?(\d{{1,18}})(?!\.?\d)|(?<![a-z\d])s(\d{{1,18}}){_END_OF_NUMBER}", re.I)
+_SPELLED_SEED = re.compile(r"seed[-_= ]?(\d{1,18})(?!\.?\d)", re.I)
+_SEED = re.compile(rf"{_SPELLED_SEED.pattern}|(?<![a-z\d])s(\d{{1,18}}){_END_OF_NUMBER}", re.I)
 # As in `method/3`. It may as well be the value of a setting.
 _NUMBERED_FOLDER = re.compile(r"(?:^|/)\d{1,4}$")
 _DATE = re.compile(
@@ -122,6 +123,18 @@ def without_seed(text: str) -> str:
     while seed := _SEED.search(text):
         text = text[: seed.start()].rstrip(_SEPARATORS) + text[seed.end() :]
     return text
+
+
+def without_spelled_seed(text: str) -> str:
+    """For text that is no name, in which `s3` is no seed."""
+    return _SPELLED_SEED.sub("", text)
+
+
+def seed_of(name: str) -> int | None:
+    """Of a run, which may also lie in a folder that is called by its seed alone."""
+    folder = _NUMBERED_FOLDER.search(name)
+    seed = parse(name).seed
+    return int(folder[0].lstrip("/")) if folder and seed is None else seed
 
 
 def seed_stem(name: str) -> str | None:

@@ -12,7 +12,7 @@ from runcard.compare.claims.leads import lead_on_scores
 from runcard.compare.scores.results import Gap, Model, ScoreTable, TableClaims
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
-from runcard.names.model_words import starts_as_published
+from runcard.names.models import starts_as_published
 
 _FEWEST_TO_PICK_FROM = 3
 

@@ -9,7 +9,7 @@ from runcard.compare.scores.results import Benchmarks
 from runcard.compare.scores.tables import boards_of
 from runcard.config.settings import Settings
 from runcard.model.project import Project
-from runcard.names.model_words import shown_source
+from runcard.names.paths import with_home_elided
 
 
 def with_benchmarks(report: Report, project: Project, settings: Settings) -> Report:
@@ -18,7 +18,9 @@ def with_benchmarks(report: Report, project: Project, settings: Settings) -> Rep
     anonymous = report.terms.anonymous
     models, names = models_of(evaluations, columns, report.groups, settings, anonymous=anonymous)
     files = dict.fromkeys(each.score.source for each in evaluations)
-    sources = {file: f"file {at}" if anonymous else shown_source(file) for at, file in enumerate(files, 1)}
+    sources = {
+        file: f"file {at}" if anonymous else with_home_elided(file) for at, file in enumerate(files, 1)
+    }
     benchmarks = Benchmarks(
         tuple(boards_of(models, columns, report, sources)),
         tuple(evaluations),

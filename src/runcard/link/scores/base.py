@@ -1,125 +1,127 @@
-"""Which scores are the base model's, and which base model is a given model's."""
+"""Which scores are from before training. To add a clue, write a function and list it at the end."""
 
-import os
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from pathlib import PurePath
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from runcard.config.settings import require_match
-from runcard.link.scores.names import is_called_base, name_by_place
-from runcard.model.evaluation import Column, Evaluation, Link
+from runcard.link.policy import DECLARED, decide
+from runcard.link.scores.base_fixes import BaseFixes, answers_to
+from runcard.link.scores.names import is_called_base, name_by_place, place_of, stated_name
+from runcard.link.subjects import file_subject
+from runcard.model.decision import BASE_MODEL, NOBODY, Clue, Question, Strength
+from runcard.model.evaluation import Evaluation
 from runcard.model.run import Run
-from runcard.names import model_words as words
-from runcard.names.identifiers import matches
+from runcard.names.models import is_published
+from runcard.names.paths import last_name, telling_parts
+
+_STEP_ZERO = Clue("step-zero", Strength.STATED, "it is at step 0")
+_TRAINED_FROM = Clue("trained-from", Strength.STATED, "others were trained from it")
+_CALLED_BASE = Clue("called-base", Strength.NAMED, "it is called so")
+_ONLY_PUBLISHED = Clue("only-published", Strength.NAMED, "it is the only published one")
+# A folder further up than this is about the whole project.
+_NEAREST_PARTS = 3
+
+
+@dataclass(frozen=True)
+class _Project:
+    """What the clues know beside the score."""
+
+    # In lower case, the last names of all models that something was trained from.
+    origins: set[str]
 
 
 def with_base_marked(
-    evaluations: Sequence[Evaluation], runs: Sequence[Run], chosen: str | None
+    evaluations: Sequence[Evaluation], runs: Sequence[Run], declared: str | None
 ) -> list[Evaluation]:
-    links = _inferred(evaluations, runs) if chosen is None else _chosen(evaluations, chosen)
-    return [replace(each, is_base=True, link=links[each]) if each in links else each for each in evaluations]
+    clues = _inferred(evaluations, runs) if declared is None else _declared(evaluations, declared)
+    if not clues:
+        return list(evaluations)
+    marked = [replace(scored, is_base=True) if scored in clues else scored for scored in evaluations]
+    fix = BaseFixes(marked, runs).declaring([scored for scored in marked if scored.is_base])
+    models_by_file = defaultdict(set)
+    for scored in evaluations:
+        models_by_file[scored.score.source].add((scored.model, scored.step))
+
+    def decided(found: Evaluation) -> Evaluation:
+        source = found.score.source
+        subject = file_subject(source, _row_name(found) if len(models_by_file[source]) > 1 else "")
+        decision = decide(Question.ROLE, subject, {BASE_MODEL: clues[found]}, lambda _: fix)
+        # That no run claims a base model's score is no open question.
+        is_unclaimed = found.owner is not None and found.owner.answer is None and not found.owner.rivals
+        return replace(found, is_base=True, base=decision, owner=None if is_unclaimed else found.owner)
+
+    return [decided(scored) if scored in clues else scored for scored in evaluations]
 
 
-def _chosen(evaluations: Sequence[Evaluation], pattern: str) -> dict[Evaluation, Link]:
-    if not pattern:
+def is_declared_base(evaluation: Evaluation) -> bool:
+    return evaluation.is_base and evaluation.base is not None and DECLARED in evaluation.base.clues
+
+
+def _row_name(evaluation: Evaluation) -> str:
+    name = stated_name(evaluation.score) or evaluation.model
+    return name if evaluation.step is None else f"{name} at step {evaluation.step}"
+
+
+def _declared(evaluations: Sequence[Evaluation], pattern: str) -> dict[Evaluation, list[Clue]]:
+    if pattern == NOBODY:
         return {}
-    names = {each: (each.model, each.score.subject.model, each.score.source) for each in evaluations}
-    shown = sorted({name for each in evaluations for name in (each.model, each.score.source)})
-    found = [each for each, own in names.items() if any(matches(name, pattern) for name in own)]
+    found = [scored for scored in evaluations if answers_to(scored, pattern)]
     if not found:
-        require_match(pattern, shown, "model or file of scores")
-    return dict.fromkeys(found, Link.CHOSEN)
+        shown = {name for scored in evaluations for name in (scored.model, scored.score.source)}
+        require_match(pattern, sorted(shown), "model or file of scores")
+    return {scored: [DECLARED] for scored in found}
 
 
-def _inferred(evaluations: Sequence[Evaluation], runs: Sequence[Run]) -> dict[Evaluation, Link]:
-    origins = [each.score.subject.parent for each in evaluations]
-    origins += [str(run.settings.get("model", "")) for run in runs]
-    trained_from = {words.last_name(name).lower() for name in origins} - {""}
-    links = {each: Link.STEP_ZERO for each in evaluations if each.step == 0}
-    untrained = [e for e in evaluations if e.run is None and e.step is None and not e.score.subject.parent]
-    for each in untrained:
-        subject = each.score.subject
-        if _weights(each) in trained_from and (words.is_published(each.model) or not subject.label):
-            links[each] = Link.TRAINED_FROM
-        elif any(map(is_called_base, (each.model, subject.group, *_own_place(each)))):
-            links[each] = Link.CALLED_BASE
-    if links:
-        return links
-    published = [each for each in untrained if words.is_published(each.score.subject.model or each.model)]
-    names = {each.model for each in published}
-    if len(names) == 1 and any(each.model not in names for each in evaluations):
-        return dict.fromkeys(published, Link.PUBLISHED)
-    return {}
+def _inferred(evaluations: Sequence[Evaluation], runs: Sequence[Run]) -> dict[Evaluation, list[Clue]]:
+    origins = {scored.score.subject.parent for scored in evaluations}
+    origins |= {str(run.settings.get("model", "")) for run in runs}
+    project = _Project({last_name(origin).lower() for origin in origins} - {""})
+    found = {}
+    for scored in evaluations:
+        if clues := [clue for find in _CLUES if (clue := find(scored, project))]:
+            found[scored] = clues
+    return found or {scored: [_ONLY_PUBLISHED] for scored in _only_published(evaluations)}
 
 
-def _weights(evaluation: Evaluation) -> str:
-    return words.last_name(evaluation.score.subject.model or evaluation.model).lower()
+def _at_step_zero(evaluation: Evaluation, project: _Project) -> Clue | None:
+    return _STEP_ZERO if evaluation.step == 0 else None
 
 
-def _own_place(evaluation: Evaluation) -> list[str]:
-    """What its file and folders are called, unless the file names a model that may be another."""
+def _trained_from(evaluation: Evaluation, project: _Project) -> Clue | None:
+    """A row with a label of its own may give the base model's name whatever it loaded."""
+    subject = evaluation.score.subject
+    if not _may_be_untrained(evaluation) or (subject.label and not is_published(evaluation.model)):
+        return None
+    return _TRAINED_FROM if last_name(subject.model or evaluation.model).lower() in project.origins else None
+
+
+def _called_base(evaluation: Evaluation, project: _Project) -> Clue | None:
+    if not _may_be_untrained(evaluation):
+        return None
     score = evaluation.score
-    if score.subject.label or not words.is_published(score.subject.model):
-        return []
-    return [name_by_place(score), *words.parts_of(words.place_of(score))[-3:]]
+    called = [evaluation.model, score.subject.group]
+    # What its file and folders are called counts, unless the file names a model that may be another.
+    if not score.subject.label and is_published(score.subject.model):
+        called += [name_by_place(score), *telling_parts(place_of(score))[-_NEAREST_PARTS:]]
+    return _CALLED_BASE if any(map(is_called_base, called)) else None
 
 
-def bases_of(columns: Sequence[Column], runs: Sequence[Run]) -> dict[Evaluation, Evaluation]:
-    """For each score of a trained model, that of its base model in the same column, if there is one."""
-    origins = {run.name: str(run.all_settings.get("model") or "") for run in runs}
-    by_model: dict[tuple[str, str | None], dict[Evaluation, list[Evaluation]]] = defaultdict(dict)
-    for column in columns:
-        bases = column.bases
-        for score in column.evaluations:
-            if not score.is_base:
-                by_model[score.model, score.run][score] = bases
-    found: dict[Evaluation, Evaluation] = {}
-    for (_, run), candidates in by_model.items():
-        found |= _bases_for(candidates, origins.get(run or "", ""))
-    return found
+def _only_published(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
+    """The last resort, where no other clue finds a base model."""
+    untrained = filter(_may_be_untrained, evaluations)
+    published = [scored for scored in untrained if is_published(scored.score.subject.model or scored.model)]
+    models = {scored.model for scored in published}
+    has_others = any(scored.model not in models for scored in evaluations)
+    return published if len(models) == 1 and has_others else []
 
 
-def _bases_for(
-    candidates: Mapping[Evaluation, Sequence[Evaluation]], trained_from: str
-) -> dict[Evaluation, Evaluation]:
-    """For each of one model's scores. It keeps one base across benchmarks, wherever that was measured."""
-    nearest = {own: base for own in candidates if (base := _base_for(own, candidates[own], trained_from))}
-    votes = Counter(base.model for base in nearest.values())
-    bases = {}
-    for own, base in nearest.items():
-        usual = [each for each in candidates[own] if each.model == votes.most_common(1)[0][0]]
-        bases[own] = _base_for(own, usual, trained_from) or base
-    return bases
+def _may_be_untrained(evaluation: Evaluation) -> bool:
+    return evaluation.run is None and evaluation.step is None and not evaluation.score.subject.parent
 
 
-def _base_for(own: Evaluation, candidates: Sequence[Evaluation], trained_from: str) -> Evaluation | None:
-    """The nearest on disk that may be its base. Of equally near ones the best, which claims the least."""
-
-    def nearness(base: Evaluation) -> tuple[bool, int, float]:
-        shared = PurePath(os.path.commonpath([base.score.source, own.score.source])).parts
-        is_own = base.run is not None and base.run == own.run
-        return is_own, len(shared), base.score.value * (-1 if base.score.lower_is_better else 1)
-
-    return max(
-        (base for base in candidates if _may_be_base(base, own, trained_from)), key=nearness, default=None
-    )
-
-
-def _may_be_base(base: Evaluation, own: Evaluation, trained_from: str) -> bool:
-    if base.link == Link.CHOSEN:
-        return True
-    origin, model = own.score.subject.parent or trained_from, base.score.subject.model
-    # A table may give one name for both, however the run's own settings spell it.
-    if words.last_name(model) and model == own.score.subject.model:
-        return True
-    if words.is_published(origin) and words.is_published(model):
-        return words.last_name(origin).lower() == words.last_name(model).lower()
-    sizes, own_sizes = _sizes(base, ""), _sizes(own, origin)
-    return not sizes or not own_sizes or not sizes.isdisjoint(own_sizes)
-
-
-def _sizes(evaluation: Evaluation, origin: str) -> set[str]:
-    score = evaluation.score
-    stated = words.sizes_in(f"{evaluation.model} {score.subject.model} {origin}")
-    return stated or words.sizes_in(score.source)
+_CLUES: tuple[Callable[[Evaluation, _Project], Clue | None], ...] = (
+    _at_step_zero,
+    _trained_from,
+    _called_base,
+)

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from runcard.model.evaluation import Evaluation, Link
+from runcard.link.scores.base import is_declared_base
+from runcard.model.evaluation import Evaluation
 
 
 def untied_files(sources: Collection[str], evaluations: Sequence[Evaluation]) -> set[str]:
@@ -14,7 +15,7 @@ def untied_files(sources: Collection[str], evaluations: Sequence[Evaluation]) ->
     of_runs = {evaluation.score.benchmark for evaluation in evaluations if evaluation.run}
 
     def is_tied(of_file: list[Evaluation]) -> bool:
-        if any(evaluation.run or evaluation.link is Link.CHOSEN for evaluation in of_file):
+        if any(evaluation.run or is_declared_base(evaluation) for evaluation in of_file):
             return True
         is_of_base = all(evaluation.is_base for evaluation in of_file)
         return is_of_base and any(evaluation.score.benchmark in of_runs for evaluation in of_file)

@@ -6,14 +6,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import PurePosixPath
 
 from runcard.model.evaluation import Evaluation
 from runcard.model.score import Score
-from runcard.names import model_words as words
+from runcard.names.name import Role, parse
+from runcard.names.paths import last_name, telling_parts, without_home
+from runcard.names.words import pieces_in, words_in
 
 _NUMBERED = re.compile(r"(.*[^\W_])[-_](\d{1,9})")
 # Scripts give the final model such a step, to sort it after the checkpoints.
-_SORTS_LAST, _FINAL = re.compile(r"9{4,}|10{6,}"), re.compile(r"final|last", re.I)
+_SORTS_LAST = re.compile(r"9{4,}|10{6,}")
 _FEWEST_NUMBERS, _LEAST_INTERVAL = 3, 10
 _NAMES_A_SETTING = re.compile(
     r"(seed|rank|r|alpha|bs|bsz|batch|size|len|length|k|n|shots?|tokens|data)$", re.I
@@ -24,32 +27,42 @@ def stated_step(score: Score, *, is_sole_model: bool) -> int | None:
     subject = score.subject
     if subject.step is not None:
         # A real step of 9,999 is in the checkpoint's name too.
-        if _SORTS_LAST.fullmatch(str(subject.step)) and _FINAL.search(f"{subject.model} {subject.label}"):
+        if _SORTS_LAST.fullmatch(str(subject.step)) and parse(f"{subject.model} {subject.label}").is_final:
             return None
         return subject.step
     texts = [subject.model, subject.label, *([score.source] if is_sole_model else [])]
-    return next((step for step in map(words.step_in, texts) if step is not None), None)
+    steps = (parse(text).step for text in texts)
+    return next((step for step in steps if step is not None), None)
 
 
 def stated_name(score: Score) -> str:
     subject = score.subject
-    name = words.last_name(subject.label) or subject.group or words.last_name(subject.model)
-    if name and subject.seed is not None and str(subject.seed) not in re.findall(r"\d+", name):
+    name = last_name(subject.label) or subject.group or last_name(subject.model)
+    if name and subject.seed is not None and str(subject.seed) not in pieces_in(name):
         return f"{name} seed {subject.seed}" if not is_called_base(name) else name
     return name
 
 
 def name_by_place(score: Score) -> str:
-    return words.last_name("/".join(_places(score)))
+    return last_name("/".join(_places(score)))
 
 
 def is_called_base(name: str) -> bool:
     """`Qwen-Base-GRPO` is not."""
-    return words.words_in(name)[:1] in (["base"], ["basemodel"], ["pretrained"], ["untrained"])
+    return parse(name).role is Role.BASE
+
+
+def place_of(score: Score) -> str:
+    """Its file with no suffix and no home folder. lm-eval spells a model's path with `__`."""
+    return without_home(str(PurePosixPath(score.source).with_suffix(""))).replace("__", "/")
+
+
+def benchmark_words(score: Score) -> set[str]:
+    return {*words_in(f"{score.benchmark} {score.part_of}"), "".join(words_in(score.benchmark))}
 
 
 def _places(score: Score) -> list[str]:
-    return words.parts_of(words.place_of(score), words.benchmark_words(score))
+    return telling_parts(place_of(score), benchmark_words(score))
 
 
 def told_apart(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
@@ -103,7 +116,7 @@ def _stem(numbered: re.Match[str]) -> str:
 
 
 def _are_steps(stem: str, numbers: list[int]) -> bool:
-    if len(numbers) < _FEWEST_NUMBERS or _NAMES_A_SETTING.match(words.words_in(stem)[-1]):
+    if len(numbers) < _FEWEST_NUMBERS or _NAMES_A_SETTING.match(words_in(stem)[-1]):
         return False
     gaps = {later - earlier for earlier, later in pairwise(numbers)}
     return len(gaps) == 1 and math.gcd(*numbers) >= _LEAST_INTERVAL

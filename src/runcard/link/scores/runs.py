@@ -1,109 +1,73 @@
-"""Which run a score belongs to. Where that is in doubt, none."""
+"""The project's runs, looked up by a name, a path or a folder."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
-from runcard.model.evaluation import Link
 from runcard.model.run import Run
-from runcard.model.score import Score
-from runcard.names import model_words as words
-from runcard.names.model_words import Words
-
-# A checkpoint may be saved a little after the last logged row.
-_BEYOND_THE_LOG = 1.1
+from runcard.names.name import key_of, parse
+from runcard.names.paths import last_name, shared_end, telling_parts
+from runcard.names.words import words_in
 
 
-class RunFinder:
+class RunIndex:
     def __init__(self, runs: Sequence[Run]) -> None:
-        self._paths = {run: _path_words(run.name) for run in runs}
-        self._by_words: dict[Words, list[Run]] = defaultdict(list)
-        self._by_folder: dict[PurePosixPath, list[Run]] = defaultdict(list)
-        for run, parts in self._paths.items():
-            for own in dict.fromkeys([*parts, *_joined(parts)]):
-                self._by_words[own].append(run)
+        self.by_name = {run.name: run for run in runs}
+        self._parts = {run.name: telling_parts(run.name) for run in runs}
+        self._by_key: dict[frozenset[str], list[str]] = defaultdict(list)
+        self._by_folder: dict[PurePosixPath, list[str]] = defaultdict(list)
+        for run in runs:
+            parts = self._parts[run.name]
+            for key in dict.fromkeys(map(key_of, [*parts, " ".join(parts[-2:])])):
+                self._by_key[key].append(run.name)
             if folder := _folder_of(run, is_alone=len(runs) == 1):
-                self._by_folder[folder].append(run)
+                self._by_folder[folder].append(run.name)
 
-    def by_content(self, score: Score, step: int | None) -> tuple[Run, Link] | None:
-        """By what the file itself says."""
-        subject = score.subject
-        if run := self._by_path(subject.model, step):
-            return run, Link.MODEL_PATH
-        seeded = [f"{name} seed{subject.seed}" for name in (subject.label, subject.group) if name]
-        names = [subject.label, subject.group] if subject.seed is None else [*seeded, subject.label]
-        for name in names:
-            run = self._by_path(name, step)
-            if run and not self._names_another(score, run):
-                return run, Link.NAME
-        return None
+    def named_by(self, path: str, filler: Collection[str] = ()) -> list[str]:
+        """The path's last part that says something must be all of a part of the run's name.
 
-    def by_file(self, score: Score, step: int | None) -> tuple[Run, Link] | None:
-        """By the name or the place of a file that is about one model."""
-        place = words.place_of(score)
-        of_benchmark = words.benchmark_words(score)
-        run = self._by_path(place, step) or self._by_path(place, step, of_benchmark)
-        home = next(
-            (self._by_folder[f] for f in PurePosixPath(score.source).parents if f in self._by_folder), []
-        )
-        if run is None and len(home) == 1 and step is not None and _reaches(home[0], step):
-            run = home[0]
-        if run is None and len(home) == 1 and not words.parts_of(place, of_benchmark):
-            run = home[0]
-        if run is None or self._names_another(score, run):
-            return None
-        return run, Link.PLACE if run in home else Link.NAME
-
-    def _by_path(self, path: str, step: int | None, without: set[str] | None = None) -> Run | None:
-        """The last part that says something must be all of a part of one run's name, and of no other's."""
-        parts = _path_words(path, without or set())
+        Of such runs, those whose folders agree with the path the furthest.
+        """
+        parts = telling_parts(path, filler)
         if not parts:
-            return None
+            return []
         # `ours/seed1` and `ours_seed1` are the same.
-        named = [run for own in _joined(parts) for run in self._by_words.get(own, [])]
-        named = named or self._by_words.get(parts[-1], [])
-        agreeing = {run: _shared_end(parts, self._paths[run]) for run in named}
-        closest = [run for run, count in agreeing.items() if count == max(agreeing.values())]
-        if len(closest) != 1 or not _reaches(closest[0], step):
-            return None
-        own = self._paths[closest[0]]
-        # `other/seed1` is not `ours/seed1`.
-        is_only_a_number = "/" in words.last_name(path) and len(own) > 1
-        return (
-            None
-            if is_only_a_number and not (parts[-1] | parts[-2]) <= frozenset().union(*own)
-            else closest[0]
-        )
+        named = self._by_key.get(key_of(" ".join(parts[-2:]))) or self._by_key.get(key_of(parts[-1]), [])
+        keys = list(map(key_of, parts))
+        agreeing = {name: shared_end(keys, list(map(key_of, self._parts[name]))) for name in named}
+        most = max(agreeing.values(), default=0)
+        closest = [name for name, count in agreeing.items() if count == most]
+        if len(parts) > 1 and parse(parts[-1]).is_only_a_seed:
+            # `other/seed1` is not `ours/seed1`.
+            return [name for name in closest if len(self._parts[name]) == 1 or self._holds(name, parts[-2:])]
+        return closest
 
-    def _names_another(self, score: Score, run: Run) -> bool:
-        """Whether the file speaks of a model that is neither the run nor what it was trained from."""
-        model = score.subject.model
-        if words.is_published(model):
-            return False
-        known = frozenset().union(*self._paths[run], words.words_of(str(run.settings.get("model", ""))))
-        said = words.words_of(words.last_name(model or score.subject.label))
-        if "/" in model or not model:
-            return not said <= known
-        # Free text, such as "Qwen + SFT", must at least mention the run.
-        return bool(said) and said.isdisjoint(known)
+    def around(self, source: str) -> list[str]:
+        """Those of the innermost folder above a file that has any."""
+        folders = PurePosixPath(source).parents
+        return next((self._by_folder[folder] for folder in folders if folder in self._by_folder), [])
+
+    def words_of(self, name: str) -> set[str]:
+        """Of the run's name, and of the model that it was trained from."""
+        origin = parse(str(self.by_name[name].settings.get("model", ""))).label
+        return _spellings([*self._parts[name], origin])
+
+    def _holds(self, name: str, parts: list[str]) -> bool:
+        known = _spellings(self._parts[name])
+        return all(is_spelled_by(part, known) for part in parts)
 
 
-def _path_words(path: str, without: set[str] | None = None) -> list[Words]:
-    return [words.words_of(part) for part in words.parts_of(path, without or ())]
+def model_words(model: str) -> set[str]:
+    return _spellings([last_name(model)])
 
 
-def _joined(parts: list[Words]) -> list[Words]:
-    return [parts[-2] | parts[-1]] if len(parts) > 1 else []
+def is_spelled_by(text: str, known: set[str]) -> bool:
+    return known.issuperset(words_in(text)) or known.issuperset(key_of(text))
 
 
-def _shared_end(one: list[Words], other: list[Words]) -> int:
-    pairs = list(zip(reversed(one), reversed(other)))
-    return next((at for at, (own, theirs) in enumerate(pairs) if own != theirs), len(pairs))
-
-
-def _reaches(run: Run, step: int | None) -> bool:
-    most = max(run.last_step * _BEYOND_THE_LOG, run.planned_steps or 0)
-    return step is None or step <= most or run.step_name != "Step"
+def _spellings(parts: Sequence[str]) -> set[str]:
+    """Both `seed1`, and `seed` with `1`, for `seed_1`."""
+    return {word for part in parts for word in (*words_in(part), *key_of(part))}
 
 
 def _folder_of(run: Run, *, is_alone: bool) -> PurePosixPath | None:

@@ -1,7 +1,6 @@
 """Take the identifying parts out of runs, and list the words that must then appear nowhere."""
 
 import getpass
-import re
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,6 +15,7 @@ from runcard.model.run import Skipped
 from runcard.names.benchmarks import well_known, words_of
 from runcard.names.hyperparameters import TRAINER_SETTINGS, is_nested
 from runcard.names.name import seed_stem
+from runcard.names.words import pieces_in, table
 from runcard.present.anonymity.clocks import is_clock
 from runcard.present.anonymity.own_words import is_foreign
 from runcard.present.anonymity.people import authors_names
@@ -23,15 +23,14 @@ from runcard.read.authors_files import read_manuscript
 from runcard.read.configs.identity import identifying_words, is_public_model
 from runcard.read.console.errors import error_kind
 
-_FOLDERS = """run runs output outputs out result results log logs checkpoint checkpoints ckpt model models
-    data dataset datasets cache tmp experiment experiments exp project projects wandb version"""
+# Not every word that tells no run from another: Val and Best are people, too.
+_FOLDERS = table("content", "written", "folders", "dumps", "weights")
+_FURTHER_FOLDERS = "dataset datasets cache project projects version"
 _ACCOUNTS = "root user users admin ubuntu runner jovyan ec2-user localhost host shared"
-_ROLES = (
-    "baseline base control ours sft dpo grpo ppo rloo orpo lora group seed rank train training eval report"
-)
-_ANYBODY = {*_ACCOUNTS.split(), *_FOLDERS.split()}
+_ROLES = "baseline base control ours sft dpo grpo ppo rloo orpo lora group seed rank eval"
+_ANYBODY = {*_ACCOUNTS.split(), *_FOLDERS, *_FURTHER_FOLDERS.split()}
 # With a number, too.
-_GENERIC_NAMES = {*_ROLES.split(), *_FOLDERS.split()}
+_GENERIC_NAMES = {*_ROLES.split(), *_FOLDERS, *_FURTHER_FOLDERS.split()}
 _SHORTEST = 3
 
 
@@ -108,6 +107,6 @@ def _real_names(report: Report, settings: Settings) -> set[str]:
 
 
 def _says_something(name: str) -> bool:
-    parts = re.findall(r"[^\W\d_]+", name.lower())
+    parts = [piece for piece in pieces_in(name) if not piece[0].isdigit()]
     is_generic = len(parts) == 1 and parts[0] in _GENERIC_NAMES
     return len(name) >= _SHORTEST and bool(parts) and not is_generic and not well_known(words_of(name))

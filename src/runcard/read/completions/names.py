@@ -3,25 +3,19 @@
 import re
 from pathlib import Path, PurePath
 
+from runcard.names import paths
+from runcard.names.name import parse, process_in, without_process, without_step
+from runcard.names.words import COMPLETIONS, EVALUATION, OF_FOLDERS, table, words_in
+
 TRL_FOLDER, SWIFT_FILE = "completions", "completions.jsonl"
 TRL_FILE = re.compile(r"completions_(\d{1,15})\.parquet")
 # W&B adds its own counter, which is no step, and a hash.
 WANDB_FILE = re.compile(r"(.+)_(\d{1,15})_[0-9a-f]+\.table\.json")
 
-_OF_COMPLETIONS = {"completion", "completions", "rollout", "rollouts", "generation", "generations"}
-_OF_EVALUATION = {"val", "valid", "validation", "eval", "evals", "evaluation", "test", "dev", "heldout"}
-# Words that say what a file or folder holds, and not which run it is of.
-_COMMON = {
-    *_OF_COMPLETIONS,
-    *_OF_EVALUATION,
-    *("sample", "samples", "response", "responses", "output", "outputs", "trajectories", "dump", "dumps"),
-    *("train", "training", "data", "dir", "log", "logs", "metrics", "history", "files", "media", "table"),
-}
-_STEP = re.compile(
-    r"(?<![a-z])(?:global_)?(?:step|iter|iteration|checkpoint|ckpt)[-_=]?(\d{1,15})(?!\d)", re.I
-)
-_BARE_NUMBER = re.compile(r"(?:^|(?<=[-_]))(\d{1,15})$")
-_PROCESS = re.compile(r"(?<![a-z])(?:rank|proc|process|worker|gpu|shard)[-_]?(\d+)", re.I)
+# Words that say what a file holds, and not which run it is of. `ours_final` may be another run than `ours`.
+_OF_CONTENT = table("content", "written", "evaluation") | OF_FOLDERS
+_BEFORE_A_STEP = table("completions", "evaluation", "written", "dumps")
+_LAST_NUMBER = re.compile(r"(?:^|(?<=[-_]))(\d{1,15})$")
 
 
 def is_meant_as_completions(name: str) -> bool:
@@ -30,11 +24,11 @@ def is_meant_as_completions(name: str) -> bool:
 
 
 def speaks_of_completions(path: PurePath) -> bool:
-    return not _OF_COMPLETIONS.isdisjoint(_words(f"{path.parent.name} {path.stem}"))
+    return not COMPLETIONS.isdisjoint(words_in(f"{path.parent.name} {path.stem}"))
 
 
 def speaks_of_evaluation(text: str) -> bool:
-    return not _OF_EVALUATION.isdisjoint(_words(text))
+    return not EVALUATION.isdisjoint(words_in(text))
 
 
 def is_of_evaluation(path: PurePath) -> bool:
@@ -50,7 +44,7 @@ def is_of_evaluation(path: PurePath) -> bool:
 def is_container(folder: PurePath) -> bool:
     """Whether it is a run's place for such files, and so no run itself."""
     is_wandb_key = folder.parent.parts[-2:] == ("media", "table")
-    return is_wandb_key or (bool(folder.name) and not label(folder.name))
+    return is_wandb_key or (bool(folder.name) and paths.is_container(_without_counters(folder.name)))
 
 
 def way_home(folder: Path, root: Path) -> list[Path]:
@@ -63,8 +57,9 @@ def way_home(folder: Path, root: Path) -> list[Path]:
 
 def label(name: str) -> str:
     """What is left of a name to tell runs apart: `lr3` of `lr3_val_completions`."""
-    bare = _PROCESS.sub("", _STEP.sub("", name))
-    return "_".join(word for word in _words(bare) if word not in _COMMON)
+    if paths.is_container(bare := _without_counters(name)):
+        return ""
+    return "_".join(word for word in words_in(bare) if word not in _OF_CONTENT)
 
 
 def label_of_file(path: PurePath) -> str:
@@ -74,41 +69,45 @@ def label_of_file(path: PurePath) -> str:
 def step_in_name(path: PurePath) -> int | None:
     if WANDB_FILE.fullmatch(path.name):
         return None
-    stem = _PROCESS.sub("", path.stem).strip("-_.")
-    found = _STEP.search(stem) or _bare_step(stem) or _STEP.fullmatch(path.parent.name)
-    return int(found[1]) if found else None
+    stem = without_process(path.stem).strip("-_.")
+    if (step := parse(stem).step) is not None:
+        return step
+    if number := _bare_step(stem):
+        return int(number[1])
+    folder = parse(path.parent.name)
+    return folder.step if folder.is_only_a_step else None
 
 
 def series_name(path: PurePath) -> str:
     """The same for the files that one writer saved, step after step or process by process."""
     if WANDB_FILE.fullmatch(path.name):
         return f"{path.parent.name}/{_stem(path)}.table.json"
-    folder = path.parent.parent if _STEP.fullmatch(path.parent.name) else path.parent
+    folder = path.parent.parent if parse(path.parent.name).is_only_a_step else path.parent
     return f"{folder.as_posix()}/{_stem(path)}{path.suffix}"
 
 
 def process_of(path: PurePath) -> str:
-    found = _PROCESS.search(path.stem)
-    return found[1] if found else ""
+    process = process_in(path.stem)
+    return "" if process is None else str(process)
 
 
 def _stem(path: PurePath) -> str:
     """Without the numbers of its step and its process."""
-    if table := WANDB_FILE.fullmatch(path.name):
-        return table[1]
-    stem = _STEP.sub("", _PROCESS.sub("", path.stem)).strip("-_.")
+    if of_wandb := WANDB_FILE.fullmatch(path.name):
+        return of_wandb[1]
+    stem = _without_counters(path.stem)
     number = _bare_step(stem)
     return stem[: number.start()].strip("-_.") if number else stem
 
 
+def _without_counters(name: str) -> str:
+    return without_step(without_process(name)).strip("-_.")
+
+
 def _bare_step(stem: str) -> re.Match[str] | None:
     """The number in `40` or `rollouts_40`, but not that in `rollouts_seed_1`."""
-    number = _BARE_NUMBER.search(stem)
+    number = _LAST_NUMBER.search(stem)
     if number is None:
         return None
-    before = _words(stem[: number.start()])
-    return number if not before or before[-1] in _COMMON else None
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
+    before = words_in(stem[: number.start()])
+    return number if not before or before[-1] in _BEFORE_A_STEP else None

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-_HOME = re.compile(r"[/\\](?:home\d*|homes|Users|users|scratch|fsx|u)[/\\](?!(?:home|users)[/\\])([\w.-]+)")
+from runcard.names.paths import users_in
+
 _BUCKET = re.compile(r"(?:s3a?|gc?s|oss)://([\w.-]+)")
 _ACCOUNT = re.compile(r"(?:wandb\.ai|comet\.(?:com|ml)|app\.neptune\.ai)/([\w.-]+)")
 _HOST = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_([\w.-]+)|tfevents\.\d+\.([A-Za-z][\w-]*)")
@@ -19,7 +20,7 @@ PUBLISHERS = _PUBLISHERS.split()
 def identifying_words(texts: Iterable[object]) -> set[str]:
     """User, account, host and bucket names within paths and links."""
     text = "\n".join(text for text in texts if isinstance(text, str))
-    found = {*_HOME.findall(text), *_ACCOUNT.findall(text), *(a or b for a, b in _HOST.findall(text))}
+    found = {*users_in(text), *_ACCOUNT.findall(text), *(a or b for a, b in _HOST.findall(text))}
     return {word.strip(".") for word in (*found, *_BUCKET.findall(text))}
 
 

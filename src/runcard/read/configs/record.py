@@ -3,8 +3,8 @@
 from typing import Any
 
 from runcard.common.errors import RuncardError
-from runcard.link.config_precedence import contradicted
 from runcard.model.run import Run
+from runcard.names.usual_settings import differing_numbers
 from runcard.read.configs.fields import with_fields
 
 RECORD_FILE = "runcard-record.json"
@@ -35,7 +35,7 @@ def with_record(run: Run, record: dict[str, Any]) -> Run:
 
 def _is_of_another_training(run: Run, recorded: Run) -> bool:
     """Only what was saved counts: a schedule of one's own may give any learning rate."""
-    return bool(contradicted(Run(all_settings=run.all_settings), recorded.all_settings))
+    return bool(differing_numbers(run.all_settings, recorded.all_settings))
 
 
 def _table(fields: dict[str, Any], key: str) -> dict[str, Any]:

@@ -1,0 +1,50 @@
+"""From the scores that were read to all that is settled about them. Other parts call `link_scores`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from runcard.config.settings import ScoreSettings
+from runcard.link.scores.base_choice import bases_of
+from runcard.link.scores.columns import columns_of
+from runcard.link.scores.doubtful import untied_files
+from runcard.link.scores.tying import evaluations_of
+from runcard.model.decision import Decision
+from runcard.model.evaluation import Column, Evaluation
+from runcard.model.run import Run
+from runcard.model.score import Score
+
+
+@dataclass(frozen=True)
+class LinkedScores:
+    evaluations: tuple[Evaluation, ...]
+    columns: tuple[Column, ...]
+    bases: dict[Evaluation, Evaluation]
+    # Files that may be private and are tied to no run. All is settled as if they were not there.
+    left_out: set[str]
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return list(dict.fromkeys(decision for score in self.evaluations for decision in score.rests_on))
+
+
+def link_scores(
+    scores: Sequence[Score], runs: Sequence[Run], settings: ScoreSettings, doubtful: Collection[str]
+) -> LinkedScores:
+    evaluations = evaluations_of(scores, runs, settings)
+    left_out = untied_files({score.source for score in scores if score.source in doubtful}, evaluations)
+    if left_out:
+        evaluations = evaluations_of(
+            [score for score in scores if score.source not in left_out], runs, settings
+        )
+    columns = columns_of(evaluations)
+    bases = bases_of(evaluations, columns, runs, settings.base)
+    final = {score: replace(score, base=bases.decisions.get(score, score.base)) for score in evaluations}
+    return LinkedScores(
+        evaluations=tuple(final.values()),
+        columns=tuple(
+            replace(column, evaluations=tuple(final[score] for score in column.evaluations))
+            for column in columns
+        ),
+        bases={final[score]: final[base] for score, base in bases.scores.items()},
+        left_out=left_out,
+    )

@@ -1,0 +1,115 @@
+"""The clues to which run a row of scores is of. To add one, write a function and list it at the end."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from runcard.link.scores.names import is_called_base
+from runcard.link.scores.rows import Row
+from runcard.link.scores.runs import RunIndex, is_spelled_by, model_words
+from runcard.model.decision import NOBODY, Clue, Strength
+from runcard.names.models import is_published
+from runcard.names.paths import last_name, telling_parts
+
+# Among names: what a file says of its row counts before what the file itself is called.
+_OF_COPY, _OF_ROW, _OF_MODEL, _OF_FILE = (4,), (3,), (2,), (1,)
+# A checkpoint may be saved a little after the last logged row.
+_BEYOND_THE_LOG = 1.1
+
+COPY = Clue("copy", Strength.NAMED, "it is a copy of a score that is tied", _OF_COPY)
+_MODEL_PATH = Clue("model-path", Strength.STATED, "the model path in the file is the run's")
+_ROW_NAME = Clue("row-name", Strength.NAMED, "the file gives the run's name", _OF_ROW)
+_CALLED_BASE = Clue("called-base", Strength.NAMED, "it is called like a base model", _OF_MODEL)
+_PUBLISHED = Clue("published", Strength.NAMED, "it is called like a published model", _OF_MODEL)
+_FILE_NAME = Clue("file-name", Strength.NAMED, "its file or folder is named like the run", _OF_FILE)
+_IN_FOLDER = Clue("in-folder", Strength.PLACED, "it is in the run's folder")
+_IN_NAMED_FOLDER = replace(_IN_FOLDER, strength=Strength.NAMED, closeness=_OF_FILE)
+_NEVER_REACHED = Clue("never-reached", Strength.STATED, "the run never reached its step", against=True)
+_ANOTHER_MODEL = Clue("another-model", Strength.NAMED, "the file names another model", against=True)
+
+# Runs by their names, or `NOBODY`, each with a clue that speaks for it.
+Found = Iterator[tuple[str, Clue]]
+
+
+def owner_candidates(row: Row, runs: RunIndex) -> dict[str, list[Clue]]:
+    candidates: dict[str, list[Clue]] = defaultdict(list)
+    for find in _CLUES:
+        for name, clue in find(row, runs):
+            candidates[name].append(clue)
+    for name in candidates.keys() - {NOBODY}:
+        candidates[name] += filter(None, (objection(row, runs, name) for objection in _OBJECTIONS))
+    return candidates
+
+
+def _model_path(row: Row, runs: RunIndex) -> Found:
+    for name in runs.named_by(row.subject.model):
+        yield name, _MODEL_PATH
+
+
+def _row_name(row: Row, runs: RunIndex) -> Found:
+    """Its label counts before its group's name, and either with its seed before the label alone."""
+    subject = row.subject
+    labels = [subject.label, subject.group]
+    if subject.seed is not None:
+        labels = [*(f"{label} seed{subject.seed}" for label in labels if label), subject.label]
+    for place, label in enumerate(labels):
+        for name in runs.named_by(label):
+            yield name, replace(_ROW_NAME, closeness=(*_OF_ROW, -place))
+
+
+def _untrained_by_name(row: Row, runs: RunIndex) -> Found:
+    """People keep the base model's scores in the folder of a run that they compare it with."""
+    if row.step is None and is_called_base(row.name):
+        yield NOBODY, _CALLED_BASE
+    elif row.step is None and is_published(row.stated_name):
+        yield NOBODY, _PUBLISHED
+
+
+def _file_name(row: Row, runs: RunIndex) -> Found:
+    if row.is_sole_model:
+        for name in runs.named_by(row.place) or runs.named_by(row.place, row.benchmark_words):
+            yield name, _IN_NAMED_FOLDER if name in runs.around(row.source) else _FILE_NAME
+
+
+def _in_folder(row: Row, runs: RunIndex) -> Found:
+    """With no step, a file that has a name of its own may be of any model."""
+    if row.is_sole_model and (row.step is not None or _is_nameless(row)):
+        for name in runs.around(row.source):
+            yield name, _IN_FOLDER
+
+
+def _never_reached(row: Row, runs: RunIndex, name: str) -> Clue | None:
+    run = runs.by_name[name]
+    furthest = max(run.last_step * _BEYOND_THE_LOG, run.planned_steps or 0)
+    if row.step is None or row.step <= furthest or run.step_name != "Step":
+        return None
+    # The log may be cut short, and nothing else is there that the file could be of.
+    is_only_owner = _is_nameless(row) and runs.around(row.source) == [name]
+    return None if is_only_owner else _NEVER_REACHED
+
+
+def _another_model(row: Row, runs: RunIndex, name: str) -> Clue | None:
+    """The file speaks of a model that is neither the run nor what it was trained from."""
+    model, known = row.subject.model, runs.words_of(name)
+    if is_published(model):
+        return None
+    if "/" in model or not model:
+        is_another = not is_spelled_by(last_name(model or row.subject.label), known)
+    else:
+        # Free text, such as "Qwen + SFT", must at least mention the run.
+        is_another = bool(last_name(model)) and known.isdisjoint(model_words(model))
+    return _ANOTHER_MODEL if is_another else None
+
+
+def _is_nameless(row: Row) -> bool:
+    return not telling_parts(row.place, row.benchmark_words)
+
+
+_CLUES: tuple[Callable[[Row, RunIndex], Found], ...] = (
+    _model_path,
+    _row_name,
+    _untrained_by_name,
+    _file_name,
+    _in_folder,
+)
+_OBJECTIONS: tuple[Callable[[Row, RunIndex, str], Clue | None], ...] = (_never_reached, _another_model)
