@@ -32,6 +32,7 @@ TARGETS = (
     ),
     "diagnose/phrases.py",
     "diagnose/rules/*.py",
+    "link/**/*.py",
     "compare/*.py",
     "output.py",
     "present/anonymity/*.py",

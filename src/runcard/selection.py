@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from runcard.config.settings import Settings, settings_error
 from runcard.link.unknown_names import require_run
+from runcard.model.decision import Decision
 from runcard.model.project import Project, RunId, SeedGroup
 from runcard.names.identifiers import matches_any
 
@@ -72,7 +73,21 @@ def without_runs(project: Project, left_out: Collection[RunId]) -> Project:
             rivals=remaining(baselines.rivals),
             shared=remaining(baselines.shared),
         ),
-        decisions=tuple(
-            decision.without(gone) for decision in project.decisions if not decision.is_about(gone)
-        ),
+        decisions=_decisions_without(project, left_out, gone),
+    )
+
+
+def _decisions_without(project: Project, left_out: Collection[RunId], gone: set[str]) -> tuple[Decision, ...]:
+    """`gone` are the names of those runs and of their groups. A decision on their files goes too."""
+    of_left_out: set[Decision] = set()
+    of_others: set[Decision] = set()
+    for name, measured in project.runs.items():
+        (of_left_out if name in left_out else of_others).update(measured.run.decisions)
+    for score in project.scores:
+        (of_left_out if score.run in left_out else of_others).update(score.rests_on)
+    only_theirs = of_left_out - of_others
+    return tuple(
+        decision.without(gone)
+        for decision in project.decisions
+        if not decision.is_about(gone) and decision not in only_theirs
     )

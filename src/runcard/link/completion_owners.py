@@ -1,12 +1,15 @@
-"""Decide which run each file of completions belongs to."""
+"""Which run each file of completions belongs to: first to read it with that run's logs, then to say why."""
 
+import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from runcard.read.completions import names
-from runcard.read.file_names import plain_path, without_suffixes
+from runcard.link.completion_clues import FileSet, Logs, candidates_for, file_sets, key_of
+from runcard.link.policy import decide
+from runcard.link.subjects import file_subject
+from runcard.model.decision import Decision, Question
 from runcard.read.source import Source
 
 
@@ -16,86 +19,47 @@ def with_completions_shared_out(
     """Files that belong to none of `sources` make sources of their own, which `name_of` names."""
     if not files:
         return sources
-    alike: dict[tuple[Path, str], list[Path]] = defaultdict(list)
-    for file in files:
-        alike[file.parent, names.label_of_file(file)].append(file)
-    owners = _Owners(sources, root)
-    owned: dict[Path, list[Path]] = defaultdict(list)
+    logs = Logs(sources, root)
+    owned: dict[str, list[Path]] = defaultdict(list)
     ownerless: dict[Path, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
-    for (folder, label), own in alike.items():
-        if owner := owners.of(folder, label, own[0]):
-            owned[owner.place] += own
+    for alike in file_sets(files):
+        if owner := decide(Question.OWNER, "", candidates_for(alike, logs)).answer:
+            owned[owner] += alike.files
         else:
-            ownerless[names.way_home(folder, root)[-1]][label] += own
-    shared_out = [replace(source, completions=tuple(owned[source.place])) for source in sources]
+            ownerless[logs.home_of(alike)][alike.label] += alike.files
+    shared_out = [replace(source, completions=tuple(owned[key_of(source)])) for source in sources]
     for home, by_label in ownerless.items():
-        for label, own in by_label.items():
-            if len(by_label) == 1 and not owners.has_logs(home):
-                shared_out.append(Source(root, name_of(home), (), home, home, completions=tuple(own)))
+        for label, paths in by_label.items():
+            if len(by_label) == 1 and home not in logs.by_folder:
+                shared_out.append(Source(root, name_of(home), (), home, home, completions=tuple(paths)))
             else:
                 name = name_of(home / (label or "completions"))
-                shared_out.append(Source(root, name, (), own[0], completions=tuple(own)))
+                shared_out.append(Source(root, name, (), paths[0], completions=tuple(paths)))
     return shared_out
 
 
-class _Owners:
-    def __init__(self, sources: list[Source], root: Path) -> None:
-        self._root = root
-        self._by_folder: dict[Path, dict[Path, Source]] = defaultdict(dict)
-        self._by_label: dict[str, list[Source]] = defaultdict(list)
-        for source in sources:
-            for folder in self._folders(source):
-                self._by_folder[folder][source.place] = source
-            self._by_label[_label(source)].append(source)
+def completion_decisions(
+    run_of: Mapping[Source, str], unused: Collection[str]
+) -> dict[str, list[Decision]]:
+    """By the name of the run that has the completions. `run_of` has each source's own run.
 
-    def _folders(self, source: Source) -> set[Path]:
-        if source.folder:
-            return {source.folder, *(log.path.parent for log in source.logs)}
-        return set(names.way_home(source.place.parent, self._root))
-
-    def has_logs(self, folder: Path) -> bool:
-        return folder in self._by_folder
-
-    def of(self, folder: Path, label: str, file: Path) -> Source | None:
-        way = names.way_home(folder, self._root)
-        for place in way:
-            near = list(self._by_folder.get(place, {}).values())
-            if near:
-                return _one_of(near, place, label, file)
-        # Logs and completions may lie in two trees, under the run's name.
-        namesakes = self._by_label.get(label or names.label(way[-1].name), [])
-        if len(namesakes) == 1 and _label(namesakes[0]) and way[-1] != self._root:
-            return namesakes[0] if self._are_of_one_project(namesakes[0], way[-1]) else None
-        # A folder with a file per step may have any name.
-        above = self._by_folder.get(way[-1].parent, {})
-        if len(above) == 1 and file.stem.isdigit() and way[-1] == folder:
-            return next(iter(above.values()))
-        return None
-
-    def _are_of_one_project(self, source: Source, home: Path) -> bool:
-        """Unlike `a/seed1` and `b/seed1`, whose paths differ in more than what each tree holds."""
-        theirs = source.place if source.folder else without_suffixes(source.place)
-        return self._labels(theirs) == self._labels(home)
-
-    def _labels(self, path: Path) -> list[str]:
-        labels = (names.label(part) for part in path.relative_to(self._root).parts)
-        return [label for label in labels if label not in ("", "runs", "checkpoints")]
+    Completions that no log claims are a run of their own, and their decision stays open.
+    """
+    decisions = defaultdict(list)
+    for root in dict.fromkeys(source.root for source in run_of):
+        sources = [source for source in run_of if source.root == root]
+        logs = Logs([source for source in sources if source.logs], root)
+        for source in sources if logs.by_key else ():
+            for alike in file_sets(source.completions):
+                if any(source.relative(file) in unused for file in alike.files):
+                    continue
+                decision = decide(Question.OWNER, _subject(alike, source), candidates_for(alike, logs))
+                decisions[run_of[source]].append(decision.renamed(lambda key: run_of[logs.by_key[key]]))
+    return decisions
 
 
-def _one_of(near: list[Source], place: Path, label: str, file: Path) -> Source | None:
-    for source in near:
-        if any(log.path == file for log in source.logs) or (label and _label(source) == label):
-            return source
-    in_folders = [source for source in near if source.folder]
-    meant = [source for source in near if not all(log.format.incidental for log in source.logs)]
-    beside = [source for source in meant if source.place.parent == place]
-    likely = in_folders or beside or meant or near
-    if len(likely) > 1:
-        return None
-    # `a_metrics.csv` is not the log of `b_completions.csv`.
-    is_of_another = not in_folders and label and _label(likely[0])
-    return None if is_of_another else likely[0]
-
-
-def _label(source: Source) -> str:
-    return names.label(source.place.name if source.place == source.folder else plain_path(source.place).stem)
+def _subject(alike: FileSet, source: Source) -> str:
+    paths = [source.relative(file) for file in alike.files]
+    if len(paths) == 1:
+        return file_subject(paths[0])
+    return file_subject(os.path.commonprefix(paths).rstrip("0123456789") + "*")

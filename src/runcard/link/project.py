@@ -7,6 +7,7 @@ from pathlib import Path
 from runcard.common.errors import suggest
 from runcard.config.settings import Settings, require_match, settings_error
 from runcard.link.baselines import baselines_of
+from runcard.link.completion_owners import completion_decisions
 from runcard.link.configs import configured
 from runcard.link.experiments import experiment_decisions, experiments_of
 from runcard.link.groups import group_decisions, groups_of
@@ -18,7 +19,7 @@ from runcard.link.sources.score_files import doubtful_files
 from runcard.link.sources.withholding import withheld
 from runcard.link.unknown_names import require_run
 from runcard.model.project import Project
-from runcard.model.run import Run, Skipped
+from runcard.model.run import Run, Skipped, with_decisions
 from runcard.model.score import Score
 
 
@@ -34,7 +35,7 @@ class Records:
 
 def link_project(records: Records, roots: Sequence[Path], settings: Settings) -> Project:
     settings = settings.for_linking()
-    runs = configured(distinct_runs(records.runs_by_source), records.found.configs, roots, settings)
+    runs = configured(_joined_runs(records), records.found.configs, roots, settings)
     measured = [measured_run(run, settings) for run in runs]
     doubts = doubtful_files(records.found, settings.scores)
     scores = link_scores(records.scores, runs, settings.scores, doubts)
@@ -44,6 +45,9 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     decisions += [headline_decision(run, settings) for run in measured]
     decisions += [decision for group in groups for decision in group_decisions(group)]
     decisions += [decision for experiment in experiments for decision in experiment_decisions(experiment)]
+    # An open decision may be on several runs.
+    decisions += dict.fromkeys(decision for run in runs for decision in run.decisions)
+    decisions += scores.decisions
     project = Project(
         runs={run.run.name: run for run in measured},
         scores=scores.evaluations,
@@ -52,13 +56,24 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
         groups=tuple(groups),
         experiments=tuple(experiments),
         baselines=baselines,
-        decisions=(*decisions, *scores.decisions),
+        decisions=tuple(decisions),
         skipped=_skipped(records, doubts, scores.left_out),
     )
     if runs or project.scores:
         _require_runs_named(project, settings)
         _require_metrics_named(project, settings)
     return project
+
+
+def _joined_runs(records: Records) -> list[Run]:
+    distinct = distinct_runs(records.runs_by_source)
+    run_of = {
+        source: distinct.name_of[runs[0]]
+        for source, runs in zip(records.found.sources, records.runs_by_source)
+        if runs
+    }
+    on_completions = completion_decisions(run_of, {item.source for item in records.skipped})
+    return [with_decisions(run, on_completions.get(run.name, ())) for run in distinct.runs]
 
 
 def _skipped(records: Records, doubts: Mapping[str, str], left_out: Collection[str]) -> tuple[Skipped, ...]:

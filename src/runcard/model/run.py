@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
+from enum import StrEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from runcard.common.errors import RuncardError, cause
 from runcard.common.masking import Kind
+from runcard.model.decision import Clue, Decision
 from runcard.names.hyperparameters import Facts, Setting, shown
 
 if TYPE_CHECKING:
@@ -113,14 +114,11 @@ class Completions(ABC):
 
 
 class Tie(StrEnum):
-    """Why a config is taken for a run's own."""
+    """Where a config was found."""
 
-    PRINTED = "printed"
-    BESIDE = "beside"
-    RUN_NAME = "run name"
-    OUTPUT_FOLDER = "output folder"
-    FILE_NAME = "file name"
-    CHOSEN = "chosen"
+    PRINTED = auto()
+    BESIDE = auto()
+    ELSEWHERE = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +134,8 @@ class Config:
     overruled: tuple[str, ...] = ()
     # Why it could not be read, if so.
     problem: str = ""
+    # Why a file is taken for this run's.
+    clue: Clue | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +169,8 @@ class Run:
     # Further files that hold this very run, such as tables into which it was copied, and its names there.
     other_sources: tuple[str, ...] = ()
     other_names: tuple[str, ...] = ()
+    # On its copies, its configs and its completions. With the open ones in which it may be the answer.
+    decisions: tuple[Decision, ...] = field(default=(), repr=False)
     # The format that it was read from, and whether it has its name from a cell or a heading of a table.
     log_format: str = ""
     in_table: bool = False
@@ -224,6 +226,10 @@ class Run:
 
 def warned(run: Run, *warnings: str) -> Run:
     return replace(run, warnings=(*run.warnings, *warnings))
+
+
+def with_decisions(run: Run, decisions: Sequence[Decision]) -> Run:
+    return replace(run, decisions=(*run.decisions, *decisions)) if decisions else run
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from dataclasses import replace
 from runcard.common.wording import code_span, counted, listed
 from runcard.compare.results import Report, Result
 from runcard.link.sources.withholding import Withheld
-from runcard.model.decision import Decision
+from runcard.model.decision import BASE_MODEL, NOBODY, Decision
 from runcard.model.project import Project
 from runcard.model.run import Run, Unused, warned
+from runcard.names.paths import with_home_elided
 from runcard.present.anonymity.scrub import nameless, scrubbed
 
 
@@ -42,12 +43,15 @@ def _anonymous(decisions: Sequence[Decision], report: Report) -> list[Decision]:
     """A name stays only as the report shows it anyway. The settings that would settle a decision go."""
     benchmarks = report.benchmarks
     shown = {key: key for entry in report.entries for key in entry.shown.metrics}
-    shown |= {**benchmarks.shown_sources, **benchmarks.shown_names}
+    shown |= {with_home_elided(source): name for source, name in benchmarks.shown_sources.items()}
+    shown |= benchmarks.shown_names
     shown |= {group.original_name: group.name for group in report.groups}
     shown |= {entry.original_name: entry.run.name for entry in report.entries}
     others: dict[str, str] = {}
 
     def name_for(name: str) -> str:
+        if name in (NOBODY, BASE_MODEL):
+            return name
         return shown.get(name) or others.setdefault(name, f"item {len(others) + 1}")
 
     return [

@@ -1,90 +1,131 @@
 """Tell a run that was copied into several tables, or logged twice, from separate trainings with one curve."""
 
-import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache
 
-from runcard.link.runs.agreement import shared_values
+from runcard.link.policy import decide, leaders, weight
+from runcard.link.runs import copy_clues as clues
+from runcard.link.runs.copy_clues import Record, records_of
 from runcard.link.runs.lookalikes import lookalikes
+from runcard.link.runs.union import derivedness
+from runcard.link.subjects import file_subject
+from runcard.model.decision import Clue, Decision, Question
 from runcard.model.run import Run
-from runcard.names.hyperparameters import Fact, comparable
-from runcard.names.metrics.spelling import closing_keys
-from runcard.read.logs import FORMATS
 
-# Different values that must agree in one metric and in all together: runs of one seed begin alike.
-_PROOF_IN_ONE, _PROOF_IN_ALL = 5, 8
-_PROOF_FOR_NAMESAKES = 3
 # An evaluation may end somewhat before the training does.
 _SAME_LENGTH = 0.9
-# A console rounds settings and totals to four digits.
-_SAME_NUMBER = 1e-3
-# Such a run keeps the name that its tracker gave it, unless it lies in another log's folder.
-_TRACKER_FOLDERS = {known.title for known in FORMATS if known.stores_name}
-_SEED = re.compile(r"(?:seed[-_= ]?|(?<![a-z\d])s)(\d{1,18})(?!\.?\d)", re.I)
 
 
-@dataclass(frozen=True, eq=False)
-class _Record:
-    """A run as one file has it."""
-
-    run: Run
-    position: int
-    # Its source's position and its path: two roots may hold the same path.
-    file: tuple[int, str]
-    # Its file is a table of several runs, which was probably put together from their logs.
-    collected: bool
-
-    @cached_property
-    def words(self) -> set[str]:
-        return set(re.findall(r"[a-z]+|\d+", self.run.name.lower()))
-
-    @cached_property
-    def seed(self) -> Fact:
-        named = _SEED.search(self.run.name)
-        return int(named[1]) if named else self.run.all_settings.get("seed")
-
-    @cached_property
-    def numbers(self) -> dict[str, float]:
-        """What two records of one training cannot differ in. Text may, since it is often a label."""
-        run = self.run
-        facts = comparable(run.all_settings) | {key: run.totals[key] for key in closing_keys(run.totals)}
-        return {name: value for name, value in facts.items() if isinstance(value, int | float)}
+@dataclass(frozen=True)
+class Copies:
+    # Sets of two or more records of one training, each in the order given.
+    sets: list[list[Run]] = field(default_factory=list)
+    # One for each record but the most original of its set. Runs have no unique names yet, so a candidate
+    # is a key of `candidates`.
+    decisions: list[Decision] = field(default_factory=list)
+    candidates: dict[str, Run] = field(default_factory=dict)
 
 
-def find_copies(runs_by_source: Sequence[Sequence[Run]]) -> list[list[Run]]:
-    """Sets of two or more records of one training, each in the order given."""
-    records = _records(runs_by_source)
+def find_copies(runs_by_source: Sequence[Sequence[Run]]) -> Copies:
+    records = records_of(runs_by_source)
     one_file = len({record.file for record in records.values()}) < 2
     all_own_logs = len({run.log_format for run in records}) < 2 and not any(run.in_table for run in records)
     if one_file or all_own_logs:
-        return []
+        return Copies()
     pairs = []
     for run, alike in lookalikes(list(records)).items():
-        for other in alike:
-            first, second = records[run], records[other]
-            if first.position < second.position and _may_be_one(first, second):
-                pairs.append((first, second))
-    sets = {record: [record] for record in records.values()}
-    for first, second in sorted(pairs, key=lambda pair: _remoteness(*pair)):
-        if sets[first] is not sets[second] and _fit(sets[first], sets[second]) and _is_proven(first, second):
-            _unite(sets, [first, second])
+        for other in sorted((records[other] for other in alike), key=lambda record: record.position):
+            if records[run].position < other.position and not clues.are_of_one_kind(records[run], other):
+                pairs.append((records[run], other))
+    trainings = _Trainings(list(records.values()), pairs)
+    # The likeliest first, so that no record takes the place of one that is named like the run.
+    for first, second in sorted(pairs, key=lambda pair: weight(clues.likeness(*pair)), reverse=True):
+        trainings.join_if_proven(first, second)
     for namesakes in _split_by_metric(records.values()):
-        members = list({member: None for record in namesakes for member in sets[record]})
-        if all(_fit([member], members[:at]) for at, member in enumerate(members)):
-            _unite(sets, namesakes)
-    return [[each.run for each in own] for record, own in sets.items() if len(own) > 1 and own[0] is record]
+        trainings.join_namesakes(namesakes)
+    return trainings.copies()
 
 
-def _unite(sets: dict[_Record, list[_Record]], records: list[_Record]) -> None:
-    members = {member for record in records for member in sets[record]}
-    whole = sorted(members, key=lambda member: member.position)
-    sets |= dict.fromkeys(whole, whole)
+class _Trainings:
+    """The records, in sets that grow."""
+
+    def __init__(self, records: list[Record], pairs: list[tuple[Record, Record]]) -> None:
+        self._set_of = {record: [record] for record in records}
+        self._by_key = {_key(record): record for record in records}
+        self._partners: dict[Record, list[Record]] = defaultdict(list)
+        for first, second in pairs:
+            self._partners[first].append(second)
+            self._partners[second].append(first)
+        self._have_same_values = cache(clues.have_same_values)
+        self._decisions: list[Decision] = []
+
+    def join_if_proven(self, first: Record, second: Record) -> None:
+        ours, theirs = self._set_of[first], self._set_of[second]
+        if ours is theirs or clues.objection(ours, theirs) or not self._have_same_values(first, second):
+            return
+        original, copy = sorted((_head(ours), _head(theirs)), key=_originality)
+        candidates = self._candidates(self._set_of[copy])
+        if len(leaders(candidates)) > 1:
+            candidates[_key(original)].append(clues.FIRST_OF_EQUALS)
+        self._join(copy, candidates)
+
+    def join_namesakes(self, namesakes: list[Record]) -> None:
+        members = list({member: None for record in namesakes for member in self._set_of[record]})
+        if any(clues.objection([member], members[:at]) for at, member in enumerate(members)):
+            return
+        original, *copies = sorted({_head(self._set_of[record]) for record in namesakes}, key=_originality)
+        for copy in copies:
+            self._join(copy, {_key(original): [clues.TABLE_PER_METRIC]})
+
+    def copies(self) -> Copies:
+        sets = [members for record, members in self._set_of.items() if members[0] is record]
+        return Copies(
+            [[member.run for member in members] for members in sets if len(members) > 1],
+            self._decisions,
+            {key: record.run for key, record in self._by_key.items()},
+        )
+
+    def _candidates(self, members: list[Record]) -> dict[str, list[Clue]]:
+        """The other sets that hold the same values, each with the clues of its likeliest record."""
+        candidates: dict[str, list[Clue]] = {}
+        for member in members:
+            for partner in self._partners[member]:
+                theirs = self._set_of[partner]
+                pair = sorted((member, partner), key=lambda record: record.position)
+                if theirs is not members and self._have_same_values(*pair):
+                    found, key = [clues.SAME_VALUES, *clues.likeness(*pair)], _key(_head(theirs))
+                    candidates[key] = max(candidates.get(key, []), found, key=weight)
+        for key, found in candidates.items():
+            found += filter(None, [clues.objection(members, self._set_of[self._by_key[key]])])
+        return candidates
+
+    def _join(self, copy: Record, candidates: dict[str, list[Clue]]) -> None:
+        run = copy.run
+        subject = file_subject(run.source, run.name if run.in_table or run.training else "")
+        decision = decide(Question.RUN, subject, candidates)
+        if decision.answer:
+            self._decisions.append(decision)
+            members = {*self._set_of[copy], *self._set_of[self._by_key[decision.answer]]}
+            whole = sorted(members, key=lambda member: member.position)
+            self._set_of |= dict.fromkeys(whole, whole)
 
 
-def _split_by_metric(records: Iterable[_Record]) -> Iterator[list[_Record]]:
+def _key(record: Record) -> str:
+    return str(record.position)
+
+
+def _head(members: list[Record]) -> Record:
+    """The one whose name the run gets."""
+    return min(members, key=_originality)
+
+
+def _originality(record: Record) -> tuple[int, ...]:
+    return *derivedness(record.run), record.position
+
+
+def _split_by_metric(records: Iterable[Record]) -> Iterator[list[Record]]:
     """A tracker exports a table per chart. Only name, folder and length tie its curves together."""
     by_name = defaultdict(list)
     for record in records:
@@ -96,61 +137,3 @@ def _split_by_metric(records: Iterable[_Record]) -> Iterator[list[_Record]]:
         metrics = {key for record in namesakes for key in record.run.series}
         if len(metrics) > 1 and min(ends) >= _SAME_LENGTH * max(ends):
             yield namesakes
-
-
-def _records(runs_by_source: Sequence[Sequence[Run]]) -> dict[Run, _Record]:
-    records: dict[Run, _Record] = {}
-    for number, runs in enumerate(runs_by_source):
-        names: dict[str, set[str]] = {}
-        for run in runs:
-            if run.in_table and not run.training:
-                names.setdefault(run.source, set()).add(run.name)
-        for run in runs:
-            collected = len(names.get(run.source, ())) > 1
-            records[run] = _Record(run, len(records), (number, run.source), collected)
-    return records
-
-
-def _remoteness(first: _Record, second: _Record) -> tuple[bool, float, bool, int, int]:
-    """If a record fits several trainings, it goes to the one that it is named like."""
-    shared_words = len(first.words & second.words) / max(len(first.words | second.words), 1)
-    return (
-        first.run.name != second.run.name,
-        -shared_words,
-        first.run.last_step != second.run.last_step,
-        first.position,
-        second.position,
-    )
-
-
-def _may_be_one(first: _Record, second: _Record) -> bool:
-    """A training writes one log of each format, and stands once in each table."""
-    if first.file == second.file:
-        return False
-    if first.collected or second.collected:
-        return True
-    formats = {first.run.log_format, second.run.log_format}
-    if len(formats) > 1:
-        return formats.isdisjoint(_TRACKER_FOLDERS)
-    return first.run.in_table and second.run.in_table and first.run.name == second.run.name
-
-
-def _fit(ours: list[_Record], theirs: list[_Record]) -> bool:
-    pairs = [(first, second) for first in ours for second in theirs]
-    if not all(_may_be_one(first, second) and _same_numbers(first, second) for first, second in pairs):
-        return False
-    return all(shared_values(first.run, second.run) is not None for first, second in pairs)
-
-
-def _same_numbers(first: _Record, second: _Record) -> bool:
-    if None not in (first.seed, second.seed) and first.seed != second.seed:
-        return False
-    ours, theirs = first.numbers, second.numbers
-    return all(math.isclose(ours[name], theirs[name], rel_tol=_SAME_NUMBER) for name in ours.keys() & theirs)
-
-
-def _is_proven(first: _Record, second: _Record) -> bool:
-    counts = shared_values(first.run, second.run) or [0]
-    if first.run.name == second.run.name:
-        return max(counts) >= _PROOF_FOR_NAMESAKES
-    return max(counts) >= _PROOF_IN_ONE and sum(count for count in counts if count > 1) >= _PROOF_IN_ALL

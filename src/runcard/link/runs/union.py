@@ -14,7 +14,7 @@ _EXACTNESS = {known.title: place for place, known in enumerate(FORMATS)}
 
 def united(copies: Sequence[Run]) -> Run:
     """It has the name of the most original copy, and all that any of them holds."""
-    main, *others = sorted(copies, key=_derivedness)
+    main, *others = sorted(copies, key=derivedness)
     whole = main
     for other in others:
         whole = _with_copy(whole, other)
@@ -25,7 +25,8 @@ def united(copies: Sequence[Run]) -> Run:
     return replace(whole, other_sources=tuple(places), other_names=tuple(names))
 
 
-def _derivedness(run: Run) -> tuple[bool, bool, bool, int]:
+def derivedness(run: Run) -> tuple[bool, bool, bool, int]:
+    """The less, the nearer a record is to what the trainer wrote."""
     # Curves that were computed from completions are of no format.
     exactness = 0 if run.in_table else _EXACTNESS.get(run.log_format, len(_EXACTNESS))
     return run.incidental, bool(run.training), run.in_table, exactness

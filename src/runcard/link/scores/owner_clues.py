@@ -9,21 +9,21 @@ from runcard.link.scores.rows import Row
 from runcard.link.scores.runs import RunIndex, is_spelled_by, model_words
 from runcard.model.decision import NOBODY, Clue, Strength
 from runcard.names.models import is_published
-from runcard.names.paths import last_name, telling_parts
+from runcard.names.paths import last_name, parts_in, telling_parts
 
 # Among names: what a file says of its row counts before what the file itself is called.
-_OF_COPY, _OF_ROW, _OF_MODEL, _OF_FILE = (4,), (3,), (2,), (1,)
+_OF_COPY, _OF_WEIGHTS, _OF_ROW, _OF_MODEL, _OF_FILE = (5,), (4,), (3,), (2,), (1,)
 # A checkpoint may be saved a little after the last logged row.
 _BEYOND_THE_LOG = 1.1
 
 COPY = Clue("copy", Strength.NAMED, "it is a copy of a score that is tied", _OF_COPY)
 _MODEL_PATH = Clue("model-path", Strength.STATED, "the model path in the file is the run's")
+_MODEL_NAME = Clue("model-name", Strength.NAMED, "the model in the file is named like the run", _OF_WEIGHTS)
 _ROW_NAME = Clue("row-name", Strength.NAMED, "the file gives the run's name", _OF_ROW)
 _CALLED_BASE = Clue("called-base", Strength.NAMED, "it is called like a base model", _OF_MODEL)
 _PUBLISHED = Clue("published", Strength.NAMED, "it is called like a published model", _OF_MODEL)
 _FILE_NAME = Clue("file-name", Strength.NAMED, "its file or folder is named like the run", _OF_FILE)
 _IN_FOLDER = Clue("in-folder", Strength.PLACED, "it is in the run's folder")
-_IN_NAMED_FOLDER = replace(_IN_FOLDER, strength=Strength.NAMED, closeness=_OF_FILE)
 _NEVER_REACHED = Clue("never-reached", Strength.STATED, "the run never reached its step", against=True)
 _ANOTHER_MODEL = Clue("another-model", Strength.NAMED, "the file names another model", against=True)
 
@@ -42,8 +42,9 @@ def owner_candidates(row: Row, runs: RunIndex) -> dict[str, list[Clue]]:
 
 
 def _model_path(row: Row, runs: RunIndex) -> Found:
+    """A bare name, unlike a path, may be used again in another experiment."""
     for name in runs.named_by(row.subject.model):
-        yield name, _MODEL_PATH
+        yield name, _MODEL_PATH if len(parts_in(row.subject.model)) > 1 else _MODEL_NAME
 
 
 def _row_name(row: Row, runs: RunIndex) -> Found:
@@ -66,15 +67,14 @@ def _untrained_by_name(row: Row, runs: RunIndex) -> Found:
 
 
 def _file_name(row: Row, runs: RunIndex) -> Found:
-    if row.is_sole_model:
-        for name in runs.named_by(row.place) or runs.named_by(row.place, row.benchmark_words):
-            yield name, _IN_NAMED_FOLDER if name in runs.around(row.source) else _FILE_NAME
+    for name in _named_by_file(row, runs):
+        yield name, _FILE_NAME
 
 
 def _in_folder(row: Row, runs: RunIndex) -> Found:
-    """With no step, a file that has a name of its own may be of any model."""
-    if row.is_sole_model and (row.step is not None or _is_nameless(row)):
-        for name in runs.around(row.source):
+    """With no step, a file that is named otherwise than the run may be of any model."""
+    for name in runs.around(row.source) if row.is_sole_model else ():
+        if row.step is not None or _is_nameless(row) or name in _named_by_file(row, runs):
             yield name, _IN_FOLDER
 
 
@@ -99,6 +99,12 @@ def _another_model(row: Row, runs: RunIndex, name: str) -> Clue | None:
         # Free text, such as "Qwen + SFT", must at least mention the run.
         is_another = bool(last_name(model)) and known.isdisjoint(model_words(model))
     return _ANOTHER_MODEL if is_another else None
+
+
+def _named_by_file(row: Row, runs: RunIndex) -> list[str]:
+    if not row.is_sole_model:
+        return []
+    return runs.named_by(row.place) or runs.named_by(row.place, row.benchmark_words)
 
 
 def _is_nameless(row: Row) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from runcard.common.errors import suggest
 from runcard.config.settings import ScoreFile, settings_error
-from runcard.link.policy import DECLARED, Candidates, decide
+from runcard.link.policy import DECLARED, Candidates, decide, weight
 from runcard.link.scores.owner_clues import COPY, owner_candidates
 from runcard.link.scores.rows import Row
 from runcard.link.scores.runs import RunIndex
@@ -38,9 +38,12 @@ def owners_of(rows: Sequence[Row], runs: Sequence[Run], files: Sequence[ScoreFil
 
 
 def _decided(row: Row, candidates: Candidates) -> Decision:
+    if not row.is_sole_model:
+        # `runcard.toml` ties only whole files.
+        return decide(Question.OWNER, file_subject(row.source, row.name), candidates)
     return decide(
         Question.OWNER,
-        file_subject(row.source, "" if row.is_sole_model else row.name),
+        file_subject(row.source),
         candidates,
         lambda run: {"benchmarks": {"files": {file_pattern(row.source): {"run": run}}}},
     )
@@ -97,16 +100,17 @@ def _share_a_name(copy: Row, original: Row) -> bool:
 
 
 def _by_file(decisions: Mapping[Row, Decision]) -> dict[Row, Decision]:
-    """A model's steps share one decision if they can. `runcard.toml` ties only whole files, and no rows."""
-    alike: dict[tuple[str, str], set[Decision]] = defaultdict(set)
+    """A model's steps in one file share the least sure of their decisions, if those agree."""
+    by_model: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row, decision in decisions.items():
-        alike[row.source, decision.subject].add(decision)
-    settled = {}
-    for row, decision in decisions.items():
-        of_model = alike[row.source, decision.subject]
-        subject = decision.subject
-        if len(of_model) > 1 and row.step is not None:
-            subject += f" at step {row.step}"
-        is_whole_file = row.is_sole_model and len({other.answer for other in of_model}) == 1
-        settled[row] = replace(decision, subject=subject, fix=decision.fix if is_whole_file else None)
+        by_model[row.source, decision.subject].append(row)
+    settled: dict[Row, Decision] = {}
+    for rows in by_model.values():
+        if len({decisions[row].answer for row in rows}) == 1:
+            least_sure = min((decisions[row] for row in rows), key=lambda decision: weight(decision.clues))
+            settled |= dict.fromkeys(rows, least_sure)
+            continue
+        for row in rows:
+            at_step = "" if row.step is None else f" at step {row.step}"
+            settled[row] = replace(decisions[row], subject=decisions[row].subject + at_step, fix=None)
     return settled

@@ -60,9 +60,8 @@ def scrubbed(result: Result) -> Result:
         withheld.add("model")
     crash = run.crash and error_kind(run.crash)
     configs = tuple(replace(config, file="", overruled=()) for config in run.configs)
-    run = replace(
-        run, source="", other_sources=(), notes="", crash=crash, configs=configs, withheld=frozenset(withheld)
-    )
+    run = replace(run, source="", other_sources=(), decisions=(), notes="")
+    run = replace(run, crash=crash, configs=configs, withheld=frozenset(withheld))
     totals = {key: value for key, value in run.totals.items() if not is_clock(key, np.array([value]))}
     return replace(result, run=replace(run, totals=totals))
 

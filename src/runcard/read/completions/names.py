@@ -3,18 +3,16 @@
 import re
 from pathlib import Path, PurePath
 
-from runcard.names import paths
 from runcard.names.name import parse, process_in, without_process, without_step
-from runcard.names.words import COMPLETIONS, EVALUATION, OF_FOLDERS, table, words_in
+from runcard.names.words import COMPLETIONS, EVALUATION, table, words_in
 
 TRL_FOLDER, SWIFT_FILE = "completions", "completions.jsonl"
 TRL_FILE = re.compile(r"completions_(\d{1,15})\.parquet")
 # W&B adds its own counter, which is no step, and a hash.
 WANDB_FILE = re.compile(r"(.+)_(\d{1,15})_[0-9a-f]+\.table\.json")
 
-# Words that say what a file holds, and not which run it is of. `ours_final` may be another run than `ours`.
-_OF_CONTENT = table("content", "written", "evaluation") | OF_FOLDERS
-_BEFORE_A_STEP = table("completions", "evaluation", "written", "dumps")
+# Words for what a trainer writes. A folder `results` or `final` may hold another model's completions.
+_OF_CONTENT = table("completions", "evaluation", "written", "dumps")
 _LAST_NUMBER = re.compile(r"(?:^|(?<=[-_]))(\d{1,15})$")
 
 
@@ -44,7 +42,7 @@ def is_of_evaluation(path: PurePath) -> bool:
 def is_container(folder: PurePath) -> bool:
     """Whether it is a run's place for such files, and so no run itself."""
     is_wandb_key = folder.parent.parts[-2:] == ("media", "table")
-    return is_wandb_key or (bool(folder.name) and paths.is_container(_without_counters(folder.name)))
+    return is_wandb_key or (bool(folder.name) and not label(folder.name))
 
 
 def way_home(folder: Path, root: Path) -> list[Path]:
@@ -57,9 +55,7 @@ def way_home(folder: Path, root: Path) -> list[Path]:
 
 def label(name: str) -> str:
     """What is left of a name to tell runs apart: `lr3` of `lr3_val_completions`."""
-    if paths.is_container(bare := _without_counters(name)):
-        return ""
-    return "_".join(word for word in words_in(bare) if word not in _OF_CONTENT)
+    return "_".join(word for word in words_in(_without_counters(name)) if word not in _OF_CONTENT)
 
 
 def label_of_file(path: PurePath) -> str:
@@ -110,4 +106,4 @@ def _bare_step(stem: str) -> re.Match[str] | None:
     if number is None:
         return None
     before = words_in(stem[: number.start()])
-    return number if not before or before[-1] in _BEFORE_A_STEP else None
+    return number if not before or before[-1] in _OF_CONTENT else None
