@@ -81,7 +81,9 @@ def test_runs_in_a_table_are_tied_by_the_name_or_the_folder_in_a_config(tmp_path
         "configs/z.yaml": "run_name: mild_again\nbeta: 3",
     }
     assert betas(project(tmp_path / "p", [], files)) == {"warm": 1, "cold": 2, "mild": None}
-    assert "from configs/x.yaml, which gives this run's name" in run_pages(tmp_path / "p", tmp_path / "site")
+    assert "from configs/x.yaml, because it gives this run's name" in run_pages(
+        tmp_path / "p", tmp_path / "site"
+    )
 
 
 @pytest.mark.parametrize(
@@ -182,7 +184,9 @@ def test_configs_that_differ_part_seeds(tmp_path):
 def test_an_anonymous_report_names_no_config(tmp_path):
     text = "run_name: a\nbeta: 0.25\ndataset: plimsums\nmodel_name_or_path: zorvath/tiny"
     runs = project(tmp_path / "p", ["a"], {"configs/quillon.yaml": text})
-    assert "from a config, which gives this run's name" in run_pages(runs, tmp_path / "site", anonymize=True)
+    assert "from a config, because it gives this run's name" in run_pages(
+        runs, tmp_path / "site", anonymize=True
+    )
     written = b"".join(contents(tmp_path / "site").values())
     assert not any(word in written for word in (b"quillon", b"plimsums", b"zorvath"))
 

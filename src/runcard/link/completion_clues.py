@@ -56,7 +56,9 @@ class Logs:
 
     def nearest_folder(self, files: FileSet) -> Path | None:
         """The first on that way that has any logs."""
-        return next((folder for folder in names.way_home(files.folder, self.root) if folder in self.by_folder), None)
+        return next(
+            (folder for folder in names.way_home(files.folder, self.root) if folder in self.by_folder), None
+        )
 
     def near(self, files: FileSet) -> list[Source]:
         folder = self.nearest_folder(files)

@@ -1,12 +1,13 @@
 """Which run each file of completions belongs to: first to read it with that run's logs, then to say why."""
 
 import os
+import string
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from runcard.link.completion_clues import FileSet, Logs, candidates_for, file_sets, key_of
+from runcard.link.completion_clues import Logs, candidates_for, file_sets, key_of
 from runcard.link.policy import decide
 from runcard.link.subjects import file_subject
 from runcard.model.decision import Decision, Question
@@ -38,28 +39,28 @@ def with_completions_shared_out(
     return shared_out
 
 
-def completion_decisions(
-    run_of: Mapping[Source, str], unused: Collection[str]
-) -> dict[str, list[Decision]]:
+def completion_decisions(run_of: Mapping[Source, str], unused: Collection[str]) -> dict[str, list[Decision]]:
     """By the name of the run that has the completions. `run_of` has each source's own run.
 
     Completions that no log claims are a run of their own, and their decision stays open.
     """
-    decisions = defaultdict(list)
+    decisions: dict[str, list[Decision]] = defaultdict(list)
     for root in dict.fromkeys(source.root for source in run_of):
         sources = [source for source in run_of if source.root == root]
         logs = Logs([source for source in sources if source.logs], root)
-        for source in sources if logs.by_key else ():
+        names = {key: run_of[source] for key, source in logs.by_key.items()}
+        for source in sources:
             for alike in file_sets(source.completions):
-                if any(source.relative(file) in unused for file in alike.files):
-                    continue
-                decision = decide(Question.OWNER, _subject(alike, source), candidates_for(alike, logs))
-                decisions[run_of[source]].append(decision.renamed(lambda key: run_of[logs.by_key[key]]))
+                paths = [source.relative(file) for file in alike.files]
+                if names and not any(path in unused for path in paths):
+                    candidates = {names[key]: clues for key, clues in candidates_for(alike, logs).items()}
+                    decisions[run_of[source]].append(decide(Question.OWNER, _subject(paths), candidates))
     return decisions
 
 
-def _subject(alike: FileSet, source: Source) -> str:
-    paths = [source.relative(file) for file in alike.files]
+def _subject(paths: list[str]) -> str:
+    """Such as `rollouts/*.jsonl`."""
     if len(paths) == 1:
         return file_subject(paths[0])
-    return file_subject(os.path.commonprefix(paths).rstrip("0123456789") + "*")
+    start = os.path.commonprefix(paths).rstrip(string.digits)  # noqa: RUF071
+    return file_subject(f"{start}*{PurePath(paths[0]).suffix}")

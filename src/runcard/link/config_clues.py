@@ -13,9 +13,7 @@ from runcard.names.name import parse, seed_stem
 from runcard.names.paths import parts_in, shared_end
 from runcard.names.words import pieces_in, table
 
-_RUN_NAME_KEY = re.compile(
-    r"(.*[._])?(run|exp|experiment)_?name|name|(wandb|swanlab|run|experiment)[._]name"
-)
+_RUN_NAME_KEY = re.compile(r"(.*[._])?(run|exp|experiment)_?name|name|(wandb|swanlab|run|experiment)[._]name")
 _OUTPUT_FOLDER_KEY = re.compile(
     r"(.*\.)?((output|out|save|log|logging|run|exp|experiment|work|results?|ckpt|checkpoint)_?(dir|folder)"
     r"|(output|save|log)_path|default_(local|root)_dir)"

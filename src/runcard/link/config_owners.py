@@ -4,7 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from runcard.link.config_clues import Labels, Parts, clues_for, labels_of, places_of, places_of_seeds, seedless_name
+from runcard.link.config_clues import (
+    Labels,
+    Parts,
+    clues_for,
+    labels_of,
+    places_of,
+    places_of_seeds,
+    seedless_name,
+)
 from runcard.link.policy import Candidates, decide, leaders
 from runcard.link.subjects import file_subject
 from runcard.model.decision import Clue, Decision, Fix, Question, Strength
@@ -24,9 +32,7 @@ class Fit:
     decision: Decision
 
 
-def fits_of(
-    runs: Sequence[Run], configs: Iterable[Config], fix: FixFor
-) -> dict[str, list[Fit]]:
+def fits_of(runs: Sequence[Run], configs: Iterable[Config], fix: FixFor) -> dict[str, list[Fit]]:
     """By a run's name: the one config that is its own, or else those about which that stays open.
 
     A config and a run are tied if each fits the other best. Seeds of one name may share a config.
@@ -56,9 +62,7 @@ def words_of_names(runs: Sequence[Run]) -> set[Parts]:
     return {_words(place[-1]) for run in runs for place in places_of(run) + places_of_seeds(run)}
 
 
-def _best_fitting(
-    run: str, fitting: dict[Config, Candidates], fix: FixFor
-) -> list[Fit]:
+def _best_fitting(run: str, fitting: dict[Config, Candidates], fix: FixFor) -> list[Fit]:
     # Under several roots, two configs may have one path.
     numbered = {str(number): config for number, config in enumerate(fitting)}
     best = leaders({number: fitting[config][run] for number, config in numbered.items()})

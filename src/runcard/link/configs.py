@@ -12,10 +12,10 @@ from runcard.link.policy import DECLARED
 from runcard.link.subjects import file_subject
 from runcard.model.decision import Clue, Fix, Strength
 from runcard.model.run import Config, Run, Tie, warned, with_decisions
-from runcard.names.words import pieces_in
 from runcard.names.hyperparameters import is_listed
 from runcard.names.identifiers import matches, matches_any
 from runcard.names.name import seed_stem
+from runcard.names.words import pieces_in
 from runcard.read.configs.config_files import MAX_CONFIG_BYTES, ConfigReader
 from runcard.read.configs.fields import config_of
 from runcard.read.files import read_text, stamp

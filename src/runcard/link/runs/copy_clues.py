@@ -121,7 +121,9 @@ def _seeds_differ(first: Record, second: Record) -> bool:
 
 def _numbers_differ(first: Record, second: Record) -> bool:
     ours, theirs = first.numbers, second.numbers
-    return not all(math.isclose(ours[name], theirs[name], rel_tol=_SAME_NUMBER) for name in ours.keys() & theirs)
+    return not all(
+        math.isclose(ours[name], theirs[name], rel_tol=_SAME_NUMBER) for name in ours.keys() & theirs
+    )
 
 
 def _values_differ(first: Record, second: Record) -> bool:
