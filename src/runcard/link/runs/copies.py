@@ -48,28 +48,34 @@ def find_copies(runs_by_source: Sequence[Sequence[Run]]) -> Copies:
     return trainings.copies()
 
 
+@dataclass(frozen=True)
+class _Join:
+    """Two sets that became one, each by its most original record."""
+
+    copy: Record
+    original: Record
+    # All sets that the copy could have joined.
+    candidates: dict[Record, list[Clue]]
+
+
 class _Trainings:
     """The records, in sets that grow."""
 
     def __init__(self, records: list[Record], pairs: list[tuple[Record, Record]]) -> None:
         self._set_of = {record: [record] for record in records}
-        self._by_key = {_key(record): record for record in records}
         self._partners: dict[Record, list[Record]] = defaultdict(list)
         for first, second in pairs:
             self._partners[first].append(second)
             self._partners[second].append(first)
         self._have_same_values = cache(clues.have_same_values)
-        self._decisions: list[Decision] = []
+        self._joins: list[_Join] = []
 
     def join_if_proven(self, first: Record, second: Record) -> None:
         ours, theirs = self._set_of[first], self._set_of[second]
         if ours is theirs or clues.objection(ours, theirs) or not self._have_same_values(first, second):
             return
         original, copy = sorted((_head(ours), _head(theirs)), key=_originality)
-        candidates = self._candidates(self._set_of[copy])
-        if len(leaders(candidates)) > 1:
-            candidates[_key(original)].append(clues.FIRST_OF_EQUALS)
-        self._join(copy, candidates)
+        self._join(_Join(copy, original, self._candidates(self._set_of[copy])))
 
     def join_namesakes(self, namesakes: list[Record]) -> None:
         members = list({member: None for record in namesakes for member in self._set_of[record]})
@@ -77,39 +83,48 @@ class _Trainings:
             return
         original, *copies = sorted({_head(self._set_of[record]) for record in namesakes}, key=_originality)
         for copy in copies:
-            self._join(copy, {_key(original): [clues.TABLE_PER_METRIC]})
+            self._join(_Join(copy, original, {original: [clues.TABLE_PER_METRIC]}))
 
     def copies(self) -> Copies:
         sets = [members for record, members in self._set_of.items() if members[0] is record]
         return Copies(
             [[member.run for member in members] for members in sets if len(members) > 1],
-            self._decisions,
-            {key: record.run for key, record in self._by_key.items()},
+            list(map(self._decision, self._joins)),
+            {_key(record): record.run for record in self._set_of},
         )
 
-    def _candidates(self, members: list[Record]) -> dict[str, list[Clue]]:
+    def _candidates(self, members: list[Record]) -> dict[Record, list[Clue]]:
         """The other sets that hold the same values, each with the clues of its likeliest record."""
-        candidates: dict[str, list[Clue]] = {}
+        candidates: dict[Record, list[Clue]] = {}
         for member in members:
             for partner in self._partners[member]:
                 theirs = self._set_of[partner]
                 pair = sorted((member, partner), key=lambda record: record.position)
                 if theirs is not members and self._have_same_values(*pair):
-                    found, key = [clues.SAME_VALUES, *clues.likeness(*pair)], _key(_head(theirs))
-                    candidates[key] = max(candidates.get(key, []), found, key=weight)
-        for key, found in candidates.items():
-            found += filter(None, [clues.objection(members, self._set_of[self._by_key[key]])])
+                    found, head = [clues.SAME_VALUES, *clues.likeness(*pair)], _head(theirs)
+                    candidates[head] = max(candidates.get(head, []), found, key=weight)
+        for head, found in candidates.items():
+            found += filter(None, [clues.objection(members, self._set_of[head])])
         return candidates
 
-    def _join(self, copy: Record, candidates: dict[str, list[Clue]]) -> None:
-        run = copy.run
+    def _join(self, join: _Join) -> None:
+        members = self._set_of[join.copy] + self._set_of[join.original]
+        members.sort(key=lambda member: member.position)
+        self._set_of |= dict.fromkeys(members, members)
+        self._joins.append(join)
+
+    def _decision(self, join: _Join) -> Decision:
+        """Made last, since a candidate that has joined the same set since is no rival."""
+        candidates = {
+            _key(head): list(found)
+            for head, found in join.candidates.items()
+            if head is join.original or head not in self._set_of[join.original]
+        }
+        if len(leaders(candidates)) > 1:
+            candidates[_key(join.original)].append(clues.FIRST_OF_EQUALS)
+        run = join.copy.run
         subject = file_subject(run.source, run.name if run.in_table or run.training else "")
-        decision = decide(Question.RUN, subject, candidates)
-        if decision.answer:
-            self._decisions.append(decision)
-            members = {*self._set_of[copy], *self._set_of[self._by_key[decision.answer]]}
-            whole = sorted(members, key=lambda member: member.position)
-            self._set_of |= dict.fromkeys(whole, whole)
+        return decide(Question.RUN, subject, candidates)
 
 
 def _key(record: Record) -> str:
