@@ -70,6 +70,17 @@ def test_an_open_baseline_lies_under_the_differences_from_it_and_not_under_the_l
     assert only(experiment.claims.on_curves, ClaimKind.AHEAD).certainty == Certainty.GUESSED
 
 
+def test_a_gain_rests_on_the_base_model_and_a_lead_only_on_whose_the_scores_are(tmp_path):
+    scored_run(tmp_path, "plain", 0.4, 400)
+    scored_run(tmp_path, "tuned", 0.7, 700)
+    score(tmp_path / "eval/base.json", 200)
+    report = report_on(tmp_path)
+    gain, lead = report.claims.on_scores[0], report.experiments[0].claims.on_scores[0]
+    assert (gain.kind, questions(gain)) == (ClaimKind.BETTER, {Question.OWNER, Question.BASE, Question.ROLE})
+    assert (lead.kind, questions(lead)) == (ClaimKind.AHEAD, {Question.OWNER})
+    assert set(gain.rests_on) <= set(report.decisions)
+
+
 def test_single_seeds_get_the_same_caveat_on_curves_and_on_scores(tmp_path):
     for name, end, right in [("plain", 0.4, 400), ("tuned", 0.7, 700)]:
         run(tmp_path / "curves", name, end)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from runcard.analyse.summary import without_metrics
 from runcard.common.palette import DASHES, Style, nth_style
+from runcard.compare.naming import Naming
 from runcard.compare.results import AnalysedRun, Group, RunResult
 from runcard.config.settings import Settings
 from runcard.diagnose.account import account_of
@@ -13,7 +14,7 @@ from runcard.names.identifiers import distinct, matches, slugs
 
 
 def arranged(
-    analysed_runs: Sequence[AnalysedRun], planned: Sequence[SeedGroup], settings: Settings, *, anonymous: bool
+    analysed_runs: Sequence[AnalysedRun], planned: Sequence[SeedGroup], settings: Settings, naming: Naming
 ) -> tuple[list[RunResult], dict[SeedGroup, Group]]:
     """Both in the order of the report."""
     group_of = {run: group for group in planned for run in group.runs}
@@ -32,14 +33,14 @@ def arranged(
         for seed, run in enumerate(members[group]):
             dash = DASHES[seed % len(DASHES)] if len(group.runs) > 1 else style.dash
             run_styles[run] = _recoloured(Style(style.colour, dash), run, settings)
-    results = _run_results(analysed_runs, run_styles, settings, anonymous=anonymous)
+    results = _run_results(analysed_runs, run_styles, settings, naming)
 
     names = []
     for number, group in enumerate(members, 1):
         if len(group.runs) == 1 and not group.is_declared:
             names.append(results[group.runs[0]].run.name)
         else:
-            default = f"Group {number}" if anonymous and not group.is_declared else group.name
+            default = group.name if group.is_declared else naming.group(group.name, number)
             names.append(settings.appearance_of(group.name).name or default)
     names = distinct(names)
     groups = {}
@@ -60,12 +61,11 @@ def _place(run: RunId, group_of: dict[RunId, SeedGroup], order: Sequence[str]) -
 
 
 def _run_results(
-    analysed_runs: Sequence[AnalysedRun], styles: dict[RunId, Style], settings: Settings, *, anonymous: bool
+    analysed_runs: Sequence[AnalysedRun], styles: dict[RunId, Style], settings: Settings, naming: Naming
 ) -> dict[RunId, RunResult]:
     ids = [analysed.run.name for analysed in analysed_runs]
     wanted = [
-        settings.appearance_of(run).name or (f"Run {number}" if anonymous else run)
-        for number, run in enumerate(ids, 1)
+        settings.appearance_of(run).name or naming.run(run, number) for number, run in enumerate(ids, 1)
     ]
     names = dict(zip(ids, distinct(wanted)))
     results = {}

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from runcard.compare.arrange import arranged
 from runcard.compare.claims.report import with_claims
 from runcard.compare.experiments import Place, experiments_in
+from runcard.compare.naming import Naming, naming_for
 from runcard.compare.results import AnalysedRun, ComparisonOptions, Group, Report, Task
 from runcard.compare.scores.attaching import with_benchmarks
 from runcard.config.settings import Settings
@@ -15,7 +16,8 @@ from runcard.model.project import PlannedExperiment, Project, SeedGroup
 def compare(
     project: Project, analysed_runs: Sequence[AnalysedRun], settings: Settings, title: str, *, anonymous: bool
 ) -> Report:
-    results, groups = arranged(analysed_runs, project.groups, settings, anonymous=anonymous)
+    naming = naming_for(anonymous=anonymous)
+    results, groups = arranged(analysed_runs, project.groups, settings, naming)
     by_task = defaultdict(list)
     for planned, group in groups.items():
         by_task[planned.task].append(group)
@@ -24,13 +26,13 @@ def compare(
     options = ComparisonOptions(
         settings.point,
         baselines=tuple(groups[group] for group in baselines.groups),
-        anonymous=anonymous,
+        naming=naming,
         is_declared=baselines.is_declared,
         rivals=tuple(groups[group] for group in baselines.rivals),
         baseline_model=baselines.model,
     )
     named_tasks = {task.id for task in tasks if settings.appearance_of(task.results[0].original_name).task}
-    places = _places(project.experiments, groups, anonymous=anonymous)
+    places = _places(project.experiments, groups, naming)
     shared = [groups[group] for group in baselines.shared]
     experiments, kept_apart = experiments_in(places, tasks, named_tasks, shared, options)
     report = Report(title, tuple(results), tuple(tasks), tuple(experiments), tuple(kept_apart), options)
@@ -38,7 +40,7 @@ def compare(
 
 
 def _places(
-    experiments: Sequence[PlannedExperiment], groups: Mapping[SeedGroup, Group], *, anonymous: bool
+    experiments: Sequence[PlannedExperiment], groups: Mapping[SeedGroup, Group], naming: Naming
 ) -> list[Place]:
     """The declared ones as they were declared, and then the others in the order of their groups."""
     position = {group: at for at, group in enumerate(groups)}
@@ -48,7 +50,7 @@ def _places(
 
     places = []
     for experiment in sorted(experiments, key=positions):
-        name = "" if anonymous and not experiment.is_declared else experiment.name
+        name = experiment.name if experiment.is_declared else naming.place(experiment.name)
         members = sorted(experiment.groups, key=position.__getitem__)
         places.append(Place(name, tuple(groups[group] for group in members)))
     return places

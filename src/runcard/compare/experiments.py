@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from runcard.common.wording import listed
 from runcard.compare.curve_ranking import rank_by_curves
 from runcard.compare.finishing import unequal_budget
+from runcard.compare.naming import Naming
 from runcard.compare.ranking import Lead
 from runcard.compare.results import ComparisonOptions, CurveRanking, Differences, Experiment, Group, Task
-from runcard.compare.sweep import differences, without_free_text
+from runcard.compare.sweep import differences
 from runcard.compare.tasks import TaskDifferences, families, shared_metrics, what_differs
 from runcard.model.claim import Claim, ClaimKind, Subject
 from runcard.names.identifiers import distinct, slugs
@@ -61,7 +61,7 @@ def experiments_in(
     if len(experiments) > 1 and len(tasks) > 1 and not kept_apart:
         sets = families(tasks, named_tasks)
         kept_apart += [_why_apart(sets, named_tasks)] if len(sets) > 1 else []
-    return _named(experiments, tasks, options.anonymous), kept_apart
+    return _named(experiments, tasks, options.naming), kept_apart
 
 
 def cut_down(tasks: Sequence[Task], groups: Sequence[Group]) -> list[Task]:
@@ -84,7 +84,7 @@ def _why_apart(kin: list[list[Task]], named_tasks: set[str]) -> Claim[UnlikeSets
     return Claim(ClaimKind.KEPT_APART, subjects, evidence=UnlikeSets(tuple(sets), differing))
 
 
-def _named(experiments: list[Experiment], tasks: Sequence[Task], anonymous: bool) -> list[Experiment]:
+def _named(experiments: list[Experiment], tasks: Sequence[Task], naming: Naming) -> list[Experiment]:
     """One that is a whole task has the task's id, by which exported files are called."""
     # A group's seeds are no experiment of their own if the group serves in another.
     compared = {group for found in experiments if len(found.groups) > 1 for group in found.groups}
@@ -96,9 +96,7 @@ def _named(experiments: list[Experiment], tasks: Sequence[Task], anonymous: bool
         elif len(experiments) == 1:
             names.append("all runs")
         else:
-            names.append(
-                f"Experiment {number}" if anonymous else listed([g.name for g in experiment.groups], 1)
-            )
+            names.append(naming.experiment([group.name for group in experiment.groups], number))
     names = distinct(names)
     whole = {frozenset(task.groups): task.id for task in tasks}
     return [
@@ -127,7 +125,7 @@ def experiment_on(
     found = tuple(filter(None, rankings))
     if not found:
         return None
-    shown = without_free_text(differing) if options.anonymous else differing
+    shown = options.naming.settings(differing)
     at_equal_budget = _at_equal_budget(groups, found[0], options, differing)
     return Experiment("", "", groups, found, shown, at_equal_budget, why)
 

@@ -9,6 +9,7 @@ from runcard.analyse.groups import Difference, welch
 from runcard.analyse.levels import Level
 from runcard.analyse.summary import Summary
 from runcard.common.palette import Style
+from runcard.compare.naming import Naming
 from runcard.compare.ranking import Ranking
 from runcard.compare.scores.results import Benchmarks, ScoreRanking
 from runcard.diagnose.account import Account
@@ -372,7 +373,7 @@ class ComparisonOptions:
     point: Point
     # The likeliest first.
     baselines: tuple[Group, ...]
-    anonymous: bool
+    naming: Naming
     # The author named the baselines, so they serve even if they failed.
     is_declared: bool = False
     # Others that may be meant. They are the first to stand in.
@@ -381,6 +382,10 @@ class ComparisonOptions:
     baseline_model: str | None = None
     # What stands in for a baseline elsewhere in the report, and so should here.
     references: tuple[Group, ...] = ()
+
+    @property
+    def anonymous(self) -> bool:
+        return type(self.naming) is not Naming
 
 
 @dataclass(frozen=True)
@@ -411,7 +416,7 @@ class Report:
     withheld: tuple[Skipped, ...] = ()
     benchmarks: Benchmarks = field(default_factory=Benchmarks)
     decisions: tuple[Decision, ...] = ()
-    # Only for `--anonymize` to look for their names.
+    # They are never shown. A search for leaks looks for their names.
     hidden_runs: tuple[Run, ...] = ()
 
     @property

@@ -10,7 +10,6 @@ from dataclasses import replace
 from runcard.compare.results import Differences, Group, Origin, Varied
 from runcard.link.measures import peak_rate
 from runcard.names.hyperparameters import (
-    LISTED,
     UNSET,
     Fact,
     Facts,
@@ -55,23 +54,6 @@ def differences(groups: Sequence[Group]) -> Differences:
         if facts.keys() <= _FROM_ANY_LOG or most - len(facts) > max(_FEW_SETTINGS, most / 2)
     )
     return Differences(_bundled(list(varied.values()), groups), tuple(withheld), unknown)
-
-
-def without_free_text(found: Differences) -> Differences:
-    """For an anonymous report: the name of a run, or of an unlisted setting, may hold any word."""
-    kept = [setting for setting in found.varied if setting.name in LISTED]
-    kept = [
-        s
-        for s in kept
-        if s.origin == Origin.SETTINGS or not any(isinstance(v, str) for v in s.by_group.values())
-    ]
-    names = {setting.name for setting in kept}
-    hidden = [setting.name for setting in found.varied if setting.name not in names]
-    return replace(
-        found,
-        varied=tuple(s if s.follows in names else replace(s, follows=None) for s in kept),
-        withheld=tuple(name if name in LISTED else None for name in (*hidden, *found.withheld)),
-    )
 
 
 def _saved(group: Group) -> Facts:

@@ -170,7 +170,8 @@ class Claim(Generic[Evidence]):
     subjects: tuple[Subject, ...] = ()
     numbers: Mapping[str, float] = field(default_factory=dict)
     caveats: tuple[Caveat, ...] = ()
-    # If one of these is wrong, so may the claim be.
+    # If one of these is wrong, so may the claim be. They keep the project's own names: show those of the
+    # report's `decisions` instead.
     rests_on: tuple[Decision, ...] = ()
     against: tuple[Subject, ...] = ()
     setting: str | None = None

@@ -35,19 +35,25 @@ class Grounds:
         return found
 
     def of_scores(self, models: Iterable[Model], columns: Sequence[Column]) -> list[Decision]:
-        """Whose these scores are, and that the runs of a model are its seeds."""
+        """Whose these scores are, and that the runs of a model are its seeds. No base model matters here."""
         found = []
         for model in models:
+            for column in columns:
+                found += [scored.owner for scored in model.cells[column].evaluations if scored.owner]
             if model.group_id:
                 found += self.of_groups([self._groups[model.group_id]])
         return found
 
     def of_gaps(self, gaps: Iterable[Gap], table: ScoreTable) -> list[Decision]:
-        """And what they are measured against."""
+        """Also that the other side is this model's base, or else that it is the baseline."""
         found = []
         for gap in gaps:
-            found += self.of_scores([gap.other, gap.baseline], [gap.column])
-            if not gap.baseline.is_base:
+            if gap.baseline.is_base:
+                found += self.of_scores([gap.other], [gap.column])
+                for model in (gap.other, gap.baseline):
+                    found += [scored.base for scored in model.cells[gap.column].evaluations if scored.base]
+            else:
+                found += self.of_scores([gap.other, gap.baseline], [gap.column])
                 found += self.of_baseline(table.models)
         return found
 

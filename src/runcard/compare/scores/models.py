@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from runcard.analyse.scores.intervals import Measure
 from runcard.common.palette import BASE_STYLE, nth_style
+from runcard.compare.naming import Naming, naming_for
 from runcard.compare.results import Group
 from runcard.compare.scores.results import Cell, Model
 from runcard.config.settings import Settings
@@ -33,15 +34,15 @@ def models_of(
     anonymous: bool,
 ) -> tuple[list[Model], dict[str, str]]:
     """The base models first. And for each evaluation's `model`, the name that is shown."""
+    naming = naming_for(anonymous=anonymous)
     row_of = _rows(evaluations, groups, settings)
     positions = {group: at for at, group in enumerate(groups)}
     rows = sorted(
         set(row_of.values()),
         key=lambda r: (not r.is_base, positions[r.group] if r.group else len(groups), natural_order(r.name)),
     )
-    chosen = {row_of[evaluation] for evaluation in evaluations if evaluation.is_named}
-    chosen |= {row for row in rows if row.name in settings.groups and not anonymous}
-    names = distinct([_shown_name(row, rows, hide=anonymous and row not in chosen) for row in rows])
+    named = {row_of[evaluation] for evaluation in evaluations if evaluation.is_named}
+    names = distinct([_shown_name(row, rows, naming, is_named=row in named) for row in rows])
     cells = _cells(columns, row_of)
     models = []
     styles = (nth_style(at) for at in range(len(groups), len(groups) + len(rows)))
@@ -51,23 +52,24 @@ def models_of(
         models.append(Model(slug, name, row.name, style, cells[row], row.is_base, group.id if group else ""))
     of_runs = {member.original_name: member.run.name for group in groups for member in group.members}
     of_rows = dict(zip(rows, names))
-    shown = {
-        evaluation.model: of_runs[evaluation.run]
-        if evaluation.run
-        else of_rows[row_of[evaluation]]
-        if anonymous
-        else evaluation.model
-        for evaluation in evaluations
-    }
+    shown = {}
+    for evaluation in evaluations:
+        if evaluation.run:
+            shown[evaluation.model] = of_runs[evaluation.run]
+        else:
+            shown[evaluation.model] = naming.seed(evaluation.model, of_rows[row_of[evaluation]])
     return models, shown
 
 
-def _shown_name(row: _Row, rows: list[_Row], *, hide: bool) -> str:
+def _shown_name(row: _Row, rows: list[_Row], naming: Naming, *, is_named: bool) -> str:
     if row.group:
         return row.group.name
-    if not hide:
+    if is_named:
         return row.name
-    return "Base model" if row.is_base else f"Model {[r for r in rows if not r.is_base].index(row) + 1}"
+    if row.is_base:
+        return naming.base_model(row.name)
+    trained = [other for other in rows if not other.is_base]
+    return naming.model(row.name, trained.index(row) + 1)
 
 
 def _rows(

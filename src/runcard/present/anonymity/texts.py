@@ -14,9 +14,9 @@ from markupsafe import Markup
 from runcard.common.errors import RuncardError
 from runcard.compare.results import Report
 from runcard.config.settings import REPORT_FILE, SETTINGS_FILE
+from runcard.present.anonymity.people import impersonal_fields
 from runcard.present.authored.blocks import Authored
 from runcard.present.authored.directives import parse_directive
-from runcard.present.authored.front_matter import shown_fields
 from runcard.present.authored.options import label_pairs
 from runcard.present.authored.specials import INNER_DIRECTIVE
 from runcard.present.charts import runtime
@@ -57,7 +57,7 @@ class Text:
 
 def authors_texts(report: Report, manuscript: Manuscript | None, authored: Authored | None) -> Iterator[Text]:
     if manuscript:
-        fields = ["\n" * (field.line - 1) + field.value for field in shown_fields(manuscript, anonymous=True)]
+        fields = ["\n" * (field.line - 1) + field.value for field in impersonal_fields(manuscript)]
         for source in (*fields, manuscript.body):
             yield Text(REPORT_FILE, _shown_source(source), "Reword it", has_lines=True)
     yield Text("the title", report.title, "Reword it")

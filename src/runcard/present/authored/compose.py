@@ -13,10 +13,11 @@ from runcard.common.errors import RuncardError, suggest
 from runcard.common.wording import listed, plural
 from runcard.compare.results import Report
 from runcard.config.settings import REPORT_FILE
+from runcard.present.anonymity.naming import is_anonymous
+from runcard.present.anonymity.people import impersonal_fields
 from runcard.present.authored.blocks import Authored, Block, FigureBlock, Piece, TableBlock, TextOnly, Title
 from runcard.present.authored.directives import INLINE, Directive, block_of, parse_directive
 from runcard.present.authored.formulas import Formulas, as_latex
-from runcard.present.authored.front_matter import shown_fields
 from runcard.present.authored.images import published_image
 from runcard.present.authored.links import Places, lines_with
 from runcard.present.authored.markup import End, Node, Start, document, html_of, phrase, starts
@@ -47,6 +48,7 @@ def compose(manuscript: Manuscript, report: Report) -> Authored:
 class _Composer:
     def __init__(self, manuscript: Manuscript, report: Report) -> None:
         self.manuscript, self.report = manuscript, report
+        self.is_anonymous = is_anonymous(report)
         self.formulas = Formulas()
         self.labels: dict[str, str] = {}
         self.lines_by_warning: dict[str, set[int]] = defaultdict(set)
@@ -72,7 +74,7 @@ class _Composer:
 
     def _front_matter(self) -> list[Node]:
         nodes: list[Node] = []
-        for field in shown_fields(self.manuscript, anonymous=self.report.options.anonymous):
+        for field in impersonal_fields(self.manuscript) if self.is_anonymous else self.manuscript.fields:
             value = phrase(field.value, field.line)
             nodes += [Start("dt"), field.name, End("dt"), Start("dd"), *value, End("dd")]
         return [Start("dl", {"class": "front-matter"}), *nodes, End("dl")] if nodes else []
@@ -117,9 +119,7 @@ class _Composer:
         for image in starts(nodes, "img"):
             source, alt, width = (image.attributes.get(name, "") for name in ("src", "alt", "width"))
             with self._at(lines_with(source, self.manuscript.text)[0]):
-                data = published_image(
-                    self.manuscript.folder, source, anonymous=self.report.options.anonymous
-                )
+                data = published_image(self.manuscript.folder, source, bare=self.is_anonymous)
             image.attributes = {"src": data, "alt": alt}
             if width.isdigit():
                 image.attributes["width"] = width

@@ -9,7 +9,7 @@ from runcard.common.errors import RuncardError, suggest
 from runcard.common.palette import DASHES, nth_dash, nth_style
 from runcard.common.wording import capital, listed
 from runcard.compare.results import Group, Report, RunResult
-from runcard.compare.sweep import differences, without_free_text
+from runcard.compare.sweep import differences
 from runcard.model.run import Series
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
@@ -102,9 +102,7 @@ def _in_legend(report: Report, groups: list[Group], options: Options) -> tuple[l
 
 
 def _named_by_setting(report: Report, groups: list[Group], name: str) -> list[Group]:
-    differing = differences(groups)
-    if report.options.anonymous:
-        differing = without_free_text(differing)
+    differing = report.options.naming.settings(differences(groups))
     settings = {setting.name: setting.by_group for setting in differing.varied}
     if name not in settings:
         raise RuncardError(f"these runs do not differ in a setting '{name}'. {suggest(name, settings)}")

@@ -7,10 +7,10 @@ from pathlib import Path
 from runcard.read.authors_files import embedded_image
 
 
-def published_image(folder: Path, source: str, *, anonymous: bool) -> str:
-    """A data URI. To remove metadata, an image is encoded anew, so that is done only where it is private."""
-    image = embedded_image(folder, source, bare=anonymous)
-    if not anonymous and _tells_where_it_was_taken(base64.b64decode(image.partition(",")[2])):
+def published_image(folder: Path, source: str, *, bare: bool) -> str:
+    """A data URI. Metadata goes if it is to be `bare` or holds a place: for that, it is encoded anew."""
+    image = embedded_image(folder, source, bare=bare)
+    if not bare and _tells_where_it_was_taken(base64.b64decode(image.partition(",")[2])):
         return embedded_image(folder, source, bare=True)
     return image
 

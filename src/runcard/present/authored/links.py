@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from runcard.compare.results import Report
 from runcard.names.identifiers import slugs
+from runcard.present.anonymity.naming import is_anonymous
 from runcard.present.authored.blocks import PageLink
 from runcard.present.authored.markup import Node, Start, is_local, starts
 
@@ -46,7 +47,7 @@ class Places:
         if text_only:
             self.pages, sections = {"index"}, set()
         self.reserved = self.pages | sections | {f"ref-{name}" for name in labels}
-        self.is_anonymous = report.options.anonymous
+        self.is_anonymous = is_anonymous(report)
         self.renamed = _renamed_ids(report)
         self.ids: dict[str, str] = {}
         self._give_ids(starts(nodes))
@@ -144,11 +145,8 @@ def _renamed_ids(report: Report) -> dict[str, str]:
     """The id that each run has under its own name, and the one that it has in this report."""
     own_slugs = slugs([result.original_name for result in report.results])
     renamed = {_spelled_as_id(f"run-{slug}"): result.id for slug, result in zip(own_slugs, report.results)}
-    if report.options.anonymous:
-        return renamed
-    # The author has seen these, and a display name may be another run's own.
-    in_use = set(map(_spelled_as_id, renamed.values()))
-    return {original: shown for original, shown in renamed.items() if original not in in_use}
+    usable = report.options.naming.aliases({name: _spelled_as_id(shown) for name, shown in renamed.items()})
+    return {name: renamed[name] for name in usable}
 
 
 def _spelled_as_id(typed: str) -> str:

@@ -40,11 +40,7 @@ def shown_names(report: Report) -> dict[str, str]:
     names = {model.original_name: model.name for model in models}
     names |= {result.original_name: result.run.name for result in report.results}
     names |= {group.original_name: group.name for group in report.groups}
-    if report.options.anonymous:
-        return names
-    # A display name may be another run's own.
-    in_use = set(names.values())
-    return {original: shown for original, shown in names.items() if original not in in_use}
+    return report.options.naming.aliases(names)
 
 
 def find_one(report: Report, name: str) -> Group:
