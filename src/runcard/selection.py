@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from runcard.config.settings import Settings, settings_error
 from runcard.link.unknown_names import require_run
-from runcard.model.decision import Decision
+from runcard.model.decision import Decision, Question
 from runcard.model.project import Project, RunId, SeedGroup
 from runcard.names.identifiers import matches_any
+from runcard.names.paths import with_home_elided
 
 
 def hidden_runs(project: Project, settings: Settings) -> list[RunId]:
@@ -86,6 +88,13 @@ def _decisions_without(project: Project, left_out: Collection[RunId], gone: set[
     for score in project.scores:
         (of_left_out if score.run in left_out else of_others).update(score.rests_on)
     only_theirs = of_left_out - of_others
+    places = {project.runs[name].run.source for name in left_out}
+    places |= {score.score.source for score in project.scores if score.run in left_out}
+    places = set(map(with_home_elided, places))
+    for decision in project.decisions:
+        path = PurePosixPath(decision.subject)
+        if decision.question is Question.KIND and not places.isdisjoint(map(str, (path, *path.parents[:-1]))):
+            only_theirs.add(decision)
     return tuple(
         decision.without(gone)
         for decision in project.decisions

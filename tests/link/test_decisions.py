@@ -110,6 +110,7 @@ def private(tmp_path):
         "completions": ["wombat/rollouts/10.jsonl", "wombat/rollouts/20.jsonl", "bettong/rollouts/10.jsonl"],
         "files": {
             "configs/kowari.yaml": "run_name: wombat\nbeta: 1",
+            "wombat/by_step.csv": "step,benchmark,accuracy,n\n20,maps,0.1,90\n40,maps,0.2,90",
             "antechinus.csv": "model,gsm8k\nmulgara,0.4\nkultarr,0.5",
         },
     }
@@ -131,7 +132,7 @@ def test_anonymous_decisions_give_nothing_away(private, tmp_path):
     assert outcome.status == 0, outcome.err
     decisions = json.loads(contents(tmp_path / "site")["summary.json"])["decisions"]
     assert len(decisions) == len(check(private)["decisions"])
-    assert set(QUESTIONS) <= {decision["question"] for decision in decisions}
+    assert {*QUESTIONS, Question.KIND} <= {decision["question"] for decision in decisions}
     assert not any(decision["fix"] for decision in decisions)
     assert not re.search("|".join([*names.split(), r"\.json", r"\.csv", r"\.yaml"]), json.dumps(decisions))
 

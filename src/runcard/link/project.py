@@ -7,7 +7,7 @@ from pathlib import Path
 from runcard.common.errors import suggest
 from runcard.config.settings import Settings, require_match, settings_error
 from runcard.link.baselines import baselines_of
-from runcard.link.completion_owners import completion_decisions
+from runcard.link.completion_decisions import completion_decisions
 from runcard.link.configs import configured
 from runcard.link.experiments import experiment_decisions, experiments_of
 from runcard.link.groups import group_decisions, groups_of
@@ -17,6 +17,7 @@ from runcard.link.scores.linking import link_scores
 from runcard.link.sources.found import Found
 from runcard.link.sources.score_files import doubtful_files
 from runcard.link.sources.withholding import withheld
+from runcard.link.subjects import without_home
 from runcard.link.unknown_names import require_run
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped, with_decisions
@@ -48,6 +49,7 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     # An open decision may be on several runs.
     decisions += dict.fromkeys(decision for run in runs for decision in run.decisions)
     decisions += scores.decisions
+    decisions += map(without_home, records.found.decisions)
     project = Project(
         runs={run.run.name: run for run in measured},
         scores=scores.evaluations,
@@ -67,12 +69,8 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
 
 def _joined_runs(records: Records) -> list[Run]:
     distinct = distinct_runs(records.runs_by_source)
-    run_of = {
-        source: distinct.name_of[runs[0]]
-        for source, runs in zip(records.found.sources, records.runs_by_source)
-        if runs
-    }
-    on_completions = completion_decisions(run_of, {item.source for item in records.skipped})
+    unused = {item.source for item in records.skipped}
+    on_completions = completion_decisions(records.found, records.runs_by_source, distinct.name_of, unused)
     return [with_decisions(run, on_completions.get(run.name, ())) for run in distinct.runs]
 
 

@@ -17,7 +17,7 @@ def with_benchmarks(report: Report, project: Project, settings: Settings) -> Rep
     report = replace(report, benchmarks=Benchmarks(bases=project.bases))
     anonymous = report.terms.anonymous
     models, names = models_of(evaluations, columns, report.groups, settings, anonymous=anonymous)
-    files = dict.fromkeys(each.score.source for each in evaluations)
+    files = dict.fromkeys(evaluation.score.source for evaluation in evaluations)
     sources = {
         file: f"file {at}" if anonymous else with_home_elided(file) for at, file in enumerate(files, 1)
     }
@@ -31,6 +31,6 @@ def with_benchmarks(report: Report, project: Project, settings: Settings) -> Rep
     )
     experiments = []
     for experiment in report.experiments:
-        own = [model for group in experiment.groups if (model := benchmarks.model_of(group.id))]
-        experiments.append(replace(experiment, by_scores=rank_by_scores(own, columns)))
+        scored = [model for group in experiment.groups if (model := benchmarks.model_of(group.id))]
+        experiments.append(replace(experiment, by_scores=rank_by_scores(scored, columns)))
     return replace(report, benchmarks=benchmarks, experiments=tuple(experiments))

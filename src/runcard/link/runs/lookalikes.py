@@ -92,8 +92,8 @@ class _Points:
         hits, missed = np.zeros(self._count, dtype=int), np.zeros(self._count, dtype=bool)
         for start, end in zip(np.searchsorted(self._steps, steps), np.searchsorted(self._steps, steps + 1)):
             curves, values, errors = self._curves[start:end], self._values[start:end], self._errors[start:end]
-            own = np.searchsorted(curves, curve)
-            close = are_close(values, values[own], np.maximum(errors, errors[own]))
+            at = np.searchsorted(curves, curve)
+            close = are_close(values, values[at], np.maximum(errors, errors[at]))
             hits[curves[close]] += 1
             missed[curves[~close]] = True
         agreeing: list[int] = np.flatnonzero((hits >= _FEWEST_HITS) & ~missed).tolist()

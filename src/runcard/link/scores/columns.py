@@ -13,21 +13,23 @@ _PROTOCOL_WORDS = {"shots": "{}-shot", "limit": "first {}", "version": "v{}", "s
 def columns_of(evaluations: Sequence[Evaluation]) -> list[Column]:
     by_benchmark: dict[str, list[list[Evaluation]]] = defaultdict(list)
     # Those that say the most of how they were measured found the columns.
-    for each in sorted(evaluations, key=lambda each: (-len(each.score.protocol), not each.score.n)):
-        if each.is_spare:
+    for scored in sorted(evaluations, key=lambda scored: (-len(scored.score.protocol), not scored.score.n)):
+        if scored.is_spare:
             continue
-        sets = by_benchmark[each.score.benchmark]
-        alike = [own for own in sets if _fits(each.score, own)]
-        if len(alike) == 1 or (alike and not any(_same_way(each.score, own[0].score) for own in alike)):
-            max(alike, key=len).append(each)
+        sets = by_benchmark[scored.score.benchmark]
+        alike = [members for members in sets if _fits(scored.score, members)]
+        if len(alike) == 1 or (
+            alike and not any(_same_way(scored.score, members[0].score) for members in alike)
+        ):
+            max(alike, key=len).append(scored)
         elif alike:
-            next(own for own in alike if _same_way(each.score, own[0].score)).append(each)
+            next(members for members in alike if _same_way(scored.score, members[0].score)).append(scored)
         else:
-            sets.append([each])
+            sets.append([scored])
     columns: list[Column] = []
     for benchmark in sorted(by_benchmark, key=natural_order):
-        sets = sorted(by_benchmark[benchmark], key=lambda own: (not _is_main(own), -len(own)))
-        columns += map(Column, distinct([_label(own, sets) for own in sets]), map(tuple, sets))
+        sets = sorted(by_benchmark[benchmark], key=lambda members: (not _is_main(members), -len(members)))
+        columns += map(Column, distinct([_label(members, sets) for members in sets]), map(tuple, sets))
     return columns
 
 
@@ -40,12 +42,16 @@ def _same_way(one: Score, other: Score) -> bool:
 
 
 def _is_main(members: list[Evaluation]) -> bool:
-    return any(each.score.is_main for each in members)
+    return any(scored.score.is_main for scored in members)
 
 
-def _label(own: list[Evaluation], sets: list[list[Evaluation]]) -> str:
-    score = own[0].score
-    rivals = [other[0].score for other in sets if other is not own and (_is_main(other) or not _is_main(own))]
+def _label(members: list[Evaluation], sets: list[list[Evaluation]]) -> str:
+    score = members[0].score
+    rivals = [
+        other[0].score
+        for other in sets
+        if other is not members and (_is_main(other) or not _is_main(members))
+    ]
     marks = []
     if score.benchmark and any(other.metric != score.metric for other in rivals):
         marks.append(score.metric)

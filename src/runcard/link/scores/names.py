@@ -68,47 +68,47 @@ def _places(score: Score) -> list[str]:
 def told_apart(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
     """Where files in several places give one name different scores, it stands for several models."""
     by_name = defaultdict(list)
-    for each in evaluations:
-        if each.run is None and not each.is_named:
-            by_name[each.model].append(each)
+    for scored in evaluations:
+        if scored.run is None and not scored.is_named:
+            by_name[scored.model].append(scored)
     renamed = {}
-    for name, own in by_name.items():
-        if not _disagree(own):
+    for name, namesakes in by_name.items():
+        if not _disagree(namesakes):
             continue
-        places = {each: _places(each.score) for each in own}
+        places = {scored: _places(scored.score) for scored in namesakes}
         shared = set.intersection(*map(set, places.values()))
-        for each, parts in places.items():
+        for scored, parts in places.items():
             place = "/".join(part for part in parts if part not in shared)
-            renamed[each] = replace(each, model=place or name)
-    return [renamed.get(each, each) for each in evaluations]
+            renamed[scored] = replace(scored, model=place or name)
+    return [renamed.get(scored, scored) for scored in evaluations]
 
 
 def _disagree(evaluations: list[Evaluation]) -> bool:
     values = defaultdict(set)
-    for each in evaluations:
-        score = each.score
-        values[score.benchmark, score.metric, each.step, frozenset(score.protocol.items())].add(score.value)
+    for scored in evaluations:
+        score = scored.score
+        values[score.benchmark, score.metric, scored.step, frozenset(score.protocol.items())].add(score.value)
     return any(len(seen) > 1 for seen in values.values())
 
 
 def with_numbers_as_steps(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
     """`ours_50`, `ours_100` and `ours_150` are one model, unlike `seed_1` or `rank_8`."""
     numbered = {
-        each: found
-        for each in evaluations
-        if each.run is None and each.step is None and not each.is_named
-        if (found := _NUMBERED.fullmatch(each.model))
+        scored: found
+        for scored in evaluations
+        if scored.run is None and scored.step is None and not scored.is_named
+        if (found := _NUMBERED.fullmatch(scored.model))
     }
     numbers = defaultdict(set)
     for found in numbered.values():
         numbers[_stem(found)].add(int(found[2]))
-    stepped = {stem for stem, own in numbers.items() if _are_steps(stem, sorted(own))}
+    stepped = {stem for stem, seen in numbers.items() if _are_steps(stem, sorted(seen))}
     renamed = {
-        each: replace(each, model=found[1], step=int(found[2]), step_is_guessed=True)
-        for each, found in numbered.items()
+        scored: replace(scored, model=found[1], step=int(found[2]), step_is_guessed=True)
+        for scored, found in numbered.items()
         if _stem(found) in stepped
     }
-    return [renamed.get(each, each) for each in evaluations]
+    return [renamed.get(scored, scored) for scored in evaluations]
 
 
 def _stem(numbered: re.Match[str]) -> str:

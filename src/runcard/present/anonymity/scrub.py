@@ -79,7 +79,7 @@ def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Sec
     words |= authors_names(read_manuscript(roots), roots)
     words = words.union(*(entry.run.private for entry in report.entries))
     words = words.union(*(run.private for run in report.hidden_runs))
-    scores = [each.score for each in report.benchmarks.evaluations]
+    scores = [evaluation.score for evaluation in report.benchmarks.evaluations]
     words = words.union(*(score.private for score in scores))
     words |= identifying_words({text for s in scores for text in (s.subject.model, s.subject.parent)})
     return Secrets(

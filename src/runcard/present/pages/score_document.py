@@ -12,7 +12,7 @@ _UNSCORED = "has no such benchmark scores"
 
 
 def score_rows(benchmarks: Benchmarks) -> list[dict[str, Any]]:
-    return [_score(each, benchmarks) for each in benchmarks.evaluations]
+    return [_score(scored, benchmarks) for scored in benchmarks.evaluations]
 
 
 def _score(evaluation: Evaluation, benchmarks: Benchmarks) -> dict[str, Any]:
@@ -66,13 +66,13 @@ def ranking_by_scores(experiment: Experiment) -> list[dict[str, Any]]:
         return []
     column = ranking.columns[0]
     entries = {entry.original_name: entry.run.name for entry in experiment.entries}
-    counted = {model: [each.model for each in model.cells[column].evaluations] for model in ranking.means}
+    counted = {model: [scored.model for scored in model.cells[column].evaluations] for model in ranking.means}
     scored = {name for names in counted.values() for name in names}
     unit = unit_of(column.example)
     return [
         {
             "experiment": experiment.name,
-            "metric": listed([each.label for each in ranking.columns], len(ranking.columns)),
+            "metric": listed([ranked.label for ranked in ranking.columns], len(ranking.columns)),
             "at": "end",
             "clear_lead": ranking.has_seeds and not ranking.level_with_first,
             "differs": experiment.differences.names,

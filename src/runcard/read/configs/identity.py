@@ -37,5 +37,5 @@ def is_public_model(name: object) -> bool:
 def private_words(fields: dict[str, object]) -> set[str]:
     """From saved arguments, before the allow-list drops them."""
     models = [fields.get(key) for key in ("base_model_name_or_path", "_name_or_path", "model")]
-    own = [fields.get("hub_model_id"), *(model for model in models if not is_public_model(model))]
-    return identifying_words(fields.values()).union(*map(hub_words, own))
+    hub_ids = [fields.get("hub_model_id"), *(model for model in models if not is_public_model(model))]
+    return identifying_words(fields.values()).union(*map(hub_words, hub_ids))
