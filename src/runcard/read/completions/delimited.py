@@ -9,7 +9,7 @@ from typing import BinaryIO
 from runcard.read.completions.columns import Row, layout_of, marks_evaluation, step_of
 from runcard.read.completions.table import FIRST_ROWS, Kind, Stretch
 from runcard.read.files import START_BYTES, FileStart, decode
-from runcard.read.syntax.numbers import cell_value
+from runcard.read.syntax.numbers import cell_value, refuse_points_in_step
 from runcard.read.syntax.tables import OPENING_LINES, Header, headers_in, row_spans, rows_in
 
 
@@ -57,17 +57,20 @@ def _header_in(text: str) -> Header | None:
 
 
 def _read_header(file: BinaryIO) -> Header | None:
-    """Leaves the file at the row after it."""
+    """Leaves the file at the row after it. Rows are found among bytes, so UTF-16 gives None."""
     lines = file.read(START_BYTES).splitlines(keepends=True)[:OPENING_LINES]
     header = _header_in(decode(b"".join(lines)))
-    if header:
-        file.seek(sum(map(len, lines[: header.line + 1])))
+    if header is None or b"\0" in lines[header.line]:
+        return None
+    file.seek(sum(map(len, lines[: header.line + 1])))
     return header
 
 
 @lru_cache(maxsize=64)
 def _step(cell: bytes) -> int | None:
-    return step_of(cell.decode(errors="replace").strip('" '))
+    written = cell.decode(errors="replace").strip('" ')
+    refuse_points_in_step(written)
+    return step_of(written)
 
 
 @lru_cache(maxsize=64)

@@ -19,7 +19,7 @@ from runcard.read.rows.result_tables import SUBJECT_HEADING, is_of_results, why_
 from runcard.read.rows.tables import key_column_of, own_runs, spelled_names, table_launches
 from runcard.read.rows.trackers import STEP_KEYS, TIME_COLUMNS
 from runcard.read.rows.trainings import trainings
-from runcard.read.syntax.numbers import cell_value
+from runcard.read.syntax.numbers import cell_value, refuse_points_in_step
 from runcard.read.syntax.tables import Header, Table, headers_in, read_table
 
 _TENSORBOARD_EXPORT = re.compile(r"run[-_](.+?)-tag-(.+)", re.I)
@@ -27,7 +27,6 @@ _TENSORBOARD_COLUMNS = {"wall time", "step", "value"}
 # In characters. A longer table without steps holds data or predictions.
 _LONGEST_RESULTS = 60_000
 _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 # A heading that gives the time, or says what was scored.
 _TELLING_HEADING = rf"[a-z/_ ]{{0,25}}steps?|iter|iteration|epoch|{SUBJECT_HEADING}"
 _TELLING_CELL = re.compile(rf'[,;\t|\r\n][ "]*+(?=[a-z_])(?:{_TELLING_HEADING})[ "]*+(?:[,;\t|\r\n]|$)')
@@ -139,11 +138,8 @@ def _refuse_points_in_steps(table: Table) -> None:
     step_columns = [table.names.index(name) for name in STEP_KEYS if name in table.names]
     for number, cells in table.lines:
         for column in step_columns:
-            if column < len(cells) and _THOUSANDS.fullmatch(cells[column]):
-                raise RuncardError(
-                    f"the point in the step '{cells[column]}' (line {number}) may mark thousands; "
-                    "save steps as plain whole numbers"
-                )
+            if column < len(cells):
+                refuse_points_in_step(cells[column], number)
 
 
 def _exported_run(path: Path) -> Path:

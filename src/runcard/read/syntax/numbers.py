@@ -10,6 +10,7 @@ from runcard.common.errors import RuncardError
 Cell = tuple[int, str]
 _SPACING = str.maketrans({"\u2212": "-"} | dict.fromkeys(" \xa0\u202f'’", ""))
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*(?:[eE][-+]?\d+)?%?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 _LONGEST_NUMBER = 40
 _MISSING = {"", "na", "n/a", "#n/a", "none", "null", "-"}
 # By decimal mark: a number that can be read with it.
@@ -51,7 +52,17 @@ def _marked_numbers(cells: Iterable[Cell]) -> Iterator[Cell]:
             yield line, bare
 
 
+def refuse_points_in_step(cell: str, line: int | None = None) -> None:
+    """`1.000` may be the first step or the thousandth."""
+    if _THOUSANDS.fullmatch(cell):
+        where = f" (line {line})" if line else ""
+        raise RuncardError(
+            f"the point in the step '{cell}'{where} may mark thousands; save steps as plain whole numbers"
+        )
+
+
 def is_missing(cell: str) -> bool:
+    """Whether it is empty, or says so."""
     return cell.lower() in _MISSING
 
 

@@ -7,6 +7,7 @@ A caller picks its header from `headers_in`. Then `read_table` gives a whole tab
 import importlib.util
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -47,6 +48,8 @@ class Header:
     line: int
     separator: str
     names: tuple[str, ...]
+    # A space follows each separator, and is then no part of a cell.
+    is_spaced: bool = False
 
 
 class Line(NamedTuple):
@@ -98,7 +101,8 @@ def headers_in(text: str) -> Iterator[Header]:
             continue
         separator = max(splits, key=lambda mark: len(splits[mark]), default="")
         if separator and sum(map(bool, splits[separator])) > 1:
-            yield Header(number, separator, splits[separator])
+            is_spaced = line.count(f"{separator} ") == line.count(separator)
+            yield Header(number, separator, splits[separator], is_spaced)
 
 
 def _split(line: str, separator: str) -> tuple[str, ...]:
@@ -110,6 +114,8 @@ def read_table(text: str, header: Header) -> Table:
     """All under the header, less empty rows and repeats of the header."""
     names, width = header.names, len(header.names)
     _refuse_namesakes(names)
+    # One label may be spelled with accents apart from their letters, and with them joined.
+    text = unicodedata.normalize("NFC", text)
     reader = _csv.reader(_lines(text, header.line + 1), delimiter=header.separator, skipinitialspace=True)
     lowered = [name.lower() for name in names]
     lines = []
@@ -145,7 +151,9 @@ def _refuse_namesakes(names: Sequence[str]) -> None:
 
 def rows_in(text: str, header: Header, *, above: int = 0) -> Iterator[dict[str, str]]:
     """Some rows, with so many other lines `above` them. Cells stay as they are written, with any spaces."""
-    for cells in _csv.reader(_lines(text, above), delimiter=header.separator):
+    for cells in _csv.reader(
+        _lines(text, above), delimiter=header.separator, skipinitialspace=header.is_spaced
+    ):
         if cells:
             yield dict(zip(header.names, cells))
 
@@ -173,6 +181,7 @@ def row_spans(file: BinaryIO, header: Header, wanted: Mapping[str, str]) -> Iter
 
 def _row_pattern(header: Header, wanted: Mapping[str, str]) -> re.Pattern[bytes]:
     separator, keys = re.escape(header.separator), dict(wanted)
-    cell = rf'"[^"]*+(?:""[^"]*+)*+"|(?!")[^{separator}\0\r\n]*+'
+    cell = rf'"[^"]*+(?:""[^"]*+)*+"|(?!")[^{separator}\r\n]*+'
     cells = [f"(?P<{keys.pop(name)}>{cell})" if name in keys else f"(?:{cell})" for name in header.names]
-    return re.compile(f"{separator.join(cells)}{separator}*+[\r\n]++".encode())
+    between = f"{separator} *+" if header.is_spaced else separator
+    return re.compile(f"{between.join(cells)}(?:{between})*+[\r\n]++".encode())

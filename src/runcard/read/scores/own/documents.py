@@ -21,7 +21,7 @@ TABLE_SUFFIXES = tables.SUFFIXES
 SUFFIXES = (".json", ".jsonl", ".ndjson", *TABLE_SUFFIXES)
 _TELLING_COLUMNS = {*keys.MARK, *keys.NUMBER_RIGHT, *keys.BENCHMARK, *keys.MODEL, *keys.GROUP, "metric"}
 _JSON_LINES = re.compile(r"\s*\{.*\}\s*\n")
-_GROUPED = re.compile(r"\s*[-+]?\d*[.,'\s]\d[\d.,'\s]*(?:[eE][-+]?\d+)?\s*")
+_GROUPED = re.compile(r"\s*[-+]?\d*[.\uff0e,'\s]\d[\d.,'\s]*(?:[eE][-+]?\d+)?\s*")
 _BETWEEN_NUMBERS = re.compile(f"(%|{PLUS_MINUS})")
 
 
@@ -79,9 +79,9 @@ def _table(text: str, described: Collection[str], *, is_start: bool = False) -> 
         raise RuncardError("its last line is cut off")
     # The answers in a table of items are no numbers of its own.
     is_of_items = any(key in keys.QUESTION or keys.PREDICTION.match(key) for key in map(spelled, table.names))
-    if is_of_items or not table.has_commas():
+    if is_of_items or (text.isascii() and not table.has_commas()):
         return table.rows(str)
-    mark = table.decimal_mark(_BETWEEN_NUMBERS.split)
+    mark = table.decimal_mark(_BETWEEN_NUMBERS.split) if table.has_commas() else "."
     return table.rows(lambda cell: _with_decimal_points(cell, mark))
 
 
