@@ -13,6 +13,7 @@ _ROTATED = re.compile(
 )
 # PBS and Grid Engine end a job's output and errors with its number: `job.o123` and `job.e123`.
 _JOB_STREAM = re.compile(r"(?P<job>.+)\.(?P<stream>[oe])(?P<number>\d{3,}(?:[.-]\d+)?)")
+_ENDS_OF_PARTS = (*"0123456789", "z", "Z")
 # These are not unpacked.
 OTHER_PACKINGS = (".bz2", ".xz", ".zst", ".lz4", ".7z", ".rar")
 ONLY_GZIP = "only gzip is unpacked; unpack it first"
@@ -27,9 +28,10 @@ def _uncompressed(name: str) -> str:
 
 
 def plain_name(name: str) -> str:
-    name = _uncompressed(name)
-    if not name[-1:].isdigit():
+    """The name without what rotation or compression added, and with a suffix for a PBS job's stream."""
+    if not name.endswith(_ENDS_OF_PARTS):
         return name
+    name = _uncompressed(name)
     if job := _JOB_STREAM.fullmatch(name):
         return name + (".out" if job["stream"] == "o" else ".err")
     rotated = _ROTATED.fullmatch(name)

@@ -23,6 +23,7 @@ START_BYTES = 256 * 1024
 LFS_POINTER = b"version https://git-lfs"
 LINK_OUT = "it is a link to outside the runs folder"
 _BLOCK_BYTES = 1024**2
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _GZIP_START = b"\x1f\x8b"
 # With more to choose from, a short note in cp1252 passes for Korean or Baltic.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -61,15 +62,26 @@ def read_text(path: Path, limit: int = MAX_LOG_BYTES) -> str:
 
 
 def decode(data: bytes) -> str:
-    """The one way from bytes to text: UTF-8, UTF-16 or Windows-1252, as its first MiB shows."""
+    """The one way from a file's bytes to its text."""
+    return data.decode(_encoding_of(data), errors="replace")
+
+
+def as_utf8(data: bytes) -> bytes:
+    """The same text for JSON's parser. ASCII is not copied, which would take as long as to parse it."""
+    encoding = _encoding_of(data)
+    return (
+        data if encoding == "utf-8" and data.isascii() else data.decode(encoding, errors="replace").encode()
+    )
+
+
+def _encoding_of(data: bytes) -> str:
+    """UTF-8, UTF-16 or Windows-1252, as its first MiB shows. What starts as ASCII may go on as UTF-8."""
     import chardet
 
     found = chardet.detect(
         data, max_bytes=_BLOCK_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
     )
-    # What starts as ASCII may go on as UTF-8.
-    encoding = None if found["encoding"] == "ascii" else found["encoding"]
-    return data.decode(encoding or "utf-8", errors="replace")
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
 
 def in_blocks(path: Path, limit: int = MAX_LOG_BYTES, block_size: int = _BLOCK_BYTES) -> Iterator[bytes]:
@@ -128,8 +140,12 @@ def first_bytes(path: Path | str, count: int) -> bytes:
     size = _size(path)
     if is_compressed(os.fspath(path)):
         return next(unchecked_blocks(Path(path), count), b"")
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-        return file.read(min(count, size))
+    # A file object would cost as much as the reading of a small file.
+    descriptor = os.open(path, _READ_BYTES)
+    try:
+        return os.read(descriptor, min(count, size))
+    finally:
+        os.close(descriptor)
 
 
 def last_bytes(path: Path, count: int) -> bytes:

@@ -25,6 +25,7 @@ from runcard.read.syntax import tables
 from runcard.scan.content import Content, Nothing
 
 _SUFFIXES_OF_RESULTS = {*logs.SUFFIXES, *scores.SUFFIXES, *completions.SUFFIXES}
+_SUFFIXES = {*_SUFFIXES_OF_RESULTS, *configs.SUFFIXES}
 _NEVER_LOGS = {*sidecars.NAMES, "tokenizer.json", "vocab.json", "vocab.txt", "merges.txt"}
 # Small files with these suffixes are the bulk of many data sets.
 _OF_SMALL_DATA = (".txt", ".log", ".json", *tables.SUFFIXES)
@@ -52,9 +53,14 @@ _MOST_REMEMBERED = 50_000
 
 def classify(root: Path, inside: str, rule: FileRule | None = None) -> Content:
     """Of a file that was found at `inside` under `root`. A rule from `runcard.toml` overrides the readers."""
+    name = inside.rpartition("/")[2]
+    suffix = plain_suffix(name)
+    is_known = suffix in _SUFFIXES or logs.has_telling_name(name) or is_packed_otherwise(name)
+    if not is_known and rule is None:
+        return _OTHER_FORMAT
     start = FileStart(f"{root}/{inside}")
     try:
-        content = _found(start, root, inside)
+        content = _found(start, root, inside, suffix) if is_known else _OTHER_FORMAT
         if rule and rule.holds:
             content = _declared(content, rule, start, root)
     except OSError as error:
@@ -88,23 +94,25 @@ def is_packed_otherwise(name: str) -> bool:
     return logs.has_telling_name(unpacked) or plain_suffix(unpacked) in logs.OUTPUT_SUFFIXES
 
 
-def _found(start: FileStart, root: Path, inside: str) -> Content:
+def _found(start: FileStart, root: Path, inside: str, suffix: str) -> Content:
     """Nearly all files of a large project are settled before any reader is asked."""
     name = inside.rpartition("/")[2]
-    suffix = plain_suffix(name)
-    if not logs.has_telling_name(name):
-        if is_packed_otherwise(name) and not start.path.with_suffix("").exists():
-            return _unreadable(ONLY_GZIP)
-        may_be_config = configs.passes_for_config(inside, suffix) and name.lower().endswith(suffix)
-        if suffix not in _SUFFIXES_OF_RESULTS:
-            return _CONFIG if may_be_config and not tools.is_companion(start.path) else _OTHER_FORMAT
-        if not may_be_config and _lacks_keywords(start, name, suffix):
-            return _NO_KEYWORD
-    if tools.is_companion(start.path):
+    may_be_config = configs.passes_for_config(inside, suffix)
+    if not may_be_config and _lacks_keywords(start, name, suffix):
+        return _NO_KEYWORD
+    path = start.path
+    if tools.is_companion(path):
         return Content(why_nothing=Nothing.COMPANION)
-    place = scores.place_of(start.path, root)
-    key, version = (start.path.absolute(), place), stamp(start.path)
-    if key not in _remembered or _remembered[key][0] != version or name in logs.STORES:
+    if is_packed_otherwise(name):
+        return _OTHER_FORMAT if path.with_suffix("").exists() else _unreadable(ONLY_GZIP)
+    if not may_hold_results(name):
+        return _CONFIG if path.suffix.lower() == suffix else _OTHER_FORMAT
+    place = scores.place_of(path, root)
+    # A store's marker stays the same while the folders beside it come and go.
+    if name in logs.STORES:
+        return _recognised(start, place)
+    key, version = (path.absolute(), place), stamp(path)
+    if key not in _remembered or _remembered[key][0] != version:
         if len(_remembered) >= _MOST_REMEMBERED:
             _remembered.clear()
         _remembered[key] = version, _recognised(start, place)
@@ -113,7 +121,7 @@ def _found(start: FileStart, root: Path, inside: str) -> Content:
 
 def _lacks_keywords(start: FileStart, name: str, suffix: str) -> bool:
     """In doubt it has some, and the readers decide."""
-    if not name.endswith(_OF_SMALL_DATA) or completions.has_telling_name(name):
+    if not name.endswith(_OF_SMALL_DATA) or logs.has_telling_name(name) or completions.has_telling_name(name):
         return False
     if len(start.data) > scores.START_BYTES or start.data.startswith(LFS_POINTER):
         return False

@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from runcard.common.errors import cause
@@ -35,7 +36,7 @@ def walk(root: Path) -> Listing:
         seen.add(real)
         try:
             with os.scandir(folder) as unsorted:
-                entries = sorted(unsorted, key=lambda entry: entry.name)
+                entries = sorted(unsorted, key=attrgetter("name"))
         except OSError as error:
             listing.unreadable_folders.append(Skipped(relative(folder, root), cause(error)))
             continue

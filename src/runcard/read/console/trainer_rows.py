@@ -20,7 +20,8 @@ _CUT_LINE = 4096
 
 def without_colours(text: str) -> str:
     """And without the no-break spaces that a copy from a web page has."""
-    return _COLOUR.sub("", text).replace("\xa0", " ")
+    plain = _COLOUR.sub("", text) if "\x1b" in text else text
+    return plain.replace("\xa0", " ")
 
 
 def printed_pairs(text: str) -> dict[str, Any]:
