@@ -40,6 +40,8 @@ _POINTS_PER_RUN, _POINTS_PER_FILE = 100_000, 500_000
 
 @dataclass(frozen=True)
 class Job:
+    """What a command or the API asks for."""
+
     roots: Sequence[Path]
     title: str | None = None
     anonymize: bool = False

@@ -129,6 +129,14 @@ def test_a_file_that_could_be_two_things_has_a_decision_with_its_fix(project, ch
     assert check(project) | {"decisions": []} == before | {"decisions": []}
 
 
+def test_to_settle_one_table_of_scores_leaves_another_as_it_was(project):
+    scores_alone(project)
+    write(project / "other/by_step.csv", FALLING_SCORES.replace(",0.", ",0.1"))
+    before = list(runs_in(project))
+    assert len(before) == 2
+    assert list(runs_in(settle(project, toml_text(decisions(project)[0].fix)))) == before
+
+
 def test_no_decision_names_a_file_that_is_kept_out(project):
     (project / "ours/by_step.csv").rename(project / "staff.csv")
     assert len(decisions(project)) == 1

@@ -31,6 +31,8 @@ _TYPE_NAMES = {
 
 @dataclass(frozen=True)
 class Headline:
+    """The metric that verdicts and rankings go by."""
+
     metric: str | None = None
     direction: int | None = None
     # The least change that matters, in the metric's own units.
@@ -64,6 +66,8 @@ class ScoreFile:
 
 @dataclass(frozen=True)
 class ScoreSettings:
+    """`[benchmarks]`."""
+
     # A pattern for a model's name or file. Empty if there is no base model; None leaves it to be found.
     base: str | None = None
     # Patterns for files, models or benchmarks that are left out.
@@ -72,6 +76,8 @@ class ScoreSettings:
 
 
 class FileKind(StrEnum):
+    """What `[files]` can say that a file holds."""
+
     LOG = auto()
     SCORES = auto()
     COMPLETIONS = auto()
@@ -90,6 +96,8 @@ class FileRule:
 
 @dataclass(frozen=True)
 class Settings:
+    """All of `runcard.toml`. The defaults stand for a project that has none."""
+
     title: str | None = None
     headline: Headline = Headline()
     assignments: tuple[Assignment, ...] = ()
@@ -121,24 +129,27 @@ class Settings:
     def appearance_of(self, name: str) -> Appearance:
         """Where several patterns match, the later one wins."""
         merged = Appearance()
-        for pattern, own in self.appearances.items():
+        for pattern, given in self.appearances.items():
             if matches(name, pattern):
                 merged = Appearance(
-                    own.name or merged.name, own.colour or merged.colour, own.task or merged.task
+                    given.name or merged.name, given.colour or merged.colour, given.task or merged.task
                 )
         return merged
 
 
 def settings_error(problem: str) -> RuncardError:
+    """An error that says that it is about `runcard.toml`."""
     return RuncardError(f"{SETTINGS_FILE}: {problem}")
 
 
 def require_known(name: str, known: Collection[str], what: str) -> None:
+    """Raises an error that suggests the nearest of the `known` names."""
     if name not in known:
         raise settings_error(f"there is no {what} '{name}'. {suggest(name, known)}")
 
 
 def require_match(pattern: str, names: Collection[str], what: str) -> None:
+    """Raises an error that suggests the nearest name, unless the pattern matches one."""
     if not any(matches(name, pattern) for name in names):
         raise settings_error(f"no {what} matches '{pattern}'. {suggest(pattern, names)}")
 
@@ -172,6 +183,7 @@ class _Table:
 
 
 def parse_settings(text: str) -> Settings:
+    """Raises an error for any unknown key or wrong type. Names are checked only against the project."""
     try:
         return _settings_of(_document(text))
     except RecursionError:

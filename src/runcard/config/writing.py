@@ -9,6 +9,7 @@ _BARE_KEY = re.compile(r"[A-Za-z\d_-]+", re.ASCII)
 
 
 def toml_text(settings: Mapping[str, Any]) -> str:
+    """Of tables as `tomllib` would give them."""
     return "".join(f"{line}\n" for line in _lines(settings, ()))
 
 

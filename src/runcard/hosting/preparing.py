@@ -28,6 +28,7 @@ class Prepared:
 
 
 def prepare_repository(top: Path, folder: Path) -> Prepared:
+    """Writes ignore rules and copies of arguments for the runs in `folder`, which lies under `top`."""
     try:
         return _prepare(Repository(top), folder.resolve())
     except OSError as error:

@@ -24,6 +24,7 @@ IMAGE_TYPES = {
 
 
 def read_manuscript(roots: Sequence[Path]) -> Manuscript | None:
+    """`report.md` of the first root that has one."""
     found = _first(roots, REPORT_FILE)
     if found is None:
         return None
@@ -52,6 +53,7 @@ def embedded_image(folder: Path, source: str, *, bare: bool = False) -> str:
 
 
 def read_settings(roots: Sequence[Path]) -> Settings:
+    """`runcard.toml` of the first root that has one, or else the defaults."""
     found = _first(roots, SETTINGS_FILE)
     if found is None:
         return Settings()

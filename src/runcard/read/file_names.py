@@ -44,6 +44,7 @@ def other_job_stream(name: str) -> str | None:
 
 
 def plain_path(path: Path) -> Path:
+    """With its `plain_name`."""
     name = plain_name(path.name)
     return path if name == path.name else path.with_name(name)
 
@@ -55,6 +56,7 @@ def plain_suffix(name: str) -> str:
 
 
 def without_suffixes(path: Path) -> Path:
+    """`train` of `train.log.2.gz`, in the same folder."""
     return plain_path(path).with_suffix("")
 
 

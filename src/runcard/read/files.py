@@ -54,10 +54,12 @@ class FileStart:
 
 
 def read_bytes(path: Path, limit: int = MAX_LOG_BYTES) -> bytes:
+    """All of a regular file, unpacked if it is a `.gz`. Raises an error if it is larger than the limit."""
     return b"".join(in_blocks(path, limit, block_size=limit))
 
 
 def read_text(path: Path, limit: int = MAX_LOG_BYTES) -> str:
+    """As `read_bytes`, decoded."""
     return decode(read_bytes(path, limit))
 
 

@@ -20,6 +20,7 @@ _INTERVALS_TO_BREAK_OFF = 3
 
 
 def run_of_frame(frame: object, name: str, settings: Mapping[str, object] | None) -> Run:
+    """For `Run.from_frame`. The frame must hold exactly one run."""
     if not isinstance(frame, pd.DataFrame):
         raise RuncardError(f"from_frame takes a pandas DataFrame, not a {type(frame).__name__}.")
     if not isinstance(name, str) or not name.strip():

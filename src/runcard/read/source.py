@@ -12,6 +12,8 @@ from runcard.read.logs.format import Format
 
 @dataclass(frozen=True)
 class Log:
+    """A file, with the format that it is read in."""
+
     path: Path
     format: Format
     # It has the name that a trainer or a tracker gives its log, and so makes its folder a run.
@@ -63,4 +65,5 @@ class Source:
 
 
 def relative(path: Path, root: Path) -> str:
+    """How a file is named to the user."""
     return printable(path.relative_to(root).as_posix()).replace("\n", " ")

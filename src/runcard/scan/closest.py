@@ -19,13 +19,7 @@ from runcard.scan.content import Nothing
 from runcard.scan.folders import Scan
 from runcard.scan.members import ARCHIVE
 
-_WORDS_OF_LOGS = table("content") - {"data", "config", "configs"} | {
-    "loss",
-    "progress",
-    "slurm",
-    "stdout",
-    "stderr",
-}
+_WORDS_OF_LOGS = table("written") | {"result", "results", "loss", "progress", "slurm", "stdout", "stderr"}
 _NO_LOG = re.compile(
     r".*\.(py|pyc|sh|md|toml|ya?ml|html|pdf|png|jpe?g|svg|bin|pt|pth|safetensors|np[yz])", re.I
 )

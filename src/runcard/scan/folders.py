@@ -17,6 +17,8 @@ from runcard.scan.walking import walk
 
 @dataclass(frozen=True)
 class Scan:
+    """What each file under one path holds."""
+
     folder: Path
     # By the path from the folder on.
     files: dict[str, Content]

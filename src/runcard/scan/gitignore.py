@@ -78,6 +78,7 @@ class IgnoreRules:
 
 
 def is_top_of_repository(folder: Path) -> bool:
+    """Also of a submodule or a work tree, where `.git` is a file."""
     return os.path.lexists(folder / ".git")
 
 

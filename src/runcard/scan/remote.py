@@ -47,11 +47,13 @@ _MOST_LISTINGS = 3
 
 
 def is_remote(path: str) -> bool:
+    """Whether it is a URL or an archive, and so must be copied first."""
     return bool(URL.match(path) or (ARCHIVE.search(path) and Path(path).is_file()))
 
 
 @contextmanager
 def local_roots(paths: Sequence[str], warn: Callable[[str], None] = warnings.warn) -> Iterator[list[Path]]:
+    """The paths as folders here. The copies of archives and URLs last as long as the context."""
     with ExitStack() as stack:
         roots = []
         for path in paths:

@@ -11,7 +11,7 @@ from runcard.config.settings import Settings
 from runcard.link.completion_owners import with_completions_shared_out
 from runcard.link.configs import ConfigFile
 from runcard.link.sources.configs import configs_apart, with_configs_beside
-from runcard.link.sources.kinds import is_read_as_log, kind_decision
+from runcard.link.sources.kinds import is_log_of_training, is_read_as_log, kind_decision
 from runcard.link.sources.logs import name_of_folder, sources_of_logs, with_all_parts
 from runcard.link.sources.withholding import sources_to_read, with_doubts_marked, withheld
 from runcard.model.decision import Decision
@@ -29,6 +29,8 @@ _NO_SETTINGS = Settings()
 
 @dataclass(frozen=True)
 class Found:
+    """All that is to be read, before any of it is."""
+
     sources: list[Source]
     skipped: list[Skipped]
     # Those that lie with no run.
@@ -74,7 +76,7 @@ def find_all(roots: Sequence[Path], settings: Settings = _NO_SETTINGS) -> Found:
 
 def _of_folder(scanned: Scan, settings: Settings) -> Found:
     root, files = scanned.folder, dict(scanned.likely_files())
-    has_logs = any(is_read_as_log(content, has_logs=True) for content in files.values())
+    has_logs = any(map(is_log_of_training, files.values()))
     logs = [
         Log(path, content.log, content.is_well_known)
         for path, content in files.items()

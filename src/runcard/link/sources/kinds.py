@@ -16,8 +16,14 @@ _OF_BENCHMARK = Clue("marked-answers", Strength.NAMED, "its answers were marked 
 _OF_TRAINING = Clue("training-texts", Strength.NAMED, "its steps or columns are those of training", (1,))
 
 
+def is_log_of_training(content: Content) -> bool:
+    """Unlike mere scores by step. To declare one such table a log changes nothing for the others."""
+    has_only_scores = FileKind.SCORES in content.clues and content.scores is not Holds.SCORES_AND_REWARDS
+    return bool(content.log and (content.completions or not has_only_scores))
+
+
 def is_read_as_log(content: Content, *, has_logs: bool) -> bool:
-    """`has_logs` says whether other files are. Scores by step are the curves of a folder that has none."""
+    """`has_logs` says whether the folder has a log of training. If not, scores by step are its curves."""
     if content.log and content.scores and not content.rule:
         return decide(Question.KIND, "", _candidates(content, has_logs)).answer == _LOG_TOO
     return bool(content.log)

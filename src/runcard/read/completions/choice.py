@@ -24,6 +24,8 @@ _DAMAGED = "they are damaged, or have no column of completions with a step, in U
 
 @dataclass(frozen=True)
 class Choice:
+    """The completions that a run gets."""
+
     completions: Completions
     warnings: list[str] = field(default_factory=list)
     # The first file of each series that lost to a fuller one.
@@ -37,6 +39,7 @@ class _Candidate:
 
 
 def choose(files: Sequence[Path], log: Run, *, count_rows: bool = False) -> Choice:
+    """The fullest set among the files. `log` tells the reward functions and the steps of evaluations."""
     candidates: list[_Candidate] = []
     problem = _DAMAGED
     all_series = _grouped(files, names.series_name)
@@ -50,16 +53,18 @@ def choose(files: Sequence[Path], log: Run, *, count_rows: bool = False) -> Choi
     if not candidates:
         return Choice(UnreadableCompletions(problem))
     # Of equally full copies, the trainer's own serves before W&B's.
-    candidates.sort(key=lambda each: (-each.completions.count, _is_wandb_table(each.completions.files[0])))
-    training = [each for each in candidates if not each.completions.is_evaluation]
-    evaluation = [each for each in candidates if each.completions.is_evaluation]
+    candidates.sort(
+        key=lambda candidate: (-candidate.completions.count, _is_wandb_table(candidate.completions.files[0]))
+    )
+    training = [candidate for candidate in candidates if not candidate.completions.is_evaluation]
+    evaluation = [candidate for candidate in candidates if candidate.completions.is_evaluation]
     chosen = training[:1] + evaluation[:1]
     main = chosen[0].completions
     if len(chosen) > 1:
         main.held_out = chosen[1].completions
-    used = {each.completions.files[0] for each in chosen}
-    others = dict.fromkeys(each.completions.files[0] for each in candidates)
-    warnings = dict.fromkeys(warning for each in chosen for warning in each.warnings)
+    used = {candidate.completions.files[0] for candidate in chosen}
+    others = dict.fromkeys(candidate.completions.files[0] for candidate in candidates)
+    warnings = dict.fromkeys(warning for candidate in chosen for warning in candidate.warnings)
     return Choice(
         main, list(warnings), [path for path in others if path not in used and not _is_wandb_table(path)]
     )
@@ -77,7 +82,8 @@ def _candidates(
         if not wanted.any():
             continue
         kept = [
-            one_training(index.blocks[wanted & (processes == own)]) for own in np.unique(processes[wanted])
+            one_training(index.blocks[wanted & (processes == process)])
+            for process in np.unique(processes[wanted])
         ]
         completions = SavedCompletions(files, np.concatenate(kept), functions)
         completions.is_evaluation = evaluation

@@ -86,6 +86,7 @@ class Layout:
 
 @lru_cache(maxsize=256)
 def layout_of(columns: tuple[str, ...]) -> Layout:
+    """What these columns are for, by their names."""
     by_plain_name = {_plain(column): column for column in columns}
 
     def first(*names: str) -> str | None:

@@ -61,6 +61,7 @@ class _Rewards(_Column):
 
 
 def run_from(completions: Completions) -> Run:
+    """A run whose rewards and lengths are the means of its completions at each step."""
     series: dict[str, Series] = {}
     remark = ""
     for saved in filter(None, (completions, completions.held_out)):

@@ -58,14 +58,14 @@ class SavedCompletions(Completions):
         if len(blocks) == 0:
             return
         blocks = blocks[np.lexsort((blocks["start"], blocks["file"]))]
-        for own in np.split(blocks, np.flatnonzero(np.diff(blocks["file"])) + 1):
-            path = self.files[own["file"][0]]
+        for of_file in np.split(blocks, np.flatnonzero(np.diff(blocks["file"])) + 1):
+            path = self.files[of_file["file"][0]]
             kind = kind_of(path)
             assert kind
-            ranges = list(map(range, own["start"].tolist(), own["stop"].tolist()))
+            ranges = list(map(range, of_file["start"].tolist(), of_file["stop"].tolist()))
             # A file may be gone, or half rewritten, since it was indexed.
             with suppress(RuncardError, OSError):
-                yield from zip(own["step"].tolist(), kind.read(path, ranges))
+                yield from zip(of_file["step"].tolist(), kind.read(path, ranges))
 
 
 class UnreadableCompletions(Completions):

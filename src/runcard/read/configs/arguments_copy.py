@@ -18,6 +18,7 @@ WORKFLOW_FILE = ".github/workflows/runcard-pages.yml"
 
 
 def training_arguments(path: Path) -> dict[str, Any]:
+    """The fields of a `training_args.bin`, which is not unpickled."""
     arguments = read_object(read_bytes(path, MAX_SIDECAR_BYTES))
     fields = {**arguments.state, "config_class": arguments.name}
     distributed = fields.pop("distributed_state", None)
@@ -27,6 +28,7 @@ def training_arguments(path: Path) -> dict[str, Any]:
 
 
 def copy_text(fields: dict[str, Any]) -> str:
+    """The JSON that stands in for these arguments in a repository."""
     facts = with_fields(Run(), fields).all_settings
     nested = {f"{name}.{key}" for name, fact in facts.items() if isinstance(fact, tuple) for key in fact}
     top = [name for name in facts if name not in nested]
@@ -54,6 +56,7 @@ def _table(prefix: str, keys: Sequence[str], facts: Facts, compared: Facts) -> d
 
 
 def is_trainers(folders: Sequence[Path]) -> bool:
+    """Whether the Trainer wrote to one of these folders."""
     return any((folder / "trainer_state.json").is_file() for folder in folders)
 
 

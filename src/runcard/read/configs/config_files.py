@@ -30,8 +30,10 @@ class ConfigReader:
     def read(self, path: Path) -> Fields:
         fields: Fields = {}
         for file in self.lineage(path):
-            own = self._own_fields(file)
-            fields = _merged(fields, {key: value for key, value in own.items() if key not in _PARENT_KEYS})
+            written = self._own_fields(file)
+            fields = _merged(
+                fields, {key: value for key, value in written.items() if key not in _PARENT_KEYS}
+            )
         return fields
 
     def lineage(self, path: Path) -> list[Path]:
@@ -113,10 +115,10 @@ def _parents(file: Path, fields: Fields) -> list[Path]:
     return parents
 
 
-def _merged(base: Fields, own: Fields) -> Fields:
-    """Table by table; `own` wins."""
+def _merged(base: Fields, added: Fields) -> Fields:
+    """Table by table; what is `added` wins."""
     merged = dict(base)
-    waiting, count = [(merged, own)], 0
+    waiting, count = [(merged, added)], 0
     while waiting:
         target, source = waiting.pop()
         count += len(source)

@@ -41,15 +41,15 @@ def bars_by_training(bars: list[Bar], count: int) -> list[list[Bar]]:
         return [bars]
     found: list[list[Bar]] = []
     while bars and len(found) <= count:
-        own = bars[:1]
+        rising = bars[:1]
         for bar in bars:
-            if bar.total == own[0].total:
-                if bar.done < own[-1].done:
+            if bar.total == rising[0].total:
+                if bar.done < rising[-1].done:
                     break
-                own.append(bar)
-        found.append(own)
+                rising.append(bar)
+        found.append(rising)
         # Those of other totals in between are of its evaluations.
-        bars = [bar for bar in bars if bar.position > own[-1].position]
+        bars = [bar for bar in bars if bar.position > rising[-1].position]
     return found if len(found) == count else [[] for _ in range(count)]
 
 
@@ -61,27 +61,27 @@ def recover_steps(
     `bars_apart` were written to another file, so they only tell how far training got.
     """
     positions = [bar.position for bar in bars]
-    before = [bars[at - 1].total for each in _training(printed) if (at := bisect_left(positions, each.start))]
+    before = [bars[at - 1].total for line in _training(printed) if (at := bisect_left(positions, line.start))]
     # Evaluation has a bar too, but it is training's that stands before most training rows.
     total = planned or next((total for total, _ in Counter(before).most_common(1)), 0)
     total = total or _longest_lived(bars_apart)
-    own = [bar for bar in bars if bar.total == total]
+    of_training = [bar for bar in bars if bar.total == total]
     # tqdm redraws the bar, up to date, right after a row; the one before may be a few steps behind.
     for offset in (0, -1):
-        steps = _nearest(printed, own, offset)
-        if steps and _is_regular([(s, each.epoch) for s, each in zip(steps, printed) if each.training]):
+        steps = _nearest(printed, of_training, offset)
+        if steps and _is_regular([(s, line.epoch) for s, line in zip(steps, printed) if line.training]):
             return _stepped(printed, steps), total, False
     kept = _without_superseded(printed)
-    own += [bar for bar in bars_apart if bar.total == total]
-    return _stepped(kept, _estimated(kept, _training(kept), own, total)), total, True
+    of_training += [bar for bar in bars_apart if bar.total == total]
+    return _stepped(kept, _estimated(kept, _training(kept), of_training, total)), total, True
 
 
 def _training(printed: list[Printed]) -> list[Printed]:
-    return [each for each in printed if each.training] or printed
+    return [line for line in printed if line.training] or printed
 
 
 def _stepped(printed: list[Printed], steps: list[int]) -> list[Printed]:
-    return [Printed(each.row | {"step": step}, each.start, each.end) for each, step in zip(printed, steps)]
+    return [Printed(line.row | {"step": step}, line.start, line.end) for line, step in zip(printed, steps)]
 
 
 def _longest_lived(bars: list[Bar]) -> int:
@@ -94,17 +94,17 @@ def _longest_lived(bars: list[Bar]) -> int:
 def _without_superseded(printed: list[Printed]) -> list[Printed]:
     """A resumed launch prints the rows since its checkpoint again."""
     kept: list[Printed] = []
-    for each in printed:
-        if each.training and kept and 0 < each.epoch < kept[-1].epoch:
-            while kept and kept[-1].epoch >= each.epoch:
+    for line in printed:
+        if line.training and kept and 0 < line.epoch < kept[-1].epoch:
+            while kept and kept[-1].epoch >= line.epoch:
                 kept.pop()
-        kept.append(each)
+        kept.append(line)
     return kept
 
 
 def _nearest(printed: list[Printed], bars: list[Bar], offset: int) -> list[int]:
     positions = [bar.position for bar in bars]
-    places = [min(max(bisect_left(positions, each.start) + offset, 0), len(bars) - 1) for each in printed]
+    places = [min(max(bisect_left(positions, line.start) + offset, 0), len(bars) - 1) for line in printed]
     return [bars[at].done for at in places] if bars else []
 
 
@@ -120,22 +120,22 @@ def _is_regular(points: list[tuple[int, float]]) -> bool:
 
 def _estimated(printed: list[Printed], training: list[Printed], bars: list[Bar], total: int) -> list[int]:
     """Rows are taken as evenly spaced up to the last known step; with none known, one step apart."""
-    closing = next((each.row for each in reversed(printed) if not each.training and not each.evaluation), {})
+    closing = next((line.row for line in reversed(printed) if not line.training and not line.evaluation), {})
     seconds, rate = (
         as_number(closing.get(key, 0)) or 0 for key in ("train_runtime", "train_steps_per_second")
     )
     timed = seconds * rate if 0 < seconds * rate < 1e15 else 0
     reached = (total if closing else 0) or max((bar.done for bar in bars), default=0) or timed
     every = max(round(reached / len(training)), 1)
-    counted = np.cumsum([each.training or training is printed for each in printed])
+    counted = np.cumsum([line.training or training is printed for line in printed])
     steps: list[int] = (counted * every).tolist()
     # An evaluation between two training rows is placed by its epoch.
-    epochs = [each.epoch for each in training]
+    epochs = [line.epoch for line in training]
     if len(epochs) > 1 and all(first < second for first, second in pairwise(epochs)):
         slope = every * (len(epochs) - 1) / (epochs[-1] - epochs[0])
-        for at, each in enumerate(printed):
-            if each.evaluation and counted[at]:
-                since_last_row = (each.epoch - epochs[counted[at] - 1]) * slope
+        for at, line in enumerate(printed):
+            if line.evaluation and counted[at]:
+                since_last_row = (line.epoch - epochs[counted[at] - 1]) * slope
                 steps[at] += round(float(np.clip(since_last_row, 0, every)))
     return steps
 

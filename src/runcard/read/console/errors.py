@@ -50,8 +50,8 @@ def fatal_error(after: str, *, survived: str = "") -> str:
         frame = _FIRST_FRAME.match(TRACEBACK + traceback)
         caught = bool(_IGNORED.search(preface[-_LONGEST_PREFACE:]) or (frame and frame[1] in catching))
         errors += _errors_in(traceback, caught=caught, workers_catch=workers_catch)
-    own = [error for error in errors if not any(echo in error for echo in _ECHOES)] or errors
-    return quoted(own[-1]) if own else ""
+    causes = [error for error in errors if not any(echo in error for echo in _ECHOES)] or errors
+    return quoted(causes[-1]) if causes else ""
 
 
 def _errors_in(text: str, *, caught: bool, workers_catch: bool) -> list[str]:
@@ -88,7 +88,9 @@ def shows_crashed_training(text: str) -> bool:
         return False
     without_packages, package_lines = _ABOUT_A_PACKAGE.subn("", text)
     tracebacks = text.split(TRACEBACK)[1:]
-    is_of_install = all(_is_of_install(each, after_packages=package_lines > 0) for each in tracebacks)
+    is_of_install = all(
+        _is_of_install(traceback, after_packages=package_lines > 0) for traceback in tracebacks
+    )
     return not is_of_install and bool(_LIBRARY.search(without_packages))
 
 

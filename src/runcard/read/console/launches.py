@@ -39,14 +39,14 @@ def printed_launches(text: str, other_stream: str = "") -> list[Run]:
 
 def launches_of_any_pairs(text: str, other_stream: str = "") -> list[Run]:
     """For a file that is said to be a log, though none of its names is known."""
-    own = any_rows(text)
-    return _launches([_Table(own.printed, step_name=own.step_name)] if own else [], text, other_stream)
+    rows = any_rows(text)
+    return _launches([_Table(rows.printed, step_name=rows.step_name)] if rows else [], text, other_stream)
 
 
 def _launches(tables: list[_Table], text: str, other_stream: str) -> list[Run]:
     parts: list[tuple[_Table, list[Printed], Run]] = []
     for table in tables:
-        rows = [{k: v for k, v in each.row.items() if k not in _PROGRESS} for each in table.printed]
+        rows = [{k: v for k, v in line.row.items() if k not in _PROGRESS} for line in table.printed]
         for span, run in launches_in(with_steps(rows), printed=True).items():
             parts.append((table, table.printed[span.start : span.stop], run))
     private = frozenset(identifying_words([text[:_SEARCHED_CHARACTERS], other_stream[:_SEARCHED_CHARACTERS]]))
@@ -65,9 +65,9 @@ def _launches(tables: list[_Table], text: str, other_stream: str) -> list[Run]:
         run = _with_untrained_scores(run)
         run = with_plan(with_config(run, verl_config(before)), planned)
         if "actor_rollout_ref" not in run.all_settings and (
-            own := printed_settings(text[since : printed[0].start])
+            settings := printed_settings(text[since : printed[0].start])
         ):
-            run = replace(run, configs=(config_of(own, Tie.PRINTED),))
+            run = replace(run, configs=(config_of(settings, Tie.PRINTED),))
         if table.step_name == _ESTIMATED:
             run = warned(run, _WHY_ESTIMATED)
         during = text[printed[0].start : printed[-1].start]
@@ -83,9 +83,9 @@ def _tables(text: str, other_stream: str) -> list[_Table]:
         return [_Table(printed)]
     printed = trainer_rows(text)
     # A loop of one's own may print a dict of its final results.
-    if len(printed) < _FEW_DICTS and (own := own_rows(text)):
-        return [_Table(own.printed, step_name=own.step_name)]
-    if any(key in each.row for each in printed for key in STEP_KEYS):
+    if len(printed) < _FEW_DICTS and (home_made := own_rows(text)):
+        return [_Table(home_made.printed, step_name=home_made.step_name)]
+    if any(key in line.row for line in printed for key in STEP_KEYS):
         return [_Table(printed)]
     return _with_recovered_steps(printed, text, other_stream) if printed else []
 

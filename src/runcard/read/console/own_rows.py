@@ -44,7 +44,7 @@ def own_rows(text: str) -> OwnRows | None:
     lines = _run_by_run(lines_with_values(text))
     by_name = _without_evaluation_batches(lines)
     for stepped in map(_counted_through, (by_name, _by_bare_count(lines))):
-        if _curves([each for each in stepped if _trains(each.line)]):
+        if _curves([placed for placed in stepped if _trains(placed.line)]):
             return OwnRows(_rows(stepped))
     for stepped, step_name in ((_by_epoch(lines), "Epoch"), (by_name, "Step"), (_by_row(lines), "Row")):
         if _curves(stepped):
@@ -54,21 +54,21 @@ def own_rows(text: str) -> OwnRows | None:
 
 def any_rows(text: str) -> OwnRows | None:
     """Whatever stands on a line with a step, or else with an epoch."""
-    lines = [each for each in lines_with_values(text) if not each.line.under_heading]
+    lines = [placed for placed in lines_with_values(text) if not placed.line.under_heading]
     for stepped, step_name in ((lines, "Step"), (_by_epoch(lines), "Epoch")):
         printed = []
-        for each in stepped:
-            if step := each.line.step:
+        for placed in stepped:
+            if step := placed.line.step:
                 clock = {"step": step.done, "max_steps": step.total}
-                epoch = {"epoch": each.line.epoch.done} if each.line.epoch else {}
-                printed.append(Printed(each.line.values | epoch | clock, each.start, each.end))
-        if len({each.row["step"] for each in printed}) >= _FEWEST_STEPS:
+                epoch = {"epoch": placed.line.epoch.done} if placed.line.epoch else {}
+                printed.append(Printed(placed.line.values | epoch | clock, placed.start, placed.end))
+        if len({placed.row["step"] for placed in printed}) >= _FEWEST_STEPS:
             return OwnRows(printed, step_name)
     return None
 
 
-def _with_step(each: Placed, step: Count | None) -> Placed:
-    return replace(each, line=replace(each.line, step=step))
+def _with_step(placed: Placed, step: Count | None) -> Placed:
+    return replace(placed, line=replace(placed.line, step=step))
 
 
 def _trains(line: Line) -> bool:
@@ -78,14 +78,14 @@ def _trains(line: Line) -> bool:
 def _curves(lines: list[Placed]) -> set[str]:
     """The keys that show these lines to be a training log."""
     points: dict[str, dict[int, float]] = defaultdict(dict)
-    for each in lines:
-        if each.line.step:
-            for key, value in each.line.values.items():
-                points[key][each.line.step.done] = value
+    for placed in lines:
+        if placed.line.step:
+            for key, value in placed.line.values.items():
+                points[key][placed.line.step.done] = value
     keys = set()
-    for key, own in points.items():
-        whole = all(value.is_integer() for value in own.values())
-        if len(own) >= (_FEWEST_WHOLE_STEPS if whole else _FEWEST_STEPS) and is_sign_of_training(key):
+    for key, by_step in points.items():
+        whole = all(value.is_integer() for value in by_step.values())
+        if len(by_step) >= (_FEWEST_WHOLE_STEPS if whole else _FEWEST_STEPS) and is_sign_of_training(key):
             keys.add(key)
     return keys
 
@@ -93,53 +93,59 @@ def _curves(lines: list[Placed]) -> set[str]:
 def _run_by_run(lines: list[Placed]) -> list[Placed]:
     """Runs that print to one file at once, each under its label, are put one after the other."""
     by_label: dict[str, list[Placed]] = defaultdict(list)
-    for each in lines:
-        by_label[each.line.label].append(each)
+    for placed in lines:
+        by_label[placed.line.label].append(placed)
     uses: Counter[str] = Counter()
-    for label, own in by_label.items():
+    for label, labelled in by_label.items():
         if label:
-            uses.update(_curves([_with_step(e, e.line.step or e.line.bare or e.line.epoch) for e in own]))
+            uses.update(
+                _curves([_with_step(e, e.line.step or e.line.bare or e.line.epoch) for e in labelled])
+            )
     if max(uses.values(), default=0) < 2:
         return lines
-    return [each for label, own in by_label.items() if label for each in own]
+    return [placed for label, labelled in by_label.items() if label for placed in labelled]
 
 
 def _by_bare_count(lines: list[Placed]) -> list[Placed]:
     def is_update(line: Line) -> bool:
         return any(role_of(key) in _ROLES_OF_UPDATE and not is_evaluation(key) for key in line.values)
 
-    totals = {each.line.bare.total for each in lines if each.line.bare and is_update(each.line)}
-    own = [each for each in lines if each.line.bare is None or each.line.bare.total in totals]
-    return [_with_step(each, each.line.bare) for each in own]
+    totals = {placed.line.bare.total for placed in lines if placed.line.bare and is_update(placed.line)}
+    kept = [placed for placed in lines if placed.line.bare is None or placed.line.bare.total in totals]
+    return [_with_step(placed, placed.line.bare) for placed in kept]
 
 
 def _by_epoch(lines: list[Placed]) -> list[Placed]:
-    return [replace(each, line=replace(each.line, step=each.line.epoch, epoch=None)) for each in lines]
+    return [
+        replace(placed, line=replace(placed.line, step=placed.line.epoch, epoch=None)) for placed in lines
+    ]
 
 
 def _by_row(lines: list[Placed]) -> list[Placed]:
     """For lines with nothing but a fraction of an epoch to tell the time."""
-    timed = [each for each in lines if "epoch" in each.line.values]
+    timed = [placed for placed in lines if "epoch" in placed.line.values]
     stepped = []
-    for part in split_at_fresh_starts([Printed(each.line.values, each.start, each.end) for each in timed]):
+    for part in split_at_fresh_starts(
+        [Printed(placed.line.values, placed.start, placed.end) for placed in timed]
+    ):
         count = 0
-        for each in part:
-            count += not each.evaluation
-            stepped.append(Placed(Line(each.row, Count(count)), each.start, each.end))
+        for placed in part:
+            count += not placed.evaluation
+            stepped.append(Placed(Line(placed.row, Count(count)), placed.start, placed.end))
     return stepped
 
 
 def _without_evaluation_batches(lines: list[Placed]) -> list[Placed]:
     """An evaluation may count its own batches, up to another total than training's."""
-    totals = {each.line.step.total for each in lines if each.line.step and _trains(each.line)}
+    totals = {placed.line.step.total for placed in lines if placed.line.step and _trains(placed.line)}
     if not totals:
         return lines
-    return [each for each in lines if not each.line.step or each.line.step.total in {0, *totals}]
+    return [placed for placed in lines if not placed.line.step or placed.line.step.total in {0, *totals}]
 
 
 def _counted_through(lines: list[Placed]) -> list[Placed]:
     """For a step that starts again in each epoch."""
-    clocks = [(each.line.epoch, each.line.step) for each in lines if _trains(each.line)]
+    clocks = [(placed.line.epoch, placed.line.step) for placed in lines if _trains(placed.line)]
     counts = [(epoch.done, step.done) for epoch, step in clocks if epoch and step]
     if not any(epoch > earlier and step <= before for (earlier, before), (epoch, step) in pairwise(counts)):
         return lines
@@ -147,42 +153,46 @@ def _counted_through(lines: list[Placed]) -> list[Placed]:
     steps = [step for _, step in counts]
     longest_epoch = max(steps) + (1 if 0 in steps else 0)
     counted = []
-    for each in lines:
-        epoch, step = each.line.epoch, each.line.step
+    for placed in lines:
+        epoch, step = placed.line.epoch, placed.line.step
         if epoch and step:
             before = (epoch.done - first_epoch) * (step.total or longest_epoch)
-            each = _with_step(each, Count(before + step.done, step.total * epoch.total))
-        counted.append(each)
+            placed = _with_step(placed, Count(before + step.done, step.total * epoch.total))
+        counted.append(placed)
     return counted
 
 
 def _rows(lines: list[Placed]) -> list[Printed]:
     """An evaluation with no step belongs to the step before, if it is one of a series."""
-    stepped_keys = set().union(*(each.line.values for each in lines if each.line.step))
-    uses = Counter(key for each in lines for key in each.line.values)
-    from_zero = any(each.line.step and each.line.step.done == 0 and _trains(each.line) for each in lines)
+    stepped_keys = set().union(*(placed.line.values for placed in lines if placed.line.step))
+    uses = Counter(key for placed in lines for key in placed.line.values)
+    from_zero = any(
+        placed.line.step and placed.line.step.done == 0 and _trains(placed.line) for placed in lines
+    )
     printed: list[Printed] = []
-    for each in lines:
-        step, values = each.line.step, each.line.values
+    for placed in lines:
+        step, values = placed.line.step, placed.line.values
         if step:
             # A count from 0 ends one short of its total.
             total = step.done if from_zero and step.done == step.total - 1 else step.total
             clock = {"step": step.done, "max_steps": total}
         elif printed:
             clock = {key: printed[-1].row[key] for key in ("step", "max_steps")}
-            own = [key for key in values if is_evaluation(key) and uses[key] > 1 and key not in stepped_keys]
-            values = {key: values[key] for key in own}
+            kept_keys = [
+                key for key in values if is_evaluation(key) and uses[key] > 1 and key not in stepped_keys
+            ]
+            values = {key: values[key] for key in kept_keys}
         else:
             continue
         # A second line for the same step may hold nothing but names of the author's own.
         adds_to_row = (
-            step and printed and step.done == printed[-1].row["step"] and not each.line.under_heading
+            step and printed and step.done == printed[-1].row["step"] and not placed.line.under_heading
         )
         if adds_to_row and not any(map(is_known, values)):
-            own = [key for key in values if uses[key] >= _FEWEST_STEPS]
-            row = {key: values[key] for key in own} | printed[-1].row
+            kept_keys = [key for key in values if uses[key] >= _FEWEST_STEPS]
+            row = {key: values[key] for key in kept_keys} | printed[-1].row
             printed[-1] = Printed(row, printed[-1].start, printed[-1].end)
         elif any(map(is_known, values)):
-            epoch = {"epoch": each.line.epoch.done} if each.line.epoch else {}
-            printed.append(Printed(values | epoch | clock, each.start, each.end))
+            epoch = {"epoch": placed.line.epoch.done} if placed.line.epoch else {}
+            printed.append(Printed(values | epoch | clock, placed.start, placed.end))
     return printed

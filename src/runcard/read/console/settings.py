@@ -83,9 +83,9 @@ def verl_config(text: str) -> dict[str, Any]:
     lines = text[start.start() : start.start() + _LONGEST_CONFIG].split("\n")
     prefixed = [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
     first, *rest = [_INTERRUPTION.sub("", line) for line in prefixed]
-    own = [first]
+    config_lines = [first]
     for line in rest:
-        if not own[-1].rstrip().endswith("}") and line.startswith(" "):
-            own.append(line)
-    config = literal("\n".join(own))
+        if not config_lines[-1].rstrip().endswith("}") and line.startswith(" "):
+            config_lines.append(line)
+    config = literal("\n".join(config_lines))
     return config if isinstance(config, dict) else {}

@@ -61,7 +61,7 @@ def verl_rows(text: str) -> list[Printed]:
         if file_cut or len(match[0]) == _CUT_LINE:
             pairs.pop()
         found.append(Printed({"step": match[1]} | _verl_numbers(pairs), match.start(), match.end()))
-    keys = set().union(*(each.row for each in found))
+    keys = set().union(*(printed.row for printed in found))
     return found if any(map(is_known, keys)) else []
 
 

@@ -24,6 +24,7 @@ _SIZE_SLACK = 200
 
 
 def checkpoint_step(folder: Path) -> int | None:
+    """40 for the Trainer's `checkpoint-40`. Another `step_40` may be a run of its own, and gives None."""
     match = CHECKPOINT.fullmatch(folder.name)
     return int(match[1]) if match and match[1] else None
 
@@ -44,8 +45,8 @@ def longest_history(paths: Sequence[Path], read: Callable[[Path], list[Run]]) ->
         )
         run = warned(run, warning)
     foreign = {checkpoint_step(path.parent) for path in strangers}
-    own = {checkpoint_step(path.parent) for path in paths} - foreign
-    steps = tuple(sorted(step for step in own if step is not None))
+    of_this_run = {checkpoint_step(path.parent) for path in paths} - foreign
+    steps = tuple(sorted(step for step in of_this_run if step is not None))
     return Readings({chosen: [replace(run, checkpoints=steps)]}, readings.failures)
 
 

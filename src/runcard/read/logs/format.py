@@ -32,6 +32,8 @@ class Store:
 
 @dataclass(frozen=True)
 class Format:
+    """One format of logs: how it is found, and how it is read."""
+
     title: str
     read: Callable[[Path], list[Run]]
 
@@ -86,6 +88,7 @@ def _titled(title: str) -> Format:
 
 
 def read_each(read: Callable[[Path], list[Run]], paths: Iterable[Path]) -> Readings:
+    """A file that fails, or holds no metrics, costs the others nothing."""
     readings = Readings()
     for path in paths:
         try:

@@ -49,7 +49,7 @@ def _read_parts(parts: Sequence[Path]) -> list[Run]:
     rows, broken = _rows("".join(map(read_text, parts)))
     if not rows:
         raise RuncardError("expected a JSON object on each line, but found none")
-    runs = runs_of_table(rows, lambda own: trainings(_launches(own)))
+    runs = runs_of_table(rows, lambda of_run: trainings(_launches(of_run)))
     if not broken:
         return runs
     warning = f"Left out {counted(len(broken), 'line')} of broken or cut-off JSON, from line {broken[0]:,}."
@@ -118,11 +118,17 @@ def _rows_of_named_runs(text: str, most: int | None) -> Rows:
         lists = parse_json(text, partial=most is not None)
     except ValueError:
         return []
-    if not all(isinstance(own, list) and all(isinstance(row, dict) for row in own) for own in lists.values()):
+    if not all(
+        isinstance(of_run, list) and all(isinstance(row, dict) for row in of_run) for of_run in lists.values()
+    ):
         return []
     column = "split" if "train" in lists else "run"
     names = {name: {column: name} if len(lists) > 1 else {} for name in lists}
-    rows = [names[name] | plain_row(_without_nulls(row)) for name, own in lists.items() for row in own[:most]]
+    rows = [
+        names[name] | plain_row(_without_nulls(row))
+        for name, of_run in lists.items()
+        for row in of_run[:most]
+    ]
     # Scores by checkpoint are kept like this too.
     return rows if any(role_of(key) in (Role.LOSS, Role.REWARD) for key in set().union(*rows)) else []
 

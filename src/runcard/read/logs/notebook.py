@@ -70,7 +70,7 @@ def _launches(cell: Cell) -> list[Run]:
 
 def _with_printed_rows(table: TrainerTable, text: str) -> TrainerTable:
     """A callback may print all that is logged, of which the table shows only the loss."""
-    printed = [each.row for each in trainer_rows(text) if each.training]
+    printed = [line.row for line in trainer_rows(text) if line.training]
     if table.counts_epochs or not printed:
         return table
     if all("step" in row for row in printed):

@@ -100,9 +100,9 @@ def _trackio_runs(database: sqlite3.Connection) -> Iterator[Run]:
     ):
         rows[key, name].append({"step": step} | parse_json(logged))
     configs = dict(database.execute(f"SELECT {key_of('configs')}, config FROM configs").fetchall())
-    for (key, name), own in rows.items():
+    for (key, name), of_run in rows.items():
         config = {} | parse_json(configs.get(key, "{}"))
-        yield from trackio_runs(str(name), own, config)
+        yield from trackio_runs(str(name), of_run, config)
 
 
 def trackio_runs(name: str, rows: list[dict[str, Any]], config: dict[str, Any]) -> list[Run]:

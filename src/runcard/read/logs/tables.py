@@ -92,8 +92,8 @@ def read(path: Path) -> list[Run]:
     else:
         return [warned(run, *warnings) for run in own_runs(rows, names)]
     runs = []
-    for name, own in by_run.items():
-        for run in trainings(table_launches(own)):
+    for name, of_run in by_run.items():
+        for run in trainings(table_launches(of_run)):
             named_run = replace(run, name=name, in_table=bool(name), step_name=own_axis or run.step_name)
             runs.append(warned(named_run, *warnings))
     return runs
@@ -152,12 +152,12 @@ def _exported_run(path: Path) -> Path:
 def _wandb_runs(rows: Rows, axis: str) -> dict[str, Rows]:
     by_run: dict[str, Rows] = defaultdict(list)
     for row in rows:
-        own: dict[str, dict[str, Any]] = defaultdict(dict)
+        cells_by_run: dict[str, dict[str, Any]] = defaultdict(dict)
         for column, value in row.items():
             name, dash, key = column.rpartition(" - ")
             if dash and not _BAND_EDGE.search(key):
-                own[name][key] = value
-        for name, values in own.items():
+                cells_by_run[name][key] = value
+        for name, values in cells_by_run.items():
             by_run[name].append({axis: row[axis]} | values if axis in row else values)
     return by_run
 

@@ -36,9 +36,9 @@ def _read_together(paths: Sequence[Path]) -> Readings:
     for path in readings.runs:
         by_id[path.name].append(path)
     joined = {}
-    for own in by_id.values():
-        main, *others = trainings([launch for path in own for launch in readings.runs[path]])
-        joined[own[0]] = [replace(main, name=readings.runs[own[0]][0].name), *others]
+    for files in by_id.values():
+        main, *others = trainings([launch for path in files for launch in readings.runs[path]])
+        joined[files[0]] = [replace(main, name=readings.runs[files[0]][0].name), *others]
     return Readings(joined, readings.failures)
 
 
@@ -53,8 +53,8 @@ def _launches(path: Path) -> list[Run]:
     try:
         for record in map(fields, _records(data)):
             rows += map(_items, blobs(record, _RECORD_HISTORY))
-            about |= (own := fields(blob(record, _RECORD_RUN)))
-            config |= _items(blob(own, _RUN_CONFIG)) | _items(blob(record, _RECORD_CONFIG))
+            about |= (run_record := fields(blob(record, _RECORD_RUN)))
+            config |= _items(blob(run_record, _RUN_CONFIG)) | _items(blob(record, _RECORD_CONFIG))
     except ValueError:
         warnings = ("The W&B log is cut off or damaged; the records before that were read.",)
     config.setdefault("gpu_model", _gpu_model(path))

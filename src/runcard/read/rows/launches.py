@@ -147,13 +147,13 @@ def _own_start(row: dict[str, Any]) -> float:
 
 def split_at_fresh_starts(printed: list[Printed]) -> list[list[Printed]]:
     """A training begins where the epoch goes back to its start. Where it goes back less, one resumes."""
-    training = [at for at, each in enumerate(printed) if each.training and "epoch" in each.row]
+    training = [at for at, line in enumerate(printed) if line.training and "epoch" in line.row]
     backs = [now for before, now in pairwise(training) if _goes_back(printed, before, now)]
     if len(backs) > len(training) / 2:  # The rows are in no order.
         return [printed]
     starts = []
     for start, end in pairwise([*backs, len(printed)]):
-        epochs = [each.epoch for each in printed[start:end] if each.training]
+        epochs = [line.epoch for line in printed[start:end] if line.training]
         gap = (epochs[-1] - epochs[0]) / (len(epochs) - 1) if len(epochs) > 1 else printed[training[0]].epoch
         if epochs[0] <= _FIRST_GAPS * gap + _EPOCH_ROUNDING:
             # It may evaluate before it trains.
@@ -164,7 +164,7 @@ def split_at_fresh_starts(printed: list[Printed]) -> list[list[Printed]]:
 
 
 def _goes_back(printed: list[Printed], before: int, now: int) -> bool:
-    closed = any(not each.training and not each.evaluation for each in printed[before + 1 : now])
+    closed = any(not line.training and not line.evaluation for line in printed[before + 1 : now])
     earlier, later = printed[before].epoch, printed[now].epoch
     return later < earlier or (closed and later == earlier)
 

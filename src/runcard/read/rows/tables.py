@@ -44,9 +44,9 @@ def own_runs(rows: Rows, names: set[str]) -> list[Run]:
     if reason := why_no_curves(rows):
         raise NoCurves(reason)
 
-    def read_rows(own: Rows) -> list[Run]:
+    def read_rows(of_run: Rows) -> list[Run]:
         # A long table lists one metric after the other, which is no restart.
-        return trainings(table_launches(sorted(own, key=_time) if key_column else own))
+        return trainings(table_launches(sorted(of_run, key=_time) if key_column else of_run))
 
     return runs_of_table(rows, read_rows)
 
@@ -86,7 +86,7 @@ def table_launches(rows: Rows) -> list[Run]:
     kept = [{key: value for key, value in row.items() if key not in dropped} for row in rows]
     if step is None:
         return list(by_epoch_or_row(kept).values())
-    launches = launches_in([own | {"step": at} for own, at in zip(kept, steps_of(rows))])
+    launches = launches_in([row | {"step": at} for row, at in zip(kept, steps_of(rows))])
     return [trainer_keys(run, certain=step == "train/global_step") for run in launches.values()]
 
 
@@ -100,9 +100,9 @@ def runs_of_table(rows: Rows, read_rows: Callable[[Rows], list[Run]]) -> list[Ru
     labels = [column for column in columns if column not in _RUN_COLUMNS]
     settings = settings_by_run(rows_by_run, labels) if len(rows_by_run) > 1 else {}
     runs = []
-    for name, own in rows_by_run.items():
+    for name, of_run in rows_by_run.items():
         # A number stays a metric too: it may be the learning rate.
-        kept = _with_splits_in_keys(_without(own, usual), split, labels=further)
+        kept = _with_splits_in_keys(_without(of_run, usual), split, labels=further)
         for run in read_rows(kept):
             runs.append(with_fields(replace(run, name=name, in_table=bool(columns)), settings.get(name, {})))
     return [replace(run, table_name=OWN_FILE) for run in runs] if further else runs
@@ -195,11 +195,11 @@ def _prefixed(row: dict[str, Any], split: str, plain: Sequence[str]) -> dict[str
 def settings_by_run(rows_by_run: Mapping[str, Rows], labels: Sequence[str]) -> dict[str, Fields]:
     """The `labels` that set each run apart, and the chosen values that go along with them."""
     constants = {name: _constants(rows) for name, rows in rows_by_run.items()}
-    columns = dict.fromkeys(column for own in constants.values() for column in own)
+    columns = dict.fromkeys(column for of_run in constants.values() for column in of_run)
     along = [column for column in columns if column not in labels and _is_setting(column, constants)]
     settings = {}
-    for name, own in constants.items():
-        settings[name] = {column: _as_setting(own.get(column)) for column in (*labels, *along)}
+    for name, of_run in constants.items():
+        settings[name] = {column: _as_setting(of_run.get(column)) for column in (*labels, *along)}
     return settings
 
 
@@ -212,13 +212,13 @@ def _is_setting(column: str, constants: Mapping[str, Fields]) -> bool:
     if (
         column in TIME_COLUMNS
         or is_bookkeeping(column)
-        or not all(column in own for own in constants.values())
+        or not all(column in of_run for of_run in constants.values())
     ):
         return False
     cells_by_group = defaultdict(set)
-    for name, own in constants.items():
+    for name, of_run in constants.items():
         stem = seed_stem(name)
-        cells_by_group[name if stem is None else stem].add(own[column])
+        cells_by_group[name if stem is None else stem].add(of_run[column])
     # What differs between seeds, such as the number of epochs before an early stop, is an outcome.
     if any(len(cells) > 1 for cells in cells_by_group.values()):
         return False

@@ -61,8 +61,8 @@ def steps_of(rows: Sequence[Mapping[str, Any]]) -> list[Any]:
 def with_steps(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """Rows with the best step under `step`. One that lacks it belongs to the step before."""
     dropped, step, stepped = set(filter(is_bookkeeping, set().union(*rows))), None, []
-    for row, own in zip(rows, steps_of(rows)):
-        step = step if own is None else own
+    for row, logged in zip(rows, steps_of(rows)):
+        step = step if logged is None else logged
         stepped.append({key: value for key, value in row.items() if key not in dropped} | {"step": step})
     return stepped
 

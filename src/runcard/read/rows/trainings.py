@@ -37,14 +37,15 @@ def trainings(launches: Sequence[Run]) -> list[Run]:
     private = frozenset[str]().union(*(run.private for run in found))
     runs = []
     for number, run in enumerate(kept, 1):
-        own = replace(run, private=private, training=0 if run is main else number)
+        numbered = replace(run, private=private, training=0 if run is main else number)
         if len(kept) > 1:
-            own = warned(own, f"This is training {number} of {len(kept)} in its log.")
-        runs.append(warned(own, _left_out(left_out)) if left_out and run is main else own)
+            numbered = warned(numbered, f"This is training {number} of {len(kept)} in its log.")
+        runs.append(warned(numbered, _left_out(left_out)) if left_out and run is main else numbered)
     return sorted(runs, key=lambda run: run.training)
 
 
 def rows_in(run: Run) -> int:
+    """The number of points of its longest series."""
     return max(map(len, run.series.values()), default=0)
 
 
