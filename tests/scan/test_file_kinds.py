@@ -129,6 +129,15 @@ def test_a_file_that_could_be_two_things_has_a_decision_with_its_fix(project, ch
     assert check(project) | {"decisions": []} == before | {"decisions": []}
 
 
+def test_the_summary_has_the_decision_unless_its_run_is_hidden(project):
+    def fixes():
+        return [decision["fix"] for decision in check(project)["decisions"] if decision["question"] == "kind"]
+
+    assert fixes() == ['[files."ours/by_step.csv"]\nholds = "scores"\n']
+    settle(project, 'hide_runs = ["ours"]')
+    assert fixes() == []
+
+
 def test_to_settle_one_table_of_scores_leaves_another_as_it_was(project):
     scores_alone(project)
     write(project / "other/by_step.csv", FALLING_SCORES.replace(",0.", ",0.1"))
