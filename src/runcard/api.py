@@ -103,13 +103,13 @@ class Report:
     def save(self, out: str | PathLike[str] = "report.html") -> Path:
         """Write one file if `out` ends in `.html`, or else a site. Returns the page to open."""
         for warning in delivery.write_pages(self._draft, Path(out)):
-            warnings.warn(warning, stacklevel=2)
+            warnings.warn(str(warning), stacklevel=2)
         return delivery.front_page(Path(out))
 
     def export(self, out: str | PathLike[str] = "export") -> Path:
         """Write what `runcard export` writes. Returns the folder."""
         for warning in delivery.write_exports(self._draft, Path(out), "column"):
-            warnings.warn(warning, stacklevel=2)
+            warnings.warn(str(warning), stacklevel=2)
         return Path(out)
 
     def _block(self, verb: str, text: str) -> Block:

@@ -8,10 +8,12 @@ import numpy as np
 
 from runcard import output, pipeline
 from runcard.common.errors import RuncardError
-from runcard.common.masking import mask_warning, noting
+from runcard.common.masking import noting
 from runcard.compare.results import Report
+from runcard.model.notice import Code, Notice
 from runcard.pipeline import Draft, Job
 from runcard.present.anonymity.scrub import secrets_of
+from runcard.present.publishing import mask_warning
 from runcard.read.authors_files import read_settings
 
 _WAY_TO_CHARTS = (
@@ -22,6 +24,9 @@ _WAY_TO_A_PDF = {
     "site": "For a PDF, build with -o report.html, open that in a browser, and print it to a file.",
     "export": "Each figure is a PDF in its folder `figures`.",
 }
+_NO_CHARTS = Code("no-charts", "The report has only text, tables and static curves: {cause} {remedy}")
+_EDIT_KEPT = Code("edit-kept", "{subject} was edited after it was exported. Your version is kept as {copy}.")
+_FOLDER_NOT_PDF = Code("folder-not-pdf", "{subject} is a folder, not a PDF. {remedy}")
 
 
 def build(job: Job, out: Path) -> Report:
@@ -34,7 +39,7 @@ def export(job: Job, out: Path, width: str) -> Report:
     return _warned(draft.report, write_exports(draft, out, width))
 
 
-def _warned(report: Report, warnings: list[str]) -> Report:
+def _warned(report: Report, warnings: list[Notice]) -> Report:
     return replace(report, warnings=(*report.warnings, *warnings))
 
 
@@ -53,7 +58,7 @@ def _single_file(draft: Draft, name: str, vega: str | None) -> str:
 
 
 @np.errstate(all="ignore")
-def write_pages(draft: Draft, out: Path) -> list[str]:
+def write_pages(draft: Draft, out: Path) -> list[Notice]:
     """Returns warnings about what was written."""
     from runcard.present.pages import site
 
@@ -71,17 +76,17 @@ def write_pages(draft: Draft, out: Path) -> list[str]:
     return warnings
 
 
-def _vega_or_warning() -> tuple[str | None, list[str]]:
+def _vega_or_warning() -> tuple[str | None, list[Notice]]:
     from runcard.present.charts.runtime import load_vega_runtime
 
     try:
         return load_vega_runtime(), []
     except RuncardError as error:
-        return None, [f"The report has only text, tables and static curves: {error} {_WAY_TO_CHARTS}"]
+        return None, [_NO_CHARTS.notice(cause=str(error), remedy=_WAY_TO_CHARTS)]
 
 
 @np.errstate(all="ignore")
-def write_exports(draft: Draft, out: Path, width: str) -> list[str]:
+def write_exports(draft: Draft, out: Path, width: str) -> list[Notice]:
     """Returns warnings about what was written."""
     from runcard.present.export.files import export_files
 
@@ -96,14 +101,11 @@ def write_exports(draft: Draft, out: Path, width: str) -> list[str]:
     return warnings
 
 
-def _write_folder(draft: Draft, out: Path, files: output.Files, kind: output.Kind) -> list[str]:
+def _write_folder(draft: Draft, out: Path, files: output.Files, kind: output.Kind) -> list[Notice]:
     written = output.write_folder(out, files, kind, anonymous=draft.job.anonymize)
-    warnings = [
-        f"{path} was edited after it was exported. Your version is kept as {copy.name}."
-        for path, copy in written.edited_copies.items()
-    ]
+    warnings = [_EDIT_KEPT.notice(str(path), copy=copy.name) for path, copy in written.edited_copies.items()]
     if out.suffix.lower() == ".pdf":
-        warnings.append(f"{out} is a folder, not a PDF. {_WAY_TO_A_PDF[kind]}")
+        warnings.append(_FOLDER_NOT_PDF.notice(str(out), remedy=_WAY_TO_A_PDF[kind]))
     return warnings
 
 

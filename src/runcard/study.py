@@ -19,6 +19,7 @@ from runcard.diagnose.evidence import Evidence
 from runcard.link.measures import vocabulary_for
 from runcard.link.sources.inputs import fingerprint
 from runcard.link.sources.reading import read_source
+from runcard.model.notice import Code, Notice
 from runcard.model.project import MeasuredRun, RunId
 from runcard.model.run import Run, Series, Skipped
 from runcard.present.anonymity.clocks import with_clocks_hidden
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 # Analysing a run costs about as much as reading this many bytes of logs.
 _BYTES_PER_RUN = 1024**2
 _SECONDS_TO_REWRITE = 0.5
+_COMPLETIONS_UNREADABLE = Code("completions-unreadable", "The saved completions are not shown: {cause}.")
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Study:
     # Computed from the completions.
     curves: dict[str, Series]
     masked_in_completions: frozenset[Kind]
-    warnings: tuple[str, ...]
+    warnings: tuple[Notice, ...]
 
     def result_for(self, run: Run) -> Result:
         run = replace(
@@ -158,7 +160,7 @@ def _studied(subject: Subject) -> Study:
 
         reading = read_completions(run.completions)
         if options.with_samples and run.completions.problem:
-            warnings.append(f"The saved completions are not shown: {run.completions.problem}.")
+            warnings.append(_COMPLETIONS_UNREADABLE.notice(cause=run.completions.problem))
     curves = reading.curves if reading else {}
     if curves:
         run = replace(run, series=curves | run.series)

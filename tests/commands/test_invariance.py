@@ -1,4 +1,4 @@
-"""Seeded, made-up projects. How one is shown, what it is called and what lies beside it change no conclusion."""
+"""How a project is shown, what it is called and what lies beside it change no conclusion."""
 
 import json
 

@@ -38,7 +38,7 @@ def typed(logs):
     def composed(text):
         authored = compose(parse_manuscript(logs, text), report)
         html = "".join(piece for piece in authored.pieces if isinstance(piece, str))
-        return html.replace("\n", ""), list(authored.warnings)
+        return html.replace("\n", ""), list(map(str, authored.warnings))
 
     return composed
 

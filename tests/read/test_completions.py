@@ -141,7 +141,7 @@ def test_every_layout_gives_the_same_completions_to_the_run_beside_it(tmp_path, 
 def test_completions_without_a_log_make_a_run(tmp_path, layout):
     LAYOUTS[layout](tmp_path / "a")
     run = loaded(tmp_path)
-    assert run.name.split("/")[0] == "a" and "computed from the saved completions" in run.warnings[0]
+    assert run.name.split("/")[0] == "a" and "computed from the saved completions" in str(run.warnings[0])
     assert run.history.loc[3].to_dict() == pytest.approx(
         {"reward": 0.5, "reward_std": 0.5**0.5, "frac_reward_zero_std": 0, "text/characters": 8}
     )
@@ -152,7 +152,7 @@ def test_a_total_is_made_up_of_functions_only_with_a_word_on_it(tmp_path):
     save(tmp_path / "b/completions.csv", without(rollouts(), "reward", "prompt"))
     summed, bare = api.load(tmp_path)
     assert summed.history["reward"][1] == 1.5 and summed.history["rewards/format_reward/mean"][1] == 0.5
-    assert "weights of 1" in summed.warnings[0] and "weights" not in bare.warnings[0]
+    assert "weights of 1" in str(summed.warnings[0]) and "weights" not in str(bare.warnings[0])
     assert bare.completions.at(1)[0].prompt == "" and "reward_std" not in bare.series
     assert [run["name"] for run in check(tmp_path)["runs"]] == ["a", "b"]
 
@@ -261,7 +261,7 @@ def test_restarts_in_one_file_are_not_mixed(tmp_path, name, launches, kept):
     save(tmp_path / name, rollouts(launches[0], completion="a") + rollouts(launches[1], completion="b"))
     run = loaded(tmp_path)
     assert "".join(c.text for c in run.completions) == "".join(4 * launch for launch in kept)
-    assert "as after a restart" in run.warnings[1]
+    assert "as after a restart" in str(run.warnings[1])
 
 
 @pytest.mark.parametrize("column", ["prompt", "reward"])
@@ -289,7 +289,7 @@ def test_a_log_with_a_sample_in_each_row_stays_a_log(tmp_path):
 def test_completions_without_steps_are_counted_in_rows_or_left_out_with_the_cause(tmp_path):
     rows = sorted(without(rollouts([1], "pqr"), "step"), key=lambda row: row["prompt"])
     run = loaded(save(tmp_path / "completions.jsonl", rows))
-    assert (run.step_name, run.completions.steps) == ("Row", [1, 3, 5]) and "no steps" in run.warnings[1]
+    assert (run.step_name, run.completions.steps) == ("Row", [1, 3, 5]) and "no steps" in str(run.warnings[1])
     assert loaded(write_run(tmp_path, learning())).completions is None
     assert runcard("build", tmp_path, "-o", tmp_path / "a.html").status == 0
     assert "its completions have no step" in (tmp_path / "a.html").read_text()

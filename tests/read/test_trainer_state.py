@@ -36,7 +36,7 @@ def test_a_cut_at_any_byte_never_gives_a_wrong_number(tmp_path):
         losses = run.history["loss"].tolist()
         assert losses == [3.25, 2.125, 1.0625][: CLEAN[:end].count("}")]
         assert run.planned_steps in (None, 400)
-        assert "cut off" in run.warnings[0]
+        assert "cut off" in str(run.warnings[0])
         lengths.add(len(losses))
     assert lengths == {1, 2, 3}
 

@@ -29,4 +29,5 @@ def cause(error: Exception) -> str:
     """Why a file could not be read, without the absolute path that an OSError carries."""
     if isinstance(error, OSError):
         return (error.strerror or type(error).__name__).lower()
-    return str(error)
+    # Unmasked, so that the one step which masks a report can say where it did.
+    return Exception.__str__(error) if isinstance(error, RuncardError) else str(error)

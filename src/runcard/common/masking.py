@@ -5,7 +5,7 @@ that is first read when a page is made: a part of a credential is no longer know
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -207,11 +207,6 @@ def noting() -> Iterator[set[Kind]]:
 def numbered_mask(number: int) -> str:
     """For secrets in names, which must stay apart."""
     return MASK if number == 1 else f"[masked-{number}]"
-
-
-def mask_warning(where: str, kinds: Collection[Kind] = (Kind.CREDENTIAL,)) -> str:
-    what = " or ".join(sorted(kinds))
-    return f"What looks like {what} in {where} is shown as {MASK}. The file itself still holds it."
 
 
 def _addresses(text: str) -> Iterator[re.Match[str]]:

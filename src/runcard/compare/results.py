@@ -18,6 +18,7 @@ from runcard.diagnose.rule import Severity
 from runcard.diagnose.verdict import Verdict
 from runcard.model.claim import Claim, Claims, Subject
 from runcard.model.decision import Decision
+from runcard.model.notice import Notice
 from runcard.model.point import Point, Where
 from runcard.model.project import MeasuredRun
 from runcard.model.run import Run, Skipped
@@ -409,7 +410,7 @@ class Report:
     claims: ReportClaims = ReportClaims()
     skipped: tuple[Skipped, ...] = ()
     # About the author's own files.
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     # Files that look like results and are no training logs.
     unused: tuple[Skipped, ...] = ()
     # Files that may be private. They are named in the terminal, and in nothing that is written.

@@ -11,6 +11,7 @@ from runcard.link.config_precedence import with_configs_applied
 from runcard.link.policy import DECLARED
 from runcard.link.subjects import file_subject
 from runcard.model.decision import Clue, Fix, Strength
+from runcard.model.notice import Code
 from runcard.model.run import Config, Run, Tie, warned, with_decisions
 from runcard.names.hyperparameters import is_listed
 from runcard.names.identifiers import matches, matches_any
@@ -22,6 +23,7 @@ from runcard.read.files import read_text, stamp
 from runcard.read.source import Source, relative
 
 _BESIDE = Clue("beside", Strength.PLACED, "it is beside the log")
+_CONFIG_UNREADABLE = Code("config-unreadable", "The config {subject} was not read: {cause}.")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def with_files_beside(run: Run, source: Source) -> Run:
         try:
             config = config_of(reader.read(path), Tie.BESIDE, source.relative(path))
         except (RuncardError, OSError) as error:
-            run = warned(run, f"The config {path.name} was not read: {cause(error)}.")
+            run = warned(run, _CONFIG_UNREADABLE.notice(path.name, cause=cause(error)))
             continue
         if _is_about_training(config):
             run = replace(run, configs=(*run.configs, config))

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from runcard.common.errors import RuncardError, cause
 from runcard.common.masking import Kind
 from runcard.model.decision import Clue, Decision
+from runcard.model.notice import Notice
 from runcard.names.hyperparameters import Facts, Setting, shown
 
 if TYPE_CHECKING:
@@ -181,7 +182,7 @@ class Run:
     completions: Completions | None = field(default=None, repr=False)
     # What was masked in its phrases and samples, before they were cut.
     masked_in_completions: frozenset[Kind] = frozenset()
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     notes: str = field(default="", repr=False)
     # Words that could identify the author. They are never shown.
     private: frozenset[str] = field(default=frozenset(), repr=False)
@@ -224,7 +225,7 @@ class Run:
         return pd.DataFrame(columns).sort_index().rename_axis("step")
 
 
-def warned(run: Run, *warnings: str) -> Run:
+def warned(run: Run, *warnings: Notice) -> Run:
     return replace(run, warnings=(*run.warnings, *warnings))
 
 

@@ -8,23 +8,24 @@ import json
 import re
 import zlib
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
 from runcard.common.masking import (
     ANY_MASK,
+    MASK,
     Kind,
     Secret,
     covered,
     credentials_in,
-    mask_warning,
     numbered_mask,
     secrets_in,
 )
 from runcard.compare.results import Report, RunResult
 from runcard.config.settings import REPORT_FILE
+from runcard.model.notice import Code, Notice
 from runcard.present.charts.pack import deflated
 from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.samples import packed
@@ -47,6 +48,9 @@ _TURN = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])")
 _FEWEST_TURNS, _SHORTEST_RANDOM = 4, 12
 # So many characters of a random word are known for a piece of it, and a whole secret from so many.
 _PIECE, _SHORTEST_WHOLE = 8, 6
+_MASKED = Code(
+    "masked", f"What looks like {{what}} in {{subject}} is shown as {MASK}. The file itself still holds it."
+)
 _LONG_WORD = re.compile(rf"[A-Za-z\d]{{{_PIECE},}}")
 
 
@@ -85,11 +89,15 @@ def publishable(report: Report, data_by_run: PageDataByRun, manuscript: Manuscri
         warnings.append(mask_warning("the title"))
 
     # A warning may name a file.
-    warnings = [covered(warning, masks.secrets_in(warning, secrets_in(warning))) for warning in warnings]
+    warnings = [replace(warning, subject=shown.get(warning.subject, warning.subject)) for warning in warnings]
     untitled = replace(untitled, warnings=(*report.warnings, *warnings))
     if shown or by_run:
         untitled, data_by_run = _rewritten(untitled, data_by_run, shown, by_run)
     return Publishable(replace(untitled, title=title), data_by_run, shown_manuscript)
+
+
+def mask_warning(where: str, kinds: Collection[Kind] = (Kind.CREDENTIAL,)) -> Notice:
+    return _MASKED.notice(where, what=" or ".join(sorted(kinds)))
 
 
 def _secrets_by_text(texts: Sequence[str]) -> dict[str, list[Secret]]:
@@ -230,14 +238,14 @@ def _masked_manuscript(manuscript: Manuscript, masks: _Masks) -> Manuscript:
 
 def _warnings(
     report: Report, secrets: Mapping[str, list[Secret]]
-) -> tuple[dict[RunResult, list[str]], list[str]]:
+) -> tuple[dict[RunResult, list[Notice]], list[Notice]]:
     """Those of each run, and those of the whole report."""
 
     def kinds_in(part: object) -> set[Kind]:
         texts = strings_in(part, skipped=_NOT_SEARCHED) if secrets else []
         return {secret.kind for text in texts for secret in secrets.get(text, ())}
 
-    def told(kinds_by_place: Mapping[str, set[Kind]]) -> list[str]:
+    def told(kinds_by_place: Mapping[str, set[Kind]]) -> list[Notice]:
         return [mask_warning(place, kinds) for place, kinds in kinds_by_place.items() if kinds]
 
     by_run = {}
@@ -252,25 +260,17 @@ def _warnings(
         }
         if warnings := told(places):
             by_run[result] = warnings
-    places = {
-        item.source: kinds_in(item) | _masked_already(item.reason)
-        for item in (*report.skipped, *report.unused)
-    }
+    places = {item.source: kinds_in(item) for item in (*report.skipped, *report.unused)}
     scores = [evaluation.score for evaluation in report.benchmarks.evaluations]
     warnings = told(places | {"a file of scores": kinds_in(scores)})
     return by_run, warnings
-
-
-def _masked_already(reason: str) -> set[Kind]:
-    """An error's message is masked as it is made."""
-    return {Kind.CREDENTIAL} if ANY_MASK.search(reason) else set()
 
 
 def _rewritten(
     report: Report,
     data_by_run: PageDataByRun,
     shown: Mapping[str, str],
-    warnings: Mapping[RunResult, list[str]],
+    warnings: Mapping[RunResult, list[Notice]],
 ) -> tuple[Report, PageDataByRun]:
     def with_masked_names(facts: Any) -> Any:
         if not isinstance(facts, dict):

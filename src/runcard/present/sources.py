@@ -7,16 +7,19 @@ from runcard.common.wording import code_span, counted, listed
 from runcard.compare.results import Report, Result
 from runcard.link.sources.withholding import Withheld
 from runcard.model.decision import BASE_MODEL, NOBODY, Decision
+from runcard.model.notice import Code
 from runcard.model.project import Project
 from runcard.model.run import Run, Unused, warned
 from runcard.names.paths import with_home_elided
 from runcard.present.anonymity.scrub import nameless, scrubbed
 
+_FOUND_ELSEWHERE = Code("found-elsewhere", "This run was also found in {places}, and is counted once.")
+
 
 def shown_result(result: Result, *, anonymous: bool) -> Result:
     if others := result.run.other_sources:
         places = counted(len(others), "other file") if anonymous else listed(list(map(code_span, others)))
-        note = f"This run was also found in {places}, and is counted once."
+        note = _FOUND_ELSEWHERE.notice(places=places)
         result = replace(result, run=warned(result.run, note))
     return scrubbed(result) if anonymous else result
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from runcard.common.errors import RuncardError
 from runcard.common.wording import listed, printable
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.read.rows.columns import as_number, check_metric_count
 from runcard.read.rows.labels import Rows
@@ -17,6 +18,11 @@ from runcard.read.rows.trackers import STEP_KEYS, with_config
 
 # A metric that is logged now and then may miss the last steps, but not this many of its usual intervals.
 _INTERVALS_TO_BREAK_OFF = 3
+_METRIC_BREAKS_OFF = Code(
+    "metric-breaks-off",
+    "The frame has only NaN for {subject}. That is read as not logged; if the values themselves were "
+    "NaN, the run may have diverged.",
+)
 
 
 def run_of_frame(frame: object, name: str, settings: Mapping[str, object] | None) -> Run:
@@ -98,6 +104,5 @@ def _with_warning_of_gaps(run: Run) -> Run:
         return run
     return warned(
         run,
-        f"The frame has only NaN for {listed(broken_off, 3)}. That is read as not logged; "
-        "if the values themselves were NaN, the run may have diverged.",
+        _METRIC_BREAKS_OFF.notice(listed(broken_off, 3)),
     )

@@ -6,12 +6,16 @@ from pathlib import Path
 
 from runcard.common.errors import RuncardError
 from runcard.config.settings import REPORT_FILE
+from runcard.model.notice import Code, Notice
 
 _MAX_FRONT_MATTER = 100_000
 _TOO_LONG = f"it is longer than the limit of {_MAX_FRONT_MATTER:,} characters"
 _FRONT_MATTER_END = re.compile(r"^(?:---|\.\.\.) *$", re.M)
 _SPACE_AND_COMMENTS = re.compile(r"(?:\s++|<!--.*?-->)*+", re.S)
 _HEADING = re.compile(r"# ++(?P<hashed>[^\n]+)|(?P<underlined>\w[^\n]*+)\n=+ *$", re.M)
+_FRONT_MATTER_LEFT_OUT = Code(
+    "front-matter-left-out", "{subject}: the front matter is left out, because {cause}."
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Manuscript:
     # Without the opening heading; and without the front matter too.
     text: str
     body: str
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
 
 
 def parse_manuscript(folder: Path, text: str) -> Manuscript:
@@ -46,7 +50,7 @@ def parse_manuscript(folder: Path, text: str) -> Manuscript:
         fields = _front_matter(text[: end.start()])
     except RuncardError as error:
         rest = _manuscript(folder, _blank(text[: end.end()]) + text[end.end() :], [], 0)
-        return replace(rest, warnings=(f"{REPORT_FILE}: the front matter is left out, because {error}.",))
+        return replace(rest, warnings=(_FRONT_MATTER_LEFT_OUT.notice(REPORT_FILE, cause=str(error)),))
     if fields is None:
         return _manuscript(folder, text, [], 0)
     return _manuscript(folder, text, fields, end.end())

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from runcard.common.errors import RuncardError
+from runcard.model.notice import Code
 from runcard.model.run import Run, Skipped, Unused, warned
 from runcard.read.completions import names, parquet
 from runcard.read.completions.choice import Choice, choose
@@ -15,8 +16,9 @@ from runcard.read.source import Source
 _TITLE = "saved completions"
 _NO_STEPS = "its completions have no step; add a column `step` to place them in training"
 _FULLER = "the run has a fuller set of completions"
-_ROWS_COUNTED = (
-    "The completions have no steps, so their rows are counted, as if saved in the order of training."
+_ROWS_COUNTED = Code(
+    "rows-counted",
+    "The completions have no steps, so their rows are counted, as if saved in the order of training.",
 )
 
 
@@ -44,7 +46,7 @@ def run_of_completions(source: Source) -> tuple[Run | None, list[Skipped]]:
     except RuncardError as error:
         return None, [*unused, Skipped(source.relative(files[0]), f"the completions cannot be read: {error}")]
     if not stepped:
-        run = warned(replace(run, step_name="Row"), _ROWS_COUNTED)
+        run = warned(replace(run, step_name="Row"), _ROWS_COUNTED.notice())
     run = replace(run, name=source.name, source=source.relative(source.place), log_format=_TITLE)
     return run, unused + _unused(source, choice.passed_over, _FULLER)
 

@@ -5,11 +5,15 @@ from dataclasses import replace
 
 from runcard.link.runs.agreement import counterparts, rounding_of
 from runcard.link.runs.merging import completed
+from runcard.model.notice import Code
 from runcard.model.run import Run, Series, warned
 from runcard.read.logs import FORMATS
 from runcard.read.rows.trainings import overlaid, rows_in
 
 _EXACTNESS = {known.title: place for place, known in enumerate(FORMATS)}
+_JOINED_BY_NAME = Code(
+    "joined-by-name", "Its tables share no metric, so only its name says that they hold one run."
+)
 
 
 def united(copies: Sequence[Run]) -> Run:
@@ -19,7 +23,7 @@ def united(copies: Sequence[Run]) -> Run:
     for other in others:
         whole = _with_copy(whole, other)
     if any(not any(counterparts(run, other) for other in copies if other is not run) for run in copies):
-        whole = warned(whole, "Its tables share no metric, so only its name says that they hold one run.")
+        whole = warned(whole, _JOINED_BY_NAME.notice())
     places = dict.fromkeys(other.source for other in others)
     names = dict.fromkeys(other.name for other in others if other.name != main.name)
     return replace(whole, other_sources=tuple(places), other_names=tuple(names))

@@ -10,6 +10,7 @@ from runcard.link.configs import with_files_beside
 from runcard.link.runs.attaching import run_of_completions, with_completions
 from runcard.link.runs.merging import Reading, alike_readings, merged
 from runcard.link.sources.withholding import without_doubtful
+from runcard.model.notice import Code
 from runcard.model.run import Run, Skipped, Unused, warned
 from runcard.read.configs.sidecars import with_sidecars
 from runcard.read.console.errors import error_kind
@@ -19,6 +20,8 @@ from runcard.read.logs.format import Format, NothingLogged, Readings, read_each
 from runcard.read.rows.result_tables import NoCurves
 from runcard.read.rows.trainings import is_finished
 from runcard.read.source import Source
+
+_LATE_ERROR = Code("late-error", "Training had finished when the log showed an error ({kind}).")
 
 
 def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
@@ -151,7 +154,7 @@ def _without_late_error(run: Run) -> Run:
     if not run.crash or not is_finished(run):
         return run
     kind = error_kind(run.crash)
-    return warned(replace(run, crash=""), f"Training had finished when the log showed an error ({kind}).")
+    return warned(replace(run, crash=""), _LATE_ERROR.notice(kind=kind))
 
 
 def _guest_run(reading: Reading, source: Source) -> Run:

@@ -142,7 +142,7 @@ def logged_values(report: Report) -> Iterator[Text]:
         for name, value in result.run.settings.items():
             yield Text(f"the setting {name} of {result.original_name}", f"{name} = {value}")
         for warning in result.run.warnings:
-            yield Text(f"a warning about {result.original_name}", warning, "Remove its cause")
+            yield Text(f"a warning about {result.original_name}", str(warning), "Remove its cause")
 
 
 def output_texts(files: Mapping[str, str | bytes]) -> Iterator[Text]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from markupsafe import Markup
 
 from runcard.compare.results import Report, RunResult
+from runcard.model.notice import Notice
 from runcard.present.authored.spans import Caption
 from runcard.present.charts.figures import Figure
 from runcard.present.tables.cells import Table
@@ -63,7 +64,7 @@ class Title:
 @dataclass(frozen=True)
 class Authored:
     pieces: tuple[Piece, ...]
-    warnings: tuple[str, ...]
+    warnings: tuple[Notice, ...]
     title: Title | None = None
 
     @property

@@ -13,6 +13,8 @@ from runcard.common.errors import RuncardError, suggest
 from runcard.common.wording import listed, plural
 from runcard.compare.results import Report
 from runcard.config.settings import REPORT_FILE
+from runcard.model import notice
+from runcard.model.notice import Notice
 from runcard.present.anonymity.naming import is_anonymous
 from runcard.present.anonymity.people import impersonal_fields
 from runcard.present.authored.blocks import Authored, Block, FigureBlock, Piece, TableBlock, TextOnly, Title
@@ -39,6 +41,7 @@ T = TypeVar("T")
 # Keeps the place of the author's caption among the sentences that a block adds to it.
 _CAPTION = "\0"
 _HIDDEN = re.compile("\0(\\d+)\0")
+_IN_REPORT = notice.Code("in-report", "{subject}, {word} {lines}: {problem}")
 
 
 def compose(manuscript: Manuscript, report: Report) -> Authored:
@@ -108,11 +111,15 @@ class _Composer:
     def _warn(self, line: int, warning: str) -> None:
         self.lines_by_warning[warning].add(line)
 
-    def _warnings(self) -> tuple[str, ...]:
+    def _warnings(self) -> tuple[Notice, ...]:
         warnings = list(self.manuscript.warnings)
         for warning, numbers in sorted(self.lines_by_warning.items(), key=lambda item: min(item[1])):
             lines = [str(line) for line in sorted(numbers)]
-            warnings.append(f"{REPORT_FILE}, {plural('line', len(lines))} {listed(lines)}: {warning}")
+            warnings.append(
+                _IN_REPORT.notice(
+                    REPORT_FILE, word=plural("line", len(lines)), lines=listed(lines), problem=warning
+                )
+            )
         return tuple(warnings)
 
     def _embed_images(self, nodes: list[Node]) -> None:

@@ -100,7 +100,7 @@ def _run(result: RunResult) -> dict[str, Any]:
         "step_name": run.step_name,
         "resumed_at": run.seams,
         "crash": run.crash or None,
-        "warnings": run.warnings,
+        "warnings": list(map(str, run.warnings)),
     }
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from runcard.analyse.text.rightness import pass_mark_in
-from runcard.common.masking import MASK
 from runcard.common.wording import number, plural
 from runcard.compare.results import RunResult
 from runcard.model.run import Completion, Completions
@@ -76,14 +75,6 @@ class Samples:
     @property
     def steps(self) -> list[int]:
         return sorted({group.step for group in self.sets[0].groups})
-
-    @property
-    def has_masks(self) -> bool:
-        excerpts = [prompt for sample_set in self.sets for prompt in sample_set.prompts.values()]
-        excerpts += [
-            card.text for sample_set in self.sets for group in sample_set.groups for card in group.cards
-        ]
-        return any(MASK in excerpt.start or MASK in excerpt.end for excerpt in excerpts)
 
 
 def select_samples(

@@ -25,9 +25,9 @@ def warning_lines(report: Report) -> list[str]:
     """Those of runs, each told once with the names of its runs; then those of the whole report."""
     names = defaultdict(list)
     for result in report.results:
-        for warning in (*result.run.warnings, *result.diagnosis.faults):
+        for warning in (*map(str, result.run.warnings), *result.diagnosis.faults):
             names[warning].append(result.run.name)
-    return [*(f"{listed(runs, 2)}: {warning}" for warning, runs in names.items()), *report.warnings]
+    return [*(f"{listed(runs, 2)}: {warning}" for warning, runs in names.items()), *map(str, report.warnings)]
 
 
 def _wrapped(text: str, width: int) -> str:

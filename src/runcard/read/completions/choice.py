@@ -9,6 +9,7 @@ import numpy as np
 
 from runcard.common.errors import RuncardError, cause
 from runcard.common.wording import counted
+from runcard.model.notice import Code, Notice
 from runcard.model.run import Completions, Run
 from runcard.names.identifiers import natural_order
 from runcard.names.metrics import vocabulary_of
@@ -20,6 +21,12 @@ from runcard.read.completions.saved import SavedCompletions, UnreadableCompletio
 from runcard.read.files import FileStart
 
 _DAMAGED = "they are damaged, or have no column of completions with a step, in UTF-8"
+_COMPLETIONS_DAMAGED = Code("completions-damaged", "Left out {parts} of the saved completions.")
+_COMPLETIONS_RESTARTED = Code(
+    "completions-restarted",
+    "The steps of the saved completions go back, as after a restart. Left out {completions} of other "
+    "launches.",
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,7 @@ class Choice:
     """The completions that a run gets."""
 
     completions: Completions
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
     # The first file of each series that lost to a fuller one.
     passed_over: list[Path] = field(default_factory=list)
 
@@ -35,7 +42,7 @@ class Choice:
 @dataclass(frozen=True)
 class _Candidate:
     completions: SavedCompletions
-    warnings: list[str]
+    warnings: list[Notice]
 
 
 def choose(files: Sequence[Path], log: Run, *, count_rows: bool = False) -> Choice:
@@ -92,15 +99,12 @@ def _candidates(
     return candidates
 
 
-def _warnings(damaged: int, of_other_launches: int) -> list[str]:
+def _warnings(damaged: int, of_other_launches: int) -> list[Notice]:
     warnings = []
     if damaged:
-        warnings.append(f"Left out {counted(damaged, 'damaged or cut-off part')} of the saved completions.")
+        warnings.append(_COMPLETIONS_DAMAGED.notice(parts=counted(damaged, "damaged or cut-off part")))
     if of_other_launches:
-        warnings.append(
-            "The steps of the saved completions go back, as after a restart. "
-            f"Left out {counted(of_other_launches, 'completion')} of other launches."
-        )
+        warnings.append(_COMPLETIONS_RESTARTED.notice(completions=counted(of_other_launches, "completion")))
     return warnings
 
 

@@ -8,6 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
+from runcard.model.notice import Code
 from runcard.model.run import Completion, Completions, Floats, Run, Series, Steps, warned
 from runcard.names.metrics import evaluation_key
 from runcard.read.completions.sampling import stable_hash
@@ -18,6 +19,10 @@ _LENGTH = "text/characters"
 _STRAIGHT, _MOST_CROOKED_GROUPS = 0.99, 0.1
 # Rewards are saved in single precision, so smaller differences are rounding.
 _LEAST_REWARD_SPREAD, _LEAST_ADVANTAGE_SPREAD = 1e-5, 0.01
+_CURVES_FROM_COMPLETIONS = Code(
+    "curves-from-completions",
+    "No log was found with these completions, so the curves are computed from the saved completions.{remark}",
+)
 
 
 class _Column:
@@ -78,10 +83,8 @@ def run_from(completions: Completions) -> Run:
         for key, column in columns.items():
             series[evaluation_key(key) if saved.is_evaluation else key] = column.means()
     check_metric_count(len(series))
-    warning = (
-        "No log was found with these completions, so the curves are computed from the saved completions."
-    )
-    return warned(replace(run_of(dict(sorted(series.items()))), completions=completions), warning + remark)
+    warning = _CURVES_FROM_COMPLETIONS.notice(remark=remark)
+    return warned(replace(run_of(dict(sorted(series.items()))), completions=completions), warning)
 
 
 def _read(saved: Completions) -> tuple[dict[str, _Column], _Rewards, _Rewards]:

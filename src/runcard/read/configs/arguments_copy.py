@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.names.hyperparameters import Facts, comparable, showable
 from runcard.read.configs.fields import with_fields
@@ -15,6 +16,11 @@ from runcard.read.syntax.inert_pickle import Record, read_object
 COPY_FILE = "runcard-arguments.json"
 ARGUMENTS_FILE = "training_args.bin"
 WORKFLOW_FILE = ".github/workflows/runcard-pages.yml"
+_SETTINGS_NOT_COMMITTED = Code(
+    "settings-not-committed",
+    "The settings in {subject} are missing, since git does not take that file. Run `runcard init "
+    "--pages` again where the run lies, and commit.",
+)
 
 
 def training_arguments(path: Path) -> dict[str, Any]:
@@ -71,6 +77,5 @@ def warned_of_missing_copy(run: Run, folders: Sequence[Path]) -> Run:
         return run
     return warned(
         run,
-        f"The settings in {ARGUMENTS_FILE} are missing, since git does not take that file. "
-        "Run `runcard init --pages` again where the run lies, and commit.",
+        _SETTINGS_NOT_COMMITTED.notice(ARGUMENTS_FILE),
     )

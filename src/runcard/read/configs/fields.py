@@ -9,6 +9,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
+from runcard.model.notice import Code
 from runcard.model.run import Config, Run, Tie, warned
 from runcard.names.hyperparameters import LONGEST_SHOWN, Fact, Facts, Setting, filled_in
 from runcard.read.configs.identity import identifying_words, private_words
@@ -31,6 +32,9 @@ _ALWAYS_SET = (
 _ABSOLUTE_PATH = re.compile(r"[/~]|[A-Za-z]:[/\\]|\w+://")
 # Through references, a small YAML or pickle file can hold itself, or billions of values.
 _DEEPEST, _MOST_VALUES = 8, 100_000
+_SETTINGS_PAST_LIMIT = Code(
+    "settings-past-limit", "Some settings are too many or nested too deeply, and are not compared."
+)
 
 
 def with_fields(run: Run, fields: dict[str, Any]) -> Run:
@@ -47,7 +51,7 @@ def with_fields(run: Run, fields: dict[str, Any]) -> Run:
     run = replace(run, all_settings=filled_in(run.all_settings, flat.facts), private=private)
     if flat.whole:
         return run
-    return warned(run, "Some settings are too many or nested too deeply, and are not compared.")
+    return warned(run, _SETTINGS_PAST_LIMIT.notice())
 
 
 def config_of(fields: dict[str, Any], tie: Tie, file: str = "") -> Config:

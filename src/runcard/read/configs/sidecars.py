@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from runcard.common.errors import RuncardError, cause
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.read.configs.arguments_copy import (
     ARGUMENTS_FILE,
@@ -21,6 +22,7 @@ from runcard.read.files import LINK_OUT, MAX_SIDECAR_BYTES, links_out, parse_jso
 
 Fields = dict[str, Any]
 _VERSION = re.compile(r"^[ \t]*[-*] (TRL|Transformers|PyTorch|PEFT):? v?(\d[\w.+-]{0,40})", re.M | re.I)
+_FILE_UNREADABLE = Code("file-unreadable", "{subject} was not read: {cause}.")
 
 
 def _json_object(path: Path) -> Fields:
@@ -89,11 +91,11 @@ def with_sidecars(run: Run, folders: Sequence[Path], root: Path, *, takes_top_no
             else:
                 fields |= _SETTINGS[name](path)
         except (RuncardError, OSError, ValueError) as error:
-            run = warned(run, f"{name} was not read: {cause(error)}.")
+            run = warned(run, _FILE_UNREADABLE.notice(name, cause=cause(error)))
     run = warned_of_missing_copy(with_fields(run, fields), folders)
     try:
         run = run if record is None else with_record(run, record)
     except RuncardError as error:
-        run = warned(run, f"{RECORD_FILE} was not read: {cause(error)}.")
+        run = warned(run, _FILE_UNREADABLE.notice(RECORD_FILE, cause=cause(error)))
     # The log wins: `all_results.json` can keep values from an earlier launch.
     return replace(run, totals=totals | run.totals, notes=notes)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from runcard.model.notice import Code
 from runcard.model.run import Run, Tie, warned
 from runcard.names.metrics.spelling import later_key
 from runcard.read.configs.fields import config_of
@@ -20,7 +21,11 @@ _SEARCHED_CHARACTERS = 1_000_000
 _FEW_DICTS = 3
 _PROGRESS = ("max_steps", "percentage")
 _ESTIMATED = "Step (estimated)"
-_WHY_ESTIMATED = "The steps are estimated: the printed rows have none, and no progress bar stands by them."
+_STEPS_ESTIMATED = Code(
+    "steps-estimated",
+    "The steps are estimated: the printed rows have none, and no progress bar stands by them.",
+)
+_RATE_TOO_COARSE = Code("rate-too-coarse", "The learning rate is printed too coarsely to read.")
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ def _launches(tables: list[_Table], text: str, other_stream: str) -> list[Run]:
         ):
             run = replace(run, configs=(config_of(settings, Tie.PRINTED),))
         if table.step_name == _ESTIMATED:
-            run = warned(run, _WHY_ESTIMATED)
+            run = warned(run, _STEPS_ESTIMATED.notice())
         during = text[printed[0].start : printed[-1].start]
         run = _ended(run, during, after, run.last_step)
         if is_last and not run.crash:
@@ -148,4 +153,4 @@ def _without_rounded_rates(run: Run) -> Run:
     if not lost:
         return run
     series = {key: values for key, values in run.series.items() if key not in lost}
-    return warned(replace(run, series=series), "The learning rate is printed too coarsely to read.")
+    return warned(replace(run, series=series), _RATE_TOO_COARSE.notice())

@@ -9,6 +9,7 @@ from typing import Any
 
 from runcard.common.errors import RuncardError
 from runcard.common.wording import listed
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.names.metrics import is_evaluation
 from runcard.names.metrics.spelling import is_closing_row
@@ -21,6 +22,11 @@ _FLAT_OBJECT = re.compile(r"\{[^{}]*\}")
 _TAIL_BYTES = 32_768
 # Equal histories differ in size by the digits of a few top-level fields.
 _SIZE_SLACK = 200
+_FOLDER_REUSED = Code(
+    "folder-reused",
+    "The folder seems to have been reused: the history in {others} is not the start of the one in "
+    "{subject}, which is the longest and is shown here.",
+)
 
 
 def checkpoint_step(folder: Path) -> int | None:
@@ -39,10 +45,7 @@ def longest_history(paths: Sequence[Path], read: Callable[[Path], list[Run]]) ->
     others = [path for path in paths if path != chosen and path not in readings.failures]
     strangers = [path for path in others if not _is_prefix(path, run)]
     if strangers:
-        warning = (
-            f"The folder seems to have been reused: the history in {listed([_label(p) for p in strangers])} "
-            f"is not the start of the one in {_label(chosen)}, which is the longest and is shown here."
-        )
+        warning = _FOLDER_REUSED.notice(_label(chosen), others=listed([_label(p) for p in strangers]))
         run = warned(run, warning)
     foreign = {checkpoint_step(path.parent) for path in strangers}
     of_this_run = {checkpoint_step(path.parent) for path in paths} - foreign

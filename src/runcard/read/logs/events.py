@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from runcard.common.errors import RuncardError
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.read.configs.identity import identifying_words
 from runcard.read.files import parse_json, read_bytes
@@ -29,6 +30,7 @@ _SETTINGS_TAGS = ("model_config/text_summary", "args/text_summary")
 _HEADER, _FOOTER = 12, 4
 # Keras writes the same tags into two folders.
 _KERAS_PREFIXES = {"train": "", "validation": "val_"}
+_CUT_OFF = Code("cut-off", "An event file is cut off; it was read up to step {step:,}.")
 
 
 def read(path: Path) -> list[Run]:
@@ -59,7 +61,7 @@ def read(path: Path) -> list[Run]:
     }
     run = with_config(trainer_keys(run_of(series), certain="output_dir" in config), config)
     if not whole:
-        run = warned(run, f"An event file is cut off; it was read up to step {run.last_step:,}.")
+        run = warned(run, _CUT_OFF.notice(step=run.last_step))
     return [replace(run, private=run.private | identifying_words([path.name, path.parent.name]))]
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from runcard.common.errors import RuncardError
 from runcard.common.wording import counted
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.names.metrics import is_known, role_of
 from runcard.names.metrics.roles import Role
@@ -27,6 +28,7 @@ _FEW_PLANS = 2
 _NAMED_LIST = re.compile(r'\s*\{\s*"(?!log_history")[^"\n]*"\s*:\s*\[\s*\{')
 _ENDS_OF_TIME_KEYS = ('step"', 'steps"', 'iter"', 'iteration"', 'epoch"')
 _SAMPLE_KEYS = {"prompt", "completion", "messages", "input", "output", "response"}
+_BROKEN_LINES = Code("broken-lines", "Left out {lines} of broken or cut-off JSON, from line {first:,}.")
 
 
 def recognises(_: Path, head: str) -> bool:
@@ -52,7 +54,7 @@ def _read_parts(parts: Sequence[Path]) -> list[Run]:
     runs = runs_of_table(rows, lambda of_run: trainings(_launches(of_run)))
     if not broken:
         return runs
-    warning = f"Left out {counted(len(broken), 'line')} of broken or cut-off JSON, from line {broken[0]:,}."
+    warning = _BROKEN_LINES.notice(lines=counted(len(broken), "line"), first=broken[0])
     return [warned(run, warning) for run in runs]
 
 

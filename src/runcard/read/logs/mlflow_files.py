@@ -4,11 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from runcard.common.errors import RuncardError
+from runcard.model.notice import Code
 from runcard.model.run import Run, Series, warned
 from runcard.read.files import MAX_SIDECAR_BYTES, read_text
 from runcard.read.logs.format import Format, Store
 from runcard.read.rows.columns import as_number, check_metric_count, run_of, series_of
 from runcard.read.rows.trackers import trainer_keys, typed, with_config
+
+_FILE_UNREADABLE = Code("file-unreadable", "{subject} was not read: {cause}.")
+_RUN_DELETED = Code("run-deleted", "MLflow marks this run as deleted.")
 
 
 def _files_of(meta: Path) -> list[Path]:
@@ -26,9 +30,9 @@ def read(meta: Path) -> list[Run]:
     try:
         about = read_yaml(meta)
     except RuncardError as error:
-        about, run = {}, warned(run, f"{meta.name} was not read: {error}.")
+        about, run = {}, warned(run, _FILE_UNREADABLE.notice(meta.name, cause=str(error)))
     if about.get("lifecycle_stage") == "deleted":
-        run = warned(run, "MLflow marks this run as deleted.")
+        run = warned(run, _RUN_DELETED.notice())
     name = _texts(folder / "tags").get("mlflow.runName", "").strip()
     user = about.get("user_id")
     return [replace(run, name=name, private=run.private | {user} if isinstance(user, str) else run.private)]

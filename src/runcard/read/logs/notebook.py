@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from runcard.common.errors import RuncardError
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.names.metrics import is_evaluation
 from runcard.names.metrics.spelling import closing_keys
@@ -22,7 +23,7 @@ from runcard.read.rows.trackers import with_plan
 from runcard.read.rows.trainings import trainings
 
 _TRAIN_OUTPUT = re.compile(r"TrainOutput\(global_step=(\d{1,15}), [^{}\n]{0,100}(\{[^{}]*\})")
-_DAMAGED = "The notebook is damaged or cut off; what could be read of it is shown."
+_CUT_OFF = Code("cut-off", "The notebook is damaged or cut off; what could be read of it is shown.")
 
 
 def recognises(path: Path, _: str) -> bool:
@@ -43,7 +44,7 @@ def read(path: Path) -> list[Run]:
         raise RuncardError(_why_empty(cells))
     private = identifying_words(text for cell in cells for text in (cell.text, *cell.html))
     runs = [replace(run, private=run.private | private) for run in trainings(launches)]
-    return [warned(run, _DAMAGED) for run in runs] if damaged else runs
+    return [warned(run, _CUT_OFF.notice()) for run in runs] if damaged else runs
 
 
 def _why_empty(cells: list[Cell]) -> str:

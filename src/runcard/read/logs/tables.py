@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from runcard.common.errors import RuncardError
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.names.metrics import is_known, with_slashes
 from runcard.read.file_names import plain_path
@@ -30,6 +31,13 @@ _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
 # A heading that gives the time, or says what was scored.
 _TELLING_HEADING = rf"[a-z/_ ]{{0,25}}steps?|iter|iteration|epoch|{SUBJECT_HEADING}"
 _TELLING_CELL = re.compile(rf'[,;\t|\r\n][ "]*+(?=[a-z_])(?:{_TELLING_HEADING})[ "]*+(?:[,;\t|\r\n]|$)')
+_CUT_OFF = Code("cut-off", "The last line, {line:,}, is cut off and was left out.")
+_AXIS_UNUSED = Code(
+    "axis-unused", "The chart's axis, {subject}, does not count in whole numbers and is not used."
+)
+_STEPS_OF_TRACKER = Code(
+    "steps-of-tracker", "The steps are W&B's own, which may count log calls rather than optimiser steps."
+)
 
 
 def _has_clue(text: str) -> bool:
@@ -68,7 +76,7 @@ def read(path: Path) -> list[Run]:
     table = read_table(text, header)
     rows, warnings = _rows(table), []
     if table.cut_off_line:
-        warnings.append(f"The last line, {table.cut_off_line:,}, is cut off and was left out.")
+        warnings.append(_CUT_OFF.notice(line=table.cut_off_line))
     names = set(header.names)
     step = next((key for key in STEP_KEYS if key in names), None)
     own_axis = ""
@@ -83,12 +91,12 @@ def read(path: Path) -> list[Run]:
             own_axis = axis
             rows = [row | {"step": row[axis]} for row in rows]
         else:
-            warnings.append(f"The chart's axis, {axis}, does not count in whole numbers and is not used.")
+            warnings.append(_AXIS_UNUSED.notice(axis))
         by_run = _wandb_runs(rows, "step")
     elif any(" - " in name for name in names):
         by_run = _wandb_runs(rows, step or "epoch")
         if step == "step" and not any(name.endswith("global_step") for name in names):
-            warnings.append("The steps are W&B's own, which may count log calls rather than optimiser steps.")
+            warnings.append(_STEPS_OF_TRACKER.notice())
     else:
         return [warned(run, *warnings) for run in own_runs(rows, names)]
     runs = []

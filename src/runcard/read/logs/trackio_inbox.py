@@ -10,6 +10,7 @@ from typing import Any
 
 from runcard.common.errors import RuncardError
 from runcard.common.wording import counted
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.read.files import parse_json, read_text
 from runcard.read.logs.format import Format, Readings
@@ -17,6 +18,7 @@ from runcard.read.logs.sqlite import trackio_runs
 
 _RECORD = re.compile(r'\s*\{(?=.*"kind": ?"metric")(?=.*"run_id":)(?=.*"project":)')
 _INBOX = "inbox"
+_BROKEN_LINES = Code("broken-lines", "Left out {lines} of broken or cut-off JSON.")
 
 
 @dataclass
@@ -57,7 +59,7 @@ def _read_together(paths: Sequence[Path]) -> Readings:
             logged.files.add(path)
     runs = [run for logged in by_run.values() for run in _runs(logged) if run.series or run.totals]
     if broken:
-        runs = [warned(run, f"Left out {counted(broken, 'line')} of broken or cut-off JSON.") for run in runs]
+        runs = [warned(run, _BROKEN_LINES.notice(lines=counted(broken, "line"))) for run in runs]
     if runs:
         readings.runs[min(paths)] = runs
     elif paths:

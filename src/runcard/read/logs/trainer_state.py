@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from runcard.common.errors import RuncardError
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.names.hyperparameters import Facts
 from runcard.read.configs.identity import identifying_words
@@ -20,6 +21,7 @@ _NAME = "trainer_state.json"
 _START = re.compile(r'\{\s*"')
 _HISTORY = re.compile(r'"log_history"\s*:')
 _SETTINGS = ("logging_steps", "save_steps", "train_batch_size")
+_CUT_OFF = Code("cut-off", "The file is cut off; its complete rows, up to step {step:,}, were read.")
 
 
 def recognises(_: Path, head: str) -> bool:
@@ -39,7 +41,7 @@ def read(path: Path) -> list[Run]:
             "the history is empty: no metric was logged before it was saved (see `logging_steps`)"
         )
     if cut_off:
-        run = warned(run, f"The file is cut off; its complete rows, up to step {run.last_step:,}, were read.")
+        run = warned(run, _CUT_OFF.notice(step=run.last_step))
     settings: Facts = {key: state[key] for key in _SETTINGS if _count(state.get(key))}
     best = state.get("best_metric")
     return [

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from runcard.common.errors import RuncardError
+from runcard.model.notice import Code, Notice
 from runcard.model.run import Run, warned
 from runcard.read.files import MAX_SIDECAR_BYTES, parse_json, read_bytes, read_text
 from runcard.read.logs.format import Format, Readings, read_each
@@ -23,6 +24,7 @@ _WHOLE, _LAST = 1, 4
 _RECORD_HISTORY, _RECORD_CONFIG, _RECORD_RUN = 2, 5, 17
 _RUN_ENTITY, _RUN_CONFIG, _RUN_NAME, _RUN_HOST = 2, 4, 8, 13
 _ITEMS, _ITEM_KEY, _ITEM_PATH, _ITEM_JSON = 1, 1, 2, 16
+_CUT_OFF = Code("cut-off", "The W&B log is cut off or damaged; the records before that were read.")
 
 
 def read(path: Path) -> list[Run]:
@@ -49,14 +51,14 @@ def _launches(path: Path) -> list[Run]:
     rows: list[dict[str, Any]] = []
     config: dict[str, Any] = {}
     about: Fields = {}
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     try:
         for record in map(fields, _records(data)):
             rows += map(_items, blobs(record, _RECORD_HISTORY))
             about |= (run_record := fields(blob(record, _RECORD_RUN)))
             config |= _items(blob(run_record, _RUN_CONFIG)) | _items(blob(record, _RECORD_CONFIG))
     except ValueError:
-        warnings = ("The W&B log is cut off or damaged; the records before that were read.",)
+        warnings = (_CUT_OFF.notice(),)
     config.setdefault("gpu_model", _gpu_model(path))
     launches = []
     for launch in launches_in(with_steps(rows)).values():

@@ -10,6 +10,7 @@ import numpy as np
 
 from runcard.common.errors import RuncardError
 from runcard.common.wording import counted, listed
+from runcard.model.notice import Code
 from runcard.model.run import Flags, Floats, Run, Series, Steps, warned
 from runcard.names.metrics import is_known, role_of
 from runcard.names.metrics.roles import Role
@@ -18,6 +19,11 @@ from runcard.names.metrics.spelling import keys_with_set_name, total_keys
 Row = Mapping[str, Any]
 MAX_METRICS = 10_000
 _MAX_STEP = 2.0**53
+_REPEATED_STEPS = Code(
+    "repeated-steps", "Many steps have several values of {subject}; the last of each is shown."
+)
+_ROWS_WITHOUT_STEP = Code("rows-without-step", "Left out {rows} with no step.")
+_NOT_NUMBERS = Code("not-numbers", "Values that are not numbers were left out of {subject}.")
 
 
 class Columns:
@@ -38,7 +44,7 @@ class Columns:
         mixed = [
             key for key, kept in run.series.items() if self._overwritten(key, kept) > max(len(kept) / 5, 1)
         ]
-        warning = f"Many steps have several values of {listed(mixed, 3)}; the last of each is shown."
+        warning = _REPEATED_STEPS.notice(listed(mixed, 3))
         return warned(run, warning) if mixed else run
 
     def _overwritten(self, key: str, kept: Series) -> int:
@@ -128,9 +134,9 @@ def _table(keys: tuple[str, ...], rows: list[Row]) -> dict[str, tuple[Floats, Fl
 
 def _with_warnings(run: Run, wordy: set[str], stepless: int) -> Run:
     if mixed := sorted(wordy & set(run.series)):
-        run = warned(run, f"Values that are not numbers were left out of {listed(mixed)}.")
+        run = warned(run, _NOT_NUMBERS.notice(listed(mixed)))
     if stepless:
-        run = warned(run, f"Left out {counted(stepless, 'row')} with no step.")
+        run = warned(run, _ROWS_WITHOUT_STEP.notice(rows=counted(stepless, "row")))
     return run
 
 

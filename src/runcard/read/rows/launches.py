@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from runcard.model.notice import Code
 from runcard.model.run import Flags, Floats, Run, warned
 from runcard.names.metrics import is_evaluation
 from runcard.names.metrics.spelling import is_closing_row
@@ -20,6 +21,10 @@ _ROWS_PER_RESUME, _ROWS_PER_RESTART = 10, 2.5
 _LEAP = 10
 # A training's first row comes within this many gaps between rows. Epochs are printed to two decimals.
 _FIRST_GAPS, _EPOCH_ROUNDING = 1.5, 0.011
+_STEPS_COUNTED_THROUGH = Code(
+    "steps-counted-through", "The logged step starts again in each epoch, so steps are counted through here."
+)
+_ROWS_COUNTED = Code("rows-counted", "The log has no steps, so its rows are counted instead.")
 
 
 @dataclass(frozen=True)
@@ -136,7 +141,7 @@ def _counted_through(rows: Rows, steps: Floats, starts: list[int]) -> Run:
     for start in starts:
         steps[start:] += np.nanmax(steps[:start]) - (steps[start] - _own_start(rows[start]))
     run = from_rows(row | {"step": step} for row, step in zip(rows, steps.tolist()))
-    warning = "The logged step starts again in each epoch, so steps are counted through here."
+    warning = _STEPS_COUNTED_THROUGH.notice()
     return warned(run, warning)
 
 
@@ -192,4 +197,4 @@ def counted_in_epochs(run: Run) -> Run:
 
 def _counted_in_rows(rows: list[dict[str, Any]]) -> Run:
     run = from_rows(row | {"step": number} for number, row in enumerate(rows, 1))
-    return warned(replace(run, step_name="Row"), "The log has no steps, so its rows are counted instead.")
+    return warned(replace(run, step_name="Row"), _ROWS_COUNTED.notice())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics.describe import is_listed as is_listed_metric
@@ -32,12 +33,13 @@ _TRAINING = ("train", "training")
 Fields = dict[str, Any]
 # A number that somebody chose is round, and one that was measured seldom is.
 _CHOSEN_DIGITS = 3
+_TOTALS_LEFT_OUT = Code("totals-left-out", "Left out a closing row of totals.")
 
 
 def own_runs(rows: Rows, names: set[str]) -> list[Run]:
     """Of a table that no tracker wrote."""
     if _ends_with_totals(rows):
-        return [warned(run, "Left out a closing row of totals.") for run in own_runs(rows[:-1], names)]
+        return [warned(run, _TOTALS_LEFT_OUT.notice()) for run in own_runs(rows[:-1], names)]
     key_column = key_column_of(names)
     if key_column:
         rows = _widened(rows, key_column)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from runcard.common.wording import listed
+from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.names.metrics.spelling import (
     closing_keys,
@@ -26,6 +27,7 @@ STEP_KEYS = (
 TIME_COLUMNS = (*STEP_KEYS, "epoch")
 _ENVELOPES = ("data", "metrics", "logs")
 _BOOKKEEPING = re.compile(r"_|system[./]|(gradients|parameters)/|hp_metric$|(wall[ _]?)?time(stamp)?$", re.I)
+_EVALUATIONS_MIXED = Code("evaluations-mixed", "Left out {subject}, in which the evaluation sets are mixed.")
 
 
 def is_bookkeeping(key: str) -> bool:
@@ -74,7 +76,7 @@ def trainer_keys(run: Run, *, certain: bool = False) -> Run:
         series = {without_tracker_prefix(key): values for key, values in series.items()}
     mixed = keys_of_mixed_sets(series)
     if mixed:
-        run = warned(run, f"Left out {listed(mixed, 2)}, in which the evaluation sets are mixed.")
+        run = warned(run, _EVALUATIONS_MIXED.notice(listed(mixed, 2)))
     totals = {key: float(series[key].values[-1]) for key in sorted(closing_keys(series))}
     curves = [
         key for key in sorted(series) if key not in totals and key not in mixed and not is_bookkeeping(key)

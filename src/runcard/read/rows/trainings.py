@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from runcard.common.wording import counted, listed
+from runcard.model.notice import Code, Notice
 from runcard.model.run import Run, Series, warned
 from runcard.names.hyperparameters import filled_in
 from runcard.names.metrics import is_evaluation, vocabulary_of
@@ -16,6 +17,8 @@ from runcard.read.rows.columns import run_of, series_of
 # A false start has fewer rows than this, and at most this share of the longest training's.
 _FEW_ROWS, _SMALL_SHARE = 10, 0.25
 _MOST_TRAININGS = 50
+_ONE_OF_SEVERAL = Code("one-of-several", "This is training {number} of {count} in its log.")
+_FALSE_STARTS = Code("false-starts", "Left out {starts} from scratch, which ended at step {ends}.")
 
 
 def trainings(launches: Sequence[Run]) -> list[Run]:
@@ -39,7 +42,7 @@ def trainings(launches: Sequence[Run]) -> list[Run]:
     for number, run in enumerate(kept, 1):
         numbered = replace(run, private=private, training=0 if run is main else number)
         if len(kept) > 1:
-            numbered = warned(numbered, f"This is training {number} of {len(kept)} in its log.")
+            numbered = warned(numbered, _ONE_OF_SEVERAL.notice(number=number, count=len(kept)))
         runs.append(warned(numbered, _left_out(left_out)) if left_out and run is main else numbered)
     return sorted(runs, key=lambda run: run.training)
 
@@ -55,9 +58,9 @@ def is_finished(run: Run) -> bool:
     return closed or (run.planned_steps is not None and run.last_step >= run.planned_steps)
 
 
-def _left_out(runs: list[Run]) -> str:
+def _left_out(runs: list[Run]) -> Notice:
     ends = listed([f"{run.last_step:,}" for run in runs], 4)
-    return f"Left out {counted(len(runs), 'other start')} from scratch, which ended at step {ends}."
+    return _FALSE_STARTS.notice(starts=counted(len(runs), "other start"), ends=ends)
 
 
 def _is_false_start(run: Run, main: Run) -> bool:
