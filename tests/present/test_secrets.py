@@ -27,6 +27,8 @@ def crashed(folder, message, rows=ROWS):
 
 def all_text(folder):
     text = "\n".join(content.decode(errors="replace") for content in contents(folder).values())
+    # Any five letters may occur by chance in the base64 of the chart library.
+    text = re.sub(r'(?<=id="pack:vega">)[^<]*', "", text)
     packs = (zlib.decompress(base64.b64decode(pack)) for pack in re.findall(r'[">](eF[\w+/]{16,}=*)', text))
     return "\n".join([text, *(pack.decode(errors="replace") for pack in packs)])
 

@@ -63,6 +63,15 @@ class Subject:
     step: int | None = None
 
 
+@dataclass(frozen=True)
+class Printed:
+    # How many trainings of its file had begun before it, and how many the file holds.
+    trainings_before: int
+    trainings: int
+    # Its order among the scores of its file.
+    position: int
+
+
 @dataclass(frozen=True, eq=False)
 class Score:
     # Relative to the runs folder.
@@ -75,9 +84,15 @@ class Score:
     subject: Subject = Subject()
     # How many items, however many samples each had.
     n: int | None = None
+    # The file does not state `n`: it was worked out from the error or the digits.
+    n_is_inferred: bool = False
+    # Further items that have no mark, or ended in an error. They are in neither `value` nor `n`.
+    unmarked: int = 0
     # The standard error that the file states.
     error: float | None = None
     lower_is_better: bool = False
+    # If not, a greater value is called higher, and never better.
+    has_known_direction: bool = True
     # Whether it is the one of its file's metrics by which this benchmark is usually reported.
     is_main: bool = True
     # The benchmark of which it is a subtask.
@@ -88,6 +103,8 @@ class Score:
     items: Items | None = field(default=None, repr=False)
     # Sorts by the time of the evaluation, where that is known. It is never shown.
     time: str = ""
+    # Where it stands among the trainings, if it was printed in a log or a notebook.
+    printed: Printed | None = None
     # Words that could identify the author. They are never shown.
     private: frozenset[str] = field(default=frozenset(), repr=False)
 

@@ -6,8 +6,7 @@ from functools import lru_cache
 
 from runcard.names.metrics.roles import Role
 from runcard.names.metrics.table import ENTRIES
-from runcard.names.words import key_words
-from runcard.names.words import written_words as written_words
+from runcard.names.words import key_words, written_words
 
 
 def _set(words: str) -> frozenset[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from runcard.config.settings import Settings
 from runcard.model.run import Floats, Run
-from runcard.names.metrics.words import written_words
+from runcard.names.words import written_words
 
 # Unix time from 2010 to 2040, which is logged in seconds, milliseconds, microseconds or nanoseconds.
 _EARLIEST, _LATEST = 1.26e9, 2.21e9

@@ -1,4 +1,4 @@
-"""Chosen completions as they are shown. `.ci/browser/types.d.ts` repeats these shapes for the browser."""
+"""Chosen completions as they are shown. `static/samples/types.d.ts` repeats these shapes for the browser."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

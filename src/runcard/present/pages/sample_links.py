@@ -1,4 +1,4 @@
-"""Addresses of views of a run's samples. `templates/static/sample-address.js` reads them."""
+"""Addresses of views of a run's samples. `static/samples/sample-address.js` reads them."""
 
 from __future__ import annotations
 

@@ -2,9 +2,6 @@
 
 import re
 
-from runcard.names.metrics.headings import heading_of as heading_of
-from runcard.names.metrics.scores import spelled as spelled
-
 
 def _keys(text: str) -> tuple[str, ...]:
     return tuple(text.split())
