@@ -10,6 +10,7 @@ from typing import Any
 
 from runcard.common.errors import RuncardError, suggest
 from runcard.model.point import Point, parse_point
+from runcard.model.score import Scale
 from runcard.names.identifiers import matches
 from runcard.names.metrics.assigned import ROLE_NAMES, Assignment
 
@@ -65,6 +66,15 @@ class ScoreFile:
 
 
 @dataclass(frozen=True)
+class ScoreMetric:
+    """What the author says of the benchmarks' metrics that match `pattern`, such as "gsm8k accuracy"."""
+
+    pattern: str
+    scale: Scale | None = None
+    direction: int | None = None
+
+
+@dataclass(frozen=True)
 class ScoreSettings:
     """`[benchmarks]`."""
 
@@ -73,6 +83,7 @@ class ScoreSettings:
     # Patterns for files, models or benchmarks that are left out.
     ignored: tuple[str, ...] = ()
     files: tuple[ScoreFile, ...] = ()
+    metrics: tuple[ScoreMetric, ...] = ()
 
 
 class FileKind(StrEnum):
@@ -238,7 +249,7 @@ def _settings_of(document: dict[str, Any]) -> Settings:
         private_words=anonymize.words("words"),
         harmless_words=anonymize.words("allow"),
         samples=top.table("samples", "include").get("include", bool),
-        scores=_scores(top.table("benchmarks", "base ignore files")),
+        scores=_scores(top.table("benchmarks", "base ignore files metrics")),
         files=tuple(_file_rule(top.table("files"), pattern) for pattern in top.table("files").values),
     )
 
@@ -268,7 +279,18 @@ def _file_rule(files: _Table, pattern: str) -> FileRule:
 def _scores(table: _Table) -> ScoreSettings:
     files = table.table("files")
     described = tuple(_score_file(files, pattern) for pattern in files.values)
-    return ScoreSettings(table.get("base", str), table.words("ignore"), described)
+    metrics = table.table("metrics")
+    measures = tuple(_score_metric(metrics, pattern) for pattern in metrics.values)
+    return ScoreSettings(table.get("base", str), table.words("ignore"), described, measures)
+
+
+def _score_metric(metrics: _Table, pattern: str) -> ScoreMetric:
+    table = metrics.table(pattern, "scale direction")
+    scales = {scale.name.lower(): scale for scale in Scale}
+    scale = table.get("scale", str, "").lower()
+    if scale:
+        require_known(scale, scales, "scale")
+    return ScoreMetric(pattern, scales.get(scale), _direction(table))
 
 
 def _score_file(files: _Table, pattern: str) -> ScoreFile:

@@ -14,6 +14,7 @@ from runcard.link.groups import group_decisions, groups_of
 from runcard.link.measures import headline_decision, measured_run
 from runcard.link.runs.naming import distinct_runs
 from runcard.link.scores.linking import link_scores
+from runcard.link.scores.scales import with_scales_settled
 from runcard.link.sources.found import Found
 from runcard.link.sources.score_files import doubtful_files
 from runcard.link.sources.withholding import withheld
@@ -39,7 +40,8 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     runs = configured(_joined_runs(records), records.found.configs, roots, settings)
     measured = [measured_run(run, settings) for run in runs]
     doubts = doubtful_files(records.found, settings.scores)
-    scores = link_scores(records.scores, runs, settings.scores, doubts)
+    scaled, on_scales = with_scales_settled(records.scores, settings.scores)
+    scores = link_scores(scaled, runs, settings.scores, doubts)
     groups = groups_of(measured, settings)
     experiments = experiments_of(groups, {run.name: run for run in runs}, settings)
     baselines, decisions = baselines_of(groups, experiments, scores.evaluations, settings.baseline)
@@ -48,7 +50,7 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     decisions += [decision for experiment in experiments for decision in experiment_decisions(experiment)]
     # An open decision may be on several runs.
     decisions += dict.fromkeys(decision for run in runs for decision in run.decisions)
-    decisions += scores.decisions
+    decisions += [*scores.decisions, *on_scales]
     decisions += map(without_home, records.found.decisions)
     project = Project(
         runs={run.run.name: run for run in measured},

@@ -1,7 +1,7 @@
 """A project as it was understood: all that is settled before any analysis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from runcard.model.decision import Decision
 from runcard.model.evaluation import Column, Evaluation
@@ -79,3 +79,5 @@ class Project:
     decisions: tuple[Decision, ...]
     # Files that gave nothing, each with the cause.
     skipped: tuple[Skipped, ...]
+    # For a model that was trained from another of the project: that one. Each is a run, or has only scores.
+    earlier_stages: Mapping[str, str] = field(default_factory=dict)
