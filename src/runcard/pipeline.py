@@ -11,6 +11,7 @@ from runcard.analyse.scores.by_run import courses_of
 from runcard.common.errors import RuncardError
 from runcard.common.workers import Workers
 from runcard.compare.comparison import compare
+from runcard.compare.naming import Naming
 from runcard.compare.results import Report, Result
 from runcard.config.settings import Settings, require_match
 from runcard.diagnose.diagnosis import check_rule_settings, checks_across
@@ -20,10 +21,10 @@ from runcard.link.sources.found import find_all
 from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
-from runcard.present.anonymity.clocks import with_clocks_hidden
+from runcard.present.anonymity.report import anonymous_report
 from runcard.present.pages.page_data import Material, Materials
 from runcard.present.publishing import publishable
-from runcard.present.sources import shown_result, with_sources
+from runcard.present.sources import with_copies_noted, with_sources
 from runcard.read.authors_files import Manuscript, read_manuscript, read_settings
 from runcard.read.scores.reading import read_scores
 from runcard.scan.closest import closest_files
@@ -95,12 +96,13 @@ def _draft(job: Job, manuscript: Manuscript | None, points: float | None) -> Dra
         project, results, materials = _analysed(without_runs(whole, hidden), job, settings, points, workers)
 
     _require_hidden_metrics(whole, results, settings)
-    if job.anonymize:
-        settings = with_clocks_hidden(settings, [result.run for result in results])
     title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
-    results = [shown_result(result, anonymous=job.anonymize) for result in results]
-    report = compare(project, results, settings, title, anonymous=job.anonymize)
-    report = with_sources(report, project, [whole.runs[name].run for name in hidden])
+    left_out = [whole.runs[name].run for name in hidden]
+    if job.anonymize:
+        report = anonymous_report(project, results, settings, title, left_out)
+    else:
+        results = list(map(with_copies_noted, results))
+        report = with_sources(compare(project, results, settings, title, Naming()), project, left_out)
 
     shown = publishable(report, materials, manuscript)
     if shown.manuscript is None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from runcard.compare.arrange import arranged
 from runcard.compare.claims.report import with_claims
 from runcard.compare.experiments import Place, experiments_in
-from runcard.compare.naming import Naming, naming_for
+from runcard.compare.naming import Naming
 from runcard.compare.results import AnalysedRun, ComparisonOptions, Group, Report, Task
 from runcard.compare.scores.attaching import with_benchmarks
 from runcard.config.settings import Settings
@@ -14,9 +14,8 @@ from runcard.model.project import PlannedExperiment, Project, SeedGroup
 
 
 def compare(
-    project: Project, analysed_runs: Sequence[AnalysedRun], settings: Settings, title: str, *, anonymous: bool
+    project: Project, analysed_runs: Sequence[AnalysedRun], settings: Settings, title: str, naming: Naming
 ) -> Report:
-    naming = naming_for(anonymous=anonymous)
     results, groups = arranged(analysed_runs, project.groups, settings, naming)
     by_task = defaultdict(list)
     for planned, group in groups.items():

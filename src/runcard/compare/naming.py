@@ -53,9 +53,3 @@ class Naming:
         # A display name may be another run's own.
         in_use = set(shown.values())
         return {name: shown_as for name, shown_as in shown.items() if name not in in_use}
-
-
-def naming_for(*, anonymous: bool) -> Naming:
-    from runcard.present.anonymity.naming import AnonymousNaming
-
-    return AnonymousNaming() if anonymous else Naming()

@@ -384,10 +384,6 @@ class ComparisonOptions:
     # What stands in for a baseline elsewhere in the report, and so should here.
     references: tuple[Group, ...] = ()
 
-    @property
-    def anonymous(self) -> bool:
-        return type(self.naming) is not Naming
-
 
 @dataclass(frozen=True)
 class ReportClaims:
@@ -423,10 +419,6 @@ class Report:
     @property
     def entries(self) -> tuple[RunResult, ...]:
         return self.results
-
-    @property
-    def terms(self) -> ComparisonOptions:
-        return self.options
 
     @property
     def groups(self) -> list[Group]:

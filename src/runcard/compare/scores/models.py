@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from runcard.analyse.scores.intervals import Measure
 from runcard.common.palette import BASE_STYLE, nth_style
-from runcard.compare.naming import Naming, naming_for
+from runcard.compare.naming import Naming
 from runcard.compare.results import Group
 from runcard.compare.scores.results import Cell, Model
 from runcard.config.settings import Settings
@@ -30,11 +30,9 @@ def models_of(
     columns: Sequence[Column],
     groups: Sequence[Group],
     settings: Settings,
-    *,
-    anonymous: bool,
+    naming: Naming,
 ) -> tuple[list[Model], dict[str, str]]:
     """The base models first. And for each evaluation's `model`, the name that is shown."""
-    naming = naming_for(anonymous=anonymous)
     row_of = _rows(evaluations, groups, settings)
     positions = {group: at for at, group in enumerate(groups)}
     rows = sorted(

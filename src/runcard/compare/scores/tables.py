@@ -31,9 +31,6 @@ def score_tables(
     ]
 
 
-boards_of = score_tables
-
-
 def _tables_by_file(models: Sequence[Model]) -> dict[str, list[Model]]:
     """A file with a base model and other models that occur nowhere else is a table of its own."""
     by_file = defaultdict(list)
