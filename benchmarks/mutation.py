@@ -34,6 +34,7 @@ TARGETS = (
     "diagnose/rules/*.py",
     "link/**/*.py",
     "compare/*.py",
+    "compare/claims/*.py",
     "output.py",
     "present/anonymity/*.py",
 )

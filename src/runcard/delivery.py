@@ -52,7 +52,7 @@ def single_file(draft: Draft, name: str) -> str:
 def _single_file(draft: Draft, name: str, vega: str | None) -> str:
     from runcard.present.pages import site
 
-    page = site.single_file(draft.report, draft.materials, draft.authored, vega)
+    page = site.single_file(draft.report, draft.data_by_run, draft.authored, vega)
     guard(draft, {name: page})
     return page
 
@@ -68,7 +68,7 @@ def write_pages(draft: Draft, out: Path) -> list[Notice]:
         if is_one_file(out):
             output.write_page(out, _single_file(draft, out.name, vega))
         else:
-            files = site.site(draft.report, draft.materials, draft.authored, vega)
+            files = site.site(draft.report, draft.data_by_run, draft.authored, vega)
             guard(draft, files)
             warnings += _write_folder(draft, out, files, "site")
     if masked_kinds:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from runcard.analyse.scores.by_run import courses_of
+from runcard.analyse.scores.by_step import scores_by_run
 from runcard.common.errors import RuncardError
 from runcard.common.workers import Workers
 from runcard.compare.comparison import compare
 from runcard.compare.naming import Naming
-from runcard.compare.results import Report, Result
+from runcard.compare.results import AnalysedRun, Report
 from runcard.config.settings import Settings, require_match
 from runcard.diagnose.diagnosis import check_rule_settings, checks_across
 from runcard.link.project import Records, link_project
@@ -22,7 +22,7 @@ from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
 from runcard.present.anonymity.report import anonymous_report
-from runcard.present.pages.page_data import Material, Materials
+from runcard.present.pages.page_data import PageData, PageDataByRun
 from runcard.present.publishing import publishable
 from runcard.present.sources import with_copies_noted, with_sources
 from runcard.read.authors_files import Manuscript, read_manuscript, read_settings
@@ -60,7 +60,7 @@ class Draft:
     job: Job
     manuscript: Manuscript | None
     report: Report
-    materials: Materials
+    data_by_run: PageDataByRun
     authored: "Authored | None"
 
 
@@ -93,24 +93,26 @@ def _draft(job: Job, manuscript: Manuscript | None, points: float | None) -> Dra
     with Workers() as workers:
         whole = _project(job, settings, workers)
         hidden = hidden_runs(whole, settings)
-        project, results, materials = _analysed(without_runs(whole, hidden), job, settings, points, workers)
+        project, analysed_runs, data_by_run = _analysed(
+            without_runs(whole, hidden), job, settings, points, workers
+        )
 
-    _require_hidden_metrics(whole, results, settings)
+    _require_hidden_metrics(whole, analysed_runs, settings)
     title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
     left_out = [whole.runs[name].run for name in hidden]
     if job.anonymize:
-        report = anonymous_report(project, results, settings, title, left_out)
+        report = anonymous_report(project, analysed_runs, settings, title, left_out)
     else:
-        results = list(map(with_copies_noted, results))
-        report = with_sources(compare(project, results, settings, title, Naming()), project, left_out)
+        analysed_runs = list(map(with_copies_noted, analysed_runs))
+        report = with_sources(compare(project, analysed_runs, settings, title, Naming()), project, left_out)
 
-    shown = publishable(report, materials, manuscript)
+    shown = publishable(report, data_by_run, manuscript)
     if shown.manuscript is None:
-        return Draft(job, None, shown.report, shown.materials, None)
+        return Draft(job, None, shown.report, shown.data_by_run, None)
     from runcard.present.authored.compose import compose
 
     authored = compose(shown.manuscript, shown.report)
-    return Draft(job, shown.manuscript, authored.applied_to(shown.report), shown.materials, authored)
+    return Draft(job, shown.manuscript, authored.applied_to(shown.report), shown.data_by_run, authored)
 
 
 def _settings(job: Job) -> Settings:
@@ -135,30 +137,33 @@ def _project(job: Job, settings: Settings, workers: Workers) -> Project:
 
 def _analysed(
     project: Project, job: Job, settings: Settings, points: float | None, workers: Workers
-) -> tuple[Project, list[Result], dict[str, Material]]:
+) -> tuple[Project, list[AnalysedRun], dict[str, PageData]]:
     """The project comes back without any run on which the analysis failed."""
     runs = list(project.runs.values())
     budget = None if points is None else int(min(_POINTS_PER_RUN, points / max(len(runs), 1)))
     options = Options(settings, job.anonymize, budget)
-    courses = courses_of(project)
+    scores = scores_by_run(project)
     checks = checks_across(runs, settings)
-    subjects = [Subject(run, courses.get(run.run.name, ()), tuple(checks[run]), options) for run in runs]
+    subjects = [Subject(run, scores.get(run.run.name, ()), tuple(checks[run]), options) for run in runs]
     studies = job.progress(job.studies.study(subjects, workers), len(subjects), "Analysing")
-    results, materials, failures = [], {}, {}
+    analysed_runs, data_by_run, failures = [], {}, {}
     for study, measured in zip(studies, runs):
         if isinstance(study, Skipped):
             failures[measured.run.name] = study
             continue
-        results.append(study.result_for(measured.run))
-        if study.material:
-            materials[measured.run.name] = study.material
+        analysed_runs.append(study.analysed_run(measured.run))
+        if study.page_data:
+            data_by_run[measured.run.name] = study.page_data
     project = replace(without_runs(project, failures), skipped=(*project.skipped, *failures.values()))
     _require_something(project)
-    return project, results, materials
+    return project, analysed_runs, data_by_run
 
 
-def _require_hidden_metrics(whole: Project, results: list[Result], settings: Settings) -> None:
-    runs = [*(measured.run for measured in whole.runs.values()), *(result.run for result in results)]
+def _require_hidden_metrics(whole: Project, analysed_runs: list[AnalysedRun], settings: Settings) -> None:
+    runs = [
+        *(measured.run for measured in whole.runs.values()),
+        *(analysed.run for analysed in analysed_runs),
+    ]
     keys = sorted({key for run in runs for key in run.series})
     for pattern in settings.hidden_metrics:
         require_match(pattern, keys, "metric")

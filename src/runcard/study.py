@@ -12,7 +12,7 @@ from runcard.analyse.summary import Summary, summarise
 from runcard.common.errors import cause
 from runcard.common.masking import Kind, noting
 from runcard.common.workers import Workers
-from runcard.compare.results import Result
+from runcard.compare.results import AnalysedRun
 from runcard.config.settings import Settings
 from runcard.diagnose.diagnosis import Check, Diagnosis, diagnose
 from runcard.diagnose.evidence import Evidence
@@ -23,13 +23,13 @@ from runcard.model.notice import Code, Notice
 from runcard.model.project import MeasuredRun, RunId
 from runcard.model.run import Run, Series, Skipped
 from runcard.present.anonymity.clocks import with_clocks_hidden
-from runcard.present.pages.page_data import Material, material_of
+from runcard.present.pages.page_data import PageData, page_data_of
 from runcard.read.console.errors import error_kind
 from runcard.read.files import stamp
 from runcard.read.source import Source
 
 if TYPE_CHECKING:
-    from runcard.analyse.scores.by_step import Course
+    from runcard.analyse.scores.by_step import ScoresByStep
 
 # Analysing a run costs about as much as reading this many bytes of logs.
 _BYTES_PER_RUN = 1024**2
@@ -64,7 +64,7 @@ class Subject:
     """A run, with all that the rest of the project adds to it."""
 
     measured: MeasuredRun
-    courses: "tuple[Course, ...]"
+    scores_by_step: "tuple[ScoresByStep, ...]"
     checks: tuple[Check, ...]
     options: Options
 
@@ -75,20 +75,20 @@ class Study:
 
     summary: Summary
     diagnosis: Diagnosis
-    material: Material | None
+    page_data: PageData | None
     # Computed from the completions.
     curves: dict[str, Series]
     masked_in_completions: frozenset[Kind]
     warnings: tuple[Notice, ...]
 
-    def result_for(self, run: Run) -> Result:
+    def analysed_run(self, run: Run) -> AnalysedRun:
         run = replace(
             run,
             series=self.curves | run.series,
             masked_in_completions=self.masked_in_completions,
             warnings=tuple(dict.fromkeys((*run.warnings, *self.warnings))),
         )
-        return Result(run, self.summary, self.diagnosis)
+        return AnalysedRun(run, self.summary, self.diagnosis)
 
 
 class Studies:
@@ -167,19 +167,19 @@ def _studied(subject: Subject) -> Study:
         measured = replace(measured, vocabulary=vocabulary_for(run, settings))
     summary = summarise(replace(measured, run=run), settings.headline, settings.hidden_metrics)
     writing = reading.writing(summary.weights, with_text=options.with_samples) if reading else None
-    summary = replace(summary, writing=writing, courses=subject.courses)
+    summary = replace(summary, writing=writing, scores_by_step=subject.scores_by_step)
     diagnosis = diagnose(Evidence(run, summary, settings.headline), settings, subject.checks)
-    material = None
+    page_data = None
     if options.point_budget is not None:
-        material = material_of(
-            Result(run, summary, diagnosis),
+        page_data = page_data_of(
+            AnalysedRun(run, summary, diagnosis),
             with_clocks_hidden(settings, [run]) if options.anonymous else settings,
             options.point_budget,
             with_samples=options.with_samples,
             sample=reading.batch.completions if reading else None,
             must_show=writing.examples if writing else (),
         )
-    return Study(summary, diagnosis, material, curves, frozenset(), tuple(warnings))
+    return Study(summary, diagnosis, page_data, curves, frozenset(), tuple(warnings))
 
 
 def _largest_log(source: Source) -> int:
@@ -204,9 +204,9 @@ def _is_same(old: Subject, new: Subject) -> bool:
 def _scores_in(subject: Subject) -> list[object]:
     """Files of scores are read anew each time, so they are compared by what they hold."""
     found: list[object] = []
-    for course in subject.courses:
-        for step, measure in course.from_the_start.items():
+    for benchmark in subject.scores_by_step:
+        for step, measure in benchmark.from_the_start.items():
             for score in measure.scores:
                 items = score.items.values.tobytes() if score.items else None
-                found.append((course.label, step, score.value, score.n, score.error, items))
+                found.append((benchmark.label, step, score.value, score.n, score.error, items))
     return found

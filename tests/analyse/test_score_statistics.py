@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from score_coverage import DESIGNS, rates
 
-from runcard.analyse.scores.by_step import Course
+from runcard.analyse.scores.by_step import ScoresByStep
 from runcard.analyse.scores.contrasts import contrast, contrast_of_means, mcnemar
 from runcard.analyse.scores.intervals import Measure, least_visible, luck_of_best
 from runcard.model.score import Items, Scale, Score
@@ -83,9 +83,9 @@ def test_the_mean_of_four_benchmarks_halves_the_interval():
 
 def test_the_trend_is_that_of_least_squares():
     rights = [12, 11, 13, 12, 10, 12, 11]
-    course = Course("", {100 * at: counts(right, n=100) for at, right in enumerate(rights, 1)}, None)
+    by_step = ScoresByStep("", {100 * at: counts(right, n=100) for at, right in enumerate(rights, 1)}, None)
     fit = stats.linregress(np.linspace(0, 1, 7), np.array(rights) / 100)
-    assert course.most_gain_by_trend(1) == pytest.approx(fit.slope + stats.t.ppf(0.975, 5) * fit.stderr)
+    assert by_step.most_gain_by_trend(1) == pytest.approx(fit.slope + stats.t.ppf(0.975, 5) * fit.stderr)
 
 
 def test_what_a_small_set_cannot_show_and_what_luck_adds():

@@ -148,7 +148,7 @@ def test_a_rebuild_joins_anew_only_what_changed(two_tables):
     job = pipeline.Job([two_tables])
     pipeline.examine(job)
     with mock.patch.object(study, "summarise", side_effect=AssertionError):
-        assert len(pipeline.examine(job).entries) == 3
+        assert len(pipeline.examine(job).results) == 3
     table(two_tables / "sizes.csv", x=Z, w=learning(seed=9))
-    assert [entry.run.name for entry in pipeline.examine(job).entries] == list(runs_in(two_tables))
+    assert [result.run.name for result in pipeline.examine(job).results] == list(runs_in(two_tables))
     assert "x (2)" in runs_in(two_tables)

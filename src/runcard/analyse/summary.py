@@ -17,7 +17,7 @@ from runcard.names.metrics import Meaning, Vocabulary
 from runcard.names.metrics.roles import Role
 
 if TYPE_CHECKING:
-    from runcard.analyse.scores.by_step import Course
+    from runcard.analyse.scores.by_step import ScoresByStep
     from runcard.analyse.text.writing import Writing
 
 
@@ -59,7 +59,7 @@ class Summary:
     # From the saved completions, if there are any.
     writing: "Writing | None" = None
     # On each benchmark on which it has scores.
-    courses: "tuple[Course, ...]" = ()
+    scores_by_step: "tuple[ScoresByStep, ...]" = ()
 
     @property
     def headline_is_evaluation(self) -> bool:

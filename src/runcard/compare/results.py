@@ -245,10 +245,6 @@ class CurveRanking(Ranking[GroupLevel]):
         """And not at one point that all have in common."""
         return self.point.where in (Where.END, Where.BEST)
 
-    @property
-    def standings(self) -> tuple[GroupLevel, ...]:
-        return self.rows
-
     def row_of(self, group: Group) -> GroupLevel | None:
         return next((row for row in self.rows if row.group is group), None)
 
@@ -359,10 +355,6 @@ class Experiment:
         return setting if len(set(setting.by_group.values())) == len(self.groups) else None
 
     @property
-    def entries(self) -> list[RunResult]:
-        return self.results
-
-    @property
     def results(self) -> list[RunResult]:
         return [member for group in self.groups for member in group.members]
 
@@ -417,10 +409,6 @@ class Report:
     hidden_runs: tuple[Run, ...] = ()
 
     @property
-    def entries(self) -> tuple[RunResult, ...]:
-        return self.results
-
-    @property
     def groups(self) -> list[Group]:
         return [group for task in self.tasks for group in task.groups]
 
@@ -438,6 +426,3 @@ class Report:
         return any(
             finding.severity.reaches(level) for result in self.results for finding in result.account.findings
         )
-
-
-Result = AnalysedRun

@@ -54,7 +54,7 @@ def checkpoint_to_keep(evidence: Evidence, verdict: Verdict, findings: list[Find
 
 def _by_scores(evidence: Evidence) -> Checkpoint | None:
     """By the largest benchmark, where it tells checkpoints apart. Else the curves decide."""
-    benchmarks = [benchmark for benchmark in evidence.summary.courses if len(benchmark.points) > 1]
+    benchmarks = [benchmark for benchmark in evidence.summary.scores_by_step if len(benchmark.points) > 1]
     if not benchmarks:
         return None
     benchmark = max(benchmarks, key=lambda benchmark: benchmark.last.n or 0)

@@ -16,7 +16,7 @@ def score_journey(benchmark: ScoresByStep) -> str:
 
 def scores_told(evidence: Evidence) -> str:
     """It never calls a change clear: the table, which makes more tests, might not."""
-    benchmarks = sorted(evidence.summary.courses, key=lambda benchmark: -(benchmark.last.n or 0))
+    benchmarks = sorted(evidence.summary.scores_by_step, key=lambda benchmark: -(benchmark.last.n or 0))
     sentences = [_told(benchmark) for benchmark in benchmarks[:_MOST_TOLD]]
     if len(benchmarks) > _MOST_TOLD:
         sentences.append(f"It has scores on {counted(len(benchmarks) - _MOST_TOLD, 'more benchmark')}.")

@@ -54,8 +54,8 @@ def inputs_of(folder: Path, found: Found, report: Report | None) -> Inputs:
             beside.update(place / name for name in sidecars.NAMES)
             logs.add(place / COPY_FILE)
         results.update(source.all_completions)
-    for entry in report.entries if report else ():
-        for config in entry.run.configs:
+    for result in report.results if report else ():
+        for config in result.run.configs:
             if config.file and not _repeats_wandb_log(folder / config.file):
                 beside.update(files_behind(folder / config.file, [folder]))
     for scores in files_of_scores(found, [folder], read_settings([folder]).scores):

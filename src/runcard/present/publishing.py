@@ -62,10 +62,6 @@ class Publishable:
     data_by_run: PageDataByRun
     manuscript: Manuscript | None
 
-    @property
-    def materials(self) -> PageDataByRun:
-        return self.data_by_run
-
 
 def publishable(report: Report, data_by_run: PageDataByRun, manuscript: Manuscript | None) -> Publishable:
     settings = [result.run.all_settings for result in report.results]

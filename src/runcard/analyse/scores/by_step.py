@@ -1,6 +1,7 @@
-"""One model's scores on one benchmark, over its training."""
+"""A run's scores on a benchmark, over its training. `scores_by_run` gives them for a whole project."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,10 @@ import numpy as np
 from runcard.analyse.quantiles import student_ppf
 from runcard.analyse.scores.contrasts import contrast
 from runcard.analyse.scores.intervals import CHANCE, Measure
+from runcard.link.scores.columns import headline_columns
+from runcard.model.evaluation import Column, Evaluation
+from runcard.model.project import Project, RunId
+from runcard.model.run import Run
 
 _FEWEST_FOR_TREND = 5
 
@@ -68,4 +73,33 @@ class ScoresByStep:
         return rise + student_ppf(len(points) - 2, 1 - CHANCE / tests / 2) * error
 
 
-Course = ScoresByStep
+def scores_by_run(project: Project) -> dict[RunId, tuple[ScoresByStep, ...]]:
+    """For each benchmark's main metric."""
+    found: dict[RunId, tuple[ScoresByStep, ...]] = defaultdict(tuple)
+    for column in headline_columns(project.columns):
+        by_run = defaultdict(list)
+        for score in column.evaluations:
+            if score.run and not score.is_base:
+                by_run[score.run].append(score)
+        for name, scores in by_run.items():
+            if by_step := _by_step(project.runs[name].run, scores, column, project.bases.get(scores[0])):
+                found[name] += (by_step,)
+    return found
+
+
+def _by_step(
+    run: Run, evaluations: list[Evaluation], column: Column, base: Evaluation | None
+) -> ScoresByStep | None:
+    points = {}
+    finals = []
+    for evaluation in evaluations:
+        if evaluation.step is not None:
+            points[evaluation.step] = Measure((evaluation.score,))
+        elif not evaluation.is_picked:
+            # A score with no step is of the final model, unless it is of the best.
+            finals.append(evaluation)
+    if finals:
+        points[max([run.last_step, *points])] = Measure((finals[0].score,))
+    if not points:
+        return None
+    return ScoresByStep(column.label, dict(sorted(points.items())), Measure((base.score,)) if base else None)

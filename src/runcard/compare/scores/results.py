@@ -173,14 +173,6 @@ class Benchmarks:
     bases: Mapping[Evaluation, Evaluation] = field(default_factory=dict)
 
     @property
-    def boards(self) -> tuple[ScoreTable, ...]:
-        return self.tables
-
-    @property
-    def every_board(self) -> list[ScoreTable]:
-        return self.every_table
-
-    @property
     def every_table(self) -> list[ScoreTable]:
         return [part for table in self.tables for part in table.with_folded]
 

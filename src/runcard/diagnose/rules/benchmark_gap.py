@@ -29,11 +29,11 @@ class _Outcome(Enum):
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    if not evidence.summary.courses:
+    if not evidence.summary.scores_by_step:
         raise NotChecked("no benchmark score is tied to this run")
     reward = evidence.key(Role.REWARD, training_only=True)
     benchmarks = [
-        benchmark for benchmark in evidence.summary.courses if benchmark.first is not benchmark.last
+        benchmark for benchmark in evidence.summary.scores_by_step if benchmark.first is not benchmark.last
     ]
     if not benchmarks:
         raise NotChecked("it needs a score of the base model, or of two checkpoints")

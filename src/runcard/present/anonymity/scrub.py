@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from runcard.compare.results import Report, Result
+from runcard.compare.results import AnalysedRun, Report
 from runcard.config.settings import Settings
 from runcard.model.run import Skipped
 from runcard.names.benchmarks import well_known, words_of
@@ -43,9 +43,9 @@ class Secrets:
     listed: frozenset[str]
 
 
-def scrubbed(result: Result) -> Result:
+def scrubbed(analysed: AnalysedRun) -> AnalysedRun:
     """Its name stays until the runs have been grouped by it."""
-    run = result.run
+    run = analysed.run
     model = run.settings.get("model")
     keeps_model = is_public_model(model) and str(model).partition("/")[0] not in run.private
     # The tables around a nested setting may be called anything.
@@ -63,7 +63,7 @@ def scrubbed(result: Result) -> Result:
     run = replace(run, source="", other_sources=(), decisions=(), notes="")
     run = replace(run, crash=crash, configs=configs, withheld=frozenset(withheld))
     totals = {key: value for key, value in run.totals.items() if not is_clock(key, np.array([value]))}
-    return replace(result, run=replace(run, totals=totals))
+    return replace(analysed, run=replace(run, totals=totals))
 
 
 def nameless(skipped: Sequence[Skipped]) -> list[Skipped]:
@@ -77,7 +77,7 @@ def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Sec
     with suppress(OSError, KeyError):
         words.add(getpass.getuser())
     words |= authors_names(read_manuscript(roots), roots)
-    words = words.union(*(entry.run.private for entry in report.entries))
+    words = words.union(*(result.run.private for result in report.results))
     words = words.union(*(run.private for run in report.hidden_runs))
     scores = [evaluation.score for evaluation in report.benchmarks.evaluations]
     words = words.union(*(score.private for score in scores))
@@ -93,14 +93,14 @@ def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Sec
 
 def _real_names(report: Report, settings: Settings) -> set[str]:
     """Of every run, whole and by folder, with its seed and without."""
-    names = {entry.original_name for entry in report.entries} | {run.name for run in report.hidden_runs}
+    names = {result.original_name for result in report.results} | {run.name for run in report.hidden_runs}
     names |= {group.original_name for group in report.groups} - settings.groups.keys()
-    for run in (*(entry.run for entry in report.entries), *report.hidden_runs):
+    for run in (*(result.run for result in report.results), *report.hidden_runs):
         names.update(run.other_names)
     names |= {part for name in names for part in name.split("/") if is_foreign(part)}
     names |= {seed_stem(name) or name for name in names}
     # A run that is called after the public model that it began with says no more than its settings.
-    models = {str(entry.run.settings.get("model", "")).lower() for entry in report.entries}
+    models = {str(result.run.settings.get("model", "")).lower() for result in report.results}
     public = models.union(*(model.split("/") for model in models))
     return {name for name in names if name.lower() not in public}
 

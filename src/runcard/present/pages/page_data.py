@@ -83,8 +83,3 @@ def _samples(
         must_show=must_show,
         writing=analysed.summary.writing,
     )
-
-
-Material = PageData
-Materials = PageDataByRun
-material_of = page_data_of

@@ -90,7 +90,7 @@ def _score_figures(result: RunResult) -> list[Figure]:
     summary = result.shown
     figures = [
         by_step_figure(result, benchmark, f"{result.id}--scores-{at}")
-        for at, benchmark in enumerate(summary.courses, 1)
+        for at, benchmark in enumerate(summary.scores_by_step, 1)
     ]
     trained = summary.vocabulary.key(Role.REWARD) or summary.headline
     if figures and trained in summary.metrics:

@@ -12,7 +12,7 @@ _UNSCORED = "has no such benchmark scores"
 
 
 def score_rows(benchmarks: Benchmarks) -> list[dict[str, Any]]:
-    return [_score(scored, benchmarks) for scored in benchmarks.evaluations]
+    return [_score(evaluation, benchmarks) for evaluation in benchmarks.evaluations]
 
 
 def _score(evaluation: Evaluation, benchmarks: Benchmarks) -> dict[str, Any]:
@@ -40,7 +40,7 @@ def _scaled(interval: tuple[float, float] | None, unit: int) -> list[float] | No
 
 
 def gap_rows(benchmarks: Benchmarks) -> list[dict[str, Any]]:
-    return [_gap(gap) for board in benchmarks.every_board for gap in board.gaps.values()]
+    return [_gap(gap) for table in benchmarks.every_table for gap in table.gaps.values()]
 
 
 def _gap(gap: Gap) -> dict[str, Any]:
@@ -65,27 +65,29 @@ def ranking_by_scores(experiment: Experiment) -> list[dict[str, Any]]:
     if ranking is None:
         return []
     column = ranking.columns[0]
-    entries = {entry.original_name: entry.run.name for entry in experiment.entries}
-    counted = {model: [scored.model for scored in model.cells[column].evaluations] for model in ranking.means}
+    shown_names = {result.original_name: result.run.name for result in experiment.results}
+    counted = {model: model.cells[column].seeds for model in ranking.means}
     scored = {name for names in counted.values() for name in names}
     unit = unit_of(column.example)
     return [
         {
             "experiment": experiment.name,
-            "metric": listed([ranked.label for ranked in ranking.columns], len(ranking.columns)),
+            "metric": listed([ranked_on.label for ranked_on in ranking.columns], len(ranking.columns)),
             "at": "end",
-            "clear_lead": ranking.has_seeds and not ranking.level_with_first,
+            "clear_lead": ranking.clear_lead,
             "differs": experiment.differences.names,
             "order": [
                 {
                     "group": model.name,
-                    "runs": [entries[name] for name in counted[model]],
+                    "runs": [shown_names[name] for name in counted[model]],
                     "value": mean * unit,
                 }
                 for model, mean in ranking.means.items()
             ],
             "set_aside": [
-                {"run": shown, "reason": _UNSCORED} for name, shown in entries.items() if name not in scored
+                {"run": shown, "reason": _UNSCORED}
+                for name, shown in shown_names.items()
+                if name not in scored
             ],
         }
     ]
