@@ -125,6 +125,10 @@ class Settings:
     appearances: dict[str, Appearance] = field(default_factory=dict)
     # By a pattern for the names of runs: the path of their config, or "" for none.
     configs: dict[str, str] = field(default_factory=dict)
+    # By a run's name: the run that it is a further record of, or "" if it is a run of its own.
+    same_as: dict[str, str] = field(default_factory=dict)
+    # By a pattern for the names of runs: the run or model that they were trained from, or "" for none.
+    trained_from: dict[str, str] = field(default_factory=dict)
     private_words: tuple[str, ...] = ()
     harmless_words: tuple[str, ...] = ()
     # None leaves it open: they are shown unless the report is anonymous.
@@ -237,21 +241,30 @@ def _settings_of(document: dict[str, Any]) -> Settings:
         hidden_runs=top.words("hide_runs"),
         hidden_metrics=top.words("hide_metrics"),
         groups={name: groups.words(name) for name in groups.values},
-        appearances={
-            pattern: _appearance(runs.table(pattern, "name colour color task config"))
-            for pattern in runs.values
-        },
-        configs={
-            pattern: runs.table(pattern).get("config", str)
-            for pattern in runs.values
-            if "config" in runs.table(pattern).values
-        },
+        appearances=_appearances(runs),
+        configs=_said_of_runs(runs, "config"),
+        same_as=_said_of_runs(runs, "same_as"),
+        trained_from=_said_of_runs(runs, "trained_from"),
         private_words=anonymize.words("words"),
         harmless_words=anonymize.words("allow"),
         samples=top.table("samples", "include").get("include", bool),
         scores=_scores(top.table("benchmarks", "base ignore files metrics")),
         files=tuple(_file_rule(top.table("files"), pattern) for pattern in top.table("files").values),
     )
+
+
+def _said_of_runs(runs: _Table, key: str) -> dict[str, str]:
+    tables = {pattern: runs.table(pattern) for pattern in runs.values}
+    return {pattern: table.get(key, str) for pattern, table in tables.items() if key in table.values}
+
+
+def _appearances(runs: _Table) -> dict[str, Appearance]:
+    """A record that is only said to be another run keeps no name of its own that could be looked for."""
+    known = "name colour color task config same_as trained_from"
+    tables = {pattern: runs.table(pattern, known) for pattern in runs.values}
+    return {
+        pattern: _appearance(table) for pattern, table in tables.items() if set(table.values) != {"same_as"}
+    }
 
 
 def _file_rule(files: _Table, pattern: str) -> FileRule:
