@@ -11,13 +11,14 @@ from runcard.analyse.summary import Summary
 from runcard.common.palette import Style
 from runcard.compare.naming import Naming
 from runcard.compare.ranking import Ranking
-from runcard.compare.scores.results import Benchmarks, ScoreRanking
+from runcard.compare.scores.results import Benchmarks, ScoreRanking, ScoreTable
 from runcard.diagnose.account import Account
 from runcard.diagnose.diagnosis import Diagnosis
 from runcard.diagnose.rule import Severity
 from runcard.diagnose.verdict import Verdict
 from runcard.model.claim import Claim, Claims, Subject
 from runcard.model.decision import Decision
+from runcard.model.evaluation import Column
 from runcard.model.notice import Notice
 from runcard.model.point import Point, Where
 from runcard.model.project import MeasuredRun
@@ -375,6 +376,19 @@ class ComparisonOptions:
     baseline_model: str | None = None
     # What stands in for a baseline elsewhere in the report, and so should here.
     references: tuple[Group, ...] = ()
+
+
+@dataclass(frozen=True)
+class LeadFigure:
+    """What shows a claim: scores, or else an experiment's curves, or else some runs' curves of one metric."""
+
+    table: ScoreTable | None = None
+    # Those of the table that the claim speaks of.
+    columns: tuple[Column, ...] = ()
+    experiment: Experiment | None = None
+    runs: tuple[RunResult, ...] = ()
+    # A key of the first of `runs`. None if it has nothing to draw.
+    metric: str | None = None
 
 
 @dataclass(frozen=True)
