@@ -142,10 +142,25 @@ def check(paths: Sequence[str], as_json: bool, fail_on: str) -> None:
 
     report = pipeline.examine(Job(_roots(paths), progress=_progress))
     _warn(report)
-    width = min(shutil.get_terminal_size().columns, 110)
-    click.echo(summary_json(report) if as_json else terminal_text(report, width), nl=False)
+    click.echo(summary_json(report) if as_json else terminal_text(report, _text_width()), nl=False)
     if fail_on != "never" and report.shows(Severity(fail_on)):
         sys.exit(1)
+
+
+@app.command(epilog=_ABOUT_PATHS)
+@_paths
+@click.option("--json", "as_json", is_flag=True, help="Print all of it, for a script.")
+def inspect(paths: Sequence[str], as_json: bool) -> None:
+    """Show how the project was understood, and the settings that would correct it."""
+    from runcard import pipeline
+    from runcard.pipeline import Job
+    from runcard.present.publishing import publishable_understanding
+    from runcard.present.understanding.inspection import inspection_json, inspection_text
+
+    found = publishable_understanding(pipeline.understand(Job(_roots(paths), progress=_progress)))
+    for item in found.withheld:
+        _complain(f"left out: {item.source}: {item.reason}")
+    click.echo(inspection_json(found) if as_json else inspection_text(found, _text_width()), nl=False)
 
 
 @app.command()
@@ -155,6 +170,10 @@ def explain(finding_id: str) -> None:
     from runcard.diagnose import explain
 
     click.echo(explain.explain(finding_id), nl=False)
+
+
+def _text_width() -> int:
+    return min(shutil.get_terminal_size().columns, 110)
 
 
 def _prepare_repository(top: Path, folder: Path) -> None:

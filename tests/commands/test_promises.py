@@ -107,6 +107,7 @@ def test_released_finding_ids_are_still_explained():
         ("build", "-o --out --title --anonymize --watch --strict"),
         ("check", "--json --fail-on"),
         ("export", "-o --out --width --anonymize"),
+        ("inspect", "--json"),
         ("init", "--pages --source"),
     ],
 )

@@ -26,10 +26,12 @@ from runcard.common.masking import (
 from runcard.compare.results import Report, RunResult
 from runcard.config.settings import REPORT_FILE
 from runcard.model.notice import Code, Notice
+from runcard.model.project import Project
 from runcard.present.charts.pack import deflated
 from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.samples import packed
 from runcard.present.strings import rewritten, strings_in
+from runcard.present.understanding.facts import Understanding, of_project
 from runcard.read.manuscript import Manuscript
 
 # Fields that are only compared or searched for, and must stay as they are for that. A setting's value is
@@ -90,6 +92,20 @@ def publishable(report: Report, data_by_run: PageDataByRun, manuscript: Manuscri
     if shown or by_run:
         untitled, data_by_run = _rewritten(untitled, data_by_run, shown, by_run)
     return Publishable(replace(untitled, title=title), data_by_run, shown_manuscript)
+
+
+def publishable_understanding(project: Project) -> Understanding:
+    """Masked as a report is. All of the project is searched, since a secret may be known only elsewhere."""
+    understood = of_project(project)
+    runs = [measured.run for measured in project.runs.values()]
+    settings = [run.all_settings for run in runs]
+    found = _secrets_by_text(strings_in((understood, project), skipped=_NOT_SEARCHED))
+    names = [*project.runs, *understood.groups, *understood.experiments]
+    names += [name for scores in understood.scores for name in (scores.model, scores.source)]
+    masks = _Masks(found, names, list(_assignments(settings)))
+    secrets = {text: masks.secrets_in(text) for text in strings_in(understood)}
+    shown = {text: covered(text, within) for text, within in secrets.items() if within}
+    return rewritten(understood, shown, {})
 
 
 def mask_warning(where: str, kinds: Collection[Kind] = (Kind.CREDENTIAL,)) -> Notice:

@@ -12,13 +12,19 @@ from runcard.common.errors import RuncardError
 from runcard.compare.results import Report
 from runcard.config.settings import REPORT_FILE, SETTINGS_FILE
 from runcard.present.pages.environment import TEMPLATES
+from runcard.present.understanding.settling import offers
 from runcard.read.configs.arguments_copy import WORKFLOW_FILE
 
 _GIT_URL = re.compile(r"(?:git\+)?((?:https?://|file://|ssh://(?:git@)?)[\w.:~-]*/[\w./~%+-]+(?:@[\w./-]+)?)")
 
 
 def starter_files(folder: Path, report: Report) -> dict[Path, str]:
-    return {folder / name: _render(name, report=report) for name in (SETTINGS_FILE, REPORT_FILE)}
+    settling = offers(report.decisions)
+    # Each key that has a line, and the tables that it lies in.
+    paths = [path for offer in settling for path in offer.lines]
+    offered = {path[: depth + 1] for path in paths for depth in range(len(path))}
+    context = {"report": report, "offers": settling, "offered": offered}
+    return {folder / name: _render(name, **context) for name in (SETTINGS_FILE, REPORT_FILE)}
 
 
 def workflow_file(folder: Path, source: str | None) -> dict[Path, str]:

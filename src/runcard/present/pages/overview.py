@@ -13,11 +13,14 @@ from runcard.present.pages.findings_view import incidents
 from runcard.present.pages.page import Links, Page, for_browser, plot_kinds, render
 from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.runs_view import outcome_counts, run_rows
-from runcard.present.pages.score_view import provenance, score_view
+from runcard.present.pages.score_view import score_view
 from runcard.present.prose.passages import kept_apart, lead
+from runcard.present.understanding.facts import of_report
+from runcard.present.understanding.outline import outline
 
 # A longer table scrolls by itself.
 _MOST_ROWS_IN_FULL = 12
+_MOST_LISTED = 200
 
 
 def overview(report: Report, data_by_run: PageDataByRun, authored: Authored | None, link: Links) -> Page:
@@ -45,7 +48,7 @@ def overview(report: Report, data_by_run: PageDataByRun, authored: Authored | No
         has_controls=bool(placed),
         views=views,
         score_views=score_views,
-        provenance=provenance(report.benchmarks),
+        understood=outline(of_report(report), most_names=_MOST_LISTED, most_entries=_MOST_LISTED),
         multiples=multiples,
         table_scrolls=len(rows) > _MOST_ROWS_IN_FULL,
         figures=for_browser(figures),

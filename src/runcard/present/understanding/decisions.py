@@ -1,0 +1,78 @@
+"""Decisions in words. Those that differ only in their subject are told together."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from runcard.common.masking import ANY_MASK
+from runcard.common.wording import code_span, listed
+from runcard.model.decision import BASE_MODEL, NOBODY, Certainty, Decision, Fix, Question
+from runcard.present.strings import strings_in
+
+# To stand before the subject. A question that is not here goes by its name.
+_TOPICS = {
+    Question.RUN: "The run that is also in",
+    Question.KIND: "The contents of",
+    Question.HEADLINE: "The headline metric of",
+    Question.DIRECTION: "The better direction of",
+    Question.BASE: "The base model of",
+}
+_MOST_RIVALS = 3
+
+
+def alike(decisions: Iterable[Decision]) -> list[list[Decision]]:
+    """The least sure first, and of those, the ones that a setting can settle."""
+    merged = defaultdict(list)
+    for decision in dict.fromkeys(decisions):
+        outcome = frozenset(decision.rivals) if decision.answer is None else decision.answer
+        merged[decision.question, decision.certainty, outcome, reason(decision)].append(decision)
+    least_sure_first = list(reversed(Certainty))
+    return sorted(
+        merged.values(), key=lambda same: (least_sure_first.index(same[0].certainty), not same[0].fix)
+    )
+
+
+def reason(decision: Decision) -> str:
+    return decision.clues[0].detail if decision.clues else ""
+
+
+def statement(decisions: Sequence[Decision], most_names: int) -> str:
+    """Of decisions that are alike."""
+    first = decisions[0]
+    topic = _TOPICS.get(first.question, f"The {first.question.replace('_', ' ')} of")
+    subjects = names([decision.subject for decision in decisions], most_names)
+    if first.answer is not None:
+        return f"{topic} {subjects}: {_candidate(first.answer)}"
+    if not first.rivals:
+        return f"{topic} {subjects}: not known"
+    rivals = [_candidate(rival) for rival in first.rivals[:_MOST_RIVALS]]
+    if len(first.rivals) > _MOST_RIVALS:
+        rivals.append("another")
+    verdict = "not known, and hardly" if _is_ruled_out(first) else "perhaps"
+    return f"{topic} {subjects}: {verdict} {' or '.join(rivals)}"
+
+
+def _is_ruled_out(decision: Decision) -> bool:
+    return any(clue.against for clue in decision.clues)
+
+
+def grounds(decision: Decision) -> str:
+    """How sure it is, and why."""
+    if decision.certainty is Certainty.GUESSED:
+        return f"inferred: {reason(decision)}"
+    return reason(decision)
+
+
+def usable_fixes(decisions: Iterable[Decision]) -> list[Fix]:
+    """A name with a mask in it would match nothing."""
+    fixes = [decision.fix for decision in decisions if decision.fix]
+    return [fix for fix in fixes if not any(map(ANY_MASK.search, strings_in(fix)))]
+
+
+def names(items: Iterable[str], most: int) -> str:
+    return listed([code_span(item or ".") for item in dict.fromkeys(items)], most)
+
+
+def _candidate(name: str) -> str:
+    if name == NOBODY:
+        return "none"
+    return "the base model" if name == BASE_MODEL else code_span(name)

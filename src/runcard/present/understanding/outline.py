@@ -1,0 +1,155 @@
+"""What was understood, as sections of short entries. The terminal and the overview both show these."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from runcard.common.wording import code_span, listed, plural
+from runcard.config.writing import merged, toml_text
+from runcard.model.decision import Certainty, Decision, Question
+from runcard.model.run import Skipped
+from runcard.present.understanding.decisions import alike, grounds, names, statement, usable_fixes
+from runcard.present.understanding.facts import FoundRun, FoundScores, Understanding
+
+OPEN_QUESTIONS = "Open questions"
+# Their answers have sections of their own.
+_TOLD_ELSEWHERE = (Question.HEADLINE, Question.GROUP, Question.EXPERIMENT, Question.ROLE)
+_MOST_BENCHMARKS, _MOST_STEPS = 3, 3
+
+
+@dataclass(frozen=True)
+class Entry:
+    # With names as code spans.
+    text: str
+    why: str = ""
+    # The lines of `runcard.toml` that settle it.
+    toml: str = ""
+    # How many runs, files or questions it stands for.
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    entries: list[Entry]
+
+    @property
+    def count(self) -> int:
+        return sum(entry.count for entry in self.entries)
+
+
+def outline(found: Understanding, *, most_names: int, most_entries: int) -> list[Section]:
+    """Runs and scores are merged if they would take more than `most_entries`. No section is empty."""
+    undecided = [decision for decision in found.decisions if decision.answer is None]
+    sections = [
+        Section(OPEN_QUESTIONS, _decisions(undecided, most_names)),
+        Section("Runs", _runs(found.runs, most_names, most_entries)),
+        Section("Groups of seeds", _sets(found.groups, Question.GROUP, found.decisions, most_names)),
+        Section("Experiments", _sets(found.experiments, Question.EXPERIMENT, found.decisions, most_names)),
+        Section("Stages", _stages(found.earlier_stages, most_names)),
+        Section("Scores", _scores(found.scores, most_names, most_entries)),
+        Section("Other decisions", _decisions(_other_decisions(found), most_names)),
+        Section("Not read", _files(found.skipped, most_names)),
+        Section("Not used", _files(found.unused, most_names)),
+    ]
+    return [section for section in sections if section.entries]
+
+
+def _decisions(decisions: Iterable[Decision], most_names: int) -> list[Entry]:
+    entries = []
+    for same in alike(decisions):
+        is_declared = same[0].certainty is Certainty.DECLARED
+        fixes = [] if is_declared else usable_fixes(same[:most_names])
+        entries.append(
+            Entry(statement(same, most_names), grounds(same[0]), toml_text(merged(fixes)), len(same))
+        )
+    return entries
+
+
+def _other_decisions(found: Understanding) -> list[Decision]:
+    score_files = {scores.source for scores in found.scores}
+    others = []
+    for decision in found.decisions:
+        is_of_score = decision.question is Question.OWNER and decision.subject.split(": ")[0] in score_files
+        if decision.answer is not None and decision.question not in _TOLD_ELSEWHERE and not is_of_score:
+            others.append(decision)
+    return others
+
+
+def _runs(runs: Sequence[FoundRun], most_names: int, most_entries: int) -> list[Entry]:
+    if len(runs) <= most_entries:
+        return [Entry(f"{code_span(run.name)}: {_course([run])}", _place(run)) for run in runs]
+    by_headline = defaultdict(list)
+    for run in runs:
+        by_headline[run.headline].append(run)
+    return [
+        Entry(f"{names([run.name for run in same], most_names)}: {_course(same)}", count=len(same))
+        for same in sorted(by_headline.values(), key=len, reverse=True)
+    ]
+
+
+def _course(runs: Sequence[FoundRun]) -> str:
+    fewest, most = min(run.last_step for run in runs), max(run.last_step for run in runs)
+    steps = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    judged = f"judged by {code_span(runs[0].headline)}" if runs[0].headline else "with no headline metric"
+    return f"{steps} {plural('step', most)}, {judged}"
+
+
+def _place(run: FoundRun) -> str:
+    return f"from {code_span(run.source)}" if run.source and run.source != run.name else ""
+
+
+def _sets(
+    runs_by_name: Mapping[str, Sequence[str]], question: Question, decisions: Sequence[Decision], most: int
+) -> list[Entry]:
+    by_answer = {decision.answer: decision for decision in decisions if decision.question is question}
+    entries = []
+    for name, runs in runs_by_name.items():
+        decision = by_answer.get(name)
+        # The folder that they share is said once.
+        members = names([run.removeprefix(f"{name}/") for run in runs], most)
+        text = f"{code_span(name)}: {members}" if name else members
+        entries.append(Entry(text, grounds(decision) if decision else ""))
+    return entries
+
+
+def _stages(earlier_stages: Mapping[str, str], most_names: int) -> list[Entry]:
+    later_stages = defaultdict(list)
+    for model, earlier in earlier_stages.items():
+        later_stages[earlier].append(model)
+    return [
+        Entry(f"{code_span(earlier)}, then {names(later, most_names)}", count=len(later))
+        for earlier, later in later_stages.items()
+    ]
+
+
+def _scores(scores: Sequence[FoundScores], most_names: int, most_entries: int) -> list[Entry]:
+    by_model, by_reason = defaultdict(list), defaultdict(list)
+    for found in sorted(scores, key=lambda found: (not found.is_base, found.run is None)):
+        by_model[found.model, found.how].append(found)
+        by_reason[found.how].append(found)
+    entries = []
+    for same in by_model.values() if len(by_model) <= most_entries else by_reason.values():
+        models = names([found.model for found in same], most_names)
+        benchmarks = listed(
+            list(dict.fromkeys(b for found in same for b in found.benchmarks)), _MOST_BENCHMARKS
+        )
+        files = names([found.source for found in same], most_names)
+        entries.append(
+            Entry(f"{models} on {benchmarks}{_at_steps(same)}, in {files}", same[0].how, count=len(same))
+        )
+    return entries
+
+
+def _at_steps(scores: Sequence[FoundScores]) -> str:
+    steps = sorted({step for found in scores for step in found.steps})
+    if not steps or len({found.model for found in scores}) > 1:
+        return ""
+    return f" at {plural('step', len(steps))} {listed([f'{step:,}' for step in steps], _MOST_STEPS)}"
+
+
+def _files(items: Iterable[Skipped], most_names: int) -> list[Entry]:
+    by_reason = defaultdict(list)
+    for item in items:
+        by_reason[item.reason].append(item.source)
+    return [Entry(f"{names(files, most_names)}: {why}", count=len(files)) for why, files in by_reason.items()]
