@@ -57,20 +57,21 @@ _LINE = re.compile(r"([^\r\n]++)(\r++(?!\n|\Z))?")
 # Keras's bar is drawn over and over, and only its last figures are the epoch's.
 _REDRAWN = re.compile(r"\[[=>.]+\]|━")
 _DIGIT = re.compile(r"\d")
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 # A heading such as `Epoch 3/10` holds for this many lines with values in them.
 _LINES_UNDER_HEADING = 20
 # One such as `Validation:` is no longer than this.
 _LONGEST_SUBHEADING = 40
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Count:
     done: int
     # 0 if the line does not say.
     total: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Line:
     values: dict[str, float] = field(default_factory=dict)
     step: Count | None = None
@@ -85,15 +86,89 @@ class Line:
     under_heading: bool = False
 
 
-def parse_line(text: str, split_above: str = "") -> Line:
-    """`split_above` is what a heading says of the lines under it."""
-    if len(text) > _LONGEST_LINE or _ROLLOUT.search(text):
-        return Line()
+@dataclass(frozen=True)
+class _CountPlace:
+    done: slice
+    total: slice
+
+    def read(self, text: str) -> Count:
+        return Count(int(text[self.done].replace(",", "")), int(text[self.total].replace(",", "") or 0))
+
+
+@dataclass(frozen=True)
+class _ValuePlace:
+    digits: slice
+    divisor: int
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Where a line has what. It holds for all lines that differ only in the digits of their numbers."""
+
+    rewrites: tuple[tuple[re.Pattern[str], str], ...] = ()
+    # In the rewritten line.
+    step: _CountPlace | None = None
+    epoch: _CountPlace | None = None
+    between_counters: tuple[slice, ...] = ()
+    # In the line without its counters.
+    bare: _CountPlace | None = None
+    values: dict[str, _ValuePlace] = field(default_factory=dict)
+    label: slice = field(default_factory=lambda: slice(0))
+    # Such as `f1`, whose digits are no number.
+    names_with_digits: tuple[tuple[int, str], ...] = ()
+    split: str | None = None
+
+    def read(self, text: str) -> Line | None:
+        """None if the line has other names."""
+        for pattern, plain in self.rewrites:
+            text = pattern.sub(plain, text)
+        rest = "|".join([text[part] for part in self.between_counters])
+        for start, name in self.names_with_digits:
+            if not rest.startswith(name, start):
+                return None
+        return Line(
+            {key: float(rest[at.digits].replace(",", "")) / at.divisor for key, at in self.values.items()},
+            self.step.read(text) if self.step else None,
+            self.epoch.read(text) if self.epoch else None,
+            self.bare.read(rest) if self.bare else None,
+            rest[self.label],
+            self.split,
+        )
+
+
+class _Parser:
+    """Nearly all lines of a log have one of a few shapes, and each shape is worked out once."""
+
+    def __init__(self) -> None:
+        self._layouts: dict[tuple[bytes, str], _Layout] = {}
+
+    def parse(self, text: str, split_above: str) -> Line:
+        """`split_above` is what a heading says of the lines under it."""
+        if len(text) > _LONGEST_LINE:
+            return Line()
+        shape = text.encode(errors="replace").translate(_DIGITS_TO_ZERO), split_above
+        if (known := self._layouts.get(shape)) and (line := known.read(text)):
+            return line
+        self._layouts[shape] = layout = _layout_of(text, split_above)
+        return layout.read(text) or Line()
+
+
+def _layout_of(text: str, split_above: str) -> _Layout:
+    if _ROLLOUT.search(text):
+        return _Layout()
+    rewrites = []
     for pattern, plain in _REWRITES:
-        text = pattern.sub(plain, text)
-    counters = {match["word"].lower(): _count(match) for match in _NAMED_COUNTER.finditer(text)}
-    text = _NAMED_COUNTER.sub("|", text)
-    pairs = _pairs(text)
+        text, count = pattern.subn(plain, text)
+        if count:
+            rewrites.append((pattern, plain))
+    named = list(_NAMED_COUNTER.finditer(text))
+    counters = {match["word"].lower(): _count_place(match) for match in named}
+    bounds = [0, *(bound for match in named for bound in match.span()), len(text)]
+    between = tuple(map(slice, bounds[::2], bounds[1::2]))
+    text = "|".join(text[part] for part in between)
+    possible_pairs = list(_PAIR.finditer(text))
+    names = tuple((pair.start(), pair["name"]) for pair in possible_pairs if _DIGIT.search(pair["name"]))
+    pairs = _pairs(possible_pairs, len(text))
     if not any(is_result(_key(pair)) for pair in pairs):
         # With no result beside it, `steps = 500` is a setting.
         counters = {word: count for word, count in counters.items() if not _SETTING.fullmatch(word)}
@@ -102,30 +177,38 @@ def parse_line(text: str, split_above: str = "") -> Line:
     step = next(steps, None)
     opening = text[: pairs[0].start()] if pairs else text
     if _REMARK.search(opening):
-        return Line()
+        return _Layout(tuple(rewrites), between_counters=between, names_with_digits=names)
     bare = _bare_count(text, len(opening))
     label = _LABEL.match(opening)
-    values = _values(text, pairs, "" if step or epoch or bare else split_above)
-    return Line(values, step, epoch, bare, label[1] if label else "", _last_split(opening))
+    return _Layout(
+        tuple(rewrites),
+        step,
+        epoch,
+        between,
+        bare,
+        _values(text, pairs, "" if step or epoch or bare else split_above),
+        slice(*label.span(1)) if label else slice(0),
+        names,
+        _last_split(opening),
+    )
 
 
-def _count(match: re.Match[str]) -> Count:
-    return Count(int(match["done"].replace(",", "")), int((match["total"] or "0").replace(",", "")))
+def _count_place(match: re.Match[str]) -> _CountPlace:
+    return _CountPlace(slice(*match.span("done")), slice(*match.span("total")))
 
 
-def _bare_count(text: str, pairs_start: int) -> Count | None:
+def _bare_count(text: str, pairs_start: int) -> _CountPlace | None:
     """Among the pairs it would be a score, as in `correct: 3/8`, unless it stands in square brackets."""
     for match in _BARE_COUNTER.finditer(text):
         if match.start() < pairs_start or text[match.end() :].startswith("]"):
-            return _count(match)
+            return _count_place(match)
     return None
 
 
-def _pairs(text: str) -> list[re.Match[str]]:
+def _pairs(pairs: list[re.Match[str]], length: int) -> list[re.Match[str]]:
     """With no sign between them, a word and a number are a pair only on a line that gives a metric so."""
-    pairs = list(_PAIR.finditer(text))
     known = [pair for pair in pairs if not pair["sign"] and is_known(_key(pair))]
-    first = known[0].start() if known else len(text)
+    first = known[0].start() if known else length
     return [pair for pair in pairs if pair["sign"] or pair in known or _is_loose_pair(pair, first)]
 
 
@@ -149,21 +232,21 @@ def _last_split(text: str) -> str | None:
     return marks[-1] if marks else None
 
 
-def _values(text: str, pairs: list[re.Match[str]], split: str) -> dict[str, float]:
+def _values(text: str, pairs: list[re.Match[str]], split: str) -> dict[str, _ValuePlace]:
     """A word such as `val` holds for the rest of the line, or until one such as `train`."""
-    values: dict[str, float] = {}
+    values: dict[str, _ValuePlace] = {}
     end = 0
     for pair in pairs:
         key = _key(pair)
         marked = _last_split(f"{text[end : pair.start()]} {key.rpartition(' ')[0]} {pair['aside'] or ''}")
         split = split if marked is None else marked
         end = pair.end()
-        value = float(pair["value"].replace(",", ""))
-        values.setdefault(with_split(key, split), value / 100 if pair["percent"] else value)
+        place = _ValuePlace(slice(*pair.span("value")), 100 if pair["percent"] else 1)
+        values.setdefault(with_split(key, split), place)
     return values
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Placed:
     line: Line
     start: int
@@ -174,6 +257,7 @@ class _Heading:
     """What the lines above say of the next one."""
 
     def __init__(self) -> None:
+        self._parser = _Parser()
         self._counts = Line()
         self._split = ""
         self._room = 0
@@ -181,11 +265,10 @@ class _Heading:
         self._needs_indent = False
 
     def read(self, text: str) -> Line:
-        line = parse_line(text, self._split)
+        line = self._parser.parse(text, self._split)
         has_results = any(map(is_result, line.values))
         if line.step or line.epoch:
-            if line.step and not line.epoch:
-                line = replace(line, epoch=self._counts.epoch)
+            line.epoch = line.epoch or self._counts.epoch
             self._counts, self._room, self._needs_indent = line, _LINES_UNDER_HEADING, has_results
             self._split = line.split or ""
             return line

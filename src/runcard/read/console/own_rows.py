@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from runcard.names.metrics import is_evaluation, is_known, role_of
@@ -42,10 +43,11 @@ def own_rows(text: str) -> OwnRows | None:
     if not may_hold_rows(text.lower()):
         return None
     lines = _run_by_run(lines_with_values(text))
-    by_name = _without_evaluation_batches(lines)
-    for stepped in map(_counted_through, (by_name, _by_bare_count(lines))):
+    for counted in (_without_evaluation_batches, _by_bare_count):
+        stepped = _counted_through(counted(lines))
         if _curves([placed for placed in stepped if _trains(placed.line)]):
             return OwnRows(_rows(stepped))
+    by_name = _without_evaluation_batches(lines)
     for stepped, step_name in ((_by_epoch(lines), "Epoch"), (by_name, "Step"), (_by_row(lines), "Row")):
         if _curves(stepped):
             return OwnRows(_rows(stepped), step_name)
@@ -72,7 +74,12 @@ def _with_step(placed: Placed, step: Count | None) -> Placed:
 
 
 def _trains(line: Line) -> bool:
-    return any(is_result(key) and not is_evaluation(key) for key in line.values)
+    return any(map(_is_result_of_training, line.values))
+
+
+@lru_cache(maxsize=4096)
+def _is_result_of_training(key: str) -> bool:
+    return is_result(key) and not is_evaluation(key)
 
 
 def _curves(lines: list[Placed]) -> set[str]:

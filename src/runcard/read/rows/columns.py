@@ -4,6 +4,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,7 @@ class Columns:
         return sum(int((np.isfinite(values) & ~np.isin(values, kept.values)).sum()) for _, _, values in parts)
 
 
+@lru_cache(maxsize=4096)
 def is_result(key: str) -> bool:
     """Something that training measured, unlike a learning rate, which a configuration holds too."""
     return is_known(key) and role_of(key) != Role.LEARNING_RATE
