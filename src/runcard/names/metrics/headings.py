@@ -51,12 +51,13 @@ BY_VOTE = {
 VARIANT = {
     "strict flexible lenient loose relaxed": "strict_accuracy",
     "greedy normalized": "greedy_accuracy",
+    "execution": "execution_accuracy",
 }
 # It adds nothing to the metric's name.
 NEUTRAL = {
     "overall total mean avg average": "overall_accuracy",
     "final answer eval": "final_answer_accuracy",
-    "pct percent": "accuracy_pct",
+    "pct percent rate": "accuracy_pct",
 }
 
 

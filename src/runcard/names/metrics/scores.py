@@ -69,13 +69,14 @@ BENCHMARK_METRICS = (
     Metric("wer", DOWN, OTHER, "wer", "test_wer", logged="wer"),
     Metric("cer", DOWN, OTHER, "cer", "test_cer", logged="cer"),
     Metric("perplexity", DOWN, OTHER, "perplexity ppl", "word_perplexity", logged="perplexity|ppl"),
+    Metric("bits_per_byte", DOWN, OTHER, "bits_per_byte bpb", "test_bpb", logged="bpb"),
 )
 
 # These say what a figure means, but do not show that it is a benchmark's score.
 FURTHER_METRICS = (
     Metric("loss", DOWN, OTHER, "loss", "test_loss", logged="loss"),
     Metric("nll", DOWN, OTHER, "nll", "test_nll", logged="nll"),
-    Metric("bits_per_byte", DOWN, OTHER, "bits_per bpb bpc", "test_bpb", logged="bpb|bpc"),
+    Metric("bits_per_character", DOWN, OTHER, "bits_per bpc", "test_bpc", logged="bpc"),
     Metric("mse", DOWN, OTHER, "mse rmse", "test_rmse", logged="mse|rmse"),
     Metric("mae", DOWN, OTHER, "mae", "test_mae", logged="mae"),
     Metric("brier", DOWN, OTHER, "brier brier_score", "brier_score"),
@@ -108,6 +109,7 @@ _LONGEST_SPELLING = 3
 # More cautious than `key_words`, since a table's heading may be a name such as `LoRA` or `SQuAD`.
 _SECOND_WORD = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 AT_K = re.compile(r"(?<![a-z])(pass|maj|majority|cons|avg|mean)_?(?:at|@)?_?(\d{1,4}|k)(?![a-z\d])")
+_OF_HARM = re.compile(r"(^|_)(attack|jailbreak|harm(?!less)|toxic|unsafe|refus|hallucinat|leak|hack|cheat)")
 _USUAL_BEFORE_K = {"majority": "maj", "cons": "maj", "mean": "avg"}
 
 
@@ -157,6 +159,18 @@ def direction_of(name: str) -> int:
     """By the last metric in the name that has one: `loss_per_token` is a loss."""
     directions = [metric.direction for metric in metrics_in(name) if metric.direction != NEITHER]
     return directions[-1] if directions else NEITHER
+
+
+def has_plain_direction(benchmark: str, metric: str) -> bool:
+    """Whether more of it is surely wanted, or surely not. Attacker and defender report the same rate."""
+    if direction_of(metric) == DOWN:
+        return True
+    is_accuracy = any(known.name in ("accuracy", "f1") for known in metrics_in(metric))
+    if _OF_HARM.search(spelled(metric if is_accuracy else f"{benchmark} {metric}")):
+        return False
+    if direction_of(metric) == UP or unit_of(metric) is ITEMS:
+        return True
+    return spelled(metric) in ("score", "reward", "mean")
 
 
 def unit_of(name: str) -> Unit:

@@ -24,6 +24,8 @@ def _score(evaluation: Evaluation, benchmarks: Benchmarks) -> dict[str, Any]:
         "metric": score.metric,
         "value": score.value,
         "n": score.n,
+        "n_is_inferred": score.n_is_inferred,
+        "unmarked": score.unmarked,
         "interval": _scaled(Measure((score,)).interval, unit_of(score)),
         "protocol": score.protocol,
         "model": name,

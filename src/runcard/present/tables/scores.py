@@ -138,6 +138,10 @@ def _small(score_table: ScoreTable, model: Model, column: Column) -> str:
         parts.append(f"[{', '.join(plain(end, measure) for end in measure.interval)}]")
     if gap:
         parts.append(signed(gap.contrast.difference.value, measure) + (_CLEAR if gap.is_clear else ""))
+    if unmarked := sum(score.unmarked for score in measure.scores):
+        parts.append(f"{unmarked:,} unmarked")
+    if measure.n and any(score.n_is_inferred for score in measure.scores):
+        parts.append(f"n ≈ {measure.n:,}")
     return " · ".join(parts)
 
 
@@ -158,6 +162,11 @@ def _caption(score_table: ScoreTable) -> str:
         sentences.append("± is the standard deviation between seeds.")
     if any(measure.interval for measure in measures):
         sentences.append(f"In brackets, the 95% interval over items{' and seeds' if has_seeds else ''}.")
+    scores = [score for measure in measures for score in measure.scores]
+    if any(score.unmarked for score in scores):
+        sentences.append("Unmarked items have no mark or ended in an error, and are left out of the score.")
+    if any(score.n and score.n_is_inferred for score in scores):
+        sentences.append("≈ marks a number of items that is inferred.")
     if score_table.gaps:
         sentences.append(_about_gaps(score_table))
     return " ".join(sentences)

@@ -1,29 +1,35 @@
 """Read all files of scores, as `runcard.toml` describes them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from difflib import get_close_matches
+from pathlib import Path, PurePath
+from typing import Any
 
-from runcard.common.errors import RuncardError, cause, suggest
+from runcard.common.errors import RuncardError, cause
+from runcard.common.wording import counted, listed
 from runcard.common.workers import Workers
 from runcard.config.settings import ScoreFile, ScoreSettings, settings_error
 from runcard.model.run import Skipped, Unused
 from runcard.model.score import Score
 from runcard.names.benchmarks import benchmark_named
-from runcard.names.identifiers import matches
+from runcard.names.identifiers import matches, matches_any
 from runcard.names.metrics.scores import spelled
 from runcard.read.files import links_out, stamp
 from runcard.read.scores import tools
-from runcard.read.scores.own.entries import entries_of
-from runcard.read.scores.own.origin import NoScores, Origin
-from runcard.read.scores.own.scoring import document_at, scores_of
-from runcard.read.scores.recognising import Candidate, Holds, place_of
+from runcard.read.scores.own.entries import Entry, entries_of
+from runcard.read.scores.own.key_paths import keys_in
+from runcard.read.scores.own.origin import KEY_SETTINGS, NoScores, Origin
+from runcard.read.scores.own.scoring import Reading, document_at, reading_of
+from runcard.read.scores.own.tables import cells_without_number, rows_of_unknown_metrics
+from runcard.read.scores.recognising import SUFFIXES, Candidate, Holds, place_of
 from runcard.read.scores.tools import lighteval
 from runcard.read.source import relative
 
-KEY_SETTINGS = ("score", "n", "items", "correct")
-_ROWS_SEARCHED, _DEEPEST = 100, 8
+__all__ = ["KEY_SETTINGS", "read_scores"]
+_MOST_KEYS_TRIED = 5
 
 
 @dataclass(frozen=True)
@@ -52,12 +58,33 @@ def read_scores(
     scores: list[Score] = []
     skipped: list[Skipped] = []
     cost = sum(size for size, _ in filter(None, (stamp(file.path) for file in files)))
-    for outcome in workers.map(_outcome, tasks, cost):
+    outcomes = list(workers.map(_outcome, tasks, cost))
+    for outcome in outcomes:
         if outcome.problem:
             raise settings_error(outcome.problem)
         scores += outcome.scores
         skipped += outcome.skipped
+    for described in settings.files:
+        if not matches_any(described.pattern, settings.ignored):
+            _require_effect(
+                described,
+                [pair for pair in zip(tasks, outcomes) if matches(pair[0].source, described.pattern)],
+            )
     return scores, skipped
+
+
+def _require_effect(described: ScoreFile, read: Sequence[tuple[_Task, _Outcome]]) -> None:
+    """A damaged file is no fault of the settings: it may still be being written."""
+    table = f'[benchmarks.files."{described.pattern}"]'
+    given = [setting for setting in KEY_SETTINGS if getattr(described, setting)]
+    if given and all(task.file.holds is Holds.TOOLS_RESULT for task, _ in read):
+        raise settings_error(f"`{given[0]}` in {table} has no effect: it is for JSON and tables of your own.")
+    skipped = [entry for _, outcome in read for entry in outcome.skipped]
+    if any(outcome.scores for _, outcome in read) or not all(isinstance(entry, Unused) for entry in skipped):
+        return
+    if read or PurePath(described.pattern).suffix.lower() in SUFFIXES:
+        reason = skipped[0].reason if skipped else "no score was found in it"
+        raise settings_error(f"{table} has no effect: {reason}. Name the key of its score with `score`.")
 
 
 def _description(source: str, settings: ScoreSettings) -> ScoreFile | None:
@@ -110,23 +137,50 @@ def _own_outcome(task: _Task) -> _Outcome:
     origin = Origin(file.path, place_of(file.path, file.root), described, file.is_named or bool(described))
     document = document_at(origin)
     given = [setting for setting in KEY_SETTINGS if origin.key(setting)]
-    known = _keys_in(document) if given else set()
+    known = keys_in(document) if given else set()
     for setting in given:
         if origin.key(setting) not in set(map(spelled, known)):
-            key = getattr(described, setting)
-            hint = suggest(key, known)
-            return _Outcome(problem=f"{task.source} has no key '{key}', which `{setting}` names. {hint}")
-    scores = scores_of(entries_of(document, origin), origin, task.source)
-    if not scores and (given or file.is_named or file.holds is not Holds.UNCERTAIN):
-        raise NoScores("no score was found in it")
-    return _Outcome(_quotable([_as_described(score, described) for score in scores], file, [file.path]))
+            key, hint = getattr(described, setting), _better_key(origin, setting, known)
+            return _Outcome(
+                problem=f"{task.source} has no key '{key}', which `{setting}` names. {hint}".strip()
+            )
+    entries = entries_of(document, origin)
+    reading = reading_of(entries, origin, task.source)
+    if not reading.scores:
+        if given or file.is_named or file.holds is not Holds.UNCERTAIN:
+            raise NoScores("no score was found in it")
+        return _Outcome()
+    scores = _quotable([_as_described(score, described) for score in reading.scores], file, [file.path])
+    left_out = _left_out(document, entries, reading)
+    return _Outcome(
+        scores, [Unused(task.source, f"left out of its scores: {listed(left_out)}")] if left_out else []
+    )
 
 
-def _keys_in(node: object, depth: int = 0) -> set[str]:
-    if depth > _DEEPEST or not isinstance(node, list | dict):
-        return set()
-    inner = list(node.values()) if isinstance(node, dict) else node[:_ROWS_SEARCHED]
-    return set(node if isinstance(node, dict) else ()).union(*(_keys_in(cell, depth + 1) for cell in inner))
+def _left_out(document: object, entries: Sequence[Entry], reading: Reading) -> list[str]:
+    columns = {measure.column for entry in entries for measure in entry.measures}
+    rows = (
+        [row for row in document if isinstance(row, dict)] if columns and isinstance(document, list) else []
+    )
+    counts = (
+        (cells_without_number(rows, {*columns, "value", "score"}), "cell", "with no plain number"),
+        (rows_of_unknown_metrics(rows), "row", "of an unknown metric"),
+        (reading.out_of_range, "value", "outside 0 to 100"),
+        (reading.parts_without_whole, "score", "on parts of a benchmark that has no name"),
+    )
+    return [f"{counted(count, thing)} {why}" for count, thing, why in counts if count]
+
+
+def _better_key(origin: Origin, setting: str, known: Collection[str]) -> str:
+    """The nearest with which the file gives a score."""
+    assert origin.described is not None
+    for key in get_close_matches(getattr(origin.described, setting), sorted(known), _MOST_KEYS_TRIED, 0.4):
+        changed: dict[str, Any] = {setting: key}
+        tried = replace(origin, described=replace(origin.described, **changed))
+        with suppress(RuncardError):
+            if reading_of(entries_of(document_at(tried), tried), tried, "").scores:
+                return f"Did you mean '{key}'?"
+    return ""
 
 
 def _with_usual_name(score: Score) -> Score:
@@ -143,7 +197,7 @@ def _as_described(score: Score, described: ScoreFile | None) -> Score:
     if described is None:
         return score
     if described.direction is not None:
-        score = replace(score, lower_is_better=described.direction < 0)
+        score = replace(score, lower_is_better=described.direction < 0, has_known_direction=True)
     if not described.benchmark:
         return score
     named = benchmark_named(described.benchmark)

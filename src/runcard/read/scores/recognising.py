@@ -126,7 +126,7 @@ def json_has_clue(text: str) -> bool:
 
 def _has_telling_key(text: str) -> bool:
     found = map(spelled, set(_KEY.findall(text)))
-    return any(key in _TELLING_KEYS or heading_of(key) for key in found)
+    return any(key in _TELLING_KEYS or heading_of(key) or key.endswith("_correct_count") for key in found)
 
 
 def _lacks_a_whole_row(start: object) -> bool:

@@ -12,7 +12,9 @@ from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.own.row_shapes import Measure
 from runcard.read.scores.own.values import (
     ROUNDING,
+    SHORT_WORDS,
     Fields,
+    figure_of,
     first_name,
     first_number,
     has_any,
@@ -21,7 +23,8 @@ from runcard.read.scores.own.values import (
 )
 
 _USUAL_SAMPLES = {1, 2, 3, 4, 5, 8, 10, 16, 32, 64, 128, 256}
-_SHORT_WORDS = re.compile(r"[\w#+. -]{1,40}")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)(?:[T _-](\d\d?)[:-]?(\d\d)[:-]?(\d\d)?.*)?")
+_BEFORE_TRAINING = ("base", "baseline", "pretrained", "untrained", "before")
 
 
 def said_in(fields: Fields, origin: Origin) -> Fields:
@@ -61,6 +64,9 @@ def subject_of(context: Fields, label: str = "") -> Subject:
     is_path = "/" in checkpoint or "\\" in checkpoint
     weights = first_name(context, keys.ADAPTER) or (checkpoint if is_path else model)
     parent = first_name(context, keys.PARENT) or (model if model != weights else "")
+    if label in _BEFORE_TRAINING and (is_path or first_name(context, keys.ADAPTER)):
+        # A `base_accuracy` is not that of the trained weights that its file names.
+        return Subject(parent, label=label)
     step, labels = first_number(context, keys.STEP), [first_name(context, keys.LABEL), label]
     if (numbered := _step_spelled(checkpoint)) is not None:
         step = numbered if step is None else step
@@ -123,9 +129,23 @@ def protocol_of(context: Fields, split: str, samples: int | None) -> dict[str, s
         "shots": "" if shots is None else str(shots),
         "limit": str(first_number(context, keys.PROTOCOL["limit"]) or ""),
         "extractor": first_name(context, keys.PROTOCOL["extractor"]),
+        "prompt": first_name(context, keys.PROTOCOL["prompt"]),
         "samples": str(samples) if samples and samples > 1 else "",
     }
-    return {key: value for key, value in protocol.items() if _SHORT_WORDS.fullmatch(value)}
+    shown = {key: value for key, value in protocol.items() if SHORT_WORDS.fullmatch(value)}
+    setup = first_name(context, [keys.SETUP])
+    if all(map(SHORT_WORDS.fullmatch, setup.split(", "))):
+        shown["setup"] = setup
+    return shown
+
+
+def date_of(context: Fields) -> tuple[float, ...]:
+    """It sorts by time. Empty if there is none, or if it is as unclear as `03/05/2026`."""
+    text = first_name(context, keys.DATE)
+    if found := _YEAR_FIRST.fullmatch(text):
+        return tuple(int(part or 0) for part in found.groups())
+    seconds = figure_of(first_name(context, ["timestamp"]))
+    return (seconds.value,) if seconds else ()
 
 
 def with_k(metric: str, context: Fields, samples: int | None) -> str:

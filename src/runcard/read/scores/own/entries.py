@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from runcard.names.benchmarks import benchmark_named
-from runcard.names.metrics.headings import is_of_training, names_model
-from runcard.names.metrics.scores import spelled
+from runcard.names.hyperparameters import is_listed
+from runcard.names.metrics.headings import heading_of, is_no_score, is_of_training, names_model
+from runcard.names.metrics.scores import Unit, spelled, unit_of
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.context import context_within, said_in
 from runcard.read.scores.own.item_shapes import ItemRows, is_of_one_item, mark_key
@@ -23,12 +24,16 @@ from runcard.read.scores.own.values import (
     first_number,
     has_any,
     is_nested,
+    is_share_of,
 )
 
 _OF_TRAINERS = re.compile(r"(.*_)?(samples|steps)_per_second|log_history|wandb|total_flos|train_runtime")
 # As in `{"dataset": {"name": "gsm8k", "split": "test"}}`.
 _NAME_KEYS = ("name", "path", "id")
 _DEEPEST = 6
+_NUMBER_OF = re.compile(r"(?:n|num|total|number_of)_([a-z]+s)")
+# Fewer are as likely to be GPUs, beams or seeds.
+_FEWEST_INFERRED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,8 @@ class Entry:
     right: int | None = None
     marks: list[Marks] = field(default_factory=list)
     beside_training: bool = False
+    # Of items, by a key that is not known for a count.
+    inferred_count: int | None = None
 
 
 def entries_of(document: object, origin: Origin) -> list[Entry]:
@@ -76,6 +83,12 @@ class _Walk:
         if not is_described and any(_OF_TRAINERS.fullmatch(spelled(key)) for key in node):
             return []
         node = _unwrapped(node)
+        node = (
+            node
+            if is_described and self.origin.key("score") not in map(spelled, node)
+            else _with_wholes(node)
+        )
+        node = _with_each_k(node)
         fields = fields_of(node)
         context = context_within(outer, said_in(fields, self.origin))
         figures = {key: figure for key, cell in fields.items() if (figure := figure_of(cell))}
@@ -96,7 +109,11 @@ class _Walk:
         is_mean = has_score and not marks and any(_is_term_of_mean(entry, context) for entry in inner)
         if is_mean or not is_entry:
             return inner
-        return [Entry(context, measures, right, marks, any(map(is_of_training, fields))), *inner]
+        beside_training = any(map(is_of_training, fields))
+        return [
+            Entry(context, measures, right, marks, beside_training, _inferred_count(fields, measures)),
+            *inner,
+        ]
 
     def _under(self, key: str, node: object, context: Fields, depth: int) -> list[Entry]:
         """Bare numbers, as in `{"accuracy_by_subject": {"Law": 0.5}}`, are each given an object."""
@@ -177,6 +194,51 @@ def _unwrapped(node: Row) -> Row:
             splits = {name: fields[name] for name in keys.PROTOCOL["split"] if name in fields}
             opened = splits | opened | {written: first_name(fields, _NAME_KEYS)}
     return opened
+
+
+def _with_wholes(node: Row) -> Row:
+    """`{"accuracy": {"all": 0.4, "easy": 0.6}}`, as a score and its subtasks."""
+    opened = dict(node)
+    for written, inner in node.items():
+        heading = heading_of(spelled(written)) if isinstance(inner, dict) else None
+        if heading is None or not heading.metric or BREAKDOWN.fullmatch(spelled(written)):
+            continue
+        whole = next((key for key in inner if spelled(key) in ("all", "overall")), None)
+        if whole and _are_bare_numbers(inner):
+            others = [key for key in inner if key != whole and spelled(key) not in keys.CONTEXT]
+            opened[written] = inner[whole]
+            opened[f"{written} by subtask"] = {
+                key: inner[key] for key in others if not is_no_score(spelled(key))
+            }
+    return opened
+
+
+def _with_each_k(node: Row) -> Row:
+    """`{"pass_at_k": {"1": 0.25, "4": 0.4}}`, as `pass@1` and `pass@4`."""
+    opened = dict(node)
+    for written, inner in node.items():
+        if not (isinstance(inner, dict) and spelled(written).endswith("@k") and _are_bare_numbers(inner)):
+            continue
+        if all(map(str.isdecimal, inner)):
+            del opened[written]
+            opened = {spelled(written)[:-1] + k: value for k, value in inner.items()} | opened
+    return opened
+
+
+def _inferred_count(fields: Fields, measures: list[Measure]) -> int | None:
+    """`n_games`, if it is the only such key, and each share is one of that many."""
+    shares = [measure.figure for measure in measures if unit_of(measure.heading.metric) is Unit.ITEMS]
+    counts = []
+    for key in fields if shares else ():
+        found = _NUMBER_OF.fullmatch(key)
+        if found and key not in keys.CONTEXT and not is_listed(key) and not is_no_score(found[1]):
+            counts.append(first_number(fields, [key]) or 0)
+    if len(counts) != 1 or counts[0] < _FEWEST_INFERRED:
+        return None
+    values = [
+        figure.value / 100 if figure.is_percent or figure.value > 1 else figure.value for figure in shares
+    ]
+    return counts[0] if all(is_share_of(value, counts[0]) for value in values) else None
 
 
 def _number_right(fields: Fields, context: Fields) -> int | None:

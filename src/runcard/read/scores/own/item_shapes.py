@@ -14,7 +14,7 @@ from runcard.names.metrics.headings import heading_of, is_no_score
 from runcard.names.metrics.scores import spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import Origin
-from runcard.read.scores.own.values import Fields, Row, fields_of, first_number, has_any
+from runcard.read.scores.own.values import Fields, Row, fields_of, first_number, has_any, is_share_of
 
 MARK_WORDS = dict.fromkeys(("true", "yes", "correct", "pass", "passed"), 1.0)
 MARK_WORDS |= dict.fromkeys(("false", "no", "incorrect", "wrong", "fail", "failed"), 0.0)
@@ -40,6 +40,8 @@ class Marking:
     outcomes: Floats | None
     # The column of the marks as it is written, if one column holds them.
     key: str | None = None
+    # Of each item, if its row does not say.
+    samples: int | None = None
 
 
 def list_of_marks(items: ItemRows) -> Marking | None:
@@ -85,12 +87,59 @@ def count_of_right_samples(items: ItemRows) -> Marking | None:
     return Marking(_outcomes(shares))
 
 
+def count_of_k_samples(items: ItemRows) -> Marking | None:
+    """`{"k": 8, "items": [{"question": "…", "n_correct": 3}]}`."""
+    key = next((key for key in items.rows[0] if spelled(key) in keys.NUMBER_RIGHT), None)
+    samples = _samples_stated_above(items)
+    if key is None or samples is None or items.origin.key("correct") not in (None, spelled(key)):
+        return None
+    if has_any(items.first, keys.COUNTS) or not (is_of_one_item(items.first) or _is_numbered(items)):
+        return None
+    counts = cells_of(items.rows, key)
+    if not set(map(type, counts)) <= {int, type(None)}:
+        return None
+    if spelled(key) in keys.MARK and set(counts) <= {0, 1, None}:
+        return None
+    return Marking(
+        _outcomes([None if right is None else right / samples for right in counts]), samples=samples
+    )
+
+
+def numbered_item(items: ItemRows) -> Marking | None:
+    """`{"id": 0, "pass@1": 1.0}`. Unlike a table of models, each value is one that its samples can give."""
+    written = {spelled(key): key for key in items.rows[0]}
+    key = next((written[key] for key in keys.PLAIN_MARK if key in written and heading_of(key)), None)
+    if key is None or items.origin.key("score") or items.origin.key("correct") or not _is_numbered(items):
+        return None
+    stated = first_number(items.first, (*keys.SAMPLES_PER_ITEM, *keys.SAMPLE_COUNT))
+    samples = stated or _samples_stated_above(items) or 1
+    outcomes = _outcomes(cells_of(items.rows, key))
+    if outcomes is None or not all(is_share_of(share, samples) for share in outcomes[~np.isnan(outcomes)]):
+        return None
+    return Marking(outcomes, key, samples)
+
+
+def _samples_stated_above(items: ItemRows) -> int | None:
+    total = first_number(items.context, keys.SAMPLE_COUNT)
+    # As many samples as rows is the number of items.
+    of_each = total if total and total < len(items.rows) else None
+    return first_number(items.context, (*keys.SAMPLES_PER_ITEM, "k")) or of_each
+
+
+def _is_numbered(items: ItemRows) -> bool:
+    """Its rows have a number, and say nothing of a model or of many items."""
+    of_many = (*keys.NAMING, *keys.TIME, *keys.BENCHMARK, *keys.ITEM_COUNT, *keys.TOTAL)
+    return first_number(items.first, keys.ROW_ID) is not None and not has_any(items.first, of_many)
+
+
 # The first that fits counts. Each gives None for rows of another shape.
 ITEM_SHAPES: tuple[Callable[[ItemRows], Marking | None], ...] = (
     list_of_marks,
+    count_of_k_samples,
     marked_item,
     list_of_samples,
     count_of_right_samples,
+    numbered_item,
 )
 
 
@@ -169,4 +218,6 @@ def _outcome(cell: object) -> float:
     if isinstance(cell, int | float):
         return float(cell)
     word = str(cell).strip().lower()
+    if word in ("", "none", "null", "n/a"):
+        return nan
     return MARK_WORDS[word] if word in MARK_WORDS else float(word)

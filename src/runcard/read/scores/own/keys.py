@@ -9,7 +9,8 @@ def _keys(text: str) -> tuple[str, ...]:
 
 def _counts_of(things: str) -> tuple[str, ...]:
     forms = ("n_{}", "num_{}", "total_{}", "{}_total", "number_of_{}", "{}_evaluated", "{}")
-    return tuple(form.format(thing) for form in forms for thing in things.split())
+    plurals = [form.format(thing) for form in forms for thing in things.split()]
+    return (*plurals, *(f"{thing.removesuffix('s')}_count" for thing in things.split()))
 
 
 ADAPTER = _keys("adapter adapter_path adapter_dir lora lora_path lora_dir lora_adapter peft peft_model")
@@ -26,9 +27,14 @@ TIME = (*STEP, "epoch")
 TRAINING_SEED = _keys("train_seed training_seed")
 SAMPLING = _keys("temperature top_p do_sample")
 # Rows that would otherwise be of one subject may differ in these.
-VARIATIONS = _keys("stage epoch prompt_type prompt_style template mode decoding temperature lr learning_rate")
+VARIATIONS = _keys("stage epoch mode lr learning_rate")
 # Or in these, or in any setting that a report may show.
 FURTHER_VARIATIONS = _keys("rank r alpha max_tokens budget size model_size params quantization dtype")
+# Rows that differ in one of these were measured in different ways.
+MEASURING = _keys("prompt system_prompt template chat_template decoding temperature top_p judge grader")
+# Under this key, a row is given its cells of such columns.
+SETUP = "measured_with"
+DATE = _keys("date timestamp datetime eval_date evaluated_at created_at time")
 # They number the evaluations of one model.
 REPEAT = _keys("seed eval_seed sampling_seed repeat repetition trial")
 
@@ -42,6 +48,7 @@ PROTOCOL = {
     "shots": _keys("shots n_shot n_shots num_shots num_fewshot n_fewshot few_shot fewshot k_shot"),
     "limit": _keys("limit max_samples max_examples max_eval_samples"),
     "extractor": _keys("extractor answer_extractor extraction extraction_method"),
+    "prompt": _keys("prompt_type prompt_style prompt_name prompting"),
 }
 
 ITEM_COUNT = _counts_of("problems questions items examples tasks prompts instances episodes")
@@ -84,7 +91,7 @@ PREDICTION = re.compile(r"(^|_)(pred|extracted|generat|response|completion|outpu
 # What stands in these belongs to the object around them.
 ENVELOPES = _keys(
     "results result metrics summary scores overall eval evaluation stats eval_results evaluation_results "
-    "overall_metrics aggregate"
+    "overall_metrics aggregate combined"
 )
 NOTES = _keys("metadata meta info config args settings params eval_config generation")
 AVERAGES = _keys("avg average mean overall macro sum")
@@ -92,6 +99,6 @@ AVERAGES = _keys("avg average mean overall macro sum")
 # All that describes a score, and is handed down to the scores further in.
 CONTEXT = frozenset[str]().union(
     (*NAMING, *PARENT, *STEP, *TRAINING_SEED, *SAMPLING, *VARIATIONS),
-    (*BENCHMARK, *SUBTASK, *COUNTS, *SAMPLES_PER_ITEM, *REPEAT, "k", "metric"),
+    (*BENCHMARK, *SUBTASK, *COUNTS, *SAMPLES_PER_ITEM, *REPEAT, *DATE, SETUP, "k", "metric"),
     *PROTOCOL.values(),
 )

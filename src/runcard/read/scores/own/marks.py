@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from runcard.common.errors import RuncardError
@@ -40,6 +40,8 @@ class Marks:
     outcomes: Floats
     # What all its rows say alike.
     fields: Fields
+    # Of each item, if its row does not say.
+    samples: int | None = None
 
     def names(self) -> Sequence[str]:
         return names_of(len(self.rows), self._questions(), self._column(keys.ITEM_ID))
@@ -51,7 +53,7 @@ class Marks:
     def samples_in_row(self) -> int:
         fields = fields_of(self.rows[0])
         lists = (fields[key] for key in (*keys.MARK, *keys.SAMPLES) if isinstance(fields.get(key), list))
-        return len(next(lists, ())) or first_number(fields, keys.COUNTS) or 1
+        return self.samples or len(next(lists, ())) or first_number(fields, keys.COUNTS) or 1
 
     def _questions(self) -> list[str]:
         questions = self._column(keys.QUESTION)
@@ -77,7 +79,7 @@ def marks_in(items: ItemRows, *, beside_score: bool) -> list[Marks] | None:
     if not (is_vouched_for or _are_results(first, spelled(key or "correct"), origin)):
         return []
     if marking.outcomes is not None:
-        return _divided(rows, marking.outcomes)
+        return [replace(marks, samples=marking.samples) for marks in _divided(rows, marking.outcomes)]
     if described:
         raise RuncardError(f"`{key or described}` must be true or false, or a number from 0 to 1")
     if key and not beside_score and str(rows[0][key]).lower() in MARK_WORDS:

@@ -20,6 +20,11 @@ BREAKDOWN = re.compile(
     r"(\w+_)?(by|per)_(subtask|subset|language|lang|subject|category|domain|topic|level|difficulty|type)"
     r"|subtasks|subsets|languages|subjects|categories"
 )
+_TALLY = re.compile(r"(^|_)(counts|status|statuses|outcomes|distribution|histogram|confusion_matrix)$")
+_BY = re.compile(r"(^|_)by_")
+_BY_WHAT_IS_COMPARED = re.compile(
+    rf"by_({'|'.join((*keys.NAMING, *keys.TIME, *keys.BENCHMARK, *keys.REPEAT, 'split'))})s?$"
+)
 _OF_TRAINING = ("training", "hyperparameters", "history", "environment")
 
 
@@ -48,6 +53,16 @@ class Search(Enum):
 
 # Fields that the scores under the key take for their own. None for a key of another shape.
 Said = Fields | Search | None
+
+
+def tally(branch: Branch) -> Said:
+    """`{"status_counts": {"correct": 160, …}}` or `{"by_outcome": {…}}`, whose keys are kinds of answer."""
+    key = branch.key
+    if BREAKDOWN.fullmatch(key):
+        # Its numbered keys may be the parts, or the values of k.
+        return Search.STOP if "@k" in key else None
+    is_by_kind = _BY.search(key) and not _BY_WHAT_IS_COMPARED.search(key)
+    return Search.STOP if is_by_kind or _TALLY.search(key) else None
 
 
 def subtask(branch: Branch) -> Said:
@@ -99,7 +114,8 @@ def one_per_checkpoint(branch: Branch) -> Said:
     if not branch.key.isdecimal():
         name = parse(branch.key)
         return {"step": name.step} if name.is_only_a_step else None
-    if "step" in branch.under or "checkpoint" in branch.under:
+    is_from_the_start = branch.under in SPLITS and "0" in branch.siblings
+    if "step" in branch.under or "checkpoint" in branch.under or is_from_the_start:
         return {"step": branch.key}
     round_numbers = [key for key in branch.siblings if key.isdecimal() and key[-1] in "05"]
     return {"step": branch.key} if len(round_numbers) > len(branch.siblings) / 2 else None
@@ -132,8 +148,9 @@ def one_per_model(branch: Branch) -> Said:
 # The first that fits counts.
 NESTED_SHAPES: tuple[Callable[[Branch], Said], ...] = (
     subtask,
-    collection,
     one_per_well_known_benchmark,
+    tally,
+    collection,
     details,
     one_per_split,
     one_per_metric,

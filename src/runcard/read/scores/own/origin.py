@@ -9,6 +9,7 @@ from runcard.config.settings import ScoreFile
 from runcard.names.benchmarks import benchmark_in_path, words_of
 from runcard.names.metrics.scores import spelled
 
+KEY_SETTINGS = ("score", "n", "items", "correct")
 _OF_SCORES = {"benchmark", "benchmarks", "scores", "accuracy", "accuracies", "leaderboard"}
 _OF_RESULTS = {
     *_OF_SCORES,
@@ -61,3 +62,7 @@ class Origin:
     def key(self, setting: str) -> str | None:
         """The key that the author gives for `score`, `n`, `items` or `correct`, as `spelled` gives it."""
         return spelled(getattr(self.described, setting, None) or "") or None
+
+    def path_to(self, setting: str) -> list[str]:
+        """The same as it is written, and split where it leads through objects: `metrics.hit.all`."""
+        return (getattr(self.described, setting, None) or "").split(".")

@@ -1,15 +1,19 @@
 """Which cells of one object, or of one row of a table, are scores."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from runcard.names.benchmarks import SPLITS, benchmark_named
 from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics.headings import Heading, heading_of, is_no_score, names_model
-from runcard.names.metrics.scores import spelled
+from runcard.names.metrics.scores import rank_of, spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import Origin
-from runcard.read.scores.own.values import Fields, Figure, Row, fields_of, first_name, has_any
+from runcard.read.scores.own.values import Fields, Figure, Row, fields_of, first_name, first_number, has_any
+
+_QUALIFIED_COUNT = re.compile(r"([a-z]+)_correct_count")
+_NAMED_SCORE = re.compile(r"[a-z]+_score")
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,9 @@ class ScoreRow:
             error_keys += keys.ERROR
         errors = [abs(self.figures[name].value) for name in error_keys if name in self.figures]
         is_percent = figure.is_percent or key.endswith(("_pct", "_percent"))
-        return Measure(key, heading, Figure(figure.value, errors[0] if errors else figure.error, is_percent))
+        return Measure(
+            key, heading, replace(figure, error=errors[0] if errors else figure.error, is_percent=is_percent)
+        )
 
 
 def described_score(row: ScoreRow) -> list[Measure] | None:
@@ -62,9 +68,12 @@ def described_score(row: ScoreRow) -> list[Measure] | None:
     key = row.origin.key("score")
     if key is None:
         return None
-    heading = heading_of(key)
+    # Of `accuracy.all`, the part that names a metric.
+    parts = [spelled(part) for part in reversed(row.origin.path_to("score"))]
+    name = key if heading_of(key) and len(parts) < 2 else next(filter(heading_of, parts), key)
+    heading = heading_of(name)
     if heading is None or heading.unknown or heading.label:
-        heading = Heading(key)
+        heading = Heading(name)
     return [row.measure(key, heading)] if key in row.figures else []
 
 
@@ -77,14 +86,48 @@ def long_table(row: ScoreRow) -> list[Measure] | None:
         return None
     metric = spelled(first_name(row.context, ["metric"]))
     heading = heading_of(metric)
+    if heading and heading.unknown and row.benchmark:
+        heading = _as_one_metric(heading)
     return [replace(row.measure(row.value_key, heading), column=metric)] if heading else []
 
 
 def score_and_count(row: ScoreRow) -> list[Measure] | None:
     """`{"dataset": "gsm8k", "accuracy": 0.75, "total": 1319}`. An `easy_accuracy` beside it is left out."""
     measures = [measure for measure in row.headed() if not measure.heading.unknown]
+    if row.benchmark and not measures and not has_any(row.figures, keys.NUMBER_RIGHT):
+        measures = [replace(measure, heading=_as_one_metric(measure.heading)) for measure in row.headed()]
+    if all(rank_of(measure.heading.metric or "accuracy") >= rank_of("score") for measure in measures):
+        measures = (_qualified_counts(row) or _named_scores(row)) + measures
     names_only_a_metric = any(not measure.heading.benchmark for measure in measures)
     return measures if names_only_a_metric or (measures and row.benchmark) else None
+
+
+def _as_one_metric(heading: Heading) -> Heading:
+    """Where the benchmark is stated, `attack` in `attack_success_rate` is part of the metric."""
+    return replace(heading, metric=f"{heading.unknown}_{heading.metric}", unknown="")
+
+
+def _qualified_counts(row: ScoreRow) -> list[Measure]:
+    """`{"execution_correct_count": 198, "total": 417}`."""
+    total = first_number(fields_of(row.written), keys.COUNTS)
+    measures = []
+    for key, figure in row.figures.items():
+        found = _QUALIFIED_COUNT.fullmatch(key)
+        heading = heading_of(f"{found[1]}_accuracy") if found else None
+        if heading and total and not heading.unknown and figure.value <= total:
+            measures.append(Measure(key, heading, Figure(figure.value / total, count=total)))
+    return measures
+
+
+def _named_scores(row: ScoreRow) -> list[Measure]:
+    """`{"checkpoint": "out/a", "fluency_score": 0.4}`, among results: a metric of the author's own."""
+    is_of_evaluation = first_name(row.context, keys.WEIGHTS) or first_number(row.context, keys.ITEM_COUNT)
+    if not (row.origin.speaks_of_results and is_of_evaluation):
+        return []
+    if has_any(row.figures, keys.NUMBER_RIGHT) or any(measure.heading.unknown for measure in row.headed()):
+        return []
+    named = [key for key in row.figures if _NAMED_SCORE.fullmatch(key) and not heading_of(key)]
+    return [row.measure(key, Heading(key)) for key in named if _may_be_name(key) and not names_model(key)]
 
 
 def wide_table_of_benchmarks(row: ScoreRow) -> list[Measure] | None:

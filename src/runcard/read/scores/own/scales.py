@@ -4,7 +4,7 @@ A score keeps its value as it is written, whatever is decided here.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from runcard.model.score import Scale
 from runcard.names.benchmarks import RATED, benchmark_named
@@ -14,12 +14,16 @@ from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.own.row_shapes import Measure
 from runcard.read.scores.own.values import ROUNDING, Figure
 
+_HIGHEST_RATING = 10
+
 
 def stated_scale(figure: Figure, benchmark: str, metric: str) -> Scale | None:
     """As far as the names and a percent sign tell."""
     known = metric_spelled(metric.lower())
     if (known and known.unit is Unit.OTHER) or (benchmark in RATED and metric == "score"):
         return Scale.OTHER
+    if figure.count:
+        return Scale.SHARE
     return Scale.PERCENT if figure.is_percent else None
 
 
@@ -35,6 +39,16 @@ def guessed_scale(
     if share and value <= 1 and abs(value - 100 * share) < min(100 * ROUNDING, abs(value - share)):
         return Scale.PERCENT
     return Scale.PERCENT if is_percent else Scale.SHARE
+
+
+def columns_of_ratings(measures: Sequence[Measure]) -> set[str]:
+    """Such as `judge` with 6.5, which names no metric and stands beside nothing but shares."""
+    beyond_one = [measure for measure in measures if _is_percent(measure.figure)]
+    for measure in beyond_one:
+        is_unnamed = measure.heading.unknown and not measure.heading.metric
+        if not is_unnamed or measure.figure.is_percent or measure.figure.value > _HIGHEST_RATING:
+            return set()
+    return {measure.column for measure in beyond_one}
 
 
 def columns_in_percent(measures: Iterable[Measure]) -> set[str]:
@@ -58,6 +72,8 @@ def columns_in_percent(measures: Iterable[Measure]) -> set[str]:
 def _is_vague(measure: Measure, benchmark: str, origin: Origin) -> bool:
     described = origin.key("score")
     if described and not heading_of(described):
+        return True
+    if measure.heading.metric.endswith("_score"):
         return True
     return measure.heading.metric == "score" and not benchmark_named(benchmark).is_well_known
 

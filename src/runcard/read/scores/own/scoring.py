@@ -23,14 +23,23 @@ from runcard.read.configs.identity import hub_words, identifying_words, is_publi
 from runcard.read.files import read_bytes
 from runcard.read.scores.items import QuestionsOnDisk, items_of
 from runcard.read.scores.own import keys
-from runcard.read.scores.own.context import counts_of, protocol_of, subject_of, with_k
+from runcard.read.scores.own.context import counts_of, date_of, protocol_of, subject_of, with_k
 from runcard.read.scores.own.documents import document_of
 from runcard.read.scores.own.entries import Entry, entries_of
-from runcard.read.scores.own.origin import NoScores, Origin
+from runcard.read.scores.own.key_paths import lift
+from runcard.read.scores.own.origin import KEY_SETTINGS, NoScores, Origin
 from runcard.read.scores.own.proof import is_of_benchmark, is_selection, is_worth_mention
 from runcard.read.scores.own.row_shapes import Measure
-from runcard.read.scores.own.scales import columns_in_percent, guessed_scale, stated_scale
-from runcard.read.scores.own.values import ROUNDING, Fields, Figure, first_name, first_number, name_of
+from runcard.read.scores.own.scales import columns_in_percent, columns_of_ratings, guessed_scale, stated_scale
+from runcard.read.scores.own.values import (
+    ROUNDING,
+    SHORT_WORDS,
+    Fields,
+    Figure,
+    first_name,
+    first_number,
+    name_of,
+)
 
 _WHOLE = {"all", "overall", "average", "avg", "mean", "total"}
 
@@ -41,29 +50,68 @@ class _Draft:
     context: Fields
 
 
+@dataclass(frozen=True)
+class Reading:
+    scores: list[Score]
+    out_of_range: int = 0
+    parts_without_whole: int = 0
+
+
 def document_at(origin: Origin) -> object:
     described = [origin.key("score"), origin.key("correct")]
-    return document_of(read_bytes(origin.path), origin.path.suffix, list(filter(None, described)))
+    document = document_of(read_bytes(origin.path), origin.path.suffix, list(filter(None, described)))
+    for setting in KEY_SETTINGS:
+        if len(path := origin.path_to(setting)) > 1:
+            lift(document, path)
+    return document
 
 
 def scores_of(entries: list[Entry], origin: Origin, source: str) -> list[Score]:
     """Raises `NoScores` if there are figures, but none that is a benchmark's."""
+    return reading_of(entries, origin, source).scores
+
+
+def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
+    """As `scores_of`, with the number of figures that are left out."""
     proven = {at: entry for at, entry in enumerate(entries) if is_of_benchmark(entry, origin)}
     if not proven:
         if origin.speaks_of_results and any(map(is_worth_mention, entries)):
             raise NoScores("it has a score, but names no benchmark, model or number of items")
-        return []
-    in_percent = columns_in_percent(measure for entry in proven.values() for measure in entry.measures)
-    file = _File(origin, source, in_percent)
-    drafts = []
+        return Reading([])
+    measures = [measure for entry in proven.values() for measure in _on_open_scales(entry)]
+    ratings = columns_of_ratings(measures)
+    in_percent = columns_in_percent(measure for measure in measures if measure.column not in ratings)
+    file = _File(origin, source, in_percent, ratings)
+    drafts, out_of_range = [], 0
     for at, entry in proven.items():
-        drafts += _joined(file.stated(entry), file.counted(entry, at))
+        stated = file.stated(entry)
+        in_range = [draft for draft in stated if _is_in_range(draft.score)]
+        out_of_range += len(stated) - len(in_range)
+        drafts += _joined(in_range, file.counted(entry, at))
     if not drafts:
         raise NoScores("its scores are neither from 0 to 1 nor from 0 to 100")
     drafts = [draft for draft in drafts if not is_selection(draft.score, origin)]
     if not drafts:
         raise NoScores("it holds only right answers, or only wrong ones")
-    return _with_main_metrics(_with_repeats_averaged(_with_subtasks(drafts)))
+    placed = _with_subtasks(drafts)
+    scores = _with_main_metrics(_with_repeats_averaged(placed))
+    return Reading(scores, out_of_range, len(drafts) - len(placed))
+
+
+def _on_open_scales(entry: Entry) -> list[Measure]:
+    """A rating or a perplexity says nothing of whether the figures beside it are in percent."""
+    stated = benchmark_named(first_name(entry.context, keys.BENCHMARK)).name
+    measures = []
+    for measure in entry.measures:
+        heading = measure.heading
+        scale = stated_scale(measure.figure, heading.benchmark or stated, heading.metric or "score")
+        if scale in (None, Scale.PERCENT):
+            measures.append(measure)
+    return measures
+
+
+def _is_in_range(score: Score) -> bool:
+    return score.scale is Scale.OTHER or 0 <= score.value <= (100 if score.scale is Scale.PERCENT else 1)
 
 
 @dataclass(frozen=True)
@@ -71,6 +119,7 @@ class _File:
     origin: Origin
     source: str
     in_percent: set[str]
+    ratings: set[str]
 
     def stated(self, entry: Entry) -> list[_Draft]:
         """The scores that an entry gives as figures, or as a count of right answers."""
@@ -83,12 +132,18 @@ class _File:
         drafts = []
         for measure in measures:
             figure = measure.figure
-            score = self._score(context, measure.heading, figure.value, count, samples)
+            score = self._score(context, measure.heading, figure.value, figure.count or count, samples)
+            if score.n is None and entry.inferred_count:
+                score = replace(score, n=entry.inferred_count, n_is_inferred=True)
             scale = stated_scale(figure, score.benchmark, score.metric)
+            if measure.column in self.ratings:
+                score, scale = replace(score, metric="score"), Scale.OTHER
+            if scale is Scale.OTHER and figure.count:
+                # A rating, such as 7/10.
+                score = replace(score, value=figure.value * figure.count, n=count)
             if scale is None:
                 scale = guessed_scale(measure, score.benchmark, share, self.in_percent, self.origin)
-            if scale is Scale.OTHER or 0 <= figure.value <= (100 if scale is Scale.PERCENT else 1):
-                drafts.append(_Draft(replace(score, scale=scale, error=figure.error), context))
+            drafts.append(_Draft(replace(score, scale=scale, error=figure.error), context))
         return drafts
 
     def counted(self, entry: Entry, number: int) -> list[_Draft]:
@@ -96,14 +151,17 @@ class _File:
         drafts = []
         for at, marks in enumerate(entry.marks):
             questions = QuestionsOnDisk(partial(_questions, self.origin, number, at))
-            items = items_of(marks.names(), marks.outcomes, questions)
+            names = marks.names()
+            items = items_of(names, marks.outcomes, questions)
             if not len(items):
                 continue
             context = {**entry.context, **marks.fields}
-            samples = round(len(marks.rows) / len(items)) * marks.samples_in_row
-            heading = Heading("pass@1" if "passed" in map(spelled, marks.rows[0]) else "accuracy")
+            asked = max(len({name.strip() for name in names}), len(items))
+            samples = round(len(marks.rows) / asked) * marks.samples_in_row
+            is_of_tests = not {"passed", "pass@1"}.isdisjoint(map(spelled, marks.rows[0]))
+            heading = Heading("pass@1" if is_of_tests else "accuracy")
             score = self._score(context, heading, float(items.values.mean()), len(items), samples)
-            drafts.append(_Draft(replace(score, items=items), context))
+            drafts.append(_Draft(replace(score, items=items, unmarked=asked - len(items)), context))
         return drafts
 
     def _score(
@@ -152,6 +210,7 @@ def _joined(stated: list[_Draft], counted: list[_Draft]) -> list[_Draft]:
         if _agree(draft.score, marked):
             protocol = marked.protocol | draft.score.protocol
             whole = replace(draft.score, n=marked.n, items=marked.items, protocol=protocol)
+            whole = replace(whole, n_is_inferred=False, unmarked=marked.unmarked)
             return [_Draft(whole, draft.context) if other is draft else other for other in stated]
     return stated
 
@@ -186,14 +245,20 @@ def _with_subtasks(drafts: list[_Draft]) -> list[_Draft]:
     placed = []
     for draft in drafts:
         whole = draft.score.benchmark
-        parts = [whole]
+        parts, protocol = [whole], draft.score.protocol
         for column in keys.SUBTASK:
             if len(cells[whole, column]) > 1 or whole in MULTILINGUAL:
                 cell = " ".join(parts_below_home(name_of(draft.context.get(column))))
                 parts.append("_".join(words_of(cell)))
+        # A file of one subject is not like that of another.
+        only = " ".join(words_of(first_name(draft.context, ("subject", "subset", "language"))))
+        if not whole and SHORT_WORDS.fullmatch(only) and only not in _WHOLE:
+            protocol = protocol | {"subset": only}
         name = "/".join(part for part in parts if part and part not in _WHOLE)
         part_of = name.partition("/")[0] if whole and "/" in name else ""
-        placed.append(_Draft(replace(draft.score, benchmark=name, part_of=part_of), draft.context))
+        placed.append(
+            _Draft(replace(draft.score, benchmark=name, part_of=part_of, protocol=protocol), draft.context)
+        )
     if all(draft.score.benchmark for draft in placed):
         return placed
     # Parts cannot stand under a whole that has no name.
@@ -216,7 +281,9 @@ def _with_repeats_averaged(drafts: list[_Draft]) -> list[Score]:
         elif len(set(values)) == 1:
             scores.append(first)
         else:
-            # Scripts append each new evaluation.
+            # Scripts append each new evaluation, but a table may have been sorted since.
+            if all(date_of(draft.context) for draft in repeats):
+                repeats.sort(key=lambda draft: date_of(draft.context))
             scores += [replace(draft.score, time=f"{at:09}") for at, draft in enumerate(repeats)]
     return scores
 

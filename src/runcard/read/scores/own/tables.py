@@ -1,13 +1,15 @@
 """What only several rows together can show: a training curve, or what tells them apart."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from zlib import crc32
 
 from runcard.names.hyperparameters import is_listed
-from runcard.names.metrics.headings import is_of_training
+from runcard.names.metrics.headings import heading_of, is_no_score, is_of_training
 from runcard.names.metrics.scores import spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.values import (
+    SHORT_WORDS,
     Fields,
     Row,
     fields_of,
@@ -15,6 +17,7 @@ from runcard.read.scores.own.values import (
     first_name,
     first_number,
     has_any,
+    is_nested,
     name_of,
 )
 
@@ -26,6 +29,7 @@ _IDENTIFYING = (
 _NAMES_FIRST = (*keys.LABEL, *keys.GROUP, *keys.WEIGHTS)
 _SUMS = {"total", "sum", "average", "avg", "avg.", "mean"}
 _FEWEST_POINTS = 3
+_LONGEST_NO = len("unknown")
 # Nobody evaluates more checkpoints of one training.
 _MOST_CHECKPOINTS = 200
 
@@ -70,8 +74,60 @@ def told_apart(rows: list[Row]) -> list[Row]:
     if _has_training_seeds(table):
         for added, fields in zip(additions, table):
             added["train_seed"] = fields.get("seed")
+    _note_setups(table, additions)
     _label_by_settings(table, additions)
     return [row | added for row, added in zip(rows, additions)]
+
+
+def _note_setups(table: Sequence[Fields], additions: Sequence[Row]) -> None:
+    """Rows with the prompt `cot` are not to be compared with those with `direct`."""
+    models = [first_name({**fields, **added}, _NAMES_FIRST) for fields, added in zip(table, additions)]
+    identities = [tuple(name_of(fields[key]) for key in _IDENTIFYING if key in fields) for fields in table]
+    for column in table[0]:
+        is_known = column in keys.MEASURING
+        if not (is_known or _may_tell_setup(column, table)):
+            continue
+        cells = [_setup(column, fields.get(column)) for fields in table]
+        if len(set(cells)) < 2:
+            continue
+        so_far = list(zip(identities, map(str, additions)))
+        tells_apart = len(set(zip(so_far, cells))) > len(set(so_far))
+        if is_known or (tells_apart and _is_tried_on_several(cells, models)):
+            for added, cell in zip(additions, cells):
+                added[keys.SETUP] = ", ".join(filter(None, (added.get(keys.SETUP), cell)))
+
+
+def _may_tell_setup(column: str, table: Sequence[Fields]) -> bool:
+    if column in ("mode", "max_tokens", "max_new_tokens", "budget"):
+        return True
+    if column in keys.CONTEXT or _is_setting(column) or heading_of(column) or _is_private(column):
+        return False
+    cells = [fields.get(column) for fields in table]
+    return not any(is_nested(cell) or figure_of(cell) for cell in cells)
+
+
+def _is_tried_on_several(cells: Sequence[str], models: Sequence[str]) -> bool:
+    """Unlike a remark, a way to measure recurs from model to model."""
+    tried: dict[str, set[str]] = defaultdict(set)
+    for cell, model in zip(cells, models):
+        tried[cell].add(model)
+    return any(len(names) > 1 for cell, names in tried.items() if cell)
+
+
+def _setup(column: str, cell: object) -> str:
+    """A whole prompt is not shown, but told from others by its checksum."""
+    text = "" if cell is None else str(cell).strip()
+    if not text:
+        return ""
+    if figure := figure_of(cell):
+        return f"{column} {figure.value:g}"
+    if not SHORT_WORDS.fullmatch(text) or (len(text) > _LONGEST_NO and not name_of(text)):
+        return f"{column} {crc32(text.encode(errors='replace')):08x}"
+    return text if name_of(text) and text.lower() not in ("yes", "no") else f"{column} {text.lower()}"
+
+
+def _is_private(column: str) -> bool:
+    return any(word in column for word in ("key", "token", "secret", "url", "time", "date", "user"))
 
 
 def _label_by_settings(table: Sequence[Fields], additions: Sequence[Row]) -> None:
@@ -96,12 +152,11 @@ def _is_setting(key: str) -> bool:
 def _naming_column(table: Sequence[Fields]) -> str:
     """The first, if no well-known one names the rows and it holds words."""
     column = next(iter(table[0]), "")
-    if column in keys.CONTEXT or has_any(table[0], keys.NAMING):
+    if column in keys.CONTEXT or column in keys.MEASURING or has_any(table[0], keys.NAMING):
         return ""
     cells = [fields.get(column) for fields in table]
     is_worded = all(isinstance(cell, str) and not figure_of(cell) for cell in cells)
-    is_private = any(word in column for word in ("key", "token", "secret", "url", "time", "date", "user"))
-    return column if is_worded and not is_private else ""
+    return column if is_worded and not _is_private(column) else ""
 
 
 def _has_training_seeds(table: Sequence[Fields]) -> bool:
@@ -116,3 +171,15 @@ def _has_training_seeds(table: Sequence[Fields]) -> bool:
         return False
     is_varied = len(set[int]().union(*seeds.values())) > 1
     return is_varied and not has_any(table[0], keys.SAMPLING)
+
+
+def cells_without_number(rows: Sequence[Row], columns: Collection[str]) -> int:
+    """Such as `OOM` or `~57`, in the `columns` that hold scores. A blank or a dash is no loss."""
+    cells = [cell for row in rows for key, cell in fields_of(row).items() if key in columns]
+    return sum(bool(name_of(cell).strip("–—")) and not figure_of(cell) for cell in cells)
+
+
+def rows_of_unknown_metrics(rows: Sequence[Row]) -> int:
+    """In a long table. A timing or a count is not missed."""
+    metrics = [spelled(first_name(fields_of(row), ["metric"])) for row in rows]
+    return sum(bool(metric) and not heading_of(metric) and not is_no_score(metric) for metric in metrics)

@@ -16,10 +16,16 @@ _NUMBER = r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
 PLUS_MINUS = r"±|\+/?-|\\pm"
 _PLAIN = re.compile(rf"({_NUMBER}) ?(%?)")
 _WITH_ERROR = re.compile(rf"({_NUMBER}) ?(%?) ?\(?(?:{PLUS_MINUS}) ?({_NUMBER}) ?(%?)\)?")
+_FRACTION = re.compile(r"(?:[\d.]+ ?%? ?\()?(\d{1,9}) ?/ ?(\d{1,9})(?:\)| ?\([\d.]+ ?%?\))?")
+_FOOTNOTE = r"[†‡§¶↑↓▲▼✓⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜ]+|\^?\{?\\d?dagger\}?|\[\w\]"
+_CHANGE = rf"\((?:[-+\u2212↑↓▲▼] ?)+{_NUMBER} ?(?:%|pp|pts?)?\)"
+_WITH_REMARK = re.compile(rf"(.+?) ?(?:{_FOOTNOTE}|{_CHANGE})")
 _END_OF_BOLD = re.compile(r"\*+(?![*\d.])")
+# What may be shown of how a score was measured.
+SHORT_WORDS = re.compile(r"[\w#+. -]{1,40}")
 _SECRET = re.compile(r"://|\b(sk-|hf_)\w[\w-]{15}|(key|token|secret|password)\s*[=:]", re.I)
 _NOTHING = {"", "none", "null", "unknown", "nan", "n/a", "na", "-", "true", "false"}
-_LONGEST_NAME, _LARGEST = 500, 1e15
+_LONGEST_NAME, _LONGEST_FIGURE, _LARGEST = 500, 40, 1e15
 # Scores are often saved with three decimals, or one in percent.
 ROUNDING = 0.00051
 
@@ -29,6 +35,8 @@ class Figure:
     value: float
     error: float | None = None
     is_percent: bool = False
+    # Of items, if it is written as a fraction.
+    count: int | None = None
 
 
 def plain_number(text: str) -> Figure | None:
@@ -45,9 +53,29 @@ def number_with_error(text: str) -> Figure | None:
     return Figure(float(found[1]), abs(float(found[3])), is_percent=bool(found[2] or found[4]))
 
 
+def fraction(text: str) -> Figure | None:
+    """`543/1319`, `543/1319 (41.2%)` or `41.2% (543/1319)`."""
+    found = _FRACTION.fullmatch(text)
+    if found is None:
+        return None
+    right, count = int(found[1]), int(found[2])
+    return Figure(right / count, count=count) if count and right <= count else None
+
+
+def number_with_remark(text: str) -> Figure | None:
+    """`56.7†` or `31.0 (+6.0)`."""
+    found = _WITH_REMARK.fullmatch(text) if text[:1].isdigit() and len(text) <= _LONGEST_FIGURE else None
+    return figure_of(found[1]) if found else None
+
+
 # The first that fits counts. Each is given a cell's text with single spaces, and without the marks of bold
 # type or mathematics.
-CELL_SPELLINGS: tuple[Callable[[str], Figure | None], ...] = (plain_number, number_with_error)
+CELL_SPELLINGS: tuple[Callable[[str], Figure | None], ...] = (
+    plain_number,
+    number_with_error,
+    fraction,
+    number_with_remark,
+)
 
 
 def figure_of(cell: object) -> Figure | None:
@@ -66,7 +94,7 @@ def figure_of(cell: object) -> Figure | None:
 
 def whole_number(cell: object) -> int | None:
     figure = figure_of(cell)
-    if figure is None or figure.is_percent or not 0 <= figure.value < _LARGEST:
+    if figure is None or figure.is_percent or figure.count or not 0 <= figure.value < _LARGEST:
         return None
     return int(figure.value) if figure.value.is_integer() else None
 
@@ -105,3 +133,8 @@ def first_number(fields: Fields, keys: Iterable[str]) -> int | None:
         if key in fields and (number := whole_number(fields[key])) is not None:
             return number
     return None
+
+
+def is_share_of(share: float, count: int, rounding: float = ROUNDING) -> bool:
+    """Whether some whole number of `count` items gives it."""
+    return abs(share - round(share * count) / count) <= rounding
