@@ -177,4 +177,4 @@ def test_a_setting_with_no_effect_is_an_error(project, settings, error):
     summary(project, SMALL | HIDDEN | {"x.log": "nothing\n"})
     write(project / "runcard.toml", settings)
     result = runcard("check", project)
-    assert error in " ".join(result.stderr.split())
+    assert error in " ".join(result.err.split())

@@ -83,11 +83,8 @@ class _Walk:
         if not is_described and any(_OF_TRAINERS.fullmatch(spelled(key)) for key in node):
             return []
         node = _unwrapped(node)
-        node = (
-            node
-            if is_described and self.origin.key("score") not in map(spelled, node)
-            else _with_wholes(node)
-        )
+        if not is_described or any(spelled(key) == self.origin.key("score") for key in node):
+            node = _with_wholes(node)
         node = _with_each_k(node)
         fields = fields_of(node)
         context = context_within(outer, said_in(fields, self.origin))
