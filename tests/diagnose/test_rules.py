@@ -612,7 +612,7 @@ HITS = {
             Log(stalled(), {"eval_reward": np.linspace(0.6, 0.5, 10)}),
             "warning",
             10,
-            "`eval_reward` fell from 0.600 to 0.500. Meanwhile the training reward did not fall.",
+            "`eval_reward` fell from 0.600 to 0.500. Meanwhile the training reward held up.",
         ),
         Hit(
             Log(grpo(), {"eval_reward": [0.3, 0.4, 0.5, 0.6, 0.58, 0.53, 0.48, 0.43, 0.39, 0.35]}),
@@ -936,10 +936,10 @@ def test_a_near_miss_is_checked_and_passes(tmp_path, rule, log):
     [
         ({}, "curve is the same as that of `b`. They log the same peak learning rate, 1e-5."),
         (
-            {"reward": RISING + 0.001},
-            "all but the same as that of `b`. The curves differ by 0.0010 on average.",
+            {"reward": RISING + 0.0001},
+            "all but the same as that of `b`. The curves differ by 0.00010 on average.",
         ),
-        ({"reward": RISING + 0.005}, None),
+        ({"reward": RISING + 0.001}, None),
         ({"learning_rate": level(2e-5)}, None),
         ({"reward": RISING[:99]}, None),
     ],

@@ -8,6 +8,7 @@ from runcard.diagnose.diagnosis import Diagnosis
 from runcard.diagnose.incidents import as_incidents
 from runcard.diagnose.rule import RELATED, AcrossRuns, Effect, Finding, Mention, Severity
 from runcard.diagnose.rules import RULES
+from runcard.diagnose.story import Story
 
 _MOST_NOTES_TOLD = 4
 _MOST_RELATED_NAMED = 3
@@ -73,17 +74,34 @@ def _paragraph(diagnosis: Diagnosis, shown: list[Finding]) -> str:
     story = diagnosis.story
     opening = " ".join(finding.gist for finding in first) or story.opening
     told_metrics = {finding.metrics[0] for finding in (*first, *events) if finding.metrics}
+    scores_are_told = any(RULES[finding.id].needs_scores for finding in (*first, *events))
+    held_out = [
+        "" if scores_are_told else diagnosis.scores,
+        "" if story.held_out_key in told_metrics else story.held_out,
+    ]
+    events = [finding for finding in events if finding not in surplus_notes]
+    # Held-out evidence comes before a training curve. A finding that is told first weighs the two itself.
+    before_opening = []
+    if story.opens_on_training and not first:
+        on_held_out = [finding for finding in events if _is_on_held_out(finding, story)]
+        events = [finding for finding in events if finding not in on_held_out]
+        before_opening, held_out = [*map(_as_told, on_held_out), *held_out], []
     sentences = [
+        *before_opening,
         opening or _muted_failure(diagnosis, shown),
-        *(_as_told(finding) for finding in events if finding not in surplus_notes),
+        *map(_as_told, events),
         diagnosis.wording,
-        "" if any(RULES[finding.id].needs_scores for finding in (*first, *events)) else diagnosis.scores,
-        "" if story.sequel_about in told_metrics else story.sequel,
+        *held_out,
+        story.sequel,
         *map(_as_told, last),
         "" if diagnosis.doubted_by else story.reassurance,
         *map(_as_told, about_others),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _is_on_held_out(finding: Finding, story: Story) -> bool:
+    return RULES[finding.id].needs_scores or finding.metrics[:1] == (story.held_out_key,)
 
 
 def _worth_telling(shown: list[Finding]) -> list[Finding]:

@@ -1,6 +1,6 @@
 """Advice for one run: in its trainer's terms, with its present values, and free of contradictions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -60,7 +60,11 @@ class _Setup:
 
 
 def advice_on(
-    findings: Sequence[Finding], run: Run, summary: Summary, checkpoint: Checkpoint | None
+    findings: Sequence[Finding],
+    run: Run,
+    summary: Summary,
+    checkpoint: Checkpoint | None,
+    tried_in_vain: Mapping[str, Collection[Turn]] | None = None,
 ) -> dict[str, Advice]:
     """By finding. They come gravest first, and of two opposite remedies the first stands."""
     rate = summary.of_role(Role.LEARNING_RATE)
@@ -83,6 +87,8 @@ def advice_on(
             if remedy is None or not _applies(remedy, setup):
                 continue
             turn = remedy if isinstance(remedy, Turn) else remedy.amounts_to
+            if tried_in_vain and turn in tried_in_vain.get(finding.id, ()):
+                continue
             if turn is None or advised_up.setdefault(turn.knob, turn.up) == turn.up:
                 kept.append(remedy)
         advice[finding.id] = Advice(finding.means or rule.means, _sentences(kept, setup))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from runcard.analyse.change import Change
+from runcard.analyse.plan import planned_steps
 from runcard.analyse.summary import Summary
 from runcard.common.wording import counted
 from runcard.config.settings import Headline
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 _NO_SPREAD = 1e-6
 # The sigmoid loss of this margin is under 0.01.
 _HUGE_MARGIN = 5
+# Before this share of its plan, a run that has not moved may yet do so.
+_EARLY = 0.5
 
 
 class Evidence:
@@ -139,6 +142,17 @@ class Evidence:
         if not margins or self.summary.non_finite[self.key(Role.MARGIN)]:
             return False
         return bool(margins.values[-1] >= _HUGE_MARGIN)
+
+    @cached_property
+    def planned_steps(self) -> int | None:
+        return planned_steps(self.run)
+
+    @property
+    def broke_off_early(self) -> bool:
+        """A run that its trainer closed has ended where it was meant to."""
+        if not self.planned_steps or self.summary.runtime is not None:
+            return False
+        return self.run.last_step < _EARLY * self.planned_steps
 
     @property
     def whole_run(self) -> tuple[int, int]:

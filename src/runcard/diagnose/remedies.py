@@ -7,6 +7,7 @@ Stable-Baselines3 2.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from runcard.names.hyperparameters import own_name
 from runcard.names.metrics.trainers import Trainer
 
 # For a trainer that has the thing, but no one option for it.
@@ -21,6 +22,13 @@ class Knob:
     names: Mapping[Trainer, str] = field(default_factory=dict)
     # Its least value, which is also its default.
     floor: float | None = None
+    # What scripts of their authors' own call it.
+    other_names: tuple[str, ...] = ()
+
+    def is_called(self, setting: str) -> bool:
+        """By the last part of its name, since configs nest it as they please."""
+        names = {own_name(name).removeprefix("--") for name in (*self.names.values(), *self.other_names)}
+        return own_name(setting) in names
 
 
 @dataclass(frozen=True)
@@ -126,6 +134,7 @@ GROUP_SIZE = Knob(
         Trainer.VERL: "actor_rollout_ref.rollout.n",
         Trainer.OPENRLHF_RL: "--rollout.n_samples_per_prompt",
     },
+    other_names=("group_size",),
 )
 TEMPERATURE = Knob(
     "the sampling temperature",
@@ -176,6 +185,21 @@ UPPER_CLIP = Knob(
         Trainer.VERL: "actor_rollout_ref.actor.clip_ratio_high",
         Trainer.OPENRLHF_RL: "--actor.eps_clip_low_high",
     },
+)
+KNOBS = (
+    LEARNING_RATE,
+    GRADIENT_LIMIT,
+    WARM_UP,
+    BATCH_SIZE,
+    KL_WEIGHT,
+    PREFERENCE_BETA,
+    UPDATES_PER_BATCH,
+    GROUP_SIZE,
+    TEMPERATURE,
+    COMPLETION_LIMIT,
+    SEQUENCE_LIMIT,
+    ENTROPY_BONUS,
+    UPPER_CLIP,
 )
 # Only for `amounts_to`.
 DURATION = Knob("the length of training")

@@ -28,8 +28,10 @@ class Story:
     opening: str
     sequel: str
     reassurance: str = ""
-    # The evaluation that the sequel tells of. A finding on it says more.
-    sequel_about: str | None = None
+    # A sentence on an evaluation, where the opening is on a training curve; and that evaluation's key.
+    held_out: str = ""
+    held_out_key: str | None = None
+    opens_on_training: bool = False
 
 
 def story_of(evidence: Evidence, verdict: Verdict, findings: list[Finding]) -> Story:
@@ -46,7 +48,8 @@ def story_of(evidence: Evidence, verdict: Verdict, findings: list[Finding]) -> S
     if evidence.summary.headline_is_evaluation:
         return Story(opening, _beside_evaluation(evidence, key), reassurance)
     evaluated = _evaluation_of(evidence, key)
-    return Story(opening, _course(evidence, evaluated) if evaluated else "", reassurance, evaluated)
+    held_out = _course(evidence, evaluated) if evaluated else ""
+    return Story(opening, "", reassurance, held_out, evaluated, opens_on_training=True)
 
 
 def gains_ended(evidence: Evidence) -> int | None:
@@ -80,6 +83,8 @@ def _headline(evidence: Evidence, key: str, verdict: Verdict, *, turned: bool) -
         return f"{name} {_moved(change.sign)} {journey}{_after_a_change(evidence)}"
     if verdict == Verdict.WORSENED:
         return f"{name} went {journey}, and lost most of what it had gained on the way."
+    if change.flat and evidence.broke_off_early:
+        return f"{name} went {journey}, but it is too early to call."
     if change.flat:
         return f"{name} went {journey}, which is {_how_small(evidence, meaning.role)}."
     if turned:

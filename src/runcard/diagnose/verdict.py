@@ -30,7 +30,7 @@ def verdict_of(evidence: Evidence, findings: list[Finding]) -> Verdict:
     losses = [finding for finding in findings if Effect.LOSES_GAINS in finding.effects]
     if any(loss.metrics[:1] == (summary.headline,) or not summary.headline_is_evaluation for loss in losses):
         return Verdict.WORSENED
-    return Verdict.FLAT if change.flat else Verdict.INCONCLUSIVE
+    return Verdict.FLAT if change.flat and not evidence.broke_off_early else Verdict.INCONCLUSIVE
 
 
 def measurement(evidence: Evidence) -> str:

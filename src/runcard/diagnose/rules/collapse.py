@@ -66,6 +66,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         gist,
         f"It also fell from step {other_onsets}." if others else "",
         fate="collapsed" if worst.lasting > _MOSTLY_LOST else "",
+        effects=Effect.CASTS_DOUBT if worst.lasting > _MOSTLY_LOST else Effect.NONE,
         tells_of_turn=True,
         means=means,
         remedies=remedies if worst.recovery else (GO_BACK, *remedies),
@@ -168,7 +169,8 @@ RULE = Rule(
     check,
     looks_for="A sustained fall of the reward, far beyond its usual swings, or a slide that takes most of "
     "its height. Half as much will do if KL or the gradient norm jumps, length or entropy changes "
-    "severalfold, an evaluation halves, or the saved text degenerates.",
+    "severalfold, an evaluation halves, or the saved text degenerates. If it never recovers, an improvement "
+    "is in doubt.",
     means="With a jump in KL or the gradient norm, the updates were probably too large. With no change in "
     "the policy's own measures, suspect harder prompts or a failing reward.",
     remedies=(GO_BACK, *_SMALLER_UPDATES),

@@ -22,31 +22,33 @@ _CLOSED = "The run was stopped on purpose, by a callback or a time limit."
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    run = evidence.run
+    run, plan = evidence.run, evidence.planned_steps
     closed = evidence.summary.runtime is not None
     if run.crash and not closed:
-        planned = f" of {run.planned_steps:,}" if run.planned_steps else ""
+        planned = f" of {plan:,}" if plan else ""
         brief = run.crash.partition(". ")[0] + "." if _goes_on(run.crash) else run.crash
         return Finding(
             Severity.WARNING,
             (),
-            ((run.last_step, max(run.planned_steps or 0, run.last_step)),),
+            ((run.last_step, max(plan or 0, run.last_step)),),
             f"The log ends in an error after step {run.last_step:,}{planned}: {code_span(brief)}",
             f"In full: {code_span(run.crash)}" if brief != run.crash else "",
             means=_CRASHED,
             remedies=(Tip("Remove the cause of the error"), _RESUME),
             quotes_crash=True,
         )
-    if not run.planned_steps:
+    if not plan:
         raise NotChecked("the log does not give the planned number of steps")
-    if run.last_step >= limits["share"] * run.planned_steps:
+    if run.last_step >= limits["share"] * plan:
         return None
-    gist = f"The log stops at step {run.last_step:,} of {run.planned_steps:,}."
+    gist = f"The log stops at step {run.last_step:,} of {plan:,}."
     detail = "The Trainer closed the run itself, as after early stopping." if closed else ""
+    if not run.planned_steps:
+        detail = f"The planned number is that of its settings. {detail}".strip()
     return Finding(
         Severity.NOTE,
         (),
-        ((run.last_step, run.planned_steps),),
+        ((run.last_step, plan),),
         gist,
         detail,
         means=_CLOSED if closed else "",

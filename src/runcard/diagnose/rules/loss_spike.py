@@ -15,7 +15,7 @@ from runcard.common.wording import from_to, number
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import spike_finding
 from runcard.diagnose.remedies import GO_BACK, GRADIENT_LIMIT, LEARNING_RATE, WARM_UP, Tip, higher, lower
-from runcard.diagnose.rule import Effect, Finding, Limits, Rule, Severity
+from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
 from runcard.model.run import Series
 from runcard.names.metrics.roles import WITH_LOSS, Role
 from runcard.names.metrics.trainers import Trainer
@@ -31,6 +31,8 @@ _MOSTLY_LOST = 0.6
 # A step at a restart: its least size, as a share of the loss and in noise.
 _STEP_SHARE, _STEP_SIGMAS = 0.03, 5
 _MOST_RESTARTS = 50
+# A loss that changes its sign at this share of its points measures no fit.
+_SWINGS = 0.2
 # Fewer high points at the end are a spike, and no climb.
 _FEWEST_HIGH = 3
 _CLIMBED = "The run became unstable, or its later data are harder or of another kind."
@@ -48,6 +50,8 @@ _RESUME_WHOLE = Tip(
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
     key = evidence.key(Role.LOSS)
     losses = evidence.finite(key, SPIKE_POINTS)
+    if np.count_nonzero(np.diff(losses.values < 0)) >= _SWINGS * len(losses):
+        raise NotChecked("the loss swings around 0, as that of a policy does")
     # Late in a run, a tiny loss can double without meaning anything.
     least = limits["share"] * abs(mean(losses.values[: end_window(len(losses))]))
     if evidence.is_evaluation(key):

@@ -20,7 +20,7 @@ from runcard.diagnose.remedies import (
     higher,
     lower,
 )
-from runcard.diagnose.rule import Finding, Limits, NotChecked, Rule, Severity
+from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
 from runcard.model.run import Floats
 from runcard.names.metrics.roles import REINFORCEMENT, WITH_LOSS, Role
 
@@ -34,6 +34,10 @@ _MOST_BLOCKS = 40
 # The median size of a second difference of unit noise: 0.6745 times the root of 6.
 _MEDIAN_SECOND_DIFFERENCE = 1.65
 _BEYOND_JITTER = 4
+# With more than this share of its gain undone, an evaluation has lost it.
+_MOSTLY_LOST = 0.6
+# A lone evaluation that lies so many times the jitter of the rest from its neighbours is an accident.
+_ACCIDENT = 10
 _FITS_THE_PROMPTS = (
     "Training went on with nothing more to gain on new prompts. The policy may be fitting its training "
     "prompts, or drifting."
@@ -74,7 +78,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     details = []
     if evidence.training_key in evidence.summary.metrics:
         details.append(
-            f"Meanwhile the training {'reward did not fall' if reinforcement else 'loss did not rise'}."
+            f"Meanwhile the training {'reward held up' if reinforcement else 'loss did not rise'}."
         )
     if len(keys) > 1:
         how_many = "each" if len(turns) == len(keys) else spelled(len(turns))
@@ -98,7 +102,19 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         starts_at_best=worst.is_best,
         means=means,
         remedies=remedies,
+        effects=Effect.CASTS_DOUBT if not harmless and _undoes_the_gain(evidence, worst) else Effect.NONE,
     )
+
+
+def _undoes_the_gain(evidence: Evidence, turn: _Turn) -> bool:
+    """Where another evaluation judges the run, that one has the last word."""
+    summary = evidence.summary
+    if summary.headline_is_evaluation and summary.headline != turn.key:
+        return False
+    metric = summary.metrics[turn.key]
+    if metric.best is None:
+        return False
+    return abs(metric.best - metric.late.value) > _MOSTLY_LOST * abs(metric.best - metric.early.value)
 
 
 def _long_enough(evidence: Evidence, keys: list[str]) -> list[str]:
@@ -154,7 +170,9 @@ def _turned(evidence: Evidence, key: str, share: float) -> _Turn | None:
     jitter = median(np.abs(np.diff(points, 2))) / _MEDIAN_SECOND_DIFFERENCE
     if is_score and len(series) >= _FEWEST_FOR_PEAK:
         # A score on a small set often repeats itself exactly, which a median would take for no noise.
-        jitter = max(jitter, float(np.diff(points, 2).std()) / math.sqrt(6))
+        jitter = max(jitter, _scatter(points))
+        if lost > _MOSTLY_LOST * (points[0] - level[best]):
+            share /= 2
     if lost < max(share * abs(level[best]), _BEYOND_JITTER * jitter):
         return None
     at = int(np.argmin(costs))
@@ -162,6 +180,17 @@ def _turned(evidence: Evidence, key: str, share: float) -> _Turn | None:
     extreme, verb = ("highest", "fell") if is_score else ("lowest", "rose")
     words = f"was {extreme} at step {step:,} ({number(value)}), then {verb} to {number(metric.late.value)}"
     return _Turn(key, step, words, lost / abs(level[best]), is_best=True)
+
+
+def _scatter(scores: Floats) -> float:
+    """The standard deviation of their noise, without one evaluation that went wrong by itself."""
+    bends = np.diff(scores, 2)
+    sharpest = int(np.argmax(np.abs(bends)))
+    other_bends = np.diff(np.delete(scores, sharpest + 1), 2)
+    is_accident = (
+        len(scores) >= 2 * _FEWEST_FOR_PEAK and abs(bends[sharpest]) > _ACCIDENT * other_bends.std() > 0
+    )
+    return float((other_bends if is_accident else bends).std()) / math.sqrt(6)
 
 
 def _falls_steadily_from_its_best(scores: Floats) -> bool:
@@ -180,7 +209,10 @@ def _training_worsened(evidence: Evidence, step: int) -> bool:
     third, metric = max(len(since) // 3, 1), evidence.summary.metrics[key]
     shift = contrast(float(since[:third].mean()), float(since[-third:].mean()), (third, third), metric.noise)
     worse_by = -shift.difference * evidence.vocabulary.meanings[key].direction
-    return worse_by > max(evidence.least_change(key), min(2 * shift.error, (metric.max - metric.min) / 10))
+    tenth = (metric.max - metric.min) / 10
+    # A reward at its ceiling may slip a little, clearly and yet harmlessly.
+    least = tenth if evidence.vocabulary.reinforcement else min(2 * shift.error, tenth)
+    return worse_by > max(evidence.least_change(key), least)
 
 
 RULE = Rule(
@@ -189,7 +221,9 @@ RULE = Rule(
     (*WITH_LOSS, *REINFORCEMENT),
     check,
     looks_for="An evaluation loss that climbs away from its minimum, or a score that falls, while the "
-    "training loss or reward holds. More scores must fall than rise. A note if only the loss suffered.",
+    "training loss or reward holds. More scores must fall than rise. A note if only the loss suffered. "
+    "If the evaluation lost most of its gain, an improvement is in doubt, and for a score half the turn "
+    "will do.",
     means="The model is learning its training examples at the cost of new ones.",
     remedies=(
         GO_BACK,

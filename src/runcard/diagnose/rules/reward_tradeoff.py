@@ -3,7 +3,7 @@ from runcard.common.wording import listed
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import journey
 from runcard.diagnose.remedies import PAY_FORMAT_IF_RIGHT, READ_COMPLETIONS, Tip
-from runcard.diagnose.rule import Finding, Limits, NotChecked, Rule, Severity
+from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.functions import pays_for_form
 from runcard.names.metrics.roles import REINFORCEMENT, Role
@@ -33,6 +33,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     fallen.sort(key=_may_give_way)
     main, *others = fallen
     other_keys = listed([f"`{other.key}`" for other in others])
+    held_out_fell = sum(evidence.moved(key) for key in held_out) < 0 and main.key in held_out
     return Finding(
         Severity.NOTE if _may_give_way(main) else Severity.WARNING,
         (*(meaning.key for meaning in fallen), total),
@@ -41,6 +42,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         f"So did {other_keys}." if others else "",
         means="Form gave way to the task, which is usually what was meant." if _may_give_way(main) else "",
         remedies=(READ_COMPLETIONS,) if _may_give_way(main) else (),
+        effects=Effect.CASTS_DOUBT if held_out_fell else Effect.NONE,
     )
 
 
@@ -54,7 +56,7 @@ RULE = Rule(
     REINFORCEMENT,
     check,
     looks_for="The total reward rises while one of its functions, or the evaluation reward, clearly falls. "
-    "A note if that function is for format or length.",
+    "A note if that function is for format or length. A fall in evaluation puts an improvement in doubt.",
     means="An easy reward may be crowding out the real one. Curves can only suggest reward hacking; the "
     "completions would show it.",
     remedies=(
