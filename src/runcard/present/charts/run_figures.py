@@ -1,5 +1,6 @@
 """The figures of a run's page: one per metric, with training and evaluation together."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from itertools import cycle
@@ -13,11 +14,13 @@ from runcard.common.wording import digits_to_tell, number
 from runcard.compare.results import RunResult
 from runcard.diagnose.rule import Finding, Severity
 from runcard.diagnose.rules import RULES
+from runcard.diagnose.versions import may_be_trl, trl_release
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
 from runcard.present.charts.figures import Figure, Line, Span
 
 _FITS_ON_AXIS = 21
+_SPEED = re.compile(r"runtime$|_per_second$|preparation_time$")
 # As shares of a chart: a span that counts as all of it, the width of a label, and a height that is high.
 _WHOLE_CHART, _LABEL_WIDTH, _HIGH = 0.95, 0.25, 0.7
 _SHADES = {Severity.ERROR: "#d6403a", Severity.WARNING: "#e09100", Severity.NOTE: "#7d8896"}
@@ -36,13 +39,18 @@ def is_constant(meanings: list[Meaning], summary: Summary) -> bool:
     return all(m is None or (m.constant and not summary.non_finite[of.key]) for m, of in zip(known, meanings))
 
 
+def is_evaluation_speed(meanings: list[Meaning]) -> bool:
+    return all(meaning.split and _SPEED.search(meaning.key) for meaning in meanings)
+
+
 def charted_topics(result: RunResult) -> dict[str, list[Meaning]]:
     """By the id of their chart on the run's page. The headline has one even if it is constant."""
     summary = result.shown
     return {
         f"{result.id}--{position}": meanings
         for position, meanings in enumerate(topics(summary).values())
-        if any(meaning.key == summary.headline for meaning in meanings) or not is_constant(meanings, summary)
+        if any(meaning.key == summary.headline for meaning in meanings)
+        or not (is_constant(meanings, summary) or is_evaluation_speed(meanings))
     }
 
 
@@ -63,9 +71,22 @@ def metric_figure(result: RunResult, meanings: list[Meaning], figure_id: str) ->
         spans=finding_spans(result, {meaning.key for meaning in meanings}),
         seams=result.run.seams,
         x_title=result.run.step_name,
-        caption=lead.help,
+        caption=_help(result, lead),
         subtitle=early_to_late(result.shown, lead.key) if len({m.split for m in meanings}) < 3 else "",
     )
+
+
+def _help(result: RunResult, meaning: Meaning) -> str:
+    """What a spread is taken over depends on the release of TRL. That is told only while it is open."""
+    release = trl_release(result.run)
+    if meaning.role != Role.REWARD_STD or (
+        release is None and may_be_trl(result.run, result.shown.vocabulary)
+    ):
+        return meaning.help
+    scope = ""
+    if release:
+        scope = " over the batch" if release >= (0, 27) else " within a group"
+    return f"How much rewards differ{scope}. Near 0 there is nothing to learn from."
 
 
 def finding_spans(result: RunResult, keys: set[str]) -> tuple[Span, ...]:

@@ -1,15 +1,17 @@
 """A diagnosis arranged for its page."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runcard.common.wording import listed
 from runcard.compare.results import RunResult
+from runcard.compare.siblings import Standing
 from runcard.diagnose.advice import Advice, advice_on
 from runcard.diagnose.rule import Finding, Rule
 from runcard.diagnose.rules import RULES
 from runcard.present.charts.run_figures import charted_topics
 from runcard.present.pages.samples import Samples
+from runcard.present.prose.siblings import lessons_for
 
 # Samples within this share of the run of a finding still show it.
 _NEAR = 0.02
@@ -34,11 +36,13 @@ class FindingView:
     symptoms: list["FindingView"]
 
 
-def incidents(result: RunResult, samples: Samples | None) -> list[FindingView]:
+def incidents(
+    result: RunResult, samples: Samples | None, standing: Standing | None = None
+) -> list[FindingView]:
     charted = {
         meaning.key: chart for chart, meanings in charted_topics(result).items() for meaning in meanings
     }
-    advice = advice_on(result.account.findings, result.run, result.summary, result.diagnosis.checkpoint)
+    advice = _advice(result, standing)
 
     def view(finding: Finding) -> FindingView:
         symptoms = [view(other) for other in result.account.findings if other.cause == finding.id]
@@ -57,6 +61,21 @@ def incidents(result: RunResult, samples: Samples | None) -> list[FindingView]:
         )
 
     return [view(finding) for finding in result.account.findings if finding.cause is None]
+
+
+def _advice(result: RunResult, standing: Standing | None) -> dict[str, Advice]:
+    findings, checkpoint = result.account.findings, result.diagnosis.checkpoint
+    if standing is None:
+        return advice_on(findings, result.run, result.summary, checkpoint)
+    tried = {
+        rule: [attempt.turn for attempt in attempts] for rule, attempts in standing.tried_in_vain.items()
+    }
+    advice = advice_on(findings, result.run, result.summary, checkpoint, tried)
+    for finding in findings:
+        if finding.id in advice:
+            means = f"{lessons_for(finding, standing)} {advice[finding.id].means}".strip()
+            advice[finding.id] = replace(advice[finding.id], means=means)
+    return advice
 
 
 def not_checked(result: RunResult) -> list[tuple[str, str]]:

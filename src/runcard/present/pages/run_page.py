@@ -4,18 +4,29 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
+from runcard.analyse.plan import planned_steps
 from runcard.common.wording import duration, number
-from runcard.compare.results import RunResult
+from runcard.compare.results import Report, RunResult
+from runcard.compare.siblings import Standing, standing_of
+from runcard.diagnose.versions import may_log_unweighted_sum
+from runcard.names.hyperparameters import Setting
 from runcard.names.metrics import Vocabulary
 from runcard.names.metrics.roles import Kind, Role
 from runcard.names.metrics.table import SECTIONS
 from runcard.present.charts.figures import Figure
-from runcard.present.charts.run_figures import charted_topics, composition_figure, metric_figure, topics
+from runcard.present.charts.run_figures import (
+    charted_topics,
+    composition_figure,
+    is_evaluation_speed,
+    metric_figure,
+    topics,
+)
 from runcard.present.charts.score_figures import by_step_figure
 from runcard.present.pages.findings_view import incidents, not_checked
 from runcard.present.pages.guesses import guesses, naming_hint, passed_over
 from runcard.present.pages.page import Contents, Links, Page, for_browser, plot_kinds, render
 from runcard.present.pages.page_data import PageData
+from runcard.present.prose.siblings import how_it_differs, place_in
 
 _KINDS = {
     Kind.GRPO: "GRPO",
@@ -27,9 +38,14 @@ _KINDS = {
 
 
 def run_page(
-    result: RunResult, page_data: PageData, neighbours: tuple[RunResult | None, RunResult | None], link: Links
+    result: RunResult,
+    page_data: PageData,
+    neighbours: tuple[RunResult | None, RunResult | None],
+    link: Links,
+    report: Report | None = None,
 ) -> Page:
     summary = result.shown
+    standing = standing_of(result, report) if report else None
     headline: Figure | None = None
     sections: dict[str, list[Figure]] = {section: [] for section in SECTIONS}
     charted = charted_topics(result)
@@ -41,13 +57,19 @@ def run_page(
             lead = meanings[0]
             sections["evaluation" if lead.split and lead.section != "other" else lead.section].append(figure)
     constants: list[tuple[str, str]] = []
+    speeds: list[tuple[str, str]] = []
     for meanings in topics(summary).values():
-        if meanings not in charted.values():
+        if meanings in charted.values():
+            continue
+        if is_evaluation_speed(meanings):
+            speeds += [(meaning.key, _range(result, meaning.key)) for meaning in meanings]
+        else:
             constants += [(meaning.key, _constant(result, meaning.key)) for meaning in meanings]
+    sections = _with_captions_said_once(sections)
     figures = [*filter(None, [headline]), *(figure for section in sections.values() for figure in section)]
     composition = composition_figure(result)
     scores = _score_figures(result)
-    constant_keys = {key for key, _ in constants}
+    folded_keys = {key for key, _ in (*constants, *speeds)}
     body = render(
         "run.html",
         result=result,
@@ -62,13 +84,21 @@ def run_page(
         sketch=page_data.sketch,
         sections=[(name, SECTIONS[name], found) for name, found in sections.items() if found],
         constants=constants,
-        levels=[(key, metric) for key, metric in summary.metrics.items() if key not in constant_keys],
+        speeds=speeds,
+        standing=standing,
+        places=[(placing.experiment, place_in(placing, standing)) for placing in standing.placings]
+        if standing
+        else [],
+        difference=how_it_differs(standing.nearest_sound) if standing and standing.nearest_sound else "",
+        settings=_settings(result, standing),
+        may_be_unweighted=may_log_unweighted_sum(result.run, summary.vocabulary),
+        levels=[(key, metric) for key, metric in summary.metrics.items() if key not in folded_keys],
         totals={
             key: value
             for key, value in result.run.totals.items()
             if key not in (*summary.non_finite, "epoch") and value
         },
-        incidents=incidents(result, page_data.samples),
+        incidents=incidents(result, page_data.samples, standing),
         not_checked=not_checked(result),
         guesses=guesses(summary),
         asides=[text for text in (passed_over(summary), naming_hint(summary)) if text],
@@ -78,6 +108,28 @@ def run_page(
         figures=for_browser([*figures, *filter(None, [composition]), *scores]),
     )
     return Page(result.id, result.run.name, body, plot_kinds(scores))
+
+
+def _with_captions_said_once(sections: dict[str, list[Figure]]) -> dict[str, list[Figure]]:
+    said = set()
+    kept: dict[str, list[Figure]] = {name: [] for name in sections}
+    for name, figures in sections.items():
+        for figure in figures:
+            kept[name].append(replace(figure, caption="") if figure.caption in said else figure)
+            said.add(figure.caption)
+    return kept
+
+
+def _settings(result: RunResult, standing: Standing | None) -> list[tuple[str, Setting]]:
+    """Those that were varied come first, under the short names that a comparison gives them."""
+    varied = standing.varied if standing else {}
+    rows = [(f"{name} (varied)", value) for name, value in varied.items()]
+    if result.run.source:
+        rows.append(("source", result.run.source))
+    for name, value in sorted(result.run.settings.items(), key=lambda item: item[0].lower()):
+        if not any(f".{name}".endswith(f".{short}") and value == shown for short, shown in varied.items()):
+            rows.append((name, value))
+    return rows
 
 
 def _keys_to_show(figure: Figure) -> list[str]:
@@ -130,12 +182,24 @@ def _constant(result: RunResult, key: str) -> str:
     return number(metric.last) + (" (logged once)" if metric.count == 1 else "")
 
 
+def _range(result: RunResult, key: str) -> str:
+    metric = result.shown.metrics.get(key)
+    if metric is None or metric.constant:
+        return _constant(result, key)
+    return f"{number(metric.min)} to {number(metric.max)}"
+
+
+def _steps(result: RunResult) -> str:
+    plan = planned_steps(result.run)
+    return f"{result.run.last_step:,} of {plan:,}" if plan else result.steps_done
+
+
 def _facts(result: RunResult) -> dict[str, str]:
     summary = result.shown
     facts = {
         "Kind": kind_name(summary.vocabulary),
         "Model": result.run.settings.get("model"),
-        "Steps": result.steps_done if result.run.step_name != "Epoch" else None,
+        "Steps": _steps(result) if result.run.step_name != "Epoch" else None,
         "Epochs": summary.epochs and number(summary.epochs),
         "Runtime": summary.runtime and duration(summary.runtime),
         "Tokens": summary.tokens and number(summary.tokens),
