@@ -1,0 +1,143 @@
+"""What a job or a notebook printed, as one text, and where in it the trainings lie."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from html import unescape
+from pathlib import Path
+
+from runcard.common.errors import RuncardError
+from runcard.read.console.bars import without_redraws
+from runcard.read.console.notebook_outputs import read_cells, trainer_table
+from runcard.read.console.own_rows import own_rows
+from runcard.read.console.trainer_rows import trainer_rows, verl_rows, without_colours
+from runcard.read.file_names import plain_suffix
+from runcard.read.files import decode, in_blocks, read_text
+from runcard.read.logs import console, notebook
+from runcard.read.rows.launches import split_at_fresh_starts
+
+# On a line of its own, between the outputs of two cells.
+CELL_BREAK = "\f"
+LONGEST_LINE = 600
+_HTML_CELL = re.compile(r"<t[hd](?: [^<>]*)?>([^<]*)</t[hd]>")
+# A loop of one's own may print a dict or two of its final results.
+_FEW_DICTS = 3
+
+
+@dataclass(frozen=True)
+class Training:
+    """From its first row to its last, in the text."""
+
+    start: int
+    end: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class Output:
+    path: Path
+    text: str
+    # Those that a notebook shows as the Trainer's table, which is no part of the text.
+    in_tables: tuple[Training, ...] = ()
+
+    @cached_property
+    def lowered(self) -> bytes:
+        """For searching. Each character is one byte, so places are those in `text`."""
+        return self.text.encode("ascii", errors="replace").lower()
+
+    def starts_of_lines_with(self, words: Iterable[str]) -> list[int]:
+        """To find a few plain words is many times quicker than to match a pattern."""
+        starts = set()
+        for word in map(str.encode, words):
+            at = self.lowered.find(word)
+            while at >= 0:
+                start, end = self.lowered.rfind(b"\n", 0, at) + 1, self.lowered.find(b"\n", at)
+                if end - start <= LONGEST_LINE:
+                    starts.add(start)
+                at = self.lowered.find(word, end)
+        return sorted(starts)
+
+    def line_at(self, start: int) -> str:
+        return self.text[start : self.text.find("\n", start)]
+
+    def lines_above(self, start: int) -> Iterator[str]:
+        """The nearest first, within the cell."""
+        while start > 0:
+            start = self.text.rfind("\n", 0, start - 1) + 1
+            if (line := self.line_at(start)) == CELL_BREAK or len(line) > LONGEST_LINE:
+                return
+            yield line
+
+    def lines_from(self, start: int) -> Iterator[tuple[int, str]]:
+        """Each with its start, within the cell."""
+        while start < len(self.text):
+            if (line := self.line_at(start)) == CELL_BREAK or len(line) > LONGEST_LINE:
+                return
+            yield start, line
+            start += len(line) + 1
+
+    @cached_property
+    def launches(self) -> list[Training]:
+        """In order, with any false start."""
+        found, start = list(self.in_tables), 0
+        for cell in self.text.split(f"\n{CELL_BREAK}\n") if _is_notebook(self.path) else [self.text]:
+            if not any(start <= table.start <= start + len(cell) for table in self.in_tables):
+                found += _printed_trainings(cell, start)
+            start += len(cell) + len(f"\n{CELL_BREAK}\n")
+        return sorted(found, key=lambda training: training.start)
+
+    @cached_property
+    def trainings(self) -> list[Training]:
+        """As many as the file has runs. False starts are the shortest."""
+        if len(self.launches) < 2:
+            return self.launches
+        try:
+            runs = (notebook.FORMAT if _is_notebook(self.path) else console.FORMAT).read(self.path)
+        except RuncardError:
+            return []
+        longest = sorted(self.launches, key=lambda training: (training.rows, training.start))[-len(runs) :]
+        return sorted(longest, key=lambda training: training.start)
+
+
+def output_of(path: Path) -> Output:
+    """Its text ends with a line break."""
+    if not _is_notebook(path):
+        text = without_colours(decode(b"".join(map(without_redraws, in_blocks(path)))))
+        return Output(path, _with_plain_breaks(text) + "\n")
+    text, in_tables = "", []
+    for cell in read_cells(read_text(path))[0]:
+        text += _with_plain_breaks(cell.text) + "\n"
+        for html in cell.html:
+            if table := trainer_table(html):
+                # A cell does not keep the order of its outputs, so what it printed has no known place.
+                start = text.rfind(f"\n{CELL_BREAK}\n") + len(f"\n{CELL_BREAK}\n") if CELL_BREAK in text else 0
+                in_tables += [Training(start, len(text) - 1, len(table.rows))] if table.rows else []
+            else:
+                text += _as_text_table(html)
+        text += f"\n{CELL_BREAK}\n"
+    return Output(path, text, tuple(in_tables))
+
+
+def _is_notebook(path: Path) -> bool:
+    return plain_suffix(path.name) == ".ipynb"
+
+
+def _with_plain_breaks(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace(CELL_BREAK, "")
+
+
+def _as_text_table(html: str) -> str:
+    """Such as a DataFrame."""
+    rows = [[unescape(cell).strip() for cell in _HTML_CELL.findall(row)] for row in html.split("</tr>")[:-1]]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in rows) + "\n"
+
+
+def _printed_trainings(text: str, offset: int) -> list[Training]:
+    rows = verl_rows(text) or trainer_rows(text)
+    if len(rows) < _FEW_DICTS and (home_made := own_rows(text)):
+        rows = home_made.printed
+    if not any(row.training for row in rows) and len(rows) < _FEW_DICTS:
+        return []
+    parts = split_at_fresh_starts(rows)
+    return [Training(offset + part[0].start, offset + part[-1].end, len(part)) for part in parts]

@@ -1,0 +1,116 @@
+"""From a file that was printed to, to its scores."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from runcard.model.score import Printed, Scale, Score, Subject
+from runcard.names.benchmarks import RATED
+from runcard.names.metrics.scores import Unit, direction_of, rank_of, unit_of
+from runcard.names.metrics.table import DOWN
+from runcard.read.configs.identity import hub_words, identifying_words, is_public_model
+from runcard.read.scores.own.origin import NoScores, Origin
+from runcard.read.scores.printed import lines, tables
+from runcard.read.scores.printed.output import Output
+from runcard.read.scores.printed.sifting import outside_training, results_among, trainings_before
+from runcard.read.scores.printed.statement import Statement
+from runcard.read.scores.printed.surroundings import with_surroundings
+
+# More than this are a figure for each question or batch.
+_MOST_STATEMENTS = 5_000
+
+
+def results_in(output: Output, origin: Origin) -> list[Statement]:
+    """Raises `NoScores` if it prints figures outside training, but none that is sure to be a result."""
+    statements = _statements(output)
+    if statements:
+        statements = outside_training(statements, output)
+    if not statements:
+        return []
+    if len(statements) > _MOST_STATEMENTS:
+        raise NoScores("it prints thousands of scores, which are taken for those of single questions")
+    whole = [statement for statement in statements if not lines.is_of_a_part(output.line_at(statement.start))]
+    results = results_among(with_surroundings(whole, output), output)
+    if not results:
+        raise NoScores("it prints only tallies, scores of parts or of a few items, or several under one name")
+    results = [result for result in results if _is_proven(result, output, origin)]
+    if not results:
+        raise NoScores("it prints a score, but names no benchmark, model or number of items")
+    return results
+
+
+def _statements(output: Output) -> list[Statement]:
+    found: list[Statement] = []
+    in_tables: set[int] = set()
+    for start in output.starts_of_lines_with((*lines.KEYWORDS, *tables.KEYWORDS)):
+        if start in in_tables:
+            continue
+        rows = tables.statements_under(output, start)
+        in_tables.update(row.start for row in rows)
+        found += rows or [replace(said, start=start) for said in lines.statements_in(output.line_at(start))]
+    return sorted(filter(_is_in_range, found), key=lambda statement: statement.start)
+
+
+def _is_in_range(statement: Statement) -> bool:
+    return _scale(statement) is Scale.OTHER or 0 <= statement.figure.value <= 100
+
+
+def _is_proven(statement: Statement, output: Output, origin: Origin) -> bool:
+    """An `accuracy` alone may be a setting, or part of what a model wrote."""
+    if origin.is_asked_for or statement.protocol:
+        return True
+    is_placed = origin.speaks_of_results or bool(output.trainings)
+    is_named = bool(statement.label or statement.model)
+    if not statement.metric:
+        return bool(statement.count) or is_named or origin.speaks_of_results
+    if statement.count:
+        return is_named or is_placed or bool(statement.benchmark or origin.benchmark)
+    if statement.share in (0, 1) and not is_named:
+        return False
+    clues = (is_named, is_placed, bool(statement.benchmark or origin.benchmark), statement.split == "test")
+    return sum(clues) + ("@" in statement.metric) >= 2
+
+
+def scores_of(results: list[Statement], output: Output, origin: Origin, source: str) -> list[Score]:
+    scores = []
+    for position, result in enumerate(results):
+        benchmark = result.benchmark or origin.benchmark
+        metric = result.metric or ("score" if benchmark in RATED else "accuracy")
+        subject = Subject(result.model, result.parent, result.label)
+        split = {"split": result.split} if result.split else {}
+        scores.append(
+            Score(
+                source,
+                benchmark,
+                metric,
+                result.figure.value,
+                _scale(result),
+                subject,
+                result.count,
+                error=result.figure.error,
+                lower_is_better=direction_of(metric) == DOWN,
+                part_of=result.part_of,
+                protocol=result.protocol | split,
+                printed=Printed(trainings_before(result, output), len(output.trainings), position),
+                private=_private_words(subject),
+            )
+        )
+    return _with_main_metrics(scores)
+
+
+def _scale(statement: Statement) -> Scale:
+    if statement.benchmark in RATED or unit_of(statement.metric) is Unit.OTHER:
+        return Scale.OTHER
+    return Scale.PERCENT if statement.figure.is_percent or statement.figure.value > 1 else Scale.SHARE
+
+
+def _private_words(subject: Subject) -> frozenset[str]:
+    models = [name for name in (subject.model, subject.parent) if not is_public_model(name)]
+    return frozenset(identifying_words([*models, subject.label]).union(*map(hub_words, models)))
+
+
+def _with_main_metrics(scores: list[Score]) -> list[Score]:
+    metrics: dict[tuple[Subject, str], list[str]] = defaultdict(list)
+    for score in scores:
+        metrics[score.subject, score.benchmark].append(score.metric)
+    main = {key: min(names, key=rank_of) for key, names in metrics.items()}
+    return [replace(score, is_main=score.metric == main[score.subject, score.benchmark]) for score in scores]
