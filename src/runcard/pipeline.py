@@ -13,7 +13,7 @@ from runcard.common.workers import Workers
 from runcard.compare.comparison import compare
 from runcard.compare.naming import Naming
 from runcard.compare.results import AnalysedRun, Report
-from runcard.config.settings import Settings, require_match
+from runcard.config.settings import ScoreSettings, Settings, require_match
 from runcard.diagnose.diagnosis import check_rule_settings, checks_across
 from runcard.link.project import Records, link_project
 from runcard.link.sources.declared import require_effects
@@ -21,12 +21,15 @@ from runcard.link.sources.found import find_all
 from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
+from runcard.model.score import Score
 from runcard.present.anonymity.report import anonymous_report
 from runcard.present.pages.page_data import PageData, PageDataByRun
 from runcard.present.publishing import publishable
 from runcard.present.sources import with_copies_noted, with_sources
 from runcard.read.authors_files import Manuscript, read_manuscript, read_settings
+from runcard.read.scores.printed.reading import is_printed_to, read_printed_scores
 from runcard.read.scores.reading import read_scores
+from runcard.read.scores.recognising import Candidate
 from runcard.scan.closest import closest_files
 from runcard.scan.folders import Scan
 from runcard.selection import hidden_runs, without_runs
@@ -124,15 +127,24 @@ def _settings(job: Job) -> Settings:
 def _project(job: Job, settings: Settings, workers: Workers) -> Project:
     found = find_all(job.roots, settings)
     read = list(job.progress(job.studies.read(found.sources, workers), len(found.sources), "Reading"))
-    scores, unscored = read_scores(
-        files_of_scores(found, job.roots, settings.scores), settings.scores, workers
-    )
+    scores, unscored = _scores(files_of_scores(found, job.roots, settings.scores), settings.scores, workers)
     skipped = [*found.skipped, *(item for outcome in read for item in outcome.skipped), *unscored]
     runs_by_source = [*(outcome.runs for outcome in read), job.runs]
     project = link_project(Records(found, runs_by_source, scores, skipped), job.roots, settings)
     require_effects(found, project, settings)
     _require_something(project, found.scans.values())
     return project
+
+
+def _scores(
+    files: Sequence[Candidate], settings: ScoreSettings, workers: Workers
+) -> tuple[list[Score], list[Skipped]]:
+    """Those that were saved, and then those that were only printed."""
+    outputs = [file for file in files if is_printed_to(file.path)]
+    others = [file for file in files if not is_printed_to(file.path)]
+    saved, unread = read_scores(others, settings, workers)
+    printed, unused = read_printed_scores(outputs, settings, saved, workers)
+    return [*saved, *printed], [*unread, *unused]
 
 
 def _analysed(

@@ -20,6 +20,7 @@ from runcard.read.logs.format import Format, read_each
 from runcard.read.scores import recognising as scores
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents
+from runcard.read.scores.printed import reading as printed
 from runcard.read.scores.recognising import Holds
 from runcard.read.syntax import tables
 from runcard.scan.content import Content, Nothing
@@ -42,7 +43,7 @@ _NO_KEYWORD = Content(why_nothing=Nothing.NO_KEYWORD)
 _CONFIG = Content(may_be_config=True)
 _NOT_UNDERSTOOD = {
     FileKind.LOG: "not understood. Expected: " + "; ".join(known.title for known in FORMATS),
-    FileKind.SCORES: "scores are read from JSON, JSON Lines, CSV and TSV, and from evaluation tools' files",
+    FileKind.SCORES: "scores are read from JSON, JSON Lines, CSV, TSV, logs, notebooks and evaluation tools' files",
     FileKind.COMPLETIONS: "it is no JSON Lines, CSV, TSV or Parquet with a column such as `completion`",
 }
 
@@ -126,7 +127,7 @@ def _lacks_keywords(start: FileStart, name: str, suffix: str) -> bool:
     if len(start.data) > scores.START_BYTES or start.data.startswith(LFS_POINTER):
         return False
     keywords = ascii_in(start.data)
-    if logs.has_clue(keywords, suffix):
+    if logs.has_clue(keywords, suffix) or (suffix in printed.SUFFIXES and printed.has_clue(keywords)):
         return False
     if suffix in tables.SUFFIXES:
         return not any(map(_is_telling_heading, _CELL_WITH_LETTERS.findall(keywords)))
@@ -158,6 +159,10 @@ def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) ->
     if not log and may_be_log and held not in (Holds.TOOLS_RESULT, Holds.ITEMS):
         is_nothing_else = not texts and not held
         log = logs.of_named_file(start) if is_named and is_nothing_else else logs.by_content(start)
+    prints = may_be_log and printed.is_printed_to(path)
+    if prints and not (log and (not is_named or _has_curves(path, log))):
+        prints = printed.prints_scores(path, place, is_named=is_named)
+        log = None if prints else log
     if log and held is Holds.UNCERTAIN:
         held = None
     if log and held and not _has_curves(path, log):
@@ -167,8 +172,17 @@ def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) ->
 
     is_free = not log and not texts and held in (None, Holds.UNCERTAIN)
     may_be_config = is_free and configs.passes_for_config("/".join(place.parts[1:]), path.suffix.lower())
-    why_nothing = None if log or texts or held or may_be_config else Nothing.UNRECOGNISED
-    return Content(log, held, texts, may_be_config, bool(well_known), clues, why_nothing=why_nothing)
+    why_nothing = None if log or texts or held or prints or may_be_config else Nothing.UNRECOGNISED
+    return Content(
+        log,
+        held,
+        texts,
+        may_be_config,
+        bool(well_known),
+        clues,
+        may_print_scores=prints,
+        why_nothing=why_nothing,
+    )
 
 
 def _has_curves(path: Path, log: Format) -> bool:
@@ -181,11 +195,14 @@ def _declared(found: Content, rule: FileRule, start: FileStart, root: Path) -> C
     content = Content(is_well_known=found.is_well_known, clues=found.clues)
     if FileKind.LOG in rule.holds:
         content = replace(content, log=found.log or logs.of_named_file(start))
-    if FileKind.SCORES in rule.holds:
+    if FileKind.SCORES in rule.holds and printed.is_printed_to(start.path):
+        content = replace(content, may_print_scores=True)
+    elif FileKind.SCORES in rule.holds:
         content = replace(content, scores=found.scores or _as_scores(start.path, root))
     if FileKind.COMPLETIONS in rule.holds:
         content = replace(content, completions=found.completions or completions.glance(start))
-    if missing := sorted(rule.holds.difference(content.holds)):
+    held = [*content.holds, FileKind.SCORES] if content.may_print_scores else content.holds
+    if missing := sorted(rule.holds.difference(held)):
         return _unreadable(_NOT_UNDERSTOOD[missing[0]])
     return content
 

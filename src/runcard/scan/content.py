@@ -42,11 +42,14 @@ class Content:
     # For each kind that a reader saw in it, also one that was outranked or overruled.
     clues: Mapping[FileKind, Clue] = field(default_factory=dict)
     rule: FileRule | None = None
+    # It is a console's or a notebook's output that prints scores. Of a log, only reading will tell.
+    may_print_scores: bool = False
     why_nothing: Nothing | None = None
     # What the user is to be told, if it is `UNREADABLE`.
     problem: str = ""
 
     @property
     def holds(self) -> list[FileKind]:
-        found = {FileKind.LOG: self.log, FileKind.SCORES: self.scores, FileKind.COMPLETIONS: self.completions}
+        scores = self.scores or (self.may_print_scores and not self.log)
+        found = {FileKind.LOG: self.log, FileKind.SCORES: scores, FileKind.COMPLETIONS: self.completions}
         return [kind for kind, held in found.items() if held]

@@ -87,7 +87,7 @@ def _of_folder(scanned: Scan, settings: Settings) -> Found:
     sources, unowned = _with_completions(sources, files, root)
     sources, left_out = sources_to_read(sources, files, root)
     sources = [_with_glances(source, files) for source in sources]
-    scores = [_candidate(path, content, root) for path, content in files.items() if content.scores]
+    scores = [_candidate(path, content, root) for path, content in files.items() if _may_hold_scores(content)]
     scores = with_doubts_marked(scores, sources, files, root)
     decisions = []
     for path in _public_files(sources, scores):
@@ -141,11 +141,18 @@ def _with_glances(source: Source, files: Mapping[Path, Content]) -> Source:
     return replace(source, glances={path: seen for path, seen in glances.items() if seen})
 
 
+def _may_hold_scores(content: Content) -> bool:
+    return bool(content.scores) or content.may_print_scores
+
+
+def _held(content: Content) -> Holds:
+    return content.scores or (Holds.UNCERTAIN if content.log else Holds.SCORES)
+
+
 def _candidate(path: Path, content: Content, root: Path) -> Candidate:
-    assert content.scores
     # A name in `runcard.toml` is no reason to quote from outside the runs folder.
     is_named = bool(content.rule) and content.scores is not Holds.TOOLS_RESULT and not links_out(path, root)
-    return Candidate(root, path, content.scores, is_named=is_named)
+    return Candidate(root, path, _held(content), is_named=is_named)
 
 
 def _unreadable(files: Mapping[Path, Content], root: Path) -> list[Skipped]:
@@ -168,7 +175,7 @@ def _public_files(sources: Sequence[Source], scores: Sequence[Candidate]) -> set
 def _of_named_file(scanned: Scan, file: Path) -> Found:
     folder, files = scanned.folder, dict(scanned.likely_files())
     content, skipped = files[file], _unreadable(files, folder)
-    scores = [Candidate(folder, file, content.scores, is_named=True)] if content.scores else []
+    scores = [Candidate(folder, file, _held(content), is_named=True)] if _may_hold_scores(content) else []
     name = printable(plain_path(file).stem)
     if content.log and content.is_well_known:
         beside = [path for path, other in files.items() if other.completions]

@@ -8,6 +8,7 @@ from runcard.link.sources.found import Found
 from runcard.names.identifiers import matches, matches_any, natural_order
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents
+from runcard.read.scores.printed.reading import is_printed_to
 from runcard.read.scores.reading import KEY_SETTINGS
 from runcard.read.scores.recognising import Candidate, Holds
 from runcard.read.source import relative
@@ -30,7 +31,9 @@ def files_of_scores(found: Found, roots: Sequence[Path], settings: ScoreSettings
             path = scan.folder / inside
             is_readable = path.suffix.lower() in documents.SUFFIXES and not tools.is_companion(path)
             is_meant = scan.files[inside].rule is None and (names_keys or path not in logs)
-            if is_readable and is_meant:
+            if is_meant and is_printed_to(path) and path not in logs:
+                files.setdefault(path, Candidate(scan.folder, path, Holds.SCORES))
+            elif is_readable and is_meant:
                 files.setdefault(path, Candidate(scan.folder, path, Holds.UNCERTAIN))
     kept = [f for f in files.values() if not matches_any(relative(f.path, f.root), settings.ignored)]
     return sorted(kept, key=lambda file: natural_order(relative(file.path, file.root)))

@@ -11,6 +11,7 @@ from runcard.names.metrics.roles import Role
 from runcard.read.completions import names
 from runcard.read.completions.kinds import is_data_set, is_from_trainer
 from runcard.read.configs.sidecars import NOTES_FILE
+from runcard.read.file_names import plain_suffix
 from runcard.read.files import LINK_OUT, links_out, stamp
 from runcard.read.logs.recognising import TABLE_SUFFIXES
 from runcard.read.scores.recognising import Candidate, Holds
@@ -68,8 +69,10 @@ def with_doubts_marked(
     marked = []
     for file in scores:
         is_guessed = file.holds is not Holds.TOOLS_RESULT and not files[file.path].rule
-        if is_guessed and run_folders.isdisjoint(file.path.parents):
-            if rules.ignores(file.path):
+        is_log = files[file.path].may_print_scores and files[file.path].log
+        if is_guessed and not is_log and run_folders.isdisjoint(file.path.parents):
+            # Git ignores console output as a rule, which says nothing of what it holds.
+            if plain_suffix(file.path.name) in TABLE_SUFFIXES and rules.ignores(file.path):
                 file = replace(file, doubt=_IGNORED)
             elif links_out(file.path, root):
                 file = replace(file, doubt=f"{LINK_OUT}, and is tied to no run")

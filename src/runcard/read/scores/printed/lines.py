@@ -40,7 +40,9 @@ _OF_A_PART = re.compile(
 )
 _NUMBER = r"\d{1,9}(?:\.\d{1,20})?"
 _FRACTION = r"(?P<right>\d{1,9}) ?(?:/|out of) ?(?P<total>\d{1,9})(?![\d./])"
-_COUNTED = re.compile(rf"(?:(?P<label>[^:]*):\s*)?{_FRACTION} (?P<word>{'|'.join(_RIGHT)})\b(?P<rest>.*)", re.I)
+_COUNTED = re.compile(
+    rf"(?:(?P<label>[^:]*):\s*)?{_FRACTION} (?P<word>{'|'.join(_RIGHT)})\b(?P<rest>.*)", re.I
+)
 _PAIR = re.compile(
     rf"(?P<key>[^:=,|;\t]*?)\s*[:=]\s*(?:{_FRACTION}(?:\s*[=(]\s*(?P<also>{_NUMBER}) ?%?\)?)?"
     rf"|(?P<value>{_NUMBER})(?![\w/-]|\.\d) ?(?P<percent>%?)"
@@ -118,7 +120,9 @@ def _counted(text: str) -> list[Statement]:
     if found is None or title is None or is_no_score(spelled(found["rest"].partition(",")[0])):
         return []
     stated = re.match(rf"\s*[(=]\s*({_NUMBER}) ?%", found["rest"])
-    statement = _of_fraction(_RIGHT[found["word"].lower()], found["right"], found["total"], stated and stated[1])
+    statement = _of_fraction(
+        _RIGHT[found["word"].lower()], found["right"], found["total"], stated and stated[1]
+    )
     if statement is None:
         return []
     if place := re.search(r"\bon ([\w/-]+)", found["rest"]):
@@ -220,6 +224,10 @@ def _own_title(text: str) -> Title | None:
     """None if the line's label shows that it is no score, as `Train` or `Format` does."""
     text = _BEFORE_OR_AFTER.sub(r"\1", without_count(text))
     title = title_of(text)
-    if title is None or title.split == "train" or (is_no_score(spelled(text)) and len(text.split()) == 1 and text.strip().isalpha()):
+    if (
+        title is None
+        or title.split == "train"
+        or (is_no_score(spelled(text)) and len(text.split()) == 1 and text.strip().isalpha())
+    ):
         return None
     return title

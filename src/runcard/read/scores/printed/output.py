@@ -111,7 +111,9 @@ def output_of(path: Path) -> Output:
         for html in cell.html:
             if table := trainer_table(html):
                 # A cell does not keep the order of its outputs, so what it printed has no known place.
-                start = text.rfind(f"\n{CELL_BREAK}\n") + len(f"\n{CELL_BREAK}\n") if CELL_BREAK in text else 0
+                start = (
+                    text.rfind(f"\n{CELL_BREAK}\n") + len(f"\n{CELL_BREAK}\n") if CELL_BREAK in text else 0
+                )
                 in_tables += [Training(start, len(text) - 1, len(table.rows))] if table.rows else []
             else:
                 text += _as_text_table(html)

@@ -149,7 +149,10 @@ def _saved_copy(result: Statement, output: Output, task: _Task) -> Score | None:
     """Two models may score the same, so a name must agree too."""
     for score in task.saved:
         share = score.value / 100 if score.scale is Scale.PERCENT else score.value
-        is_equal = abs(share - result.share) <= max(result.share_rounding, 5e-5) or score.value == result.figure.value
+        is_equal = (
+            abs(share - result.share) <= max(result.share_rounding, 5e-5)
+            or score.value == result.figure.value
+        )
         if not is_equal or (score.n and result.count and score.n != result.count):
             continue
         names = {score.subject.label, score.subject.model, score.subject.group} - {""}
@@ -179,6 +182,7 @@ def _as_described(scores: list[Score], described: ScoreFile) -> _Outcome:
         named = benchmark_named(described.benchmark)
         name = named.name if named.is_well_known and not named.split else described.benchmark
         scores = [
-            replace(score, part_of=name) if score.part_of else replace(score, benchmark=name) for score in scores
+            replace(score, part_of=name) if score.part_of else replace(score, benchmark=name)
+            for score in scores
         ]
     return _Outcome(scores)

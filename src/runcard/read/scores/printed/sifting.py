@@ -31,13 +31,17 @@ def outside_training(statements: list[Statement], output: Output) -> list[Statem
         if any(launch.start <= end and statement.start < launch.end for launch in output.launches):
             during.add(shape(statement))
     return [
-        statement for statement in statements if shape(statement) not in during and statement.split != "validation"
+        statement
+        for statement in statements
+        if shape(statement) not in during and statement.split != "validation"
     ]
 
 
 def results_among(statements: list[Statement], output: Output) -> list[Statement]:
     """In order."""
-    statements = [statement for statement in statements if (statement.count or _FEWEST_ITEMS) >= _FEWEST_ITEMS]
+    statements = [
+        statement for statement in statements if (statement.count or _FEWEST_ITEMS) >= _FEWEST_ITEMS
+    ]
     alike: dict[object, list[Statement]] = defaultdict(list)
     for statement in _without_unlabelled_repeats(_without_parts(statements, output), output):
         whose = (statement.label.lower(), statement.model, trainings_before(statement, output))
@@ -49,7 +53,9 @@ def results_among(statements: list[Statement], output: Output) -> list[Statement
 
 def _is_same(first: Statement, second: Statement) -> bool:
     """Whether the two may be one figure, printed twice."""
-    is_alike = first.benchmark == second.benchmark and (first.metric or "accuracy") == (second.metric or "accuracy")
+    is_alike = first.benchmark == second.benchmark and (first.metric or "accuracy") == (
+        second.metric or "accuracy"
+    )
     counts_agree = not (first.count and second.count) or first.count == second.count
     rounding = max(first.share_rounding, second.share_rounding)
     return is_alike and counts_agree and abs(first.share - second.share) <= rounding
@@ -98,7 +104,9 @@ def _without_unlabelled_repeats(statements: list[Statement], output: Output) -> 
     return [
         statement
         for statement in statements
-        if statement.label or statement.model or not any(_is_same(statement, other) for other in labelled[key(statement)])
+        if statement.label
+        or statement.model
+        or not any(_is_same(statement, other) for other in labelled[key(statement)])
     ]
 
 

@@ -18,7 +18,9 @@ _FILLER = re.compile(
 _NAME = re.compile(r"[\w ()+./@#&=-]{1,80}")
 _MOST_WORDS = 6
 # Whoever writes these is writing a sentence.
-_PROSE = re.compile(r"\b(is|are|was|were|we|i|you|he|she|it|they|so|if|has|have|had|got|then|therefore)\b", re.I)
+_PROSE = re.compile(
+    r"\b(is|are|was|were|we|i|you|he|she|it|they|so|if|has|have|had|got|then|therefore)\b", re.I
+)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,17 @@ from runcard.read.scores.printed import lines
 from runcard.read.scores.printed.output import CELL_BREAK, Output
 from runcard.read.scores.printed.statement import Statement, Title, title_of
 
-_KEYWORDS = ("evaluating", "load", "model", "lora", "adapter", "checkpoint", "dataset", "benchmark", CELL_BREAK)
+_KEYWORDS = (
+    "evaluating",
+    "load",
+    "model",
+    "lora",
+    "adapter",
+    "checkpoint",
+    "dataset",
+    "benchmark",
+    CELL_BREAK,
+)
 _LINES_IN_BLOCK = 12
 _FIELD = re.compile(r"""["']?([\w @%()./-]{1,40}?)["']?\s*[:=]\s*["']?([^\s{].*?)["']?,?""")
 _RULE = re.compile(r"[\W_]*")
@@ -69,7 +79,11 @@ def _with_block(statement: Statement, output: Output) -> Statement | None:
         elif not lines.statements_in(line):
             if is_under_rule or _DECORATED.search(line):
                 heading = lines.without_count(message.strip("=-#*:{\"' "))
-                if _OF_PARTS.search(heading) or lines.is_of_a_part(heading) or lines.is_of_training_or_tally(heading):
+                if (
+                    _OF_PARTS.search(heading)
+                    or lines.is_of_a_part(heading)
+                    or lines.is_of_training_or_tally(heading)
+                ):
                     return None
                 title = title_of(heading) or title
                 block.append(message)
@@ -170,6 +184,8 @@ def _with_shared_counts(statements: list[Statement]) -> list[Statement]:
         if statement.benchmark and statement.count:
             counts[statement.benchmark, round(statement.share, 6)] = statement.count
     return [
-        replace(statement, count=statement.count or counts.get((statement.benchmark, round(statement.share, 6))))
+        replace(
+            statement, count=statement.count or counts.get((statement.benchmark, round(statement.share, 6)))
+        )
         for statement in statements
     ]

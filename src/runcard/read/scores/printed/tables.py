@@ -101,8 +101,16 @@ def _of_row(row: _Row) -> list[Statement]:
             continue
         statement = with_names(statement, fields)
         # An index may hold classes or topics as well as models.
-        if statement.label or statement.model or statement.benchmark or title.benchmark or names_model(spelled(name)):
-            is_told = statement.model or (statement.benchmark and not fields.keys().isdisjoint(keys.BENCHMARK))
+        if (
+            statement.label
+            or statement.model
+            or statement.benchmark
+            or title.benchmark
+            or names_model(spelled(name))
+        ):
+            is_told = statement.model or (
+                statement.benchmark and not fields.keys().isdisjoint(keys.BENCHMARK)
+            )
             statements.append(statement if is_told else title.given_to(statement))
     return statements
 
