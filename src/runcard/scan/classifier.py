@@ -10,9 +10,10 @@ from runcard.config.settings import FileKind, FileRule
 from runcard.model.decision import Clue, Strength
 from runcard.read.completions import kinds as completions
 from runcard.read.completions.columns import layout_of
+from runcard.read.completions.names import speaks_of_completions
 from runcard.read.configs import names as configs
 from runcard.read.configs import sidecars
-from runcard.read.file_names import ONLY_GZIP, OTHER_PACKINGS, plain_suffix
+from runcard.read.file_names import ONLY_GZIP, OTHER_PACKINGS, is_compressed, plain_suffix
 from runcard.read.files import LFS_POINTER, FileStart, ascii_in, stamp
 from runcard.read.logs import FORMATS
 from runcard.read.logs import recognising as logs
@@ -20,6 +21,7 @@ from runcard.read.logs.format import Format, read_each
 from runcard.read.scores import recognising as scores
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents
+from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.printed import reading as printed
 from runcard.read.scores.recognising import Holds
 from runcard.read.syntax import tables
@@ -39,11 +41,12 @@ _SCORE_KEYS = Clue("score-keys", Strength.NAMED, "its keys are those of scores o
 _TEXT_COLUMN = Clue("text-column", Strength.NAMED, "it has a column or a name for what a model wrote")
 
 _OTHER_FORMAT = Content(why_nothing=Nothing.OTHER_FORMAT)
+_UNPACK_IT = "results of its kind are not read from a packed file; unpack it first"
 _NO_KEYWORD = Content(why_nothing=Nothing.NO_KEYWORD)
 _CONFIG = Content(may_be_config=True)
 _NOT_UNDERSTOOD = {
     FileKind.LOG: "not understood. Expected: " + "; ".join(known.title for known in FORMATS),
-    FileKind.SCORES: "scores are read from JSON, JSON Lines, CSV, TSV, logs, notebooks and evaluation tools' files",
+    FileKind.SCORES: "scores are read from JSON, JSON Lines, CSV, TSV, logs, notebooks and tools' results",
     FileKind.COMPLETIONS: "it is no JSON Lines, CSV, TSV or Parquet with a column such as `completion`",
 }
 
@@ -92,7 +95,11 @@ def is_packed_otherwise(name: str) -> bool:
     if not name.endswith(OTHER_PACKINGS):
         return False
     unpacked = name.rpartition(".")[0]
-    return logs.has_telling_name(unpacked) or plain_suffix(unpacked) in logs.OUTPUT_SUFFIXES
+    if logs.has_telling_name(unpacked) or plain_suffix(unpacked) in logs.OUTPUT_SUFFIXES:
+        return True
+    path = Path(unpacked)
+    is_named_as_results = speaks_of_completions(path) or Origin(path, path).speaks_of_results
+    return is_named_as_results and plain_suffix(unpacked) in _SUFFIXES_OF_RESULTS
 
 
 def _found(start: FileStart, root: Path, inside: str, suffix: str) -> Content:
@@ -145,7 +152,7 @@ def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) ->
     clues: dict[FileKind, Clue] = {}
     log = well_known = logs.by_name(path)
     texts = None if well_known else completions.recognise(start)
-    held = scores.what_it_holds(path, place, is_named=is_named)
+    held = _scores_in(path, place, is_named=is_named)
     may_be_log = (is_named or path.name not in _NEVER_LOGS) and (texts is None or texts.may_be_log_too)
     if texts:
         clues[FileKind.COMPLETIONS] = _TEXT_COLUMN
@@ -170,6 +177,9 @@ def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) ->
     if log:
         clues[FileKind.LOG] = _LOGS_NAME if well_known else _ROWS
 
+    if not log and not texts and _is_read_only_unpacked(path, held):
+        return _unreadable(_UNPACK_IT)
+
     is_free = not log and not texts and held in (None, Holds.UNCERTAIN)
     may_be_config = is_free and configs.passes_for_config("/".join(place.parts[1:]), path.suffix.lower())
     why_nothing = None if log or texts or held or prints or may_be_config else Nothing.UNRECOGNISED
@@ -183,6 +193,24 @@ def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) ->
         may_print_scores=prints,
         why_nothing=why_nothing,
     )
+
+
+def _scores_in(path: Path, place: PurePath, *, is_named: bool) -> Holds | None:
+    """A packed file counts by its unpacked name, unless that file lies beside it."""
+    if is_compressed(path.name):
+        if path.with_suffix("").exists() and not is_named:
+            return None
+        place = place.with_suffix("")
+    return scores.what_it_holds(path, place, is_named=is_named)
+
+
+def _is_read_only_unpacked(path: Path, held: Holds | None) -> bool:
+    unpacked = path.with_suffix("")
+    if not is_compressed(path.name) or unpacked.exists():
+        return False
+    if held:
+        return held is Holds.TOOLS_RESULT or unpacked.suffix.lower() in tables.SUFFIXES
+    return completions.kind_of(unpacked) is not None and speaks_of_completions(unpacked)
 
 
 def _has_curves(path: Path, log: Format) -> bool:
@@ -209,7 +237,7 @@ def _declared(found: Content, rule: FileRule, start: FileStart, root: Path) -> C
 
 def _as_scores(path: Path, root: Path) -> Holds | None:
     """Its keys may be named in `runcard.toml`, so any file of a readable format gets its chance."""
-    held = scores.what_it_holds(path, scores.place_of(path, root), is_named=True)
+    held = _scores_in(path, scores.place_of(path, root), is_named=True)
     return held or (Holds.UNCERTAIN if path.suffix.lower() in documents.SUFFIXES else None)
 
 

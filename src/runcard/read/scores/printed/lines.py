@@ -23,13 +23,15 @@ _OTHER_METRICS = ("f1", "macro_f1", "micro_f1", "bleu", "rouge1", "rouge2", "rou
 
 # What a logger, Ray or torchrun puts before the message.
 _PREFIX = re.compile(
-    r"(?:\[?\d[\d/:., TZ-]{4,26}:\d\d(?:[.,]\d+)?\]?|\(\w+ pid=[^)]*\)|\[rank ?\d+\]|\[[\w./|]+:\d+\]|__main__"
+    r"(?:\[?\d[\d/:., TZ-]{4,26}:\d\d(?:[.,]\d+)?\]?|\(\w+ pid=[^)]*\)|\[rank ?\d+\]"
+    r"|\[[\w./|]+:\d+\]|__main__"
     r"|\[?(?:INFO|DEBUG|WARNING)\b\]?(?:\s*[-|:]\s*(?:root|[a-z_]+\.[\w.]+)(?::[\w<>]+:\d+)?(?=\s*[-:|]))?"
     r"|[^\w\[({'\"]+)*+"
 )
 _OF_TRAINING = re.compile(
     r"(?<![a-z])(?:(?:steps?|iter|iteration|update|episode)['\"]?[\s:=]*\d|epoch|loss(?!es)|reward|lr\s*[:=]"
-    r"|running|so far|current|progress|cumulative|it/s|s/it|eta\b|best\b|expected|target|threshold)"
+    r"|running|so far|current|progress|cumulative|it/s|s/it|eta\b|expected|target|threshold"
+    r"|best\b|peak|(?:first|last)[ _-]?\d)"
     r"|^\W*\d+ ?/ ?\d+\s*[\]|:]|\[\s*\d+ ?/ ?\d+\s*\]",
     re.I,
 )
@@ -58,7 +60,8 @@ _BEFORE_OR_AFTER = re.compile(r"\b(before|after)[ _](?:training|fine-?tuning)\b"
 _LINKING_WORD = re.compile(r"\b(on|of|for|the|set)\b", re.I)
 _COUNT_OF_THINGS = re.compile(
     r"(?<![\w./-])(\d{1,3}(?:,\d{3})+|\d{1,9}) (?:test |eval |held-out )?"
-    r"(?:questions|problems|examples|items|tasks|prompts|games|samples(?! (?:per|each)))\b|\bn ?= ?(\d{1,9})\b",
+    r"(?:questions|problems|examples|items|tasks|prompts|games|samples(?! (?:per|each)))\b"
+    r"|\bn ?= ?(\d{1,9})\b",
     re.I,
 )
 _COUNT_KEYS = (*keys.COUNTS, "games")
@@ -222,12 +225,7 @@ def _bare(text: str) -> list[Statement]:
 
 def _own_title(text: str) -> Title | None:
     """None if the line's label shows that it is no score, as `Train` or `Format` does."""
-    text = _BEFORE_OR_AFTER.sub(r"\1", without_count(text))
+    text = _BEFORE_OR_AFTER.sub(r"\1", without_count(text)).strip()
     title = title_of(text)
-    if (
-        title is None
-        or title.split == "train"
-        or (is_no_score(spelled(text)) and len(text.split()) == 1 and text.strip().isalpha())
-    ):
-        return None
-    return title
+    is_other_figure = text.isalpha() and is_no_score(text.lower())
+    return None if title is None or title.split == "train" or is_other_figure else title

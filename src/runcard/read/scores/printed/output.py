@@ -1,11 +1,13 @@
 """What a job or a notebook printed, as one text, and where in it the trainings lie."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from html import unescape
 from pathlib import Path
+from typing import Any
 
 from runcard.common.errors import RuncardError
 from runcard.read.console.bars import without_redraws
@@ -13,7 +15,7 @@ from runcard.read.console.notebook_outputs import read_cells, trainer_table
 from runcard.read.console.own_rows import own_rows
 from runcard.read.console.trainer_rows import trainer_rows, verl_rows, without_colours
 from runcard.read.file_names import plain_suffix
-from runcard.read.files import decode, in_blocks, read_text
+from runcard.read.files import decode, in_blocks, parse_json, read_text
 from runcard.read.logs import console, notebook
 from runcard.read.rows.launches import split_at_fresh_starts
 
@@ -23,6 +25,8 @@ LONGEST_LINE = 600
 _HTML_CELL = re.compile(r"<t[hd](?: [^<>]*)?>([^<]*)</t[hd]>")
 # A loop of one's own may print a dict or two of its final results.
 _FEW_DICTS = 3
+# A false start has fewer.
+_FEW_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Training:
     start: int
     end: int
     rows: int
+    is_finished: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,36 +94,61 @@ class Output:
 
     @cached_property
     def trainings(self) -> list[Training]:
-        """As many as the file has runs. False starts are the shortest."""
+        """Less the false starts, of which the reader of logs makes no run."""
         if len(self.launches) < 2:
             return self.launches
         try:
             runs = (notebook.FORMAT if _is_notebook(self.path) else console.FORMAT).read(self.path)
         except RuncardError:
             return []
-        longest = sorted(self.launches, key=lambda training: (training.rows, training.start))[-len(runs) :]
-        return sorted(longest, key=lambda training: training.start)
+        short = [launch for launch in self.launches if launch.rows < _FEW_ROWS and not launch.is_finished]
+        false_starts = sorted(short, key=lambda launch: launch.rows)[: max(len(self.launches) - len(runs), 0)]
+        return [launch for launch in self.launches if launch not in false_starts]
 
 
 def output_of(path: Path) -> Output:
     """Its text ends with a line break."""
-    if not _is_notebook(path):
-        text = without_colours(decode(b"".join(map(without_redraws, in_blocks(path)))))
-        return Output(path, _with_plain_breaks(text) + "\n")
+    if _is_notebook(path):
+        return _output_of_notebook(path)
+    text = without_colours(decode(b"".join(map(without_redraws, in_blocks(path)))))
+    return Output(path, _with_plain_breaks(text) + "\n")
+
+
+def _output_of_notebook(path: Path) -> Output:
+    saved = read_text(path)
     text, in_tables = "", []
-    for cell in read_cells(read_text(path))[0]:
+    for cell in read_cells(_with_a_cell_for_each_table(saved))[0]:
+        start = len(text)
         text += _with_plain_breaks(cell.text) + "\n"
         for html in cell.html:
-            if table := trainer_table(html):
-                # A cell does not keep the order of its outputs, so what it printed has no known place.
-                start = (
-                    text.rfind(f"\n{CELL_BREAK}\n") + len(f"\n{CELL_BREAK}\n") if CELL_BREAK in text else 0
-                )
-                in_tables += [Training(start, len(text) - 1, len(table.rows))] if table.rows else []
-            else:
+            table = trainer_table(html)
+            if table is None:
                 text += _as_text_table(html)
+            elif table.rows:
+                in_tables.append(
+                    Training(start, start, len(table.rows), table.steps_done >= table.planned_steps)
+                )
         text += f"\n{CELL_BREAK}\n"
     return Output(path, text, tuple(in_tables))
+
+
+def _with_a_cell_for_each_table(saved: str) -> str:
+    """One cell may evaluate, train and evaluate again, and a `Cell` does not keep its outputs' order."""
+    if "<progress" not in saved:
+        return saved
+    cells: list[dict[str, list[Any]]] = []
+    try:
+        for cell in parse_json(saved)["cells"]:
+            cells.append({"outputs": []})
+            for output in cell.get("outputs", ()):
+                data = output.get("data", {})
+                if "<progress" in "".join(data.get("text/html", ())):
+                    cells.append({"outputs": []})
+                if not any(kind.startswith("image/") for kind in data):
+                    cells[-1]["outputs"].append(output)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return saved
+    return json.dumps({"cells": cells})
 
 
 def _is_notebook(path: Path) -> bool:

@@ -73,7 +73,7 @@ def prints_scores(path: Path, place: PurePath, *, is_named: bool = False) -> boo
 def read_printed_scores(
     files: Sequence[Candidate], settings: ScoreSettings, saved: Sequence[Score], workers: Workers
 ) -> tuple[list[Score], list[Skipped]]:
-    """Less those that repeat one of `saved`. A file that is `Holds.UNCERTAIN` is a log, and may print none."""
+    """Less those that repeat one of `saved`. A `Holds.UNCERTAIN` file is a log, and may print none."""
     without_items = [replace(score, items=None) for score in saved] if files else []
     tasks = []
     for file in files:

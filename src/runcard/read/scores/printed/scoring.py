@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from runcard.model.score import Printed, Scale, Score, Subject
-from runcard.names.benchmarks import RATED
+from runcard.names.benchmarks import RATED, well_known, words_of
 from runcard.names.metrics.scores import Unit, direction_of, rank_of, unit_of
 from runcard.names.metrics.table import DOWN
 from runcard.read.configs.identity import hub_words, identifying_words, is_public_model
@@ -66,6 +66,9 @@ def _is_proven(statement: Statement, output: Output, origin: Origin) -> bool:
         return is_named or is_placed or bool(statement.benchmark or origin.benchmark)
     if statement.share in (0, 1) and not is_named:
         return False
+    # With no count, `Rolling accuracy` is no task.
+    if statement.benchmark and not (is_named or well_known(words_of(statement.benchmark.partition("/")[0]))):
+        return origin.speaks_of_results and not output.trainings
     clues = (is_named, is_placed, bool(statement.benchmark or origin.benchmark), statement.split == "test")
     return sum(clues) + ("@" in statement.metric) >= 2
 

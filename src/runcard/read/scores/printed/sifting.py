@@ -73,7 +73,7 @@ def _only_result(statements: list[Statement]) -> Statement | None:
 
 
 def _without_parts(statements: list[Statement], output: Output) -> list[Statement]:
-    """Labels on successive lines with unlike counts are topics or levels, since models get the same questions."""
+    """Labels on successive lines with unlike counts are topics, since models get the same questions."""
     blocks: list[list[Statement]] = []
     for statement in statements:
         if not blocks or output.text.count("\n", blocks[-1][-1].start, statement.start) > 1:

@@ -22,8 +22,11 @@ _KEYWORDS = (
     "checkpoint",
     "dataset",
     "benchmark",
+    "run name",
+    "run_name",
     CELL_BREAK,
 )
+_NO_TITLE = Title()
 _LINES_IN_BLOCK = 12
 _FIELD = re.compile(r"""["']?([\w @%()./-]{1,40}?)["']?\s*[:=]\s*["']?([^\s{].*?)["']?,?""")
 _RULE = re.compile(r"[\W_]*")
@@ -43,11 +46,12 @@ _OF_EVALUATION = {"benchmark", "eval", "test"}
 class _Announced:
     """It holds until the next training, cell or announcement."""
 
-    title: Title = Title()
+    title: Title = _NO_TITLE
     count: int | None = None
     model: str = ""
     # An adapter or a checkpoint.
     trained: str = ""
+    run_name: str = ""
 
 
 def with_surroundings(statements: list[Statement], output: Output) -> list[Statement]:
@@ -113,7 +117,7 @@ def _announcements(starts: set[int], output: Output) -> dict[int, _Announced]:
             announced = _Announced()
         else:
             # The next evaluation is of other weights, but may well be on the same questions.
-            fresh = replace(announced, title=replace(announced.title, label=""), model="", trained="")
+            fresh = _Announced(replace(announced.title, label=""), announced.count)
             before = fresh if is_used else announced
             after = _after(lines.message_of(line), before, trains=bool(ends_of_trainings))
             if after is not before:
@@ -140,6 +144,8 @@ def _after(message: str, announced: _Announced, *, trains: bool) -> _Announced:
         return announced
     if key in (*keys.ADAPTER, *keys.CHECKPOINT):
         return replace(announced, trained=value)
+    if key == "run_name" and not trains:
+        return replace(announced, run_name=value)
     if key in (*keys.MODEL, *keys.PARENT):
         return replace(announced, model=value)
     if key in keys.BENCHMARK and not (trains and _OF_EVALUATION.isdisjoint(key.split("_"))):
@@ -171,6 +177,9 @@ def _with_announced(statement: Statement, announced: _Announced, labels: set[str
     is_only_one = len(labels) == 1 and (not statement.label or (bool(announced.trained) and not is_base))
     if weights and not statement.model and (is_its_name or is_only_one):
         statement = replace(statement, model=weights, parent=announced.model if announced.trained else "")
+    # A script prints the same word, such as `FINETUNED`, whichever weights it is given.
+    if announced.run_name and len(labels) == 1 and not is_base and not is_its_name:
+        statement = replace(statement, label=announced.run_name)
     statement = announced.title.given_to(statement)
     if statement.benchmark == announced.title.benchmark:
         return replace(statement, count=statement.count or announced.count, announced_count=announced.count)
