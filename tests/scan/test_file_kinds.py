@@ -215,7 +215,7 @@ def test_completions_go_to_the_run_that_is_named(project):
         ('[files."*.csv"]\nholds = "log"\n[files."ours/by*"]\nholds = "scores"', "later patterns match"),
         ('[files."*.png"]\nholds = "nothing"', "no effect: plot.png is not taken for a log"),
         ('[files."*.png"]\nholds = "log"', "no effect: plot.png is not used (not understood"),
-        ('[files."job.out"]\nholds = "scores"', "no effect: job.out is not used (scores are read from"),
+        ('[files."job.out"]\nholds = "scores"', "no effect: job.out is not used (no score was found"),
         ('[files."*.jsonl"]\nholds = "scores"', "no effect: dump.jsonl is not used ("),
         ('[files."*.csv"]\nholds = "completions"', "with a column such as `completion`"),
         ('[files."*.jsonl"]\nrun = "our"', "no run 'our'. Did you mean 'ours'?"),
