@@ -25,7 +25,7 @@ def measured_run(run: Run, settings: Settings) -> MeasuredRun:
 
 
 def vocabulary_for(run: Run, settings: Settings) -> Vocabulary:
-    vocabulary = vocabulary_of(tuple(run.series), settings.assignments)
+    vocabulary = vocabulary_of(tuple(run.series), settings.assignments, run.stated_kind)
     headline, direction = _declared_headline(vocabulary, settings), settings.headline.direction
     if not headline or not direction:
         return vocabulary

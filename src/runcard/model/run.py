@@ -17,6 +17,7 @@ from runcard.common.masking import Kind
 from runcard.model.decision import Clue, Decision
 from runcard.model.notice import Notice
 from runcard.names.hyperparameters import Facts, Setting, shown
+from runcard.names.metrics.roles import Kind as TrainingKind
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -160,6 +161,8 @@ class Run:
     checkpoints: tuple[int, ...] = ()
     # What the steps really count, where the log has no optimiser step.
     step_name: str = "Step"
+    # What the code that trained says, such as a notebook's. It counts where the keys do not tell.
+    stated_kind: TrainingKind | None = None
     # The first steps of launches that resumed the run.
     seams: tuple[int, ...] = ()
     # Its number among the trainings of its log, and the name of the longest of them, which has neither.

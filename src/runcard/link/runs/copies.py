@@ -24,7 +24,7 @@ class Copies:
     sets: list[list[Run]] = field(default_factory=list)
     # One for each record but the most original of its set. Runs have no unique names yet, so a candidate
     # is a key of `candidates`.
-    decisions: list[Decision] = field(default_factory=list)
+    decisions: dict[Run, Decision] = field(default_factory=dict)
     candidates: dict[str, Run] = field(default_factory=dict)
 
 
@@ -89,7 +89,7 @@ class _Trainings:
         sets = [members for record, members in self._set_of.items() if members[0] is record]
         return Copies(
             [[member.run for member in members] for members in sets if len(members) > 1],
-            list(map(self._decision, self._joins)),
+            {join.copy.run: self._decision(join) for join in self._joins},
             {_key(record): record.run for record in self._set_of},
         )
 
@@ -122,9 +122,11 @@ class _Trainings:
         }
         if len(leaders(candidates)) > 1:
             candidates[_key(join.original)].append(clues.FIRST_OF_EQUALS)
-        run = join.copy.run
-        subject = file_subject(run.source, run.name if run.in_table or run.training else "")
-        return decide(Question.RUN, subject, candidates)
+        return decide(Question.RUN, subject_of(join.copy.run), candidates)
+
+
+def subject_of(record: Run) -> str:
+    return file_subject(record.source, record.name if record.in_table or record.training else "")
 
 
 def _key(record: Record) -> str:

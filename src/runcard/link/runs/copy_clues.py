@@ -103,6 +103,23 @@ def objection(ours: Sequence[Record], theirs: Sequence[Record]) -> Clue | None:
     return None
 
 
+def objection_to_resuming(earlier: Record, later: Record) -> Clue | None:
+    """A resumed run may be given more steps, and has totals of its own."""
+    if _seeds_differ(earlier, later):
+        return _OTHER_SEED
+    ours, theirs = _fixed_settings(earlier.run), _fixed_settings(later.run)
+    return _OTHER_NUMBERS if any(ours[name] != theirs[name] for name in ours.keys() & theirs) else None
+
+
+def _fixed_settings(run: Run) -> dict[str, Fact]:
+    facts = {name: value for config in run.configs for name, value in config.facts.items()} | run.all_settings
+    return {
+        name: value
+        for name, value in comparable(facts).items()
+        if isinstance(value, int | float) and not name.endswith(("steps", "epochs"))
+    }
+
+
 def are_of_one_kind(first: Record, second: Record) -> bool:
     """A training writes one log of each format, and stands once in each table."""
     if first.file == second.file:

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from runcard.model.run import Run, Series
+from runcard.model.run import Flags, Run, Series
 from runcard.names.hyperparameters import filled_in
 from runcard.names.metrics import Vocabulary, vocabulary_of
 from runcard.names.metrics.roles import Role
 from runcard.read.logs.format import Format
 from runcard.read.rows.trainings import rows_in
 
-_TELLING = (Role.REWARD, Role.LOSS, Role.RL_LOSS, Role.GRAD_NORM)
+_TELLING = (Role.REWARD, Role.LOSS, Role.RL_LOSS, Role.GRAD_NORM, Role.LENGTH)
+_USUAL_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,25 @@ def alike_readings(readings: Sequence[Reading]) -> list[list[Reading]]:
     sets: list[list[Reading]] = []
     for reading in readings:
         home = next((alike for alike in sets if _belongs(reading, alike)), None)
-        if home is None:
+        if home is None and (home := _tracker_of(reading, sets)):
+            # Its values stand at other steps than the tracker's, so only its settings and ending serve.
+            home.append(replace(reading, run=replace(reading.run, series={})))
+        elif home is None:
             sets.append([reading])
         else:
             home.append(reading)
     return sets
+
+
+def _tracker_of(console: Reading, sets: list[list[Reading]]) -> list[Reading] | None:
+    """The run whose tracker saved this copy of the console."""
+    if console.run.training:
+        return None
+    for alike in sets:
+        is_own_console = alike[0].format.is_own_console
+        if is_own_console and is_own_console(console.path):
+            return alike
+    return None
 
 
 def merged(alike: list[Reading]) -> Reading:
@@ -58,26 +73,38 @@ def _belongs(reading: Reading, alike: list[Reading]) -> bool:
 
 
 def _agree(first: Run, second: Run) -> bool | None:
+    """By the first metric that tells. None if they share no step of any."""
     by_step = first.step_name == second.step_name == "Step"
+    agree = None
     for role in _TELLING:
         ours, theirs = _vocabulary(first).key(role), _vocabulary(second).key(role)
         if ours and theirs:
-            return _same_values(first.series[ours], second.series[theirs], by_step)
-    return None
+            close, is_usual = _closeness(first.series[ours], second.series[theirs], by_step)
+            # Two runs whose reward is mostly 0 are mostly equal, which proves nothing.
+            telling = close[~(close & is_usual)]
+            if len(telling):
+                return bool(telling.mean() >= 0.5)
+            if not len(close):
+                break
+            agree = True
+    return agree
 
 
 def _vocabulary(run: Run) -> Vocabulary:
-    return vocabulary_of(tuple(run.series))
+    return vocabulary_of(tuple(run.series), (), run.stated_kind)
 
 
-def _same_values(first: Series, second: Series, by_step: bool) -> bool | None:
+def _closeness(first: Series, second: Series, by_step: bool) -> tuple[Flags, Flags]:
+    """At each shared step: whether they agree, and whether the value is one that keeps coming back."""
     if by_step:
         _, ours, theirs = np.intersect1d(first.steps, second.steps, return_indices=True)
     else:
         ours = theirs = np.arange(min(len(first), len(second)))
+    values = first.values[ours]
     # A console keeps three decimals or four digits.
-    close = np.isclose(first.values[ours], second.values[theirs], rtol=2e-3, atol=6e-4, equal_nan=True)
-    return bool(close.mean() >= 0.5) if len(ours) else None
+    close = np.isclose(values, second.values[theirs], rtol=2e-3, atol=6e-4, equal_nan=True)
+    _, kinds, uses = np.unique(values, return_inverse=True, return_counts=True)
+    return close, uses[kinds] > max(_USUAL_SHARE * len(values), 1)
 
 
 def _fullest(runs: list[Run]) -> Run:
@@ -99,6 +126,7 @@ def completed(main: Run, other: Run) -> Run:
         planned_steps=main.planned_steps or other.planned_steps,
         all_settings=filled_in(main.all_settings, other.all_settings),
         configs=main.configs or other.configs,
+        stated_kind=main.stated_kind or other.stated_kind,
         totals=other.totals | main.totals,
         checkpoints=main.checkpoints or other.checkpoints,
         crash=main.crash or ("" if outlived else other.crash),

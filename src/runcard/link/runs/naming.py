@@ -3,9 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from glob import escape
 
-from runcard.link.runs.copies import find_copies
-from runcard.link.runs.union import united
+from runcard.config.settings import Settings
+from runcard.link.runs.declared import declared_runs
+from runcard.link.runs.joining import Joining
+from runcard.model.decision import NOBODY, Decision
 from runcard.model.run import Run
 from runcard.names.identifiers import distinct
 
@@ -17,21 +20,30 @@ class DistinctRuns:
     name_of: dict[Run, str]
 
 
-def distinct_runs(records_by_source: Sequence[Sequence[Run]]) -> DistinctRuns:
-    """A run that has copies stands where the one stood whose name it has."""
-    copies = find_copies(records_by_source)
-    whole_of = {record: record for records in records_by_source for record in records}
-    for records in copies.sets:
-        whole_of |= dict.fromkeys(records, united(records))
-    wholes = dict.fromkeys(whole for record, whole in whole_of.items() if whole.name == record.name)
-    names = _told_apart(list(wholes))
-    decisions = defaultdict(list)
-    for decision in copies.decisions:
-        named = decision.renamed(lambda key: names[whole_of[copies.candidates[key]]])
-        decisions[named.answer].append(named)
+def distinct_runs(
+    records_by_source: Sequence[Sequence[Run]], settings: Settings | None = None
+) -> DistinctRuns:
+    """A run that has several records stands where the one stood whose name it has."""
+    records = [record for of_source in records_by_source for record in of_source]
+    # What each record is called when nothing is joined. `same_as` goes by these names.
+    labels = _told_apart(records)
+    joining = Joining(records_by_source, declared_runs(settings.same_as if settings else {}, labels))
+    heads = [record for record in records if joining.head_of(record) is record]
+    names = _told_apart(heads)
+    name_of = {record: names[joining.head_of(record)] for record in records}
+    decisions: dict[str, list[Decision]] = defaultdict(list)
+    for record, decision in joining.decisions.items():
+        likeliest = decision.rivals[0] if decision.answer is None else decision.answer
+        other = labels[joining.head_of(records[int(likeliest)])] if likeliest else NOBODY
+        named = decision.renamed(lambda key: key and name_of[records[int(key)]])
+        fix = {"runs": {escape(labels[record]): {"same_as": other}}}
+        decisions[name_of[record]].append(replace(named, fix=fix if settings else None))
     return DistinctRuns(
-        [replace(run, name=names[run], decisions=tuple(decisions[names[run]])) for run in wholes],
-        {record: names[whole] for record, whole in whole_of.items()},
+        [
+            replace(joining.whole(head), name=names[head], decisions=tuple(decisions[names[head]]))
+            for head in heads
+        ],
+        name_of,
     )
 
 

@@ -21,7 +21,7 @@ def united(copies: Sequence[Run]) -> Run:
     main, *others = sorted(copies, key=derivedness)
     whole = main
     for other in others:
-        whole = _with_copy(whole, other)
+        whole = with_copy(whole, other)
     if any(not any(counterparts(run, other) for other in copies if other is not run) for run in copies):
         whole = warned(whole, _JOINED_BY_NAME.notice())
     places = dict.fromkeys(other.source for other in others)
@@ -36,7 +36,7 @@ def derivedness(run: Run) -> tuple[bool, bool, bool, int]:
     return run.incidental, bool(run.training), run.in_table, exactness
 
 
-def _with_copy(main: Run, other: Run) -> Run:
+def with_copy(main: Run, other: Run) -> Run:
     if other.step_name == main.step_name:
         series = _all_series(main, other)
         curves = replace(main, epochs=_all_points(main.epochs, other.epochs))

@@ -105,7 +105,9 @@ class Vocabulary:
 
 
 @lru_cache(maxsize=64)
-def vocabulary_of(keys: tuple[str, ...], assignments: tuple[Assignment, ...] = ()) -> Vocabulary:
+def vocabulary_of(
+    keys: tuple[str, ...], assignments: tuple[Assignment, ...] = (), stated_kind: Kind | None = None
+) -> Vocabulary:
     prefixes = _evaluation_prefixes(keys)
     found, directions = [], {}
     for key in keys:
@@ -116,6 +118,9 @@ def vocabulary_of(keys: tuple[str, ...], assignments: tuple[Assignment, ...] = (
                 directions[key] = assignment.direction
         found.append(meaning)
     kind = kind_of(found)
+    # Every trainer logs a loss, so a loss alone does not speak against what is stated.
+    if stated_kind and kind in (Kind.SUPERVISED, Kind.OTHER):
+        kind = stated_kind
     meanings = _one_key_for_each_role(in_context(found, kind, prefixes), keys)
     for key, direction in directions.items():
         # A family's "Lower is better" may be the very thing that was corrected.

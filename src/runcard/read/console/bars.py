@@ -17,10 +17,10 @@ _BAR = re.compile(r"(?<![\d:])(?<!: )(?<!:  )(?<!:   )\d{1,3}%\|[^|\r\n]{0,900}\
 _REGULAR_SHARE, _ODD_GAPS = 0.9, 2
 
 # A drawing of tqdm's that has its line to itself, with the line ends and cursor moves before it.
-# Its label takes in the percentage.
+# Its label takes in the percentage. One with values, such as `loss=0.5`, is no mere drawing.
 _DRAWING = re.compile(
     rb"[\r\n](?:[\r\n ]|\x1b\[A){0,400}+([^\r\n%{]{1,200}+)(?<=\d)%\|[^|\r\n]{0,900}+\| *+"
-    rb"(\d{1,15}+)/(\d{1,15}+) \[[^\]\r\n{]{0,300}+\](?: |\x1b\[[0-9;]*+[A-Za-z])*+(?=[\r\n])"
+    rb"(\d{1,15}+)/(\d{1,15}+) \[[^\]\r\n{=]{0,300}+\](?: |\x1b\[[0-9;]*+[A-Za-z])*+(?=[\r\n])"
 )
 
 

@@ -1,4 +1,4 @@
-"""The outputs of a notebook's cells, and the Trainer's table among them. Its code is never looked at."""
+"""The outputs of a notebook's cells, and the Trainer's table among them. Its code is never run."""
 
 import re
 from dataclasses import dataclass, field
@@ -27,6 +27,8 @@ class Cell:
     text: str = ""
     html: list[str] = field(default_factory=list)
     error: str = ""
+    # Only a clue: nothing of it is shown.
+    code: str = field(default="", repr=False)
 
 
 def read_cells(text: str) -> tuple[list[Cell], bool]:
@@ -37,7 +39,7 @@ def read_cells(text: str) -> tuple[list[Cell], bool]:
         notebook, damaged = _readable_part(_without_broken_strings(text)), True
     if not isinstance(notebook, dict) or not isinstance(notebook.get("cells"), list):
         raise RuncardError("it is not a notebook: the JSON has no `cells` list")
-    return [_cell(_objects(cell.get("outputs"))) for cell in _objects(notebook["cells"])], damaged
+    return [_cell(cell) for cell in _objects(notebook["cells"])], damaged
 
 
 def _without_broken_strings(text: str) -> str:
@@ -72,9 +74,11 @@ def _text(lines: Any) -> str:
     return lines if isinstance(lines, str) else ""
 
 
-def _cell(outputs: list[dict[str, Any]]) -> Cell:
+def _cell(saved: dict[str, Any]) -> Cell:
     cell, printed = Cell(), []
-    for output in outputs:
+    if saved.get("cell_type") == "code":
+        cell.code = _text(saved.get("source"))
+    for output in _objects(saved.get("outputs")):
         data = output.get("data")
         if "ename" in output:
             message = without_colours(_text(output.get("evalue"))).strip().partition("\n")[0]

@@ -56,6 +56,11 @@ _SHORTEST_LOOSE_NAME = 3
 _LINE = re.compile(r"([^\r\n]++)(\r++(?!\n|\Z))?")
 # Keras's bar is drawn over and over, and only its last figures are the epoch's.
 _REDRAWN = re.compile(r"\[[=>.]+\]|━")
+_BAR_WITH_VALUES = re.compile(
+    r"(?P<label>[^%]{1,200}+)(?<=\d)%\|[^|]{0,900}+\| *(?P<done>\d{1,12})/(?P<total>\d{1,12}) "
+    r"\[[^\],]*+,[^\],]*+,(?P<values>[^\]]++)\]"
+)
+_EVALUATING = re.compile(r"\b(?:eval|val|test|sanity)", re.I)
 _DIGIT = re.compile(r"\d")
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 # A heading such as `Epoch 3/10` holds for this many lines with values in them.
@@ -84,6 +89,8 @@ class Line:
     split: str | None = None
     # Its step or epoch is that of a line above.
     under_heading: bool = False
+    # Its epoch only counts how often its bar has filled.
+    is_epoch_inferred: bool = False
 
 
 @dataclass(frozen=True)
@@ -297,6 +304,38 @@ def lines_with_values(text: str) -> list[Placed]:
             line = replace(line, values=dict(list(line.values.items())[:-1]))
         if line.values:
             placed.append(Placed(line, match.start(), match.end()))
+    return placed
+
+
+def lines_with_bars(text: str) -> list[Placed]:
+    """As `lines_with_values`, and with those after a bar's times, as in `[00:10<01:00, loss=0.5]`."""
+    heading = _Heading()
+    placed: list[Placed] = []
+    last: Placed | None = None
+    passes = 1
+    for match in _LINE.finditer(text):
+        bar = _BAR_WITH_VALUES.match(match[1])
+        if not bar:
+            if (line := heading.read(match[1])).values:
+                placed.append(Placed(line, match.start(), match.end()))
+            continue
+        label = bar["label"].rstrip("0123456789")
+        # At 0 it shows the values of the epoch before. An evaluation counts its own batches.
+        if not int(bar["done"]) or _EVALUATING.search(label):
+            continue
+        line = heading.read(f"{label} | global step {bar['done']}/{bar['total']} | {bar['values']}")
+        if not line.step or not line.values:
+            continue
+        before = last.line.step if last else None
+        if before and before.total == line.step.total and before.done > line.step.done:
+            # A bar of steps spans the whole training. Any other is drawn anew for each epoch.
+            passes += before.done == before.total and "step" not in label.lower()
+        if not line.epoch:
+            line = replace(line, epoch=Count(passes), is_epoch_inferred=True)
+        if last is not None and placed[-1] is last and (before, last.line.epoch) == (line.step, line.epoch):
+            placed.pop()  # The count moves on first, with the values of the step before.
+        last = Placed(line, match.start(), match.end())
+        placed.append(last)
     return placed
 
 

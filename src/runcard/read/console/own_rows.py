@@ -9,12 +9,13 @@ from itertools import pairwise
 from runcard.names.metrics import is_evaluation, is_known, role_of
 from runcard.names.metrics.roles import Role
 from runcard.names.metrics.spelling import is_sign_of_training
-from runcard.read.console.own_lines import Count, Line, Placed, lines_with_values
+from runcard.read.console.own_lines import Count, Line, Placed, lines_with_bars, lines_with_values
 from runcard.read.rows.columns import is_result
 from runcard.read.rows.launches import Printed, split_at_fresh_starts
 
 _RESULT_WORDS = (
     "loss", "rew", "acc", "f1", "entropy", "kl", "return", "margin", "norm", "ppl", "perplexity", "bleu",
+    "lr=", "lr:",
 )  # fmt: skip
 # Text that lacks either of these is not parsed at all, which is many times quicker.
 _ANY_RESULT = re.compile(rf"(?:{'|'.join(_RESULT_WORDS)})[^\n\d]{{0,30}}\d|loss\W+nan")
@@ -42,7 +43,21 @@ def may_hold_rows(lowered: str) -> bool:
 def own_rows(text: str) -> OwnRows | None:
     if not may_hold_rows(text.lower()):
         return None
-    lines = _run_by_run(lines_with_values(text))
+    rows = _rows_of_lines(_run_by_run(lines_with_values(text)))
+    has_training = rows and any(_is_result_of_training(key) for line in rows.printed for key in line.row)
+    if has_training or "%|" not in text:
+        return rows
+    return _rows_of_bars(text) or rows
+
+
+def _rows_of_bars(text: str) -> OwnRows | None:
+    """A bar shows whichever batch it was drawn at, so it serves only where no line gives a loss."""
+    lines = _counted_through(_without_evaluation_batches(lines_with_bars(text)))
+    updates = [placed for placed in lines if _is_update(placed.line)]
+    return OwnRows(_rows(lines)) if _curves(updates) else None
+
+
+def _rows_of_lines(lines: list[Placed]) -> OwnRows | None:
     for counted in (_without_evaluation_batches, _by_bare_count):
         stepped = _counted_through(counted(lines))
         if _curves([placed for placed in stepped if _trains(placed.line)]):
@@ -51,7 +66,20 @@ def own_rows(text: str) -> OwnRows | None:
     for stepped, step_name in ((_by_epoch(lines), "Epoch"), (by_name, "Step"), (_by_row(lines), "Row")):
         if _curves(stepped):
             return OwnRows(_rows(stepped), step_name)
+    # Only training has a learning rate at each step, whatever it calls its losses.
+    scheduled = _counted_through([placed for placed in by_name if _is_scheduled(placed.line)])
+    if len({placed.line.step for placed in scheduled}) >= _FEWEST_WHOLE_STEPS:
+        return OwnRows(_rows(scheduled))
     return None
+
+
+def _is_scheduled(line: Line) -> bool:
+    rates = [key for key in line.values if role_of(key) == Role.LEARNING_RATE]
+    return bool(line.step and not line.under_heading and rates and len(line.values) > len(rates))
+
+
+def _is_update(line: Line) -> bool:
+    return any(role_of(key) in _ROLES_OF_UPDATE and not is_evaluation(key) for key in line.values)
 
 
 def any_rows(text: str) -> OwnRows | None:
@@ -114,10 +142,7 @@ def _run_by_run(lines: list[Placed]) -> list[Placed]:
 
 
 def _by_bare_count(lines: list[Placed]) -> list[Placed]:
-    def is_update(line: Line) -> bool:
-        return any(role_of(key) in _ROLES_OF_UPDATE and not is_evaluation(key) for key in line.values)
-
-    totals = {placed.line.bare.total for placed in lines if placed.line.bare and is_update(placed.line)}
+    totals = {placed.line.bare.total for placed in lines if placed.line.bare and _is_update(placed.line)}
     kept = [placed for placed in lines if placed.line.bare is None or placed.line.bare.total in totals]
     return [_with_step(placed, placed.line.bare) for placed in kept]
 
@@ -200,6 +225,7 @@ def _rows(lines: list[Placed]) -> list[Printed]:
             row = {key: values[key] for key in kept_keys} | printed[-1].row
             printed[-1] = Printed(row, printed[-1].start, printed[-1].end)
         elif any(map(is_known, values)):
-            epoch = {"epoch": placed.line.epoch.done} if placed.line.epoch else {}
+            stated = None if placed.line.is_epoch_inferred else placed.line.epoch
+            epoch = {"epoch": stated.done} if stated else {}
             printed.append(Printed(values | epoch | clock, placed.start, placed.end))
     return printed

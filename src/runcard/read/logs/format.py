@@ -56,6 +56,8 @@ class Format:
 
     # Further files that belong to a log.
     companions: Callable[[Path], list[Path]] | None = None
+    # Whether a log in its folder is the copy that it kept of the console.
+    is_own_console: Callable[[Path], bool] | None = None
     # Logs in subfolders of these names are those of the folder above.
     split_folders: tuple[str, ...] = ()
     # A folder that has one is a run of its own, even where it looks like another run's log folder.

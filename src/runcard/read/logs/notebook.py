@@ -1,10 +1,12 @@
-"""Jupyter and Colab notebooks. Only the saved outputs are read, and nothing is run."""
+"""Jupyter and Colab notebooks. The values come from the saved outputs, and nothing is run."""
 
 import re
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from runcard.common.errors import RuncardError
 from runcard.model.notice import Code
@@ -14,6 +16,7 @@ from runcard.names.metrics.spelling import closing_keys
 from runcard.read.configs.identity import identifying_words
 from runcard.read.console.errors import quoted
 from runcard.read.console.launches import printed_launches
+from runcard.read.console.notebook_code import trained_kinds
 from runcard.read.console.notebook_outputs import Cell, TrainerTable, read_cells, trainer_table
 from runcard.read.console.trainer_rows import printed_pairs, trainer_rows
 from runcard.read.files import read_text
@@ -23,6 +26,8 @@ from runcard.read.rows.trackers import with_plan
 from runcard.read.rows.trainings import trainings
 
 _TRAIN_OUTPUT = re.compile(r"TrainOutput\(global_step=(\d{1,15}), [^{}\n]{0,100}(\{[^{}]*\})")
+# The table has four decimals or six.
+_TABLE_ROUNDING = 1e-4
 _CUT_OFF = Code("cut-off", "The notebook is damaged or cut off; what could be read of it is shown.")
 
 
@@ -39,12 +44,27 @@ def recognises(path: Path, _: str) -> bool:
 
 def read(path: Path) -> list[Run]:
     cells, damaged = read_cells(read_text(path))
-    launches = [launch for cell in cells for launch in _launches(cell)]
+    launches: list[Run] = []
+    for cell, kind in zip(cells, trained_kinds([cell.code for cell in cells])):
+        for launch in _launches(cell):
+            if launches and ".train(" not in cell.code and _repeats(launch, launches[-1]):
+                launches[-1] = replace(launches[-1], series=launches[-1].series | launch.series)
+            else:
+                launches.append(replace(launch, stated_kind=kind))
     if not launches:
         raise RuncardError(_why_empty(cells))
     private = identifying_words(text for cell in cells for text in (cell.text, *cell.html))
     runs = [replace(run, private=run.private | private) for run in trainings(launches)]
     return [warned(run, _CUT_OFF.notice()) for run in runs] if damaged else runs
+
+
+def _repeats(printed: Run, trained: Run) -> bool:
+    """A later cell may print the Trainer's whole history, of which its table shows only the loss."""
+    ours, theirs = printed.series.get("loss"), trained.series.get("loss")
+    if not ours or not theirs or not np.array_equal(ours.steps, theirs.steps):
+        return False
+    adds_metrics = printed.series.keys() > trained.series.keys()
+    return adds_metrics and np.allclose(ours.values, theirs.values, atol=_TABLE_ROUNDING, equal_nan=True)
 
 
 def _why_empty(cells: list[Cell]) -> str:

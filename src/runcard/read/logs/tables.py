@@ -11,12 +11,15 @@ from runcard.common.errors import RuncardError
 from runcard.model.notice import Code
 from runcard.model.run import Run, warned
 from runcard.names.metrics import is_known, with_slashes
+from runcard.names.metrics.scores import metrics_in
+from runcard.names.metrics.spelling import marked_split
+from runcard.names.words import pieces_in
 from runcard.read.file_names import plain_path
 from runcard.read.files import read_text
 from runcard.read.logs.format import Format
 from runcard.read.rows.columns import check_metric_count
 from runcard.read.rows.labels import Rows
-from runcard.read.rows.result_tables import SUBJECT_HEADING, is_of_results, why_no_curves
+from runcard.read.rows.result_tables import SUBJECT_HEADING, is_of_results, is_score, why_no_curves
 from runcard.read.rows.tables import key_column_of, own_runs, spelled_names, table_launches
 from runcard.read.rows.trackers import STEP_KEYS, TIME_COLUMNS
 from runcard.read.rows.trainings import trainings
@@ -44,9 +47,19 @@ def _has_clue(text: str) -> bool:
     return "__min" in text or bool(_TELLING_CELL.search("\n" + text))
 
 
-def recognises(_: Path, head: str) -> bool:
+def recognises(path: Path, head: str) -> bool:
     header = _header_in(head)
-    return header is not None and (_is_log(header) or _holds_final_results(head, header))
+    if header is None:
+        return False
+    return _is_log(header) or _is_named_as_curve(path, header) or _holds_final_results(head, header)
+
+
+def _is_named_as_curve(path: Path, header: Header) -> bool:
+    """Under a name such as `validation_curve.csv`, any score or rate by step will do."""
+    is_of_split = any(marked_split(word) is not None for word in pieces_in(path.stem))
+    has_text = not {"prompt", "completion"}.isdisjoint(header.names)
+    has_score = any(is_score(name) or metrics_in(name) or name.endswith("_rate") for name in header.names)
+    return is_of_split and has_score and not has_text and _has_axis(header.names)
 
 
 def _holds_final_results(head: str, header: Header) -> bool:

@@ -117,5 +117,6 @@ FORMAT = Format(
     folder_per_launch=True,
     read_together=_read_together,
     stores_name=True,
+    is_own_console=lambda log: log.match("files/output.log"),
     companions=lambda log: [_metadata_file(log)],
 )

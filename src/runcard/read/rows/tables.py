@@ -18,7 +18,7 @@ from runcard.read.rows.labels import Rows, label_columns
 from runcard.read.rows.launches import by_epoch_or_row, launches_in
 from runcard.read.rows.result_tables import NoCurves, is_score, why_no_curves
 from runcard.read.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeeping, steps_of, trainer_keys
-from runcard.read.rows.trainings import trainings
+from runcard.read.rows.trainings import rows_in, trainings
 
 _KEY_COLUMNS = ("metric", "key", "tag")
 _TOTALS = re.compile(r"((grand )?totals?|sum|average|mean):?", re.I)
@@ -33,6 +33,7 @@ _TRAINING = ("train", "training")
 Fields = dict[str, Any]
 # A number that somebody chose is round, and one that was measured seldom is.
 _CHOSEN_DIGITS = 3
+_MOST_ROWS_IN_INDEX = 3
 _TOTALS_LEFT_OUT = Code("totals-left-out", "Left out a closing row of totals.")
 
 
@@ -50,7 +51,16 @@ def own_runs(rows: Rows, names: set[str]) -> list[Run]:
         # A long table lists one metric after the other, which is no restart.
         return trainings(table_launches(sorted(of_run, key=_time) if key_column else of_run))
 
-    return runs_of_table(rows, read_rows)
+    runs = runs_of_table(rows, read_rows)
+    if _is_index(runs):
+        raise NoCurves("it has a row per run, and no training curves")
+    return runs
+
+
+def _is_index(runs: list[Run]) -> bool:
+    """Each row gives a run's final step. A few names may come twice, as when a run was repeated."""
+    lengths = [rows_in(run) for run in runs]
+    return len(runs) > 1 and max(lengths) <= _MOST_ROWS_IN_INDEX and lengths.count(1) > len(runs) / 2
 
 
 def _ends_with_totals(rows: Rows) -> bool:

@@ -29,7 +29,7 @@ def trainings(launches: Sequence[Run]) -> list[Run]:
             found.append(launch)
         else:
             at = _resumed_one(found, launch)
-            found.append(_resumed(found.pop(at), launch))
+            found.append(resumed(found.pop(at), launch))
     if len(found) < 2:
         return found
     # Of two that got equally far, the later one leads.
@@ -68,6 +68,9 @@ def _is_false_start(run: Run, main: Run) -> bool:
     short = rows_in(run) < _FEW_ROWS and rows_in(run) <= _SMALL_SHARE * rows_in(main)
     if short and not is_finished(run):
         return True
+    # Under GRPO the printed loss is often 0 throughout, and such curves are equal without being copies.
+    if is_finished(run) and all(len(np.unique(series.values)) < _FEW_ROWS for series in run.series.values()):
+        return False
     return all(_begins_with(main.series.get(key), series) for key, series in run.series.items())
 
 
@@ -75,14 +78,14 @@ def _begins_with(whole: Series | None, part: Series) -> bool:
     return whole is not None and np.array_equal(whole.values[: len(part)], part.values, equal_nan=True)
 
 
-def _trained_in_both(earlier: Run, later: Run) -> list[str]:
+def trained_in_both(earlier: Run, later: Run) -> list[str]:
     return [key for key in later.series if key in earlier.series and not is_evaluation(key)]
 
 
 def _starts_afresh(earlier: Run, later: Run) -> bool:
     if earlier.step_name != later.step_name:
         return True
-    shared = _trained_in_both(earlier, later)
+    shared = trained_in_both(earlier, later)
     if _is_next_stage(earlier, later) and (not shared or is_finished(earlier)):
         return True
     return bool(shared) and all(_from_the_start(earlier.series[key], later.series[key]) for key in shared)
@@ -93,41 +96,42 @@ def _is_next_stage(earlier: Run, later: Run) -> bool:
     kinds = {_trained_kind(earlier), _trained_kind(later)}
     plans = {earlier.planned_steps, later.planned_steps}
     other_kind = len(kinds) > 1 and Kind.OTHER not in kinds
-    other_plan = len(plans) > 1 and None not in plans and not _trained_in_both(earlier, later)
+    other_plan = len(plans) > 1 and None not in plans and not trained_in_both(earlier, later)
     if not (other_kind or other_plan) or all(map(is_evaluation, later.series)):
         return False
     return min(int(series.steps[0]) for series in later.series.values()) <= earlier.last_step
 
 
 def _trained_kind(run: Run) -> Kind:
-    return vocabulary_of(tuple(key for key in run.series if not is_evaluation(key))).kind
+    keys = tuple(key for key in run.series if not is_evaluation(key))
+    return vocabulary_of(keys, (), run.stated_kind).kind
 
 
 def _from_the_start(old: Series, new: Series) -> bool:
     """One that logs less often than the earlier launch has its first row later."""
-    interval = _interval(new)
-    return bool(new.steps[0] <= old.steps[0] or (new.steps[0] <= interval and interval > _interval(old)))
+    interval = usual_gap(new)
+    return bool(new.steps[0] <= old.steps[0] or (new.steps[0] <= interval and interval > usual_gap(old)))
 
 
-def _interval(series: Series) -> float:
+def usual_gap(series: Series) -> float:
     return float(np.median(np.diff(series.steps))) if len(series) > 1 else 0
 
 
 def _resumed_one(found: list[Run], launch: Run) -> int:
     """The position of the latest training that got as far as where the launch begins."""
     for at in reversed(range(len(found))):
-        for key in _trained_in_both(found[at], launch):
+        for key in trained_in_both(found[at], launch):
             old = found[at].series[key]
-            if launch.series[key].steps[0] <= old.steps[-1] + max(_interval(old), 1):
+            if launch.series[key].steps[0] <= old.steps[-1] + max(usual_gap(old), 1):
                 return at
     return len(found) - 1
 
 
-def _resumed(earlier: Run, later: Run) -> Run:
+def resumed(earlier: Run, later: Run) -> Run:
     """What the earlier launch logged past the point of resuming belongs to weights that were thrown away."""
     old, new = earlier.series_with_epoch, later.series_with_epoch
     seams = earlier.seams
-    if trained := _trained_in_both(earlier, later):
+    if trained := trained_in_both(earlier, later):
         seam = min(int(later.series[key].steps[0]) for key in trained)
         old = {key: series.where(series.steps < seam) for key, series in old.items()}
         seams = (*(step for step in seams if step < seam), seam)
@@ -140,6 +144,7 @@ def _resumed(earlier: Run, later: Run) -> Run:
         whole,
         name=earlier.name or later.name,
         step_name=later.step_name,
+        stated_kind=later.stated_kind or earlier.stated_kind,
         last_step=max(whole.last_step, later.last_step),
         planned_steps=later.planned_steps or earlier.planned_steps,
         all_settings=filled_in(later.all_settings, earlier.all_settings),
