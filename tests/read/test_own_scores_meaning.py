@@ -178,3 +178,19 @@ def test_a_setting_with_no_effect_is_an_error(project, settings, error):
     write(project / "runcard.toml", settings)
     result = runcard("check", project)
     assert error in " ".join(result.err.split())
+
+
+def test_a_key_that_is_called_after_its_size_is_no_model(project):
+    document = {"holdout417": {"n": 417, "correct": 160}, "pilot200": {"n": 200, "correct": 50}}
+    assert found(summary(project, {"results/ours.json": document}), "benchmark") == {
+        ("holdout417",),
+        ("pilot200",),
+    }
+
+
+@pytest.mark.parametrize("right", [{"execution_correct_count": 50}, {"execution_correct_rate": 0.25}])
+def test_right_answers_under_a_longer_name_come_before_a_bare_score(project, right):
+    document = {"model": "ours", "dataset": "spider", "sample_count": 200, "score": 0.4} | right
+    assert ("execution_accuracy", 0.25, 200) in found(
+        summary(project, {"results.json": document}), "metric", "value", "n"
+    )

@@ -87,7 +87,11 @@ class _Walk:
             node = _with_wholes(node)
         node = _with_each_k(node)
         fields = fields_of(node)
-        context = context_within(outer, said_in(fields, self.origin))
+        said_here = dict(said_in(fields, self.origin))
+        if said_here.get("name") == outer.get("benchmark"):
+            # An object may repeat the key that it stands under.
+            said_here.pop("name", None)
+        context = context_within(outer, said_here)
         figures = {key: figure for key, cell in fields.items() if (figure := figure_of(cell))}
         measures = measures_in(ScoreRow(node, figures, context, self.origin))
         right = None if is_described else _number_right(fields, context)
@@ -100,6 +104,8 @@ class _Walk:
         for key in siblings:
             said = said_by(Branch(key, under, siblings, context, is_entry))
             if said is not Search.STOP and key != key_of_items:
+                if "label" in said and _names_set_of_items(key, nested[key]):
+                    said = {"benchmark": key}
                 inner += self._under(spelled(key), nested[key], context_within(context, said), depth + 1)
 
         # A figure beside those of several seeds or benchmarks is their mean.
@@ -246,6 +252,14 @@ def _number_right(fields: Fields, context: Fields) -> int | None:
 
 def _are_bare_numbers(node: Row) -> bool:
     return all(map(figure_of, node.values())) and not has_any(fields_of(node), keys.VALUE)
+
+
+def _names_set_of_items(key: str, node: object) -> bool:
+    """`{"holdout417": {"n": 417, …}}` is called after its size, as no model is."""
+    count = first_number(fields_of(node), keys.COUNTS) if isinstance(node, dict) else None
+    numbers = re.findall(r"\d+", key)
+    is_of_model = names_model(spelled(key)) or "step" in key.lower()
+    return numbers[-1:] == [str(count)] and not key.isdecimal() and not is_of_model
 
 
 def _names_model_or_benchmark(key: str) -> bool:

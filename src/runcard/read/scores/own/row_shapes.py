@@ -12,7 +12,7 @@ from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.own.values import Fields, Figure, Row, fields_of, first_name, first_number, has_any
 
-_QUALIFIED_COUNT = re.compile(r"([a-z]+)_correct_count")
+_QUALIFIED_COUNT = re.compile(r"([a-z]+)_correct(_count|_rate)?")
 _NAMED_SCORE = re.compile(r"[a-z]+_score")
 
 
@@ -108,15 +108,22 @@ def _as_one_metric(heading: Heading) -> Heading:
 
 
 def _qualified_counts(row: ScoreRow) -> list[Measure]:
-    """`{"execution_correct_count": 198, "total": 417}`."""
+    """`{"execution_correct_count": 198, "total": 417}`, or the same as `execution_correct_rate`."""
+    if has_any(row.context, keys.TIME) and not first_name(row.context, keys.WEIGHTS):
+        # It is a point of a curve.
+        return []
     total = first_number(fields_of(row.written), keys.COUNTS)
-    measures = []
     for key, figure in row.figures.items():
         found = _QUALIFIED_COUNT.fullmatch(key)
         heading = heading_of(f"{found[1]}_accuracy") if found else None
-        if heading and total and not heading.unknown and figure.value <= total:
-            measures.append(Measure(key, heading, Figure(figure.value / total, count=total)))
-    return measures
+        if heading is None or heading.unknown or heading.label or not total:
+            continue
+        is_count = key.endswith("_count") or (figure.value >= 1 and not key.endswith("_rate"))
+        if not is_count:
+            return [row.measure(key, heading)]
+        if figure.value <= total and figure.value.is_integer():
+            return [Measure(key, heading, Figure(figure.value / total, count=total))]
+    return []
 
 
 def _named_scores(row: ScoreRow) -> list[Measure]:
