@@ -76,6 +76,11 @@ def without_runs(project: Project, left_out: Collection[RunId]) -> Project:
             shared=remaining(baselines.shared),
         ),
         decisions=_decisions_without(project, left_out, gone),
+        earlier_stages={
+            later: earlier
+            for later, earlier in project.earlier_stages.items()
+            if later not in left_out and earlier not in left_out
+        },
     )
 
 

@@ -30,7 +30,7 @@ CASES = {
     for file in sorted(Path(__file__).with_name("cases").glob("*.toml"))
     for name, case in tomllib.loads(file.read_text(encoding="utf-8")).items()
 }
-QUESTIONS = (Question.OWNER, Question.ROLE, Question.BASE, Question.RUN)
+QUESTIONS = (Question.OWNER, Question.ROLE, Question.BASE, Question.RUN, Question.STAGE)
 
 
 def lay_out(case, folder):
@@ -91,7 +91,7 @@ def test_the_decisions_and_that_each_fix_declares_its_answer(tmp_path, case):
         for decision in decisions:
             if decision.fix and not settings:
                 write(tmp_path / "runcard.toml", toml_text(decision.fix))
-                meant = decision.rivals[0] if decision.answer is None else decision.answer
+                meant = next(iter(decision.rivals), "") if decision.answer is None else decision.answer
                 now = [(new.subject, new.answer, new.certainty) for new in decisions_in(tmp_path, question)]
                 assert (decision.subject, meant, Certainty.DECLARED) in now
 
@@ -132,7 +132,7 @@ def test_anonymous_decisions_give_nothing_away(private, tmp_path):
     assert outcome.status == 0, outcome.err
     decisions = json.loads(contents(tmp_path / "site")["summary.json"])["decisions"]
     assert len(decisions) == len(check(private)["decisions"])
-    assert {*QUESTIONS, Question.KIND} <= {decision["question"] for decision in decisions}
+    assert {*QUESTIONS, Question.KIND} - {Question.STAGE} <= {decision["question"] for decision in decisions}
     assert not any(decision["fix"] for decision in decisions)
     assert not re.search("|".join([*names.split(), r"\.json", r"\.csv", r"\.yaml"]), json.dumps(decisions))
 

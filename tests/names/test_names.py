@@ -5,6 +5,7 @@ import pytest
 from runcard.names import paths
 from runcard.names.models import is_published, starts_as_published
 from runcard.names.name import Role, key_of, parse, process_in, seed_of, seed_stem
+from runcard.names.training import Phase, phase_of, says_trained
 from runcard.names.words import TABLES, key_words, pieces_in, words_in
 
 SAYS_NOTHING = {"step": None, "seed": None, "date": "", "sizes": set(), "role": None}
@@ -122,6 +123,10 @@ HOLDS = {
     "picked": lambda example: parse(example).is_picked and names_no_run(example),
     "base": lambda example: parse(example).role is Role.BASE,
     "baseline": lambda example: parse(example).role is Role.BASELINE,
+    "before": lambda example: phase_of(example) is Phase.BEFORE,
+    "after": lambda example: phase_of(example) is Phase.AFTER,
+    **dict.fromkeys(("supervised", "preference", "reinforcement", "tuning"), says_trained),
+    "negation": lambda example: not says_trained(example),
     "family": is_published,
     "release": is_published,
 }

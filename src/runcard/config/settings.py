@@ -66,6 +66,22 @@ class ScoreFile:
 
 
 @dataclass(frozen=True)
+class ScoreModel:
+    """What the author says of the models that match `pattern`, by name or as "FILE: ROW"."""
+
+    pattern: str
+    # Whose scores they are. An empty `run` undoes a guess.
+    run: str | None = None
+    step: int | None = None
+    name: str | None = None
+    # Whether it is from before training.
+    is_base: bool | None = None
+    # The base model that it is compared with, and the stage before it. Empty if there is none.
+    base: str | None = None
+    trained_from: str | None = None
+
+
+@dataclass(frozen=True)
 class ScoreMetric:
     """What the author says of the benchmarks' metrics that match `pattern`, such as "gsm8k accuracy"."""
 
@@ -84,6 +100,8 @@ class ScoreSettings:
     ignored: tuple[str, ...] = ()
     files: tuple[ScoreFile, ...] = ()
     metrics: tuple[ScoreMetric, ...] = ()
+    # Where several match, the later one wins.
+    models: tuple[ScoreModel, ...] = ()
 
 
 class FileKind(StrEnum):
@@ -248,7 +266,7 @@ def _settings_of(document: dict[str, Any]) -> Settings:
         private_words=anonymize.words("words"),
         harmless_words=anonymize.words("allow"),
         samples=top.table("samples", "include").get("include", bool),
-        scores=_scores(top.table("benchmarks", "base ignore files metrics")),
+        scores=_scores(top.table("benchmarks", "base ignore files metrics models")),
         files=tuple(_file_rule(top.table("files"), pattern) for pattern in top.table("files").values),
     )
 
@@ -294,7 +312,28 @@ def _scores(table: _Table) -> ScoreSettings:
     described = tuple(_score_file(files, pattern) for pattern in files.values)
     metrics = table.table("metrics")
     measures = tuple(_score_metric(metrics, pattern) for pattern in metrics.values)
-    return ScoreSettings(table.get("base", str), table.words("ignore"), described, measures)
+    models = table.table("models")
+    named = tuple(_score_model(models, pattern) for pattern in models.values)
+    return ScoreSettings(table.get("base", str), table.words("ignore"), described, measures, named)
+
+
+def _score_model(models: _Table, pattern: str) -> ScoreModel:
+    texts = ("run", "name", "base", "trained_from")
+    table = models.table(pattern, " ".join((*texts, "step", "is_base")))
+    model = ScoreModel(
+        pattern,
+        step=table.get("step", int),
+        is_base=table.get("is_base", bool),
+        **{key: table.get(key, str) for key in texts},
+    )
+    heading = f'[benchmarks.models."{pattern}"]'
+    if not table.values:
+        raise settings_error(f"{heading} says nothing. Give it a `run`, a `name` or a `base`.")
+    if model.run and model.name:
+        raise settings_error(f"{heading} has a `run`, so it is called after that run. Remove its `name`.")
+    if model.is_base and model.base:
+        raise settings_error(f"{heading} is a base model, so it cannot have a `base`.")
+    return model
 
 
 def _score_metric(metrics: _Table, pattern: str) -> ScoreMetric:

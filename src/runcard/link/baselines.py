@@ -8,6 +8,7 @@ from runcard.model.evaluation import Evaluation
 from runcard.model.project import Baselines, PlannedExperiment, SeedGroup
 from runcard.names.identifiers import matches
 from runcard.names.name import Role, parse
+from runcard.names.paths import is_container, parts_in
 
 # The subject of the decision among models that have no run.
 _SCORES = "the scores"
@@ -23,19 +24,30 @@ def baselines_of(
     if declared:
         return _declared(groups, models, declared)
     alone = [experiment.groups[0] for experiment in experiments if len(experiment.groups) == 1]
-    shared = [group for group in alone if _clues_in_name(group.name, is_inside=False)]
+    shared = [
+        group
+        for group in alone
+        if _clues_in_name(group.name, is_inside=False)
+        and any(_serves(group, experiment) for experiment in experiments if group not in experiment.groups)
+    ]
     settled: list[SeedGroup] = []
     rivals: list[SeedGroup] = []
     decisions = []
     for experiment in experiments:
         for task in dict.fromkeys(group.task for group in experiment.groups):
-            by_name = {group.name: group for group in (*shared, *experiment.groups) if group.task == task}
+            within_reach = [group for group in shared if _serves(group, experiment)]
+            by_name = {
+                group.name: group for group in (*within_reach, *experiment.groups) if group.task == task
+            }
             candidates = {
                 name: _clues_in_name(name, is_inside=group in experiment.groups)
                 for name, group in by_name.items()
             }
             decision = decide(Question.BASELINE, experiment.name or "all runs", candidates, _fix)
-            if decision.answer:
+            is_stray = (
+                len(experiments) > 1 and len(experiment.groups) == 1 and experiment.groups[0] not in shared
+            )
+            if decision.answer and not is_stray:
                 settled.append(by_name[decision.answer])
             rivals += [by_name[name] for name in decision.rivals]
             if decision.clues and len(experiment.groups) > 1:
@@ -47,6 +59,16 @@ def baselines_of(
     # One that lies in an experiment counts before one that is shared with it.
     settled.sort(key=lambda group: group in shared)
     return Baselines(tuple(dict.fromkeys(settled)), tuple(rivals), tuple(shared), of_scores.answer), decisions
+
+
+def _serves(baseline: SeedGroup, experiment: PlannedExperiment) -> bool:
+    """One that lies in a folder with a purpose of its own stays there."""
+    folders = [folder for folder in parts_in(baseline.name)[:-1] if not _is_for_anyone(folder)]
+    return any(set(folders) <= set(parts_in(group.name)) for group in experiment.groups)
+
+
+def _is_for_anyone(folder: str) -> bool:
+    return is_container(folder) or parse(folder.removesuffix("s")).role is not None
 
 
 def _declared(

@@ -53,7 +53,9 @@ def _groups_in_task(runs: list[MeasuredRun], task: int, settings: Settings) -> l
             runs = [measured for measured in runs if measured not in members]
     # Two logs' second trainings need not be the same experiment, and one could repeat a seed.
     longest = [measured for measured in runs if not measured.run.training]
-    groups += _seeds_by_name(longest, task) + _seeds_by_settings(longest, task)
+    groups += _seeds_by_name(longest, task)
+    grouped = {run for group in groups for run in group.runs}
+    groups += _seeds_by_settings([measured for measured in longest if measured.run.name not in grouped], task)
     grouped = {run for group in groups for run in group.runs}
     return groups + [SeedGroup(name, (name,), task) for name in _names(runs) if name not in grouped]
 
@@ -72,12 +74,28 @@ def _seeds_by_name(runs: list[MeasuredRun], task: int) -> list[SeedGroup]:
             by_stem[stem].append(measured)
     groups = []
     for stem, namesakes in by_stem.items():
-        for members in _alike(namesakes):
+        for members in _with_first_seed(stem, namesakes, runs):
             if _have_own_seeds(members):
                 groups.append(_seed_group(stem, members, task, guessed_from=""))
             elif not is_swept(_names(members)):
                 groups.append(_seed_group(stem, members, task, guessed_from="names"))
     return groups
+
+
+def _with_first_seed(
+    stem: str, namesakes: list[MeasuredRun], runs: list[MeasuredRun]
+) -> list[list[MeasuredRun]]:
+    """The sets of seeds. One whose name has no seed joins them only if the saved seeds all differ."""
+    first = next((run for run in runs if _is_called(run.run.name, stem)), None)
+    if first is None:
+        return _alike(namesakes)
+    sets = _alike([first, *namesakes])
+    is_shown = any(first in members and _have_own_seeds(members) for members in sets)
+    return sets if is_shown else _alike(namesakes)
+
+
+def _is_called(name: str, stem: str) -> bool:
+    return name == stem and seed_stem(name) is None
 
 
 def _seeds_by_settings(runs: list[MeasuredRun], task: int) -> list[SeedGroup]:

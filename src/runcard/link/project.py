@@ -18,11 +18,13 @@ from runcard.link.scores.scales import with_scales_settled
 from runcard.link.sources.found import Found
 from runcard.link.sources.score_files import doubtful_files
 from runcard.link.sources.withholding import withheld
+from runcard.link.stages import stages_of
 from runcard.link.subjects import without_home
 from runcard.link.unknown_names import require_run
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped, with_decisions
 from runcard.model.score import Score
+from runcard.names.identifiers import matches, matches_any
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     decisions += [decision for experiment in experiments for decision in experiment_decisions(experiment)]
     # An open decision may be on several runs.
     decisions += dict.fromkeys(decision for run in runs for decision in run.decisions)
-    decisions += [*scores.decisions, *on_scales]
+    earlier_stages, on_stages = stages_of(runs, scores.evaluations, scores.bases, settings)
+    decisions += [*scores.decisions, *on_scales, *on_stages]
     decisions += map(without_home, records.found.decisions)
     project = Project(
         runs={run.run.name: run for run in measured},
@@ -62,10 +65,12 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
         baselines=baselines,
         decisions=tuple(decisions),
         skipped=_skipped(records, doubts, scores.left_out),
+        earlier_stages=earlier_stages,
     )
     if runs or project.scores:
         _require_runs_named(project, settings)
         _require_metrics_named(project, settings)
+        _require_scores_in_files(records, settings)
     return project
 
 
@@ -98,6 +103,17 @@ def _require_runs_named(project: Project, settings: Settings) -> None:
         require_run(pattern, runs, sorted({*project.runs, *groups}), "run or group")
     if settings.baseline:
         require_run(settings.baseline, runs, sorted({*project.runs, *groups, *models}), "run or group")
+
+
+def _require_scores_in_files(records: Records, settings: Settings) -> None:
+    """A file that could not be read is listed with the cause."""
+    sources = {score.source for score in records.scores} | {item.source for item in records.skipped}
+    for file in settings.scores.files:
+        is_ignored = matches_any(file.pattern, settings.scores.ignored)
+        if not is_ignored and not any(matches(source, file.pattern) for source in sources):
+            raise settings_error(
+                f'[benchmarks.files."{file.pattern}"] has no effect: no scores were found there.'
+            )
 
 
 def _require_metrics_named(project: Project, settings: Settings) -> None:

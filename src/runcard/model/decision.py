@@ -34,6 +34,8 @@ class Question(StrEnum):
     ROLE = auto()
     # A trained model; the model that it was before training.
     BASE = auto()
+    # A run, or a model that has only scores; the one of the project that it was trained from, or `NOBODY`.
+    STAGE = auto()
     # An experiment or a folder; what the others in it are measured against.
     BASELINE = auto()
 

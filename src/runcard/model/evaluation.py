@@ -27,6 +27,14 @@ class Evaluation:
     step_is_guessed: bool = False
     # Another score stands for it: a copy, or a later evaluation of the same.
     is_spare: bool = False
+    # What tells its row from the others of its file. Empty if the file has only one model.
+    row: str = ""
+    # What `[benchmarks.models]` says of it. None leaves a thing to be found.
+    said_is_base: bool | None = None
+    said_base: str | None = None
+    said_trained_from: str | None = None
+    # It is the `base` of `[benchmarks]`, and so every model's.
+    is_base_of_all: bool = False
 
     @property
     def rests_on(self) -> tuple[Decision, ...]:

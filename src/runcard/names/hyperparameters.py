@@ -137,6 +137,8 @@ _STATE_OF_THE_CODE = {"code.commit", "code.dirty"}
 # These name the run only at the top: `model.name` is what was trained.
 _OWN_LABELS = {"name", "id", "group", "output", "out", "token", "training_args"}
 _ADDRESS_IN_MEMORY = re.compile(r" at 0x[0-9a-f]+", re.I)
+# No longer than a float can tell apart, so that two ids never become equal.
+_NUMBER = re.compile(r"-?(\d{1,15}(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?", re.I | re.A)
 _LOCAL_PATH = re.compile(r"[/~.$]|.*\\|[A-Za-z]:/|\w+://|.*/.*/")
 _SAYS_TOO_LITTLE = re.compile(
     r"(?!lr$)\w\w?|(\d+\.)?(\d+|name|path|type|mode|enabled?|value|size|weight|coef|rank|alpha|_target_)"
@@ -206,7 +208,7 @@ def comparable(facts: Mapping[str, Fact]) -> Facts:
             if keys := tuple(key for key in value if is_compared(f"{name}.{key}")):
                 kept[name] = keys
         else:
-            kept[name] = _without_own_marks(value) if isinstance(value, str) else value
+            kept[name] = _comparable_text(value) if isinstance(value, str) else value
     return kept
 
 
@@ -230,7 +232,10 @@ def own_name(name: str) -> str:
     return name.rpartition(".")[2]
 
 
-def _without_own_marks(text: str) -> str:
+def _comparable_text(text: str) -> str | float:
+    """A number is the same with or without quotes."""
+    if _NUMBER.fullmatch(text):
+        return float(text)
     return _ADDRESS_IN_MEMORY.sub("", without_spelled_seed(text))
 
 

@@ -1,23 +1,34 @@
 """Which scores are from before training. To add a clue, write a function and list it at the end."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from runcard.config.settings import require_match
 from runcard.link.policy import DECLARED, decide
 from runcard.link.scores.base_fixes import BaseFixes, answers_to
-from runcard.link.scores.names import is_called_base, name_by_place, place_of, stated_name
+from runcard.link.scores.declared import model_fix, row_pattern
+from runcard.link.scores.names import is_called_base, mentions_baseline, name_by_place, place_of, stated_name
+from runcard.link.scores.rows import Row
 from runcard.link.subjects import file_subject
 from runcard.model.decision import BASE_MODEL, NOBODY, Clue, Question, Strength
 from runcard.model.evaluation import Evaluation
 from runcard.model.run import Run
+from runcard.model.score import Score
 from runcard.names.models import is_published
 from runcard.names.paths import last_name, telling_parts
+from runcard.names.training import Phase
 
 _STEP_ZERO = Clue("step-zero", Strength.STATED, "it is at step 0")
 _TRAINED_FROM = Clue("trained-from", Strength.STATED, "others were trained from it")
 _CALLED_BASE = Clue("called-base", Strength.NAMED, "it is called so")
+_CALLED_BEFORE = Clue("called-before", Strength.NAMED, "it is called the model before training")
+_BESIDE_AFTER = Clue("beside-after", Strength.NAMED, "it is the baseline of a model that is called trained")
+_PUBLISHED_BASELINE = Clue(
+    "published-baseline", Strength.NAMED, "it is a published model, called the baseline"
+)
+_LIKE_OTHER_BASELINE = Clue("like-other-baseline", Strength.PLACED, "the baseline beside it is untrained")
+_PRINTED_BEFORE = Clue("printed-before", Strength.PLACED, "it was printed before any training")
 _ONLY_PUBLISHED = Clue("only-published", Strength.NAMED, "it is the only published one")
 # A folder further up than this is about the whole project.
 _NEAREST_PARTS = 3
@@ -29,29 +40,49 @@ class _Project:
 
     # In lower case, the last names of all models that something was trained from.
     origins: set[str]
+    row_of: Mapping[Score, Row]
+    # The files and folders that hold a model which is called "after" or the like.
+    with_after: set[str]
 
 
 def with_base_marked(
-    evaluations: Sequence[Evaluation], runs: Sequence[Run], declared: str | None
+    evaluations: Sequence[Evaluation], row_of: Mapping[Score, Row], runs: Sequence[Run], declared: str | None
 ) -> list[Evaluation]:
-    clues = _inferred(evaluations, runs) if declared is None else _declared(evaluations, declared)
+    clues = _inferred(evaluations, row_of, runs) if declared is None else _declared(evaluations, declared)
+    of_all = set() if declared is None else set(clues)
+    for pattern in dict.fromkeys(scored.said_base for scored in evaluations if scored.said_base):
+        clues |= _declared(evaluations, pattern)
+    clues |= {scored: [DECLARED] for scored in evaluations if scored.said_is_base}
+    clues = {scored: found for scored, found in clues.items() if scored.said_is_base is not False}
     if not clues:
         return list(evaluations)
     marked = [replace(scored, is_base=True) if scored in clues else scored for scored in evaluations]
-    fix = BaseFixes(marked, runs).declaring([scored for scored in marked if scored.is_base])
+    bases = [scored for scored in marked if scored.is_base]
+    fix_for_all = BaseFixes(marked, runs).declaring(bases)
     models_by_file = defaultdict(set)
     for scored in evaluations:
         models_by_file[scored.score.source].add((scored.model, scored.step))
 
     def decided(found: Evaluation) -> Evaluation:
         source = found.score.source
-        subject = file_subject(source, _row_name(found) if len(models_by_file[source]) > 1 else "")
+        is_shared = len(models_by_file[source]) > 1
+        subject = file_subject(source, _row_name(found) if is_shared else "")
+        fix = fix_for_all or model_fix(
+            row_pattern(source, found.row, found.step if is_shared else None), is_base=True
+        )
         decision = decide(Question.ROLE, subject, {BASE_MODEL: clues[found]}, lambda _: fix)
         # That no run claims a base model's score is no open question.
         is_unclaimed = found.owner is not None and found.owner.answer is None and not found.owner.rivals
-        return replace(found, is_base=True, base=decision, owner=None if is_unclaimed else found.owner)
+        owner = None if is_unclaimed else found.owner
+        return replace(found, is_base=True, base=decision, owner=owner, is_base_of_all=found in of_all)
 
     return [decided(scored) if scored in clues else scored for scored in evaluations]
+
+
+def is_of_a_pair(base: Evaluation) -> bool:
+    """Whether it is only known as the "before" of something near it."""
+    local = {_CALLED_BEFORE, _BESIDE_AFTER, _PRINTED_BEFORE}
+    return base.base is not None and not local.isdisjoint(base.base.clues)
 
 
 def is_declared_base(evaluation: Evaluation) -> bool:
@@ -59,7 +90,7 @@ def is_declared_base(evaluation: Evaluation) -> bool:
 
 
 def _row_name(evaluation: Evaluation) -> str:
-    name = stated_name(evaluation.score) or evaluation.model
+    name = evaluation.row or stated_name(evaluation.score) or evaluation.model
     return name if evaluation.step is None else f"{name} at step {evaluation.step}"
 
 
@@ -73,15 +104,70 @@ def _declared(evaluations: Sequence[Evaluation], pattern: str) -> dict[Evaluatio
     return {scored: [DECLARED] for scored in found}
 
 
-def _inferred(evaluations: Sequence[Evaluation], runs: Sequence[Run]) -> dict[Evaluation, list[Clue]]:
+def _inferred(
+    evaluations: Sequence[Evaluation], row_of: Mapping[Score, Row], runs: Sequence[Run]
+) -> dict[Evaluation, list[Clue]]:
     origins = {scored.score.subject.parent for scored in evaluations}
     origins |= {str(run.settings.get("model", "")) for run in runs}
-    project = _Project({last_name(origin).lower() for origin in origins} - {""})
+    with_after = {_company(scored) for scored in evaluations if row_of[scored.score].phase is Phase.AFTER}
+    project = _Project({last_name(origin).lower() for origin in origins} - {""}, row_of, with_after)
+    unknown = [scored for scored in evaluations if not _is_said_trained(row_of[scored.score], scored)]
     found = {}
-    for scored in evaluations:
+    for scored in unknown:
         if clues := [clue for find in _CLUES if (clue := find(scored, project))]:
             found[scored] = clues
-    return found or {scored: [_ONLY_PUBLISHED] for scored in _only_published(evaluations)}
+    with_baseline = {_company(scored) for scored, clues in found.items() if _PUBLISHED_BASELINE in clues}
+    for scored in unknown:
+        if (
+            scored not in found
+            and not scored.row
+            and _company(scored) in with_baseline
+            and _is_baseline(scored)
+        ):
+            found[scored] = [_LIKE_OTHER_BASELINE]
+    return found or {
+        scored: [_ONLY_PUBLISHED] for scored in _only_published(evaluations) if scored in unknown
+    }
+
+
+def _is_said_trained(row: Row, evaluation: Evaluation) -> bool:
+    """A script may write down the base model's name whatever it loaded."""
+    is_after = row.phase is Phase.AFTER or (row.has_reused_name and row.follows != 0)
+    return is_after and evaluation.step != 0
+
+
+def _company(evaluation: Evaluation) -> str:
+    """Its file if that has other models, or else its folder."""
+    source = evaluation.score.source
+    return source if evaluation.row else source.rpartition("/")[0]
+
+
+def _is_baseline(evaluation: Evaluation) -> bool:
+    score = evaluation.score
+    called = score.subject.label or evaluation.row or name_by_place(score)
+    return _may_be_untrained(evaluation) and mentions_baseline(called)
+
+
+def _called_before(evaluation: Evaluation, project: _Project) -> Clue | None:
+    is_before = project.row_of[evaluation.score].phase is Phase.BEFORE
+    return _CALLED_BEFORE if is_before and evaluation.run is None and evaluation.step is None else None
+
+
+def _called_baseline(evaluation: Evaluation, project: _Project) -> Clue | None:
+    """A baseline may as well be a rival method, so something else must show it to be untrained."""
+    if not _is_baseline(evaluation):
+        return None
+    if _company(evaluation) in project.with_after:
+        return _BESIDE_AFTER
+    # In a table, one name may stand in every row for what the model was trained from.
+    is_only_model = not evaluation.row and not evaluation.score.subject.label
+    return _PUBLISHED_BASELINE if is_only_model and is_published(evaluation.score.subject.model) else None
+
+
+def _printed_before(evaluation: Evaluation, project: _Project) -> Clue | None:
+    printed = evaluation.score.printed
+    is_first = printed is not None and printed.trainings > 0 and project.row_of[evaluation.score].follows == 0
+    return _PRINTED_BEFORE if is_first and _may_be_untrained(evaluation) else None
 
 
 def _at_step_zero(evaluation: Evaluation, project: _Project) -> Clue | None:
@@ -100,7 +186,7 @@ def _called_base(evaluation: Evaluation, project: _Project) -> Clue | None:
     if not _may_be_untrained(evaluation):
         return None
     score = evaluation.score
-    called = [evaluation.model, score.subject.group]
+    called = [evaluation.model, project.row_of[score].name, score.subject.group]
     # What its file and folders are called counts, unless the file names a model that may be another.
     if not score.subject.label and is_published(score.subject.model):
         called += [name_by_place(score), *telling_parts(place_of(score))[-_NEAREST_PARTS:]]
@@ -124,4 +210,7 @@ _CLUES: tuple[Callable[[Evaluation, _Project], Clue | None], ...] = (
     _at_step_zero,
     _trained_from,
     _called_base,
+    _called_before,
+    _called_baseline,
+    _printed_before,
 )

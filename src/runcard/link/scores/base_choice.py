@@ -4,21 +4,32 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePath
+from pathlib import PurePath, PurePosixPath
 
 from runcard.common.wording import listed
+from runcard.config.settings import settings_error
 from runcard.link.policy import DECLARED, decide
-from runcard.link.scores.base import is_declared_base
-from runcard.link.scores.base_fixes import BaseFixes
-from runcard.link.scores.origins import Origins
+from runcard.link.scores.base import is_of_a_pair
+from runcard.link.scores.base_fixes import BaseFixes, answers_to
+from runcard.link.scores.names import is_called_base, mentions_baseline
+from runcard.link.scores.origins import Origins, sizes_of
+from runcard.link.scores.runs import RunIndex
 from runcard.model.decision import NOBODY, Clue, Decision, Fix, Question, Strength
 from runcard.model.evaluation import Column, Evaluation
 from runcard.model.run import Run
+from runcard.names.models import is_published
+from runcard.names.paths import is_container, last_name
+from runcard.names.training import says_trained
+from runcard.names.words import words_in
 
 _OWN_START = Clue("own-start", Strength.STATED, "it is the run's own score before training")
 _TRAINED_FROM = Clue("trained-from", Strength.STATED, "it was trained from that model")
 _NEAREST = Clue("nearest", Strength.PLACED, "it is the nearest base model on disk", (1,))
 _BEST_OF_EQUALS = Clue("best-of-equals", Strength.PLACED, "no other base model as near scores better")
+_SAME_SIZE = Clue("same-size", Strength.NAMED, "their names give the same size")
+_ELSEWHERE = Clue("elsewhere", Strength.PLACED, "that base model lies in another experiment", against=True)
+_ONE_OF_SEVERAL = Clue("one-of-several", Strength.PLACED, "a different base model is as near", against=True)
+_MAY_BE_TRAINED = Clue("may-be-trained", Strength.PLACED, "nothing shows that it is untrained", against=True)
 _MEASURED_ALIKE = Clue("measured-alike", Strength.PLACED, "it is a base model that was measured alike")
 
 
@@ -43,34 +54,96 @@ class _Choice:
 def bases_of(
     evaluations: Sequence[Evaluation], columns: Sequence[Column], runs: Sequence[Run], declared: str | None
 ) -> Bases:
-    origins = Origins(runs)
+    origins, index = Origins(runs), RunIndex(runs)
     by_model: dict[tuple[str, str | None], list[_Choice]] = defaultdict(list)
     for column in columns:
         candidates = column.bases
+        suspects = (
+            [] if candidates or declared is not None else list(filter(_may_be_base, column.evaluations))
+        )
         for score in column.evaluations:
             if not score.is_base:
-                by_model[score.model, score.run].append(_choice(score, column, candidates, origins))
+                choice = _choice(score, column, candidates, origins, index)
+                if score not in suspects and score.said_base is None:
+                    choice.objections.update(dict.fromkeys(suspects, _MAY_BE_TRAINED))
+                by_model[score.model, score.run].append(choice)
     bases = Bases({}, {})
     for (model, run), choices in by_model.items():
+        said = choices[0].score.said_base
         if any(choice.possible or choice.objections for choice in choices):
             _settle(model, choices, origins, bases)
-        elif run:
-            none: dict[str, list[Clue]] = {NOBODY: [DECLARED]} if declared == NOBODY else {}
-            decision = decide(Question.BASE, model, none, lambda _: {"benchmarks": {"base": NOBODY}})
+        elif said:
+            raise settings_error(f"'{model}' has no score that was measured like one of its base, '{said}'.")
+        elif run or said == NOBODY or _lacks_base(choices):
+            none: dict[str, list[Clue]] = {NOBODY: [DECLARED]} if NOBODY in (declared, said) else {}
+            decision = decide(Question.BASE, model, none)
             bases.decisions.update({choice.score: decision for choice in choices})
     return replace(bases, decisions=_with_fixes(bases.decisions, evaluations, runs))
 
 
-def _choice(score: Evaluation, column: Column, candidates: list[Evaluation], origins: Origins) -> _Choice:
+def _lacks_base(choices: list[_Choice]) -> bool:
+    """Of a model with no run. If it stands alone, or may itself be the base, there is nothing to ask."""
+    score = choices[0].score
+    has_company = any(other.model != score.model for choice in choices for other in choice.column.evaluations)
+    return has_company and not _may_be_base(score)
+
+
+def _may_be_base(score: Evaluation) -> bool:
+    """Its name hints that it is untrained, and no more."""
+    if score.run or score.step is not None or score.said_is_base is False:
+        return False
+    name = last_name(score.model)
+    is_called_so = mentions_baseline(name) or any(map(is_called_base, words_in(name)))
+    return is_published(name) or (is_called_so and not says_trained(name))
+
+
+def _choice(
+    score: Evaluation, column: Column, candidates: list[Evaluation], origins: Origins, index: RunIndex
+) -> _Choice:
     objections = {}
+    if score.said_base is not None:
+        candidates = [base for base in candidates if score.said_base and answers_to(base, score.said_base)]
     for base in candidates:
-        if not is_declared_base(base) and (objection := origins.objection(base, score)):
+        if _is_declared(base, score):
+            continue
+        if objection := origins.objection(base, score):
             objections[base] = objection
+        elif _lies_elsewhere(base, score, index) and not origins.is_stated(base, score):
+            objections[base] = _ELSEWHERE
     possible = [base for base in candidates if base not in objections]
     if len(possible) > 1:
         # Of equally near ones the best, which claims the least for the training.
-        possible.sort(key=lambda base: (_nearness(base, score), _goodness(base)), reverse=True)
+        fit = {base: _fit(base, score, origins) for base in possible}
+        possible.sort(key=lambda base: (fit[base], _goodness(base)), reverse=True)
+        equals = [base for base in possible if fit[base] == fit[possible[0]]]
+        if len({sizes_of(base) for base in equals}) > 1 and not any(
+            _is_declared(base, score) for base in equals
+        ):
+            return _Choice(score, column, [], dict.fromkeys(equals, _ONE_OF_SEVERAL) | objections)
     return _Choice(score, column, possible, objections)
+
+
+def _is_declared(base: Evaluation, score: Evaluation) -> bool:
+    """To say that a model is untrained, or another model's base, does not make it this one's."""
+    return bool(score.said_base) or base.is_base_of_all
+
+
+def _lies_elsewhere(base: Evaluation, score: Evaluation, index: RunIndex) -> bool:
+    source = PurePosixPath(base.score.source)
+    places = [score.score.source, *([index.by_name[score.run].source] if score.run else [])]
+    # With no benchmark named, only its place shows what the rows of a table were measured on.
+    is_of_its_table = bool(base.row) and not base.score.benchmark
+    if is_of_a_pair(base) or is_of_its_table:
+        named = [folder for folder in source.parents if not is_container(folder.name)]
+        home = source if base.score.printed and base.score.printed.trainings else next(iter(named), None)
+    else:
+        home = index.experiment_around(base.score.source)
+    return home is not None and not any(PurePosixPath(place).is_relative_to(home) for place in places)
+
+
+def _fit(base: Evaluation, score: Evaluation, origins: Origins) -> tuple[bool, bool, bool, int]:
+    is_own_start, shared = _nearness(base, score)
+    return is_own_start, origins.is_stated(base, score), origins.is_same_size(base, score), shared
 
 
 def _nearness(base: Evaluation, score: Evaluation) -> tuple[bool, int]:
@@ -105,7 +178,7 @@ def _candidates(choices: list[_Choice], origins: Origins) -> dict[str, list[Clue
             candidates[base.model] = [_MEASURED_ALIKE, objection]
     for choice in choices:
         for base in choice.possible:
-            candidates[base.model] = [DECLARED if is_declared_base(base) else _MEASURED_ALIKE]
+            candidates[base.model] = [DECLARED if _is_declared(base, choice.score) else _MEASURED_ALIKE]
     votes = Counter(choice.possible[0].model for choice in choices if choice.possible)
     for model, _ in votes.most_common(1):
         nearest = [choice for choice in choices if choice.possible and choice.possible[0].model == model]
@@ -118,8 +191,10 @@ def _clues_for_nearest(choice: _Choice, origins: Origins) -> list[Clue]:
     """For the base model that is the nearest to the most scores."""
     base, *others = choice.possible
     clues = [_NEAREST]
-    if any(_nearness(other, choice.score) == _nearness(base, choice.score) for other in others):
+    if any(_fit(other, choice.score, origins) == _fit(base, choice.score, origins) for other in others):
         clues.append(_BEST_OF_EQUALS)
+    elif others and origins.is_same_size(base, choice.score):
+        clues.append(_SAME_SIZE)
     if _is_own_start(base, choice.score):
         clues.append(_OWN_START)
     if origins.is_stated(base, choice.score):
@@ -134,18 +209,30 @@ def _is_own_start(base: Evaluation, score: Evaluation) -> bool:
 def _with_fixes(
     decisions: Mapping[Evaluation, Decision], evaluations: Sequence[Evaluation], runs: Sequence[Run]
 ) -> dict[Evaluation, Decision]:
-    """To declare one base model takes all others away, so there is a fix only where no other is in use."""
+    """One line serves all models where only one base model is in question. Else each model has its own."""
     fixes = BaseFixes(evaluations, runs)
-    in_use = {decision.answer for decision in decisions.values() if decision.answer}
-    known: dict[tuple[str, str], Fix | None] = {}
-    fixed = {}
+    likeliest = {decision: _likeliest(decision) for decision in decisions.values()}
+    in_question = set(likeliest.values())
+    has_bases = any(score.is_base for score in evaluations)
+    fixed: dict[Decision, Decision] = {}
     for score, decision in decisions.items():
-        likeliest = decision.answer or next(iter(decision.rivals), None)
-        if likeliest and in_use <= {likeliest}:
-            overruled = "" if decision.answer else score.model
-            if (likeliest, overruled) not in known:
-                meant = [base for base in evaluations if base.is_base and base.model == likeliest]
-                known[likeliest, overruled] = fixes.declaring(meant, overruled)
-            decision = replace(decision, fix=known[likeliest, overruled])
-        fixed[score] = decision
-    return fixed
+        if decision in fixed:
+            continue
+        base = likeliest[decision]
+        fix: Fix | None = None
+        if in_question == {NOBODY} and not has_bases:
+            fix = {"benchmarks": {"base": NOBODY}}
+        elif base and in_question <= {base, NOBODY}:
+            named = [other for other in evaluations if other.model == base]
+            meant = [other for other in named if other.is_base] or named
+            fix = fixes.declaring(meant, "" if decision.answer else score.model)
+        # A model's entry is about all of its benchmarks.
+        is_whole = decision.subject == score.model
+        fixed[decision] = replace(
+            decision, fix=fix or (fixes.for_model(score.model, base) if is_whole else None)
+        )
+    return {score: fixed[decision] for score, decision in decisions.items()}
+
+
+def _likeliest(decision: Decision) -> str:
+    return next(iter(decision.rivals), NOBODY) if decision.answer is None else decision.answer

@@ -1,8 +1,9 @@
-"""The line that declares base models. It is one for the whole project, so it often settles too much."""
+"""The lines that declare base models: one for the whole project, or else one for each model."""
 
 from collections.abc import Sequence
 from glob import escape
 
+from runcard.link.scores.declared import model_fix, places_of, row_pattern
 from runcard.link.scores.origins import Origins
 from runcard.link.subjects import file_pattern
 from runcard.model.decision import Fix
@@ -27,7 +28,11 @@ class BaseFixes:
         `for_model` is to get them whatever speaks against that.
         """
         wanted = _one_of_each_row(bases)
-        trained = [row for row in self._rows.values() if not row.is_base and row.model != for_model]
+        trained = [
+            row
+            for row in self._rows.values()
+            if not row.is_base and row.model not in (for_model, bases[0].model)
+        ]
         for pattern in (escape(bases[0].model), file_pattern(bases[0].score.source)):
             if {key for key, row in self._rows.items() if answers_to(row, pattern)} == wanted.keys():
                 is_unfit = any(
@@ -36,9 +41,19 @@ class BaseFixes:
                 return None if is_unfit else {"benchmarks": {"base": pattern}}
         return None
 
+    def for_model(self, model: str, base: str) -> Fix:
+        """A run's own start is named by its row, since the run's name means all of its steps."""
+        rows = [row for row in self._rows.values() if row.model == base]
+        starts = [row for row in rows if row.is_base]
+        if starts and len(starts) < len(rows):
+            return model_fix(
+                escape(model), base=row_pattern(starts[0].score.source, starts[0].row, starts[0].step)
+            )
+        return model_fix(escape(model), base=escape(base))
 
-def _names(evaluation: Evaluation) -> tuple[str, str, str]:
-    return evaluation.model, evaluation.score.subject.model, evaluation.score.source
+
+def _names(evaluation: Evaluation) -> tuple[str, ...]:
+    return evaluation.model, evaluation.score.subject.model, evaluation.score.source, *places_of(evaluation)
 
 
 def _one_of_each_row(evaluations: Sequence[Evaluation]) -> dict[object, Evaluation]:

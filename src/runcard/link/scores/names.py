@@ -12,8 +12,10 @@ from runcard.model.evaluation import Evaluation
 from runcard.model.score import Score
 from runcard.names.name import Role, parse
 from runcard.names.paths import last_name, telling_parts, without_home
-from runcard.names.words import pieces_in, words_in
+from runcard.names.training import Phase, phase_of, says_trained
+from runcard.names.words import pieces_in, table, words_in
 
+_BASELINE = table("baseline")
 _NUMBERED = re.compile(r"(.*[^\W_])[-_](\d{1,9})")
 # Scripts give the final model such a step, to sort it after the checkpoints.
 _SORTS_LAST = re.compile(r"9{4,}|10{6,}")
@@ -44,12 +46,26 @@ def stated_name(score: Score) -> str:
 
 
 def name_by_place(score: Score) -> str:
-    return last_name("/".join(_places(score)))
+    return last_name("/".join(telling_places(score)))
 
 
 def is_called_base(name: str) -> bool:
-    """`Qwen-Base-GRPO` is not."""
-    return parse(name).role is Role.BASE
+    """By its first word, unless the rest tells of training: neither `Qwen-Base-GRPO` nor `base_lr1e-5` is."""
+    return parse(name).role is Role.BASE and not says_trained(name)
+
+
+def mentions_baseline(name: str) -> bool:
+    """That may be the untrained model, or a rival method."""
+    return not _BASELINE.isdisjoint(words_in(name)) and not says_trained(name)
+
+
+def phase_in(score: Score, *, is_sole_model: bool) -> Phase | None:
+    """By its own name, or else by its file's."""
+    subject = score.subject
+    names = [last_name(subject.label), last_name(subject.model)]
+    if is_sole_model:
+        names.append(name_by_place(score))
+    return next(filter(None, map(phase_of, names)), None)
 
 
 def place_of(score: Score) -> str:
@@ -61,34 +77,8 @@ def benchmark_words(score: Score) -> set[str]:
     return {*words_in(f"{score.benchmark} {score.part_of}"), "".join(words_in(score.benchmark))}
 
 
-def _places(score: Score) -> list[str]:
+def telling_places(score: Score) -> list[str]:
     return telling_parts(place_of(score), benchmark_words(score))
-
-
-def told_apart(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
-    """Where files in several places give one name different scores, it stands for several models."""
-    by_name = defaultdict(list)
-    for scored in evaluations:
-        if scored.run is None and not scored.is_named:
-            by_name[scored.model].append(scored)
-    renamed = {}
-    for name, namesakes in by_name.items():
-        if not _disagree(namesakes):
-            continue
-        places = {scored: _places(scored.score) for scored in namesakes}
-        shared = set.intersection(*map(set, places.values()))
-        for scored, parts in places.items():
-            place = "/".join(part for part in parts if part not in shared)
-            renamed[scored] = replace(scored, model=place or name)
-    return [renamed.get(scored, scored) for scored in evaluations]
-
-
-def _disagree(evaluations: list[Evaluation]) -> bool:
-    values = defaultdict(set)
-    for scored in evaluations:
-        score = scored.score
-        values[score.benchmark, score.metric, scored.step, frozenset(score.protocol.items())].add(score.value)
-    return any(len(seen) > 1 for seen in values.values())
 
 
 def with_numbers_as_steps(evaluations: Sequence[Evaluation]) -> list[Evaluation]:

@@ -25,6 +25,9 @@ class Origins:
         origin = last_name(self.of(trained)).lower()
         return bool(origin) and origin == last_name(base.score.subject.model).lower()
 
+    def is_same_size(self, base: Evaluation, trained: Evaluation) -> bool:
+        return not sizes_of(base).isdisjoint(sizes_of(trained, self.of(trained)))
+
     def objection(self, base: Evaluation, trained: Evaluation) -> Clue | None:
         origin, model = self.of(trained), base.score.subject.model
         # A table may give one name for both, however the run's own settings spell it.
@@ -32,10 +35,10 @@ class Origins:
             return None
         if is_published(origin) and is_published(model):
             return None if self.is_stated(base, trained) else _OTHER_ORIGIN
-        base_sizes, sizes = _sizes(base, ""), _sizes(trained, origin)
+        base_sizes, sizes = sizes_of(base), sizes_of(trained, origin)
         return _OTHER_SIZE if base_sizes and sizes and base_sizes.isdisjoint(sizes) else None
 
 
-def _sizes(evaluation: Evaluation, origin: str) -> frozenset[str]:
+def sizes_of(evaluation: Evaluation, origin: str = "") -> frozenset[str]:
     score = evaluation.score
     return parse(f"{evaluation.model} {score.subject.model} {origin}").sizes or parse(score.source).sizes

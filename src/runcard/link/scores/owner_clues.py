@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 
-from runcard.link.scores.names import is_called_base
+from runcard.link.scores.names import is_called_base, mentions_baseline
 from runcard.link.scores.rows import Row
 from runcard.link.scores.runs import RunIndex, is_spelled_by, model_words
 from runcard.model.decision import NOBODY, Clue, Strength
 from runcard.names.models import is_published
 from runcard.names.paths import last_name, parts_in, telling_parts
+from runcard.names.training import METHODS, PREFERENCE, REINFORCEMENT, SUPERVISED, Phase, phase_of
+from runcard.names.words import words_in
 
 # Among names: what a file says of its row counts before what the file itself is called.
 _OF_COPY, _OF_WEIGHTS, _OF_ROW, _OF_MODEL, _OF_FILE = (5,), (4,), (3,), (2,), (1,)
@@ -24,6 +27,16 @@ _CALLED_BASE = Clue("called-base", Strength.NAMED, "it is called like a base mod
 _PUBLISHED = Clue("published", Strength.NAMED, "it is called like a published model", _OF_MODEL)
 _FILE_NAME = Clue("file-name", Strength.NAMED, "its file or folder is named like the run", _OF_FILE)
 _IN_FOLDER = Clue("in-folder", Strength.PLACED, "it is in the run's folder")
+_CALLED_BEFORE = Clue("called-before", Strength.NAMED, "it is called the model before training", _OF_MODEL)
+_CALLED_AFTER = Clue("called-after", Strength.PLACED, "it is called trained, and that run is the nearest")
+_SAME_METHOD = Clue("same-method", Strength.NAMED, "it is called after the run's method", _OF_FILE)
+_PRINTED_BEFORE = Clue("printed-before", Strength.PLACED, "it was printed before any training")
+_PRINTED_AFTER = Clue("printed-after", Strength.PLACED, "it was printed after that training")
+CONTESTED = Clue(
+    "contested", Strength.STATED, "a model of another name has other scores for that run", against=True
+)
+_OTHER_EXPERIMENT = Clue("other-experiment", Strength.NAMED, "it lies in another experiment", against=True)
+_OTHER_METHOD = Clue("other-method", Strength.NAMED, "it is called after another method", against=True)
 _NEVER_REACHED = Clue("never-reached", Strength.STATED, "the run never reached its step", against=True)
 _ANOTHER_MODEL = Clue("another-model", Strength.NAMED, "the file names another model", against=True)
 
@@ -60,10 +73,46 @@ def _row_name(row: Row, runs: RunIndex) -> Found:
 
 def _untrained_by_name(row: Row, runs: RunIndex) -> Found:
     """People keep the base model's scores in the folder of a run that they compare it with."""
-    if row.step is None and is_called_base(row.name):
-        yield NOBODY, _CALLED_BASE
-    elif row.step is None and is_published(row.stated_name):
+    if row.step is not None or row.phase is Phase.AFTER or row.has_reused_name:
+        return
+    if is_called_base(row.name):
+        if not _is_of_a_run_called_so(row, runs):
+            yield NOBODY, _CALLED_BASE
+    elif row.phase is Phase.BEFORE:
+        yield NOBODY, _CALLED_BEFORE
+    elif is_published(row.stated_name):
         yield NOBODY, _PUBLISHED
+
+
+def _is_of_a_run_called_so(row: Row, runs: RunIndex) -> bool:
+    """`base` alone may still mean the untrained model, unless it lies in that run's folder."""
+    namesakes = runs.named_by(row.name)
+    is_bare = len(words_in(row.name)) == 1
+    return bool(namesakes) and (not is_bare or runs.around(row.source) == namesakes)
+
+
+def _called_after(row: Row, runs: RunIndex) -> Found:
+    """As `X/results/post_rl.json` for the run in `X/output`."""
+    if row.phase is not Phase.AFTER or row.follows or runs.named_by(row.name):
+        return
+    for name in runs.nearest(row.source):
+        yield name, _CALLED_AFTER
+        if not _methods_in(row.name).isdisjoint(runs.words_of(name)):
+            yield name, _SAME_METHOD
+
+
+def _printed(row: Row, runs: RunIndex) -> Found:
+    """Where some trainings of the file became no run, a place among them does not tell which."""
+    printed = row.scores[0].printed
+    if printed is None or row.follows is None or not printed.trainings:
+        return
+    trainings = runs.in_file(row.source)
+    if row.follows == 0:
+        yield NOBODY, _PRINTED_BEFORE
+    elif len(trainings) == printed.trainings:
+        yield trainings[row.follows - 1], _PRINTED_AFTER
+    elif len(trainings) > 1 or row.follows == printed.trainings:
+        yield from ((name, _PRINTED_AFTER) for name in trainings)
 
 
 def _file_name(row: Row, runs: RunIndex) -> Found:
@@ -73,7 +122,7 @@ def _file_name(row: Row, runs: RunIndex) -> Found:
 
 def _in_folder(row: Row, runs: RunIndex) -> Found:
     """With no step, a file that is named otherwise than the run may be of any model."""
-    for name in runs.around(row.source) if row.is_sole_model else ():
+    for name in runs.around(row.source) if row.is_sole_model and not _is_among_trainings(row) else ():
         if row.step is not None or _is_nameless(row) or name in _named_by_file(row, runs):
             yield name, _IN_FOLDER
 
@@ -91,8 +140,11 @@ def _never_reached(row: Row, runs: RunIndex, name: str) -> Clue | None:
 def _another_model(row: Row, runs: RunIndex, name: str) -> Clue | None:
     """The file speaks of a model that is neither the run nor what it was trained from."""
     model, known = row.subject.model, runs.words_of(name)
-    if is_published(model):
+    if is_published(model) or phase_of(row.stated_name):
         return None
+    # A label of a printed score is free text, which cannot be expected to spell the log's name.
+    if row.follows and "/" not in model and name in runs.in_file(row.source):
+        return _ANOTHER_MODEL if mentions_baseline(row.stated_name) else None
     if "/" in model or not model:
         is_another = not is_spelled_by(last_name(model or row.subject.label), known)
     else:
@@ -101,8 +153,41 @@ def _another_model(row: Row, runs: RunIndex, name: str) -> Clue | None:
     return _ANOTHER_MODEL if is_another else None
 
 
+def _other_experiment(row: Row, runs: RunIndex, name: str) -> Clue | None:
+    """A bare name means a run of the experiment in whose folder it stands."""
+    folder = runs.experiment_around(row.source)
+    if folder is None or len(parts_in(row.subject.label)) > 1:
+        return None
+    run = runs.by_name[name]
+    is_inside = any(
+        PurePosixPath(source).is_relative_to(folder) for source in (run.source, *run.other_sources)
+    )
+    return None if is_inside else _OTHER_EXPERIMENT
+
+
+def _other_method(row: Row, runs: RunIndex, name: str) -> Clue | None:
+    """`after_sft` is not of a run called `grpo`, though `post_rl` may be."""
+    if row.phase is not Phase.AFTER:
+        return None
+    for kind in (SUPERVISED, PREFERENCE, REINFORCEMENT):
+        of_run = METHODS & runs.words_of(name)
+        if kind & _methods_in(row.name) and of_run and not kind & of_run:
+            return _OTHER_METHOD
+    return None
+
+
+def _methods_in(name: str) -> frozenset[str]:
+    return METHODS.intersection(words_in(name))
+
+
+def _is_among_trainings(row: Row) -> bool:
+    """Then its file is named after the run, whichever model was measured."""
+    printed = row.scores[0].printed
+    return printed is not None and printed.trainings > 0
+
+
 def _named_by_file(row: Row, runs: RunIndex) -> list[str]:
-    if not row.is_sole_model:
+    if not row.is_sole_model or _is_among_trainings(row):
         return []
     return runs.named_by(row.place) or runs.named_by(row.place, row.benchmark_words)
 
@@ -117,5 +202,12 @@ _CLUES: tuple[Callable[[Row, RunIndex], Found], ...] = (
     _untrained_by_name,
     _file_name,
     _in_folder,
+    _called_after,
+    _printed,
 )
-_OBJECTIONS: tuple[Callable[[Row, RunIndex, str], Clue | None], ...] = (_never_reached, _another_model)
+_OBJECTIONS: tuple[Callable[[Row, RunIndex, str], Clue | None], ...] = (
+    _never_reached,
+    _another_model,
+    _other_experiment,
+    _other_method,
+)

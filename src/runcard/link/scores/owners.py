@@ -5,65 +5,90 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from runcard.common.errors import suggest
-from runcard.config.settings import ScoreFile, settings_error
+from runcard.config.settings import settings_error
 from runcard.link.policy import DECLARED, Candidates, decide, weight
-from runcard.link.scores.owner_clues import COPY, owner_candidates
+from runcard.link.scores.declared import model_fix, row_pattern
+from runcard.link.scores.names import name_by_place
+from runcard.link.scores.namesakes import Spelling, spelled_apart, spelling_of
+from runcard.link.scores.owner_clues import CONTESTED, COPY, owner_candidates
 from runcard.link.scores.rows import Row
 from runcard.link.scores.runs import RunIndex
 from runcard.link.subjects import file_pattern, file_subject
-from runcard.model.decision import NOBODY, Clue, Decision, Question
-from runcard.model.run import Run
+from runcard.model.decision import NOBODY, Clue, Decision, Fix, Question
 from runcard.names.identifiers import matches
 from runcard.names.models import is_published
+from runcard.names.paths import parts_in
+from runcard.names.training import Phase, phase_of
 
 # Copies of a score may be rounded to so many decimals.
 _DECIMALS = 4
 
 
-def owners_of(rows: Sequence[Row], runs: Sequence[Run], files: Sequence[ScoreFile]) -> dict[Row, Decision]:
-    """Empty if there are no runs."""
-    index = RunIndex(runs)
+def owners_of(rows: Sequence[Row], index: RunIndex, declared: Mapping[Row, str]) -> dict[Row, Decision]:
+    """Empty if there are no runs. `declared` has a pattern for a run, or `NOBODY`."""
     candidates = {row: owner_candidates(row, index) for row in rows}
-    for row in rows:
-        if (declared := _declared_owner(row, files, runs)) is not None:
-            candidates[row][declared].append(DECLARED)
-    if not runs:
+    for row, pattern in declared.items():
+        candidates[row][pattern and _run_called(pattern, list(index.by_name))].append(DECLARED)
+    if not index.by_name:
         return {}
     decisions = {row: _decided(row, candidates[row]) for row in rows}
     for row, run in _copies(decisions):
         # The original has withstood whatever speaks against that run.
         support: list[Clue] = [clue for clue in candidates[row][run] if not clue.against]
         decisions[row] = _decided(row, {**candidates[row], run: [*support, COPY]})
+    for row, run in _contested(decisions):
+        decisions[row] = _decided(row, {**candidates[row], run: [*candidates[row][run], CONTESTED]})
     return _by_file(decisions)
 
 
 def _decided(row: Row, candidates: Candidates) -> Decision:
-    if not row.is_sole_model:
-        # `runcard.toml` ties only whole files.
-        return decide(Question.OWNER, file_subject(row.source, row.name), candidates)
-    return decide(
-        Question.OWNER,
-        file_subject(row.source),
-        candidates,
-        lambda run: {"benchmarks": {"files": {file_pattern(row.source): {"run": run}}}},
+    decision = decide(Question.OWNER, file_subject(row.source, row.title), candidates)
+    return replace(decision, fix=_fix(row, decision))
+
+
+def _fix(row: Row, decision: Decision, step: int | None = None) -> Fix:
+    """With no candidate at all, that it is no run's."""
+    run = next(iter(decision.rivals), NOBODY) if decision.answer is None else decision.answer
+    if row.title or step is not None:
+        return model_fix(row_pattern(row.source, row.title, step), run=run)
+    return {"benchmarks": {"files": {file_pattern(row.source): {"run": run}}}}
+
+
+def _contested(decisions: Mapping[Row, Decision]) -> Iterator[tuple[Row, str]]:
+    """Of models that differ in name and score, only the one that is called just like it is the run."""
+    claims: dict[tuple[str, int | None, bool], list[Row]] = defaultdict(list)
+    for row, decision in decisions.items():
+        if decision.answer and not is_published(row.stated_name):
+            claims[decision.answer, row.step, row.is_picked].append(row)
+    for (run, _, _), rows in claims.items():
+        for row in rows:
+            is_exact = _claim(row)[-1] == parts_in(run)[-1] or phase_of(_claim(row)[-1]) is Phase.AFTER
+            rivals = [other for other in rows if _are_different_models(row, other)]
+            if rivals and not (is_exact and all(_claim(other)[-1:] != _claim(row)[-1:] for other in rivals)):
+                yield row, run
+
+
+def _claim(row: Row) -> Spelling:
+    """A script may call every model that it measures "trained", so then its file's name counts."""
+    if row.phase is Phase.AFTER and not row.title:
+        return (name_by_place(row.scores[0]) or row.name,)
+    return spelling_of(row.scores[0]) or (row.name,)
+
+
+def _are_different_models(row: Row, other: Row) -> bool:
+    """Only names of one kind can be told apart: two labels, two model paths, or two files."""
+    kinds = [(bool(one.subject.label), bool(one.subject.model), one.phase) for one in (row, other)]
+    if kinds[0] != kinds[1] or not spelled_apart([_claim(row), _claim(other)]):
+        return False
+    is_by_file = not row.stated_name and not row.phase
+    if is_by_file and row.name != other.name:
+        return False
+    return any(
+        ours.is_like(theirs) and ours.value != theirs.value for ours in row.scores for theirs in other.scores
     )
 
 
-def _declared_owner(row: Row, files: Sequence[ScoreFile], runs: Sequence[Run]) -> str | None:
-    """Where several patterns match, the later one wins."""
-    owner = None
-    for file in files:
-        if not matches(row.source, file.pattern):
-            continue
-        if file.run:
-            owner = _run_called(file.run, runs)
-        elif file.name or file.run == NOBODY:
-            owner = NOBODY
-    return owner
-
-
-def _run_called(pattern: str, runs: Sequence[Run]) -> str:
-    known = [run.name for run in runs]
+def _run_called(pattern: str, known: Sequence[str]) -> str:
     meant = [pattern] if pattern in known else [name for name in known if matches(name, pattern)]
     if not meant:
         raise settings_error(
@@ -106,11 +131,13 @@ def _by_file(decisions: Mapping[Row, Decision]) -> dict[Row, Decision]:
         by_model[row.source, decision.subject].append(row)
     settled: dict[Row, Decision] = {}
     for rows in by_model.values():
-        if len({decisions[row].answer for row in rows}) == 1:
+        if len({(decisions[row].answer, DECLARED in decisions[row].clues) for row in rows}) == 1:
             least_sure = min((decisions[row] for row in rows), key=lambda decision: weight(decision.clues))
             settled |= dict.fromkeys(rows, least_sure)
             continue
         for row in rows:
             at_step = "" if row.step is None else f" at step {row.step}"
-            settled[row] = replace(decisions[row], subject=decisions[row].subject + at_step, fix=None)
+            # Without a step, its lines would be about the other steps too.
+            fix = None if row.step is None else _fix(row, decisions[row], row.step)
+            settled[row] = replace(decisions[row], subject=decisions[row].subject + at_step, fix=fix)
     return settled

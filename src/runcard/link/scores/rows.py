@@ -1,14 +1,16 @@
 """The scores that a file gives for one model at one step. Whose they are is decided once for them all."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from runcard.link.scores import names
+from runcard.link.scores.namesakes import spelled_apart, spelling_of
 from runcard.model.score import Score, Subject
 from runcard.names.models import is_published
 from runcard.names.name import parse
 from runcard.names.paths import last_name, telling_parts
+from runcard.names.training import Phase, phase_of
 
 _UNNAMED = "model"
 
@@ -29,19 +31,111 @@ class Row:
     benchmark_words: frozenset[str]
     # It is called "best" or the like.
     is_picked: bool
+    # What tells it from the other models of its file. Empty if there are none.
+    title: str = ""
+    # It is called "before" or "after" or the like.
+    phase: Phase | None = None
+    # How many trainings of its file had begun, if it was printed there and no other model in that place.
+    follows: int | None = None
+    # Its name is printed with other scores before or after a training, so it does not tell whose it is.
+    has_reused_name: bool = False
+
+
+@dataclass(frozen=True)
+class _Key:
+    source: str
+    subject: Subject
+    # Of printed scores: the trainings before them, and how many other values came under that name there.
+    trainings_before: int | None = None
+    repeat: int = 0
 
 
 def rows_of(scores: Sequence[Score]) -> list[Row]:
-    by_subject: dict[tuple[str, Subject], list[Score]] = defaultdict(list)
+    by_file: dict[str, dict[_Key, list[Score]]] = defaultdict(lambda: defaultdict(list))
+    values: dict[object, list[float]] = defaultdict(list)
     for score in scores:
-        by_subject[score.source, score.subject].append(score)
-    models_by_file = defaultdict(set)
-    for (source, _), of_row in by_subject.items():
-        models_by_file[source].add(names.stated_name(of_row[0]))
-    return [
-        _row(of_row, is_sole_model=len(models_by_file[source]) == 1)
-        for (source, _), of_row in by_subject.items()
-    ]
+        key = _Key(score.source, score.subject)
+        if score.printed:
+            key = replace(key, trainings_before=score.printed.trainings_before)
+            seen = values[key, score.benchmark, score.metric, score.n, frozenset(score.protocol.items())]
+            if score.value not in seen:
+                seen.append(score.value)
+            key = replace(key, repeat=seen.index(score.value))
+        by_file[score.source][key].append(score)
+    return [row for of_file in by_file.values() for row in _rows_of_file(of_file)]
+
+
+def _rows_of_file(by_key: Mapping[_Key, list[Score]]) -> list[Row]:
+    titles = _titles(by_key)
+    is_shared = len(set(titles.values())) > 1
+    trained = {key: title for key, title in titles.items() if not _is_untrained(by_key[key][0])}
+    has_one_trained = len(set(trained.values())) == 1
+    rows = []
+    for key, scores in by_key.items():
+        # Beside the base model alone, a row with no name of its own is what its file is called after.
+        stated = names.stated_name(scores[0])
+        is_subject = key in trained and has_one_trained and (not stated or phase_of(stated) is Phase.AFTER)
+        row = _row(scores, is_sole_model=not is_shared or is_subject)
+        if is_shared:
+            is_told_by_name = titles[key] == stated or (not stated and row.is_sole_model)
+            row = replace(
+                row,
+                title=titles[key] or row.name,
+                name=row.name if is_told_by_name else titles[key] or row.name,
+            )
+        if key.trainings_before is not None:
+            beside = {
+                title for other, title in trained.items() if other.trainings_before == key.trainings_before
+            }
+            row = replace(
+                row,
+                follows=key.trainings_before if beside == {titles[key]} else None,
+                has_reused_name=_is_reused(key, by_key),
+            )
+        rows.append(row)
+    return rows
+
+
+def _is_untrained(score: Score) -> bool:
+    name = names.stated_name(score)
+    return names.is_called_base(name) or phase_of(name) is Phase.BEFORE
+
+
+def _titles(by_key: Mapping[_Key, list[Score]]) -> dict[_Key, str]:
+    """What each model of a file is called there. Its steps share a title."""
+    titles = {key: names.stated_name(scores[0]) for key, scores in by_key.items()}
+    namesakes = defaultdict(list)
+    for key, (first, *_) in by_key.items():
+        step = names.stated_step(first, is_sole_model=False)
+        namesakes[titles[key], step, _is_picked(key.subject)].append(key)
+    for keys in namesakes.values():
+        spellings = {key: spelling_of(by_key[key][0]) for key in keys}
+        ends = spelled_apart(list(spellings.values()))
+        titles |= {key: ends[spelling] for key, spelling in spellings.items() if ends.get(spelling)}
+    for key in by_key:
+        if _is_reused(key, by_key):
+            place = f"after training {key.trainings_before}" if key.trainings_before else "before training"
+            titles[key] = f"{titles[key]} {place}".strip()
+        if key.repeat:
+            titles[key] = f"{titles[key] or _UNNAMED} ({key.repeat + 1})"
+    return titles
+
+
+def _is_reused(key: _Key, by_key: Mapping[_Key, list[Score]]) -> bool:
+    """Whether its name, or lack of one, is printed in another place too, and not to repeat its scores."""
+    if key.trainings_before is None or _is_untrained(by_key[key][0]):
+        return False
+    values = {score.value for score in by_key[key]}
+    return any(
+        other.subject == key.subject
+        and other.trainings_before != key.trainings_before
+        and (not names.stated_name(scores[0]) or values.isdisjoint(score.value for score in scores))
+        for other, scores in by_key.items()
+    )
+
+
+def _is_picked(subject: Subject) -> bool:
+    return parse(f"{subject.label} {subject.model.rpartition('/')[2]}").is_picked
 
 
 def _row(scores: list[Score], *, is_sole_model: bool) -> Row:
@@ -51,8 +145,9 @@ def _row(scores: list[Score], *, is_sole_model: bool) -> Row:
     stated, place, benchmark_words = names.stated_name(first), names.place_of(first), _benchmark_words(scores)
     by_place = last_name("/".join(telling_parts(place, benchmark_words)))
     # A script may write down the base model's name whatever it loaded.
-    says_little = not stated or (step is not None and is_published(stated))
-    is_picked = parse(f"{subject.label} {subject.model.rpartition('/')[2]}").is_picked
+    phase = names.phase_in(first, is_sole_model=is_sole_model)
+    says_little = not stated or ((step is not None or phase is Phase.AFTER) and is_published(stated))
+    is_picked = _is_picked(subject)
     return Row(
         source=source,
         subject=subject,
@@ -64,6 +159,7 @@ def _row(scores: list[Score], *, is_sole_model: bool) -> Row:
         place=place,
         benchmark_words=benchmark_words,
         is_picked=is_picked or (is_sole_model and parse(source.rpartition("/")[2]).is_picked),
+        phase=phase,
     )
 
 

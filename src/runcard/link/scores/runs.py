@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import count
 from pathlib import PurePosixPath
 
 from runcard.model.run import Run
-from runcard.names.name import key_of, parse
-from runcard.names.paths import last_name, shared_end, telling_parts
+from runcard.names.name import key_of, label_of, parse, seed_stem
+from runcard.names.paths import is_container, last_name, parts_in, shared_end, telling_parts
 from runcard.names.words import words_in
 
 
@@ -16,7 +17,14 @@ class RunIndex:
         self._parts = {run.name: telling_parts(run.name) for run in runs}
         self._by_key: dict[frozenset[str], list[str]] = defaultdict(list)
         self._by_folder: dict[PurePosixPath, list[str]] = defaultdict(list)
+        self._below: dict[PurePosixPath, list[str]] = defaultdict(list)
+        self._is_experiment: dict[PurePosixPath, bool] = {}
+        self._by_file: dict[str, list[Run]] = defaultdict(list)
         for run in runs:
+            for above in (PurePosixPath(run.source), *PurePosixPath(run.source).parents):
+                self._below[above].append(run.name)
+            for source in dict.fromkeys((run.source, *run.other_sources)):
+                self._by_file[source].append(run)
             parts = self._parts[run.name]
             for key in dict.fromkeys(map(key_of, [*parts, " ".join(parts[-2:])])):
                 self._by_key[key].append(run.name)
@@ -36,11 +44,35 @@ class RunIndex:
         keys = list(map(key_of, parts))
         agreeing = {name: shared_end(keys, list(map(key_of, self._parts[name]))) for name in named}
         most = max(agreeing.values(), default=0)
-        closest = [name for name, count in agreeing.items() if count == most]
+        closest = [name for name, shared in agreeing.items() if shared == most]
         if len(parts) > 1 and parse(parts[-1]).is_only_a_seed:
             # `other/seed1` is not `ours/seed1`.
             return [name for name in closest if len(self._parts[name]) == 1 or self._holds(name, parts[-2:])]
-        return closest
+        return _spelled_in_full(closest, path, filler) if len(closest) > 1 else closest
+
+    def nearest(self, source: str) -> list[str]:
+        """Those at any depth below the innermost folder above a file that has any."""
+        return next(
+            (self._below[folder] for folder in PurePosixPath(source).parents if folder in self._below), []
+        )
+
+    def experiment_around(self, source: str) -> PurePosixPath | None:
+        """The innermost folder above a file that has a telling name, and runs that are not all seeds."""
+        for folder in PurePosixPath(source).parents[:-1]:
+            if folder not in self._is_experiment:
+                runs = [self.by_name[name] for name in self._below.get(folder, ())]
+                recipes = {seed_stem(run.name) or run.name for run in runs if not run.training}
+                self._is_experiment[folder] = len(recipes) > 1 and not is_container(folder.name)
+            if self._is_experiment[folder]:
+                return folder
+        return None
+
+    def in_file(self, source: str) -> list[str]:
+        """The trainings of one log, in order. The longest has no number, and takes the first free one."""
+        runs = self._by_file.get(source, [])
+        numbers = {run.training for run in runs}
+        free = next(number for number in count(1) if number not in numbers)
+        return [run.name for run in sorted(runs, key=lambda run: run.training or free)]
 
     def around(self, source: str) -> list[str]:
         """Those of the innermost folder above a file that has any."""
@@ -55,6 +87,21 @@ class RunIndex:
     def _holds(self, name: str, parts: list[str]) -> bool:
         known = _spellings(self._parts[name])
         return all(is_spelled_by(part, known) for part in parts)
+
+
+def _spelled_in_full(names: list[str], path: str, filler: Collection[str]) -> list[str]:
+    """Of runs such as `ours` and `ours_final`, those that the path spells out the furthest."""
+    said = _last_words(path, filler)
+    spelled = {name: words for name in names if (words := _last_words(name, ())) <= said}
+    most = max(map(len, spelled.values()), default=0)
+    fullest = [name for name, words in spelled.items() if len(words) == most]
+    has_one_label = len({key_of(last_name(name)) for name in names}) == 1
+    return fullest if fullest and has_one_label else names
+
+
+def _last_words(path: str, filler: Collection[str]) -> set[str]:
+    telling = [part for part in parts_in(path) if label_of(part, filler)]
+    return set(words_in(telling[-1])) if telling else set()
 
 
 def model_words(model: str) -> set[str]:

@@ -1,50 +1,77 @@
 """From scores to evaluations: whose each is, at which step, and which of them count."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from runcard.config.settings import ScoreFile, ScoreSettings
+from runcard.config.settings import ScoreModel, ScoreSettings
 from runcard.link.scores import names
 from runcard.link.scores.base import with_base_marked
+from runcard.link.scores.declared import Said, entries_for, names_of, require_models, said_of
+from runcard.link.scores.namesakes import told_apart
 from runcard.link.scores.owner_clues import COPY
 from runcard.link.scores.owners import owners_of
 from runcard.link.scores.rows import Row, rows_of
+from runcard.link.scores.runs import RunIndex
 from runcard.model.decision import Decision
 from runcard.model.evaluation import Evaluation
 from runcard.model.run import Run
 from runcard.model.score import Score
-from runcard.names.identifiers import matches, matches_any
+from runcard.names.identifiers import matches_any
 
 
 def evaluations_of(scores: Sequence[Score], runs: Sequence[Run], settings: ScoreSettings) -> list[Evaluation]:
     """In the order of `scores`."""
-    rows = rows_of(scores)
-    owners = owners_of(rows, runs, settings.files)
-    by_score: dict[Score, Evaluation] = {}
+    rows, index = rows_of(scores), RunIndex(runs)
+    found = _tied(rows, index, {row: said_of(row.source, (), settings) for row in rows})
+    tied = found
+    if settings.models:
+        # The author calls a model by the name that it would have without these lines.
+        said = {row: said_of(row.source, names_of(found[row.scores[0]]), settings) for row in rows}
+        tied = _tied(rows, index, said)
+        require_models(settings.models, [*found.values(), *tied.values()])
+    kept = [tied[score] for score in scores if not _is_ignored(tied[score], settings.ignored)]
+    entries = {
+        scored: entries_for({*names_of(scored), *names_of(found[scored.score])}, settings.models)
+        for scored in (kept if settings.models else ())
+    }
+    kept = [_with_said_base(scored, entries.get(scored, ())) for scored in kept]
+    row_of = {score: row for row in rows for score in row.scores}
+    return _with_spares_marked(with_base_marked(kept, row_of, runs, settings.base))
+
+
+def _tied(rows: Sequence[Row], index: RunIndex, said: Mapping[Row, Said]) -> dict[Score, Evaluation]:
+    declared = {row: run for row in rows if (run := said[row].run) is not None}
+    owners = owners_of(rows, index, declared)
+    evaluations = []
     for row in rows:
-        example = _evaluation(row, owners.get(row), settings.files)
-        by_score |= {score: replace(example, score=score) for score in row.scores}
-    evaluations = names.with_numbers_as_steps(names.told_apart([by_score[score] for score in scores]))
-    kept = [evaluation for evaluation in evaluations if not _is_ignored(evaluation, settings.ignored)]
-    return _with_spares_marked(with_base_marked(kept, runs, settings.base))
+        example = _evaluation(row, owners.get(row), said[row])
+        evaluations += [replace(example, score=score) for score in row.scores]
+    return {scored.score: scored for scored in names.with_numbers_as_steps(told_apart(evaluations, index))}
 
 
-def _evaluation(row: Row, owner: Decision | None, files: Sequence[ScoreFile]) -> Evaluation:
+def _with_said_base(evaluation: Evaluation, entries: Sequence[ScoreModel]) -> Evaluation:
+    for entry in entries:
+        if entry.is_base is not None:
+            evaluation = replace(evaluation, said_is_base=entry.is_base)
+        if entry.base is not None:
+            evaluation = replace(evaluation, said_base=entry.base)
+        if entry.trained_from is not None:
+            evaluation = replace(evaluation, said_trained_from=entry.trained_from)
+    return evaluation
+
+
+def _evaluation(row: Row, owner: Decision | None, said: Said) -> Evaluation:
     run = owner.answer if owner else None
-    step, given_name = row.step, None
-    for file in files:
-        if matches(row.source, file.pattern):
-            step = step if file.step is None else file.step
-            given_name = file.name or given_name
     return Evaluation(
         row.scores[0],
-        model=run or given_name or row.name,
+        model=run or said.name or row.name,
         run=run or None,
-        step=step,
+        step=row.step if said.step is None else said.step,
         owner=owner,
-        is_named=bool(given_name) and not run,
+        is_named=bool(said.name) and not run,
         is_picked=row.is_picked,
+        row=row.title,
     )
 
 
