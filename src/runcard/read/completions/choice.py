@@ -14,7 +14,7 @@ from runcard.model.run import Completions, Run
 from runcard.names.identifiers import natural_order
 from runcard.names.metrics import vocabulary_of
 from runcard.names.metrics.roles import Role
-from runcard.read.completions import names, wandb_tables
+from runcard.read.completions import buffer, names, wandb_tables
 from runcard.read.completions.index import Blocks, index_of, one_training
 from runcard.read.completions.kinds import VERL_COLUMNS, glance
 from runcard.read.completions.saved import SavedCompletions, UnreadableCompletions
@@ -81,20 +81,21 @@ def _candidates(
     files: list[Path], functions: tuple[str, ...], evaluated: list[int], count_rows: bool
 ) -> list[_Candidate]:
     index = index_of(files, count_rows=count_rows)
-    is_evaluation = _from_evaluation(index.blocks, files, evaluated)
-    processes = np.array([names.process_of(path) for path in files])[index.blocks["file"]]
+    blocks = index.blocks.copy()
+    blocks["is_evaluation"] = _from_evaluation(blocks, files, evaluated)
+    blocks = buffer.sorted_out(blocks, files)
+    processes = np.array([names.process_of(path) for path in files])[blocks["file"]]
     candidates = []
     for evaluation in (False, True):
-        wanted = is_evaluation == evaluation
+        wanted = blocks["is_evaluation"] == evaluation
         if not wanted.any():
             continue
         kept = [
-            one_training(index.blocks[wanted & (processes == process)])
-            for process in np.unique(processes[wanted])
+            one_training(blocks[wanted & (processes == process)]) for process in np.unique(processes[wanted])
         ]
         completions = SavedCompletions(files, np.concatenate(kept), functions)
         completions.is_evaluation = evaluation
-        left_out = int(index.blocks["size"][wanted].sum()) - completions.count
+        left_out = int(blocks["size"][wanted].sum()) - completions.count
         candidates.append(_Candidate(completions, _warnings(index.damaged, left_out)))
     return candidates
 

@@ -9,6 +9,7 @@ from typing import Any
 from runcard.model.run import Completion
 from runcard.names.metrics.functions import measures_correctness
 from runcard.names.words import key_words
+from runcard.read.completions import verl
 from runcard.read.completions.messages import text_of
 from runcard.read.completions.names import speaks_of_evaluation
 from runcard.read.syntax.numbers import cell_value, is_missing
@@ -150,6 +151,8 @@ def completion_of(step: int, prompt: str, row: Row, functions: tuple[str, ...]) 
     # In TRL's tables, `score` may be one function among others.
     is_one_of_several = layout.total in rewards and len(rewards) > 1
     total = _number(row[layout.total]) if layout.total and not is_one_of_several else None
+    if total is not None and layout.total == "score":
+        total += verl.missing_penalty(row, total)
     advantage = _number(row[layout.advantage]) if layout.advantage else None
     cut_off = _is_cut_off(layout.ending, row[layout.ending]) if layout.ending else None
     for name in [name for name in rewards if _undecorated(name) in ("total", "sum")]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from runcard.read.completions import verl
 from runcard.read.completions.columns import Layout, Row, layout_of, marks_evaluation, step_of
 from runcard.read.completions.table import FIRST_ROWS, MAX_TABLE_BYTES, Kind, Stretch
 from runcard.read.files import FileStart, decode, parse_json
@@ -21,6 +22,22 @@ def first_rows(start: FileStart) -> list[Row]:
 
 
 def scan(path: Path) -> Iterator[Stretch]:
+    """The lines of one of verl's episodes make one stretch."""
+    pending: Stretch | None = None
+    earlier: Row = {}
+    for stretch, fields in _lines(path):
+        if pending and verl.continues(earlier, fields):
+            pending = pending._replace(stop=stretch.stop)
+        else:
+            if pending:
+                yield pending
+            pending = None if verl.is_padding(fields) else stretch
+        earlier = fields
+    if pending:
+        yield pending
+
+
+def _lines(path: Path) -> Iterator[tuple[Stretch, Row]]:
     stop = 0
     with path.open("rb", buffering=_BUFFER) as file:
         while line := file.readline(MAX_TABLE_BYTES):
@@ -29,10 +46,10 @@ def scan(path: Path) -> Iterator[Stretch]:
             layout = layout_of(tuple(fields))
             if layout.text is None:
                 if not fields and line.strip():
-                    yield Stretch(start, stop)
+                    yield Stretch(start, stop), fields
             elif rows := _rows_with(fields, layout):
                 first = rows[0]
-                yield Stretch(
+                stretch = Stretch(
                     start,
                     stop,
                     len(rows),
@@ -41,13 +58,15 @@ def scan(path: Path) -> Iterator[Stretch]:
                     first.get(layout.prompt or ""),
                     is_logged_batch=isinstance(fields.get("step"), list) and layout.is_trainers,
                 )
+                yield stretch, fields
 
 
 def read(path: Path, ranges: Sequence[range]) -> Iterator[list[Row]]:
     with path.open("rb") as file:
         for span in ranges:
             file.seek(span.start)
-            yield [row for line in file.read(len(span)).split(b"\n") for row in _rows(_fields(line))]
+            lines = file.read(len(span)).split(b"\n")
+            yield verl.episodes(row for line in lines for row in _rows(_fields(line)))
 
 
 def _fields(line: bytes, *, partly: bool = False) -> dict[str, Any]:
