@@ -12,8 +12,11 @@ import pandas as pd
 import pytest
 
 from runcard.common.errors import RuncardError
-from runcard.model.score import Scale, Subject
+from runcard.link.scores.columns import columns_of
+from runcard.model.evaluation import Evaluation
+from runcard.model.score import CONDITIONS, Scale, Score, Subject
 from runcard.read.scores import tools
+from runcard.read.scores.items import items_of
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -43,6 +46,10 @@ def main_scores(path):
     main = [score for score in read(path) if score.is_main]
     assert len(main) == len({score.benchmark for score in main})
     return {score.benchmark: score for score in main}
+
+
+def basics(score):
+    return {key: value for key, value in score.protocol.items() if key not in CONDITIONS}
 
 
 def outcomes(score):
@@ -129,7 +136,7 @@ def test_lm_eval_gives_each_filter_its_own_items(file):
     assert (strict.value, strict.is_main, flexible.value, flexible.is_main) == (0.25, False, 0.5, True)
     assert (outcomes(strict)["Say lol."], outcomes(flexible)["Say lol."]) == (1, 0)
     assert (strict.n, strict.error, strict.scale) == (4, 0.25, Scale.SHARE)
-    assert strict.protocol == {"filter": "strict-match", "shots": "0", "version": "2"}
+    assert basics(strict) == {"filter": "strict-match", "shots": "0", "version": "2"}
     assert strict.subject == Subject("runs/grpo/checkpoint-40", parent="Qwen/Qwen3-0.6B")
 
 
@@ -195,7 +202,7 @@ def test_lm_eval_with_its_samples_in_one_array_and_groups_known_by_name(tmp_path
     rows = [{"doc_id": place, "doc": {"question": f"Q{place}"}, "acc": place} for place in (0, 1)]
     (tmp_path / "pretrained____home__someone__m_sums_plus.jsonl").write_text(json.dumps(rows, indent=2))
     group = main_scores(path)["sums"]
-    assert (group.n, group.error, group.protocol, group.private) == (2, None, {"limit": "2"}, {"someone"})
+    assert (group.n, group.error, basics(group), group.private) == (2, None, {"limit": "2"}, {"someone"})
     assert outcomes(group) == {"Q0": 0, "Q1": 1}
 
 
@@ -210,6 +217,7 @@ def test_early_lm_eval_gives_its_count_away_by_an_unrounded_error(tmp_path, digi
     assert tools.is_result(path, path.read_text())
     perplexity, accuracy = read(path)
     assert (perplexity.scale, perplexity.lower_is_better, perplexity.is_main) == (Scale.OTHER, True, False)
+    assert accuracy.n_is_inferred == (n is not None)
     assert (accuracy.n, accuracy.protocol, accuracy.subject.step) == (n, {"shots": "5"}, 1000)
 
 
@@ -227,7 +235,7 @@ def test_lighteval_folds_subtasks_under_their_average(file):
     parts = {name: score.part_of for name, score in scores.items()}
     assert parts == {"sums:plus": "sums", "sums:minus": "sums", "sums": ""}
     group = scores["sums"]
-    assert (group.metric, group.protocol) == ("em", {"shots": "5", "version": "1"})
+    assert (group.metric, basics(group)) == ("em", {"shots": "5", "version": "1"})
     assert group.error == pytest.approx(math.sqrt(1 / 9 + 1 / 25) / 2)
     assert (group.subject, group.time) == (Subject("lab/tuned", step=200), "2026-01-02T03:04:05.000006")
     assert {"lab", "someone"} <= group.private
@@ -299,7 +307,7 @@ def test_inspect_averages_the_epochs_of_an_item(file, log):
     assert (match.benchmark, match.metric, match.value, match.n) == ("doubles", "accuracy", 0.5, 3)
     assert (match.is_main, includes.is_main) == (True, False)
     assert match.error == pytest.approx(0.5 / math.sqrt(3))
-    assert match.protocol == {"extractor": "match", "limit": "3", "version": "3", "samples": "2"}
+    assert basics(match) == {"extractor": "match", "limit": "3", "version": "3", "samples": "2"}
     assert outcomes(match) == {"What is 1 + 1?": 1, "What is 2 + 2?": 0.5, "What is 3 + 3?": 0}
     assert outcomes(includes)["What is 3 + 3?"] == 0.5
 
@@ -352,7 +360,7 @@ def test_evalscope_takes_the_model_and_the_protocol_from_its_config(file):
     scores = main_scores(file(EVALSCOPE))
     total = scores["sums"]
     assert (total.subject.model, total.private) == ("/home/someone/runs/grpo/checkpoint-40", {"someone"})
-    assert total.protocol == {"shots": "0", "split": "test", "limit": "3", "samples": "2"}
+    assert basics(total) == {"shots": "0", "split": "test", "limit": "3", "samples": "2"}
     assert (total.value, total.n, len(total.items), total.time) == (0.5, 5, 5, "2026-01-02T03:04:05")
     assert outcomes(scores["sums:hard"]) == {"What is hard sum 0?": 0, "What is hard sum 1?": 0.5}
 
@@ -367,13 +375,13 @@ def test_evalscope_reviews_go_only_to_the_subsets_that_they_cover(file):
 def test_evalscope_without_a_config_still_counts_items_and_not_samples(file):
     file("evalscope/*/configs/*").unlink()
     total = main_scores(file(EVALSCOPE))["sums"]
-    assert (total.subject.model, total.n, total.protocol) == ("checkpoint-40", 5, {})
+    assert (total.subject.model, total.n, basics(total)) == ("checkpoint-40", 5, {})
 
 
 def test_a_setting_on_which_evalscopes_configs_disagree_is_unknown(file):
     config = file("evalscope/*/configs/*")
     config.with_name("task_config.yaml").write_text(config.read_text().replace("limit: 3", "limit: 9"))
-    assert main_scores(file(EVALSCOPE))["sums"].protocol == {"shots": "0", "split": "test", "samples": "2"}
+    assert basics(main_scores(file(EVALSCOPE))["sums"]) == {"shots": "0", "split": "test", "samples": "2"}
 
 
 def test_items_that_evalscope_shuffled_do_not_share_keys_with_those_in_order(file):
@@ -406,3 +414,207 @@ def test_evalscopes_early_reviews(file):
     ]
     write_rows(file("evalscope/*/reviews/*/*hard.jsonl"), rows)
     assert outcomes(main_scores(file(EVALSCOPE))["sums:hard"]) == {"Q0": 1, "Q1": 0, "Q2": 0, "Q3": 0}
+
+
+def task_setting(**settings):
+    return lambda content: content["configs"]["echo"].setdefault("generation_kwargs", {}).update(settings)
+
+
+@pytest.mark.parametrize(
+    ("change", "is_like"),
+    [
+        (lambda content: content.update(chat_template="{{ private words }}"), False),
+        (lambda content: content.update(system_instruction="private words"), False),
+        (task_setting(max_gen_toks=4096), False),
+        (task_setting(do_sample=True, temperature=0.6), False),
+        (task_setting(until=["private words"]), False),
+        (task_setting(do_sample=False, temperature=0.0, top_p=0.9, seed=3), True),
+    ],
+)
+def test_lm_eval_compares_only_what_was_asked_in_the_same_way(file, change, is_like):
+    path = changed(file(LM_EVAL), task_setting(until=["\n"]))
+    changed(path, lambda content: content.update(chat_template=None, system_instruction=None))
+    before = main_scores(path)["echo"]
+    after = main_scores(changed(path, change))["echo"]
+    assert before.is_like(after) == is_like
+    assert "private" not in str(after.protocol)
+
+
+def test_each_model_may_have_its_own_chat_template_and_a_group_has_that_of_its_tasks(file):
+    def group(template):
+        path = changed(file(LM_EVAL), lambda content: content.update(chat_template=template))
+        return main_scores(path)["sums"]
+
+    assert group("A").is_like(group("B")) and not group("A").is_like(group(None))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "subject"),
+    [
+        ("subfolder=checkpoint-100", Subject("lab/m/checkpoint-100")),
+        ("gguf_file=m-Q4.gguf", Subject("lab/m/m-Q4")),
+        ("load_in_4bit=True", Subject("lab/m", label="m-4bit")),
+        ("load_in_4bit=False", Subject("lab/m")),
+        ("revision=200", Subject("lab/m", step=200)),
+    ],
+)
+def test_lm_eval_tells_the_weights_of_one_repository_apart(file, arguments, subject):
+    stated = f"pretrained=lab/m,{arguments}"
+    path = changed(file(LM_EVAL), lambda content: content["config"].update(model_args=stated))
+    assert read(path)[0].subject == subject
+
+
+def test_a_group_of_equal_weights_goes_by_its_error_and_not_its_count(file):
+    def unweighted(content):
+        results = content["results"]
+        results["plus"].update({"acc,none": 0.2, "acc_stderr,none": 0.2})
+        results["minus"].update({"acc,none": 0.6, "acc_stderr,none": 0.3})
+        results["sums"].update({"acc,none": 0.4, "acc_stderr,none": 0.01})
+
+    scores = read(changed(file(LM_EVAL), unweighted))
+    (group,) = [score for score in scores if (score.benchmark, score.metric) == ("sums", "acc")]
+    assert (group.n, group.items, group.protocol["items"]) == (None, None, "8")
+    assert group.error == pytest.approx(math.sqrt(0.13) / 2)
+
+
+def test_a_limit_below_1_is_a_share(file):
+    scores = main_scores(changed(file(LM_EVAL), lambda content: content["config"].update(limit=0.1)))
+    assert (scores["echo"].protocol["limit"], scores["sums"].protocol["limit"]) == ("4", "10%")
+
+
+def test_the_filter_that_a_task_lists_first_is_the_main_one(tmp_path):
+    content = {
+        "results": {"votes": {"exact_match,maj@8": 0.7, "exact_match,score-first": 0.5}},
+        "configs": {"votes": {"filter_list": [{"name": "score-first"}, {"name": "maj@8"}]}},
+    }
+    (tmp_path / "results.json").write_text(json.dumps(content))
+    assert main_scores(tmp_path / "results.json")["votes"].value == 0.5
+
+
+def test_other_questions_are_not_compared_but_shuffled_choices_are(file):
+    before, samples = main_scores(file(LM_EVAL))["echo"], file("lm-eval/*/samples_echo_*")
+    replace_in(samples, '"doc_hash": "', '"doc_hash": "0')
+    assert before.is_like(main_scores(file(LM_EVAL))["echo"])
+    replace_in(samples, "Say ", "Spell ")
+    after = main_scores(file(LM_EVAL))["echo"]
+    columns = columns_of([Evaluation(before, "a"), Evaluation(after, "b")])
+    assert [column.label for column in columns] == ["echo (question set 1)", "echo (question set 2)"]
+
+
+@pytest.mark.parametrize(("names", "is_like"), [("dcba", True), ("abxy", False), ("0123", True)])
+def test_items_that_overlap_in_part_are_other_questions(names, is_like):
+    def score(names):
+        return Score("f", "sums", "acc", 0.5, Scale.SHARE, n=4, items=items_of(list(names), [0, 1, 0, 1]))
+
+    assert score("abcd").is_like(score(names)) == is_like
+
+
+@pytest.mark.parametrize(("combined_by", "error"), [("mean", 0.003), ("MatthewsCorrCoef()", 0.0949)])
+def test_lightevals_bootstrapped_error_is_the_spread_of_its_draws(tmp_path, combined_by, error):
+    content = {
+        "config_general": {"model_name": "m"},
+        "results": {"cola|0": {"mcc": 0.4, "mcc_stderr": 0.003}},
+        "config_tasks": {"cola|0": {"metrics": [{"metric_name": "mcc", "corpus_level_fn": combined_by}]}},
+    }
+    (tmp_path / "r.json").write_text(json.dumps(content))
+    assert read(tmp_path / "r.json")[0].error == pytest.approx(error, abs=1e-4)
+
+
+def test_lightevals_ids_start_again_in_each_split_and_its_results_may_lie_elsewhere(file):
+    path = file(LIGHTEVAL)
+    rows = [{"doc": {"id": str(at % 2), "query": f"Q{at}"}, "metric": {"em": min(at, 1)}} for at in range(3)]
+    write_details(path, "sums:plus|5", rows)
+    (path.parents[3] / "elsewhere").mkdir()
+    moved = path.rename(path.parents[3] / "elsewhere" / path.name)
+    assert outcomes(main_scores(moved)["sums:plus"]) == {"Q0": 0, "Q1": 1, "Q2": 1}
+
+
+@pytest.mark.parametrize(
+    "settings", [{"system_prompt": "Be brief."}, {"generation_parameters": {"max_new_tokens": 64}}]
+)
+def test_lighteval_compares_only_what_was_asked_in_the_same_way(file, settings):
+    def average(**stated):
+        def change(content):
+            content["config_general"]["model_config"].update(stated)
+            for config in content["config_tasks"].values():
+                config["metrics"][0]["category"] = "GENERATIVE"
+
+        return main_scores(changed(file(LIGHTEVAL), change))["sums"]
+
+    assert not average(system_prompt=None, generation_parameters={}).is_like(average(**settings))
+
+
+def test_averages_of_other_subtasks_are_not_alike(file):
+    before = main_scores(file(LIGHTEVAL))["sums"]
+    replace_in(file(LIGHTEVAL), "sums:minus", "sums:times")
+    assert not before.is_like(main_scores(file(LIGHTEVAL))["sums"])
+
+
+@pytest.mark.parametrize(
+    ("change", "is_like"),
+    [
+        (lambda log: log["eval"].update(task_args={"subject": "law"}), False),
+        (lambda log: log["eval"].update(model_generate_config={"max_tokens": 64}), False),
+        (lambda log: log["eval"].update(model_generate_config={"max_connections": 64}), True),
+        (lambda log: [sample.update(input=f"Other {sample['id']}") for sample in log["samples"]], False),
+    ],
+)
+def test_inspect_compares_only_the_same_questions_asked_in_the_same_way(file, change, is_like):
+    before = read(file(INSPECT_JSON))[0]
+    assert before.is_like(read(changed(file(INSPECT_JSON), change))[0]) == is_like
+
+
+def test_inspects_errored_samples_are_counted(file):
+    assert read(file(INSPECT_JSON))[0].unmarked == 0
+    score = read(changed(file(INSPECT_JSON), lambda log: log["results"].update(total_samples=10)))[0]
+    assert (score.n, score.unmarked) == (3, 2)
+
+
+def test_a_clustered_error_counts_before_the_items(file):
+    clustered = {"name": "stderr", "value": 0.4, "params": {"cluster": "passage"}}
+    path = changed(
+        file(INSPECT_JSON), lambda log: log["results"]["scores"][0]["metrics"].update(stderr2=clustered)
+    )
+    match, _ = read(path)
+    assert (match.error, match.n, match.items) == (0.4, None, None)
+
+
+def test_inspects_groups_are_subtasks(file):
+    def group(log):
+        parameters = {"metric": {"type": "metric", "name": "accuracy", "params": {}}, "group_key": "level"}
+        log["results"]["scores"][0]["metrics"] = {
+            name: {"name": name, "value": value, "params": parameters}
+            for name, value in {"easy": 0.75, "hard": 0, "all": 0.5}.items()
+        }
+        del log["results"]["headline"]
+        for sample in log["samples"]:
+            sample["metadata"] = {"level": "hard" if sample["id"] == "q3" else "easy"}
+
+    scores = main_scores(changed(file(INSPECT_JSON), group))
+    assert {name: (score.metric, score.value, score.n, score.part_of) for name, score in scores.items()} == {
+        "doubles": ("accuracy", 0.5, 3, ""),
+        "doubles:easy": ("accuracy", 0.75, 2, "doubles"),
+        "doubles:hard": ("accuracy", 0, 1, "doubles"),
+    }
+
+
+@pytest.mark.parametrize(("subset", "benchmark"), [("easy", "sums:easy"), ("default", "sums")])
+def test_evalscopes_lone_subset_keeps_its_name(file, subset, benchmark):
+    def keep_one(report):
+        (metric,) = report["metrics"]
+        metric.update(score=0.5, num=6, categories=[{"subsets": [{"name": subset, "score": 0.5, "num": 6}]}])
+
+    (score,) = read(changed(file(EVALSCOPE), keep_one))
+    assert (score.benchmark, score.part_of) == (benchmark, "")
+
+
+def test_evalscopes_pass_at_1_has_items(file):
+    def as_pass_at_1(report):
+        (metric,) = report["metrics"]
+        del metric["name"]
+        metric.update(identity={"name": "acc", "aggregation": "pass_at_k", "dimensions": {"k": 1}}, num=5)
+        for category in metric["categories"]:
+            for subset in category["subsets"]:
+                subset["num"] //= 2
+
+    assert len(main_scores(changed(file(EVALSCOPE), as_pass_at_1))["sums"].items) == 5

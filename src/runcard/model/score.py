@@ -15,6 +15,8 @@ from runcard.model.run import Floats
 ItemKeys = NDArray[np.uint64]
 # Two files of one benchmark may differ in a few items that failed to run.
 SAME_ITEMS = 0.98
+# The entries of a protocol that say how a model was asked, and what. They are stated even at their defaults.
+CONDITIONS = ("template", "system", "tokens", "temperature", "decoding", "arguments", "subtasks", "items")
 
 
 class Scale(Enum):
@@ -44,6 +46,16 @@ class Items:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+
+@dataclass(frozen=True, eq=False)
+class Asked:
+    """Which questions were asked, whatever their order, their prompts and their marks."""
+
+    # How the keys were made. Only those of one kind can be compared.
+    kind: str
+    # Sorted and distinct.
+    keys: ItemKeys
 
 
 @dataclass(frozen=True)
@@ -97,10 +109,11 @@ class Score:
     is_main: bool = True
     # The benchmark of which it is a subtask.
     part_of: str = ""
-    # How it was measured: "filter", "shots", "limit", "extractor", "split", "version" or "samples".
-    # Scores that differ in one of these are not alike. The values may be shown.
+    # How it was measured: "filter", "shots", "limit", "extractor", "split", "version", "samples", or one
+    # of `CONDITIONS`. Scores that differ in one of these are not alike. The values may be shown.
     protocol: dict[str, str] = field(default_factory=dict)
     items: Items | None = field(default=None, repr=False)
+    asked: Asked | None = field(default=None, repr=False)
     # Sorts by the time of the evaluation, where that is known. It is never shown.
     time: str = ""
     # Where it stands among the trainings, if it was printed in a log or a notebook.
@@ -118,4 +131,22 @@ class Score:
             return False
         # That no limit is stated means that there was none.
         stated_by_both = {"limit"} | (self.protocol.keys() & other.protocol.keys())
-        return all(self.protocol.get(key) == other.protocol.get(key) for key in stated_by_both)
+        if any(self.protocol.get(key) != other.protocol.get(key) for key in stated_by_both):
+            return False
+        return not self.has_other_questions_than(other)
+
+    def has_other_questions_than(self, other: Score) -> bool:
+        """Whether the items show it."""
+        if self.asked and other.asked and self.asked.kind == other.asked.kind:
+            return _shared(self.asked.keys, other.asked.keys) < SAME_ITEMS
+        if self.items and other.items:
+            # Files that share no key may only name their items in different ways.
+            return 0 < _shared(self.items.keys, other.items.keys) < SAME_ITEMS
+        return False
+
+
+def _shared(one: ItemKeys, other: ItemKeys) -> float:
+    """As a share of the larger set."""
+    if np.array_equal(one, other):
+        return 1
+    return len(np.intersect1d(one, other, assume_unique=True)) / max(len(one), len(other))

@@ -4,10 +4,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from runcard.model.evaluation import Column, Evaluation
-from runcard.model.score import Score
+from runcard.model.score import CONDITIONS, Score
 from runcard.names.identifiers import distinct, natural_order
 
-_PROTOCOL_WORDS = {"shots": "{}-shot", "limit": "first {}", "version": "v{}", "samples": "{} samples"}
+_PROTOCOL_WORDS = {
+    "shots": "{}-shot",
+    "limit": "first {}",
+    "version": "v{}",
+    "samples": "{} samples",
+    "tokens": "{} tokens",
+    "temperature": "temperature {}",
+    "decoding": "decoding {}",
+    "arguments": "task arguments {}",
+    "subtasks": "subtasks {}",
+    "items": "{} items",
+}
 
 
 def columns_of(evaluations: Sequence[Evaluation]) -> list[Column]:
@@ -57,10 +68,16 @@ def _label(members: list[Evaluation], sets: list[list[Evaluation]]) -> str:
         marks.append(score.metric)
     rivals = [other for other in rivals if other.metric == score.metric]
     for key, value in score.protocol.items():
-        if any(other.protocol.get(key) != value for other in rivals):
+        # Conditions are many, so one is named only against another that is stated.
+        unstated = value if key in CONDITIONS else None
+        if any(other.protocol.get(key, unstated) != value for other in rivals):
             marks.append(_PROTOCOL_WORDS.get(key, "{}").format(value))
     if score.n and any(other.n != score.n and _same_way(score, other) for other in rivals):
         marks.append(f"{score.n:,} items")
+    elif any(_same_way(score, other) and score.has_other_questions_than(other) for other in rivals):
+        alike = [other for other in sets if other[0].score.metric == score.metric]
+        alike = [other for other in alike if _same_way(score, other[0].score)]
+        marks.append(f"question set {alike.index(members) + 1}")
     name = score.benchmark or score.metric
     return f"{name} ({', '.join(marks)})" if marks else name
 

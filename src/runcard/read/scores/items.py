@@ -9,7 +9,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from runcard.model.score import ItemKeys, Items, Questions
+from runcard.model.score import Asked, ItemKeys, Items, Questions
 
 _KEY_BYTES = 8
 # The files of one benchmark mostly list the same items in the same order.
@@ -59,6 +59,10 @@ def items_of(names: Sequence[str], outcomes: ArrayLike, questions: Questions | N
     if not counts.all():
         keys, sums, counts = keys[counts > 0], sums[counts > 0], counts[counts > 0]
     return Items(keys, sums / counts, questions)
+
+
+def asked_of(kind: str, questions: Sequence[str]) -> Asked | None:
+    return Asked(kind, _keyed(tuple(questions))[0]) if questions and all(questions) else None
 
 
 @dataclass(frozen=True)

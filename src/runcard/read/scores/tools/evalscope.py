@@ -23,6 +23,8 @@ _TIME = re.compile(r"(\d{4})(\d\d)(\d\d)_(\d\d)(\d\d)(\d\d)")
 _CONFIG = re.compile(r"task_config(_[0-9a-f]{6})?\.yaml")
 # Scores are rounded to four places: those of subsets, from them those of categories, and then the total.
 _ROUNDING = 1.6e-4
+# What a data set that is not divided calls its one subset.
+_WHOLE_SETS = ("", "default", "main", "all")
 
 
 @dataclass(frozen=True)
@@ -191,7 +193,7 @@ def _with_subsets(
             n=_size(subset, metric, repeats),
         )
         review = reviews.get(name)
-        if review and len(review.names) == subset.get("num"):
+        if review and subset.get("num") == _size_of_reviews(review, metric):
             outcomes = [_outcome(value, metric) for value in review.values]
             items = items_of(review.names, outcomes, review.questions)
             # The reviews tell samples from items, even where the config is missing.
@@ -199,7 +201,18 @@ def _with_subsets(
             part = part if reviewed.items is None else reviewed
         parts.append(part)
     total = as_group(total, parts, _ROUNDING)
-    return [total, *parts] if len(parts) > 1 else [total]
+    if len(parts) != 1:
+        return [total, *parts]
+    subset_name = parts[0].benchmark.removeprefix(f"{total.benchmark}:").lower()
+    is_whole = subset_name in _WHOLE_SETS or subset_name.endswith(total.benchmark.lower())
+    return [total if is_whole else replace(total, benchmark=parts[0].benchmark)]
+
+
+def _size_of_reviews(review: _Reviews, metric: dict[str, Any]) -> int:
+    """As the report counts. pass@1 is the mean of each item's samples, but counts only the items."""
+    identity = mapping(metric.get("identity"))
+    is_pass_at_1 = identity.get("aggregation") == "pass_at_k" and identity.get("dimensions") == {"k": 1}
+    return len(set(review.names)) if is_pass_at_1 else len(review.names)
 
 
 def _reviews(path: Path, dataset: str, order: str) -> dict[str, _Reviews]:

@@ -16,6 +16,8 @@ _WEB_ADDRESS = re.compile(r"https?://", re.I)
 # "outputs/final" is a folder, though it looks like a model of the account "outputs".
 _LOCAL_FOLDER = re.compile(r"(?:run|out|output|model|checkpoint|ckpt|result|save|experiment)s?/", re.I)
 _NOT_PLAIN = re.compile(r"[^\w.@+, -]+")
+# A longer number is a date, or the start of a commit's hash.
+_BARE_STEP = re.compile(r"[0-9]{1,6}")
 _LONGEST_WORDS = 40
 # Beyond it a float no longer holds every whole number.
 _LARGEST_COUNT = 2**53
@@ -61,6 +63,8 @@ def protocol_of(**fields: Any) -> dict[str, str]:
 
 def subject_of(model: Any, parent: Any = "", revision: Any = "") -> Subject:
     """A revision tells one model's checkpoints apart: by its step, or else by its name."""
+    if _BARE_STEP.fullmatch(str(revision)):
+        return Subject(_name(model), _name(parent), step=int(revision))
     model, parent, revision = _name(model), _name(parent), _name(revision)
     if (step := parse(revision).step) is not None:
         return Subject(model, parent, step=step)

@@ -7,23 +7,24 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import Any
 
 from runcard.common.errors import RuncardError
-from runcard.model.score import Items, Score, Subject
+from runcard.model.score import Asked, Items, Score, Subject
 from runcard.read.completions.messages import text_of
 from runcard.read.files import LFS_POINTER, MAX_LOG_BYTES, first_bytes, parse_json, read_text
-from runcard.read.scores.items import QuestionsOnDisk, items_of
-from runcard.read.scores.tools import fields, measures
+from runcard.read.scores.items import QuestionsOnDisk, asked_of, items_of
+from runcard.read.scores.tools import conditions, fields, measures
 from runcard.read.scores.tools.fields import count, mapping, mappings, number, sequence, text
-from runcard.read.scores.tools.outcomes import outcome_of, with_items
+from runcard.read.scores.tools.outcomes import by_its_error, outcome_of, with_items
 
 ARCHIVE_SUFFIX = ".eval"
 _OPENING = re.compile(r'\s*\{\s*"version"\s*:\s*\d+\s*,\s*"status"\s*:\s*"\w+"\s*,\s*"eval"\s*:')
 _DATED_NAME = re.compile(fields.STAMP)
+_GENERATED_NAME = re.compile(rf"{fields.STAMP}[-+\d]*_.+_[0-9A-Za-z]{{22}}")
 _UNFINISHED = {
     "started": "the evaluation has not finished",
     "cancelled": "the evaluation was cancelled",
@@ -34,12 +35,31 @@ _SPREAD = re.compile(r"(?:^|_)(?:stderr|std|var)$")
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _ANSWERS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _SHOTS_KEYS = ("fewshot", "few_shot", "num_fewshot", "n_shot", "shots")
+# These change the order of the questions. Where they change which are asked, the items show it.
+_ORDER_KEYS = ("seed", "shuffle")
 _REPOSITORY_OWNER = re.compile(r"[:/]([\w.-]+)/[\w.-]+/?$")
 _FINE_TUNE_OWNER = re.compile(r"ft:[^:]+:([^:]+):")
 # An archive's summaries keep only about the first 1,000 characters of a question.
 _NAMING_CHARACTERS = 800
 
 Rows = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class _Metric:
+    # Its key in the log, and what it computes, such as "accuracy".
+    key: str
+    name: str
+    value: float
+    parameters: dict[str, Any]
+    # Under `grouped()`, the name of the samples that it covers, unless it covers all.
+    group: str = ""
+    is_clustered: bool = False
+
+
+def has_generated_name(path: PurePath) -> bool:
+    """The time, the task and a random id say nothing of the model."""
+    return bool(_GENERATED_NAME.fullmatch(path.stem))
 
 
 def recognises(head: str) -> bool:
@@ -117,49 +137,96 @@ def _scores(path: Path, source: str, log: dict[str, Any], samples: Callable[[], 
         raise RuncardError(
             _UNFINISHED.get(text(log.get("status")), "the log does not say that it is complete")
         )
-    spec, results = mapping(log.get("eval")), mapping(log.get("results"))
-    subject = _subject(spec)
-    headline, main = mapping(results.get("headline")), None
-    scores: list[Score] = []
-    for entry in mappings(results.get("scores")):
-        values = _values(entry)
+    spec, results, samples = mapping(log.get("eval")), mapping(log.get("results")), cache(samples)
+    subject, task = _subject(spec), text(spec.get("task")).rpartition("/")[2] or path.stem
+    headline, asked = mapping(results.get("headline")), _asked_in(samples)
+    main: tuple[int, str] | None = None
+    scores: dict[tuple[int, str, str], Score] = {}
+    for place, entry in enumerate(mappings(results.get("scores"))):
+        metrics, size = _metrics(entry), _size(spec, results, entry)
         items = _items(path, log, entry, samples)
-        for metric, value in values.items():
-            if _SPREAD.search(metric):
+        for metric in metrics:
+            if _SPREAD.search(metric.name):
                 continue
-            name = _metric_name(entry, metric)
-            is_mean = True if metric in ("accuracy", "mean") else None
+            name = _metric_name(entry, metric.name)
+            is_mean = True if metric.name in ("accuracy", "mean") else None
             # The error is that of the scorer's mean, and not of whatever else is computed from it.
-            errors = [values[key] for key in _ERRORS if key in values and is_mean]
+            error = _error(metrics, metric) if is_mean else None
             score = Score(
                 source,
-                text(spec.get("task")).rpartition("/")[2] or path.stem,
+                task,
                 name,
-                value,
-                measures.scale_of(name, value, is_mean=is_mean),
+                metric.value,
+                measures.scale_of(name, metric.value, is_mean=is_mean),
                 subject,
-                n=_size(spec, results, entry),
-                error=errors[0] if errors else None,
+                error=error.value if error else None,
                 lower_is_better=measures.is_lower_better(name),
-                is_main=False,
-                protocol=_protocol(spec, entry),
+                protocol=_protocol(log, entry),
                 time=text(spec.get("created")),
                 private=_private(spec, subject),
             )
-            if main is None and (entry.get("name"), metric) == (
-                headline.get("score"),
-                headline.get("metric"),
-            ):
-                main = len(scores)
-            scores.append(with_items(score, items))
-    return [replace(score, is_main=place == (main or 0)) for place, score in enumerate(scores)]
+            if metric.group:
+                score = replace(score, benchmark=f"{task}:{metric.group}", part_of=task)
+                score = with_items(score, _items(path, log, entry, samples, only=metric))
+            else:
+                score = replace(score, n=size, unmarked=_unmarked(spec, results, size), asked=asked)
+                score = with_items(score, items)
+            is_uneven = metric.parameters.get("all") == "groups" and not metric.group and not score.items
+            if is_uneven or (error and error.is_clustered and error.value):
+                score = by_its_error(score)
+            if (entry.get("name"), metric.key) == (headline.get("score"), headline.get("metric")):
+                main = main or (place, name)
+            scores.setdefault((place, name, metric.group), score)
+    main = main or next((key[:2] for key in scores), None)
+    return [replace(score, is_main=key[:2] == main) for key, score in scores.items()]
 
 
-def _values(entry: dict[str, Any]) -> dict[str, float]:
-    stated = {
-        name: number(mapping(metric).get("value")) for name, metric in mapping(entry.get("metrics")).items()
-    }
-    return {name: value for name, value in stated.items() if value is not None}
+def _metrics(entry: dict[str, Any]) -> list[_Metric]:
+    metrics = []
+    for key, stated in mapping(entry.get("metrics")).items():
+        value, parameters = number(mapping(stated).get("value")), mapping(mapping(stated).get("params"))
+        if value is None:
+            continue
+        # The second metric of one name has a number added to its key.
+        own_name = text(stated.get("name")).rpartition("/")[2]
+        inner = mapping(parameters.get("metric"))
+        if inner and "group_key" in parameters:
+            group = text(stated.get("name")) or key
+            group = "" if group == parameters.get("all_label", "all") else group
+            name = text(inner.get("name")).rpartition("/")[2] or key
+            is_clustered = bool(mapping(inner.get("params")).get("cluster"))
+            metrics.append(_Metric(key, name, value, parameters, group, is_clustered))
+        else:
+            name = own_name if _SPREAD.search(own_name) else key
+            metrics.append(
+                _Metric(key, name, value, parameters, is_clustered=bool(parameters.get("cluster")))
+            )
+    return metrics
+
+
+def _error(metrics: list[_Metric], mean: _Metric) -> _Metric | None:
+    """A clustered one before any other."""
+    errors = [metric for metric in metrics if metric.name in _ERRORS]
+    if not mean.group and mean.parameters.get("all") == "groups":
+        # Each group has the same weight, which neither the plain error nor the mean of the errors heeds.
+        of_groups = [error.value for error in errors if error.group]
+        return replace(mean, value=math.hypot(*of_groups) / len(of_groups)) if of_groups else None
+    errors = [error for error in errors if error.group == mean.group]
+    return min(errors, key=lambda error: (not error.is_clustered, _ERRORS.index(error.name)), default=None)
+
+
+def _unmarked(spec: dict[str, Any], results: dict[str, Any], size: int | None) -> int:
+    """Items that ended in an error, or that the scorer passed over."""
+    total = count(results.get("total_samples"))
+    return max(math.ceil(total / _epochs(spec)) - size, 0) if total and size else 0
+
+
+def _asked_in(samples: Callable[[], Rows]) -> Asked | None:
+    try:
+        questions = _asked(samples()).values()
+    except (RuncardError, OSError):
+        return None
+    return asked_of("inspect", [" ".join(question.split())[:_NAMING_CHARACTERS] for question in questions])
 
 
 def _metric_name(entry: dict[str, Any], metric: str) -> str:
@@ -183,12 +250,13 @@ def _size(spec: dict[str, Any], results: dict[str, Any], entry: dict[str, Any]) 
     return completed // _epochs(spec) if completed and completed % _epochs(spec) == 0 else None
 
 
-def _protocol(spec: dict[str, Any], entry: dict[str, Any]) -> dict[str, str]:
+def _protocol(log: dict[str, Any], entry: dict[str, Any]) -> dict[str, str]:
+    spec = mapping(log.get("eval"))
     arguments, limit = mapping(spec.get("task_args")), mapping(spec.get("config")).get("limit")
     if isinstance(limit, list):
         limit = "-".join(str(end) for end in limit if isinstance(end, int))
     shots = [arguments[key] for key in _SHOTS_KEYS if number(arguments.get(key)) is not None]
-    return fields.protocol_of(
+    protocol = fields.protocol_of(
         extractor=entry.get("scorer") or entry.get("name"),
         shots=shots[0] if shots else None,
         limit=limit,
@@ -196,6 +264,10 @@ def _protocol(spec: dict[str, Any], entry: dict[str, Any]) -> dict[str, str]:
         version=spec.get("task_version"),
         samples=_epochs(spec) if _epochs(spec) > 1 else None,
     )
+    settings = mapping(spec.get("model_generate_config")) | mapping(mapping(log.get("plan")).get("config"))
+    protocol |= conditions.system_prompt(settings.pop("system_message", None))
+    protocol |= conditions.generation(settings, is_greedy_by_default=False)
+    return protocol | conditions.task_arguments(arguments, without=(*_SHOTS_KEYS, *_ORDER_KEYS, "split"))
 
 
 def _subject(spec: dict[str, Any]) -> Subject:
@@ -219,8 +291,13 @@ def _private(spec: dict[str, Any], subject: Subject) -> frozenset[str]:
 
 
 def _items(
-    path: Path, log: dict[str, Any], entry: dict[str, Any], samples: Callable[[], Rows]
+    path: Path,
+    log: dict[str, Any],
+    entry: dict[str, Any],
+    samples: Callable[[], Rows],
+    only: _Metric | None = None,
 ) -> Items | None:
+    """With `only`, those of that metric's group."""
     spec = mapping(log.get("eval"))
     dataset = mapping(spec.get("dataset"))
     # Items without an id are numbered in the order that they have after shuffling.
@@ -228,6 +305,9 @@ def _items(
     try:
         graded = _reduced(log, entry) or _of_all_epochs(samples(), entry)
         renamed = _names_by_question(samples()) if by_question else {}
+        if only:
+            members = _ids_in_group(samples(), only)
+            graded = [(item_id, value) for item_id, value in graded if item_id in members]
     except (RuncardError, OSError):
         return None
     names = [renamed.get(item_id, item_id) for item_id, _ in graded]
@@ -235,6 +315,16 @@ def _items(
     return (
         items_of(names, outcomes, QuestionsOnDisk(partial(_questions, path, by_question))) if names else None
     )
+
+
+def _ids_in_group(samples: Rows, metric: _Metric) -> set[str]:
+    key = text(metric.parameters["group_key"])
+    template = text(metric.parameters.get("name_template")) or "{group_name}"
+    return {
+        str(row.get("id"))
+        for row in samples
+        if template.replace("{group_name}", str(mapping(row.get("metadata")).get(key))) == metric.group
+    }
 
 
 def _reduced(log: dict[str, Any], entry: dict[str, Any]) -> list[tuple[str, Any]]:

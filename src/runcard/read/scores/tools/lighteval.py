@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -10,7 +11,7 @@ from typing import Any
 from runcard.common.errors import RuncardError
 from runcard.model.score import Items, Score
 from runcard.read.scores.items import QuestionsOnDisk, items_of
-from runcard.read.scores.tools import fields, measures
+from runcard.read.scores.tools import conditions, fields, measures
 from runcard.read.scores.tools.fields import count, mapping, mappings, number, sequence, text
 from runcard.read.scores.tools.outcomes import as_group, counted, numbered, outcome_of, with_items
 from runcard.read.syntax.parquet_file import opened, refusal
@@ -21,6 +22,10 @@ _DETAILS = re.compile(rf"details_(.+)_{fields.STAMP}\.parquet")
 _TASK = re.compile(r"(?:[^|]*\|)?(?P<name>[^|]+)\|(?P<shots>\d+)")
 _AVERAGE = ":_average"
 _COLUMNS = ("doc.id", "doc.query", "example", "metric", "metrics")
+# It draws so many bootstrap samples, and then states the error of their mean in place of their spread.
+_BOOTSTRAP_DRAWS = 1000
+# As many as `{output_dir}/results/{org}/{model}` has, and one more.
+_TEMPLATE_FOLDERS = 5
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
@@ -40,6 +45,13 @@ def detail_files(path: Path) -> list[Path]:
         if stamp and results.name == "results":
             folder = results.with_name("details") / path.parent.relative_to(results) / stamp
             found += filter(is_companion, fields.files_in(folder))
+    if found or not stamp:
+        return found
+    # `results_path_template` moves the results, but not the details.
+    for output in path.parents[:_TEMPLATE_FOLDERS]:
+        with suppress(OSError):
+            if found := sorted((output / "details").glob(f"**/{stamp}/details_*_{stamp}.parquet")):
+                break
     return found
 
 
@@ -81,6 +93,10 @@ def _scores_of(task: re.Match[str], content: dict[str, Any], path: Path, source:
         limit=general.get("max_samples") or None,
         version=config.get("version", mapping(content.get("versions")).get(task[0])),
     )
+    if "system_prompt" in model:
+        protocol |= conditions.system_prompt(model["system_prompt"])
+    if "generation_parameters" in model and _generates(config):
+        protocol |= conditions.generation(mapping(model["generation_parameters"]), is_greedy_by_default=True)
     results = mapping(content["results"][task[0]])
     stated = {metric: number(value) for metric, value in results.items() if not metric.endswith("_stderr")}
     values = {metric: value for metric, value in stated.items() if value is not None}
@@ -89,6 +105,9 @@ def _scores_of(task: re.Match[str], content: dict[str, Any], path: Path, source:
     for metric, value in values.items():
         combined_by = _declared(config, metric, "corpus_level_fn")
         is_mean = combined_by == "mean" if combined_by else None
+        error = number(results.get(f"{metric}_stderr"))
+        if error and text(combined_by) and "mean" not in combined_by:
+            error *= math.sqrt(_BOOTSTRAP_DRAWS)
         score = Score(
             source,
             task["name"].removesuffix(_AVERAGE),
@@ -97,7 +116,7 @@ def _scores_of(task: re.Match[str], content: dict[str, Any], path: Path, source:
             measures.scale_of(metric, value, is_mean=is_mean),
             subject,
             n=count(config.get("effective_num_docs")),
-            error=number(results.get(f"{metric}_stderr")),
+            error=error,
             lower_is_better=measures.is_lower_better(metric, _declared(config, metric, "higher_is_better")),
             is_main=metric == main,
             protocol=dict(protocol),
@@ -106,6 +125,12 @@ def _scores_of(task: re.Match[str], content: dict[str, Any], path: Path, source:
         )
         scores.append(score)
     return scores
+
+
+def _generates(config: dict[str, Any]) -> bool:
+    """A task that ranks choices does not. An average has no config, and goes by its subtasks."""
+    kinds = {text(entry.get("category")) for entry in mappings(config.get("metrics") or config.get("metric"))}
+    return bool(kinds - {"LOGPROBS", "PERPLEXITY"})
 
 
 def _declared(config: dict[str, Any], metric: str, field: str) -> Any:
@@ -140,6 +165,8 @@ def _items(path: Path | None, task: str) -> dict[str, Items]:
         return {}
     try:
         rows = _rows(path, "doc.id", "example", "metric", "metrics")
+        if _ids_recur(rows):
+            rows = _rows(path, *_COLUMNS)
     except RuncardError:
         return {}
     names, questions = _names(rows, task), QuestionsOnDisk(partial(_questions, path, task))
@@ -156,9 +183,17 @@ def _rows(path: Path, *columns: str) -> list[dict[str, Any]]:
         return mappings(file.read(list(columns), use_threads=False).to_pylist())
 
 
+def _ids_recur(rows: list[dict[str, Any]]) -> bool:
+    """They start again in each split."""
+    return len({str(mapping(row.get("doc")).get("id")) for row in rows}) < len(rows)
+
+
 def _names(rows: list[dict[str, Any]], task: str) -> list[str]:
-    ids = [mapping(row.get("doc")).get("id") for row in rows]
+    documents = [mapping(row.get("doc")) for row in rows]
+    ids = [document.get("id") for document in documents]
     if all(item_id not in (None, "") for item_id in ids):
+        if _ids_recur(rows):
+            return [f"{task}\0{document['id']}\0{document.get('query')}" for document in documents]
         return [f"{task}\0{item_id}" for item_id in ids]
     examples = [text(row.get("example")) for row in rows]
     return numbered(f"{task}\0{example}" for example in examples)

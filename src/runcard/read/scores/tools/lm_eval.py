@@ -9,9 +9,10 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from runcard.common.errors import RuncardError
-from runcard.model.score import Items, Scale, Score, Subject
-from runcard.read.scores.items import QuestionsOnDisk, items_of
-from runcard.read.scores.tools import fields, measures
+from runcard.model.score import Asked, Items, Scale, Score, Subject
+from runcard.names.paths import last_name
+from runcard.read.scores.items import QuestionsOnDisk, asked_of, items_of
+from runcard.read.scores.tools import conditions, fields, measures
 from runcard.read.scores.tools.fields import count, mapping, mappings, number, sequence, text
 from runcard.read.scores.tools.outcomes import as_group, counted, json_rows, outcome_of, with_items
 
@@ -23,6 +24,7 @@ _OLD_SAMPLES = re.compile(r"(?:pretrained|model|peft)__.+\.jsonl")
 _ADAPTER_KEYS = ("peft", "delta", "lora_local_path", "lora_path")
 _MODEL_KEYS = ("pretrained", "model", "path", "engine")
 _QUESTION_KEYS = ("question", "problem", "Question", "Problem", "prompt", "query", "input", "goal", "text")
+_PRECISIONS = {"load_in_4bit": "4bit", "load_in_8bit": "8bit"}
 _NO_METRICS = ("sample_len", "samples")
 _NO_FILTER = "none"
 # A strict filter also measures whether a model keeps to the format of the examples.
@@ -68,8 +70,9 @@ def read(path: Path, source: str, content: dict[str, Any]) -> list[Score]:
     members = _members(content)
     samples = sample_files(path)
     for task in tasks.keys() - members.keys():
-        items = _items(samples, task, list(tasks[task]))
-        tasks[task] = {key: counted(with_items(score, items.get(key))) for key, score in tasks[task].items()}
+        items, asked = _items(samples, task, list(tasks[task]))
+        for key, score in tasks[task].items():
+            tasks[task][key] = counted(with_items(replace(score, asked=asked), items.get(key)))
     for group in tasks.keys() & members.keys():
         leaves = [tasks[task] for task in members[group] if task in tasks and task not in members]
         for key, score in tasks[group].items():
@@ -106,22 +109,29 @@ def _arguments(model_args: Any) -> dict[str, Any]:
 
 
 def _subject(arguments: dict[str, Any], content: dict[str, Any]) -> Subject:
-    def first(keys: Sequence[str]) -> str:
+    def first(*keys: str) -> str:
         return next((arguments[key] for key in keys if text(arguments.get(key)) not in ("", "None")), "")
 
-    adapter, revision = first(_ADAPTER_KEYS), arguments.get("revision")
-    model = first(_MODEL_KEYS) or content.get("model_name")
+    adapter, model = first(*_ADAPTER_KEYS), first(*_MODEL_KEYS) or text(content.get("model_name"))
+    for inner in (first("subfolder"), first("gguf_file").removesuffix(".gguf")):
+        if inner:
+            model = f"{model.rstrip('/')}/{inner}"
     if adapter:
         # The revision is then that of the model under the adapter.
-        return fields.subject_of(adapter, parent=model)
-    return fields.subject_of(model, revision=revision)
+        subject = fields.subject_of(adapter, parent=model)
+    else:
+        subject = fields.subject_of(model, revision=arguments.get("revision"))
+    for key, precision in _PRECISIONS.items():
+        if str(arguments.get(key)).lower() == "true":
+            return replace(subject, label=f"{subject.label or last_name(subject.model)}-{precision}")
+    return subject
 
 
 def _scores_of(file: _File, task: str) -> dict[_Measure, Score]:
     results, config = mapping(file.of("results", task)), mapping(file.of("configs", task))
     values = _values(results)
-    filters = {key.filter for key in values}
-    main_filter = next((name for name in _CUSTOMARY_FILTERS if name in filters), min(filters, default=""))
+    filters = list(dict.fromkeys(key.filter for key in values))
+    main_filter = _main_filter(file, config, filters)
     main = _Measure(
         measures.customary(key.metric for key in values if key.filter == main_filter), main_filter
     )
@@ -129,6 +139,9 @@ def _scores_of(file: _File, task: str) -> dict[_Measure, Score]:
     # Only early versions state one number of shots for all tasks.
     shots = file.of("n-shot", task) if "n-shot" in file.content else run.get("num_fewshot")
     size = count(mapping(file.of("n-samples", task)).get("effective")) or count(results.get("sample_len"))
+    protocol = fields.protocol_of(shots=shots, version=file.of("versions", task))
+    protocol |= _limit(run.get("limit"), None if task in mapping(file.content.get("groups")) else size)
+    protocol |= _conditions(file, config, has_shots=bool(shots))
     scores = {}
     for key, value in values.items():
         error = results.get(f"{key.metric}_stderr,{key.filter}", results.get(f"{key.metric}_stderr"))
@@ -143,14 +156,47 @@ def _scores_of(file: _File, task: str) -> dict[_Measure, Score]:
             error=number(error),
             lower_is_better=measures.is_lower_better(key.metric, direction),
             is_main=key == main,
-            protocol=fields.protocol_of(
-                filter=None if filters == {_NO_FILTER} else key.filter,
-                shots=shots,
-                limit=run.get("limit") or None,
-                version=file.of("versions", task),
-            ),
+            protocol=fields.protocol_of(filter=None if filters == [_NO_FILTER] else key.filter) | protocol,
         )
     return scores
+
+
+def _main_filter(file: _File, config: dict[str, Any], filters: list[str]) -> str:
+    """A customary one, or else the first that the task lists. A group goes by the lists of the tasks."""
+    configs = [config] if config else mapping(file.content.get("configs")).values()
+    listed = [entry.get("name") for task in configs for entry in mappings(mapping(task).get("filter_list"))]
+    return next((text(name) for name in (*_CUSTOMARY_FILTERS, *listed, *filters) if name in filters), "")
+
+
+def _limit(stated: Any, size: int | None) -> dict[str, str]:
+    """Below 1 it is a share of the items."""
+    limit = number(stated)
+    if limit and limit < 1:
+        return {"limit": str(size) if size else f"{100 * limit:.6g}%"}
+    return fields.protocol_of(limit=stated or None)
+
+
+def _conditions(file: _File, config: dict[str, Any], *, has_shots: bool) -> dict[str, str]:
+    """A group has no config, and takes those of its subtasks."""
+    content, found = file.content, {}
+    if not config:
+        return {}
+    # Each model has its own template, so only the use of one counts.
+    if content.get("chat_template"):
+        in_turns = has_shots and content.get("fewshot_as_multiturn")
+        found["template"] = "chat template with shots as turns" if in_turns else "chat template"
+    elif "chat_template" in content:
+        found["template"] = "no chat template"
+    if "system_instruction" in content:
+        found |= conditions.system_prompt(content["system_instruction"])
+    # The task's settings already hold those of `--gen_kwargs`. A task that ranks choices uses none.
+    if config.get("generation_kwargs") and config.get("output_type", "generate_until") == "generate_until":
+        of_model = _arguments(mapping(content.get("config")).get("model_args")).get("max_gen_toks")
+        settings = mapping(config["generation_kwargs"])
+        found |= conditions.generation(settings, is_greedy_by_default=True)
+        if found["tokens"] == conditions.DEFAULT and str(of_model).isdecimal():
+            found["tokens"] = str(of_model)
+    return found
 
 
 def _values(results: dict[str, Any]) -> dict[_Measure, float]:
@@ -186,23 +232,35 @@ def _members(content: dict[str, Any]) -> dict[str, list[str]]:
     return members
 
 
-def _items(files: Sequence[Path], task: str, keys: Sequence[_Measure]) -> dict[_Measure, Items]:
+def _items(
+    files: Sequence[Path], task: str, keys: Sequence[_Measure]
+) -> tuple[dict[_Measure, Items], Asked | None]:
     path = _samples_of(task, files)
     if path is None:
-        return {}
+        return {}, None
     filters = list(dict.fromkeys(key.filter for key in keys))
     metrics = {name: [key.metric for key in keys if key.filter == name] for name in filters}
     names: dict[str, list[str]] = defaultdict(list)
     outcomes: dict[tuple[str, str], list[float]] = defaultdict(list)
+    asked = {}
     try:
         for name, filter_name, row in _samples(path, task, filters):
+            asked[f"{task}\0{row.get('doc_id')}"] = _question(row)
             names[filter_name].append(name)
             for metric in metrics.get(filter_name, ()):
                 outcomes[metric, filter_name].append(outcome_of(row.get(metric)))
     except (RuncardError, OSError):
-        return {}
+        return {}, None
     questions = QuestionsOnDisk(partial(_questions, path, task))
-    return {key: items_of(names[key.filter], outcomes[key], questions) for key in keys if names[key.filter]}
+    items = {key: items_of(names[key.filter], outcomes[key], questions) for key in keys if names[key.filter]}
+    # Not by the hash, which changes when a task shuffles its choices.
+    by_text = asked_of("lm-eval question", list(asked.values()))
+    return items, by_text or asked_of("lm-eval position", list(asked))
+
+
+def _question(row: dict[str, Any]) -> str:
+    document = mapping(row.get("doc"))
+    return next(filter(None, (text(document.get(key)) for key in _QUESTION_KEYS)), "")
 
 
 def _samples_of(task: str, files: Sequence[Path]) -> Path | None:
@@ -229,9 +287,7 @@ def _samples(path: Path, task: str, filters: Sequence[str]) -> Iterator[tuple[st
 def _questions(path: Path, task: str) -> tuple[list[str], list[str]]:
     names, questions = [], []
     for name, _, row in _samples(path, task, ()):
-        document = mapping(row.get("doc"))
-        asked = (text(document.get(key)) for key in _QUESTION_KEYS)
         prompt = text(mapping(mapping(row.get("arguments")).get("gen_args_0")).get("arg_0"))
         names.append(name)
-        questions.append(next(filter(None, asked), prompt) or f"{task} {row.get('doc_id')}")
+        questions.append(_question(row) or prompt or f"{task} {row.get('doc_id')}")
     return names, questions

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from runcard.common.errors import RuncardError
-from runcard.model.score import Items, Questions, Scale, Score
+from runcard.model.score import CONDITIONS, Asked, Items, Questions, Scale, Score
 from runcard.read.files import parse_json, read_bytes
+from runcard.read.scores.tools.conditions import digest
 from runcard.read.scores.tools.fields import mapping, number
 
 # Some tools compute in single precision.
@@ -69,7 +70,14 @@ def with_items(score: Score, items: Items | None, tolerance: float = _TOLERANCE)
 
 def counted(score: Score) -> Score:
     """Some versions state no number of items, but an error that gives it away."""
-    return score if score.n else replace(score, n=_count_behind(score.value, score.error))
+    inferred = None if score.n else _count_behind(score.value, score.error)
+    return replace(score, n=inferred, n_is_inferred=True) if inferred else score
+
+
+def by_its_error(score: Score) -> Score:
+    """For items that are not independent, or do not weigh the same: their count would claim too much."""
+    stated = {"items": str(score.n)} if score.n else {}
+    return replace(score, n=None, n_is_inferred=False, items=None, protocol=score.protocol | stated)
 
 
 def _count_behind(share: float, error: float | None) -> int | None:
@@ -89,20 +97,52 @@ def as_group(group: Score, parts: Sequence[Score], tolerance: float = _TOLERANCE
     """With the count, the items and the protocol that follow from those of its subtasks."""
     if not parts:
         return group
-    shared = {
+    counts = [part.n for part in parts if part.n is not None]
+    is_counted = len(counts) == len(parts)
+    scales = {part.scale for part in parts}
+    group = replace(
+        group,
+        n=sum(counts) if is_counted else group.n,
+        n_is_inferred=is_counted and any(part.n_is_inferred for part in parts),
+        scale=parts[0].scale if len(scales) == 1 else group.scale,
+        protocol=_protocol_of_all(parts) | group.protocol,
+        asked=_asked_in_all(parts),
+    )
+    if len(set(counts)) > 1 and (error := _error_of_plain_mean(group, parts, tolerance)):
+        return by_its_error(replace(group, error=error))
+    return with_items(group, _union(parts), tolerance)
+
+
+def _protocol_of_all(parts: Sequence[Score]) -> dict[str, str]:
+    protocol = {
         name: value
         for name, value in parts[0].protocol.items()
         if all(part.protocol.get(name) == value for part in parts)
     }
-    counts = [part.n for part in parts if part.n is not None]
-    scales = {part.scale for part in parts}
-    group = replace(
-        group,
-        n=sum(counts) if len(counts) == len(parts) else group.n,
-        scale=parts[0].scale if len(scales) == 1 else group.scale,
-        protocol=shared | group.protocol,
-    )
-    return with_items(group, _union(parts), tolerance)
+    for name in CONDITIONS:
+        values = sorted({part.protocol[name] for part in parts if name in part.protocol})
+        if values:
+            protocol[name] = values[0] if len(values) == 1 else f"mixed {digest(values)}"
+    return protocol | {"subtasks": digest(sorted(part.benchmark for part in parts))}
+
+
+def _asked_in_all(parts: Sequence[Score]) -> Asked | None:
+    asked = [part.asked for part in parts if part.asked]
+    if len(asked) < len(parts):
+        return None
+    kind = " ".join(sorted({of_part.kind for of_part in asked}))
+    return Asked(kind, np.unique(np.concatenate([of_part.keys for of_part in asked])))
+
+
+def _error_of_plain_mean(group: Score, parts: Sequence[Score], tolerance: float) -> float | None:
+    """None unless each subtask has the same weight. Older tools state the error of a weighted mean for it."""
+    errors = [part.error for part in parts if part.error is not None]
+    values, sizes = [part.value for part in parts], [part.n or 1 for part in parts]
+    if len(errors) < len(parts) or abs(np.mean(values) - group.value) > tolerance:
+        return None
+    error = math.hypot(*errors) / len(parts)
+    may_be_weighted = abs(np.average(values, weights=sizes) - group.value) <= tolerance
+    return None if may_be_weighted and not math.isclose(group.error or 0, error) else error
 
 
 def _union(parts: Sequence[Score]) -> Items | None:
