@@ -39,7 +39,7 @@ class Records:
 
 def link_project(records: Records, roots: Sequence[Path], settings: Settings) -> Project:
     settings = settings.for_linking()
-    runs = configured(_joined_runs(records), records.found.configs, roots, settings)
+    runs = configured(_joined_runs(records, settings), records.found.configs, roots, settings)
     measured = [measured_run(run, settings) for run in runs]
     doubts = doubtful_files(records.found, settings.scores)
     scaled, on_scales = with_scales_settled(records.scores, settings.scores)
@@ -74,8 +74,8 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     return project
 
 
-def _joined_runs(records: Records) -> list[Run]:
-    distinct = distinct_runs(records.runs_by_source)
+def _joined_runs(records: Records, settings: Settings) -> list[Run]:
+    distinct = distinct_runs(records.runs_by_source, settings)
     unused = {item.source for item in records.skipped}
     on_completions = completion_decisions(records.found, records.runs_by_source, distinct.name_of, unused)
     return [with_decisions(run, on_completions.get(run.name, ())) for run in distinct.runs]
