@@ -43,6 +43,15 @@ def test_the_gpu_is_taken_from_the_metadata_beside_a_wandb_log(tmp_path):
     assert only_run(tmp_path / "wandb")["settings"] == {"learning_rate": 0.001, "gpu_model": "Tesla T4"}
 
 
+def test_a_wandb_log_and_its_own_console_are_one_run_whatever_their_steps_count(tmp_path):
+    shutil.unpack_archive(FIXTURES / "stores.zip", tmp_path)
+    before = only_run(tmp_path / "wandb")
+    (log,) = (tmp_path / "wandb").rglob("*.wandb")
+    lines = [f"step {step} | loss: {9 - step / 40:.3f}\n" for step in range(0, 200, 10)]
+    write(log.parent / "files/output.log", "".join(lines))
+    assert only_run(tmp_path / "wandb")["metrics"] == before["metrics"]
+
+
 def test_a_live_database_is_read_with_its_write_ahead_log(tmp_path):
     shutil.unpack_archive(FIXTURES / "stores.zip", tmp_path)
     with closing(sqlite3.connect(tmp_path / "trackio/toy.db")) as live:

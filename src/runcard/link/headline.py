@@ -6,6 +6,7 @@ from runcard.model.run import Floats, Run
 from runcard.names.metrics import Meaning, Vocabulary
 from runcard.names.metrics.roles import Role
 from runcard.names.metrics.spelling import evaluation_key
+from runcard.names.metrics.words import guess_role
 
 _FEWEST_EVALUATIONS = 3
 _TELLING_ROLES = (Role.PREFERENCE_ACCURACY, Role.F1, Role.ACCURACY)
@@ -17,6 +18,7 @@ def usual_headline(run: Run, vocabulary: Vocabulary) -> str | None:
         return _first(_preferences_in_rl(vocabulary))
     directed = [meaning for meaning in vocabulary.meanings.values() if meaning.direction]
     varying = varying_evaluations(run, vocabulary)
+    unexplained = [m for m in vocabulary.meanings.values() if m.is_unexplained and not _is_counter(run, m)]
     return _first(
         [m for m in varying if is_chosen_by_author(run, m)]
         + main_scores(varying)
@@ -24,7 +26,8 @@ def usual_headline(run: Run, vocabulary: Vocabulary) -> str | None:
         + [m for m in directed if m.role == Role.LOSS]
         + varying
         + directed
-        + [m for m in vocabulary.meanings.values() if m.is_unexplained and not _is_counter(run, m)]
+        + [m for m in unexplained if guess_role(m.key, in_rl=True) == Role.REWARD]  # A plain `score`.
+        + unexplained
     )
 
 

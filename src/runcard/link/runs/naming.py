@@ -20,14 +20,12 @@ class DistinctRuns:
     name_of: dict[Run, str]
 
 
-def distinct_runs(
-    records_by_source: Sequence[Sequence[Run]], settings: Settings | None = None
-) -> DistinctRuns:
+def distinct_runs(records_by_source: Sequence[Sequence[Run]], settings: Settings) -> DistinctRuns:
     """A run that has several records stands where the one stood whose name it has."""
     records = [record for of_source in records_by_source for record in of_source]
     # What each record is called when nothing is joined. `same_as` goes by these names.
     labels = _told_apart(records)
-    joining = Joining(records_by_source, declared_runs(settings.same_as if settings else {}, labels))
+    joining = Joining(records_by_source, declared_runs(settings.same_as, labels))
     heads = [record for record in records if joining.head_of(record) is record]
     names = _told_apart(heads)
     name_of = {record: names[joining.head_of(record)] for record in records}
@@ -37,7 +35,7 @@ def distinct_runs(
         other = labels[joining.head_of(records[int(likeliest)])] if likeliest else NOBODY
         named = decision.renamed(lambda key: key and name_of[records[int(key)]])
         fix = {"runs": {escape(labels[record]): {"same_as": other}}}
-        decisions[name_of[record]].append(replace(named, fix=fix if settings else None))
+        decisions[name_of[record]].append(replace(named, fix=fix))
     return DistinctRuns(
         [
             replace(joining.whole(head), name=names[head], decisions=tuple(decisions[names[head]]))
