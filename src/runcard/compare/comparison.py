@@ -29,13 +29,14 @@ def compare(
         is_declared=baselines.is_declared,
         rivals=tuple(groups[group] for group in baselines.rivals),
         baseline_model=baselines.model,
+        has_declared_headline=bool(settings.headline.metric),
     )
     named_tasks = {task.id for task in tasks if settings.appearance_of(task.results[0].original_name).task}
     places = _places(project.experiments, groups, naming)
     shared = [groups[group] for group in baselines.shared]
     experiments, kept_apart = experiments_in(places, tasks, named_tasks, shared, options)
     report = Report(title, tuple(results), tuple(tasks), tuple(experiments), tuple(kept_apart), options)
-    return with_claims(with_benchmarks(report, project, settings), project.decisions)
+    return with_claims(with_benchmarks(report, project, settings), project)
 
 
 def _places(

@@ -9,6 +9,7 @@ import numpy as np
 from runcard.analyse.levels import Level, mean
 from runcard.compare.finishing import has_finished, set_aside, unequal_budget
 from runcard.compare.levels import level_at
+from runcard.compare.likeness import why_unlike
 from runcard.compare.obstacles import CurveNoise, obstacle_to_lead, unequal_starts
 from runcard.compare.ranking import best_first, judged
 from runcard.compare.results import (
@@ -56,8 +57,18 @@ def rank_by_curves(
     )
     if len(ranking.placed) < 2:
         return ranking
+    if unlike := why_unlike([row.group for row in ranking.placed], metric, differences):
+        # In the project's order, and with no difference from the baseline.
+        return judged(replace(ranking, rows=tuple(rows), unlike=unlike), Lead.UNLIKE)
     ranking = replace(ranking, starts=unequal_starts(ranking, differences))
+    if ranking.starts and not ranking.starts.explained_by:
+        ranking = _without_differences(ranking)
     return judged(ranking, obstacle_to_lead(ranking, differences), CurveNoise(ranking))
+
+
+def _without_differences(ranking: CurveRanking) -> CurveRanking:
+    rows = {row.group: replace(row, against_baseline=None) for row in ranking.rows}
+    return replace(ranking, rows=tuple(rows.values()), baseline=rows[ranking.baseline.group])
 
 
 def levels_at(report: Report, keys: Mapping[RunResult, str], point: Point) -> dict[RunResult, float]:

@@ -159,7 +159,10 @@ def _within_task(
     if ranking.metric.role == Role.REWARD and not ranking.metric.split:
         held_out = _logged_by_all(ranking, Role.REWARD, evaluation=True)
         held_out = held_out or _logged_by_all(ranking, Role.ACCURACY, evaluation=True)
-        return [ranking, rank_by_curves(groups, held_out, options, differing) if held_out else None], None
+        on_held_out = rank_by_curves(groups, held_out, options, differing) if held_out else None
+        if on_held_out and on_held_out.lead != Lead.EQUAL and not options.has_declared_headline:
+            return [on_held_out, ranking], None
+        return [ranking, on_held_out], None
     return [ranking], None
 
 
@@ -176,7 +179,7 @@ def _logged_by_all(ranking: CurveRanking, role: Role, *, evaluation: bool) -> Me
 def _at_equal_budget(
     groups: Sequence[Group], main: CurveRanking, options: ComparisonOptions, differing: Differences
 ) -> CurveRanking | None:
-    if not main.is_of_whole_runs or len(main.placed) < 2:
+    if not main.is_of_whole_runs or len(main.placed) < 2 or main.unlike:
         return None
     point = unequal_budget(main.counted)
     counted = [group for group in groups if (row := main.row_of(group)) and row.levels]

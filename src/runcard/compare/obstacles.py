@@ -17,9 +17,11 @@ from runcard.names.metrics.roles import Kind, Role
 
 # As shares of what training gained: a gap that hardly matters, and noise too small to hide one that does.
 _SMALL_GAP, _SMALL_NOISE = 0.03, 0.1
-# Where nothing was gained, the same as a share of the level.
+# Where nothing was gained, and for a loss, the same as a share of the level.
 _SMALL_IF_FLAT = 0.005
 _FEWEST_FOR_LATE_NOISE = 12
+# A reward that begins at so many times the most that another ever reached, and above 1, is on another scale.
+_OTHER_SCALE = 2
 # Two starts are far apart at so many standard errors, and at this share of the larger gain.
 _STARTS_ERRORS, _STARTS_SHARE = 5, 0.5
 # A start is the mean of at least so many training rows, and must be logged within this share of the run.
@@ -84,6 +86,9 @@ class CurveNoise:
         verdicts = {result.diagnosis.verdict for result in self.ranking.counted}
         if verdicts == {Verdict.FLAT}:
             return max(widest_gap, error) <= _SMALL_IF_FLAT * abs(first.mean or 0)
+        # Most of a loss's fall is had by any run, so a gap that is small beside it may still matter.
+        if self.ranking.metric.direction < 0 and widest_gap > _SMALL_IF_FLAT * abs(first.mean or 0):
+            return False
         start = _start(first, self.ranking.metric)
         gain = start.gain if start else 0
         within_small_noise = widest_gap <= BEYOND * error <= _SMALL_NOISE * gain
@@ -129,8 +134,18 @@ def unequal_starts(ranking: CurveRanking, differences: Differences) -> Starts | 
         other_start = _start(other, ranking.metric)
         if other_start and _are_far_apart(first_start, other_start):
             cause = _cause_of_start(differences, first, other, ranking.metric)
+            if _is_on_another_scale(first_start, other, ranking.metric):
+                cause = None
             found.append(Starts(other, first_start.level, other_start.level, cause))
     return min(found, key=lambda starts: bool(starts.explained_by), default=None)
+
+
+def _is_on_another_scale(start: _Start, other: GroupLevel, metric: Meaning) -> bool:
+    if metric.role != Role.REWARD:
+        return False
+    curves = [result.summary.metrics[result.key_of(metric)] for result in other.levels]
+    reach = max(max(curve.max, -curve.min) for curve in curves)
+    return start.level > max(_OTHER_SCALE * reach, 1)
 
 
 def _are_far_apart(first: _Start, second: _Start) -> bool:

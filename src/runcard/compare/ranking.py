@@ -64,11 +64,24 @@ class Lead(Enum):
     EQUAL = auto()
     # These forbid a claim, whatever the numbers.
     IN_DOUBT = auto()
+    UNLIKE = auto()
     UNEQUAL_STARTS = auto()
+    OTHER_BASES = auto()
     SURVIVORS_ONLY = auto()
     SCALED_BY_BETA = auto()
     NO_DIRECTION = auto()
     NO_RIVAL = auto()
+
+
+_WITHOUT_ORDER = (
+    Lead.NO_RIVAL,
+    Lead.NO_DIRECTION,
+    Lead.SCALED_BY_BETA,
+    Lead.IN_DOUBT,
+    Lead.UNLIKE,
+    Lead.UNEQUAL_STARTS,
+    Lead.OTHER_BASES,
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -99,7 +112,14 @@ class Ranking(Generic[Row]):
     @property
     def has_order(self) -> bool:
         """Whether a row that comes earlier has the better value."""
-        return self.lead not in (Lead.NO_RIVAL, Lead.NO_DIRECTION, Lead.SCALED_BY_BETA)
+        return self.lead not in _WITHOUT_ORDER
+
+    @property
+    def behind(self) -> list[Row]:
+        """The rows that are shown to be worse than the first, the closest first."""
+        if not self.has_order or self.lead == Lead.SURVIVORS_ONLY:
+            return []
+        return [row for row in self.placed[1:] if row not in self.level_with_first]
 
     def place_of(self, row: Row) -> int | None:
         """From 1. Equal values share a place."""
@@ -159,6 +179,7 @@ def _judged_by_noise(ranking: AnyRanking, rivals: list[Any], noise: Noise) -> An
     if beats_none and noise.is_negligible(max(gaps.values()), max(errors.values())):
         return replace(ranking, lead=Lead.NEGLIGIBLE, level_with_first=tuple(rivals))
     if level := tuple(rival for rival in rivals if not gaps[rival] > BEYOND * errors[rival]):
-        return replace(ranking, lead=Lead.WITHIN_NOISE, level_with_first=level)
+        is_known = all(math.isfinite(errors[rival]) for rival in level)
+        return replace(ranking, lead=Lead.WITHIN_NOISE if is_known else Lead.UNTESTED, level_with_first=level)
     is_far = all(gaps[rival] > _FAR_BEYOND * errors[rival] for rival in rivals)
     return replace(ranking, lead=Lead.FAR_BEYOND_NOISE if is_far else Lead.BEYOND_NOISE)

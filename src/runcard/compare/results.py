@@ -225,6 +225,13 @@ class Starts:
     explained_by: str | None
 
 
+class Unlike(StrEnum):
+    """Why one metric does not mean the same in several groups."""
+
+    DATA = auto()
+    REWARD = auto()
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CurveRanking(Ranking[GroupLevel]):
     """Groups on one metric."""
@@ -236,6 +243,7 @@ class CurveRanking(Ranking[GroupLevel]):
     # Whether the author or its name makes it one. Otherwise it is merely what the others are measured from.
     has_true_baseline: bool
     starts: Starts | None = None
+    unlike: Unlike | None = None
 
     @property
     def counted(self) -> list[RunResult]:
@@ -319,6 +327,8 @@ class ExperimentClaims:
     # These two are its conclusion, with every caveat that changes it.
     on_scores: Claims = ()
     on_curves: Claims = ()
+    # The same in short.
+    line: Claims = ()
     # What a reader must know beside that.
     small_print: Claims = ()
     trends: Claims = ()
@@ -376,6 +386,8 @@ class ComparisonOptions:
     baseline_model: str | None = None
     # What stands in for a baseline elsewhere in the report, and so should here.
     references: tuple[Group, ...] = ()
+    # The author named the metric to go by, so no held-out one takes its place.
+    has_declared_headline: bool = False
 
 
 @dataclass(frozen=True)
@@ -392,12 +404,11 @@ class LeadFigure:
 
 
 @dataclass(frozen=True)
-class ReportClaims:
-    """What no experiment's conclusion, and no lone run's paragraph, says."""
+class Opening:
+    """The claims of the lead, the most important first."""
 
-    # Of the first table. Whether training helped comes first.
-    on_scores: Claims = ()
-    on_runs: Claims = ()
+    claims: Claims = ()
+    figure: LeadFigure = LeadFigure()
 
 
 @dataclass(frozen=True)
@@ -409,7 +420,7 @@ class Report:
     # What keeps runs that lie together from being ranked together.
     kept_apart: Claims
     options: ComparisonOptions
-    claims: ReportClaims = ReportClaims()
+    opening: Opening = Opening()
     skipped: tuple[Skipped, ...] = ()
     # About the author's own files.
     warnings: tuple[Notice, ...] = ()

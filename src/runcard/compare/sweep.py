@@ -3,6 +3,7 @@
 Other parts call `differences`.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -19,11 +20,13 @@ from runcard.names.hyperparameters import (
     short_names,
     showable,
 )
+from runcard.names.name import parse
 from runcard.names.named_settings import settings_in
 
 # A state file gives these even where no settings were saved, and they mostly follow from others.
 _FROM_ANY_LOG = {"max_steps", "train_batch_size", "num_train_epochs"}
 _FEW_SETTINGS = 30
+_MODEL = re.compile(r"(.*\.)?((base_)?model([._](name|id|path|name_or_path))?|pretrain)")
 
 
 def differences(groups: Sequence[Group]) -> Differences:
@@ -47,6 +50,8 @@ def differences(groups: Sequence[Group]) -> Differences:
                 varied[short] = Varied(short, origin, values)
         settled |= {name.rpartition(".")[2] for name, facts in by_name.items() if _covers(facts, groups)}
         settled |= {"learning_rate"} if "lr" in settled else set()
+    if not any(map(_MODEL.fullmatch, [*varied, *withheld])) and (sizes := _sizes_in_names(groups)):
+        varied[sizes.name] = sizes
     most = max(len(facts) for facts in saved.values())
     unknown = tuple(
         group
@@ -54,6 +59,16 @@ def differences(groups: Sequence[Group]) -> Differences:
         if facts.keys() <= _FROM_ANY_LOG or most - len(facts) > max(_FEW_SETTINGS, most / 2)
     )
     return Differences(_bundled(list(varied.values()), groups), tuple(withheld), unknown)
+
+
+def _sizes_in_names(groups: Sequence[Group]) -> Varied | None:
+    """No gap is put down to a setting between a `0.5B` and a `7B`, even if no model was saved."""
+    by_group: dict[str, Setting] = {}
+    for group in groups:
+        sizes = {size for part in group.original_name.split("/") for size in parse(part).sizes}
+        if len(sizes) == 1:
+            by_group[group.id] = sizes.pop().upper()
+    return Varied("model", Origin.NAME, by_group) if len(set(by_group.values())) > 1 else None
 
 
 def _saved(group: Group) -> Facts:
@@ -154,7 +169,7 @@ def _bundled(varied: list[Varied], groups: Sequence[Group]) -> tuple[Varied, ...
     """The most telling first. Of settings that always change together, the first stands for all."""
     names = " ".join(group.original_name for group in groups).lower()
 
-    def obscurity(setting: Varied) -> tuple[bool, bool, bool, int]:
+    def obscurity(setting: Varied) -> tuple[bool, bool, bool, bool, int]:
         words = setting.name.lower().replace(".", "_").split("_")
         spelled_out = any(len(word) > 3 and word in names for word in words) or all(
             str(setting.by_group.get(group.id)).removesuffix(".0").replace("e-0", "e-").lower()
@@ -162,7 +177,8 @@ def _bundled(varied: list[Varied], groups: Sequence[Group]) -> tuple[Varied, ...
             for group in groups
         )
         derived = setting.name in _FROM_ANY_LOG or _is_recorded_apart(setting.name)
-        return derived, not spelled_out, not is_listed(setting.name), -len(set(setting.by_group.values()))
+        is_model, values = bool(_MODEL.fullmatch(setting.name)), len(set(setting.by_group.values()))
+        return derived, not is_model, not spelled_out, not is_listed(setting.name), -values
 
     saved = [setting for setting in varied if setting.origin == Origin.SETTINGS]
     # What a name spells out is mostly a saved setting, by another word.

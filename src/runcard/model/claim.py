@@ -21,6 +21,11 @@ class ClaimKind(StrEnum):
     # The same, where no lead is claimed. A caveat says why, and `against` has those that it is level with.
     FIRST = auto()
     LAST = auto()
+    # Those that share the best value, `against` the nearest that is clearly behind them, if any is.
+    TIED = auto()
+    # Every row, where their values do not mean the same: on curves, and for scores from unlike base models.
+    UNLIKE = auto()
+    OTHER_BASES = auto()
     # Every row, best first.
     EQUAL = auto()
     NO_DIFFERENCE = auto()
@@ -99,6 +104,8 @@ class ClaimKind(StrEnum):
     # Models on one benchmark, the largest gap first. They are `against` the base of that one.
     BETTER = auto()
     WORSE = auto()
+    # A gain under one way to read the answers, and none under another (lenient_before, lenient_after).
+    GAIN_IN_FORMAT = auto()
     # The gaps beside those (gaps).
     OTHER_GAPS_UNCLEAR = auto()
     # The model with the largest gap, `against` its base (gaps, models).
@@ -117,14 +124,27 @@ class ClaimKind(StrEnum):
     # A model, with a score above its last (step, checkpoints, luck).
     BETTER_CHECKPOINT = auto()
 
-    # Of all runs.
+    # Of the lead.
 
-    # Those with one verdict.
-    VERDICT = auto()
-    # Those whose improvement a finding puts in doubt.
+    # A model `against` its base (models: how many it is the best of; reward: to where that rose in vain).
+    SCORE_CHANGE = auto()
+    # Models of which each was trained from the one before, `against` the base of the first.
+    STAGES = auto()
+    # A model on the benchmarks that were not told (benchmarks, better, worse).
+    OTHER_BENCHMARKS = auto()
+    # A group at its end (start, sign; groups and improved: of those that it is the best of).
+    CURVE_CHANGE = auto()
+    # Runs that cannot be compared, each on its own curve (runs, improved, worsened, held_out).
+    TALLY = auto()
+    # Of one of several experiments: its first and a rival that is clearly behind, or all its groups.
+    MATTERED = auto()
+    DID_NOT_MATTER = auto()
+    # Runs whose improvement a finding puts in doubt, that did not finish, and that share a warning.
     DOUBTED = auto()
-    # Those with a warning or an error, if any (most_common: how often the most common was found).
-    TROUBLE = auto()
+    STOPPED_EARLY = auto()
+    WARNED = auto()
+    # In place of a claim on an open decision (scores, least, most: what was found, if that is scores).
+    UNSETTLED = auto()
 
 
 class Caveat(StrEnum):
@@ -144,10 +164,12 @@ class Caveat(StrEnum):
     # One curve is longer than the other.
     SHARED_STEPS_ONLY = auto()
     UNCOMMITTED_CHANGES = auto()
-    # Published models that stand beside the runs are left out.
-    TRAINED_MODELS_ONLY = auto()
     SOME_NOT_COMPARED = auto()
-    SOME_MUTED = auto()
+    # Another is first at the budget that all had.
+    LONGER_TRAINING = auto()
+    UNFINISHED = auto()
+    # The training reward rose, and the held-out measure did not.
+    ONLY_IN_TRAINING = auto()
 
 
 @dataclass(frozen=True)

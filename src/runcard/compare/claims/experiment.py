@@ -52,7 +52,7 @@ def _beside_scores(experiment: Experiment, scores: ScoreRanking) -> list[Claim[A
 
 def _unconfirmed_leader(scores: ScoreRanking, curves: CurveRanking) -> Claim[CurveRanking] | None:
     """Where the curves have a leader, and the scores do not confirm it."""
-    if curves.lead not in (*_A_LEAD, Lead.IN_DOUBT):
+    if curves.lead not in (*_A_LEAD, Lead.IN_DOUBT) or not scores.has_order:
         return None
     leader = curves.placed[0].group
     scored = next((row for row in scores.rows if row.model.group_id == leader.id), None)
@@ -84,7 +84,7 @@ def _about(kind: ClaimKind, rows: list[GroupLevel], ranking: CurveRanking) -> Cl
 
 def _budgets(main: CurveRanking, equal: CurveRanking | None) -> Claim[CurveRanking] | None:
     steps = extent(main.counted, Where.STEP)
-    if steps is None or len(main.placed) < 2 or not main.is_of_whole_runs:
+    if steps is None or len(main.placed) < 2 or main.unlike or not main.is_of_whole_runs:
         return None
     if equal is None:
         if is_even(steps):
@@ -123,7 +123,8 @@ def _second_opinion(experiment: Experiment) -> Claim[CurveRanking] | None:
         if other.lead not in _INFORMATIVE:
             continue
         confirms = other.placed[0].group is main.placed[0].group and not other.level_with_first
-        if main.lead == Lead.IN_DOUBT or (main.lead in _A_LEAD and not confirms):
+        leads_in_training_only = not other.metric.split and other.lead in _A_LEAD and main.level_with_first
+        if main.lead == Lead.IN_DOUBT or leads_in_training_only or (main.lead in _A_LEAD and not confirms):
             return _first_of(ClaimKind.OTHER_METRIC_DIFFERS, other, main)
     return None
 
@@ -211,7 +212,7 @@ def _trend(ranking: CurveRanking, setting: Varied) -> Claim[CurveRanking] | None
             levels.append(row.mean)
         elif row.survivors_only:
             return None  # A trend among the others would point to the very value that went wrong.
-    if len(rows) < _FEWEST_FOR_TREND:
+    if len(rows) < _FEWEST_FOR_TREND or ranking.unlike:
         return None
     correlation = rank_correlation(values, levels)
     if abs(correlation) < _STRONG_TREND:

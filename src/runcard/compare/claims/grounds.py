@@ -39,7 +39,9 @@ class Grounds:
         found = []
         for model in models:
             for column in columns:
-                found += [scored.owner for scored in model.cells[column].evaluations if scored.owner]
+                # A score that is tied to no run goes by its own name, whoever's it may be.
+                tied = [scored for scored in model.cells[column].evaluations if scored.run]
+                found += [scored.owner for scored in tied if scored.owner]
             if model.group_id:
                 found += self.of_groups([self._groups[model.group_id]])
         return found

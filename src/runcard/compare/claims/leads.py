@@ -45,6 +45,8 @@ def _outcome(ranking: CurveRanking, sole_setting: Varied | None) -> Claim[CurveR
         return _unrivalled(ranking)
     if ranking.lead == Lead.EQUAL:
         return Claim(ClaimKind.EQUAL, placed, evidence=ranking)
+    if ranking.lead == Lead.UNLIKE:
+        return Claim(ClaimKind.UNLIKE, placed, evidence=ranking)
     if ranking.lead == Lead.UNEQUAL_STARTS and ranking.starts:
         return _of_starts(ClaimKind.UNEQUAL_STARTS, ranking.starts, ranking)
     if ranking.lead == Lead.NEGLIGIBLE:
@@ -57,6 +59,8 @@ def _outcome(ranking: CurveRanking, sole_setting: Varied | None) -> Claim[CurveR
 
 def lead_on_scores(ranking: ScoreRanking) -> list[Claim[tuple[Column, ...]]]:
     columns = ranking.columns
+    if ranking.lead == Lead.OTHER_BASES:
+        return [Claim(ClaimKind.OTHER_BASES, subjects_of(ranking.rows), evidence=columns)]
     if ranking.lead in (Lead.EQUAL, Lead.UNPROVEN) and ranking.all_are_level:
         rows = subjects_of(ranking.rows)
         claim = Claim(ClaimKind.NO_DIFFERENCE, rows, caveats=(Caveat.UNPROVEN,), evidence=columns)
@@ -72,6 +76,10 @@ def lead_on_scores(ranking: ScoreRanking) -> list[Claim[tuple[Column, ...]]]:
 
 
 def _first(ranking: Ranking[Any], evidence: Evidence) -> Claim[Evidence]:
+    tied = [row for row in ranking.placed if ranking.place_of(row) == 1]
+    if len(tied) > 1 and ranking.has_order:
+        behind = subjects_of(ranking.behind[:1])
+        return Claim(ClaimKind.TIED, subjects_of(tied), against=behind, evidence=evidence)
     kind, caveats = _OF_THE_FIRST[ranking.lead]
     level = subjects_of(ranking.level_with_first)
     return Claim(kind, subjects_of(ranking.placed[:2]), caveats=caveats, against=level, evidence=evidence)

@@ -12,18 +12,18 @@ from runcard.compare.claims.leads import lead_on_scores
 from runcard.compare.scores.results import Gap, Model, ScoreTable, TableClaims
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
-from runcard.names.models import starts_as_published
 
 _FEWEST_TO_PICK_FROM = 3
+_WAYS_TO_READ = {"filter", "extractor"}
 
 
 def table_claims(table: ScoreTable, grounds: Grounds) -> TableClaims:
     conclusion = _against_base(list(table.gaps.values()), table.trained, table, grounds)
     # Of two models with no base, one stands in for it, and there is no more to say.
     is_told = len(table.models) == 2 and table.gaps
-    if table.ranking and not is_told:
-        under = grounds.of_scores(table.ranking.means, table.ranking.columns)
-        conclusion += resting_on(under, lead_on_scores(table.ranking))
+    if table.comparison and not is_told:
+        under = grounds.of_scores(table.comparison.means, table.comparison.columns)
+        conclusion += resting_on(under, lead_on_scores(table.comparison))
     small_print = [
         _least_visible_gaps(table),
         _measured_several_ways(table),
@@ -31,29 +31,10 @@ def table_claims(table: ScoreTable, grounds: Grounds) -> TableClaims:
         _called_best(table),
         _better_checkpoint(table),
     ]
-    return TableClaims(conclusion or _lone_scores(table, grounds), tuple(filter(None, small_print)))
+    return TableClaims(conclusion or lone_scores(table, grounds), tuple(filter(None, small_print)))
 
 
-def gain_from_training(table: ScoreTable, grounds: Grounds) -> Claims:
-    """Against the base model. A published model that stands beside the runs is no result of theirs."""
-    trained = table.trained
-    if any(model.group_id for model in trained):
-        trained = [model for model in trained if not _is_off_the_shelf(model)]
-    gaps = [gap for gap in table.gaps.values() if gap.baseline.is_base and gap.other in trained]
-    claims = _against_base(gaps, trained, table, grounds)
-    if len(trained) == len(table.trained):
-        return claims
-    return tuple(replace(claim, caveats=(*claim.caveats, Caveat.TRAINED_MODELS_ONLY)) for claim in claims)
-
-
-def _is_off_the_shelf(model: Model) -> bool:
-    return not model.group_id and all(
-        scored.step is None and not scored.score.subject.parent and starts_as_published(scored.model)
-        for scored in model.evaluations
-    )
-
-
-def _lone_scores(table: ScoreTable, grounds: Grounds) -> Claims:
+def lone_scores(table: ScoreTable, grounds: Grounds) -> Claims:
     model = table.models[-1]
     scores = {column: model.cells[column].measure.mean for column in table.columns if column in model.cells}
     claim = Claim(ClaimKind.LONE_SCORES, (model.subject,), evidence=scores)
@@ -64,6 +45,12 @@ def _against_base(gaps: list[Gap], trained: list[Model], table: ScoreTable, grou
     """The clear gaps by benchmark, with the largest gain first; then the rest."""
     if not gaps:
         return ()
+    in_format = {gap: lenient for gap in gaps if (lenient := lenient_gap(gap, table))}
+    if in_format:
+        largest = max(in_format, key=lambda gap: gap.gain)
+        told = resting_on(grounds.of_gaps([largest], table), [gain_in_format(largest, in_format[largest])])
+        rest = [gap for gap in gaps if gap not in in_format and gap not in in_format.values()]
+        return (*told, *_against_base(rest, trained, table, grounds))
     clear = [gap for gap in gaps if gap.is_clear]
     if not clear:
         return resting_on(grounds.of_gaps(gaps, table), [_no_clear_gap(gaps, trained)])
@@ -76,9 +63,33 @@ def _against_base(gaps: list[Gap], trained: list[Model], table: ScoreTable, grou
             if alike := [gap for gap in on_column if gap.gain * sign > 0]:
                 claims += resting_on(grounds.of_gaps(alike, table), [_of_gaps(kind, alike)])
     if unclear := [gap for gap in gaps if not gap.is_clear]:
-        rest = Claim(ClaimKind.OTHER_GAPS_UNCLEAR, numbers={"gaps": len(unclear)}, evidence=None)
-        claims += resting_on(grounds.of_gaps(unclear, table), [rest])
+        untested = () if all(gap.is_tested for gap in unclear) else (Caveat.UNTESTED,)
+        others = Claim(ClaimKind.OTHER_GAPS_UNCLEAR, (), {"gaps": len(unclear)}, untested, evidence=None)
+        claims += resting_on(grounds.of_gaps(unclear, table), [others])
     return claims
+
+
+def lenient_gap(gap: Gap, table: ScoreTable) -> Gap | None:
+    """For a clear gain: the same answers read another way, by which the base had most of it already."""
+    if not gap.is_clear or gap.gain < 0:
+        return None
+    score = gap.column.example
+    for other in (other for part in table.with_folded for other in part.gaps.values()):
+        rival = other.column.example
+        if other.other is not gap.other or (rival.benchmark, rival.metric) != (score.benchmark, score.metric):
+            continue
+        differing = {key for key, _ in score.protocol.items() ^ rival.protocol.items()}
+        if not differing or not differing <= _WAYS_TO_READ or (other.is_clear and other.gain > 0):
+            continue
+        if other.before - gap.before > gap.gain / 2:
+            return other
+    return None
+
+
+def gain_in_format(strict: Gap, lenient: Gap) -> Claim[tuple[Column, ...]]:
+    numbers = {"lenient_before": lenient.before, "lenient_after": lenient.after}
+    claim = _of_gaps(ClaimKind.GAIN_IN_FORMAT, [strict])
+    return replace(claim, numbers=numbers, evidence=(strict.column, lenient.column))
 
 
 def _of_gaps(kind: ClaimKind, gaps: list[Gap]) -> Claim[tuple[Column, ...]]:

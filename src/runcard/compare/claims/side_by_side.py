@@ -52,7 +52,7 @@ def _records(group: Group, prefix: str) -> dict[str, object]:
 
 
 def _parting(ranking: CurveRanking) -> list[Claim[CurveRanking]]:
-    if len(ranking.placed) < 2:
+    if len(ranking.placed) < 2 or ranking.unlike:
         return []
     groups = subjects_of(ranking.placed)
     if ranking.starts:

@@ -29,5 +29,5 @@ def with_benchmarks(report: Report, project: Project, settings: Settings) -> Rep
     experiments = []
     for experiment in report.experiments:
         scored = [model for group in experiment.groups if (model := benchmarks.model_of(group.id))]
-        experiments.append(replace(experiment, by_scores=rank_by_scores(scored, columns)))
+        experiments.append(replace(experiment, by_scores=rank_by_scores(scored, columns, project.bases)))
     return replace(report, benchmarks=benchmarks, experiments=tuple(experiments))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runcard.analyse.scores.intervals import Measure
 from runcard.common.palette import BASE_STYLE, nth_style
@@ -47,7 +47,10 @@ def models_of(
     for row, name, slug in zip(rows, names, slugs(names)):
         group = row.group
         style = BASE_STYLE if row.is_base else group.style if group else next(styles)
-        models.append(Model(slug, name, row.name, style, cells[row], row.is_base, group.id if group else ""))
+        model = Model(slug, name, row.name, style, cells[row], row.is_base)
+        if group:
+            model = replace(model, group_id=group.id, lost_seeds=_lost_seeds(group, model))
+        models.append(model)
     of_runs = {member.original_name: member.run.name for group in groups for member in group.members}
     of_rows = dict(zip(rows, names))
     shown = {}
@@ -57,6 +60,11 @@ def models_of(
         else:
             shown[evaluation.model] = naming.seed(evaluation.model, of_rows[row_of[evaluation]])
     return models, shown
+
+
+def _lost_seeds(group: Group, model: Model) -> int:
+    scored = {evaluation.run for evaluation in model.evaluations}
+    return sum(member.ended_badly and member.original_name not in scored for member in group.members)
 
 
 def _shown_name(row: _Row, rows: list[_Row], naming: Naming, *, is_named: bool) -> str:

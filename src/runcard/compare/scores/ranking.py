@@ -1,14 +1,18 @@
 """Models ranked by their scores. Other parts call `rank_by_scores`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from runcard.compare.ranking import best_first, judged
+from runcard.analyse.scores.contrasts import contrast
+from runcard.analyse.scores.intervals import Measure
+from runcard.compare.ranking import Lead, best_first, judged
 from runcard.compare.scores.results import Model, ModelScore, ScoreRanking
 from runcard.link.scores.columns import headline_columns
-from runcard.model.evaluation import Column
+from runcard.model.evaluation import Column, Evaluation
 
 
-def rank_by_scores(models: Sequence[Model], columns: Sequence[Column]) -> ScoreRanking | None:
+def rank_by_scores(
+    models: Sequence[Model], columns: Sequence[Column], bases: Mapping[Evaluation, Evaluation]
+) -> ScoreRanking | None:
     """Of the models that have the most widely run benchmark. None if that is under two."""
     scored = {column: [model for model in models if column in model.cells] for column in columns}
     candidates = headline_columns([column for column in columns if len(scored[column]) > 1])
@@ -19,12 +23,25 @@ def rank_by_scores(models: Sequence[Model], columns: Sequence[Column]) -> ScoreR
     shared = tuple(column for column in candidates if column is widest or _can_join(column, widest, ranked))
     direction = ranked[0].cells[widest].measure.direction
     rows = best_first([ModelScore(model, shared) for model in ranked], direction)
-    return judged(ScoreRanking(rows=rows, columns=shared))
+    return judged(ScoreRanking(rows=rows, columns=shared), _obstacle(rows, widest, bases))
+
+
+def _obstacle(
+    rows: Sequence[ModelScore], column: Column, bases: Mapping[Evaluation, Evaluation]
+) -> Lead | None:
+    if not column.example.has_known_direction:
+        return Lead.NO_DIRECTION
+    # The score of a model that began higher says nothing of its training.
+    before = [bases.get(row.model.cells[column].evaluations[0]) for row in rows]
+    starts = sorted((Measure((base.score,)) for base in before if base), key=lambda measure: measure.mean)
+    if starts and contrast(starts[0], starts[-1], tests=1).difference.distinguishable:
+        return Lead.OTHER_BASES
+    return Lead.SURVIVORS_ONLY if rows[0].model.lost_seeds else None
 
 
 def _is_share(column: Column, models: Sequence[Model]) -> bool:
     measure = next(model.cells[column].measure for model in models if column in model.cells)
-    return measure.is_share and measure.direction > 0
+    return measure.is_share and measure.direction > 0 and column.example.has_known_direction
 
 
 def _can_join(column: Column, widest: Column, models: list[Model]) -> bool:

@@ -49,6 +49,8 @@ class Model:
     is_base: bool = False
     # Of the report's group, if it is one.
     group_id: str = ""
+    # How many of its seeds went wrong and have no score, which flatters the mean of the rest.
+    lost_seeds: int = 0
 
     @property
     def subject(self) -> Subject:
@@ -63,7 +65,9 @@ class Model:
 
     def subject_on(self, columns: Sequence[Column]) -> Subject:
         seeds = len(self.cells[columns[0]].evaluations)
-        return Subject(self.id, self.name, self.mean_on(columns), seeds, seeds, self.is_base)
+        return Subject(
+            self.id, self.name, self.mean_on(columns), seeds, seeds + self.lost_seeds, self.is_base
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,18 @@ class Gap:
     def gain(self) -> float:
         """Positive is better."""
         return self.contrast.difference.value * self.other.cells[self.column].measure.direction
+
+    @property
+    def before(self) -> float:
+        return self.baseline.cells[self.column].measure.mean
+
+    @property
+    def after(self) -> float:
+        return self.other.cells[self.column].measure.mean
+
+    @property
+    def is_tested(self) -> bool:
+        return self.contrast.difference.interval is not None
 
     @property
     def is_clear(self) -> bool:
@@ -149,8 +165,13 @@ class ScoreTable:
     # The subtasks of each benchmark, and the further metrics.
     folded: tuple["ScoreTable", ...] = ()
     # Of its trained models. A folded table has neither this nor claims.
-    ranking: ScoreRanking | None = None
+    comparison: ScoreRanking | None = None
     claims: TableClaims = TableClaims()
+
+    @property
+    def ranking(self) -> ScoreRanking | None:
+        """The comparison, if its models may be numbered."""
+        return self.comparison if self.comparison and self.comparison.has_order else None
 
     @property
     def trained(self) -> list[Model]:

@@ -21,7 +21,11 @@ def score_tables(
     by_file = _tables_by_file(models)
     apart = {model for in_file in by_file.values() for model in in_file}
     by_name = {sources[file]: in_file for file, in_file in by_file.items()}
-    if rest := [model for model in models if model not in apart]:
+    rest = [model for model in models if model not in apart]
+    if by_experiment := _tables_by_experiment(rest, report):
+        by_name = by_experiment | by_name
+        rest = _left_over(rest, by_experiment, report)
+    if rest:
         by_name["Other scores" if by_name else ""] = rest
     if len(by_name) == 1:
         return [_with_folded("benchmarks", "", models, columns, report)]
@@ -29,6 +33,30 @@ def score_tables(
         _with_folded(f"benchmarks-{number}" if number > 1 else "benchmarks", name, rows, columns, report)
         for number, (name, rows) in enumerate(by_name.items(), 1)
     ]
+
+
+def _tables_by_experiment(models: Sequence[Model], report: Report) -> dict[str, list[Model]]:
+    """Where several experiments have scores, none widens the intervals of another."""
+    tables = {}
+    for experiment in report.experiments:
+        groups = {group.id for group in experiment.groups}
+        trained = [model for model in models if model.group_id in groups]
+        if len(trained) > 1:
+            tables[experiment.name] = _with_bases(trained, models, report)
+    return tables if len(tables) > 1 else {}
+
+
+def _left_over(models: Sequence[Model], tables: Mapping[str, list[Model]], report: Report) -> list[Model]:
+    placed = {model for rows in tables.values() for model in rows}
+    return _with_bases([model for model in models if model not in placed], models, report)
+
+
+def _with_bases(chosen: Sequence[Model], models: Sequence[Model], report: Report) -> list[Model]:
+    base_models = [model for model in models if model.is_base]
+    wanted = set(chosen)
+    for model in chosen:
+        wanted.update(_bases(model, base_models, report.benchmarks.bases).values())
+    return [model for model in models if model in wanted]
 
 
 def _tables_by_file(models: Sequence[Model]) -> dict[str, list[Model]]:
@@ -67,8 +95,8 @@ def _with_folded(
         for (heading, under), slug in zip(by_heading.items(), slugs(list(by_heading)))
     ]
     table = _table(models, main, report)
-    ranking = rank_by_scores(table.trained, table.columns)
-    return replace(table, id=table_id, name=name, folded=tuple(folded), ranking=ranking)
+    ranking = rank_by_scores(table.trained, table.columns, report.benchmarks.bases)
+    return replace(table, id=table_id, name=name, folded=tuple(folded), comparison=ranking)
 
 
 def _table(models: Sequence[Model], columns: Sequence[Column], report: Report) -> ScoreTable:

@@ -15,7 +15,8 @@ def summary_markdown(report: Report) -> str:
     parts = [f"## {markdown(report.title)}", markdown_prose(lead(report))]
     for experiment in report.experiments:
         if len(report.experiments) > 1:
-            parts += [f"### {markdown(experiment.name)}", markdown_prose(conclusion(experiment))]
+            parts.append(f"### {markdown(experiment.name)}")
+        parts.append(markdown_prose(conclusion(experiment)))
         parts += map(markdown_prose, filter(None, [what_was_varied(experiment), *small_print(experiment)]))
         parts.append(markdown_table(results_table(experiment)).strip())
     for score_table in report.benchmarks.tables:
@@ -27,7 +28,7 @@ def summary_markdown(report: Report) -> str:
     unranked = report.uncompared
     if len(unranked) > _MOST_RUNS_TOLD:
         parts.append(markdown_table(runs_table(unranked)).strip())
-    elif len(report.results) > 1:  # A lone run's paragraph is the lead already.
+    else:
         parts += map(_list_item, unranked)
     return "\n\n".join(parts) + "\n"
 

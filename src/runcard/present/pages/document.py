@@ -10,7 +10,7 @@ from runcard.config.writing import toml_text
 from runcard.diagnose.quotes import placement
 from runcard.model.decision import Decision
 from runcard.present.pages.score_document import gap_rows, ranking_by_scores, score_rows
-from runcard.present.prose.lead import lead_of
+from runcard.present.prose.lead import lead_of, line_of
 from runcard.present.prose.passages import conclusion
 from runcard.present.prose.reasons import why_set_aside
 
@@ -39,6 +39,7 @@ def summary_json(report: Report) -> str:
                 "name": experiment.name,
                 "runs": [result.run.name for result in experiment.results],
                 "conclusion": conclusion(experiment),
+                "line": line_of(experiment).text,
             }
             for experiment in report.experiments
         ],
@@ -132,6 +133,7 @@ def _rankings(experiment: Experiment) -> list[dict[str, Any]]:
             "metric": ranking.metric.key,
             "at": ranking.point.text,
             "clear_lead": ranking.clear_lead,
+            "ordered": ranking.has_order,
             "differs": experiment.differences.names,
             "order": [
                 {

@@ -1,4 +1,4 @@
-"""Verdicts and findings as plain text."""
+"""The lead, verdicts and findings as plain text."""
 
 import textwrap
 from collections import defaultdict
@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from runcard.common.wording import listed, printable
 from runcard.compare.results import Report, RunResult
 from runcard.present.charts.run_figures import early_to_late
+from runcard.present.prose.lead import lead_of
 from runcard.present.prose.passages import conclusion, score_conclusion
 
 
 def terminal_text(report: Report, width: int) -> str:
-    blocks = ["\n".join(_lines(result, width)) for result in report.results]
+    blocks = [textwrap.fill(lead_of(report).text, width, break_long_words=False, break_on_hyphens=False)]
+    blocks += ["\n".join(_lines(result, width)) for result in report.results]
     for experiment in report.experiments:
         heading = experiment.name if len(report.experiments) > 1 else "Comparison"
         blocks.append(_wrapped(f"{heading}: {conclusion(experiment)}", width))

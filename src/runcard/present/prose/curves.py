@@ -10,7 +10,7 @@ from runcard.compare.tasks import TaskDifferences
 from runcard.model.claim import Caveat, Claim, ClaimKind
 from runcard.model.point import Where
 from runcard.present.prose.labels import MOST_NAMED, Names, level_text, measure, metric_name
-from runcard.present.prose.reasons import fate_text, what_tasks_differ_in, why_set_aside
+from runcard.present.prose.reasons import fate_text, what_tasks_differ_in, why_set_aside, why_unlike
 
 CurveClaim = Claim[CurveRanking]
 _MOST_REASONS = 6
@@ -18,6 +18,7 @@ _NO_LEAD = {
     Caveat.IN_DOUBT: ", but that reward is in doubt, so no lead is claimed.",
     Caveat.SCALED_BY_BETA: ", but the loss is scaled by `beta`, which differs here, so no lead is claimed.",
     Caveat.SURVIVORS_ONLY: ", but not all of its runs came through, so no lead is claimed.",
+    Caveat.UNTESTED: ", but there are too few points to know their noise.",
     Caveat.NO_DIRECTION: ". Whether higher is better is not known.",
 }
 
@@ -62,6 +63,18 @@ def _first(claim: CurveClaim, names: Names) -> str:
     if by_seeds:
         return f"{_highest(claim, names)}, but these seeds cannot tell it from {rivals}."
     return f"{_highest(claim, names)}, but its lead over {rivals} is within the noise."
+
+
+def _tied(claim: CurveClaim, names: Names) -> str:
+    tie = f"{names.listed(claim.subjects)} have the same {measure(claim.evidence)}, {_levels(claim)[0]}"
+    if not claim.against:
+        return f"{tie}."
+    (behind,) = claim.against
+    return f"{tie}, against {level_text(behind.value, claim.evidence)} for {names.plain(behind.name)}."
+
+
+def _unlike(claim: CurveClaim, names: Names) -> str:
+    return f"They are not ranked on {metric_name(claim.evidence)}, since {why_unlike(claim.evidence)}."
 
 
 def _last(claim: CurveClaim, names: Names) -> str:
@@ -280,6 +293,8 @@ _WORDING: dict[ClaimKind, Callable[[Claim[Any], Names], str]] = {
     ClaimKind.FAR_AHEAD: _ahead,
     ClaimKind.FIRST: _first,
     ClaimKind.LAST: _last,
+    ClaimKind.TIED: _tied,
+    ClaimKind.UNLIKE: _unlike,
     ClaimKind.EQUAL: _equal,
     ClaimKind.NO_DIFFERENCE: _no_difference,
     ClaimKind.HARDLY_MATTERS: _hardly_matters,

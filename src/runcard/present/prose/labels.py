@@ -10,6 +10,7 @@ from runcard.compare.scores.results import ScoreTable
 from runcard.model.claim import Subject
 from runcard.model.point import Where
 from runcard.names.hyperparameters import UNSET, Setting
+from runcard.names.metrics import Meaning
 
 MOST_NAMED, MOST_SETTINGS_NAMED = 3, 30
 # Gives a name as a sentence has it.
@@ -18,7 +19,15 @@ _REMARK = re.compile(r" +\[[^\]]*\]$")
 
 
 def metric_name(ranking: CurveRanking) -> str:
-    metric = ranking.metric
+    return _name(ranking.metric)
+
+
+def curve_name(metric: Meaning) -> str:
+    """It says whether the curve is of training."""
+    return f"training {_name(metric)}" if metric.role and not metric.split else _name(metric)
+
+
+def _name(metric: Meaning) -> str:
     if metric.function and not metric.split:
         return code_span(metric.function)
     return uncapital(metric.label) if metric.role else metric.key

@@ -1,17 +1,31 @@
-"""The report's opening (`lead_of`), and an experiment's conclusion in one line (`line_of`)."""
+"""The report's opening (`lead_of`), and an experiment's conclusion in one line (`line_of`).
 
+Claims are told in their order, as far as there is room. The caveats of those that are told come last.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from runcard.compare.results import Experiment, LeadFigure, Report, RunResult
-from runcard.present.prose import passages
+from runcard.common.wording import capital, counted, listed
+from runcard.compare.results import CurveRanking, Experiment, LeadFigure, Report
+from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
+from runcard.model.decision import Certainty, Question
+from runcard.present.prose import lead_changes, lead_training, lead_trouble
+from runcard.present.prose.pieces import Piece, Speaker, Words, text_of, words
 
+__all__ = ["Passage", "Piece", "lead_of", "line_of"]
 
-@dataclass(frozen=True)
-class Piece:
-    """A stretch of text, with code spans in backticks. If it is a name, `runs` are those it stands for."""
-
-    text: str
-    runs: tuple[RunResult, ...] = ()
+_MOST_WORDS, _MOST_WORDS_IN_LINE = 60, 36
+# After the first claim, these get room before any other.
+_GRAVE = (ClaimKind.WENT_WRONG, ClaimKind.DOUBTED, ClaimKind.UNSETTLED)
+_INFERRED = {
+    Question.ROLE: "the base model",
+    Question.BASE: "the base model",
+    Question.OWNER: "whose scores these are",
+    Question.GROUP: "which runs are seeds",
+    Question.BASELINE: "the baseline",
+}
 
 
 @dataclass(frozen=True)
@@ -22,19 +36,132 @@ class Passage:
 
     @property
     def text(self) -> str:
-        return "".join(piece.text for piece in self.pieces)
+        return text_of(self.pieces)
 
 
 def lead_of(report: Report) -> Passage:
-    if report.benchmarks.tables:
-        table = report.benchmarks.tables[0]
-        figure = LeadFigure(table=table, columns=table.columns)
-    elif report.experiments:
-        figure = LeadFigure(experiment=report.experiments[0])
-    else:
-        figure = LeadFigure(runs=report.results, metric=report.results[0].summary.headline)
-    return Passage((Piece(passages.lead(report)),), figure)
+    claims = report.opening.claims
+    models = [model for table in report.benchmarks.tables for model in table.models]
+
+    def told(chosen: Claims) -> Words:
+        speaker = Speaker(report.groups, models, report.experiments)
+        sentences = _sentences(chosen, speaker) or [words("No run logs a metric to judge its training by.")]
+        return _joined([*sentences, *_caveats(chosen, speaker), *_left_out(report)])
+
+    return Passage(tuple(told(_fitting(claims, told, _MOST_WORDS))), report.opening.figure)
 
 
 def line_of(experiment: Experiment) -> Passage:
-    return Passage((Piece(passages.conclusion(experiment)),), LeadFigure(experiment=experiment))
+    """The lead has the caveats that hold for the whole project."""
+    models = list(experiment.by_scores.means) if experiment.by_scores else []
+
+    def told(chosen: Claims) -> Words:
+        return _joined(_sentences(chosen, Speaker(experiment.groups, models, [experiment])))
+
+    chosen = _fitting(experiment.claims.line, told, _MOST_WORDS_IN_LINE)
+    return Passage(tuple(told(chosen)), LeadFigure(experiment=experiment))
+
+
+def _fitting(claims: Claims, told: Callable[[Claims], Words], most_words: int) -> Claims:
+    kept = list(claims[:1])
+    gravest = next((claim for claim in claims[1:] if claim.kind in _GRAVE), None)
+    for claim in sorted(claims[1:], key=lambda claim: claim is not gravest):
+        tried = tuple(other for other in claims if other in kept or other is claim)
+        if len(text_of(told(tried)).split()) <= most_words:
+            kept.append(claim)
+    return tuple(claim for claim in claims if claim in kept)
+
+
+def _sentences(claims: Claims, speaker: Speaker) -> list[Words]:
+    # What one comparison varied names its runs from the first sentence on.
+    outcomes = [claim for claim in claims if claim.kind in _OUTCOMES]
+    shared_setting = outcomes[0].setting if outcomes else None
+    sentences = []
+    for claim in claims:
+        speaker.setting = claim.setting or (shared_setting if _names_all(claim, outcomes) else None)
+        sentences.append(_WORDING[claim.kind](claim, speaker))
+    return list(filter(None, sentences))
+
+
+def _names_all(claim: Claim[Any], outcomes: Sequence[Claim[Any]]) -> bool:
+    """A value tells apart only those that were compared by it."""
+    compared = {subject.name for outcome in outcomes for subject in (*outcome.subjects, *outcome.against)}
+    return all(subject.name in compared for subject in claim.subjects)
+
+
+def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
+    sentences = []
+    for claim in claims:
+        if Caveat.SURVIVORS_ONLY in claim.caveats and speaker.is_new("survivors", claim.subjects[0].id):
+            group = claim.subjects[0]
+            sentences.append(
+                words(f"Only {group.counted} of {group.seeds} seeds of ", speaker.plain(group), " count.")
+            )
+    untested = [claim for claim in claims if Caveat.UNTESTED in claim.caveats]
+    if untested and speaker.is_new("untested"):
+        lacking = "too few points" if isinstance(untested[0].evidence, CurveRanking) else "no count of items"
+        sentences.append(words(f"With {lacking}, the noise is unknown."))
+    single = [claim for claim in claims if Caveat.SINGLE_SEEDS in claim.caveats]
+    if any(Caveat.UNPROVEN not in claim.caveats for claim in single) and speaker.runs:
+        if speaker.has_seeds:
+            sentences.append(words("That rests on single seeds."))
+        else:
+            sentences.append(words("One seed." if len(speaker.runs) == 1 else "One seed each."))
+    guesses = [
+        _INFERRED[decision.question]
+        for claim in claims
+        for decision in claim.rests_on
+        if decision.certainty is Certainty.GUESSED and decision.question in _INFERRED
+    ]
+    if guesses:
+        sentences.append(words(f"Inferred: {listed(list(dict.fromkeys(guesses)))}."))
+    return sentences
+
+
+def _left_out(report: Report) -> list[Words]:
+    sentences = []
+    if muted := sorted({rule for result in report.results for rule in result.account.muted}):
+        sentences.append(words(f"The author muted {listed(muted, 2)}."))
+    if report.skipped:
+        sentences.append(words(f"{capital(counted(len(report.skipped), 'file'))} could not be read."))
+    return sentences
+
+
+def _joined(sentences: Sequence[Words]) -> Words:
+    return [piece for sentence in sentences for piece in words(" ", sentence)][1:]
+
+
+_Wording = Callable[[Claim[Any], Speaker], Words]
+# Of one comparison.
+_OUTCOMES: dict[ClaimKind, _Wording] = {
+    ClaimKind.AHEAD: lead_changes.first,
+    ClaimKind.FAR_AHEAD: lead_changes.first,
+    ClaimKind.FIRST: lead_changes.first,
+    ClaimKind.TIED: lead_changes.level,
+    ClaimKind.EQUAL: lead_changes.level,
+    ClaimKind.NO_DIFFERENCE: lead_changes.level,
+    ClaimKind.HARDLY_MATTERS: lead_changes.hardly_matters,
+    ClaimKind.UNLIKE: lead_changes.not_ranked,
+    ClaimKind.UNEQUAL_STARTS: lead_changes.not_ranked,
+    ClaimKind.OTHER_BASES: lead_changes.not_ranked,
+    ClaimKind.SOLE_GROUP: lead_changes.sole,
+    ClaimKind.SOLE_RANKED: lead_changes.sole,
+    ClaimKind.NONE_RANKED: lead_changes.sole,
+}
+_WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
+    ClaimKind.SCORE_CHANGE: lead_training.score_change,
+    ClaimKind.STAGES: lead_training.stages,
+    ClaimKind.GAIN_IN_FORMAT: lead_training.gain_in_format,
+    ClaimKind.OTHER_BENCHMARKS: lead_training.other_benchmarks,
+    ClaimKind.CURVE_CHANGE: lead_training.curve_change,
+    ClaimKind.TALLY: lead_training.tally,
+    ClaimKind.LONE_SCORES: lead_changes.lone_scores,
+    ClaimKind.MATTERED: lead_changes.mattered,
+    ClaimKind.DID_NOT_MATTER: lead_changes.did_not_matter,
+    ClaimKind.WENT_WRONG: lead_trouble.went_wrong,
+    ClaimKind.DOUBTED: lead_trouble.doubted,
+    ClaimKind.STOPPED_EARLY: lead_trouble.stopped_early,
+    ClaimKind.WARNED: lead_trouble.warned,
+    ClaimKind.KEPT_APART: lead_trouble.kept_apart,
+    ClaimKind.UNSETTLED: lead_trouble.unsettled,
+}

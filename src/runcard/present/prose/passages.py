@@ -1,37 +1,17 @@
 """Whole passages: the lead, and the conclusion and small print of an experiment or a table of scores."""
 
-from runcard.common.wording import capital, counted, listed
 from runcard.compare.results import Experiment, Report
 from runcard.compare.scores.results import ScoreTable
 from runcard.model.claim import ClaimKind, Claims
-from runcard.present.prose import curves, reasons, runs, scores, settings
+from runcard.present.prose import curves, reasons, scores, settings
 from runcard.present.prose.labels import Names, short_model_names
+from runcard.present.prose.lead import lead_of
 
 _MOST_AGAINST_BASELINE = 6
 
 
 def lead(report: Report) -> str:
-    sentences = []
-    if report.claims.on_scores:
-        sentences += scores.sentences(report.claims.on_scores, short_model_names(report.benchmarks.tables[0]))
-    if len(report.results) == 1:
-        (result,) = report.results
-        sentences.append(f"{capital(result.diagnosis.qualified_verdict)}. {result.account.paragraph}")
-    elif report.results:
-        if len(report.experiments) == 1:
-            sentences.append(conclusion(report.experiments[0]))
-        sentences += runs.sentences(report.claims.on_runs, len(report.results), len(report.experiments))
-        sentences += _left_out(report)
-    return " ".join(sentences)
-
-
-def _left_out(report: Report) -> list[str]:
-    sentences = []
-    if muted := sorted({rule for result in report.results for rule in result.account.muted}):
-        sentences.append(f"The author muted {listed(muted)}.")
-    if report.skipped:
-        sentences.append(f"{capital(counted(len(report.skipped), 'log'))} could not be read.")
-    return sentences
+    return lead_of(report).text
 
 
 def kept_apart(report: Report) -> str:

@@ -2,7 +2,7 @@
 
 from runcard.common.wording import code_span, listed, spelled, uncapital
 from runcard.compare.experiments import UnlikeSets
-from runcard.compare.results import CurveRanking, Fate, RunResult, Shortfall
+from runcard.compare.results import CurveRanking, Fate, RunResult, Shortfall, Unlike
 from runcard.compare.tasks import TaskDifferences, Trait
 from runcard.diagnose.rules import RULES
 from runcard.model.claim import Claim
@@ -49,6 +49,10 @@ def why_set_aside(result: RunResult, ranking: CurveRanking) -> str:
         case Shortfall.NO_VALUE:
             parts.append(f"has no usable value of `{ranking.metric.key}`")
     return " and ".join(parts)
+
+
+def why_unlike(ranking: CurveRanking) -> str:
+    return "their data differ" if ranking.unlike == Unlike.DATA else "their reward functions differ"
 
 
 def kept_apart(claim: Claim[UnlikeSets]) -> str:

@@ -56,8 +56,9 @@ def _tested_by(claim: ScoreClaim) -> str:
 
 def _scores_best(claim: ScoreClaim, short: Shorten) -> str:
     first, second = claim.subjects
+    best = "best" if claim.evidence[0].example.has_known_direction else "highest"
     return (
-        f"{_where(claim)}, {short(first.name)} scores best, {_score(first, claim)}, "
+        f"{_where(claim)}, {short(first.name)} scores {best}, {_score(first, claim)}, "
         f"against {_score(second, claim)} for {short(second.name)}"
     )
 
@@ -71,9 +72,37 @@ def _ahead(claim: ScoreClaim, short: Shorten) -> str:
 
 def _first(claim: ScoreClaim, short: Shorten) -> str:
     best = _scores_best(claim, short)
+    if Caveat.NO_DIRECTION in claim.caveats:
+        return f"{best}. Whether higher is better is not known."
+    if Caveat.SURVIVORS_ONLY in claim.caveats:
+        first = claim.subjects[0]
+        return f"{best}, but only {first.counted} of its {first.seeds} seeds came through, so no lead is claimed."
     if Caveat.UNTESTED in claim.caveats:
         return f"{best}, {_UNTESTED}."
     return f"{best}, but {_tested_by(claim)} cannot tell it from {_names(claim.against, short)}."
+
+
+def _tied(claim: ScoreClaim, short: Shorten) -> str:
+    tie = f"{_where(claim)}, {_names(claim.subjects, short)} tie at {_score(claim.subjects[0], claim)}"
+    if not claim.against:
+        return f"{tie}."
+    (behind,) = claim.against
+    return f"{tie}, clearly ahead of {short(behind.name)} ({_score(behind, claim)})."
+
+
+def _other_bases(claim: ScoreClaim, short: Shorten) -> str:
+    return f"{_where(claim)}, they are not ranked, since their base models already score differently."
+
+
+def _gain_in_format(claim: ScoreClaim, short: Shorten) -> str:
+    strict, lenient = claim.evidence
+    before, after = (
+        with_unit(claim.numbers[name], _unit(lenient)) for name in ("lenient_before", "lenient_after")
+    )
+    return (
+        f"{short(claim.subjects[0].name)} gained only in format: on {strict.label} it scores "
+        f"{_both_scores(claim)} for {_reference(claim, short)}, but on {lenient.label} {after} against {before}."
+    )
 
 
 def _no_difference(claim: ScoreClaim, short: Shorten) -> str:
@@ -103,6 +132,8 @@ def _clear_gaps(claims: Sequence[ScoreClaim], short: Shorten) -> str:
     clauses: list[str] = []
     for claim in claims:
         way, reach = ("better", "up") if claim.kind == ClaimKind.BETTER else ("worse", "down")
+        if not claim.evidence[0].example.has_known_direction:
+            way = "higher" if claim.kind == ClaimKind.BETTER else "lower"
         verb, scores = "is", _both_scores(claim)
         if len(claim.subjects) > 1:
             verb, scores = "are", f"{reach} to {scores}"
@@ -113,6 +144,8 @@ def _clear_gaps(claims: Sequence[ScoreClaim], short: Shorten) -> str:
 
 def _other_gaps_unclear(claim: Claim[None], short: Shorten) -> str:
     count = int(claim.numbers["gaps"])
+    if Caveat.UNTESTED in claim.caveats:
+        return "No other difference is established."
     if count == 1:
         return "The other difference is within the noise."
     return f"The {spelled(count)} other differences are within the noise."
@@ -127,10 +160,9 @@ def _no_clear_gap(claim: ScoreClaim, short: Shorten) -> str:
         return f"On {column.label}, {items_text(column.n)} cannot tell {model} from {reference}: {scores}."
     if claim.numbers["models"] == 1:
         return f"No benchmark tells {model} from {reference}. The largest gap is on {column.label}: {scores}."
-    noun = "trained model" if Caveat.TRAINED_MODELS_ONLY in claim.caveats else "model"
-    none = f"No {noun} can be told from {reference}."
+    none = f"No model can be told from {reference}."
     if Caveat.SOME_NOT_COMPARED in claim.caveats:
-        compared = counted(int(claim.numbers["models"]), noun)
+        compared = counted(int(claim.numbers["models"]), "model")
         none = f"Of the {compared} compared with {reference}, none can be told from it."
     return f"{none} The largest gap is that of {model} on {column.label}: {scores}."
 
@@ -198,6 +230,9 @@ def _better_checkpoint(claim: ScoreClaim, short: Shorten) -> str:
 _WORDING: dict[ClaimKind, Callable[[Claim[Any], Shorten], str]] = {
     ClaimKind.AHEAD: _ahead,
     ClaimKind.FIRST: _first,
+    ClaimKind.TIED: _tied,
+    ClaimKind.OTHER_BASES: _other_bases,
+    ClaimKind.GAIN_IN_FORMAT: _gain_in_format,
     ClaimKind.NO_DIFFERENCE: _no_difference,
     ClaimKind.CHECKPOINTS_DIFFER: _checkpoints_differ,
     ClaimKind.OTHER_GAPS_UNCLEAR: _other_gaps_unclear,

@@ -1,0 +1,111 @@
+"""Which change helped: an experiment's outcome in short (`outcome_of`), and that of several (`what_mattered`)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from runcard.compare.likeness import differing_among
+from runcard.compare.ranking import Ranking
+from runcard.compare.results import Experiment, Group, Origin
+from runcard.model.claim import Caveat, Claim, ClaimKind, Claims, Subject
+from runcard.model.decision import Certainty
+from runcard.names.named_settings import settings_in
+
+_MOST_TOLD = 2
+_LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
+
+
+def outcome_of(experiment: Experiment) -> Claim[Any]:
+    claim = (experiment.claims.on_scores or experiment.claims.on_curves)[0]
+    claim = with_real_gap(claim, _ranking(experiment))
+    if not experiment.by_scores and claim.kind in _LEADS and _leads_by_its_budget(experiment):
+        claim = replace(claim, caveats=(*claim.caveats, Caveat.LONGER_TRAINING))
+    if claim.kind in (ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS, ClaimKind.OTHER_BASES):
+        return claim
+    return replace(claim, setting=_setting_between(experiment, [*claim.subjects, *claim.against]))
+
+
+def with_real_gap(claim: Claim[Any], ranking: Ranking[Any]) -> Claim[Any]:
+    """Where the top cannot be told apart, it is told as one, against the last if that is clearly behind."""
+    if claim.kind != ClaimKind.FIRST or not ranking.level_with_first:
+        return claim
+    top = tuple(row.subject for row in (ranking.placed[0], *ranking.level_with_first))
+    behind = tuple(row.subject for row in ranking.behind[-1:])
+    return replace(claim, kind=ClaimKind.NO_DIFFERENCE, subjects=top, against=behind)
+
+
+def what_mattered(experiments: Sequence[Experiment]) -> Claims:
+    """The widest gaps that are real, and a setting that made none."""
+    gaps: dict[Claim[Any], float] = {}
+    idle = []
+    for experiment in experiments:
+        outcome = outcome_of(experiment)
+        if outcome.certainty is Certainty.OPEN or Caveat.LONGER_TRAINING in outcome.caveats:
+            continue
+        if outcome.kind == ClaimKind.HARDLY_MATTERS:
+            idle.append(replace(outcome, kind=ClaimKind.DID_NOT_MATTER, evidence=experiment))
+        elif claim := _widest_gap(experiment, outcome):
+            first, rival = (subject.value or 0 for subject in claim.subjects)
+            gaps[claim] = abs(first - rival) / (max(abs(first), abs(rival)) or 1)
+    by_setting: dict[object, Claim[Any]] = {}
+    for claim in sorted(gaps, key=lambda claim: (claim.setting is None, -gaps[claim])):
+        by_setting.setdefault(claim.setting or claim, claim)
+    idle = [claim for claim in idle if claim.setting not in by_setting]
+    return (*list(by_setting.values())[:_MOST_TOLD], *idle[:1])
+
+
+def _widest_gap(experiment: Experiment, outcome: Claim[Any]) -> Claim[Any] | None:
+    """Of the first to a rival, and if possible to one from which it differs in a single setting."""
+    ranking = _ranking(experiment)
+    if not ranking.behind:
+        return None
+    first = ranking.placed[0].subject
+    rivals = [row.subject for row in reversed(ranking.behind)]
+    rival = next((rival for rival in rivals if _setting_between(experiment, [first, rival])), None)
+    setting = _setting_between(experiment, [first, rival]) if rival else None
+    if setting is None and outcome.kind not in _LEADS:
+        return None
+    return Claim(
+        ClaimKind.MATTERED,
+        (first, rival or rivals[-1]),
+        caveats=() if ranking.has_seeds else (Caveat.SINGLE_SEEDS,),
+        rests_on=outcome.rests_on,
+        setting=setting,
+        evidence=experiment,
+    )
+
+
+def _ranking(experiment: Experiment) -> Ranking[Any]:
+    return experiment.by_scores or experiment.rankings[0]
+
+
+def _leads_by_its_budget(experiment: Experiment) -> bool:
+    equal = experiment.at_equal_budget
+    if equal is None or len(equal.placed) < 2:
+        return False
+    return equal.placed[0].group is not experiment.rankings[0].placed[0].group
+
+
+def _setting_between(experiment: Experiment, subjects: Sequence[Subject]) -> str | None:
+    """The one thing in which they differ, if each has a value of its own."""
+    groups = _groups(experiment, subjects)
+    differences = experiment.differences
+    if len(groups) < 2 or None in differences.withheld:
+        return None
+    names = differing_among(groups, differences)
+    if experiment.sole_setting:
+        names = [experiment.sole_setting.name]
+    setting = next((setting for setting in differences.varied if [setting.name] == names), None)
+    if setting is None or len({setting.by_group.get(group.id) for group in groups} - {None}) < len(groups):
+        return None
+    # With no saved settings, a logged rate is merely all that can be seen of what differs.
+    is_spelled_out = all(settings_in(group.original_name) for group in groups)
+    is_all_known = not any(group in differences.unknown for group in groups)
+    return setting.name if setting.origin != Origin.LOG or is_spelled_out or is_all_known else None
+
+
+def _groups(experiment: Experiment, subjects: Sequence[Subject]) -> list[Group]:
+    ids = {subject.id for subject in subjects}
+    if experiment.by_scores:
+        ids |= {model.group_id for model in experiment.by_scores.means if model.id in ids}
+    return [group for group in experiment.groups if group.id in ids]

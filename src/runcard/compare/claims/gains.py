@@ -1,0 +1,200 @@
+"""Whether training helped, by scores from before and after it. Other parts call `gains_on_scores`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from runcard.analyse.scores.contrasts import contrast
+from runcard.compare.claims.grounds import Grounds
+from runcard.compare.claims.scores import gain_in_format, lenient_gap
+from runcard.compare.results import Report
+from runcard.compare.scores.results import Gap, Model, ScoreTable
+from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
+from runcard.model.decision import Certainty
+from runcard.model.evaluation import Column
+from runcard.names.models import starts_as_published
+
+
+@dataclass(frozen=True)
+class Gains:
+    """All from one table, so that the lead gives one account."""
+
+    table: ScoreTable
+    # The gap that is told first.
+    main: Gap
+    claims: Claims
+
+
+def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Gains | None:
+    by_table = {table: _gaps_to_base(table, grounds) for table in report.benchmarks.tables}
+    if not any(by_table.values()):
+        return None
+    table = max(by_table, key=lambda table: _weight(by_table[table]))
+    gaps = by_table[table]
+    in_format = {gap: lenient for gap in gaps if (lenient := lenient_gap(gap, table))}
+    gaps = [gap for gap in gaps if gap not in in_format]
+    if in_format and not any(gap.is_clear and gap.gain > 0 for gap in gaps):
+        main = max(in_format, key=lambda gap: gap.gain)
+        claim = replace(gain_in_format(main, in_format[main]), rests_on=tuple(grounds.of_gaps([main], table)))
+        return Gains(table, main, (claim,))
+
+    column = max(table.columns, key=lambda column: _weight([gap for gap in gaps if gap.column is column]))
+    on_column = sorted((gap for gap in gaps if gap.column is column), key=_best_first)
+    main = on_column[0]
+    stages = _longest_chain(on_column, earlier_stages)
+    if main in stages and len(stages) > 1:
+        main = stages[-1]
+        claims = [_stages(stages, table, grounds)]
+        claims += _changes(
+            [gap for gap in on_column if gap not in stages], table, grounds, report, is_first=False
+        )
+    else:
+        claims = _changes(on_column, table, grounds, report, is_first=True)
+    elsewhere = [gap for gap in gaps if gap.column is not column]
+    return Gains(table, main, (*claims, *_elsewhere(main, elsewhere, table, grounds)))
+
+
+def _gaps_to_base(table: ScoreTable, grounds: Grounds) -> list[Gap]:
+    """A published model that stands beside the runs is no result of theirs."""
+    has_runs = any(model.group_id for model in table.trained)
+    gaps = []
+    for gap in table.gaps.values():
+        is_open = any(decision.certainty is Certainty.OPEN for decision in grounds.of_gaps([gap], table))
+        if gap.baseline.is_base and not is_open and not (has_runs and _is_off_the_shelf(gap.other)):
+            gaps.append(gap)
+    return gaps
+
+
+def _is_off_the_shelf(model: Model) -> bool:
+    return not model.group_id and all(
+        scored.step is None and not scored.score.subject.parent and starts_as_published(scored.model)
+        for scored in model.evaluations
+    )
+
+
+def _weight(gaps: Sequence[Gap]) -> tuple[bool, bool, bool, int, int]:
+    """How much some gaps can tell. A score on the training items tells the least."""
+    scores = [gap.column.example for gap in gaps]
+    return (
+        any(score.protocol.get("split") != "train" for score in scores),
+        any(score.has_known_direction for score in scores),
+        any(gap.is_clear for gap in gaps),
+        sum(len(gap.other.cells[gap.column].evaluations) for gap in gaps),
+        max((gap.column.n or 0 for gap in gaps), default=0),
+    )
+
+
+def _best_first(gap: Gap) -> tuple[bool, bool, float]:
+    return not (gap.is_clear and gap.gain > 0), bool(gap.other.lost_seeds), -gap.gain
+
+
+def _longest_chain(gaps: Sequence[Gap], earlier_stages: Mapping[str, str]) -> list[Gap]:
+    """Models of which each was trained from the one before. Of equals, that which ends best."""
+    by_name = {scored.model: gap for gap in gaps for scored in gap.other.evaluations}
+    chains = []
+    for gap in gaps:
+        chain, name = [gap], gap.other.evaluations[0].model
+        passed = {name}
+        while name in earlier_stages and earlier_stages[name] not in passed:
+            name = earlier_stages[name]
+            passed.add(name)
+            if name in by_name and by_name[name] not in chain:
+                chain.insert(0, by_name[name])
+        chains.append(chain)
+    return max(chains, key=lambda chain: (gaps[0] in chain, len(chain)))
+
+
+def _stages(chain: Sequence[Gap], table: ScoreTable, grounds: Grounds) -> Claim[Any]:
+    columns = (chain[0].column,)
+    before, after = (gap.other.cells[gap.column].measure for gap in chain[-2:])
+    last_stage = contrast(before, after, table.tests).difference
+    caveats = _caveats(chain[0])
+    if chain[0].is_tested and not any(gap.is_clear for gap in chain):
+        caveats = (*caveats, Caveat.UNPROVEN)
+    elif last_stage.interval:
+        caveats = tuple(caveat for caveat in caveats if caveat != Caveat.UNPROVEN)
+        caveats += () if last_stage.distinguishable else (Caveat.WITHIN_NOISE,)
+    return Claim(
+        ClaimKind.STAGES,
+        tuple(gap.other.subject_on(columns) for gap in chain),
+        caveats=caveats,
+        rests_on=tuple(grounds.of_gaps(chain, table)),
+        against=(chain[0].baseline.subject_on(columns),),
+        evidence=columns,
+    )
+
+
+def _changes(
+    gaps: Sequence[Gap], table: ScoreTable, grounds: Grounds, report: Report, *, is_first: bool
+) -> list[Claim[Any]]:
+    """The best, the worst if it clearly fell, and one that began from another model and did not gain."""
+    if not gaps:
+        return []
+    best = gaps[0]
+    told = [best] if is_first else []
+    if fallen := [gap for gap in gaps if gap.is_clear and gap.gain < 0 and gap not in told]:
+        told.append(min(fallen, key=lambda gap: gap.gain))
+    if is_first and best.is_clear:
+        told += [gap for gap in gaps if gap.baseline is not best.baseline and gap not in told][:1]
+    claims = []
+    for gap in told:
+        claim = _change(gap, table, grounds)
+        numbers = dict(_gamed_reward(gap, report))
+        if gap is best and is_first:
+            numbers["models"] = len(gaps)
+        claims.append(replace(claim, numbers=numbers))
+    return claims
+
+
+def _change(gap: Gap, table: ScoreTable, grounds: Grounds) -> Claim[Any]:
+    columns = (gap.column,)
+    return Claim(
+        ClaimKind.SCORE_CHANGE,
+        (gap.other.subject_on(columns),),
+        caveats=_caveats(gap),
+        rests_on=tuple(grounds.of_gaps([gap], table)),
+        against=(gap.baseline.subject_on(columns),),
+        evidence=columns,
+    )
+
+
+def _caveats(gap: Gap) -> tuple[Caveat, ...]:
+    caveats = []
+    if not gap.is_clear:
+        caveats.append(Caveat.UNPROVEN if gap.is_tested else Caveat.UNTESTED)
+    if gap.other.lost_seeds:
+        caveats.append(Caveat.SURVIVORS_ONLY)
+    elif len(gap.other.cells[gap.column].evaluations) == 1 and gap.other.group_id:
+        caveats.append(Caveat.SINGLE_SEEDS)
+    return tuple(caveats)
+
+
+def _gamed_reward(gap: Gap, report: Report) -> Mapping[str, float]:
+    """Where the reward rose and the score did not: how high it rose."""
+    members = [
+        member for group in report.groups if group.id == gap.other.group_id for member in group.members
+    ]
+    if (gap.is_clear and gap.gain > 0) or not members or not all(m.diagnosis.doubted_by for m in members):
+        return {}
+    rewards = [member.summary.metrics[key] for member in members if (key := member.summary.headline)]
+    return {"reward": sum(reward.late.value for reward in rewards) / len(rewards)}
+
+
+def _elsewhere(main: Gap, gaps: Sequence[Gap], table: ScoreTable, grounds: Grounds) -> list[Claim[Any]]:
+    """The other benchmarks, so that the one that is told is not a pick of the best."""
+    of_model = [gap for gap in gaps if gap.other is main.other and gap.column.example.has_known_direction]
+    claims = []
+    fallen = [gap for gap in gaps if gap.is_clear and gap.gain < 0 and gap.column.example.has_known_direction]
+    if fallen:
+        worst = min(fallen, key=lambda gap: (gap.other is not main.other, gap.gain / (abs(gap.before) or 1)))
+        claims.append(_change(worst, table, grounds))
+        of_model = [gap for gap in of_model if gap is not worst]
+    if tested := [gap for gap in of_model if gap.is_tested]:
+        numbers = {
+            "benchmarks": len(tested),
+            "better": sum(gap.is_clear and gap.gain > 0 for gap in tested),
+            "worse": sum(gap.is_clear and gap.gain < 0 for gap in tested),
+        }
+        columns: tuple[Column, ...] = tuple(gap.column for gap in tested)
+        claims.append(Claim(ClaimKind.OTHER_BENCHMARKS, (main.other.subject,), numbers, evidence=columns))
+    return claims

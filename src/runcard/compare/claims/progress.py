@@ -1,0 +1,182 @@
+"""Whether training helped, by the curves: held-out ones first. Other parts call `progress_on_curves`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from runcard.compare.finishing import has_finished, stopped_early
+from runcard.compare.likeness import why_unlike
+from runcard.compare.results import Group, LeadFigure, Report, RunResult
+from runcard.compare.sweep import differences
+from runcard.config.settings import Headline
+from runcard.diagnose.movements import Movements
+from runcard.diagnose.verdict import Verdict
+from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
+from runcard.names.metrics import Meaning
+from runcard.names.metrics.roles import Role
+
+# So many groups that cannot be ranked are told one by one.
+_MOST_TOLD = 2
+_FEWEST_EVALUATIONS = 2
+
+
+@dataclass(frozen=True)
+class Progress:
+    claims: Claims
+    figure: LeadFigure
+
+
+@dataclass(frozen=True)
+class _Curve:
+    """A group's most telling metric, over the seeds that count."""
+
+    group: Group
+    runs: tuple[RunResult, ...]
+    metric: Meaning
+    start: float
+    end: float
+    # +1 or -1 if every seed clearly rose or fell, and else 0.
+    sign: int
+    is_flat: bool
+
+    @property
+    def has_improved(self) -> bool:
+        return self.sign * self.metric.direction > 0
+
+    @property
+    def is_doubted(self) -> bool:
+        return self.metric.role == Role.REWARD and any(run.diagnosis.doubted_by for run in self.runs)
+
+
+def progress_on_curves(report: Report) -> Progress:
+    stopped = stopped_early(report)
+    curves = [curve for group in report.groups if (curve := _curve(group, stopped, report))]
+    if not curves:
+        first = report.results[0]
+        return Progress((), LeadFigure(runs=(first,), metric=first.summary.headline))
+    alike = _largest_comparable_set(curves, report)
+    if len(alike) == len(curves) or (len(alike) > 1 and 2 * len(alike) >= len(curves)):
+        best = max(alike, key=_merit)
+        is_best = all(best.end * best.metric.direction >= c.end * c.metric.direction for c in alike)
+        numbers = {"groups": len(alike), "improved": sum(curve.has_improved for curve in alike)}
+        caveats = [] if is_best else [Caveat.OTHER_FIRST]
+        if len(alike) < len(curves):
+            caveats.append(Caveat.SOME_NOT_COMPARED)
+        claim = _claim(best)
+        claim = replace(claim, numbers={**claim.numbers, **numbers}, caveats=(*claim.caveats, *caveats))
+        return Progress((claim,), _figure(best, report))
+    curves.sort(
+        key=lambda curve: (not curve.metric.split, not curve.runs[0].summary.vocabulary.reinforcement)
+    )
+    if len(curves) <= _MOST_TOLD:
+        return Progress(tuple(map(_claim, curves)), _figure(curves[0], report))
+    return Progress((_tally(curves),), _figure(max(alike, key=_merit), report))
+
+
+def _merit(curve: _Curve) -> tuple[bool, bool, bool, float]:
+    is_sound = not any(member.ended_badly for member in curve.group.members)
+    return not curve.is_doubted, curve.has_improved, is_sound, curve.end * (curve.metric.direction or 1)
+
+
+def _curve(group: Group, stopped: set[RunResult], report: Report) -> _Curve | None:
+    sound = [member for member in group.members if not member.has_failed]
+    runs = [member for member in sound if member not in stopped] or sound
+    metric = _most_telling(runs[0], report) if runs else None
+    if metric is None:
+        return None
+    keys = {run: run.key_of(metric) for run in runs if run.key_of(metric) in run.summary.metrics}
+    signs = {_sign(run, key) for run, key in keys.items()}
+    return _Curve(
+        group,
+        tuple(keys),
+        metric,
+        start=fmean(run.summary.metrics[key].early.value for run, key in keys.items()),
+        end=fmean(run.summary.metrics[key].late.value for run, key in keys.items()),
+        sign=signs.pop() if len(signs) == 1 else 0,
+        is_flat=all(
+            key == run.summary.headline and run.diagnosis.verdict == Verdict.FLAT for run, key in keys.items()
+        ),
+    )
+
+
+def _most_telling(result: RunResult, report: Report) -> Meaning | None:
+    summary = result.summary
+    if summary.headline not in summary.metrics:
+        return None
+    if not summary.headline_is_evaluation and not report.options.has_declared_headline:
+        for role in (Role.REWARD, Role.ACCURACY):
+            key = summary.vocabulary.key(role, evaluation=True) or ""
+            held_out = summary.metrics.get(key)
+            if held_out and held_out.count >= _FEWEST_EVALUATIONS and not held_out.constant:
+                return summary.vocabulary.meanings[key]
+    return summary.vocabulary.meanings[summary.headline]
+
+
+def _sign(result: RunResult, key: str) -> int:
+    """For the headline, this follows the verdict."""
+    summary = result.summary
+    if key != summary.headline or not summary.direction:
+        return Movements(result.run, summary, Headline()).moved(key)
+    metric = summary.metrics[key]
+    way = {Verdict.IMPROVED: 1, Verdict.WORSENED: -1}.get(result.diagnosis.verdict, 0) * summary.direction
+    return way if way * (metric.late.value - metric.early.value) > 0 else 0
+
+
+def _largest_comparable_set(curves: Sequence[_Curve], report: Report) -> list[_Curve]:
+    """Training curves are alike only within an experiment that ranks them. Held-out ones, within a task."""
+    sets = [[curve] for curve in curves[:1]]
+    for experiment in report.experiments:
+        ranking = experiment.rankings[0]
+        if ranking.has_order:
+            ranked = [curve for curve in curves if curve.group in experiment.groups]
+            sets.append([curve for curve in ranked if curve.metric.identity == ranking.metric.identity])
+    for task in report.tasks:
+        by_metric = defaultdict(list)
+        for curve in curves:
+            if curve.group in task.groups and curve.metric.split:
+                by_metric[curve.metric.identity].append(curve)
+        for alike in by_metric.values():
+            groups = [curve.group for curve in alike]
+            if not why_unlike(groups, alike[0].metric, differences(groups)):
+                sets.append(alike)
+    return max(sets, key=len)
+
+
+def _claim(curve: _Curve) -> Claim[Any]:
+    numbers = {"start": curve.start, "sign": curve.sign}
+    caveats = []
+    if not curve.sign:
+        caveats.append(Caveat.WITHIN_NOISE if curve.is_flat else Caveat.UNPROVEN)
+    if curve.is_doubted and curve.has_improved:
+        caveats.append(Caveat.IN_DOUBT)
+    if all(has_finished(run) is False for run in curve.runs):
+        caveats.append(Caveat.UNFINISHED)
+    if curve.metric.split and not curve.has_improved and _training_reward_rose(curve.runs):
+        caveats.append(Caveat.ONLY_IN_TRAINING)
+    subject = replace(curve.group.subject, value=curve.end, counted=len(curve.runs))
+    return Claim(ClaimKind.CURVE_CHANGE, (subject,), numbers, tuple(caveats), evidence=curve.metric)
+
+
+def _training_reward_rose(runs: Sequence[RunResult]) -> bool:
+    keys = {run: run.summary.vocabulary.key(Role.REWARD) or "" for run in runs}
+    return all(Movements(run.run, run.summary, Headline()).moved(key) > 0 for run, key in keys.items())
+
+
+def _tally(curves: Sequence[_Curve]) -> Claim[Any]:
+    signs = [_sign(run, run.key_of(c.metric)) * c.metric.direction for c in curves for run in c.runs]
+    numbers = {
+        "runs": len(signs),
+        "improved": signs.count(1),
+        "worsened": signs.count(-1),
+        "held_out": sum(len(curve.runs) for curve in curves if curve.metric.split),
+    }
+    return Claim(ClaimKind.TALLY, numbers=numbers, evidence=None)
+
+
+def _figure(curve: _Curve, report: Report) -> LeadFigure:
+    experiment = report.experiment_of(curve.group)
+    if experiment and experiment.rankings[0].metric.identity == curve.metric.identity:
+        return LeadFigure(experiment=experiment)
+    return LeadFigure(runs=curve.runs, metric=curve.runs[0].key_of(curve.metric))

@@ -1,0 +1,49 @@
+"""What went wrong in some runs, the gravest first. Other parts call `trouble_in`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from runcard.compare.finishing import fate_of
+from runcard.compare.results import RunResult
+from runcard.diagnose.rule import Severity
+from runcard.model.claim import Claim, ClaimKind, Claims
+
+
+def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> Claims:
+    """Each run is told once."""
+    by_fate, by_warning = defaultdict(list), defaultdict(list)
+    doubted, unfinished = [], []
+    for result in results:
+        if fate := fate_of(result):
+            by_fate[fate].append(result.subject)
+        elif result.diagnosis.doubted_by:
+            doubted.append(result)
+        elif result in stopped:
+            unfinished.append(result)
+        else:
+            for finding in result.account.findings:
+                if finding.severity.reaches(Severity.WARNING) and not (
+                    finding.cause or finding.restates_verdict
+                ):
+                    by_warning[finding.id].append(result.subject)
+    claims: list[Claim[Any]] = []
+    for fate, runs in sorted(by_fate.items(), key=lambda item: -len(item[1])):
+        claims.append(Claim(ClaimKind.WENT_WRONG, tuple(runs), evidence=fate))
+    if doubted:
+        claims.append(_doubted(doubted))
+    if unfinished:
+        subjects = tuple(result.subject for result in unfinished)
+        claims.append(Claim(ClaimKind.STOPPED_EARLY, subjects, evidence=unfinished[0]))
+    if by_warning:
+        rule = max(by_warning, key=lambda rule: len(by_warning[rule]))
+        claims.append(Claim(ClaimKind.WARNED, tuple(by_warning[rule]), evidence=rule))
+    return tuple(claims)
+
+
+def _doubted(results: Sequence[RunResult]) -> Claim[str | None]:
+    """Its evidence is a rule that doubts them all, unless that is muted."""
+    shown = [finding.id for finding in results[0].account.findings]
+    rules = [rule for rule in shown if all(rule in result.diagnosis.doubted_by for result in results)]
+    subjects = tuple(result.subject for result in results)
+    return Claim(ClaimKind.DOUBTED, subjects, evidence=rules[0] if rules else None)

@@ -1,0 +1,76 @@
+"""Whether the levels of one metric mean the same in several groups. Other parts call `why_unlike`."""
+
+import re
+from collections.abc import Sequence
+
+from runcard.compare.results import Differences, Group, Unlike
+from runcard.names.metrics import Meaning
+from runcard.names.metrics.roles import Role
+
+# Settings that say which data is used, and not how much of it or in what batches.
+_DATA = re.compile(
+    r"(.*[._])?(datasets?|data)([._](\d+\.)?(name|path|id|config|hf|files?|fingerprint))?"
+    r"|(.*[._])?(train|val|eval|test)_files?|(.*\.)?(env|task)(_name|_id)?"
+)
+_OF_EVALUATION = re.compile(r"(^|[._])(eval|val|valid|validation|test)_")
+_OF_TRAINING = re.compile(r"(^|[._])(train|prompt)_|fingerprint")
+_RECORDED_FUNCTION = "code.reward."
+_REWARD = re.compile(
+    r"(.*\.)?(reward_(funcs?|functions?|fn|model|model_path|pretrain)|custom_reward_function\.(name|path))"
+)
+
+
+def why_unlike(groups: Sequence[Group], metric: Meaning, differences: Differences) -> Unlike | None:
+    names = differing_among(groups, differences)
+    data = [name for name in names if _is_data(name, groups)]
+    if metric.split:
+        data = [name for name in data if _chooses_evaluation(name, groups)]
+    if data:
+        return Unlike.DATA
+    if any(_changes_reward(name, metric) for name in names):
+        return Unlike.REWARD
+    return None
+
+
+def differing_among(groups: Sequence[Group], differences: Differences) -> list[str]:
+    """Of the settings that differ in an experiment, those that are known to differ among these groups."""
+    names = []
+    for setting in differences.varied:
+        values = {setting.by_group[group.id] for group in groups if group.id in setting.by_group}
+        if len(values) > 1:
+            names.append(setting.name)
+    for name in filter(None, differences.withheld):
+        if len({values for group in groups if (values := _saved_as(name, group))}) > 1:
+            names.append(name)
+    return names
+
+
+def _saved_as(short_name: str, group: Group) -> tuple[object, ...]:
+    settings = group.members[0].run.all_settings
+    return tuple(value for name, value in settings.items() if f".{name}".endswith(f".{short_name}"))
+
+
+def _is_data(name: str, groups: Sequence[Group]) -> bool:
+    """A switch such as `shuffle_dataset` chooses none."""
+    values = [value for group in groups for value in _saved_as(name, group)]
+    return bool(_DATA.fullmatch(name.lower())) and not any(isinstance(value, int | float) for value in values)
+
+
+def _chooses_evaluation(name: str, groups: Sequence[Group]) -> bool:
+    """A plain `dataset` gives the evaluation its items too, unless that has a setting of its own."""
+    if _OF_EVALUATION.search(name):
+        return True
+    if _OF_TRAINING.search(name):
+        return False
+    saved = groups[0].members[0].run.all_settings
+    return not any(
+        isinstance(value, str) and _DATA.fullmatch(other) and _OF_EVALUATION.search(other)
+        for other, value in saved.items()
+    )
+
+
+def _changes_reward(name: str, metric: Meaning) -> bool:
+    if metric.role == Role.FUNCTION:
+        return name == _RECORDED_FUNCTION + metric.function
+    is_reward = metric.role in (Role.REWARD, Role.PENALISED_REWARD)
+    return is_reward and (name.startswith(_RECORDED_FUNCTION) or bool(_REWARD.fullmatch(name)))

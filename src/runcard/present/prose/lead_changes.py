@@ -1,0 +1,200 @@
+"""The short sentences on which change helped, for the lead and for an experiment's line."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from runcard.common.wording import capital, code_span, listed, number, spelled
+from runcard.compare.results import CurveRanking, Experiment
+from runcard.model.claim import Caveat, Claim, ClaimKind, Subject
+from runcard.model.evaluation import Column
+from runcard.present.prose.labels import curve_name, level_text
+from runcard.present.prose.lead_training import score_name, score_text
+from runcard.present.prose.pieces import Piece, Speaker, Words, words
+from runcard.present.prose.reasons import why_unlike
+
+_MOST_BENCHMARKS_NAMED = 2
+_NO_LEAD = {
+    Caveat.IN_DOUBT: ", but that reward is in doubt",
+    Caveat.SCALED_BY_BETA: ", but `beta` scales that loss",
+    Caveat.NO_DIRECTION: "; whether higher is better is not known",
+    Caveat.LONGER_TRAINING: ", but not at an equal budget",
+}
+
+
+def _what(claim: Claim[Any]) -> str:
+    if isinstance(claim.evidence, CurveRanking):
+        ranking = claim.evidence
+        point = "" if ranking.point.text == "end" else f" at {ranking.point.words}"
+        return f"the {curve_name(ranking.metric)}{point}"
+    columns: Sequence[Column] = claim.evidence
+    if len(columns) == 1:
+        return score_name(columns[0])
+    if len(columns) > _MOST_BENCHMARKS_NAMED:
+        return f"the mean of {spelled(len(columns))} benchmarks"
+    return f"the mean of {listed([column.label for column in columns])}"
+
+
+def _value(value: float | None, claim: Claim[Any]) -> str:
+    if isinstance(claim.evidence, CurveRanking):
+        return level_text(value, claim.evidence)
+    return score_text(value, claim.evidence[0])
+
+
+def _is_told(subject: Subject, speaker: Speaker) -> bool:
+    return speaker.has_said("value", subject.id, subject.value)
+
+
+def _with_value(subject: Subject, claim: Claim[Any], speaker: Speaker) -> Words:
+    value = f" ({_value(subject.value, claim)})" if speaker.is_new("value", subject.id, subject.value) else ""
+    return words(speaker.name(subject), value)
+
+
+def _opened(sentence: Words) -> Words:
+    """With a capital, unless it begins with a name."""
+    first, *rest = sentence
+    return [Piece(capital(first.text), first.runs), *rest]
+
+
+def first(claim: Claim[Any], speaker: Speaker) -> Words:
+    best, second = claim.subjects
+    ending = next((_NO_LEAD[caveat] for caveat in claim.caveats if caveat in _NO_LEAD), "")
+    if Caveat.SURVIVORS_ONLY in claim.caveats:
+        speaker.is_new("survivors", best.id)
+        ending = f", but only {best.counted} of its {best.seeds} seeds came through, so no lead is claimed"
+    if _is_told(best, speaker):
+        is_lead = claim.kind != ClaimKind.FIRST
+        opening = "That is clearly ahead of " if is_lead and not ending else "That is ahead of "
+        if Caveat.NO_DIRECTION in claim.caveats:
+            opening = "That is above "
+        if speaker.last_named != best.id:
+            return words(
+                speaker.name(best),
+                opening.removeprefix("That"),
+                _with_value(second, claim, speaker),
+                f"{ending}.",
+            )
+        return words(opening, _with_value(second, claim, speaker), f"{ending}.")
+    if _is_told(second, speaker):
+        return words(_with_value(best, claim, speaker), " ends ahead of ", speaker.name(second), f"{ending}.")
+    return words(
+        f"{capital(_what(claim))} is {_value(best.value, claim)} ",
+        speaker.where(best),
+        f", against {_value(second.value, claim)} ",
+        speaker.where(second),
+        f"{ending}.",
+    )
+
+
+def _span(subjects: Sequence[Subject], claim: Claim[Any], speaker: Speaker) -> str:
+    """Their values, but for any that was told."""
+    ordered = sorted(subjects, key=lambda subject: subject.value or 0)
+    ends = [end for end in (ordered[0], ordered[-1]) if not _is_told(end, speaker)]
+    values = list(dict.fromkeys(_value(end.value, claim) for end in ends))
+    if len(ends) == 2:
+        if len(subjects) == 2:
+            values = list(dict.fromkeys(_value(subject.value, claim) for subject in subjects))
+        return (" and " if len(subjects) == 2 else " to ").join(values)
+    if not ends or _value(ordered[0].value, claim) == _value(ordered[-1].value, claim):
+        return ""
+    return f"{'down' if ends[0] is ordered[0] else 'up'} to {values[0]}"
+
+
+def _noun(claim: Claim[Any], speaker: Speaker) -> str:
+    if speaker.value_of(claim.subjects[0], speaker.setting):
+        return "value"
+    if not isinstance(claim.evidence, CurveRanking):
+        return "model"
+    return "group" if speaker.has_seeds else "run"
+
+
+def _those(claim: Claim[Any], speaker: Speaker) -> Words:
+    noun = _noun(claim, speaker)
+    those = speaker.listed(claim.subjects, noun)
+    if len(claim.subjects) <= 2:
+        return those
+    if noun == "value" and speaker.setting:
+        speaker.is_new("setting", speaker.setting)
+        those = words(those, f" of {code_span(speaker.setting)}")
+    return words("The best ", those) if claim.against else _opened(those)
+
+
+def level(claim: Claim[Any], speaker: Speaker) -> Words:
+    """Rows that tie, or cannot be told apart; and the gap that is real."""
+    is_known = any(_is_told(subject, speaker) for subject in claim.subjects)
+    on = "" if is_known else f" on {_what(claim).replace('the score on ', '')}"
+    span = _span(claim.subjects, claim, speaker)
+    if len({subject.value for subject in claim.subjects}) == 1:
+        told = words(_those(claim, speaker), f" tie{on}", f" at {span}" if span else "")
+    elif Caveat.UNTESTED in claim.caveats:
+        speaker.is_new("untested")
+        best, *_, last = claim.subjects
+        told = words(
+            _with_value(best, claim, speaker), f" is ahead{on} and ", _with_value(last, claim, speaker)
+        )
+        told += words(
+            " behind, but the noise is unknown" if claim.against else " last, but the noise is unknown"
+        )
+    else:
+        told = words(_those(claim, speaker), f" cannot be told apart{on}", f" ({span})" if span else "")
+    if claim.against:
+        return words(told, "; ", _with_value(claim.against[0], claim, speaker), " is clearly behind.")
+    return words(told, ".")
+
+
+def hardly_matters(claim: Claim[CurveRanking], speaker: Speaker) -> Words:
+    span = _span(claim.subjects, claim, speaker)
+    choice = code_span(claim.setting) if claim.setting else "What was varied"
+    if any(_is_told(subject, speaker) for subject in claim.subjects):
+        return words(f"{choice} hardly mattered", f" ({span})." if span else ".")
+    return words(f"{choice} hardly mattered: {_what(claim)} is {span}.")
+
+
+def not_ranked(claim: Claim[Any], speaker: Speaker) -> Words:
+    if claim.kind == ClaimKind.OTHER_BASES:
+        return words("The runs are not ranked, since their base models already score differently.")
+    if claim.kind == ClaimKind.UNLIKE:
+        return words(f"The runs are not ranked, since {why_unlike(claim.evidence)}.")
+    starts = ""
+    if not any(_is_told(subject, speaker) for subject in claim.subjects):
+        starts = f" ({number(claim.numbers['first_start'])} and {number(claim.numbers['second_start'])})"
+    return words(
+        speaker.listed(claim.subjects, "run"),
+        f" began far apart{starts}, perhaps on different scales or from different models, so they are not ranked.",
+    )
+
+
+def sole(claim: Claim[CurveRanking], speaker: Speaker) -> Words:
+    if claim.kind == ClaimKind.NONE_RANKED:
+        return words(f"No run can be ranked on {_what(claim)}.")
+    (group,) = claim.subjects
+    level = f"{_what(claim)} is {_value(group.value, claim)}"
+    if claim.kind == ClaimKind.SOLE_GROUP:
+        seeds = f"Over {spelled(group.counted)} seeds, " if group.counted > 1 else "In one seed, "
+        return words(f"{seeds}{level}.")
+    return words("Only ", speaker.name(group), f" can be ranked: {level}.")
+
+
+def lone_scores(claim: Claim[Mapping[Column, float]], speaker: Speaker) -> Words:
+    shown = list(claim.evidence.items())[:_MOST_BENCHMARKS_NAMED]
+    scores = listed([f"{score_text(value, column)} on {column.label}" for column, value in shown])
+    (model,) = claim.subjects
+    who = words("It") if speaker.is_of_one and speaker.runs_of(model) else words(speaker.plain(model))
+    return words(who, f" scores {scores}, with nothing to compare that with.")
+
+
+def mattered(claim: Claim[Experiment], speaker: Speaker) -> Words:
+    best, rival = claim.subjects
+    experiment = claim.evidence
+    on = experiment.by_scores.columns if experiment.by_scores else experiment.rankings[0]
+    measured: Claim[Any] = Claim(claim.kind, evidence=on)
+    values = f"{_value(best.value, measured)} against {_value(rival.value, measured)}"
+    if not speaker.is_new("value", best.id, best.value):
+        values = _value(rival.value, measured)
+    if isinstance(on, CurveRanking) and speaker.is_new("metric", on.metric.identity):
+        values = f"{curve_name(on.metric)} {values}"
+    return words(speaker.name(best), " beat ", speaker.name(rival), f" ({values}).")
+
+
+def did_not_matter(claim: Claim[Experiment], speaker: Speaker) -> Words:
+    choice = code_span(claim.setting) if claim.setting else f"What {claim.evidence.name} varied"
+    return words(f"{choice} hardly mattered.")

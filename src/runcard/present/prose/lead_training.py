@@ -1,0 +1,161 @@
+"""The lead's sentences on whether training helped."""
+
+from typing import Any
+
+from runcard.analyse.scores.intervals import Measure
+from runcard.analyse.scores.texts import items_text, with_unit
+from runcard.common.wording import capital, counted, number, spelled
+from runcard.model.claim import Caveat, Claim
+from runcard.model.evaluation import Column
+from runcard.names.metrics import Meaning
+from runcard.present.prose.labels import curve_name
+from runcard.present.prose.pieces import Speaker, Words, words
+
+ScoreClaim = Claim[tuple[Column, ...]]
+
+
+def score_text(value: float | None, column: Column) -> str:
+    return with_unit(value or 0, Measure((column.example,)))
+
+
+def score_name(column: Column) -> str:
+    score = column.example
+    if not score.benchmark:
+        return column.label
+    is_plain = Measure((score,)).is_share or score.metric in column.label
+    return f"the score on {column.label}" if is_plain else f"{score.metric} on {column.label}"
+
+
+def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
+    (model,), (base,), (column,) = claim.subjects, claim.against, claim.evidence
+    before, after = score_text(base.value, column), score_text(model.value, column)
+    rose = (model.value or 0) > (base.value or 0)
+    is_first = speaker.is_new("scores")
+    what = score_name(column) if speaker.is_new("column", column) else "it"
+    change = f"from {before} to {after}" if speaker.is_new("value", base.id, base.value) else f"to {after}"
+    speaker.is_new("value", model.id, model.value)
+    where = [] if speaker.is_of_one and speaker.runs else words(" ", speaker.where(model))
+    models = int(claim.numbers.get("models", 1))
+    best = "best" if column.example.has_known_direction else "highest"
+    ending = ""
+    if "reward" in claim.numbers:
+        ending = f", while its reward rose to {number(claim.numbers['reward'])}"
+        speaker.is_new("doubt", speaker.runs_of(model))
+
+    if Caveat.UNPROVEN in claim.caveats:
+        noise = f"within the noise of {items_text(column.n)}"
+        if before == after:
+            change = f"stayed at {after}"
+            moved = words(f"it {change}", where if models == 1 else " at best")
+        else:
+            moved = words("it went " if models == 1 else "at best it went ", change, where, f", {noise}")
+        if is_first:
+            return words(f"Training did not clearly change {what}: ", moved, f"{ending}.")
+        verb = "" if before == after else "went "
+        return words(capital(what), f" {verb}{change}", where, f", within the noise{ending}.")
+    if before == after:
+        return words(f"{capital(what)} stayed at {after}", where if models == 1 else " at best", f"{ending}.")
+    if models > 2:
+        ending = f", the {best} of {spelled(models)}{ending}"
+    if is_first and speaker.runs_of(model) and Caveat.UNTESTED not in claim.caveats:
+        verb = "raised" if rose else "lowered"
+        if column.example.lower_is_better:
+            verb = "worsened" if rose else "improved"
+        return words(f"Training {verb} {what} {change}", where, f"{ending}.")
+    if is_first:
+        change = f"from the base model's {before} to {after}"
+    verb = "went" if Caveat.UNTESTED in claim.caveats else "rose" if rose else "fell"
+    return words(f"{capital(what)} {verb} {change}", where, f"{ending}.")
+
+
+def stages(claim: ScoreClaim, speaker: Speaker) -> Words:
+    (base,), (column,) = claim.against, claim.evidence
+    speaker.is_new("scores")
+    speaker.is_new("column", column)
+    speaker.is_new("value", base.id, base.value)
+    told = words(f"{capital(score_name(column))} went from {score_text(base.value, column)} before training")
+    for at, stage in enumerate(claim.subjects):
+        speaker.is_new("value", stage.id, stage.value)
+        joint = ", then " if at else " "
+        told += words(f"{joint}to {score_text(stage.value, column)} after ", speaker.plain(stage))
+    if Caveat.UNPROVEN in claim.caveats:
+        return words(told, f", all within the noise of {items_text(column.n)}.")
+    return words(
+        told, "; that last step is within the noise." if Caveat.WITHIN_NOISE in claim.caveats else "."
+    )
+
+
+def gain_in_format(claim: ScoreClaim, speaker: Speaker) -> Words:
+    (model,), (base,), (strict, lenient) = claim.subjects, claim.against, claim.evidence
+    before, after = (score_text(claim.numbers[key], lenient) for key in ("lenient_before", "lenient_after"))
+    return words(
+        speaker.name(model),
+        f" gained in format only: {score_name(strict)} rose from {score_text(base.value, strict)} to "
+        f"{score_text(model.value, strict)}, but on {lenient.label} it went from {before} to {after}.",
+    )
+
+
+def other_benchmarks(claim: ScoreClaim, speaker: Speaker) -> Words:
+    total, better, worse = (int(claim.numbers[name]) for name in ("benchmarks", "better", "worse"))
+    others = claim.evidence[0].label if total == 1 else counted(total, "other benchmark")
+    who = words("it") if speaker.is_of_one else words(speaker.name(claim.subjects[0]))
+    if not better and not worse:
+        return words(f"On {others} ", who, " shows no clear change.")
+    if total in (better, worse):
+        return words(f"On {others} ", who, f" clearly {'gained' if better else 'fell'}.")
+    counts = {"gained": better, "fell": worse}
+    outcomes = " and ".join(f"{verb} on {spelled(count)}" for verb, count in counts.items() if count)
+    return words(f"Of {others}, ", who, f" clearly {outcomes}.")
+
+
+def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
+    (group,), caveats = claim.subjects, claim.caveats
+    start, end = number(claim.numbers["start"]), number(group.value)
+    speaker.is_new("value", group.id, group.value)
+    speaker.is_new("metric", claim.evidence.identity)
+    what, groups = f"the {curve_name(claim.evidence)}", int(claim.numbers.get("groups", 1))
+    so_far = " so far" if Caveat.UNFINISHED in caveats else ""
+    span = f"at {end}" if start == end else f"from {start} to {end}"
+    if claim.numbers["sign"]:
+        change = f"{'rose' if claim.numbers['sign'] > 0 else 'fell'} {span}{so_far}"
+    elif start == end:
+        change = f"stayed {span}{so_far}"
+    elif Caveat.WITHIN_NOISE in caveats:
+        change = f"stayed flat{so_far} ({start} to {end})"
+    else:
+        change = f"went {span}{so_far}, which is no clear change"
+    if Caveat.ONLY_IN_TRAINING in caveats:
+        change += ", although the training reward rose"
+    if speaker.is_of_one:
+        seeds = f" over {counted(group.counted, 'seed')}" if group.counted > 1 else ""
+        return words(f"{capital(what)}{seeds} {change}.")
+    where = speaker.where(group)
+    if groups > 1 and not claim.numbers["improved"] and claim.evidence.direction:
+        among = f"None of {_many(groups, speaker)}" if Caveat.SOME_NOT_COMPARED in caveats else "No run"
+        if group.seeds > 1:
+            among = "No group of seeds"
+        return words(f"{among} clearly improved {what}{so_far}: ", where, f" it {_went(span)}.")
+    if groups > 2 and Caveat.OTHER_FIRST not in caveats and claim.evidence.direction:
+        where = words(where, f", the best of {_many(groups, speaker)},")
+    return words(capital(where[0].text), where[1:], f" {what} {change}.")
+
+
+def _went(span: str) -> str:
+    return f"stayed {span}" if span.startswith("at ") else f"went {span}"
+
+
+def _many(groups: int, speaker: Speaker) -> str:
+    return counted(groups, "group" if speaker.has_seeds else "run")
+
+
+def tally(claim: Claim[Any], speaker: Speaker) -> Words:
+    runs, improved, worsened, held_out = (
+        int(claim.numbers[name]) for name in ("runs", "improved", "worsened", "held_out")
+    )
+    curves = "held-out" if held_out == runs else "own" if held_out else "training"
+    total = len(speaker.runs)
+    if improved == total:
+        return words(f"All {counted(total, 'run')} improved on their {curves} curves.")
+    told = f"Of {counted(total, 'run')}, {spelled(improved) if improved else 'none'} clearly improved on "
+    told += f"its {curves} curve" if improved < 2 else f"their {curves} curves"
+    return words(f"{told}, and {spelled(worsened)} worsened." if worsened else f"{told}.")

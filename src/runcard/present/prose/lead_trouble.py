@@ -1,0 +1,81 @@
+"""The short sentences on what went wrong, and on what is not known."""
+
+from typing import Any
+
+from runcard.common.wording import capital, counted, uncapital
+from runcard.compare.experiments import UnlikeSets
+from runcard.compare.results import Fate, RunResult
+from runcard.diagnose.rules import RULES
+from runcard.model.claim import Claim
+from runcard.model.decision import Question
+from runcard.model.evaluation import Column
+from runcard.present.prose.lead_training import score_text
+from runcard.present.prose.pieces import Piece, Speaker, Words, words
+from runcard.present.prose.reasons import fate_text, what_tasks_differ_in
+
+_UNKNOWN = {
+    Question.ROLE: "which scores are from before training",
+    Question.BASE: "which scores are from before training",
+    Question.OWNER: "which run each score belongs to",
+    Question.GROUP: "which runs are seeds of one another",
+    Question.BASELINE: "which run is the baseline",
+}
+_SETTLE = "A few lines of `runcard.toml` settle it."
+
+
+def _runs(claim: Claim[Any], speaker: Speaker, *, opens: bool = True) -> Words:
+    if len(speaker.runs) == 1:
+        return words("The run" if opens else "the run")
+    if len(claim.subjects) == 1:
+        return words(speaker.plain(claim.subjects[0]))
+    text = counted(len(claim.subjects), "run")
+    if len(claim.subjects) == len(speaker.runs):
+        text = "both runs" if len(speaker.runs) == 2 else "all runs"
+    runs = tuple(run for subject in claim.subjects for run in speaker.runs_of(subject))
+    return [Piece(capital(text) if opens else text, runs)]
+
+
+def went_wrong(claim: Claim[Fate], speaker: Speaker) -> Words:
+    return words(_runs(claim, speaker), f" {fate_text(claim.evidence)}.")
+
+
+def doubted(claim: Claim[str | None], speaker: Speaker) -> Words:
+    if all(speaker.has_said("doubt", speaker.runs_of(run)) for run in claim.subjects):
+        return []
+    why = f" ({uncapital(RULES[claim.evidence].title)})" if claim.evidence else ""
+    if len(speaker.runs) == 1:
+        return words(f"The rise in training is in doubt{why}.")
+    return words("The gain of ", _runs(claim, speaker, opens=False), f" is in doubt{why}.")
+
+
+def stopped_early(claim: Claim[RunResult], speaker: Speaker) -> Words:
+    if len(claim.subjects) > 1:
+        return words(_runs(claim, speaker), " did not finish.")
+    verb = "crashed" if claim.evidence.run.crash else "ends"
+    return words(_runs(claim, speaker), f" {verb} at step {claim.evidence.steps_done}.")
+
+
+def warned(claim: Claim[str], speaker: Speaker) -> Words:
+    title = uncapital(RULES[claim.evidence].title)
+    if len(speaker.runs) == 1:
+        return words(f"A warning: {title}.")
+    return words("A warning on ", _runs(claim, speaker, opens=False), f": {title}.")
+
+
+def kept_apart(claim: Claim[UnlikeSets], speaker: Speaker) -> Words:
+    return words(
+        f"They are not ranked, since they differ in {what_tasks_differ_in(claim.evidence.differences)}."
+    )
+
+
+def unsettled(claim: Claim[tuple[Question, Column | None]], speaker: Speaker) -> Words:
+    question, column = claim.evidence
+    if not speaker.is_new("unsettled"):
+        return []
+    unknown = _UNKNOWN.get(question, "how the files belong together")
+    if column is None:
+        return words(f"It is not known {unknown}, so no more is claimed. {_SETTLE}")
+    count = int(claim.numbers["scores"])
+    values = " to ".join(dict.fromkeys(score_text(claim.numbers[end], column) for end in ("least", "most")))
+    found = f"{capital(counted(count, 'score'))} on {column.label} {'was' if count == 1 else 'were'} found"
+    return words(f"{found} ({values}), but not {unknown}. {_SETTLE}")

@@ -1,0 +1,134 @@
+"""Sentences in which names stay apart from the text, so that a page can link them. `Speaker` gives the names."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from runcard.common.wording import code_span, counted
+from runcard.compare.results import Experiment, Group, Origin, RunResult, Varied
+from runcard.compare.scores.results import Model
+from runcard.model.claim import Subject
+from runcard.present.prose.labels import setting_text
+
+_MOST_NAMED, _MOST_WORDS_IN_NAME = 2, 6
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of text, with code spans in backticks. If it is a name, `runs` are those it stands for."""
+
+    text: str
+    runs: tuple[RunResult, ...] = ()
+
+
+Words = list[Piece]
+
+
+def words(*parts: str | Piece | Words) -> Words:
+    joined: Words = []
+    for part in parts:
+        if isinstance(part, list):
+            joined += part
+        elif part:
+            joined.append(Piece(part) if isinstance(part, str) else part)
+    return joined
+
+
+def text_of(pieces: Iterable[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
+class Speaker:
+    """Names what a passage speaks of, and remembers what it has said, so that no number comes twice."""
+
+    def __init__(
+        self, groups: Sequence[Group], models: Sequence[Model], experiments: Sequence[Experiment]
+    ) -> None:
+        self.runs = [member for group in groups for member in group.members]
+        self.is_of_one = len(groups) + len({m for m in models if not m.group_id and not m.is_base}) == 1
+        self.has_seeds = any(group.has_seeds for group in groups)
+        self._experiments = experiments
+        self._groups = {group.id: group for group in groups}
+        self._groups |= {
+            model.id: self._groups[model.group_id] for model in models if model.group_id in self._groups
+        }
+        self._results = {result.id: result for result in self.runs}
+        others = {model.name: model.original_name for model in models if not model.group_id}
+        self._short = _short_names({result.run.name: result.original_name for result in self.runs})
+        self._short |= _short_names({group.name: group.original_name for group in groups} | others)
+        # The setting by whose values groups are called, if there is one.
+        self.setting: str | None = None
+        # The id of what "that" would mean.
+        self.last_named = ""
+        self._said: set[object] = set()
+
+    def is_new(self, *fact: object) -> bool:
+        """True the first time that it is asked of a fact."""
+        is_new = fact not in self._said
+        self._said.add(fact)
+        return is_new
+
+    def has_said(self, *fact: object) -> bool:
+        return fact in self._said
+
+    def runs_of(self, subject: Subject) -> tuple[RunResult, ...]:
+        if subject.id in self._results:
+            return (self._results[subject.id],)
+        return self._groups[subject.id].members if subject.id in self._groups else ()
+
+    def name(self, subject: Subject) -> Piece:
+        """By its value of the setting, which is itself named the first time."""
+        self.last_named = subject.id
+        value = self.value_of(subject, self.setting)
+        if value is None or self.setting is None:
+            return self.plain(subject)
+        if self.is_new("setting", self.setting) or value in ("on", "off"):
+            value = f"{code_span(self.setting)} {value}"
+        return Piece(value, self.runs_of(subject))
+
+    def plain(self, subject: Subject) -> Piece:
+        self.last_named = subject.id
+        name = self._short.get(subject.name, subject.name).split(" ")
+        cut = " ".join(name[:_MOST_WORDS_IN_NAME]) + ("…" if len(name) > _MOST_WORDS_IN_NAME else "")
+        return Piece(cut, self.runs_of(subject))
+
+    def where(self, subject: Subject) -> Words:
+        """As in "with `beta` 0.1" or "in ours"."""
+        return words("in " if self.value_of(subject, self.setting) is None else "with ", self.name(subject))
+
+    def listed(self, subjects: Sequence[Subject], noun: str) -> Words:
+        """Many are counted."""
+        if len(subjects) > _MOST_NAMED:
+            runs = tuple(run for subject in subjects for run in self.runs_of(subject))
+            return [Piece(counted(len(subjects), noun), runs)]
+        first, *others = map(self.name, subjects)
+        return words(first, " and ", others) if others else [first]
+
+    def value_of(self, subject: Subject, name: str | None) -> str | None:
+        group = self._groups.get(subject.id)
+        for experiment in self._experiments:
+            for setting in experiment.differences.varied:
+                if group and setting.name == name and group.id in setting.by_group:
+                    return _value_text(setting, group)
+        return None
+
+
+def _value_text(setting: Varied, group: Group) -> str | None:
+    """None where values cannot stand in a sentence, or only repeat the names."""
+    texts = [value for value in setting.by_group.values() if isinstance(value, str)]
+    if any(" " in text for text in texts) or (texts and setting.origin == Origin.NAME):
+        return None
+    value = setting.by_group[group.id]
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return setting_text(value)
+
+
+def _short_names(originals: dict[str, str]) -> dict[str, str]:
+    """Of a path, the last part that no other has. A name that the author chose stays whole."""
+    uses = Counter(part for name in originals for part in set(name.split("/")))
+    short = {}
+    for name, original in originals.items():
+        telling = [part for part in name.split("/") if uses[part] == 1 and any(map(str.isalpha, part))]
+        short[name] = telling[-1] if telling and name == original else name
+    return short
