@@ -11,7 +11,7 @@ from runcard.compare.finishing import has_finished, set_aside, unequal_budget
 from runcard.compare.levels import level_at
 from runcard.compare.likeness import why_unlike
 from runcard.compare.obstacles import CurveNoise, obstacle_to_lead, unequal_starts
-from runcard.compare.ranking import best_first, judged
+from runcard.compare.ranking import Lead, best_first, judged
 from runcard.compare.results import (
     ComparisonOptions,
     CurveRanking,

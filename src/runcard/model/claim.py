@@ -167,6 +167,8 @@ class Caveat(StrEnum):
     SOME_NOT_COMPARED = auto()
     # Another is first at the budget that all had.
     LONGER_TRAINING = auto()
+    # A setting, such as the model, put the first at another level before training.
+    OTHER_START = auto()
     UNFINISHED = auto()
     # The training reward rose, and the held-out measure did not.
     ONLY_IN_TRAINING = auto()

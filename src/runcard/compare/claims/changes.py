@@ -20,6 +20,10 @@ def outcome_of(experiment: Experiment) -> Claim[Any]:
     claim = with_real_gap(claim, _ranking(experiment))
     if not experiment.by_scores and claim.kind in _LEADS and _leads_by_its_budget(experiment):
         claim = replace(claim, caveats=(*claim.caveats, Caveat.LONGER_TRAINING))
+    if claim.kind in _LEADS and any(
+        told.kind == ClaimKind.HEAD_START for told in experiment.claims.on_curves
+    ):
+        claim = replace(claim, caveats=(*claim.caveats, Caveat.OTHER_START))
     if claim.kind in (ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS, ClaimKind.OTHER_BASES):
         return claim
     return replace(claim, setting=_setting_between(experiment, [*claim.subjects, *claim.against]))

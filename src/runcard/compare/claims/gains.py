@@ -24,6 +24,11 @@ class Gains:
     main: Gap
     claims: Claims
 
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        """Those of the first claim, as far as they are not folded."""
+        return tuple(column for column in self.claims[0].evidence if column in self.table.columns)
+
 
 def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Gains | None:
     by_table = {table: _gaps_to_base(table, grounds) for table in report.benchmarks.tables}
@@ -31,9 +36,10 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
         return None
     table = max(by_table, key=lambda table: _weight(by_table[table]))
     gaps = by_table[table]
-    in_format = {gap: lenient for gap in gaps if (lenient := lenient_gap(gap, table))}
+    folded = [gap for part in table.folded for gap in _gaps_to_base(part, grounds)]
+    in_format = {gap: lenient for gap in (*gaps, *folded) if (lenient := lenient_gap(gap, table))}
     gaps = [gap for gap in gaps if gap not in in_format]
-    if in_format and not any(gap.is_clear and gap.gain > 0 for gap in gaps):
+    if in_format and not any(gap.is_clear and gap not in in_format.values() for gap in gaps):
         main = max(in_format, key=lambda gap: gap.gain)
         claim = replace(gain_in_format(main, in_format[main]), rests_on=tuple(grounds.of_gaps([main], table)))
         return Gains(table, main, (claim,))

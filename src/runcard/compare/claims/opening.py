@@ -1,6 +1,7 @@
 """The claims of the lead: whether training helped, which change helped, and what went wrong."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from runcard.compare.claims.changes import outcome_of, what_mattered, with_real_gap
@@ -13,11 +14,12 @@ from runcard.compare.claims.trouble import trouble_in
 from runcard.compare.finishing import stopped_early
 from runcard.compare.results import Experiment, LeadFigure, Opening, Report, RunResult
 from runcard.compare.scores.results import Model, ScoreTable
-from runcard.model.claim import Claim, ClaimKind, Claims
+from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty, Question
 from runcard.model.evaluation import Column
 
 _LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
+_LEVEL = (ClaimKind.TIED, ClaimKind.EQUAL, ClaimKind.NO_DIFFERENCE, ClaimKind.HARDLY_MATTERS)
 # Outcomes that add nothing to what the lead says of each run.
 _WITHOUT_RIVAL = (ClaimKind.SOLE_GROUP, ClaimKind.SOLE_RANKED, ClaimKind.NONE_RANKED)
 
@@ -26,15 +28,15 @@ def opening_of(report: Report, grounds: Grounds, earlier_stages: Mapping[str, st
     compared = [experiment for experiment in report.experiments if len(experiment.groups) > 1]
     trouble = trouble_in(report.results, stopped_early(report))
     if gains := gains_on_scores(report, grounds, earlier_stages):
-        figure = LeadFigure(table=gains.table, columns=gains.claims[0].evidence)
+        figure = LeadFigure(table=gains.table, columns=gains.columns)
         claims = (*gains.claims, *_changes_beside(gains, compared, grounds))
-        return Opening((*map(_unless_open, claims), *trouble), figure)
+        return Opening((*_established(claims), *trouble), figure)
 
     table = max(report.benchmarks.tables, key=lambda table: len(table.trained), default=None)
     on_scores = _without_a_base(table, report, grounds) if table else ()
     scores_figure = LeadFigure(table=table, columns=_columns(table)) if table else LeadFigure()
     if not report.results:
-        return Opening(tuple(map(_unless_open, on_scores)), scores_figure)
+        return Opening(_established(on_scores), scores_figure)
     progress = progress_on_curves(report)
     if len(compared) == 1 and compared[0].by_scores and on_scores[0].kind != ClaimKind.UNSETTLED:
         claims = (*progress.claims, *_changes(compared))
@@ -43,7 +45,7 @@ def opening_of(report: Report, grounds: Grounds, earlier_stages: Mapping[str, st
     else:
         claims = (*progress.claims, *on_scores, *_changes(compared))
     kept_apart = report.kept_apart[:1] if not compared else ()
-    return Opening((*map(_unless_open, claims), *trouble, *kept_apart), progress.figure)
+    return Opening((*_established(claims), *trouble, *kept_apart), progress.figure)
 
 
 def line_of(experiment: Experiment, stopped: Collection[RunResult]) -> Claims:
@@ -88,7 +90,9 @@ def _outcome_of_table(table: ScoreTable, grounds: Grounds) -> Claim[Any] | None:
 def _without_a_base(table: ScoreTable, report: Report, grounds: Grounds) -> Claims:
     """What the scores show among themselves, if it is known what they are of."""
     evaluations = [scored for model in table.models for scored in model.evaluations]
-    questions = [scored.base.question for scored in evaluations if scored.base and scored.base.answer is None]
+    # Where no score could be of a base model, that there is none is no open question.
+    undecided = [scored.base for scored in evaluations if scored.base and scored.base.answer is None]
+    questions = [decision.question for decision in undecided if decision.rivals]
     if report.results and not all(map(_is_identified, table.trained)):
         questions.append(Question.OWNER)
     if questions:
@@ -110,6 +114,13 @@ def _is_identified(model: Model) -> bool:
 
 def _columns(table: ScoreTable) -> tuple[Column, ...]:
     return table.comparison.columns if table.comparison else table.columns
+
+
+def _established(claims: Claims) -> Claims:
+    """A first that is level with others is not called the best."""
+    if any(claim.kind in _LEVEL for claim in claims[1:]):
+        claims = (replace(claims[0], caveats=(*claims[0].caveats, Caveat.OTHER_FIRST)), *claims[1:])
+    return tuple(map(_unless_open, claims))
 
 
 def _unless_open(claim: Claim[Any]) -> Claim[Any]:

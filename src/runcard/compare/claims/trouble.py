@@ -7,11 +7,12 @@ from typing import Any
 from runcard.compare.finishing import fate_of
 from runcard.compare.results import RunResult
 from runcard.diagnose.rule import Severity
-from runcard.model.claim import Claim, ClaimKind, Claims
+from runcard.diagnose.verdict import Verdict
+from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 
 
 def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> Claims:
-    """Each run is told once."""
+    """Each run is told once, and a mere warning only where nothing worse happened."""
     by_fate, by_warning = defaultdict(list), defaultdict(list)
     doubted, unfinished = [], []
     for result in results:
@@ -34,8 +35,10 @@ def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> 
         claims.append(_doubted(doubted))
     if unfinished:
         subjects = tuple(result.subject for result in unfinished)
-        claims.append(Claim(ClaimKind.STOPPED_EARLY, subjects, evidence=unfinished[0]))
-    if by_warning:
+        is_called = unfinished[0].diagnosis.verdict in (Verdict.IMPROVED, Verdict.WORSENED)
+        caveats = () if is_called else (Caveat.UNPROVEN,)
+        claims.append(Claim(ClaimKind.STOPPED_EARLY, subjects, caveats=caveats, evidence=unfinished[0]))
+    if by_warning and not claims:
         rule = max(by_warning, key=lambda rule: len(by_warning[rule]))
         claims.append(Claim(ClaimKind.WARNED, tuple(by_warning[rule]), evidence=rule))
     return tuple(claims)

@@ -114,7 +114,7 @@ def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
         if decision.certainty is Certainty.GUESSED and decision.question in _INFERRED
     ]
     if guesses:
-        sentences.append(words(f"Inferred: {listed(list(dict.fromkeys(guesses)))}."))
+        sentences.append(words(f"Inferred: {listed(sorted(set(guesses)))}."))
     return sentences
 
 

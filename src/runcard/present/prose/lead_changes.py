@@ -18,6 +18,7 @@ _NO_LEAD = {
     Caveat.SCALED_BY_BETA: ", but `beta` scales that loss",
     Caveat.NO_DIRECTION: "; whether higher is better is not known",
     Caveat.LONGER_TRAINING: ", but not at an equal budget",
+    Caveat.OTHER_START: ", but they began far apart",
 }
 
 
@@ -62,7 +63,7 @@ def first(claim: Claim[Any], speaker: Speaker) -> Words:
         speaker.is_new("survivors", best.id)
         ending = f", but only {best.counted} of its {best.seeds} seeds came through, so no lead is claimed"
     if _is_told(best, speaker):
-        is_lead = claim.kind != ClaimKind.FIRST
+        is_lead = claim.kind != ClaimKind.FIRST and Caveat.SINGLE_SEEDS not in claim.caveats
         opening = "That is clearly ahead of " if is_lead and not ending else "That is ahead of "
         if Caveat.NO_DIRECTION in claim.caveats:
             opening = "That is above "
@@ -122,17 +123,17 @@ def level(claim: Claim[Any], speaker: Speaker) -> Words:
     """Rows that tie, or cannot be told apart; and the gap that is real."""
     is_known = any(_is_told(subject, speaker) for subject in claim.subjects)
     on = "" if is_known else f" on {_what(claim).replace('the score on ', '')}"
-    span = _span(claim.subjects, claim, speaker)
+    span, is_tested = _span(claim.subjects, claim, speaker), Caveat.UNTESTED not in claim.caveats
     if len({subject.value for subject in claim.subjects}) == 1:
         told = words(_those(claim, speaker), f" tie{on}", f" at {span}" if span else "")
-    elif Caveat.UNTESTED in claim.caveats:
+    elif len(claim.subjects) == 2 and speaker.last_named == claim.subjects[0].id and is_tested:
+        told = words("That cannot be told from ", _with_value(claim.subjects[1], claim, speaker))
+    elif not is_tested:
         speaker.is_new("untested")
         best, *_, last = claim.subjects
+        ahead = words("That") if speaker.last_named == best.id else _with_value(best, claim, speaker)
         told = words(
-            _with_value(best, claim, speaker), f" is ahead{on} and ", _with_value(last, claim, speaker)
-        )
-        told += words(
-            " behind, but the noise is unknown" if claim.against else " last, but the noise is unknown"
+            ahead, " is ahead of ", _with_value(last, claim, speaker), f"{on}, but the noise is unknown"
         )
     else:
         told = words(_those(claim, speaker), f" cannot be told apart{on}", f" ({span})" if span else "")
@@ -154,13 +155,11 @@ def not_ranked(claim: Claim[Any], speaker: Speaker) -> Words:
         return words("The runs are not ranked, since their base models already score differently.")
     if claim.kind == ClaimKind.UNLIKE:
         return words(f"The runs are not ranked, since {why_unlike(claim.evidence)}.")
-    starts = ""
-    if not any(_is_told(subject, speaker) for subject in claim.subjects):
-        starts = f" ({number(claim.numbers['first_start'])} and {number(claim.numbers['second_start'])})"
-    return words(
-        speaker.listed(claim.subjects, "run"),
-        f" began far apart{starts}, perhaps on different scales or from different models, so they are not ranked.",
-    )
+    ending = "for no known reason, so they are not ranked."
+    if all(_is_told(subject, speaker) for subject in claim.subjects):
+        return words(f"They began far apart {ending}")
+    starts = f"{number(claim.numbers['first_start'])} and {number(claim.numbers['second_start'])}"
+    return words(speaker.listed(claim.subjects, "run"), f" began far apart ({starts}) {ending}")
 
 
 def sole(claim: Claim[CurveRanking], speaker: Speaker) -> Words:

@@ -9,9 +9,10 @@ from runcard.model.claim import Caveat, Claim
 from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
 from runcard.present.prose.labels import curve_name
-from runcard.present.prose.pieces import Speaker, Words, words
+from runcard.present.prose.pieces import Piece, Speaker, Words, words
 
 ScoreClaim = Claim[tuple[Column, ...]]
+_SHORT_NAME = 20
 
 
 def score_text(value: float | None, column: Column) -> str:
@@ -55,7 +56,7 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
         return words(capital(what), f" {verb}{change}", where, f", within the noise{ending}.")
     if before == after:
         return words(f"{capital(what)} stayed at {after}", where if models == 1 else " at best", f"{ending}.")
-    if models > 2:
+    if models > 2 and Caveat.OTHER_FIRST not in claim.caveats:
         ending = f", the {best} of {spelled(models)}{ending}"
     if is_first and speaker.runs_of(model) and Caveat.UNTESTED not in claim.caveats:
         verb = "raised" if rose else "lowered"
@@ -112,7 +113,7 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
     (group,), caveats = claim.subjects, claim.caveats
     start, end = number(claim.numbers["start"]), number(group.value)
     speaker.is_new("value", group.id, group.value)
-    speaker.is_new("metric", claim.evidence.identity)
+    is_again = not speaker.is_new("metric", claim.evidence.identity)
     what, groups = f"the {curve_name(claim.evidence)}", int(claim.numbers.get("groups", 1))
     so_far = " so far" if Caveat.UNFINISHED in caveats else ""
     span = f"at {end}" if start == end else f"from {start} to {end}"
@@ -136,8 +137,12 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
             among = "No group of seeds"
         return words(f"{among} clearly improved {what}{so_far}: ", where, f" it {_went(span)}.")
     if groups > 2 and Caveat.OTHER_FIRST not in caveats and claim.evidence.direction:
-        where = words(where, f", the best of {_many(groups, speaker)},")
-    return words(capital(where[0].text), where[1:], f" {what} {change}.")
+        best = f"the best of {_many(groups, speaker)}"
+        if speaker.value_of(group, speaker.setting) is None and len(where[-1].text) > _SHORT_NAME:
+            where = words("in ", Piece(best, speaker.runs_of(group)))
+        else:
+            where = words(where, f", {best}")
+    return words(capital(where[0].text), where[1:], f", {'it' if is_again else what} {change}.")
 
 
 def _went(span: str) -> str:

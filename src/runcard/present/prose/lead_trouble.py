@@ -6,7 +6,7 @@ from runcard.common.wording import capital, counted, uncapital
 from runcard.compare.experiments import UnlikeSets
 from runcard.compare.results import Fate, RunResult
 from runcard.diagnose.rules import RULES
-from runcard.model.claim import Claim
+from runcard.model.claim import Caveat, Claim
 from runcard.model.decision import Question
 from runcard.model.evaluation import Column
 from runcard.present.prose.lead_training import score_text
@@ -28,10 +28,13 @@ def _runs(claim: Claim[Any], speaker: Speaker, *, opens: bool = True) -> Words:
         return words("The run" if opens else "the run")
     if len(claim.subjects) == 1:
         return words(speaker.plain(claim.subjects[0]))
-    text = counted(len(claim.subjects), "run")
-    if len(claim.subjects) == len(speaker.runs):
-        text = "both runs" if len(speaker.runs) == 2 else "all runs"
     runs = tuple(run for subject in claim.subjects for run in speaker.runs_of(subject))
+    if len(runs) == len(speaker.runs):
+        text = "both runs" if len(runs) == 2 else f"all {counted(len(runs), 'run')}"
+    elif group := speaker.group_of_just(runs):
+        return words("Every seed of " if opens else "every seed of ", speaker.plain(group.subject))
+    else:
+        text = counted(len(runs), "run")
     return [Piece(capital(text) if opens else text, runs)]
 
 
@@ -50,9 +53,10 @@ def doubted(claim: Claim[str | None], speaker: Speaker) -> Words:
 
 def stopped_early(claim: Claim[RunResult], speaker: Speaker) -> Words:
     if len(claim.subjects) > 1:
-        return words(_runs(claim, speaker), " did not finish.")
+        return words(_runs(claim, speaker), " ended early.")
     verb = "crashed" if claim.evidence.run.crash else "ends"
-    return words(_runs(claim, speaker), f" {verb} at step {claim.evidence.steps_done}.")
+    too_early = ", too early to call" if Caveat.UNPROVEN in claim.caveats else ""
+    return words(_runs(claim, speaker), f" {verb} at step {claim.evidence.steps_done}{too_early}.")
 
 
 def warned(claim: Claim[str], speaker: Speaker) -> Words:

@@ -76,6 +76,9 @@ class Speaker:
             return (self._results[subject.id],)
         return self._groups[subject.id].members if subject.id in self._groups else ()
 
+    def group_of_just(self, runs: Sequence[RunResult]) -> Group | None:
+        return next((group for group in self._groups.values() if set(group.members) == set(runs)), None)
+
     def name(self, subject: Subject) -> Piece:
         """By its value of the setting, which is itself named the first time."""
         self.last_named = subject.id
