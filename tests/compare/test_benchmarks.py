@@ -287,7 +287,8 @@ def test_the_lead_does_not_credit_training_with_a_published_model(runs):
     score(runs / "eval/rival.json", 900, model="Qwen3-4B-Instruct_cot")
     score(runs / "out/plain/eval/step60.json", 600)
     score(runs / "out/tuned/eval/step60.json", 610)
-    assert "tuned and plain are clearly better than the base model (up to 61.0%" in page(runs)
+    lead = check(runs)["lead"]
+    assert "from 50.0% to 61.0% in tuned" in lead and "90.0" not in lead
 
 
 def test_a_claim_on_all_models_leaves_out_those_with_no_base_and_names_unequal_steps(tmp_path):

@@ -75,8 +75,11 @@ def test_a_gain_rests_on_the_base_model_and_a_lead_only_on_whose_the_scores_are(
     scored_run(tmp_path, "tuned", 0.7, 700)
     score(tmp_path / "eval/base.json", 200)
     report = report_on(tmp_path)
-    gain, lead = report.claims.on_scores[0], report.experiments[0].claims.on_scores[0]
-    assert (gain.kind, questions(gain)) == (ClaimKind.BETTER, {Question.OWNER, Question.BASE, Question.ROLE})
+    gain, lead = report.opening.claims[0], report.experiments[0].claims.on_scores[0]
+    assert (gain.kind, questions(gain)) == (
+        ClaimKind.SCORE_CHANGE,
+        {Question.OWNER, Question.BASE, Question.ROLE},
+    )
     assert (lead.kind, questions(lead)) == (ClaimKind.AHEAD, {Question.OWNER})
     assert set(gain.rests_on) <= set(report.decisions)
 

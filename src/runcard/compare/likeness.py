@@ -40,7 +40,7 @@ def differing_among(groups: Sequence[Group], differences: Differences) -> list[s
         if len(values) > 1:
             names.append(setting.name)
     for name in filter(None, differences.withheld):
-        if len({values for group in groups if (values := _saved_as(name, group))}) > 1:
+        if len({_saved_as(name, group) for group in groups} - {()}) > 1:
             names.append(name)
     return names
 

@@ -20,7 +20,8 @@ _SMALL_GAP, _SMALL_NOISE = 0.03, 0.1
 # Where nothing was gained, and for a loss, the same as a share of the level.
 _SMALL_IF_FLAT = 0.005
 _FEWEST_FOR_LATE_NOISE = 12
-# A reward that begins at so many times the most that another ever reached, and above 1, is on another scale.
+# A reward that begins at so many times the most that another ever reached, and above 1, is on another scale,
+# unless it is of another model.
 _OTHER_SCALE = 2
 # Two starts are far apart at so many standard errors, and at this share of the larger gain.
 _STARTS_ERRORS, _STARTS_SHARE = 5, 0.5
@@ -134,7 +135,7 @@ def unequal_starts(ranking: CurveRanking, differences: Differences) -> Starts | 
         other_start = _start(other, ranking.metric)
         if other_start and _are_far_apart(first_start, other_start):
             cause = _cause_of_start(differences, first, other, ranking.metric)
-            if _is_on_another_scale(first_start, other, ranking.metric):
+            if "model" not in (cause or "") and _is_on_another_scale(first_start, other, ranking.metric):
                 cause = None
             found.append(Starts(other, first_start.level, other_start.level, cause))
     return min(found, key=lambda starts: bool(starts.explained_by), default=None)

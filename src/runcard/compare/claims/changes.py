@@ -1,4 +1,4 @@
-"""Which change helped: an experiment's outcome in short (`outcome_of`), and that of several (`what_mattered`)."""
+"""Which change helped: in one experiment (`outcome_of`), and in several (`what_mattered`)."""
 
 from collections.abc import Sequence
 from dataclasses import replace

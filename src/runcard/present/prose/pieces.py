@@ -1,4 +1,4 @@
-"""Sentences in which names stay apart from the text, so that a page can link them. `Speaker` gives the names."""
+"""Sentences in which names stay apart from the text, so that a page can link them."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

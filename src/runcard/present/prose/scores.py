@@ -76,7 +76,8 @@ def _first(claim: ScoreClaim, short: Shorten) -> str:
         return f"{best}. Whether higher is better is not known."
     if Caveat.SURVIVORS_ONLY in claim.caveats:
         first = claim.subjects[0]
-        return f"{best}, but only {first.counted} of its {first.seeds} seeds came through, so no lead is claimed."
+        seeds = f"only {first.counted} of its {first.seeds} seeds came through"
+        return f"{best}, but {seeds}, so no lead is claimed."
     if Caveat.UNTESTED in claim.caveats:
         return f"{best}, {_UNTESTED}."
     return f"{best}, but {_tested_by(claim)} cannot tell it from {_names(claim.against, short)}."
@@ -101,7 +102,8 @@ def _gain_in_format(claim: ScoreClaim, short: Shorten) -> str:
     )
     return (
         f"{short(claim.subjects[0].name)} gained only in format: on {strict.label} it scores "
-        f"{_both_scores(claim)} for {_reference(claim, short)}, but on {lenient.label} {after} against {before}."
+        f"{_both_scores(claim)} for {_reference(claim, short)}, "
+        f"but on {lenient.label} {after} against {before}."
     )
 
 
