@@ -191,7 +191,8 @@ class _Copier:
             if not self._fetch(member, sample, _SNIFFED_BYTES):
                 return False
             content = classify(root, str(member.path))
-            if not (content.log or content.completions or (content.scores and member.size <= MAX_LOG_BYTES)):
+            has_scores = content.scores or content.may_print_scores
+            if not (content.log or content.completions or (has_scores and member.size <= MAX_LOG_BYTES)):
                 self._no_logs.add(member.path)
                 if is_output:
                     self.long_outputs.add(member.path)

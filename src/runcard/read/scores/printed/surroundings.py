@@ -31,6 +31,7 @@ _LINES_IN_BLOCK = 12
 _FIELD = re.compile(r"""["']?([\w @%()./-]{1,40}?)["']?\s*[:=]\s*["']?([^\s{].*?)["']?,?""")
 _RULE = re.compile(r"[\W_]*")
 _DECORATED = re.compile(r"(?:={2,}|-{3,}|#+ |\*{2,})|\bresults?\b|:\s*\{?$", re.I)
+_NUMBERED = re.compile(r"[A-Za-z]+ \d+( ?/ ?\d+)?")
 _OF_PARTS = re.compile(r"\b(per|by|breakdown|train|training set|config\w*|settings|mix\w*)\b", re.I)
 _LOADING = re.compile(r"load(?:ing|ed) (?P<what>(?:[a-z-]+:? ){0,4})(?P<path>\S+/\S+?)\.*", re.I)
 _EVALUATING = re.compile(r"evaluating\b:?(?P<who>.*?)(?:\bon (?P<what>.*?))?[.:]*", re.I)
@@ -81,7 +82,7 @@ def _with_block(statement: Statement, output: Output) -> Statement | None:
                 break
             block.append(message)
         elif not lines.statements_in(line):
-            if is_under_rule or _DECORATED.search(line):
+            if is_under_rule or _DECORATED.search(line) or _NUMBERED.fullmatch(message):
                 heading = lines.without_count(message.strip("=-#*:{\"' "))
                 if (
                     _OF_PARTS.search(heading)
