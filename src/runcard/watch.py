@@ -44,7 +44,7 @@ def _state(roots: Sequence[Path]) -> object:
     chosen = [root / file for root in roots for file in settings.configs.values() if file]
     files = [config.path for config in found.configs]
     files += [file for config in chosen for file in files_behind(config, roots)]
-    files += [file for result in results for file in files_of_result(result)]
+    files += [file for result in results for file in files_of_result(result) or [result.path]]
     return (
         authored,
         [(file, stamp(file)) for file in files],

@@ -171,7 +171,7 @@ def test_a_score_that_was_also_saved_counts_once(tmp_path):
     write(tmp_path / "out/gsm8k.json", json.dumps({"model": "a", "accuracy": 0.5, "total": 40}))
     summary = check(tmp_path)
     assert [score["source"] for score in summary["benchmarks"]] == ["out/gsm8k.json"]
-    assert [item["source"] for item in summary["skipped"]] == ["eval.log"]
+    assert [item["source"] for item in summary["unused"]] == ["eval.log"]
 
 
 def described(folder, lines, text="ours: accuracy=0.5, pass@4=0.75 (n=40)\n"):

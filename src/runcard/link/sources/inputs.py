@@ -7,6 +7,7 @@ from runcard.read.configs import sidecars
 from runcard.read.configs.config_files import files_behind
 from runcard.read.files import stamp
 from runcard.read.scores import tools
+from runcard.read.scores.printed.reading import is_printed_to
 from runcard.read.scores.recognising import Candidate, Holds
 from runcard.read.source import Source
 
@@ -32,7 +33,12 @@ def files_of_source(source: Source) -> list[Path | str]:
 
 
 def files_of_result(file: Candidate) -> list[Path]:
-    """A file of scores, and those that a tool wrote along with it."""
+    """A file of scores, and those that a tool wrote along with it.
+
+    None for a console's or a notebook's output, which may hold a credential and must be treated as a log.
+    """
+    if is_printed_to(file.path):
+        return []
     return [file.path, *tools.companions(file.path)] if file.holds is Holds.TOOLS_RESULT else [file.path]
 
 

@@ -35,6 +35,8 @@ _OF_TRAINING = re.compile(
     r"|^\W*\d+ ?/ ?\d+\s*[\]|:]|\[\s*\d+ ?/ ?\d+\s*\]",
     re.I,
 )
+_OPENS_A_ROW = re.compile(rb"[^a-z\n]{0,40}?(?:(?:step|iter|epoch)[ :=]*\d|\[ *\d+/\d+\])")
+_ANY_FIGURE = re.compile(r"\d ?(?:[./%]|out of)")
 _OF_A_PART = re.compile(
     r"(?<![a-z])(?:fold|chunk|shard|slice|batch|rank|worker|gpu|level|class|group|question|problem|sample"
     r"|example|item|task|game|q|processed|evaluated|after)[ _#:=\[]*\d",
@@ -77,12 +79,17 @@ def is_of_training_or_tally(line: str) -> bool:
     return bool(_OF_TRAINING.search(line))
 
 
+def is_plainly_a_row(lowered: bytes, start: int) -> bool:
+    """A quick test for the bulk of a long log: a step, an epoch or an item's number opens the line."""
+    return bool(_OPENS_A_ROW.match(lowered, start))
+
+
 def is_of_a_part(line: str) -> bool:
     return bool(_OF_A_PART.search(line))
 
 
 def statements_in(line: str) -> list[Statement]:
-    if is_of_training_or_tally(line):
+    if not _ANY_FIGURE.search(line) or is_of_training_or_tally(line):
         return []
     message = _WRAPPED_NUMBER.sub(r"\1", message_of(line))
     if by_k := _BY_K.search(message):

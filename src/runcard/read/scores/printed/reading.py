@@ -16,6 +16,7 @@ from runcard.read.file_names import plain_name, plain_suffix
 from runcard.read.files import stamp
 from runcard.read.logs import console, notebook
 from runcard.read.scores.own.origin import NoScores, Origin
+from runcard.read.scores.own.values import ROUNDING
 from runcard.read.scores.printed import lines
 from runcard.read.scores.printed.output import Output, output_of
 from runcard.read.scores.printed.scoring import results_in, scores_of
@@ -147,20 +148,25 @@ def _scored(task: _Task) -> _Outcome:
 
 def _saved_copy(result: Statement, output: Output, task: _Task) -> Score | None:
     """Two models may score the same, so a name must agree too."""
-    for score in task.saved:
-        share = score.value / 100 if score.scale is Scale.PERCENT else score.value
-        is_equal = (
-            abs(share - result.share) <= max(result.share_rounding, 5e-5)
-            or score.value == result.figure.value
-        )
-        if not is_equal or (score.n and result.count and score.n != result.count):
-            continue
-        names = {score.subject.label, score.subject.model, score.subject.group} - {""}
+    equal = [score for score in task.saved if _is_equal(result, score)]
+    for score in equal:
         file = PurePath(score.source)
         is_namesake = file.stem in PurePath(task.source).stem and file.stem.lower() not in ("eval", "results")
-        if names & {result.label, result.model} or is_namesake or file.name in output.text:
+        if is_namesake or file.name in output.text:
+            return score
+    for score in equal:
+        names = {score.subject.label, score.subject.model, score.subject.group} - {""}
+        if names & {result.label, result.model} and result.benchmark in ("", score.benchmark):
             return score
     return None
+
+
+def _is_equal(result: Statement, score: Score) -> bool:
+    if score.n and result.count and score.n != result.count:
+        return False
+    share = score.value / 100 if score.scale is Scale.PERCENT else score.value
+    is_same_share = abs(share - result.share) <= max(result.share_rounding, ROUNDING)
+    return is_same_share or abs(score.value - result.figure.value) <= result.rounding
 
 
 def _as_described(scores: list[Score], described: ScoreFile) -> _Outcome:

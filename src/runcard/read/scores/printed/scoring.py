@@ -42,7 +42,7 @@ def _statements(output: Output) -> list[Statement]:
     found: list[Statement] = []
     in_tables: set[int] = set()
     for start in output.starts_of_lines_with((*lines.KEYWORDS, *tables.KEYWORDS)):
-        if start in in_tables:
+        if start in in_tables or lines.is_plainly_a_row(output.lowered, start):
             continue
         rows = tables.statements_under(output, start)
         in_tables.update(row.start for row in rows)
@@ -63,7 +63,7 @@ def _is_proven(statement: Statement, output: Output, origin: Origin) -> bool:
     if not statement.metric:
         return bool(statement.count) or is_named or origin.speaks_of_results
     if statement.count:
-        return is_named or is_placed or bool(statement.benchmark or origin.benchmark)
+        return is_named or is_placed or origin.place.suffix.lower() != ".txt"
     if statement.share in (0, 1) and not is_named:
         return False
     # With no count, `Rolling accuracy` is no task.
