@@ -152,3 +152,9 @@ def test_a_rebuild_joins_anew_only_what_changed(two_tables):
     table(two_tables / "sizes.csv", x=Z, w=learning(seed=9))
     assert [result.run.name for result in pipeline.examine(job).results] == list(runs_in(two_tables))
     assert "x (2)" in runs_in(two_tables)
+
+
+def test_an_early_table_is_a_copy_though_its_last_row_was_measured_again(tmp_path):
+    table(tmp_path / "early.csv", x=[*X[:29], X[29] | {"reward": 0.123}], y=Y[:30])
+    table(tmp_path / "late.csv", x=X, y=Y)
+    assert {name: run["last_step"] for name, run in runs_in(tmp_path).items()} == {"x": 60, "y": 60}

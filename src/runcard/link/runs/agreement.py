@@ -96,11 +96,20 @@ def shared_values(first: Run, second: Run) -> list[int] | None:
         error = np.maximum(rounding_of(ours).error_at(values), rounding_of(theirs).error_at(values))
         close = are_close(values, theirs.values[at_theirs], error)
         # A closing evaluation, of the best checkpoint, may have replaced the last one in only one of them.
-        if not (close[:-1] if is_evaluation(key) and _has_closed(first, second) else close).all():
+        was_closed = is_evaluation(key) and _has_closed(first, second)
+        # A table that ends where the run was later resumed has a last row that was measured again.
+        was_resumed = ours.steps[at_ours[-1:]].tolist() == [_end_of_shorter(first, second)]
+        if not (close[:-1] if was_closed or was_resumed else close).all():
             return None
         if can_prove(key):
             counts.append(len(np.unique(values[close & np.isfinite(values)])))
     return counts
+
+
+def _end_of_shorter(first: Run, second: Run) -> int | None:
+    if first.step_name != second.step_name or first.last_step == second.last_step:
+        return None
+    return min(first.last_step, second.last_step)
 
 
 def _has_closed(first: Run, second: Run) -> bool:
