@@ -58,7 +58,7 @@ class Report:
     """The runs as they were when it was made."""
 
     def __init__(self, draft: pipeline.Draft, copies: ExitStack) -> None:
-        self._draft = draft
+        self._draft = delivery.titled(draft)
         # Pages quote from files, so the local copies of remote runs last as long as the report.
         finalize(self, copies.close)
 

@@ -13,6 +13,7 @@ from runcard.compare.results import Report
 from runcard.model.notice import Code, Notice
 from runcard.pipeline import Draft, Job
 from runcard.present.anonymity.scrub import secrets_of
+from runcard.present.project_name import project_name
 from runcard.present.publishing import mask_warning
 from runcard.read.authors_files import read_settings
 
@@ -30,13 +31,22 @@ _FOLDER_NOT_PDF = Code("folder-not-pdf", "{subject} is a folder, not a PDF. {rem
 
 
 def build(job: Job, out: Path) -> Report:
-    draft = pipeline.draft_for_pages(job, one_file=is_one_file(out))
+    draft = titled(pipeline.draft_for_pages(job, one_file=is_one_file(out)))
     return _warned(draft.report, write_pages(draft, out))
 
 
 def export(job: Job, out: Path, width: str) -> Report:
-    draft = pipeline.draft_for_exports(job)
+    draft = titled(pipeline.draft_for_exports(job))
     return _warned(draft.report, write_exports(draft, out, width))
+
+
+def titled(draft: Draft) -> Draft:
+    """By the project's name, unless it is anonymous or the author gave a title."""
+    job, manuscript = draft.job, draft.manuscript
+    if job.anonymize or job.title or (manuscript and manuscript.title) or read_settings(job.roots).title:
+        return draft
+    name = project_name(job.roots)
+    return replace(draft, report=replace(draft.report, title=name)) if name else draft
 
 
 def _warned(report: Report, warnings: list[Notice]) -> Report:

@@ -19,13 +19,14 @@ class Sketch:
     values: tuple[float, float]
 
 
-def sketch(curve: Curve | None, most_points: int) -> Sketch | None:
+def sketch(curve: Curve | None, most_points: int, limits: tuple[float, float] | None = None) -> Sketch | None:
+    """Its height spans its own values, and any `limits` too."""
     if curve is None or not len(curve.raw[0]):
         return None
     steps, values = curve.raw
     gaps = np.empty(0) if curve.gaps is None else curve.gaps
     first, last = float(np.append(steps, gaps).min()), float(np.append(steps, gaps).max())
-    low, high = float(values.min()), float(values.max())
+    low, high = float(np.append(values, limits or ()).min()), float(np.append(values, limits or ()).max())
 
     def path(points: Points) -> str:
         keep = extremes(points[1], most_points)

@@ -59,6 +59,18 @@ def experiment_view(experiment: Experiment) -> ExperimentView:
     )
 
 
+def is_ranked(experiment: Experiment) -> bool:
+    """Whether the order of its main ranking means anything."""
+    ranking = experiment.rankings[0]
+    return ranking.has_order and ranking.lead != Lead.UNEQUAL_STARTS
+
+
+def is_on_headline(experiment: Experiment) -> bool:
+    """Whether its main ranking goes by what each of its runs is judged by."""
+    metric = experiment.rankings[0].metric
+    return all(result.key_of(metric) == result.summary.headline for result in experiment.results)
+
+
 def _is_worth_a_chart(setting: Varied, experiment: Experiment) -> bool:
     placed = experiment.rankings[0].placed
     values = {setting.by_group[s.group.id] for s in placed if s.group.id in setting.by_group}

@@ -7,50 +7,60 @@ from markupsafe import Markup
 from runcard.compare.results import Report
 from runcard.present.authored.blocks import Authored, FigureBlock, FindingsBlock, PageLink, TableBlock
 from runcard.present.authored.spans import Caption, span_html
-from runcard.present.charts.overlays import headline_figure
-from runcard.present.pages.experiment_view import experiment_view
+from runcard.present.pages.attention import concerns
 from runcard.present.pages.findings_view import incidents
+from runcard.present.pages.opening import address_of, linked, opening
 from runcard.present.pages.page import Links, Page, for_browser, plot_kinds, render
 from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.runs_view import outcome_counts, run_rows
-from runcard.present.pages.score_view import score_view
-from runcard.present.prose.passages import kept_apart, lead
+from runcard.present.pages.sections import experiment_sections, lone_figures, score_sections
+from runcard.present.prose.lead import lead_of
+from runcard.present.prose.passages import kept_apart
 from runcard.present.understanding.facts import of_report
 from runcard.present.understanding.outline import outline
 
 # A longer table scrolls by itself.
 _MOST_ROWS_IN_FULL = 12
-_MOST_LISTED = 200
+_MOST_CONCERNS, _MOST_LISTED = 5, 200
 
 
 def overview(report: Report, data_by_run: PageDataByRun, authored: Authored | None, link: Links) -> Page:
-    views = [experiment_view(experiment) for experiment in report.experiments]
-    multiples = [headline_figure(e, e.shown.headline) for e in report.uncompared if e.shown.headline]
-    score_views = [score_view(score_table, report) for score_table in report.benchmarks.tables]
+    lead = lead_of(report)
+    first_screen = opening(lead, report)
+    experiments = experiment_sections(report, first_screen, link)
+    scores = score_sections(report, first_screen)
+    multiples = lone_figures(report, first_screen)
     placed = [block.figure for block in authored.figures] if authored else []
-    figures = [
-        *placed,
-        *(figure for view in views for figure in view.figures if figure.lines or figure.plot),
-        *multiples,
-        *(figure for view in score_views for figure in view.figures),
-    ]
+    figures = [*placed, *first_screen.charts, *multiples]
+    for experiment in experiments:
+        figures += [*filter(None, [experiment.curves]), *experiment.further]
+    for section in scores:
+        figures += section.further
     rows = run_rows(report, data_by_run)
     body = render(
         "overview.html",
         report=report,
         link=link,
-        lead=lead(report),
+        address_of=lambda runs: address_of(runs, report, link),
+        heading=authored.heading(report) if authored else report.title,
+        authored=_authored_html(authored, data_by_run, link) if authored else None,
+        lead=lead.text,
+        linked_lead=linked(lead, report, link),
+        opening=first_screen,
+        has_controls=bool(placed),
+        has_curves=any(figure.lines for figure in figures),
+        experiments=experiments,
+        score_sections=scores,
+        concerns=concerns(report),
+        most_concerns=_MOST_CONCERNS,
+        open_questions=sum(decision.answer is None for decision in set(report.decisions)),
         kept_apart=kept_apart(report),
         rows=rows,
         outcomes=outcome_counts(rows),
-        heading=authored.heading(report) if authored else report.title,
-        authored=_authored_html(authored, data_by_run, link) if authored else None,
-        has_controls=bool(placed),
-        views=views,
-        score_views=score_views,
-        understood=outline(of_report(report), most_names=_MOST_LISTED, most_entries=_MOST_LISTED),
-        multiples=multiples,
+        levels_sort=len({row.scale for row in rows}) < len(rows),
         table_scrolls=len(rows) > _MOST_ROWS_IN_FULL,
+        multiples=multiples,
+        understood=outline(of_report(report), most_names=_MOST_LISTED, most_entries=_MOST_LISTED),
         figures=for_browser(figures),
     )
     return Page("index", report.title, body, plot_kinds(figures))

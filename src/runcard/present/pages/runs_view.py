@@ -5,16 +5,19 @@ from dataclasses import dataclass
 from enum import Enum
 
 from runcard.compare.finishing import stopped_early
-from runcard.compare.results import Report, RunResult
+from runcard.compare.results import Group, Report, RunResult, Task
 from runcard.diagnose.rule import Finding, Severity
 from runcard.diagnose.rules import RULES
 from runcard.diagnose.verdict import Verdict
 from runcard.present.charts.run_figures import early_to_late
-from runcard.present.charts.sketch import Sketch
+from runcard.present.charts.shared_scales import headline_limits
+from runcard.present.charts.sketch import Sketch, sketch
+from runcard.present.pages.experiment_view import is_ranked
 from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.run_page import kind_name
 
 _GRAVEST_FIRST = (Severity.ERROR, Severity.WARNING, Severity.NOTE)
+_POINTS_OF_SKETCH = 60
 
 
 class Outcome(Enum):
@@ -31,7 +34,7 @@ class RunRow:
     headline: str
     change: str
     late: float
-    # The position of its task. Levels are sorted within a task only.
+    # Levels are sorted only among the rows that share it.
     scale: int
     outcomes: list[Outcome]
 
@@ -57,7 +60,7 @@ class RunRow:
 
 
 def run_rows(report: Report, data_by_run: PageDataByRun) -> list[RunRow]:
-    scales = {result: position for position, task in enumerate(report.tasks) for result in task.results}
+    scales, sketches = _scales(report), _sketches(report, data_by_run)
     stopped = stopped_early(report)
     rows = []
     for result in report.results:
@@ -71,7 +74,7 @@ def run_rows(report: Report, data_by_run: PageDataByRun) -> list[RunRow]:
             RunRow(
                 result,
                 kind=kind_name(summary.vocabulary),
-                sketch=data_by_run[result.original_name].small_sketch,
+                sketch=sketches[result],
                 headline=summary.vocabulary.meanings[key].label if key else "",
                 change=early_to_late(summary, key),
                 late=summary.metrics[key].late.value if key in summary.metrics else math.nan,
@@ -80,6 +83,33 @@ def run_rows(report: Report, data_by_run: PageDataByRun) -> list[RunRow]:
             )
         )
     return rows
+
+
+def _scales(report: Report) -> dict[RunResult, int]:
+    """One for each task, but one of its own for a group that its experiment does not rank."""
+    unranked: set[Group] = set()
+    for experiment in report.experiments:
+        if not is_ranked(experiment):
+            unranked.update(experiment.groups)
+    numbers: dict[Group | Task, int] = {}
+    scales: dict[RunResult, int] = {}
+    for task in report.tasks:
+        for group in task.groups:
+            scale = numbers.setdefault(group if group in unranked else task, len(numbers))
+            scales |= dict.fromkeys(group.members, scale)
+    return scales
+
+
+def _sketches(report: Report, data_by_run: PageDataByRun) -> dict[RunResult, Sketch | None]:
+    sketches = {}
+    for task in report.tasks:
+        limits = headline_limits(task.results) if len(task.results) > 1 else None
+        for result in task.results:
+            data = data_by_run[result.original_name]
+            sketches[result] = (
+                sketch(data.headline, _POINTS_OF_SKETCH, limits) if limits else data.small_sketch
+            )
+    return sketches
 
 
 def outcome_counts(rows: list[RunRow]) -> dict[Outcome, int]:

@@ -1,0 +1,153 @@
+"""A few values with their intervals on one axis. They are set as HTML, so names wrap, and are links."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from runcard.analyse.scores.texts import score_text
+from runcard.common.wording import capital, number
+from runcard.compare.results import Experiment, Group, Report, RunResult
+from runcard.compare.scores.results import Model, ScoreTable
+from runcard.model.evaluation import Column
+from runcard.model.point import Where
+from runcard.present.prose.labels import Names, level_text, metric_name, short_model_names
+
+_MOST_TICKS = 5
+
+
+@dataclass(frozen=True)
+class Dot:
+    # With code spans.
+    label: str
+    colour: str
+    text: str
+    # None for a row that is not ranked.
+    value: float | None
+    interval: tuple[float, float] | None = None
+    seeds: tuple[float, ...] = ()
+    group: Group | None = None
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class DotPlot:
+    title: str
+    subtitle: str
+    dots: tuple[Dot, ...]
+    # Where a dashed line stands.
+    reference: float | None
+    # How many rows it has no room for.
+    left_out: int
+    unit: str = ""
+    # Further values that its axis takes in, so that a small gap does not fill it.
+    context: tuple[float, ...] = ()
+
+    @cached_property
+    def ticks(self) -> list[float]:
+        """Round numbers. The first and the last are the ends of the axis."""
+        values = [*self.context] if self.reference is None else [*self.context, self.reference]
+        for dot in self.dots:
+            if dot.value is not None:
+                values += [dot.value, *(dot.interval or ()), *dot.seeds]
+        values = list(filter(math.isfinite, values)) or [0]
+        low, high = min(values), max(values)
+        span = high - low
+        if not 1e-12 * abs(high) < span < 1e300:
+            return [low, high]
+        power = 10.0 ** math.floor(math.log10(span / _MOST_TICKS))
+        for step in (power, 2 * power, 5 * power, 10 * power, 20 * power):
+            first, last = math.floor(low / step), math.ceil(high / step)
+            if last - first <= _MOST_TICKS:
+                break
+        return [count * step for count in range(first, last + 1)]
+
+    def place(self, value: float) -> str:
+        """As a CSS length along the axis."""
+        first, *_, last = self.ticks
+        share = (value / 2 - first / 2) / (last / 2 - first / 2) if last > first else 0.5
+        return f"{100 * min(max(share, 0), 1):.1f}%"
+
+    def tick_text(self, tick: float) -> str:
+        return (f"{tick:.6g}" if 1e-3 <= abs(tick) < 1e4 else number(tick)) + self.unit
+
+
+def score_dots(
+    table: ScoreTable, column: Column, report: Report, most_rows: int, first: Collection[Model] = ()
+) -> DotPlot:
+    """Base models above the others. Those in `first` are the last to be left out."""
+    models = [model for model in table.models if column in model.cells]
+    like = models[0].cells[column].measure
+    if table.ranking and table.ranking.has_order:
+        models.sort(key=lambda model: -like.direction * model.cells[column].measure.mean)
+    models.sort(key=lambda model: not model.is_base)
+    gaps = [gap for gap in table.gaps.values() if gap.column is column]
+    baselines = {gap.baseline for gap in gaps if gap.other in first or not first}
+    kept = sorted(models, key=lambda model: (model not in first, model not in baselines, model.is_base))[
+        :most_rows
+    ]
+
+    factor = 100 if like.is_share else 1
+    shorten, groups = short_model_names(table), {group.id: group for group in report.groups}
+    dots = []
+    for model in (model for model in models if model in kept):
+        measure = model.cells[column].measure
+        interval = measure.interval and (measure.interval[0] * factor, measure.interval[1] * factor)
+        dots.append(
+            Dot(
+                shorten(model.name),
+                model.style.colour,
+                score_text(measure),
+                measure.mean * factor,
+                interval,
+                group=groups.get(model.group_id),
+                remark="base model" if model.is_base else "",
+            )
+        )
+    # A line across all rows would be wrong for a model that began elsewhere.
+    starts = {gap.baseline for gap in gaps if gap.other in kept}
+    reference = starts.pop().cells[column].measure.mean * factor if len(starts) == 1 else None
+    metric = column.example.metric
+    facts = [] if metric in column.label else [metric]
+    if column.n:
+        is_inferred = any(evaluation.score.n_is_inferred for evaluation in column.evaluations)
+        facts.append(f"{column.n:,} items" + (" (inferred)" if is_inferred else ""))
+    if column.example.lower_is_better:
+        facts.append("lower is better")
+    unit = "%" if like.is_share else ""
+    return DotPlot(column.label, ", ".join(facts), tuple(dots), reference, len(models) - len(dots), unit)
+
+
+def ranking_dots(experiment: Experiment, most_rows: int) -> DotPlot:
+    """The first rows of its main ranking."""
+    ranking, names = experiment.rankings[0], Names(experiment)
+    dots = [
+        Dot(
+            names.first(row.subject),
+            row.group.style.colour,
+            level_text(row.mean, ranking),
+            row.mean,
+            seeds=tuple(row.values) if row.seeds > 1 else (),
+            group=row.group,
+            remark=_left_aside(
+                row.group, [member for member in row.group.members if member not in row.levels]
+            ),
+        )
+        for row in ranking.rows[:most_rows]
+    ]
+    title = capital(metric_name(ranking)) if ranking.metric.role else metric_name(ranking)
+    facts = ["lower is better"] if ranking.metric.direction < 0 else []
+    when = {Where.END: "at the end", Where.BEST: "at its best"}.get(ranking.point.where)
+    subtitle = ", ".join([when or f"at {ranking.point.words}", *facts])
+    return DotPlot(title.replace("`", ""), subtitle, tuple(dots), None, len(ranking.rows) - len(dots))
+
+
+def _left_aside(group: Group, uncounted: Sequence[RunResult]) -> str:
+    if not uncounted:
+        return ""
+    if len(uncounted) < len(group.members):
+        return f"{len(group.members) - len(uncounted)} of {len(group.members)} seeds"
+    fates = {finding.fate for result in uncounted for finding in result.account.findings if finding.fate}
+    if all(result.has_failed for result in uncounted):
+        return "failed"
+    return fates.pop() if len(fates) == 1 else "not ranked"

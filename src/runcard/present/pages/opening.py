@@ -1,0 +1,90 @@
+"""The first screen of the overview: the lead with its links, and the one figure that shows it."""
+
+from dataclasses import dataclass, field, replace
+
+from runcard.compare.results import Experiment, Report, RunResult
+from runcard.compare.scores.results import Model, ScoreTable
+from runcard.model.evaluation import Column
+from runcard.present.charts.dot_plots import DotPlot, score_dots
+from runcard.present.charts.figures import Figure
+from runcard.present.charts.overlays import headline_figure, overlay
+from runcard.present.pages.page import Links
+from runcard.present.prose.labels import short_model_names
+from runcard.present.prose.lead import Passage
+
+# What fits under the lead, on a phone too.
+_MOST_ROWS, _MOST_ROWS_IN_ALL, _MOST_PANELS = 7, 9, 3
+_FIGURE_ID = "index--lead"
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Either dot plots or charts."""
+
+    dot_plots: list[DotPlot] = field(default_factory=list)
+    charts: list[Figure] = field(default_factory=list)
+    # What it shows, so that the page need not show it again.
+    table: ScoreTable | None = None
+    experiment: Experiment | None = None
+    lone_runs: tuple[RunResult, ...] = ()
+
+
+def linked(passage: Passage, report: Report, link: Links) -> list[tuple[str, str]]:
+    """Each piece's text and address. The address is empty where it is no name."""
+    return [(piece.text, address_of(piece.runs, report, link)) for piece in passage.pieces]
+
+
+def address_of(runs: tuple[RunResult, ...], report: Report, link: Links) -> str:
+    """A run's page; for several runs, the experiment that lists them."""
+    if len(runs) < 2:
+        return link(runs[0].id) if runs else ""
+    holders = [experiment for experiment in report.experiments if set(runs) <= set(experiment.results)]
+    return link("index", holders[0].id) if holders else link("compare")
+
+
+def opening(lead: Passage, report: Report) -> Opening:
+    shown = lead.figure
+    if shown.table:
+        plots = _score_plots(shown.table, shown.columns or shown.table.columns, lead, report)
+        return Opening(dot_plots=plots, table=shown.table)
+    if shown.experiment:
+        experiment = shown.experiment
+        figure = overlay(experiment.groups, experiment.rankings[0].metric, _FIGURE_ID)
+        if len(report.experiments) > 1:
+            figure = replace(figure, subtitle=experiment.name)
+        return Opening(charts=[figure] if figure.lines else [], experiment=experiment)
+    return _of_runs(shown.runs, shown.metric, report) if shown.runs else Opening()
+
+
+def _score_plots(
+    table: ScoreTable, columns: tuple[Column, ...], lead: Passage, report: Report
+) -> list[DotPlot]:
+    named = _named_models(table, lead, report)
+    plots: list[DotPlot] = []
+    for column in columns[:_MOST_PANELS]:
+        plot = score_dots(table, column, report, _MOST_ROWS, named)
+        if plots and sum(len(other.dots) for other in (*plots, plot)) > _MOST_ROWS_IN_ALL:
+            break
+        plots.append(plot)
+    return plots
+
+
+def _named_models(table: ScoreTable, lead: Passage, report: Report) -> set[Model]:
+    runs = {run for piece in lead.pieces for run in piece.runs}
+    groups = {group.id for group in report.groups if not runs.isdisjoint(group.members)}
+    shorten = short_model_names(table)
+    return {model for model in table.models if model.group_id in groups or shorten(model.name) in lead.text}
+
+
+def _of_runs(runs: tuple[RunResult, ...], key: str | None, report: Report) -> Opening:
+    """On one chart only if they are on one scale."""
+    first = runs[0]
+    metric = first.shown.vocabulary.meanings.get(key or "")
+    is_one_task = any(set(runs) <= set(task.results) for task in report.tasks)
+    is_lone_headline = len(runs) == 1 and key == first.shown.headline
+    if metric and is_one_task and not is_lone_headline:
+        figure = overlay([run.alone for run in runs], metric, _FIGURE_ID)
+        return Opening(charts=[replace(figure, subtitle=first.run.name if len(runs) == 1 else "")])
+    drawn = [(run, run.shown.headline) for run in runs if run.shown.headline][:_MOST_PANELS]
+    charts = [headline_figure(run, headline) for run, headline in drawn]
+    return Opening(charts=charts, lone_runs=tuple(run for run, _ in drawn))
