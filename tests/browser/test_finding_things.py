@@ -103,9 +103,9 @@ def test_a_finding_in_the_table_leads_to_its_text(visit, project):
 
 
 @pytest.mark.parametrize("width", [1280, 375])
-def test_rankings_follow_the_runs_and_have_the_score_beside_the_name(visit, project, width):
+def test_rankings_come_before_the_runs_and_have_the_score_beside_the_name(visit, project, width):
     page = visit(project("index"), viewport={"width": width, "height": 800})
-    scores, curves = (page.locator(".current table.results").nth(at) for at in range(2))
+    curves, scores = (page.locator(".current table.results").nth(at) for at in range(2))
     assert first_cells(scores) == [
         ["–", "base", "20.0"],
         ["1", "good", "50.0"],
@@ -118,4 +118,4 @@ def test_rankings_follow_the_runs_and_have_the_score_beside_the_name(visit, proj
     for table in (scores, curves):
         score = table.locator("td").first.bounding_box()
         assert score["x"] + score["width"] <= width
-        assert score["y"] > page.locator(".runs").bounding_box()["y"]
+        assert score["y"] < page.locator(".runs").bounding_box()["y"]

@@ -19,7 +19,7 @@ def test_a_finding_about_text_leads_to_its_samples(visit, gamed):
 @pytest.mark.parametrize(("name", "scheme"), [("index", "light"), ("run-free", "dark")])
 def test_accessible_and_fits_a_phone(visit, gamed, name, scheme):
     page = visit(gamed(name), color_scheme=scheme, viewport={"width": 375, "height": 3000})
-    chart(page, "colors")
+    chart(page, "correct" if name == "index" else "colors")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     violations = Axe().run(page, options={"preload": False}).response["violations"]
     assert [v for v in violations if v["impact"] in ("serious", "critical")] == []

@@ -78,7 +78,7 @@ def score_dots(
     """Base models above the others. Those in `first` are the last to be left out."""
     models = [model for model in table.models if column in model.cells]
     like = models[0].cells[column].measure
-    if table.ranking and table.ranking.has_order:
+    if table.ranking:
         models.sort(key=lambda model: -like.direction * model.cells[column].measure.mean)
     models.sort(key=lambda model: not model.is_base)
     gaps = [gap for gap in table.gaps.values() if gap.column is column]

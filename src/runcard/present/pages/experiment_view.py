@@ -59,12 +59,6 @@ def experiment_view(experiment: Experiment) -> ExperimentView:
     )
 
 
-def is_ranked(experiment: Experiment) -> bool:
-    """Whether the order of its main ranking means anything."""
-    ranking = experiment.rankings[0]
-    return ranking.has_order and ranking.lead != Lead.UNEQUAL_STARTS
-
-
 def is_on_headline(experiment: Experiment) -> bool:
     """Whether its main ranking goes by what each of its runs is judged by."""
     metric = experiment.rankings[0].metric

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from enum import Enum
 
 from runcard.compare.finishing import stopped_early
-from runcard.compare.results import Group, Report, RunResult, Task
+from runcard.compare.results import Experiment, Group, Report, RunResult, Task
 from runcard.diagnose.rule import Finding, Severity
 from runcard.diagnose.rules import RULES
 from runcard.diagnose.verdict import Verdict
 from runcard.present.charts.run_figures import early_to_late
 from runcard.present.charts.shared_scales import headline_limits
 from runcard.present.charts.sketch import Sketch, sketch
-from runcard.present.pages.experiment_view import is_ranked
 from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.run_page import kind_name
 
@@ -89,8 +88,7 @@ def _scales(report: Report) -> dict[RunResult, int]:
     """One for each task, but one of its own for a group that its experiment does not rank."""
     unranked: set[Group] = set()
     for experiment in report.experiments:
-        if not is_ranked(experiment):
-            unranked.update(experiment.groups)
+        unranked.update(group for group in experiment.groups if not _ranks_headline(experiment, group))
     numbers: dict[Group | Task, int] = {}
     scales: dict[RunResult, int] = {}
     for task in report.tasks:
@@ -98,6 +96,15 @@ def _scales(report: Report) -> dict[RunResult, int]:
             scale = numbers.setdefault(group if group in unranked else task, len(numbers))
             scales |= dict.fromkeys(group.members, scale)
     return scales
+
+
+def _ranks_headline(experiment: Experiment, group: Group) -> bool:
+    run = group.members[0]
+    return any(
+        ranking.has_order and run.key_of(ranking.metric) == run.summary.headline
+        for ranking in experiment.rankings
+        if ranking.row_of(group)
+    )
 
 
 def _sketches(report: Report, data_by_run: PageDataByRun) -> dict[RunResult, Sketch | None]:

@@ -9,7 +9,7 @@ from runcard.present.charts.dot_plots import DotPlot, ranking_dots, score_dots
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.overlays import headline_figure
 from runcard.present.charts.shared_scales import headline_limits, on_scale
-from runcard.present.pages.experiment_view import ExperimentView, experiment_view, is_on_headline, is_ranked
+from runcard.present.pages.experiment_view import ExperimentView, experiment_view, is_on_headline
 from runcard.present.pages.opening import Opening, linked
 from runcard.present.pages.page import Links
 from runcard.present.pages.score_view import ScoreView, score_view
@@ -81,9 +81,9 @@ def _ranking(experiment: Experiment, report: Report) -> DotPlot | None:
     """By what its conclusion rests on."""
     if experiment.by_scores:
         return _ranking_by_scores(experiment.by_scores, report)
-    if not is_ranked(experiment):
-        return None
     ranking = experiment.rankings[0]
+    if not ranking.has_order:
+        return None
     task = _task_of(experiment.results, report)
     peers = [
         other.rankings[0]
@@ -102,7 +102,7 @@ def _ranking_by_scores(ranking: ScoreRanking, report: Report) -> DotPlot | None:
         return None
     gaps = {key: gap for key, gap in table.gaps.items() if gap.other in models and gap.baseline.is_base}
     shown = dict.fromkeys([*(gap.baseline for gap in gaps.values()), *models])
-    part = replace(table, models=tuple(shown), gaps=gaps, ranking=ranking)
+    part = replace(table, models=tuple(shown), gaps=gaps, comparison=ranking)
     return score_dots(part, ranking.columns[0], report, _MOST_ROWS)
 
 

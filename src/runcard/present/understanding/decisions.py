@@ -15,6 +15,7 @@ _TOPICS = {
     Question.HEADLINE: "The headline metric of",
     Question.DIRECTION: "The better direction of",
     Question.BASE: "The base model of",
+    Question.STAGE: "The stage before",
 }
 _MOST_RIVALS = 3
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from runcard.compare.results import Report
 from runcard.link.sources.withholding import Withheld
-from runcard.model.decision import Decision
+from runcard.model.decision import Decision, Question
 from runcard.model.evaluation import Evaluation
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped, Unused
@@ -87,7 +87,11 @@ def of_report(report: Report) -> Understanding:
             experiment.name: tuple(result.run.name for result in experiment.results)
             for experiment in report.experiments
         },
-        earlier_stages={},
+        earlier_stages={
+            decision.subject: decision.answer
+            for decision in report.decisions
+            if decision.question is Question.STAGE and decision.answer
+        },
         scores=tuple(replace(found, source=benchmarks.shown_sources[found.source]) for found in scores),
         decisions=report.decisions,
         skipped=report.skipped,

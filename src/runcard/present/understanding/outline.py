@@ -13,7 +13,7 @@ from runcard.present.understanding.facts import FoundRun, FoundScores, Understan
 
 OPEN_QUESTIONS = "Open questions"
 # Their answers have sections of their own.
-_TOLD_ELSEWHERE = (Question.HEADLINE, Question.GROUP, Question.EXPERIMENT, Question.ROLE)
+_TOLD_ELSEWHERE = (Question.HEADLINE, Question.GROUP, Question.EXPERIMENT, Question.ROLE, Question.STAGE)
 _MOST_BENCHMARKS, _MOST_STEPS = 3, 3
 
 
@@ -46,7 +46,7 @@ def outline(found: Understanding, *, most_names: int, most_entries: int) -> list
         Section("Runs", _runs(found.runs, most_names, most_entries)),
         Section("Groups of seeds", _sets(found.groups, Question.GROUP, found.decisions, most_names)),
         Section("Experiments", _sets(found.experiments, Question.EXPERIMENT, found.decisions, most_names)),
-        Section("Stages", _stages(found.earlier_stages, most_names)),
+        Section("Stages", _stages(found, most_names)),
         Section("Scores", _scores(found.scores, most_names, most_entries)),
         Section("Other decisions", _decisions(_other_decisions(found), most_names)),
         Section("Not read", _files(found.skipped, most_names)),
@@ -113,13 +113,14 @@ def _sets(
     return entries
 
 
-def _stages(earlier_stages: Mapping[str, str], most_names: int) -> list[Entry]:
+def _stages(found: Understanding, most_names: int) -> list[Entry]:
+    why = {one.subject: grounds(one) for one in found.decisions if one.question is Question.STAGE}
     later_stages = defaultdict(list)
-    for model, earlier in earlier_stages.items():
-        later_stages[earlier].append(model)
+    for model, earlier in found.earlier_stages.items():
+        later_stages[earlier, why.get(model, "")].append(model)
     return [
-        Entry(f"{code_span(earlier)}, then {names(later, most_names)}", count=len(later))
-        for earlier, later in later_stages.items()
+        Entry(f"{code_span(earlier)}, then {names(later, most_names)}", reason, count=len(later))
+        for (earlier, reason), later in later_stages.items()
     ]
 
 
