@@ -12,7 +12,9 @@ import pandas as pd
 import pytest
 
 from runcard.common.errors import RuncardError
+from runcard.config.settings import ScoreSettings
 from runcard.link.scores.columns import columns_of
+from runcard.link.scores.tying import evaluations_of
 from runcard.model.evaluation import Evaluation
 from runcard.model.score import CONDITIONS, Scale, Score, Subject
 from runcard.read.scores import tools
@@ -618,3 +620,14 @@ def test_evalscopes_pass_at_1_has_items(file):
                 subset["num"] //= 2
 
     assert len(main_scores(changed(file(EVALSCOPE), as_pass_at_1))["sums"].items) == 5
+
+
+def test_a_second_run_of_an_inspect_task_is_of_the_same_model(file, tmp_path):
+    log, folder = json.loads(file(INSPECT_JSON).read_text()), tmp_path / "logs"
+    folder.mkdir()
+    for day, random_id in ((1, "kZbinN8ZmQicViPdDusQHy"), (2, "g7eCgwJxfUp68TwPFyr24w")):
+        log["eval"].update(model="hf/tuned", created=f"2026-01-0{day}T03:04:05+00:00")
+        log["results"]["scores"][0]["metrics"]["accuracy"]["value"] = day / 4
+        (folder / f"2026-01-0{day}T03-04-05+00-00_doubles_{random_id}.json").write_text(json.dumps(log))
+    found = evaluations_of([read(path)[0] for path in sorted(folder.iterdir())], [], ScoreSettings())
+    assert [(scored.model, scored.is_spare) for scored in found] == [("tuned", True), ("tuned", False)]

@@ -18,7 +18,7 @@ from runcard.names.identifiers import matches
 from runcard.names.models import is_published
 from runcard.names.name import parse
 from runcard.names.paths import last_name, parts_in, telling_parts
-from runcard.names.training import METHODS, PREFERENCE, SUPERVISED
+from runcard.names.training import METHODS, PREFERENCE, REINFORCEMENT, SUPERVISED
 
 _LOADED = Clue("loaded-path", Strength.STATED, "it was trained from that model's path")
 _LOADED_NAME = Clue("loaded-name", Strength.NAMED, "it was trained from a model of that name", (2,))
@@ -161,6 +161,9 @@ def _by_name(model: _Model, by_words: Mapping[tuple[tuple[str, ...], tuple[str, 
         return
     found: list[tuple[str, Clue]] = []
     if len(methods) > 1:
+        if _turn(methods[-1]) <= _turn(methods[-2]):
+            # As `grpo_dapo`, a variant, or `grpo_sft`, which gives what it began with last.
+            return
         at = words.index(methods[-1])
         found += [
             (name, _NAME_CONTINUES) for name in by_words.get((folders, words[:at] + words[at + 1 :]), ())
@@ -176,6 +179,11 @@ def _by_name(model: _Model, by_words: Mapping[tuple[tuple[str, ...], tuple[str, 
     # An adapter on top of an earlier one still gives the published model as its own.
     if len(methods) > 1 or not model.origins:
         yield from found
+
+
+def _turn(method: str) -> int:
+    """Where it comes in the usual order of stages."""
+    return next(at for at, kind in enumerate((SUPERVISED, PREFERENCE, REINFORCEMENT)) if method in kind)
 
 
 def _leads_to(name: str, model: str, earlier: Mapping[str, str]) -> bool:

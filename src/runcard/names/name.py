@@ -99,7 +99,7 @@ def label_of(text: str, further_filler: Collection[str] = ()) -> str:
 
     label = WORD.sub(kept, without_step(_DATE.sub("", text)))
     label = re.sub(r"\(\W*\)|[-_ ]+(?=\))", "", label)
-    return re.sub(r"([-_ ])[-_ ]+", r"\1", label).strip("-_ .").lstrip("+")
+    return re.sub(r"([-_ ])[-_ ]+", r"\1", label).strip("-_ .:").lstrip("+")
 
 
 @lru_cache(maxsize=16_384)

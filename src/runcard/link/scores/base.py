@@ -8,7 +8,14 @@ from runcard.config.settings import require_match
 from runcard.link.policy import DECLARED, decide
 from runcard.link.scores.base_fixes import BaseFixes, answers_to
 from runcard.link.scores.declared import model_fix, row_pattern
-from runcard.link.scores.names import is_called_base, mentions_baseline, name_by_place, place_of, stated_name
+from runcard.link.scores.names import (
+    benchmark_words,
+    is_called_base,
+    mentions_baseline,
+    name_by_place,
+    place_of,
+    stated_name,
+)
 from runcard.link.scores.rows import Row
 from runcard.link.subjects import file_subject
 from runcard.model.decision import BASE_MODEL, NOBODY, Clue, Question, Strength
@@ -16,8 +23,10 @@ from runcard.model.evaluation import Evaluation
 from runcard.model.run import Run
 from runcard.model.score import Score
 from runcard.names.models import is_published
+from runcard.names.name import label_of
 from runcard.names.paths import last_name, telling_parts
 from runcard.names.training import Phase
+from runcard.names.words import words_in
 
 _STEP_ZERO = Clue("step-zero", Strength.STATED, "it is at step 0")
 _TRAINED_FROM = Clue("trained-from", Strength.STATED, "others were trained from it")
@@ -125,8 +134,13 @@ def _inferred(
             and _is_baseline(scored)
         ):
             found[scored] = [_LIKE_OTHER_BASELINE]
-    return found or {
-        scored: [_ONLY_PUBLISHED] for scored in _only_published(evaluations) if scored in unknown
+    if found:
+        return found
+    published = _only_published(evaluations)
+    return {
+        scored: [_ONLY_PUBLISHED]
+        for scored in published
+        if not _is_said_trained(row_of[scored.score], scored)
     }
 
 
@@ -190,7 +204,14 @@ def _called_base(evaluation: Evaluation, project: _Project) -> Clue | None:
     # What its file and folders are called counts, unless the file names a model that may be another.
     if not score.subject.label and is_published(score.subject.model):
         called += [name_by_place(score), *telling_parts(place_of(score))[-_NEAREST_PARTS:]]
-    return _CALLED_BASE if any(map(is_called_base, called)) else None
+    return _CALLED_BASE if any(map(is_called_base, called)) or _is_published_base(score) else None
+
+
+def _is_published_base(score: Score) -> bool:
+    """As the label `qwen3_base_gsm8k`. A bare `Qwen3-4B-Base` may be a rival's name."""
+    label = label_of(score.subject.label, benchmark_words(score))
+    is_labelled = label != label_of(score.subject.label) and not score.subject.model
+    return is_labelled and is_published(label) and any(map(is_called_base, words_in(label)))
 
 
 def _only_published(evaluations: Sequence[Evaluation]) -> list[Evaluation]:

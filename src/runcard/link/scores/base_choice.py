@@ -17,6 +17,7 @@ from runcard.link.scores.runs import RunIndex
 from runcard.model.decision import NOBODY, Clue, Decision, Fix, Question, Strength
 from runcard.model.evaluation import Column, Evaluation
 from runcard.model.run import Run
+from runcard.model.score import Scale
 from runcard.names.models import is_published
 from runcard.names.paths import is_container, last_name
 from runcard.names.training import says_trained
@@ -116,11 +117,18 @@ def _choice(
         fit = {base: _fit(base, score, origins) for base in possible}
         possible.sort(key=lambda base: (fit[base], _goodness(base)), reverse=True)
         equals = [base for base in possible if fit[base] == fit[possible[0]]]
-        if len({sizes_of(base) for base in equals}) > 1 and not any(
-            _is_declared(base, score) for base in equals
-        ):
+        if _are_different_models(equals) and not _is_declared(equals[0], score):
             return _Choice(score, column, [], dict.fromkeys(equals, _ONE_OF_SEVERAL) | objections)
     return _Choice(score, column, possible, objections)
+
+
+def _are_different_models(bases: list[Evaluation]) -> bool:
+    """Else they may be one model that was prompted in several ways."""
+    sizes = {sizes_of(base) for base in bases}
+    scores = {
+        round(base.score.value / (100 if base.score.scale is Scale.PERCENT else 1), 3) for base in bases
+    }
+    return len(sizes) > 1 and len(scores) > 1
 
 
 def _is_declared(base: Evaluation, score: Evaluation) -> bool:
@@ -214,6 +222,7 @@ def _with_fixes(
     likeliest = {decision: _likeliest(decision) for decision in decisions.values()}
     in_question = set(likeliest.values())
     has_bases = any(score.is_base for score in evaluations)
+    for_all: dict[tuple[str, str], Fix | None] = {}
     fixed: dict[Decision, Decision] = {}
     for score, decision in decisions.items():
         if decision in fixed:
@@ -223,9 +232,12 @@ def _with_fixes(
         if in_question == {NOBODY} and not has_bases:
             fix = {"benchmarks": {"base": NOBODY}}
         elif base and in_question <= {base, NOBODY}:
-            named = [other for other in evaluations if other.model == base]
-            meant = [other for other in named if other.is_base] or named
-            fix = fixes.declaring(meant, "" if decision.answer else score.model)
+            is_overruled = decision.answer is None and _MAY_BE_TRAINED not in decision.clues
+            key = (base, score.model if is_overruled else "")
+            if key not in for_all:
+                named = [other for other in evaluations if other.model == base]
+                for_all[key] = fixes.declaring([other for other in named if other.is_base] or named, key[1])
+            fix = for_all[key]
         # A model's entry is about all of its benchmarks.
         is_whole = decision.subject == score.model
         fixed[decision] = replace(

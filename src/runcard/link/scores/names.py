@@ -14,6 +14,7 @@ from runcard.names.name import Role, parse
 from runcard.names.paths import last_name, telling_parts, without_home
 from runcard.names.training import Phase, phase_of, says_trained
 from runcard.names.words import pieces_in, table, words_in
+from runcard.read.scores.tools import inspect_ai
 
 _BASELINE = table("baseline")
 _NUMBERED = re.compile(r"(.*[^\W_])[-_](\d{1,9})")
@@ -70,7 +71,9 @@ def phase_in(score: Score, *, is_sole_model: bool) -> Phase | None:
 
 def place_of(score: Score) -> str:
     """Its file with no suffix and no home folder. lm-eval spells a model's path with `__`."""
-    return without_home(str(PurePosixPath(score.source).with_suffix(""))).replace("__", "/")
+    path = PurePosixPath(score.source)
+    place = path.parent if inspect_ai.has_generated_name(path) else path.with_suffix("")
+    return without_home(str(place)).replace("__", "/")
 
 
 def benchmark_words(score: Score) -> set[str]:

@@ -1,7 +1,7 @@
 """Models that would share a name, though the files show them to be different."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -41,7 +41,10 @@ def spelled_apart(spellings: Sequence[Spelling]) -> dict[Spelling, str]:
 def told_apart(evaluations: Sequence[Evaluation], runs: RunIndex) -> list[Evaluation]:
     """One name stands for several models if it has different scores, or lies in several experiments."""
     renamed = _renamed(list(evaluations), _by_spelling)
-    renamed = _renamed(renamed, lambda namesakes: _by_place(namesakes, evaluations))
+    # One file has one place, whichever of its benchmarks it is called after.
+    examples = {scored.score.source: scored.score for scored in evaluations}
+    of_file = {source: telling_places(score) for source, score in examples.items()}
+    renamed = _renamed(renamed, lambda namesakes: _by_place(namesakes, of_file))
     renamed = _renamed(renamed, _by_file_name)
     return _renamed(renamed, lambda namesakes: _by_experiment(namesakes, runs))
 
@@ -79,19 +82,17 @@ def _by_spelling(namesakes: list[Evaluation]) -> dict[Evaluation, str]:
     return {scored: ends.get(spelling, "") for scored, spelling in spellings.items()}
 
 
-def _by_place(namesakes: list[Evaluation], evaluations: Sequence[Evaluation]) -> dict[Evaluation, str]:
+def _by_place(namesakes: list[Evaluation], of_file: Mapping[str, list[str]]) -> dict[Evaluation, str]:
     """By the place alone, unless other models lie there too."""
     if not disagree(namesakes):
         return {}
-    places = {scored: telling_places(scored.score) for scored in namesakes}
+    places = {scored.score.source: of_file[scored.score.source] for scored in namesakes}
     shared = set.intersection(*map(set, places.values()))
-    scores = {scored.score for scored in namesakes}
-    others = {scored.score.source: scored.score for scored in evaluations if scored.score not in scores}
-    of_others = [set(telling_places(score)) for score in others.values()]
+    of_others = [set(parts) for source, parts in of_file.items() if source not in places]
     names = {}
-    for scored, parts in places.items():
-        if differing := [part for part in parts if part not in shared]:
-            has_neighbours = any(other.issuperset(differing) for other in of_others)
+    for scored in namesakes:
+        if differing := [part for part in places[scored.score.source] if part not in shared]:
+            has_neighbours = bool(scored.row) or any(other.issuperset(differing) for other in of_others)
             names[scored] = "/".join([*differing, scored.model] if has_neighbours else differing)
     return names
 

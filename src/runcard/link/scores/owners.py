@@ -80,6 +80,8 @@ def _are_different_models(row: Row, other: Row) -> bool:
     kinds = [(bool(one.subject.label), bool(one.subject.model), one.phase) for one in (row, other)]
     if kinds[0] != kinds[1] or not spelled_apart([_claim(row), _claim(other)]):
         return False
+    if row.subject.model and row.subject.model == other.subject.model and not row.phase:
+        return False
     is_by_file = not row.stated_name and not row.phase
     if is_by_file and row.name != other.name:
         return False

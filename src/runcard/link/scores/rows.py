@@ -9,7 +9,7 @@ from runcard.link.scores.namesakes import spelled_apart, spelling_of
 from runcard.model.score import Score, Subject
 from runcard.names.models import is_published
 from runcard.names.name import parse
-from runcard.names.paths import last_name, telling_parts
+from runcard.names.paths import last_name, parts_in, telling_parts
 from runcard.names.training import Phase, phase_of
 
 _UNNAMED = "model"
@@ -66,10 +66,14 @@ def rows_of(scores: Sequence[Score]) -> list[Row]:
 
 
 def _rows_of_file(by_key: Mapping[_Key, list[Score]]) -> list[Row]:
-    titles = _titles(by_key)
+    reused = _reused(by_key)
+    titles = _titles(by_key, reused)
     is_shared = len(set(titles.values())) > 1
     trained = {key: title for key, title in titles.items() if not _is_untrained(by_key[key][0])}
     has_one_trained = len(set(trained.values())) == 1
+    in_place = defaultdict(set)
+    for key, title in trained.items():
+        in_place[key.trainings_before].add(title)
     rows = []
     for key, scores in by_key.items():
         # Beside the base model alone, a row with no name of its own is what its file is called after.
@@ -84,13 +88,10 @@ def _rows_of_file(by_key: Mapping[_Key, list[Score]]) -> list[Row]:
                 name=row.name if is_told_by_name else titles[key] or row.name,
             )
         if key.trainings_before is not None:
-            beside = {
-                title for other, title in trained.items() if other.trainings_before == key.trainings_before
-            }
             row = replace(
                 row,
-                follows=key.trainings_before if beside == {titles[key]} else None,
-                has_reused_name=_is_reused(key, by_key),
+                follows=key.trainings_before if in_place[key.trainings_before] == {titles[key]} else None,
+                has_reused_name=key in reused,
             )
         rows.append(row)
     return rows
@@ -101,9 +102,15 @@ def _is_untrained(score: Score) -> bool:
     return names.is_called_base(name) or phase_of(name) is Phase.BEFORE
 
 
-def _titles(by_key: Mapping[_Key, list[Score]]) -> dict[_Key, str]:
+def _titles(by_key: Mapping[_Key, list[Score]], reused: set[_Key]) -> dict[_Key, str]:
     """What each model of a file is called there. Its steps share a title."""
     titles = {key: names.stated_name(scores[0]) for key, scores in by_key.items()}
+    if any(title and not _is_untrained(by_key[key][0]) for key, title in titles.items()):
+        # Beside models with names, a row that is only called `Merged` or the like is not the file's.
+        for key in by_key:
+            written = key.subject.label or key.subject.model
+            if not titles[key] and len(parts_in(written)) == 1 and parse(written).step is None:
+                titles[key] = written
     namesakes = defaultdict(list)
     for key, (first, *_) in by_key.items():
         step = names.stated_step(first, is_sole_model=False)
@@ -113,7 +120,7 @@ def _titles(by_key: Mapping[_Key, list[Score]]) -> dict[_Key, str]:
         ends = spelled_apart(list(spellings.values()))
         titles |= {key: ends[spelling] for key, spelling in spellings.items() if ends.get(spelling)}
     for key in by_key:
-        if _is_reused(key, by_key):
+        if key in reused:
             place = f"after training {key.trainings_before}" if key.trainings_before else "before training"
             titles[key] = f"{titles[key]} {place}".strip()
         if key.repeat:
@@ -121,17 +128,19 @@ def _titles(by_key: Mapping[_Key, list[Score]]) -> dict[_Key, str]:
     return titles
 
 
-def _is_reused(key: _Key, by_key: Mapping[_Key, list[Score]]) -> bool:
-    """Whether its name, or lack of one, is printed in another place too, and not to repeat its scores."""
-    if key.trainings_before is None or _is_untrained(by_key[key][0]):
-        return False
-    values = {score.value for score in by_key[key]}
-    return any(
-        other.subject == key.subject
-        and other.trainings_before != key.trainings_before
-        and (not names.stated_name(scores[0]) or values.isdisjoint(score.value for score in scores))
-        for other, scores in by_key.items()
-    )
+def _reused(by_key: Mapping[_Key, list[Score]]) -> set[_Key]:
+    """Those whose name, or lack of one, is printed in another place too, and not to repeat its scores."""
+    values: dict[Subject, dict[int, set[float]]] = defaultdict(lambda: defaultdict(set))
+    for key, scores in by_key.items():
+        if key.trainings_before is not None and not _is_untrained(scores[0]):
+            values[key.subject][key.trainings_before].update(score.value for score in scores)
+    reused = set()
+    for key, scores in by_key.items():
+        elsewhere = [seen for place, seen in values[key.subject].items() if place != key.trainings_before]
+        is_new = any(seen.isdisjoint(score.value for score in scores) for seen in elsewhere)
+        if is_new or (elsewhere and not names.stated_name(scores[0])):
+            reused.add(key)
+    return reused
 
 
 def _is_picked(subject: Subject) -> bool:

@@ -48,7 +48,11 @@ class RunIndex:
         if len(parts) > 1 and parse(parts[-1]).is_only_a_seed:
             # `other/seed1` is not `ours/seed1`.
             return [name for name in closest if len(self._parts[name]) == 1 or self._holds(name, parts[-2:])]
-        return _spelled_in_full(closest, path, filler) if len(closest) > 1 else closest
+        if len(closest) < 2:
+            return closest
+        # Runs that share a folder of that name, of which only some repeat it in their own.
+        called_so = [name for name in closest if key_of(parts[-1]) <= self._own_words(name)]
+        return _spelled_in_full(called_so or closest, path, filler)
 
     def nearest(self, source: str) -> list[str]:
         """Those at any depth below the innermost folder above a file that has any."""
@@ -83,6 +87,9 @@ class RunIndex:
         """Of the run's name, and of the model that it was trained from."""
         origin = parse(str(self.by_name[name].settings.get("model", ""))).label
         return _spellings([*self._parts[name], origin])
+
+    def _own_words(self, name: str) -> set[str]:
+        return _spellings(self._parts[name][-1:])
 
     def _holds(self, name: str, parts: list[str]) -> bool:
         known = _spellings(self._parts[name])
