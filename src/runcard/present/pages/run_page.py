@@ -123,7 +123,7 @@ def _with_captions_said_once(sections: dict[str, list[Figure]]) -> dict[str, lis
 def _settings(result: RunResult, standing: Standing | None) -> list[tuple[str, Setting]]:
     """Those that were varied come first, under the short names that a comparison gives them."""
     varied = standing.varied if standing else {}
-    rows = [(f"{name} (varied)", value) for name, value in varied.items()]
+    rows: list[tuple[str, Setting]] = [(name, f"{value} (varied)") for name, value in varied.items()]
     if result.run.source:
         rows.append(("source", result.run.source))
     for name, value in sorted(result.run.settings.items(), key=lambda item: item[0].lower()):
