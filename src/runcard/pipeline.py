@@ -27,7 +27,7 @@ from runcard.present.pages.page_data import PageData, PageDataByRun
 from runcard.present.publishing import publishable
 from runcard.present.sources import with_copies_noted, with_sources
 from runcard.read.authors_files import Manuscript, read_manuscript, read_settings
-from runcard.read.scores.printed.reading import is_printed_to, read_printed_scores
+from runcard.read.scores.printed.reading import is_printed_to, read_printed_scores, settings_of_saved
 from runcard.read.scores.reading import read_scores
 from runcard.read.scores.recognising import Candidate
 from runcard.scan.closest import closest_files
@@ -142,7 +142,7 @@ def _scores(
     """Those that were saved, and then those that were only printed."""
     outputs = [file for file in files if is_printed_to(file.path)]
     others = [file for file in files if not is_printed_to(file.path)]
-    saved, unread = read_scores(others, settings, workers)
+    saved, unread = read_scores(others, settings_of_saved(settings, files), workers)
     printed, unused = read_printed_scores(outputs, settings, saved, workers)
     return [*saved, *printed], [*unread, *unused]
 

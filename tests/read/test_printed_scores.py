@@ -22,7 +22,8 @@ hf (pretrained=org/model,peft=out/a), gen_kwargs: (None), limit: None, num_fewsh
 
 
 def printed(folder, text, name="eval.log"):
-    file = Candidate(folder, write(folder / name, text), Holds.SCORES)
+    is_log = ROWS in text or "<progress" in text
+    file = Candidate(folder, write(folder / name, text), Holds.UNCERTAIN if is_log else Holds.SCORES)
     with Workers() as workers:
         scores, skipped = read_printed_scores([file], ScoreSettings(), [], workers)
     assert not any("failed" in item.reason for item in skipped), skipped
@@ -199,6 +200,14 @@ def test_a_setting_without_effect_on_a_log_is_an_error(tmp_path, lines, text, me
     described(tmp_path, lines, text)
     outcome = runcard("check", tmp_path)
     assert (outcome.status, message in outcome.err) == (2, True), outcome.err
+
+
+def test_a_pattern_for_saved_files_leaves_the_logs_among_them_alone(tmp_path):
+    write(tmp_path / "eval/a.json", json.dumps({"model": "a", "hits": 0.5, "total": 40}))
+    write(tmp_path / "eval/a.log", "a: 20/40 correct\n")
+    write(tmp_path / "eval/b.log", "b: 10/40 correct\n")
+    write(tmp_path / "runcard.toml", '[benchmarks.files."eval/*"]\nscore = "hits"\n')
+    assert sorted(score["source"] for score in check(tmp_path)["benchmarks"]) == ["eval/a.json", "eval/b.log"]
 
 
 def test_packed_results_are_read_or_listed(tmp_path):

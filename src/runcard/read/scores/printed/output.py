@@ -43,6 +43,7 @@ class Training:
 class Output:
     path: Path
     text: str
+    is_log: bool
     # Those that a notebook shows as the Trainer's table, which is no part of the text.
     in_tables: tuple[Training, ...] = ()
 
@@ -85,6 +86,8 @@ class Output:
     @cached_property
     def launches(self) -> list[Training]:
         """In order, with any false start."""
+        if not self.is_log:
+            return list(self.in_tables)
         found, start = list(self.in_tables), 0
         for cell in self.text.split(f"\n{CELL_BREAK}\n") if _is_notebook(self.path) else [self.text]:
             if not any(start <= table.start <= start + len(cell) for table in self.in_tables):
@@ -106,15 +109,15 @@ class Output:
         return [launch for launch in self.launches if launch not in false_starts]
 
 
-def output_of(path: Path) -> Output:
+def output_of(path: Path, *, is_log: bool) -> Output:
     """Its text ends with a line break."""
     if _is_notebook(path):
-        return _output_of_notebook(path)
+        return _output_of_notebook(path, is_log)
     text = without_colours(decode(b"".join(map(without_redraws, in_blocks(path)))))
-    return Output(path, _with_plain_breaks(text) + "\n")
+    return Output(path, _with_plain_breaks(text) + "\n", is_log)
 
 
-def _output_of_notebook(path: Path) -> Output:
+def _output_of_notebook(path: Path, is_log: bool) -> Output:
     saved = read_text(path)
     text, in_tables = "", []
     for cell in read_cells(_with_a_cell_for_each_table(saved))[0]:
@@ -129,7 +132,7 @@ def _output_of_notebook(path: Path) -> Output:
                     Training(start, start, len(table.rows), table.steps_done >= table.planned_steps)
                 )
         text += f"\n{CELL_BREAK}\n"
-    return Output(path, text, tuple(in_tables))
+    return Output(path, text, is_log, tuple(in_tables))
 
 
 def _with_a_cell_for_each_table(saved: str) -> str:

@@ -50,6 +50,16 @@ def is_printed_to(path: PurePath) -> bool:
     return plain_suffix(path.name) in SUFFIXES
 
 
+def settings_of_saved(settings: ScoreSettings, files: Sequence[Candidate]) -> ScoreSettings:
+    """Without the entries that match only files of printed scores."""
+    kept = []
+    for entry in settings.files:
+        matching = [file.path for file in files if matches(relative(file.path, file.root), entry.pattern)]
+        if not matching or not all(map(is_printed_to, matching)):
+            kept.append(entry)
+    return replace(settings, files=tuple(kept))
+
+
 def has_clue(keywords: str) -> bool:
     """Without one, a file that `keywords` are all of prints no score."""
     lowered = keywords.lower().replace("\r", "\n") + "\n"
@@ -64,7 +74,7 @@ def prints_scores(path: Path, place: PurePath, *, is_named: bool = False) -> boo
     if is_text and (origin.speaks_of_data or (stamp(path) or (0,))[0] > largest):
         return False
     try:
-        return bool(results_in(output_of(path), origin))
+        return bool(results_in(output_of(path, is_log=False), origin))
     except NoScores:
         return origin.speaks_of_results or not is_text
     except RuncardError:
@@ -76,10 +86,21 @@ def read_printed_scores(
 ) -> tuple[list[Score], list[Skipped]]:
     """Less those that repeat one of `saved`. A `Holds.UNCERTAIN` file is a log, and may print none."""
     without_items = [replace(score, items=None) for score in saved] if files else []
+    sources = {score.source for score in saved}
+    only_for_printed = [
+        entry for entry in settings.files if not any(matches(source, entry.pattern) for source in sources)
+    ]
+    # Where a pattern takes in saved files too, the keys that it names are theirs.
+    entries = [
+        entry if entry in only_for_printed else replace(entry, score=None, n=None, items=None, correct=None)
+        for entry in settings.files
+    ]
     tasks = []
     for file in files:
         source = relative(file.path, file.root)
-        tasks.append(_Task(file, source, _description(source, settings), without_items))
+        is_singled_out = any(matches(source, entry.pattern) for entry in only_for_printed)
+        others = [] if is_singled_out else without_items
+        tasks.append(_Task(file, source, _description(source, entries), others))
     scores: list[Score] = []
     skipped: list[Skipped] = []
     cost = sum(size for size, _ in filter(None, (stamp(file.path) for file in files)))
@@ -102,10 +123,10 @@ def _require_effects(tasks: Sequence[_Task], scores: Sequence[Score], settings: 
             )
 
 
-def _description(source: str, settings: ScoreSettings) -> ScoreFile | None:
+def _description(source: str, entries: Sequence[ScoreFile]) -> ScoreFile | None:
     """Where several patterns match, the later one wins."""
     merged = None
-    for described in settings.files:
+    for described in entries:
         if matches(source, described.pattern):
             given = {name: value for name, value in asdict(described).items() if value is not None}
             merged = replace(merged or described, **given)
@@ -133,17 +154,16 @@ def _outcome(task: _Task) -> _Outcome:
 def _scored(task: _Task) -> _Outcome:
     file, described = task.file, task.described
     origin = _origin(file.path, place_of(file.path, file.root), described, is_named=file.is_named)
-    output = output_of(file.path)
+    output = output_of(file.path, is_log=file.holds is Holds.UNCERTAIN)
     results = results_in(output, origin)
     if not results:
         raise NoScores("no score was found in it")
-    if described:
-        return _as_described(scores_of(results, output, origin, task.source), described)
     copied = [_saved_copy(result, output, task) for result in results]
     results = [result for result, copy in zip(results, copied) if copy is None]
     if not results and copied[0]:
         raise NoScores(f"it prints the scores that {copied[0].source} holds")
-    return _Outcome(scores_of(results, output, origin, task.source))
+    scores = scores_of(results, output, origin, task.source)
+    return _as_described(scores, described) if described else _Outcome(scores)
 
 
 def _saved_copy(result: Statement, output: Output, task: _Task) -> Score | None:
@@ -183,7 +203,10 @@ def _as_described(scores: list[Score], described: ScoreFile) -> _Outcome:
             hint = suggest(described.score, metrics)
             return _Outcome(problem=f"{source} prints no '{described.score}', which `score` names. {hint}")
     if described.direction is not None:
-        scores = [replace(score, lower_is_better=described.direction < 0) for score in scores]
+        scores = [
+            replace(score, lower_is_better=described.direction < 0, has_known_direction=True)
+            for score in scores
+        ]
     if described.benchmark:
         named = benchmark_named(described.benchmark)
         name = named.name if named.is_well_known and not named.split else described.benchmark

@@ -14,6 +14,7 @@ from runcard.read.scores.printed.output import Output
 from runcard.read.scores.printed.sifting import outside_training, results_among, trainings_before
 from runcard.read.scores.printed.statement import Statement
 from runcard.read.scores.printed.surroundings import with_surroundings
+from runcard.read.scores.tools.measures import customary
 
 # More than this are a figure for each question or batch.
 _MOST_STATEMENTS = 5_000
@@ -112,8 +113,12 @@ def _private_words(subject: Subject) -> frozenset[str]:
 
 
 def _with_main_metrics(scores: list[Score]) -> list[Score]:
-    metrics: dict[tuple[Subject, str], list[str]] = defaultdict(list)
+    """lm-eval's metrics are ranked as in its saved results."""
+    alike: dict[tuple[Subject, str], list[Score]] = defaultdict(list)
     for score in scores:
-        metrics[score.subject, score.benchmark].append(score.metric)
-    main = {key: min(names, key=rank_of) for key, names in metrics.items()}
+        alike[score.subject, score.benchmark].append(score)
+    main = {}
+    for key, measured in alike.items():
+        metrics = [score.metric for score in measured]
+        main[key] = customary(metrics) if "shots" in measured[0].protocol else min(metrics, key=rank_of)
     return [replace(score, is_main=score.metric == main[score.subject, score.benchmark]) for score in scores]

@@ -32,6 +32,7 @@ _FIELD = re.compile(r"""["']?([\w @%()./-]{1,40}?)["']?\s*[:=]\s*["']?([^\s{].*?
 _RULE = re.compile(r"[\W_]*")
 _DECORATED = re.compile(r"(?:={2,}|-{3,}|#+ |\*{2,})|\bresults?\b|:\s*\{?$", re.I)
 _NUMBERED = re.compile(r"[A-Za-z]+ \d+( ?/ ?\d+)?")
+_MAY_ANNOUNCE = re.compile(r"[:=]|oad|OAD|valuating|VALUATING")
 _OF_PARTS = re.compile(r"\b(per|by|breakdown|train|training set|config\w*|settings|mix\w*)\b", re.I)
 _LOADING = re.compile(r"load(?:ing|ed) (?P<what>(?:[a-z-]+:? ){0,4})(?P<path>\S+/\S+?)\.*", re.I)
 _EVALUATING = re.compile(r"evaluating\b:?(?P<who>.*?)(?:\bon (?P<what>.*?))?[.:]*", re.I)
@@ -116,7 +117,7 @@ def _announcements(starts: set[int], output: Output) -> dict[int, _Announced]:
             found[start], is_used = announced, True
         elif start in ends_of_trainings or line == CELL_BREAK:
             announced = _Announced()
-        else:
+        elif _MAY_ANNOUNCE.search(line):
             # The next evaluation is of other weights, but may well be on the same questions.
             fresh = _Announced(replace(announced.title, label=""), announced.count)
             before = fresh if is_used else announced

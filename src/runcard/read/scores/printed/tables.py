@@ -33,7 +33,7 @@ class _Row:
 def statements_under(output: Output, start: int) -> list[Statement]:
     """Of the table whose header is the line at `start`, if it is one."""
     line = output.line_at(start)
-    if "=" in line or ": " in line:
+    if "=" in line or ": " in line or not (_BAR.search(line) or _GAP.search(line)):
         return []
     header = _cells(line)
     if len(header) < 2 or any(map(figure_of, header)):
