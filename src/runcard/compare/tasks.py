@@ -13,6 +13,7 @@ from runcard.link.clusters import agreeing
 from runcard.link.tasks import evaluation_size, traits_of
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.functions import measures_correctness, pays_for_form
+from runcard.names.metrics.meaning import EVALUATION
 from runcard.names.metrics.roles import Role
 
 _MOST_SHARED = 2
@@ -72,12 +73,27 @@ def shared_metrics(tasks: Sequence[Task]) -> list[Meaning]:
     examples = sorted(map(_fullest_run, tasks), key=lambda result: len(_measures(result)))
     plainest, *others = examples
     vocabulary = plainest.summary.vocabulary
+    if len({result.summary.vocabulary.kind for result in examples}) > 1:
+        return _shared_across_methods(examples)
     for other in others:
-        if other.summary.vocabulary.kind != vocabulary.kind or other.run.step_name != plainest.run.step_name:
+        if other.run.step_name != plainest.run.step_name:
             return []
         if not _measures(plainest) <= _measures(other):
             return []
     shared = [meaning for meaning in _candidates(plainest) if _has_one_scale(meaning, examples)]
+    return shared[:_MOST_SHARED]
+
+
+def _shared_across_methods(results: Sequence[RunResult]) -> list[Meaning]:
+    """A held-out score on a set that the logs name, as of GRPO and PPO on one benchmark."""
+    shared = []
+    for meaning in results[0].summary.vocabulary.meanings.values():
+        is_of_a_benchmark = meaning.split not in ("", EVALUATION) and meaning.role in (
+            Role.REWARD,
+            Role.ACCURACY,
+        )
+        if is_of_a_benchmark and _has_one_scale(meaning, results):
+            shared.append(meaning)
     return shared[:_MOST_SHARED]
 
 

@@ -4,25 +4,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from runcard.compare.finishing import is_even
 from runcard.compare.likeness import differing_among
-from runcard.compare.ranking import Ranking
+from runcard.compare.ranking import Lead, Ranking
 from runcard.compare.results import Experiment, Group, Origin
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims, Subject
 from runcard.model.decision import Certainty
 from runcard.names.named_settings import settings_in
 
 _MOST_TOLD = 2
+_UNFAIR = {Caveat.LONGER_TRAINING, Caveat.OTHER_START}
 _LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
 
 
 def outcome_of(experiment: Experiment) -> Claim[Any]:
     claim = (experiment.claims.on_scores or experiment.claims.on_curves)[0]
     claim = with_real_gap(claim, _ranking(experiment))
+    if step := _early_checkpoint(experiment):
+        claim = replace(claim, numbers={"step": step})
     if not experiment.by_scores and claim.kind in _LEADS and _leads_by_its_budget(experiment):
         claim = replace(claim, caveats=(*claim.caveats, Caveat.LONGER_TRAINING))
-    if claim.kind in _LEADS and any(
-        told.kind == ClaimKind.HEAD_START for told in experiment.claims.on_curves
-    ):
+    starts = None if experiment.by_scores else experiment.rankings[0].starts
+    if claim.kind in _LEADS and starts and starts.other.group.id == claim.subjects[1].id:
         claim = replace(claim, caveats=(*claim.caveats, Caveat.OTHER_START))
     if claim.kind in (ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS, ClaimKind.OTHER_BASES):
         return claim
@@ -31,6 +34,10 @@ def outcome_of(experiment: Experiment) -> Claim[Any]:
 
 def with_real_gap(claim: Claim[Any], ranking: Ranking[Any]) -> Claim[Any]:
     """Where the top cannot be told apart, it is told as one, against the last if that is clearly behind."""
+    last = ranking.placed[-1].subject if ranking.placed else None
+    if claim.kind == ClaimKind.TIED and not claim.against and last and last not in claim.subjects:
+        caveat = Caveat.UNTESTED if ranking.lead == Lead.UNTESTED else Caveat.UNPROVEN
+        return replace(claim, against=(last,), caveats=(*claim.caveats, caveat))
     if claim.kind != ClaimKind.FIRST or not ranking.level_with_first:
         return claim
     top = tuple(row.subject for row in (ranking.placed[0], *ranking.level_with_first))
@@ -44,7 +51,7 @@ def what_mattered(experiments: Sequence[Experiment]) -> Claims:
     idle = []
     for experiment in experiments:
         outcome = outcome_of(experiment)
-        if outcome.certainty is Certainty.OPEN or Caveat.LONGER_TRAINING in outcome.caveats:
+        if outcome.certainty is Certainty.OPEN or not _UNFAIR.isdisjoint(outcome.caveats):
             continue
         if outcome.kind == ClaimKind.HARDLY_MATTERS:
             idle.append(replace(outcome, kind=ClaimKind.DID_NOT_MATTER, evidence=experiment))
@@ -67,8 +74,6 @@ def _widest_gap(experiment: Experiment, outcome: Claim[Any]) -> Claim[Any] | Non
     rivals = [row.subject for row in reversed(ranking.behind)]
     rival = next((rival for rival in rivals if _setting_between(experiment, [first, rival])), None)
     setting = _setting_between(experiment, [first, rival]) if rival else None
-    if setting is None and outcome.kind not in _LEADS:
-        return None
     return Claim(
         ClaimKind.MATTERED,
         (first, rival or rivals[-1]),
@@ -81,6 +86,14 @@ def _widest_gap(experiment: Experiment, outcome: Claim[Any]) -> Claim[Any] | Non
 
 def _ranking(experiment: Experiment) -> Ranking[Any]:
     return experiment.by_scores or experiment.rankings[0]
+
+
+def _early_checkpoint(experiment: Experiment) -> int | None:
+    """The step of the scores that are compared, if the runs went well beyond it."""
+    steps = {row.cells[0].step for row in experiment.by_scores.rows} if experiment.by_scores else set()
+    step = steps.pop() if len(steps) == 1 else None
+    shortest = min(result.run.last_step for result in experiment.results)
+    return step if step and not is_even((step, shortest)) else None
 
 
 def _leads_by_its_budget(experiment: Experiment) -> bool:

@@ -8,14 +8,14 @@ from runcard.compare.claims.changes import outcome_of, what_mattered, with_real_
 from runcard.compare.claims.gains import Gains, gains_on_scores
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.claims.leads import lead_on_scores
-from runcard.compare.claims.progress import progress_on_curves
+from runcard.compare.claims.progress import progress_on_curves, tally_of
 from runcard.compare.claims.scores import lone_scores
 from runcard.compare.claims.trouble import trouble_in
 from runcard.compare.finishing import stopped_early
 from runcard.compare.results import Experiment, LeadFigure, Opening, Report, RunResult
 from runcard.compare.scores.results import Model, ScoreTable
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
-from runcard.model.decision import Certainty, Question
+from runcard.model.decision import Certainty, Question, Strength
 from runcard.model.evaluation import Column
 
 _LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
@@ -27,25 +27,24 @@ _WITHOUT_RIVAL = (ClaimKind.SOLE_GROUP, ClaimKind.SOLE_RANKED, ClaimKind.NONE_RA
 def opening_of(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Opening:
     compared = [experiment for experiment in report.experiments if len(experiment.groups) > 1]
     trouble = trouble_in(report.results, stopped_early(report))
+    unknown = _unknown_base(report)
     if gains := gains_on_scores(report, grounds, earlier_stages):
+        claims = (*gains.claims, *_changes_beside(gains, compared, grounds), *_curves_beside(gains, report))
         figure = LeadFigure(table=gains.table, columns=gains.columns)
-        claims = (*gains.claims, *_changes_beside(gains, compared, grounds))
-        return Opening((*_established(claims), *trouble), figure)
+        return Opening((*_established(claims), *trouble, *unknown), figure)
 
     table = max(report.benchmarks.tables, key=lambda table: len(table.trained), default=None)
     on_scores = _without_a_base(table, report, grounds) if table else ()
     scores_figure = LeadFigure(table=table, columns=_columns(table)) if table else LeadFigure()
     if not report.results:
-        return Opening(_established(on_scores), scores_figure)
-    progress = progress_on_curves(report)
-    if len(compared) == 1 and compared[0].by_scores and on_scores[0].kind != ClaimKind.UNSETTLED:
-        claims = (*progress.claims, *_changes(compared))
-    elif len(compared) > 1 or not on_scores:
-        claims = (*progress.claims, *_changes(compared), *on_scores)
-    else:
-        claims = (*progress.claims, *on_scores, *_changes(compared))
+        return Opening((*_established(on_scores), *unknown), scores_figure)
+    progress = progress_on_curves(report, report.groups)
+    if any(experiment.by_scores for experiment in compared):
+        on_scores = ()
+    claims = (*_established((*progress.claims, *_changes(compared))), *map(_unless_open, on_scores))
     kept_apart = report.kept_apart[:1] if not compared else ()
-    return Opening((*_established(claims), *trouble, *kept_apart), progress.figure)
+    figure = scores_figure if table and not progress.claims else progress.figure
+    return Opening((*claims, *trouble, *unknown, *kept_apart), figure)
 
 
 def line_of(experiment: Experiment, stopped: Collection[RunResult]) -> Claims:
@@ -69,14 +68,27 @@ def _changes_beside(gains: Gains, experiments: Sequence[Experiment], grounds: Gr
         return what_mattered(scored)
     if scored and any(group.id == main.group_id for group in scored[0].groups):
         outcome: Claim[Any] | None = outcome_of(scored[0])
-    else:
+    elif gains.table.comparison and main in gains.table.comparison.means:
         outcome = _outcome_of_table(gains.table, grounds)
+    else:
+        return ()
     if outcome is None or outcome.kind == ClaimKind.OTHER_BASES:
         return ()
     told = {subject.id for claim in gains.claims for subject in claim.subjects}
     if all(subject.id in told for subject in outcome.subjects):
         return ()
     return (outcome,) if gains.main.is_clear or outcome.kind in _LEADS else ()
+
+
+def _curves_beside(gains: Gains, report: Report) -> Claims:
+    """Where the scores are of no run, or did not follow a curve that rose."""
+    main = gains.main
+    if not main.other.group_id:
+        return tally_of(report)
+    if main.is_clear or not main.is_tested or "reward" in gains.claims[0].numbers:
+        return ()
+    groups = [group for group in report.groups if group.id == main.other.group_id]
+    return tuple(claim for claim in progress_on_curves(report, groups).claims if claim.numbers["sign"])
 
 
 def _outcome_of_table(table: ScoreTable, grounds: Grounds) -> Claim[Any] | None:
@@ -89,27 +101,39 @@ def _outcome_of_table(table: ScoreTable, grounds: Grounds) -> Claim[Any] | None:
 
 def _without_a_base(table: ScoreTable, report: Report, grounds: Grounds) -> Claims:
     """What the scores show among themselves, if it is known what they are of."""
-    evaluations = [scored for model in table.models for scored in model.evaluations]
-    # Where no score could be of a base model, that there is none is no open question.
-    undecided = [scored.base for scored in evaluations if scored.base and scored.base.answer is None]
-    questions = [decision.question for decision in undecided if decision.rivals]
-    if report.results and not all(map(_is_identified, table.trained)):
-        questions.append(Question.OWNER)
-    if questions:
-        column = max(table.columns, key=lambda column: len(column.evaluations))
-        values = [model.cells[column].measure.mean for model in table.models if column in model.cells]
-        numbers = {"scores": len(values), "least": min(values), "most": max(values)}
-        return (Claim(ClaimKind.UNSETTLED, numbers=numbers, evidence=(questions[0], column)),)
     outcome = _outcome_of_table(table, grounds)
-    return (outcome,) if outcome else lone_scores(table, grounds)
+    told = table.comparison.means if table.comparison else table.models[-1:]
+    if not report.results or all(map(_is_identified, told)):
+        return (outcome,) if outcome else lone_scores(table, grounds)
+    column = max(table.columns, key=lambda column: len(column.evaluations))
+    values = [model.cells[column].measure.mean for model in table.models if column in model.cells]
+    numbers = {"scores": len(values), "least": min(values), "most": max(values)}
+    return (Claim(ClaimKind.UNSETTLED, numbers=numbers, evidence=(Question.OWNER, column)),)
 
 
 def _is_identified(model: Model) -> bool:
-    """A score of no run needs at least a name from its author."""
-    return bool(model.group_id) or any(
-        scored.is_named or scored.score.subject.label or scored.score.subject.model
-        for scored in model.evaluations
-    )
+    """A score of no run needs a name from its author, and not one that fits several runs."""
+    if model.group_id:
+        return True
+    for scored in model.evaluations:
+        owner, subject = scored.owner, scored.score.subject
+        is_contested = (
+            owner and len(owner.rivals) > 1 and any(c.strength > Strength.PLACED for c in owner.clues)
+        )
+        if is_contested or not (scored.is_named or subject.label or subject.model):
+            return False
+    return True
+
+
+def _unknown_base(report: Report) -> Claims:
+    """Where no score could be of a base model, that there is none is no open question."""
+    decisions = [
+        scored.base for scored in report.benchmarks.evaluations if scored.base and not scored.is_base
+    ]
+    if not any(decision.answer is None and decision.rivals for decision in decisions):
+        return ()
+    caveats = (Caveat.SOME_NOT_COMPARED,) if any(decision.answer for decision in decisions) else ()
+    return (Claim(ClaimKind.NO_BASE, caveats=caveats, evidence=None),)
 
 
 def _columns(table: ScoreTable) -> tuple[Column, ...]:

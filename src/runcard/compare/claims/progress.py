@@ -50,11 +50,10 @@ class _Curve:
         return self.metric.role == Role.REWARD and any(run.diagnosis.doubted_by for run in self.runs)
 
 
-def progress_on_curves(report: Report) -> Progress:
-    stopped = stopped_early(report)
-    curves = [curve for group in report.groups if (curve := _curve(group, stopped, report))]
+def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
+    curves = _curves(report, groups)
     if not curves:
-        first = report.results[0]
+        first = groups[0].members[0]
         return Progress((), LeadFigure(runs=(first,), metric=first.summary.headline))
     alike = _largest_comparable_set(curves, report)
     if len(alike) == len(curves) or (len(alike) > 1 and 2 * len(alike) >= len(curves)):
@@ -73,6 +72,19 @@ def progress_on_curves(report: Report) -> Progress:
     if len(curves) <= _MOST_TOLD:
         return Progress(tuple(map(_claim, curves)), _figure(curves[0], report))
     return Progress((_tally(curves),), _figure(max(alike, key=_merit), report))
+
+
+def tally_of(report: Report) -> Claims:
+    """How many runs improved, with no level named."""
+    curves = _curves(report, report.groups)
+    if len(report.results) == 1:
+        return tuple(map(_claim, curves))
+    return (_tally(curves),) if curves else ()
+
+
+def _curves(report: Report, groups: Sequence[Group]) -> list[_Curve]:
+    stopped = stopped_early(report)
+    return [curve for group in groups if (curve := _curve(group, stopped, report))]
 
 
 def _merit(curve: _Curve) -> tuple[bool, bool, bool, float]:

@@ -163,5 +163,6 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.STOPPED_EARLY: lead_trouble.stopped_early,
     ClaimKind.WARNED: lead_trouble.warned,
     ClaimKind.KEPT_APART: lead_trouble.kept_apart,
+    ClaimKind.NO_BASE: lead_trouble.no_base,
     ClaimKind.UNSETTLED: lead_trouble.unsettled,
 }

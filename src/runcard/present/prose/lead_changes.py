@@ -29,7 +29,8 @@ def _what(claim: Claim[Any]) -> str:
         return f"the {curve_name(ranking.metric)}{point}"
     columns: Sequence[Column] = claim.evidence
     if len(columns) == 1:
-        return score_name(columns[0])
+        step = f" at step {claim.numbers['step']:,}" if "step" in claim.numbers else ""
+        return score_name(columns[0]) + step
     if len(columns) > _MOST_BENCHMARKS_NAMED:
         return f"the mean of {spelled(len(columns))} benchmarks"
     return f"the mean of {listed([column.label for column in columns])}"
@@ -61,7 +62,7 @@ def first(claim: Claim[Any], speaker: Speaker) -> Words:
     ending = next((_NO_LEAD[caveat] for caveat in claim.caveats if caveat in _NO_LEAD), "")
     if Caveat.SURVIVORS_ONLY in claim.caveats:
         speaker.is_new("survivors", best.id)
-        ending = f", but only {best.counted} of its {best.seeds} seeds came through, so no lead is claimed"
+        ending = f", but the first rests on {best.counted} of {best.seeds} seeds, so no lead is claimed"
     if _is_told(best, speaker):
         is_lead = claim.kind != ClaimKind.FIRST and Caveat.SINGLE_SEEDS not in claim.caveats
         opening = "That is clearly ahead of " if is_lead and not ending else "That is ahead of "
@@ -113,6 +114,8 @@ def _those(claim: Claim[Any], speaker: Speaker) -> Words:
     those = speaker.listed(claim.subjects, noun)
     if len(claim.subjects) <= 2:
         return those
+    if claim.against and noun != "value":
+        return words(speaker.name(claim.subjects[0]), f" and {spelled(len(claim.subjects) - 1)} more")
     if noun == "value" and speaker.setting:
         speaker.is_new("setting", speaker.setting)
         those = words(those, f" of {code_span(speaker.setting)}")
@@ -122,7 +125,7 @@ def _those(claim: Claim[Any], speaker: Speaker) -> Words:
 def level(claim: Claim[Any], speaker: Speaker) -> Words:
     """Rows that tie, or cannot be told apart; and the gap that is real."""
     is_known = any(_is_told(subject, speaker) for subject in claim.subjects)
-    on = "" if is_known else f" on {_what(claim).replace('the score on ', '')}"
+    on = "" if is_known else f" on {_what(claim).removeprefix('the score on ')}"
     span, is_tested = _span(claim.subjects, claim, speaker), Caveat.UNTESTED not in claim.caveats
     if len({subject.value for subject in claim.subjects}) == 1:
         told = words(_those(claim, speaker), f" tie{on}", f" at {span}" if span else "")
@@ -130,13 +133,16 @@ def level(claim: Claim[Any], speaker: Speaker) -> Words:
         told = words("That cannot be told from ", _with_value(claim.subjects[1], claim, speaker))
     elif not is_tested:
         speaker.is_new("untested")
-        best, *_, last = claim.subjects
+        best, second, *_ = claim.subjects
         ahead = words("That") if speaker.last_named == best.id else _with_value(best, claim, speaker)
         told = words(
-            ahead, " is ahead of ", _with_value(last, claim, speaker), f"{on}, but the noise is unknown"
+            ahead, " is ahead of ", _with_value(second, claim, speaker), f"{on}, but the noise is unknown"
         )
     else:
         told = words(_those(claim, speaker), f" cannot be told apart{on}", f" ({span})" if span else "")
+    if claim.kind == ClaimKind.TIED and (Caveat.UNPROVEN in claim.caveats or not is_tested):
+        within = ", within the noise." if is_tested else "."
+        return words(told, "; ", _with_value(claim.against[0], claim, speaker), f" is last{within}")
     if claim.against:
         return words(told, "; ", _with_value(claim.against[0], claim, speaker), " is clearly behind.")
     return words(told, ".")
@@ -188,10 +194,14 @@ def mattered(claim: Claim[Experiment], speaker: Speaker) -> Words:
     measured: Claim[Any] = Claim(claim.kind, evidence=on)
     values = f"{_value(best.value, measured)} against {_value(rival.value, measured)}"
     if not speaker.is_new("value", best.id, best.value):
-        values = _value(rival.value, measured)
+        values = f"which ends at {_value(rival.value, measured)}"
     if isinstance(on, CurveRanking) and speaker.is_new("metric", on.metric.identity):
         values = f"{curve_name(on.metric)} {values}"
-    return words(speaker.name(best), " beat ", speaker.name(rival), f" ({values}).")
+    elif not isinstance(on, CurveRanking) and speaker.is_new("column", on[0]):
+        values = f"{values} on {_what(measured).removeprefix('the score on ')}"
+    # A name with a space was made up from those of its runs.
+    place = "" if " " in experiment.name else f"In {experiment.name}, "
+    return words(place, speaker.name(best), " beat ", speaker.name(rival), f" ({values}).")
 
 
 def did_not_matter(claim: Claim[Experiment], speaker: Speaker) -> Words:

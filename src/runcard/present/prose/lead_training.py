@@ -1,10 +1,11 @@
 """The lead's sentences on whether training helped."""
 
+from dataclasses import replace
 from typing import Any
 
 from runcard.analyse.scores.intervals import Measure
 from runcard.analyse.scores.texts import items_text, with_unit
-from runcard.common.wording import capital, counted, number, spelled
+from runcard.common.wording import capital, counted, listed, number, spelled
 from runcard.model.claim import Caveat, Claim
 from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
@@ -12,7 +13,7 @@ from runcard.present.prose.labels import curve_name
 from runcard.present.prose.pieces import Piece, Speaker, Words, words
 
 ScoreClaim = Claim[tuple[Column, ...]]
-_SHORT_NAME = 20
+_SHORT_NAME = 28
 
 
 def score_text(value: float | None, column: Column) -> str:
@@ -21,10 +22,13 @@ def score_text(value: float | None, column: Column) -> str:
 
 def score_name(column: Column) -> str:
     score = column.example
+    if len({scored.score.protocol.get("split") for scored in column.evaluations}) > 1:
+        # Its label may give a split that only some of its files state.
+        column = replace(column, label=column.label.removesuffix(f" ({score.protocol.get('split')})"))
     if not score.benchmark:
-        return column.label
+        return f"the {column.label}"
     is_plain = Measure((score,)).is_share or score.metric in column.label
-    return f"the score on {column.label}" if is_plain else f"{score.metric} on {column.label}"
+    return f"the score on {column.label}" if is_plain else f"the {score.metric} on {column.label}"
 
 
 def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
@@ -77,8 +81,10 @@ def stages(claim: ScoreClaim, speaker: Speaker) -> Words:
     told = words(f"{capital(score_name(column))} went from {score_text(base.value, column)} before training")
     for at, stage in enumerate(claim.subjects):
         speaker.is_new("value", stage.id, stage.value)
-        joint = ", then " if at else " "
-        told += words(f"{joint}to {score_text(stage.value, column)} after ", speaker.plain(stage))
+        change = f"{', then' if at else ''} to {score_text(stage.value, column)}"
+        if at and stage.value == claim.subjects[at - 1].value:
+            change = ", and stayed there"
+        told += words(f"{change} after ", speaker.plain(stage))
     if Caveat.UNPROVEN in claim.caveats:
         return words(told, f", all within the noise of {items_text(column.n)}.")
     return words(
@@ -89,10 +95,11 @@ def stages(claim: ScoreClaim, speaker: Speaker) -> Words:
 def gain_in_format(claim: ScoreClaim, speaker: Speaker) -> Words:
     (model,), (base,), (strict, lenient) = claim.subjects, claim.against, claim.evidence
     before, after = (score_text(claim.numbers[key], lenient) for key in ("lenient_before", "lenient_after"))
+    ways = [way for key, way in lenient.example.protocol.items() if strict.example.protocol.get(key) != way]
     return words(
         speaker.name(model),
         f" gained in format only: {score_name(strict)} rose from {score_text(base.value, strict)} to "
-        f"{score_text(model.value, strict)}, but on {lenient.label} it went from {before} to {after}.",
+        f"{score_text(model.value, strict)}, but read by {listed(ways) or 'default'} it went from {before} to {after}.",
     )
 
 
@@ -124,12 +131,14 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
     elif Caveat.WITHIN_NOISE in caveats:
         change = f"stayed flat{so_far} ({start} to {end})"
     else:
-        change = f"went {span}{so_far}, which is no clear change"
+        change = f"went {span}{so_far}, but that may be noise"
     if Caveat.ONLY_IN_TRAINING in caveats:
         change += ", although the training reward rose"
-    if speaker.is_of_one:
+    if len(speaker.runs) == len(speaker.runs_of(group)):
         seeds = f" over {counted(group.counted, 'seed')}" if group.counted > 1 else ""
         return words(f"{capital(what)}{seeds} {change}.")
+    if speaker.is_last_named(group):
+        return words(f"Its {curve_name(claim.evidence)} {change}.")
     where = speaker.where(group)
     if groups > 1 and not claim.numbers["improved"] and claim.evidence.direction:
         among = f"None of {_many(groups, speaker)}" if Caveat.SOME_NOT_COMPARED in caveats else "No run"
@@ -138,6 +147,8 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
         return words(f"{among} clearly improved {what}{so_far}: ", where, f" it {_went(span)}.")
     if groups > 2 and Caveat.OTHER_FIRST not in caveats and claim.evidence.direction:
         best = f"the best of {_many(groups, speaker)}"
+        if Caveat.SOME_NOT_COMPARED in caveats:
+            best += " measured alike"
         if speaker.value_of(group, speaker.setting) is None and len(where[-1].text) > _SHORT_NAME:
             where = words("in ", Piece(best, speaker.runs_of(group)))
         else:
@@ -157,6 +168,7 @@ def tally(claim: Claim[Any], speaker: Speaker) -> Words:
     runs, improved, worsened, held_out = (
         int(claim.numbers[name]) for name in ("runs", "improved", "worsened", "held_out")
     )
+    speaker.last_named = ""
     curves = "held-out" if held_out == runs else "own" if held_out else "training"
     total = len(speaker.runs)
     if improved == total:

@@ -26,6 +26,8 @@ _SETTLE = "A few lines of `runcard.toml` settle it."
 def _runs(claim: Claim[Any], speaker: Speaker, *, opens: bool = True) -> Words:
     if len(speaker.runs) == 1:
         return words("The run" if opens else "the run")
+    if len(claim.subjects) == 1 and not opens and speaker.is_last_named(claim.subjects[0]):
+        return words("that run")
     if len(claim.subjects) == 1:
         return words(speaker.plain(claim.subjects[0]))
     runs = tuple(run for subject in claim.subjects for run in speaker.runs_of(subject))
@@ -72,6 +74,14 @@ def kept_apart(claim: Claim[UnlikeSets], speaker: Speaker) -> Words:
     )
 
 
+def no_base(claim: Claim[None], speaker: Speaker) -> Words:
+    if not speaker.is_new("unsettled"):
+        return []
+    if Caveat.SOME_NOT_COMPARED in claim.caveats:
+        return words(f"The base model of some scores is not known. {_SETTLE}")
+    return words(f"Which scores are from before training is not known. {_SETTLE}")
+
+
 def unsettled(claim: Claim[tuple[Question, Column | None]], speaker: Speaker) -> Words:
     question, column = claim.evidence
     if not speaker.is_new("unsettled"):
@@ -81,5 +91,5 @@ def unsettled(claim: Claim[tuple[Question, Column | None]], speaker: Speaker) ->
         return words(f"It is not known {unknown}, so no more is claimed. {_SETTLE}")
     count = int(claim.numbers["scores"])
     values = " to ".join(dict.fromkeys(score_text(claim.numbers[end], column) for end in ("least", "most")))
-    found = f"{capital(counted(count, 'score'))} on {column.label} {'was' if count == 1 else 'were'} found"
+    found = f"{capital(counted(count, 'score'))} {'on' if column.example.benchmark else 'of'} {column.label} {'was' if count == 1 else 'were'} found"
     return words(f"{found} ({values}), but not {unknown}. {_SETTLE}")

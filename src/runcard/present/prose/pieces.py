@@ -55,7 +55,9 @@ class Speaker:
         self._results = {result.id: result for result in self.runs}
         others = {model.name: model.original_name for model in models if not model.group_id}
         self._short = _short_names({result.run.name: result.original_name for result in self.runs})
-        self._short |= _short_names({group.name: group.original_name for group in groups} | others)
+        self._short |= _short_names({group.name: group.original_name for group in groups})
+        taken = {*self._short.values(), *others}
+        self._short |= {name: short for name, short in _short_names(others).items() if short not in taken}
         # The setting by whose values groups are called, if there is one.
         self.setting: str | None = None
         # The id of what "that" would mean.
@@ -75,6 +77,11 @@ class Speaker:
         if subject.id in self._results:
             return (self._results[subject.id],)
         return self._groups[subject.id].members if subject.id in self._groups else ()
+
+    def is_last_named(self, subject: Subject) -> bool:
+        """Be it as a run, a group or a model."""
+        last = self._groups.get(self.last_named)
+        return last is not None and last.members == self.runs_of(subject)
 
     def group_of_just(self, runs: Sequence[RunResult]) -> Group | None:
         return next((group for group in self._groups.values() if set(group.members) == set(runs)), None)
