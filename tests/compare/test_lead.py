@@ -170,7 +170,8 @@ def test_a_gain_under_one_filter_alone_is_a_gain_in_format(tmp_path, lenient_aft
             "results": results,
             "n-samples": counts,
             "model_name": name,
-            "configs": {},
+            "configs": {"gsm8k": {"task": "gsm8k"}},
+            "config": {"model": "hf"},
             "versions": {},
         }
         write(tmp_path / name / "results_2026-01-01T00-00-00.json", json.dumps(document))

@@ -72,7 +72,6 @@ def shared_metrics(tasks: Sequence[Task]) -> list[Meaning]:
     """The most telling first. None unless one run's measures are all among those of each other."""
     examples = sorted(map(_fullest_run, tasks), key=lambda result: len(_measures(result)))
     plainest, *others = examples
-    vocabulary = plainest.summary.vocabulary
     if len({result.summary.vocabulary.kind for result in examples}) > 1:
         return _shared_across_methods(examples)
     for other in others:

@@ -78,12 +78,13 @@ def _is_off_the_shelf(model: Model) -> bool:
     )
 
 
-def _weight(gaps: Sequence[Gap]) -> tuple[bool, bool, bool, int, int]:
+def _weight(gaps: Sequence[Gap]) -> tuple[bool, bool, bool, bool, int, int]:
     """How much some gaps can tell. A score on the training items tells the least."""
     scores = [gap.column.example for gap in gaps]
     return (
         any(score.protocol.get("split") != "train" for score in scores),
         any(score.has_known_direction for score in scores),
+        any(gap.is_clear and gap.gain > 0 for gap in gaps),
         any(gap.is_clear for gap in gaps),
         sum(len(gap.other.cells[gap.column].evaluations) for gap in gaps),
         max((gap.column.n or 0 for gap in gaps), default=0),

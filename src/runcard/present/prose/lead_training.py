@@ -99,7 +99,8 @@ def gain_in_format(claim: ScoreClaim, speaker: Speaker) -> Words:
     return words(
         speaker.name(model),
         f" gained in format only: {score_name(strict)} rose from {score_text(base.value, strict)} to "
-        f"{score_text(model.value, strict)}, but read by {listed(ways) or 'default'} it went from {before} to {after}.",
+        f"{score_text(model.value, strict)}, "
+        f"but read by {listed(ways) or 'default'} it went from {before} to {after}.",
     )
 
 

@@ -91,5 +91,6 @@ def unsettled(claim: Claim[tuple[Question, Column | None]], speaker: Speaker) ->
         return words(f"It is not known {unknown}, so no more is claimed. {_SETTLE}")
     count = int(claim.numbers["scores"])
     values = " to ".join(dict.fromkeys(score_text(claim.numbers[end], column) for end in ("least", "most")))
-    found = f"{capital(counted(count, 'score'))} {'on' if column.example.benchmark else 'of'} {column.label} {'was' if count == 1 else 'were'} found"
+    scores = f"{capital(counted(count, 'score'))} {'on' if column.example.benchmark else 'of'} {column.label}"
+    found = f"{scores} {'was' if count == 1 else 'were'} found"
     return words(f"{found} ({values}), but not {unknown}. {_SETTLE}")
