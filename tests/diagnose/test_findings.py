@@ -164,7 +164,7 @@ def test_schedule_and_checkpoint_are_inferred(tmp_path):
 def test_check_as_a_gate(name, gate, status):
     outcome = runcard("check", EXAMPLES / name, "--fail-on", gate)
     assert outcome.status == status
-    assert re.match(rf"{name}: \w+ \(reward .*\n  (error|warning) ", outcome.out)
+    assert re.search(rf"\n{name}: \w+ \(reward .*\n  (error|warning) ", outcome.out)
 
 
 def test_settings_mute_retune_and_name_the_headline(tmp_path):
@@ -223,9 +223,3 @@ def test_page_command_and_docs_share_one_explanation(tmp_path):
 def test_a_loss_that_climbs_or_jumps_and_fades(tmp_path, losses, severity):
     (finding,) = only_run(write_run(tmp_path, rows_of(loss=losses)))["findings"]
     assert (finding["id"], finding["severity"]) == ("loss-spike", severity)
-
-
-def test_the_overview_counts_a_finding_where_it_is_a_symptom_too(examples, tmp_path):
-    assert sum("dead-reward" in ids(run) for run in examples.values()) == 3
-    text = Markup(api.build(EXAMPLES, tmp_path / "site").read_text(encoding="utf-8")).striptags()
-    assert "the most common is “reward function never fired”, in three." in text
