@@ -183,7 +183,8 @@ def test_the_author_overrides_the_classifier(project, tmp_path):
 
 def test_a_description_of_scores_does_not_bring_back_a_file_that_holds_nothing(project):
     settle(project, '[benchmarks.files."*.csv"]\nrun = "ours"\n[files."*.csv"]\nholds = "nothing"')
-    assert check(project)["benchmarks"] == []
+    outcome = runcard("check", project)
+    assert (outcome.status, "has no effect" in outcome.err) == (2, True), outcome.err
 
 
 def test_completions_go_to_the_run_that_is_named(project):
