@@ -91,7 +91,7 @@ def _pages(report: Report, data_by_run: PageDataByRun, authored: Authored | None
     if len(results) > 1:
         pages.append(compare_page(report, data_by_run, link))
     for before, result, after in zip([None, *results], results, [*results[1:], None]):
-        pages.append(run_page(result, data_by_run[result.original_name], (before, after), link))
+        pages.append(run_page(result, data_by_run[result.original_name], (before, after), link, report))
     if link.opens_on_run:
         pages.reverse()
     return pages
