@@ -220,3 +220,18 @@ def test_packed_results_are_read_or_listed(tmp_path):
     summary = check(tmp_path)
     assert sorted(score["value"] for score in summary["benchmarks"]) == [0.25, 0.5]
     assert {item["source"] for item in summary["skipped"]} == {"results_b.json.xz", "a/completions.jsonl.zst"}
+
+
+def test_packed_completions_and_tables_give_what_unpacked_ones_do(tmp_path):
+    rows = [
+        {"step": 1 + at // 4, "prompt": "p", "completion": f"text {at}", "reward": at % 2} for at in range(80)
+    ]
+    texts = {"completions.jsonl": "\n".join(map(json.dumps, rows)), "results.csv": "model,gsm8k\na,0.5\n"}
+    for folder in ("plain", "packed"):
+        write_run(tmp_path / folder / "a", learning())
+    for name, text in texts.items():
+        write(tmp_path / "plain/a" / name, text)
+        (tmp_path / "packed/a" / f"{name}.gz").write_bytes(gzip.compress(text.encode()))
+    plain, packed = check(tmp_path / "plain"), check(tmp_path / "packed")
+    assert packed["runs"][0]["completions"]["count"] == plain["runs"][0]["completions"]["count"] == 80
+    assert [score["value"] for score in packed["benchmarks"]] == [0.5]

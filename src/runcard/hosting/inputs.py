@@ -25,6 +25,7 @@ from runcard.read.configs.arguments_copy import (
 )
 from runcard.read.configs.config_files import files_behind
 from runcard.read.files import read_bytes
+from runcard.read.scores.printed.reading import is_printed_to
 from runcard.read.source import Source
 from runcard.scan.folders import Scan
 
@@ -60,6 +61,8 @@ def inputs_of(folder: Path, found: Found, report: Report | None) -> Inputs:
                 beside.update(files_behind(folder / config.file, [folder]))
     for scores in files_of_scores(found, [folder], read_settings([folder]).scores):
         results.update(files_of_result(scores))
+        if is_printed_to(scores.path) and not scores.doubt:
+            logs.add(scores.path)
     return Inputs(_files(logs, folder), _files(beside - logs, folder), _files(results, folder))
 
 

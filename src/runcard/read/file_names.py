@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePath
 
 # Python's logging and logrotate give an older part a number, or a date and perhaps a time.
 _ROTATED = re.compile(
@@ -25,6 +25,11 @@ def is_compressed(name: str) -> bool:
 
 def _uncompressed(name: str) -> str:
     return name[:-3] if is_compressed(name) else name
+
+
+def unpacked(path: PurePath) -> PurePath:
+    """Without its `.gz`."""
+    return path.with_suffix("") if is_compressed(path.name) else path
 
 
 def plain_name(name: str) -> str:

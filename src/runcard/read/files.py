@@ -6,11 +6,11 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from stat import S_ISREG
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import jiter
 
@@ -119,6 +119,21 @@ def unchecked_blocks(path: Path, size: int = _BLOCK_BYTES) -> Iterator[bytes]:
                 yield block
         except (zlib.error, gzip.BadGzipFile):
             raise OSError(errno.EIO, "the compressed data is damaged") from None
+
+
+@contextmanager
+def open_unpacked(path: Path, buffering: int = -1) -> Iterator[BinaryIO]:
+    """For a reader that seeks. Places are those in the unpacked data."""
+    with path.open("rb", buffering=buffering) as file:
+        is_packed = is_compressed(path.name) and file.read(len(_GZIP_START)) == _GZIP_START
+        file.seek(0)
+        if not is_packed:
+            yield file
+            return
+        try:
+            yield cast(BinaryIO, gzip.GzipFile(fileobj=file))
+        except (zlib.error, gzip.BadGzipFile, EOFError):
+            raise OSError(errno.EIO, "the compressed data is damaged or cut off") from None
 
 
 def _unpacked_block(file: gzip.GzipFile, size: int) -> bytes:

@@ -151,7 +151,8 @@ def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) ->
     path = start.path
     clues: dict[FileKind, Clue] = {}
     log = well_known = logs.by_name(path)
-    texts = None if well_known else completions.recognise(start)
+    is_packed_copy = is_compressed(path.name) and path.with_suffix("").exists() and not is_named
+    texts = None if well_known or is_packed_copy else completions.recognise(start)
     held = _scores_in(path, place, is_named=is_named)
     may_be_log = (is_named or path.name not in _NEVER_LOGS) and (texts is None or texts.may_be_log_too)
     if texts:
@@ -205,12 +206,7 @@ def _scores_in(path: Path, place: PurePath, *, is_named: bool) -> Holds | None:
 
 
 def _is_read_only_unpacked(path: Path, held: Holds | None) -> bool:
-    unpacked = path.with_suffix("")
-    if not is_compressed(path.name) or unpacked.exists():
-        return False
-    if held:
-        return held is Holds.TOOLS_RESULT or unpacked.suffix.lower() in tables.SUFFIXES
-    return completions.kind_of(unpacked) is not None and speaks_of_completions(unpacked)
+    return is_compressed(path.name) and held is Holds.TOOLS_RESULT
 
 
 def _has_curves(path: Path, log: Format) -> bool:

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from runcard.read.completions.columns import Row, layout_of, marks_evaluation, step_of
 from runcard.read.completions.table import FIRST_ROWS, Kind, Stretch
-from runcard.read.files import START_BYTES, FileStart, decode
+from runcard.read.files import START_BYTES, FileStart, decode, open_unpacked
 from runcard.read.syntax.numbers import cell_value, refuse_points_in_step
 from runcard.read.syntax.tables import OPENING_LINES, Header, headers_in, row_spans, rows_in
 
@@ -24,7 +24,7 @@ def first_rows(start: FileStart) -> list[Row]:
 
 
 def scan(path: Path) -> Iterator[Stretch]:
-    with path.open("rb") as file:
+    with open_unpacked(path) as file:
         header = _read_header(file)
         if header is None:
             return
@@ -42,7 +42,7 @@ def scan(path: Path) -> Iterator[Stretch]:
 
 
 def read(path: Path, ranges: Sequence[range]) -> Iterator[list[Row]]:
-    with path.open("rb") as file:
+    with open_unpacked(path) as file:
         header = _read_header(file)
         if header is None:
             return

@@ -16,6 +16,7 @@ from runcard.read.completions.columns import (
     step_of,
 )
 from runcard.read.completions.table import Kind
+from runcard.read.file_names import unpacked
 from runcard.read.files import FileStart, ascii_in, stamp
 
 _BY_SUFFIX = {
@@ -45,7 +46,8 @@ def kind_of(path: PurePath) -> Kind | None:
     """How the file is read, if it holds completions."""
     if names.WANDB_FILE.fullmatch(path.name):
         return wandb_tables.KIND
-    return _BY_SUFFIX.get(path.suffix.lower())
+    kind = _BY_SUFFIX.get(unpacked(path).suffix.lower())
+    return None if kind is parquet.KIND and path != unpacked(path) else kind
 
 
 def has_telling_name(name: str) -> bool:
@@ -106,7 +108,7 @@ def is_from_trainer(path: PurePath, seen: Glance) -> bool:
     """Whether it has the name or the layout that TRL, ms-swift, verl or W&B gives to completions."""
     if names.TRL_FILE.fullmatch(path.name) or names.WANDB_FILE.fullmatch(path.name):
         return True
-    is_verls = path.stem.isdigit() and VERL_COLUMNS.issubset(seen.columns)
+    is_verls = unpacked(path).stem.isdigit() and VERL_COLUMNS.issubset(seen.columns)
     has_advantages = layout_of(seen.columns).advantage is not None
     return seen.has_steps and (names.is_meant_as_completions(path.name) or is_verls or has_advantages)
 

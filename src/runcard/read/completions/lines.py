@@ -8,7 +8,7 @@ from typing import Any
 from runcard.read.completions import verl
 from runcard.read.completions.columns import Layout, Row, layout_of, marks_evaluation, step_of
 from runcard.read.completions.table import FIRST_ROWS, MAX_TABLE_BYTES, Kind, Stretch
-from runcard.read.files import FileStart, decode, parse_json
+from runcard.read.files import FileStart, decode, open_unpacked, parse_json
 
 _BUFFER = 1024**2
 
@@ -16,7 +16,7 @@ _BUFFER = 1024**2
 def first_rows(start: FileStart) -> list[Row]:
     lines = start.text.split("\n", FIRST_ROWS)[:FIRST_ROWS]
     if len(lines) == 1 and not start.is_whole:
-        with start.path.open("rb") as file:
+        with open_unpacked(start.path) as file:
             lines = [decode(file.readline(MAX_TABLE_BYTES))]
     return [row for line in lines for row in _rows(_fields(line.encode(), partly=True))[:1]]
 
@@ -39,7 +39,7 @@ def scan(path: Path) -> Iterator[Stretch]:
 
 def _lines(path: Path) -> Iterator[tuple[Stretch, Row]]:
     stop = 0
-    with path.open("rb", buffering=_BUFFER) as file:
+    with open_unpacked(path, _BUFFER) as file:
         while line := file.readline(MAX_TABLE_BYTES):
             start, stop = stop, stop + len(line)
             fields = _fields(line)
@@ -62,7 +62,7 @@ def _lines(path: Path) -> Iterator[tuple[Stretch, Row]]:
 
 
 def read(path: Path, ranges: Sequence[range]) -> Iterator[list[Row]]:
-    with path.open("rb") as file:
+    with open_unpacked(path) as file:
         for span in ranges:
             file.seek(span.start)
             lines = file.read(len(span)).split(b"\n")

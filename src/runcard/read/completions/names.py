@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 
 from runcard.names.name import parse, process_in, without_process, without_step
 from runcard.names.words import COMPLETIONS, EVALUATION, table, words_in
+from runcard.read.file_names import unpacked
 
 TRL_FOLDER, SWIFT_FILE = "completions", "completions.jsonl"
 TRL_FILE = re.compile(r"completions_(\d{1,15})\.parquet")
@@ -22,7 +23,7 @@ def is_meant_as_completions(name: str) -> bool:
 
 
 def speaks_of_completions(path: PurePath) -> bool:
-    return not COMPLETIONS.isdisjoint(words_in(f"{path.parent.name} {path.stem}"))
+    return not COMPLETIONS.isdisjoint(words_in(f"{path.parent.name} {unpacked(path).stem}"))
 
 
 def speaks_of_evaluation(text: str) -> bool:
@@ -65,7 +66,7 @@ def label_of_file(path: PurePath) -> str:
 def step_in_name(path: PurePath) -> int | None:
     if WANDB_FILE.fullmatch(path.name):
         return None
-    stem = without_process(path.stem).strip("-_.")
+    stem = without_process(unpacked(path).stem).strip("-_.")
     if (step := parse(stem).step) is not None:
         return step
     if number := _bare_step(stem):
@@ -83,7 +84,7 @@ def series_name(path: PurePath) -> str:
 
 
 def process_of(path: PurePath) -> str:
-    process = process_in(path.stem)
+    process = process_in(unpacked(path).stem)
     return "" if process is None else str(process)
 
 
@@ -91,7 +92,7 @@ def _stem(path: PurePath) -> str:
     """Without the numbers of its step and its process."""
     if of_wandb := WANDB_FILE.fullmatch(path.name):
         return of_wandb[1]
-    stem = _without_counters(path.stem)
+    stem = _without_counters(unpacked(path).stem)
     number = _bare_step(stem)
     return stem[: number.start()].strip("-_.") if number else stem
 

@@ -20,6 +20,7 @@ from runcard.names.metrics.headings import Heading
 from runcard.names.metrics.scores import direction_of, rank_of, spelled
 from runcard.names.metrics.table import DOWN
 from runcard.read.configs.identity import hub_words, identifying_words, is_public_model
+from runcard.read.file_names import unpacked
 from runcard.read.files import read_bytes
 from runcard.read.scores.items import QuestionsOnDisk, items_of
 from runcard.read.scores.own import keys
@@ -59,7 +60,9 @@ class Reading:
 
 def document_at(origin: Origin) -> object:
     described = [origin.key("score"), origin.key("correct")]
-    document = document_of(read_bytes(origin.path), origin.path.suffix, list(filter(None, described)))
+    document = document_of(
+        read_bytes(origin.path), unpacked(origin.path).suffix, list(filter(None, described))
+    )
     for setting in KEY_SETTINGS:
         if len(path := origin.path_to(setting)) > 1:
             lift(document, path)
