@@ -15,7 +15,7 @@ from runcard.analyse.text.batch import Batch
 from runcard.analyse.text.features import Features
 from runcard.analyse.text.marks import is_loop
 from runcard.analyse.text.payment import payment_of
-from runcard.model.run import Completion
+from runcard.model.completion import Completion
 
 WORDS = [first + second for first in "bdfgklmnprst" for second in ("ano", "elu", "ipa", "ogi", "ure")]
 HAN = "天地玄黄宇宙洪荒日月盈昃辰宿列张寒来暑往秋收冬藏云腾致雨露结为霜"

@@ -7,7 +7,7 @@ import pytest
 from sampled_runs import STEPS, group, write_groups, write_sampled_run
 from support import runcard, write
 
-from runcard.model.run import Completion, Completions
+from runcard.model.completion import Completion, Completions
 from runcard.present.pages.samples import select_samples
 
 

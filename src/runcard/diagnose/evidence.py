@@ -12,7 +12,8 @@ from runcard.common.wording import counted
 from runcard.config.settings import Headline
 from runcard.diagnose.movements import Movements
 from runcard.diagnose.rule import NotChecked
-from runcard.model.run import Completions, Run, Series
+from runcard.model.completion import Completions
+from runcard.model.run import Run, Series
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
 

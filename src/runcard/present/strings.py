@@ -6,7 +6,7 @@ from enum import Enum
 from functools import cache
 from typing import Any, TypeVar
 
-from runcard.model.run import Completions
+from runcard.model.completion import Completions
 from runcard.model.score import Questions
 
 T = TypeVar("T")

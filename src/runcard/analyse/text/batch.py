@@ -10,7 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from runcard.model.run import Completion, Flags, Floats, Series, Steps
+from runcard.model.completion import Completion
+from runcard.model.run import Flags, Floats, Series, Steps
 
 Indices = NDArray[np.intp]
 # The first and last step of the early window, and of the late one.

@@ -6,7 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from runcard.model.run import Completion
+from runcard.model.completion import Completion
 from runcard.names.metrics.functions import measures_correctness
 
 # Sound text hardly ever compresses by the first factor. From the second on, its words are looked at.

@@ -11,7 +11,8 @@ from runcard.analyse.groups import rank_correlation
 from runcard.analyse.text.batch import Batch, Indices
 from runcard.analyse.text.features import Features, critical_errors
 from runcard.analyse.text.grams import Wording
-from runcard.model.run import Completion, Flags, Floats
+from runcard.model.completion import Completion
+from runcard.model.run import Flags, Floats
 
 _FEWEST_GROUPS = 15
 # The chance that any phrase is named for a reward that is dealt at random. Rare rewards have long tails.

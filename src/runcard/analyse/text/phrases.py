@@ -8,7 +8,8 @@ import numpy as np
 from runcard.analyse.text.batch import Batch, Shift, Windows
 from runcard.analyse.text.features import Feature, Features, are_all_but_the_same, critical_errors
 from runcard.analyse.text.grams import Wording
-from runcard.model.run import Completion, Flags, Floats, Series
+from runcard.model.completion import Completion
+from runcard.model.run import Flags, Floats, Series
 
 _LEAST_CHANGE, _LARGE_CHANGE = 0.2, 0.45
 # The chance that any phrase is named in a run whose wording never changed.

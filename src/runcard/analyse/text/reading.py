@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from runcard.analyse.text.batch import Batch
 from runcard.analyse.text.flaws import Flaws, flaw_curves, flaws_in
 from runcard.analyse.text.writing import Writing, without_text, writing_in
-from runcard.model.run import Completions, Series
+from runcard.model.completion import Completions
+from runcard.model.run import Series
 
 
 @dataclass(frozen=True)

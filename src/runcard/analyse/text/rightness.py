@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from runcard.analyse.text.marks import correctness_function, paid
-from runcard.model.run import Completion, Floats
+from runcard.model.completion import Completion
+from runcard.model.run import Floats
 from runcard.names.metrics.functions import pays_for_form
 
 Weights = Mapping[str, float | None]

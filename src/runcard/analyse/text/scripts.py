@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from runcard.model.run import Completion
+from runcard.model.completion import Completion
 
 # Latin and Greek are at home in any language, through code and mathematics.
 _SCRIPTS = {

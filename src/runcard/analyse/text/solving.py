@@ -20,7 +20,8 @@ from runcard.analyse.text.rightness import (
     score_of,
     scores_of,
 )
-from runcard.model.run import Completion, Completions, Flags, Floats, Series, Steps
+from runcard.model.completion import Completion, Completions
+from runcard.model.run import Flags, Floats, Series, Steps
 
 _FEWEST_GROUPS = 10
 # A prompt is always or never solved only after so many tries.

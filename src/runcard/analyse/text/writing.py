@@ -15,7 +15,8 @@ from runcard.analyse.text.payment import Bonus, Payment, bonus_in, payment_of
 from runcard.analyse.text.phrases import Trends, trends_in
 from runcard.analyse.text.rightness import PassMark, pass_mark_in, scores_of
 from runcard.analyse.text.solving import Solving, Uncounted, solving_in
-from runcard.model.run import Completion, Completions, Flags, Floats
+from runcard.model.completion import Completion, Completions
+from runcard.model.run import Flags, Floats
 
 # Phrases are sought in about so many completions.
 _MOST_READ = 4_000

@@ -8,7 +8,7 @@ from runcard.analyse.summary import without_metrics
 from runcard.compare.results import AnalysedRun
 from runcard.config.settings import Settings
 from runcard.diagnose.incidents import as_incidents
-from runcard.model.run import Completion
+from runcard.model.completion import Completion
 from runcard.present.charts.curves import points_per_metric, run_curves
 from runcard.present.charts.pack import pack
 from runcard.present.charts.sketch import Sketch, sketch

@@ -6,7 +6,7 @@ from os.path import commonprefix
 
 from runcard.common.masking import masked
 from runcard.common.wording import number
-from runcard.model.run import Completion
+from runcard.model.completion import Completion
 from runcard.present.pages.sample_choice import Pick
 from runcard.present.pages.sample_groups import Group, Mark
 from runcard.present.pages.sample_phrases import PhraseFilter

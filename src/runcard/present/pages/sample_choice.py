@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from runcard.model.run import Completion
+from runcard.model.completion import Completion
 from runcard.present.pages.sample_groups import Group, Mark
 
 _Item = TypeVar("_Item")

@@ -11,7 +11,7 @@ from statistics import fmean
 from runcard.analyse.text.marks import correctness_function, is_empty, is_loop, is_tag_soup, paid
 from runcard.analyse.text.rightness import PassMark, score_of
 from runcard.analyse.text.scripts import has_stray_script
-from runcard.model.run import Completion
+from runcard.model.completion import Completion
 from runcard.present.pages.sample_links import prompt_key
 
 # Rewards are saved in single precision, so sums that should be equal differ by about this share.

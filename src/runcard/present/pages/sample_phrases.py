@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from runcard.analyse.text.grams import Wording
 from runcard.analyse.text.matching import holds
 from runcard.diagnose.quotes import placement
-from runcard.model.run import Completion
+from runcard.model.completion import Completion
 from runcard.present.pages.sample_groups import Group
 from runcard.present.pages.sample_links import BONUS_FILTER, wording_filter
 

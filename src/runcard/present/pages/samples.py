@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from runcard.analyse.text.rightness import pass_mark_in
 from runcard.common.wording import number, plural
 from runcard.compare.results import RunResult
-from runcard.model.run import Completion, Completions
+from runcard.model.completion import Completion, Completions
 from runcard.present.charts.pack import deflated
 from runcard.present.pages.sample_cards import Excerpt, ShownGroup, shown_group, shown_prompts
 from runcard.present.pages.sample_choice import choose

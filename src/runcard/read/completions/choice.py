@@ -9,8 +9,9 @@ import numpy as np
 
 from runcard.common.errors import RuncardError, cause
 from runcard.common.wording import counted
+from runcard.model.completion import Completions
 from runcard.model.notice import Code, Notice
-from runcard.model.run import Completions, Run
+from runcard.model.run import Run
 from runcard.names.identifiers import natural_order
 from runcard.names.metrics import vocabulary_of
 from runcard.names.metrics.roles import Role

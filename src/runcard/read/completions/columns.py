@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from runcard.model.run import Completion
+from runcard.model.completion import Completion
 from runcard.names.metrics.functions import measures_correctness
 from runcard.names.words import key_words
 from runcard.read.completions import verl

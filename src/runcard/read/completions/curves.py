@@ -8,8 +8,9 @@ from statistics import fmean
 
 import numpy as np
 
+from runcard.model.completion import Completion, Completions
 from runcard.model.notice import Code
-from runcard.model.run import Completion, Completions, Floats, Run, Series, Steps, warned
+from runcard.model.run import Floats, Run, Series, Steps, warned
 from runcard.names.metrics import evaluation_key
 from runcard.read.completions.sampling import stable_hash
 from runcard.read.rows.columns import check_metric_count, run_of, series_of

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from runcard.model.run import Completion
+from runcard.model.completion import Completion
 from runcard.read.completions.columns import Row, completion_of, prompt_of
 
 MOST_COMPLETIONS, MOST_BYTES, MOST_STEPS = 20_000, 30_000_000, 200

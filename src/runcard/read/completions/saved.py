@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from runcard.common.errors import RuncardError
-from runcard.model.run import Completion, Completions
+from runcard.model.completion import Completion, Completions
 from runcard.read.completions.columns import Row, completion_of, prompt_of
 from runcard.read.completions.index import Blocks
 from runcard.read.completions.kinds import kind_of
