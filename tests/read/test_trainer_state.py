@@ -1,4 +1,5 @@
 import math
+import re
 from unittest import mock
 
 import pytest
@@ -60,7 +61,7 @@ def test_unreadable_log_is_listed_and_the_rest_builds(tmp_path, content, cause):
     assert cause in summary["skipped"][0]["reason"]
     strict = runcard("build", tmp_path / "runs", "-o", tmp_path / "site", "--strict")
     assert (strict.status, cause in strict.err) == (1, True)
-    assert cause in (tmp_path / "site/index.html").read_text()
+    assert re.sub("`(.*)`", r"<code>\1</code>", cause) in (tmp_path / "site/index.html").read_text()
     assert runcard("check", tmp_path / "runs/bad").status == 2
 
 

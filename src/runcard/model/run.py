@@ -17,6 +17,7 @@ from runcard.model.decision import Clue, Decision
 from runcard.model.notice import Notice
 from runcard.names.hyperparameters import Facts, Setting, shown
 from runcard.names.metrics.roles import Kind as TrainingKind
+from runcard.names.metrics.spelling import closing_keys
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,6 +88,17 @@ class Config:
     clue: Clue | None = None
 
 
+class Status(StrEnum):
+    """How far a run's life has come, by its files alone."""
+
+    FINISHED = auto()
+    RUNNING = auto()
+    CRASHED = auto()
+    # Ended on purpose before its plan: by early stopping, an interrupt or a scheduler.
+    STOPPED = auto()
+    UNKNOWN = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     """One training run. `name`, `source`, `settings`, `history` and `from_frame` are public."""
@@ -129,6 +141,10 @@ class Run:
     table_name: str = ""
     # The last error of a console log that ends in one.
     crash: str = ""
+    # What the record or the tracker says of its last launch. `status` weighs that against the log.
+    stated_status: Status = Status.UNKNOWN
+    # When its first launch began, in seconds since 1970, if the log says. An anonymous report never shows it.
+    started: float | None = field(default=None, repr=False)
     completions: Completions | None = field(default=None, repr=False)
     # What was masked in its phrases and samples, before they were cut.
     masked_in_completions: frozenset[Kind] = frozenset()
@@ -154,6 +170,34 @@ class Run:
         return {name: value for name, value in shown(self.all_settings).items() if name not in self.withheld}
 
     @property
+    def status(self) -> Status:
+        if self.planned_steps and self.last_step >= self.planned_steps:
+            return Status.FINISHED
+        if self.stated_status in (Status.RUNNING, Status.CRASHED, Status.STOPPED):
+            return self.stated_status
+        is_closed = bool(closing_keys(self.totals))
+        if self.crash and not is_closed:
+            was_told_to = self.crash.startswith(("KeyboardInterrupt", "CANCELLED"))
+            return Status.STOPPED if was_told_to else Status.CRASHED
+        if is_closed or self.stated_status == Status.FINISHED:
+            return Status.STOPPED if self.is_short_of_plan else Status.FINISHED
+        counts_from_zero = any(
+            len(series) == self.planned_steps and series.steps[0] == 0 for series in self.series.values()
+        )
+        return Status.FINISHED if counts_from_zero else Status.UNKNOWN
+
+    @property
+    def is_short_of_plan(self) -> bool:
+        """By more than the steps that may follow its last row unlogged."""
+        steps = max((series.steps for series in self.series.values()), key=len, default=np.array([]))
+        gap = float(np.median(np.diff(steps))) if len(steps) > 1 else 0
+        if not self.planned_steps or self.last_step >= self.planned_steps:
+            return False
+        counts_from_zero = len(steps) > 0 and steps[0] == 0
+        last_planned = self.planned_steps - 1 if counts_from_zero else self.planned_steps
+        return self.last_step + gap <= last_planned
+
+    @property
     def configured_names(self) -> set[str]:
         """The settings that only a config gives."""
         return {name for config in self.configs for name in config.facts}
@@ -177,6 +221,10 @@ class Run:
 
 def warned(run: Run, *warnings: Notice) -> Run:
     return replace(run, warnings=(*run.warnings, *warnings))
+
+
+def first_start(*runs: Run) -> float | None:
+    return min((run.started for run in runs if run.started is not None), default=None)
 
 
 def with_decisions(run: Run, decisions: Sequence[Decision]) -> Run:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from runcard.model.run import Flags, Run, Series
+from runcard.model.run import Flags, Run, Series, Status, first_start
 from runcard.names.hyperparameters import filled_in
 from runcard.names.metrics import Vocabulary, vocabulary_of
 from runcard.names.metrics.roles import Role
@@ -121,6 +121,7 @@ def completed(main: Run, other: Run) -> Run:
     same_clock = other.step_name == main.step_name and bool(other.series)
     # An error that the fuller log went on from is no crash of the run.
     outlived = other.last_step < main.last_step if same_clock else bool(main.seams)
+    is_told_by_other = main.stated_status == Status.UNKNOWN and not outlived
     main = replace(
         main,
         planned_steps=main.planned_steps or other.planned_steps,
@@ -130,6 +131,8 @@ def completed(main: Run, other: Run) -> Run:
         totals=other.totals | main.totals,
         checkpoints=main.checkpoints or other.checkpoints,
         crash=main.crash or ("" if outlived else other.crash),
+        stated_status=other.stated_status if is_told_by_other else main.stated_status,
+        started=first_start(main, other),
         private=main.private | other.private,
     )
     if not same_clock:

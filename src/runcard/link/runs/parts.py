@@ -118,6 +118,8 @@ def with_resumption(earlier: Run, later: Run) -> Run:
         checkpoints=tuple(sorted({*earlier.checkpoints, *later.checkpoints})),
         seams=whole.seams,
         crash=whole.crash,
+        stated_status=whole.stated_status,
+        started=whole.started,
         warnings=whole.warnings,
         private=whole.private,
         completions=earlier.completions or later.completions,

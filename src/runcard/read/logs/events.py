@@ -17,11 +17,12 @@ from runcard.read.configs.identity import identifying_words
 from runcard.read.files import parse_json, read_bytes
 from runcard.read.logs.format import Format, NothingLogged, Readings, read_each
 from runcard.read.rows.columns import check_metric_count, run_of, series_of
+from runcard.read.rows.times import moment
 from runcard.read.rows.trackers import trainer_keys, with_config
 from runcard.read.rows.trainings import trainings
 from runcard.read.syntax.protobuf import Fields, blob, blobs, fields, integer, text
 
-_EVENT_STEP, _EVENT_SUMMARY, _SUMMARY_VALUE = 2, 5, 1
+_EVENT_TIME, _EVENT_STEP, _EVENT_SUMMARY, _SUMMARY_VALUE = 1, 2, 5, 1
 _VALUE_TAG, _VALUE_SIMPLE, _VALUE_TENSOR = 1, 2, 8
 _TENSOR_TYPE, _TENSOR_CONTENT, _TENSOR_STRINGS = 1, 4, 8
 # By the tensor's type: how one value is packed, and the field that lists values.
@@ -36,9 +37,10 @@ _CUT_OFF = Code("cut-off", "An event file is cut off; it was read up to step {st
 def read(path: Path) -> list[Run]:
     points: dict[str, tuple[list[int], list[float]]] = defaultdict(lambda: ([], []))
     config: dict[str, Any] = {}
-    whole = True
+    whole, started = True, None
     try:
         for event in _events(read_bytes(path)):
+            started = started or _wall_time(event)
             for value in map(fields, blobs(fields(blob(event, _EVENT_SUMMARY)), _SUMMARY_VALUE)):
                 tag = text(value, _VALUE_TAG)
                 if (scalar := _scalar(value)) is not None:
@@ -62,7 +64,8 @@ def read(path: Path) -> list[Run]:
     run = with_config(trainer_keys(run_of(series), certain="output_dir" in config), config)
     if not whole:
         run = warned(run, _CUT_OFF.notice(step=run.last_step))
-    return [replace(run, private=run.private | identifying_words([path.name, path.parent.name]))]
+    private = run.private | identifying_words([path.name, path.parent.name])
+    return [replace(run, started=started, private=private)]
 
 
 def _read_together(paths: Sequence[Path]) -> Readings:
@@ -82,6 +85,11 @@ def _events(data: bytes) -> Iterator[Fields]:
             raise ValueError("the last record is cut off")
         yield fields(data[at + _HEADER : end])
         at = end + _FOOTER
+
+
+def _wall_time(event: Fields) -> float | None:
+    packed = blob(event, _EVENT_TIME)
+    return moment(struct.unpack("<d", packed)[0]) if len(packed) == struct.calcsize("<d") else None
 
 
 def _scalar(value: Fields) -> float | None:

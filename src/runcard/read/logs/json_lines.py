@@ -20,6 +20,7 @@ from runcard.read.rows.columns import as_number
 from runcard.read.rows.labels import Rows
 from runcard.read.rows.launches import by_epoch_or_row, launches_in
 from runcard.read.rows.tables import runs_of_table
+from runcard.read.rows.times import with_start
 from runcard.read.rows.trackers import STEP_KEYS, plain_row, trainer_keys, with_plan, with_steps
 from runcard.read.rows.trainings import trainings
 
@@ -72,8 +73,9 @@ def _launches(rows: Rows) -> list[Run]:
     stepped = set().union(*rows) & set(STEP_KEYS)
     launches = []
     for span, run in (launches_in(with_steps(metrics)) if stepped else by_epoch_or_row(metrics)).items():
-        planned = _planned_steps(rows[span.start : span.stop])
-        launches.append(with_plan(trainer_keys(run) if stepped else run, planned))
+        of_launch = rows[span.start : span.stop]
+        planned = with_plan(trainer_keys(run) if stepped else run, _planned_steps(of_launch))
+        launches.append(with_start(planned, of_launch))
     return launches
 
 

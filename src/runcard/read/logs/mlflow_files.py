@@ -5,14 +5,19 @@ from pathlib import Path
 
 from runcard.common.errors import RuncardError
 from runcard.model.notice import Code
-from runcard.model.run import Run, Series, warned
+from runcard.model.run import Run, Series, Status, warned
 from runcard.read.files import MAX_SIDECAR_BYTES, read_text
 from runcard.read.logs.format import Format, Store
 from runcard.read.rows.columns import as_number, check_metric_count, run_of, series_of
+from runcard.read.rows.times import moment
 from runcard.read.rows.trackers import trainer_keys, typed, with_config
+from runcard.read.rows.trainings import is_finished
 
 _FILE_UNREADABLE = Code("file-unreadable", "{subject} was not read: {cause}.")
 _RUN_DELETED = Code("run-deleted", "MLflow marks this run as deleted.")
+# The file store keeps a number, and the database a word. RUNNING tells nothing: a killed run keeps it.
+_STATUSES = {"3": Status.FINISHED, "4": Status.CRASHED, "5": Status.STOPPED}
+_STATUSES |= {"FINISHED": Status.FINISHED, "FAILED": Status.CRASHED, "KILLED": Status.STOPPED}
 
 
 def _files_of(meta: Path) -> list[Path]:
@@ -33,9 +38,18 @@ def read(meta: Path) -> list[Run]:
         about, run = {}, warned(run, _FILE_UNREADABLE.notice(meta.name, cause=str(error)))
     if about.get("lifecycle_stage") == "deleted":
         run = warned(run, _RUN_DELETED.notice())
+    run = with_life(run, about.get("start_time"), about.get("status"))
     name = _texts(folder / "tags").get("mlflow.runName", "").strip()
     user = about.get("user_id")
     return [replace(run, name=name, private=run.private | {user} if isinstance(user, str) else run.private)]
+
+
+def with_life(run: Run, start_time: object, status: object) -> Run:
+    stated = _STATUSES.get(str(status), Status.UNKNOWN)
+    # MLflow marks an open run as FINISHED when Python exits, even after an error.
+    if is_finished(run) or (stated == Status.FINISHED and run.is_short_of_plan):
+        stated = Status.UNKNOWN
+    return replace(run, started=moment(start_time), stated_status=stated)
 
 
 def _by_key(folder: Path) -> dict[str, Path]:

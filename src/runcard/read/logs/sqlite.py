@@ -16,9 +16,12 @@ from runcard.common.errors import RuncardError
 from runcard.model.run import Run
 from runcard.read.files import parse_json
 from runcard.read.logs.format import Format
+from runcard.read.logs.mlflow_files import with_life
 from runcard.read.rows.columns import check_metric_count, run_of, series_of
-from runcard.read.rows.launches import from_appended_rows
+from runcard.read.rows.launches import launches_in
+from runcard.read.rows.times import with_start
 from runcard.read.rows.trackers import trainer_keys, typed, with_config, with_steps
+from runcard.read.rows.trainings import trainings
 
 _MLFLOW_TABLES, _TRACKIO_TABLES = {"runs", "metrics", "params"}, {"metrics", "configs"}
 
@@ -67,10 +70,18 @@ def _tables(database: sqlite3.Connection) -> set[str]:
     return {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
+def _if_there(database: sqlite3.Connection, table: str, column: str, otherwise: str = "NULL") -> str:
+    columns = {described[1] for described in database.execute(f"PRAGMA table_info({table})")}
+    return column if column in columns else otherwise
+
+
 def _mlflow_runs(database: sqlite3.Connection) -> Iterator[Run]:
-    runs = "SELECT run_uuid, name, user_id FROM runs WHERE lifecycle_stage != 'deleted' ORDER BY start_time"
+    runs = (
+        f"SELECT run_uuid, name, user_id, start_time, {_if_there(database, 'runs', 'status')} FROM runs "
+        "WHERE lifecycle_stage != 'deleted' ORDER BY start_time"
+    )
     metrics = "SELECT key, step, value, is_nan FROM metrics WHERE run_uuid = ? ORDER BY timestamp"
-    for run_id, name, user in database.execute(runs).fetchall():
+    for run_id, name, user, start_time, status in database.execute(runs).fetchall():
         points = defaultdict(list)
         for key, step, value, is_nan in database.execute(metrics, [run_id]):
             points[str(key)].append((step, _mlflow_value(value, is_nan)))
@@ -78,6 +89,7 @@ def _mlflow_runs(database: sqlite3.Connection) -> Iterator[Run]:
         run = trainer_keys(run_of({key: series_of(*zip(*pairs)) for key, pairs in points.items()}))
         params = database.execute("SELECT key, value FROM params WHERE run_uuid = ?", [run_id])
         run = with_config(run, {str(key): typed(str(value)) for key, value in params})
+        run = with_life(run, start_time, status)
         yield replace(run, name=str(name or run_id), private=run.private | {str(user or "")})
 
 
@@ -91,14 +103,14 @@ def _mlflow_value(stored: float, is_nan: bool) -> float:
 def _trackio_runs(database: sqlite3.Connection) -> Iterator[Run]:
     def key_of(table: str) -> str:
         """Names need not be unique once there are ids."""
-        columns = {column[1] for column in database.execute(f"PRAGMA table_info({table})")}
-        return "run_id" if "run_id" in columns else "run_name"
+        return _if_there(database, table, "run_id", "run_name")
 
     rows: dict[tuple[Any, Any], list[dict[str, Any]]] = defaultdict(list)
-    for key, name, step, logged in database.execute(
-        f"SELECT {key_of('metrics')}, run_name, step, metrics FROM metrics ORDER BY id"
+    timestamp = _if_there(database, "metrics", "timestamp")
+    for key, name, step, time, logged in database.execute(
+        f"SELECT {key_of('metrics')}, run_name, step, {timestamp}, metrics FROM metrics ORDER BY id"
     ):
-        rows[key, name].append({"step": step} | parse_json(logged))
+        rows[key, name].append({"step": step, "timestamp": time} | parse_json(logged))
     configs = dict(database.execute(f"SELECT {key_of('configs')}, config FROM configs").fetchall())
     for (key, name), of_run in rows.items():
         config = {} | parse_json(configs.get(key, "{}"))
@@ -106,7 +118,9 @@ def _trackio_runs(database: sqlite3.Connection) -> Iterator[Run]:
 
 
 def trackio_runs(name: str, rows: list[dict[str, Any]], config: dict[str, Any]) -> list[Run]:
-    runs = [with_config(trainer_keys(run), config) for run in from_appended_rows(with_steps(rows))]
+    launches = launches_in(with_steps(rows))
+    timed = [with_start(run, rows[span.start : span.stop]) for span, run in launches.items()]
+    runs = [with_config(trainer_keys(run), config) for run in trainings(timed)]
     user = str(config.get("_Username") or "")
     return [replace(run, name=name, private=run.private | {user}) for run in runs]
 

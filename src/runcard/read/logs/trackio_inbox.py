@@ -83,7 +83,7 @@ def _runs(logged: _Logged) -> list[Run]:
         if isinstance(record.get("config"), dict):
             config |= record["config"]
     name = str(records[0].get("run") or "")
-    rows = [{"step": record.get("step")} | record["metrics"] for record in records]
+    rows = [{key: record.get(key) for key in ("step", "timestamp")} | record["metrics"] for record in records]
     return trackio_runs(name, rows, config)
 
 

@@ -10,19 +10,23 @@ from typing import Any
 
 from runcard.common.errors import RuncardError
 from runcard.model.notice import Code, Notice
-from runcard.model.run import Run, warned
+from runcard.model.run import Run, Status, warned
 from runcard.read.files import MAX_SIDECAR_BYTES, parse_json, read_bytes, read_text
 from runcard.read.logs.format import Format, Readings, read_each
 from runcard.read.rows.launches import launches_in
+from runcard.read.rows.times import moment, with_start
 from runcard.read.rows.trackers import trainer_keys, with_config, with_steps
-from runcard.read.rows.trainings import trainings
-from runcard.read.syntax.protobuf import Fields, blob, blobs, fields, text
+from runcard.read.rows.trainings import is_finished, trainings
+from runcard.read.syntax.protobuf import Fields, blob, blobs, fields, integer, text
 
 _MAGIC, _FILE_HEADER, _BLOCK = b":W&B", 7, 32_768
 _CHUNK_HEADER = struct.Struct("<IHB")
 _WHOLE, _LAST = 1, 4
-_RECORD_HISTORY, _RECORD_CONFIG, _RECORD_RUN = 2, 5, 17
-_RUN_ENTITY, _RUN_CONFIG, _RUN_NAME, _RUN_HOST = 2, 4, 8, 13
+_RECORD_HISTORY, _RECORD_CONFIG, _RECORD_RUN, _RECORD_EXIT = 2, 5, 17, 18
+_RUN_ENTITY, _RUN_CONFIG, _RUN_NAME, _RUN_HOST, _RUN_START = 2, 4, 8, 13, 17
+_SECONDS, _EXIT_CODE = 1, 1
+# Any other is that of an error. A log without one is of a run that is still going, or was killed.
+_BY_EXIT_CODE = {0: Status.FINISHED, 255: Status.STOPPED}
 _ITEMS, _ITEM_KEY, _ITEM_PATH, _ITEM_JSON = 1, 1, 2, 16
 _CUT_OFF = Code("cut-off", "The W&B log is cut off or damaged; the records before that were read.")
 
@@ -51,18 +55,27 @@ def _launches(path: Path) -> list[Run]:
     rows: list[dict[str, Any]] = []
     config: dict[str, Any] = {}
     about: Fields = {}
+    ending, started = Status.UNKNOWN, None
     warnings: tuple[Notice, ...] = ()
     try:
         for record in map(fields, _records(data)):
             rows += map(_items, blobs(record, _RECORD_HISTORY))
             about |= (run_record := fields(blob(record, _RECORD_RUN)))
             config |= _items(blob(run_record, _RUN_CONFIG)) | _items(blob(record, _RECORD_CONFIG))
+            started = started or moment(integer(fields(blob(run_record, _RUN_START)), _SECONDS))
+            for closing in map(fields, blobs(record, _RECORD_EXIT)):
+                ending = _BY_EXIT_CODE.get(integer(closing, _EXIT_CODE), Status.CRASHED)
     except ValueError:
         warnings = (_CUT_OFF.notice(),)
     config.setdefault("gpu_model", _gpu_model(path))
     launches = []
-    for launch in launches_in(with_steps(rows)).values():
-        run = with_config(trainer_keys(launch), config)
+    for span, launch in launches_in(with_steps(rows)).items():
+        run = with_start(with_config(trainer_keys(launch), config), rows[span.start : span.stop])
+        if span.start == 0:
+            run = replace(run, started=started or run.started)
+        # An error after the Trainer's closing row is no crash of the training.
+        if span.stop == len(rows) and not is_finished(run):
+            run = replace(run, stated_status=ending)
         private = run.private | {text(about, _RUN_ENTITY), text(about, _RUN_HOST)}
         launches.append(warned(replace(run, name=text(about, _RUN_NAME), private=private), *warnings))
     return launches

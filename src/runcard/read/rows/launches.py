@@ -12,7 +12,6 @@ from runcard.model.run import Flags, Floats, Run, warned
 from runcard.names.metrics import is_evaluation
 from runcard.names.metrics.spelling import is_closing_row
 from runcard.read.rows.columns import as_number, from_rows, is_result
-from runcard.read.rows.trainings import trainings
 
 Rows = Sequence[dict[str, Any]]
 # Steps that go back more often than once in so many rows are in no order, unless they go back to the start.
@@ -45,11 +44,6 @@ class Printed:
     def epoch(self) -> float:
         epoch = as_number(self.row.get("epoch"))
         return epoch if epoch is not None and abs(epoch) < 1e15 else 0
-
-
-def from_appended_rows(rows: Rows) -> list[Run]:
-    """A run for each training."""
-    return trainings(list(launches_in(rows).values()))
 
 
 def launches_in(rows: Rows, *, printed: bool = False) -> dict[range, Run]:

@@ -17,6 +17,7 @@ from runcard.read.configs.fields import with_fields
 from runcard.read.rows.labels import Rows, label_columns
 from runcard.read.rows.launches import by_epoch_or_row, launches_in
 from runcard.read.rows.result_tables import NoCurves, is_score, why_no_curves
+from runcard.read.rows.times import with_start
 from runcard.read.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeeping, steps_of, trainer_keys
 from runcard.read.rows.trainings import rows_in, trainings
 
@@ -97,9 +98,12 @@ def table_launches(rows: Rows) -> list[Run]:
     dropped = set(filter(is_bookkeeping, keys)) | {key for key in keys if key.lower().startswith("unnamed: ")}
     kept = [{key: value for key, value in row.items() if key not in dropped} for row in rows]
     if step is None:
-        return list(by_epoch_or_row(kept).values())
-    launches = launches_in([row | {"step": at} for row, at in zip(kept, steps_of(rows))])
-    return [trainer_keys(run, certain=step == "train/global_step") for run in launches.values()]
+        launches = by_epoch_or_row(kept)
+    else:
+        stepped = launches_in([row | {"step": at} for row, at in zip(kept, steps_of(rows))])
+        certain = step == "train/global_step"
+        launches = {span: trainer_keys(run, certain=certain) for span, run in stepped.items()}
+    return [with_start(run, rows[span.start : span.stop]) for span, run in launches.items()]
 
 
 def runs_of_table(rows: Rows, read_rows: Callable[[Rows], list[Run]]) -> list[Run]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from runcard.common.wording import counted, listed
 from runcard.model.notice import Code, Notice
-from runcard.model.run import Run, Series, warned
+from runcard.model.run import Run, Series, first_start, warned
 from runcard.names.hyperparameters import filled_in
 from runcard.names.metrics import is_evaluation, vocabulary_of
 from runcard.names.metrics.roles import Kind
@@ -137,7 +137,8 @@ def resumed(earlier: Run, later: Run) -> Run:
         seams = (*(step for step in seams if step < seam), seam)
     series = {key: overlaid([part[key] for part in (old, new) if key in part]) for key in sorted(old | new)}
     # The earlier launch's closing row says nothing of how the later one ended.
-    outdated = closing_keys(earlier.totals) if trained and later.crash else set()
+    went_on = later.last_step > earlier.last_step
+    outdated = closing_keys(earlier.totals) if trained and (later.crash or went_on) else set()
     totals = {key: value for key, value in earlier.totals.items() if key not in outdated}
     whole = run_of(series, totals | later.totals)
     return replace(
@@ -151,6 +152,8 @@ def resumed(earlier: Run, later: Run) -> Run:
         configs=later.configs or earlier.configs,
         seams=seams,
         crash=later.crash,
+        stated_status=later.stated_status,
+        started=first_start(earlier, later),
         warnings=tuple(dict.fromkeys(earlier.warnings + later.warnings)),
         private=earlier.private | later.private,
     )
