@@ -165,6 +165,10 @@ def test_scores_of_the_surviving_seeds_give_no_lead(tmp_path):
 def test_a_gain_under_one_filter_alone_is_a_gain_in_format(tmp_path, lenient_after, is_format):
     for name, (strict, lenient) in {"base": (0.1, 0.7), "tuned": (0.7, lenient_after)}.items():
         results = {"gsm8k": {"exact_match,strict-match": strict, "exact_match,flexible-extract": lenient}}
+        results["gsm8k"] |= {
+            "exact_match_stderr,strict-match": 0.01,
+            "exact_match_stderr,flexible-extract": 0.01,
+        }
         counts = {"gsm8k": {"original": 1000, "effective": 1000}}
         document = {
             "results": results,
@@ -176,6 +180,27 @@ def test_a_gain_under_one_filter_alone_is_a_gain_in_format(tmp_path, lenient_aft
         }
         write(tmp_path / name / "results_2026-01-01T00-00-00.json", json.dumps(document))
     assert ("gained in format only" in lead(tmp_path)) == is_format
+
+
+def test_items_without_a_mark_are_told(tmp_path):
+    items = [
+        {"id": at, "question": f"q{at}", "correct": at % 4 == 0 if at < 60 else None} for at in range(80)
+    ]
+    write(tmp_path / "eval/tuned_gsm8k.jsonl", "\n".join(map(json.dumps, items)))
+    assert "leaves out 20 of 80 items" in lead(tmp_path)
+
+
+def test_grpo_and_ppo_are_ranked_on_a_benchmark_that_both_name(tmp_path):
+    key = "val-core/sums/reward/mean@1"
+    for name, end, extra in [("group", 0.7, ""), ("critic", 0.5, " - critic/vf_loss:0.1")]:
+        lines = [
+            f"step:{at} - critic/score/mean:{value:.3f} - actor/pg_loss:0.01{extra} - {key}:{value:.3f}"
+            for at, value in enumerate(rising(0.2, end), 1)
+        ]
+        write(tmp_path / f"{name}.log", "\n".join(lines) + "\n")
+    summary = check(tmp_path)
+    assert {run["kind"] for run in summary["runs"]} == {"grpo", "ppo"}
+    assert [row["group"] for row in summary["rankings"][0]["order"]] == ["group", "critic"]
 
 
 def test_a_short_seed_is_too_early_to_call(tmp_path):

@@ -20,11 +20,18 @@ from runcard.model.evaluation import Column
 
 _LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
 _LEVEL = (ClaimKind.TIED, ClaimKind.EQUAL, ClaimKind.NO_DIFFERENCE, ClaimKind.HARDLY_MATTERS)
+# So large a share of items without a mark can move a score by more than most gaps.
+_MANY_UNMARKED = 0.05
 # Outcomes that add nothing to what the lead says of each run.
 _WITHOUT_RIVAL = (ClaimKind.SOLE_GROUP, ClaimKind.SOLE_RANKED, ClaimKind.NONE_RANKED)
 
 
 def opening_of(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Opening:
+    opening = _answers(report, grounds, earlier_stages)
+    return replace(opening, claims=(*opening.claims, *_unmarked(opening.claims, report)))
+
+
+def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Opening:
     compared = [experiment for experiment in report.experiments if len(experiment.groups) > 1]
     trouble = trouble_in(report.results, stopped_early(report))
     unknown = _unknown_base(report)
@@ -134,6 +141,24 @@ def _unknown_base(report: Report) -> Claims:
         return ()
     caveats = (Caveat.SOME_NOT_COMPARED,) if any(decision.answer for decision in decisions) else ()
     return (Claim(ClaimKind.NO_BASE, caveats=caveats, evidence=None),)
+
+
+def _unmarked(claims: Claims, report: Report) -> Claims:
+    """Of the scores that are told, the one that leaves out the largest share of its items."""
+    models = {model.id: model for table in report.benchmarks.tables for model in table.models}
+    shares: dict[Claim[None], float] = {}
+    for claim in claims:
+        columns = claim.evidence if isinstance(claim.evidence, tuple | dict) else ()
+        for subject in (subject for subject in (*claim.subjects, *claim.against) if subject.id in models):
+            for cell in (cell for column, cell in models[subject.id].cells.items() if column in columns):
+                score = max(cell.measure.scores, key=lambda score: score.unmarked)
+                items = score.unmarked + (score.n or 0)
+                if score.n and score.unmarked >= _MANY_UNMARKED * items:
+                    numbers = {"unmarked": score.unmarked, "items": items}
+                    shares[Claim(ClaimKind.UNMARKED, (subject,), numbers, evidence=None)] = (
+                        score.unmarked / items
+                    )
+    return (max(shares, key=lambda claim: shares[claim]),) if shares else ()
 
 
 def _columns(table: ScoreTable) -> tuple[Column, ...]:

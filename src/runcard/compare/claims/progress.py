@@ -61,6 +61,8 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
         is_best = all(best.end * best.metric.direction >= c.end * c.metric.direction for c in alike)
         numbers = {"groups": len(alike), "improved": sum(curve.has_improved for curve in alike)}
         caveats = [] if is_best else [Caveat.OTHER_FIRST]
+        if len(alike) > 1 and len(best.runs) == 1 and best.sign:
+            caveats.append(Caveat.SINGLE_SEEDS)
         if len(alike) < len(curves):
             caveats.append(Caveat.SOME_NOT_COMPARED)
         claim = _claim(best)

@@ -17,7 +17,7 @@ from runcard.present.prose.pieces import Piece, Speaker, Words, text_of, words
 __all__ = ["Passage", "Piece", "lead_of", "line_of"]
 
 _MOST_WORDS, _MOST_WORDS_IN_LINE = 60, 36
-# After the first claim, these get room before any other.
+# After the first claim, the first of these gets room before any other but a caveat on its items.
 _GRAVE = (ClaimKind.WENT_WRONG, ClaimKind.DOUBTED, ClaimKind.UNSETTLED)
 _INFERRED = {
     Question.ROLE: "the base model",
@@ -65,7 +65,9 @@ def line_of(experiment: Experiment) -> Passage:
 def _fitting(claims: Claims, told: Callable[[Claims], Words], most_words: int) -> Claims:
     kept = list(claims[:1])
     gravest = next((claim for claim in claims[1:] if claim.kind in _GRAVE), None)
-    for claim in sorted(claims[1:], key=lambda claim: claim is not gravest):
+    for claim in sorted(
+        claims[1:], key=lambda claim: (claim.kind != ClaimKind.UNMARKED, claim is not gravest)
+    ):
         tried = tuple(other for other in claims if other in kept or other is claim)
         if len(text_of(told(tried)).split()) <= most_words:
             kept.append(claim)
@@ -163,6 +165,7 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.STOPPED_EARLY: lead_trouble.stopped_early,
     ClaimKind.WARNED: lead_trouble.warned,
     ClaimKind.KEPT_APART: lead_trouble.kept_apart,
+    ClaimKind.UNMARKED: lead_trouble.unmarked,
     ClaimKind.NO_BASE: lead_trouble.no_base,
     ClaimKind.UNSETTLED: lead_trouble.unsettled,
 }

@@ -36,6 +36,12 @@ def _what(claim: Claim[Any]) -> str:
     return f"the mean of {listed([column.label for column in columns])}"
 
 
+def _on(claim: Claim[Any]) -> str:
+    what = _what(claim)
+    is_one_score = isinstance(claim.evidence, tuple) and len(claim.evidence) == 1
+    return f" on {what.removeprefix('the score on ').removeprefix('the ') if is_one_score else what}"
+
+
 def _value(value: float | None, claim: Claim[Any]) -> str:
     if isinstance(claim.evidence, CurveRanking):
         return level_text(value, claim.evidence)
@@ -98,7 +104,7 @@ def _span(subjects: Sequence[Subject], claim: Claim[Any], speaker: Speaker) -> s
         return (" and " if len(subjects) == 2 else " to ").join(values)
     if not ends or _value(ordered[0].value, claim) == _value(ordered[-1].value, claim):
         return ""
-    return f"{'down' if ends[0] is ordered[0] else 'up'} to {values[0]}"
+    return f"the {'lowest' if ends[0] is ordered[0] else 'highest'} is {values[0]}"
 
 
 def _noun(claim: Claim[Any], speaker: Speaker) -> str:
@@ -125,7 +131,7 @@ def _those(claim: Claim[Any], speaker: Speaker) -> Words:
 def level(claim: Claim[Any], speaker: Speaker) -> Words:
     """Rows that tie, or cannot be told apart; and the gap that is real."""
     is_known = any(_is_told(subject, speaker) for subject in claim.subjects)
-    on = "" if is_known else f" on {_what(claim).removeprefix('the score on ')}"
+    on = "" if is_known else _on(claim)
     span, is_tested = _span(claim.subjects, claim, speaker), Caveat.UNTESTED not in claim.caveats
     if len({subject.value for subject in claim.subjects}) == 1:
         told = words(_those(claim, speaker), f" tie{on}", f" at {span}" if span else "")
@@ -161,11 +167,11 @@ def not_ranked(claim: Claim[Any], speaker: Speaker) -> Words:
         return words("The runs are not ranked, since their base models already score differently.")
     if claim.kind == ClaimKind.UNLIKE:
         return words(f"The runs are not ranked, since {why_unlike(claim.evidence)}.")
-    ending = "for no known reason, so they are not ranked."
-    if all(_is_told(subject, speaker) for subject in claim.subjects):
-        return words(f"They began far apart {ending}")
+    ending = ", which no saved setting explains, so they are not ranked."
+    if all(speaker.has_said("start", subject.id) for subject in claim.subjects):
+        return words(f"They began far apart{ending}")
     starts = f"{number(claim.numbers['first_start'])} and {number(claim.numbers['second_start'])}"
-    return words(speaker.listed(claim.subjects, "run"), f" began far apart ({starts}) {ending}")
+    return words(speaker.listed(claim.subjects, "run"), f" began far apart ({starts}){ending}")
 
 
 def sole(claim: Claim[CurveRanking], speaker: Speaker) -> Words:
@@ -194,13 +200,13 @@ def mattered(claim: Claim[Experiment], speaker: Speaker) -> Words:
     measured: Claim[Any] = Claim(claim.kind, evidence=on)
     values = f"{_value(best.value, measured)} against {_value(rival.value, measured)}"
     if not speaker.is_new("value", best.id, best.value):
-        values = f"which ends at {_value(rival.value, measured)}"
+        values = _value(rival.value, measured)
     if isinstance(on, CurveRanking) and speaker.is_new("metric", on.metric.identity):
         values = f"{curve_name(on.metric)} {values}"
     elif not isinstance(on, CurveRanking) and speaker.is_new("column", on[0]):
-        values = f"{values} on {_what(measured).removeprefix('the score on ')}"
+        values = values + _on(measured)
     # A name with a space was made up from those of its runs.
-    place = "" if " " in experiment.name else f"In {experiment.name}, "
+    place = "" if " " in experiment.name or experiment.name == claim.setting else f"In {experiment.name}, "
     return words(place, speaker.name(best), " beat ", speaker.name(rival), f" ({values}).")
 
 

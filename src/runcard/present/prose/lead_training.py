@@ -10,10 +10,9 @@ from runcard.model.claim import Caveat, Claim
 from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
 from runcard.present.prose.labels import curve_name
-from runcard.present.prose.pieces import Piece, Speaker, Words, words
+from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, words
 
 ScoreClaim = Claim[tuple[Column, ...]]
-_SHORT_NAME = 28
 
 
 def score_text(value: float | None, column: Column) -> str:
@@ -107,7 +106,8 @@ def gain_in_format(claim: ScoreClaim, speaker: Speaker) -> Words:
 def other_benchmarks(claim: ScoreClaim, speaker: Speaker) -> Words:
     total, better, worse = (int(claim.numbers[name]) for name in ("benchmarks", "better", "worse"))
     others = claim.evidence[0].label if total == 1 else counted(total, "other benchmark")
-    who = words("it") if speaker.is_of_one else words(speaker.name(claim.subjects[0]))
+    is_plain = speaker.is_of_one or speaker.last_named == claim.subjects[0].id
+    who = words("it") if is_plain else words(speaker.name(claim.subjects[0]))
     if not better and not worse:
         return words(f"On {others} ", who, " shows no clear change.")
     if total in (better, worse):
@@ -121,6 +121,7 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
     (group,), caveats = claim.subjects, claim.caveats
     start, end = number(claim.numbers["start"]), number(group.value)
     speaker.is_new("value", group.id, group.value)
+    speaker.is_new("start", group.id)
     is_again = not speaker.is_new("metric", claim.evidence.identity)
     what, groups = f"the {curve_name(claim.evidence)}", int(claim.numbers.get("groups", 1))
     so_far = " so far" if Caveat.UNFINISHED in caveats else ""
@@ -150,7 +151,7 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
         best = f"the best of {_many(groups, speaker)}"
         if Caveat.SOME_NOT_COMPARED in caveats:
             best += " measured alike"
-        if speaker.value_of(group, speaker.setting) is None and len(where[-1].text) > _SHORT_NAME:
+        if speaker.value_of(group, speaker.setting) is None and len(where[-1].text) > SHORT_NAME:
             where = words("in ", Piece(best, speaker.runs_of(group)))
         else:
             where = words(where, f", {best}")

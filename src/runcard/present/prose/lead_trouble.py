@@ -10,7 +10,7 @@ from runcard.model.claim import Caveat, Claim
 from runcard.model.decision import Question
 from runcard.model.evaluation import Column
 from runcard.present.prose.lead_training import score_text
-from runcard.present.prose.pieces import Piece, Speaker, Words, words
+from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, words
 from runcard.present.prose.reasons import fate_text, what_tasks_differ_in
 
 _UNKNOWN = {
@@ -26,10 +26,10 @@ _SETTLE = "A few lines of `runcard.toml` settle it."
 def _runs(claim: Claim[Any], speaker: Speaker, *, opens: bool = True) -> Words:
     if len(speaker.runs) == 1:
         return words("The run" if opens else "the run")
-    if len(claim.subjects) == 1 and not opens and speaker.is_last_named(claim.subjects[0]):
-        return words("that run")
     if len(claim.subjects) == 1:
-        return words(speaker.plain(claim.subjects[0]))
+        is_repeated = not opens and speaker.is_last_named(claim.subjects[0])
+        name = speaker.plain(claim.subjects[0])
+        return [Piece("that run", name.runs) if is_repeated and len(name.text) > SHORT_NAME else name]
     runs = tuple(run for subject in claim.subjects for run in speaker.runs_of(subject))
     if len(runs) == len(speaker.runs):
         text = "both runs" if len(runs) == 2 else f"all {counted(len(runs), 'run')}"
@@ -50,7 +50,7 @@ def doubted(claim: Claim[str | None], speaker: Speaker) -> Words:
     why = f" ({uncapital(RULES[claim.evidence].title)})" if claim.evidence else ""
     if len(speaker.runs) == 1:
         return words(f"The rise in training is in doubt{why}.")
-    return words("The gain of ", _runs(claim, speaker, opens=False), f" is in doubt{why}.")
+    return words("The training gain of ", _runs(claim, speaker, opens=False), f" is in doubt{why}.")
 
 
 def stopped_early(claim: Claim[RunResult], speaker: Speaker) -> Words:
@@ -70,7 +70,14 @@ def warned(claim: Claim[str], speaker: Speaker) -> Words:
 
 def kept_apart(claim: Claim[UnlikeSets], speaker: Speaker) -> Words:
     return words(
-        f"They are not ranked, since they differ in {what_tasks_differ_in(claim.evidence.differences)}."
+        f"The runs are not ranked, since they differ in {what_tasks_differ_in(claim.evidence.differences)}."
+    )
+
+
+def unmarked(claim: Claim[None], speaker: Speaker) -> Words:
+    counts = f"{claim.numbers['unmarked']:,} of {claim.numbers['items']:,} items"
+    return words(
+        "The score of ", speaker.plain(claim.subjects[0]), f" leaves out {counts}, which have no mark."
     )
 
 

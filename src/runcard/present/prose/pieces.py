@@ -11,6 +11,8 @@ from runcard.model.claim import Subject
 from runcard.present.prose.labels import setting_text
 
 _MOST_NAMED, _MOST_WORDS_IN_NAME = 2, 6
+# Characters. A longer name is left to a link where the sentence can do without it.
+SHORT_NAME = 28
 
 
 @dataclass(frozen=True)
