@@ -246,7 +246,7 @@ def test_subfolders_are_experiments_with_a_line_each_and_share_a_loose_baseline(
         "norm": ["baseline", "norm/mean", "norm/sum"],
     }
     opening = page_text(api.build(runs, tmp_path / "site")).partition("Varied")[0]
-    assert "lora_rank/64 has the highest late reward" in opening and "hardly matters here" in opening
+    assert "in lora_rank/64, against" in opening and "hardly mattered" in opening
     anonymous = json.loads(
         (api.build(runs, tmp_path / "anonymous", anonymize=True).parent / "summary.json").read_text()
     )

@@ -3,7 +3,8 @@
 from runcard.compare.results import Report, RunResult
 from runcard.present.export.escaping import markdown, markdown_prose
 from runcard.present.export.tables import markdown_table
-from runcard.present.prose.passages import conclusion, lead, score_small_print, small_print
+from runcard.present.prose.lead import lead_of
+from runcard.present.prose.passages import conclusion, score_small_print, small_print
 from runcard.present.prose.settings import what_was_varied
 from runcard.present.tables.curves import results_table, runs_table
 from runcard.present.tables.scores import table_of_scores
@@ -12,7 +13,7 @@ _MOST_RUNS_TOLD = 10
 
 
 def summary_markdown(report: Report) -> str:
-    parts = [f"## {markdown(report.title)}", markdown_prose(lead(report))]
+    parts = [f"## {markdown(report.title)}", markdown_prose(lead_of(report).text)]
     for experiment in report.experiments:
         if len(report.experiments) > 1:
             parts.append(f"### {markdown(experiment.name)}")

@@ -1,17 +1,12 @@
-"""Whole passages: the lead, and the conclusion and small print of an experiment or a table of scores."""
+"""Whole passages: the conclusion and small print of an experiment or a table of scores."""
 
 from runcard.compare.results import Experiment, Report
 from runcard.compare.scores.results import ScoreTable
 from runcard.model.claim import ClaimKind, Claims
 from runcard.present.prose import curves, reasons, scores, settings
 from runcard.present.prose.labels import Names, short_model_names
-from runcard.present.prose.lead import lead_of
 
 _MOST_AGAINST_BASELINE = 6
-
-
-def lead(report: Report) -> str:
-    return lead_of(report).text
 
 
 def kept_apart(report: Report) -> str:
