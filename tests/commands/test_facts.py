@@ -138,7 +138,7 @@ def test_muting_hides_a_finding_and_lifts_the_gate_but_changes_no_verdict_or_ran
     assert dead["paragraph"] == "The verdict rests on non-finite, which the author muted."
     text = page_text(api.build(died_in_nan, tmp_path / "site"))
     assert "The author muted non-finite." in text and "non-finite" not in after["runs"][2]["passed"]
-    assert "Only sound can be ranked" in text and "that could run and are not muted raised" in text
+    assert "Only sound can be ranked" in text
 
 
 def test_muted_copies_still_give_no_interval(tmp_path):

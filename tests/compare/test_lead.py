@@ -94,6 +94,8 @@ def test_a_gap_between_model_sizes_is_not_put_down_to_a_setting(tmp_path):
     rl_run(tmp_path / "tiny-8B", 0.8, seed=1, beta=0.01)
     summary = check(tmp_path)
     assert "beta" not in summary["lead"] + summary["experiments"][0]["conclusion"]
+    anonymous = pipeline.examine(pipeline.Job([tmp_path], anonymize=True))
+    assert "beta" not in lead_of(anonymous).text
 
 
 @pytest.mark.parametrize(

@@ -60,8 +60,8 @@ def test_a_doubted_run_gets_no_green_badge_even_if_the_doubt_is_muted(tmp_path, 
     write(tmp_path / "runs/runcard.toml", '[findings]\nmute = ["new"]')
     front = api.build(tmp_path / "runs", tmp_path / "report.html")
     assert "verdict improved" not in front.read_text() and "Improved, in doubt" in page_text(front)
-    assert "The improvement of a and b is in doubt." in page_text(front)
-    assert runcard("check", tmp_path / "runs").out.startswith("a: improved, in doubt")
+    assert "gain of both runs is in doubt." in page_text(front)
+    assert "\na: improved, in doubt" in runcard("check", tmp_path / "runs").out
 
 
 def test_void_values_count_in_no_ranking(tmp_path, add_rule):

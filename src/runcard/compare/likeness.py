@@ -33,14 +33,15 @@ def why_unlike(groups: Sequence[Group], metric: Meaning, differences: Difference
 
 
 def differing_among(groups: Sequence[Group], differences: Differences) -> list[str]:
-    """Of the settings that differ in an experiment, those that are known to differ among these groups."""
+    """Of the settings that differ in an experiment, those that also differ among these groups."""
     names = []
     for setting in differences.varied:
         values = {setting.by_group[group.id] for group in groups if group.id in setting.by_group}
         if len(values) > 1:
             names.append(setting.name)
     for name in filter(None, differences.withheld):
-        if len({_saved_as(name, group) for group in groups} - {()}) > 1:
+        # One that no group saved was read from their names.
+        if len({_saved_as(name, group) for group in groups} - {()}) != 1:
             names.append(name)
     return names
 
