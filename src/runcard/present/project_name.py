@@ -10,20 +10,27 @@ from runcard.scan.gitignore import is_top_of_repository
 
 
 def project_name(roots: Sequence[Path]) -> str | None:
-    """That of the folder, or else of its repository. No other folder above it is the project's to name."""
+    """That of the one folder given; or of the repository whose `runs` or `outputs` are given."""
     places = [root.resolve() for root in roots]
-    candidates = [places[0]] if len(places) == 1 and places[0].is_dir() else []
-    tops = {next(filter(is_top_of_repository, (place, *place.parents)), None) for place in places}
-    if len(tops) == 1:
-        candidates += filter(None, tops)
-    return next((printable(folder.name) for folder in candidates if _is_telling(folder)), None)
+    if len(places) == 1 and places[0].is_dir() and _is_telling(places[0]):
+        return printable(places[0].name)
+    tops = set(map(_repository_of, places))
+    top = tops.pop() if len(tops) == 1 else None
+    return printable(top.name) if top and _is_telling(top) else None
+
+
+def _repository_of(place: Path) -> Path | None:
+    """None if a folder with a name of its own lies between, since that may be about anything."""
+    for folder in (place, *place.parents):
+        if is_top_of_repository(folder):
+            return folder
+        if folder != place and not is_container(folder.name):
+            break
+    return None
 
 
 def _is_telling(folder: Path) -> bool:
     if folder == Path.home().resolve() or ends_in_home(folder.as_posix()):
         return False
-    return (
-        bool(telling_parts(folder.name))
-        and not is_container(folder.name)
-        and masked(folder.name) == folder.name
-    )
+    name = folder.name
+    return bool(telling_parts(name)) and not is_container(name) and masked(name) == name

@@ -1,7 +1,7 @@
 """A few values with their intervals on one axis. They are set as HTML, so names wrap, and are links."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,6 +28,8 @@ class Dot:
     seeds: tuple[float, ...] = ()
     group: Group | None = None
     remark: str = ""
+    # What it is measured against. A dashed line stands there.
+    reference: float | None = None
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,6 @@ class DotPlot:
     title: str
     subtitle: str
     dots: tuple[Dot, ...]
-    # Where a dashed line stands.
-    reference: float | None
     # How many rows it has no room for.
     left_out: int
     unit: str = ""
@@ -46,10 +46,12 @@ class DotPlot:
     @cached_property
     def ticks(self) -> list[float]:
         """Round numbers. The first and the last are the ends of the axis."""
-        values = [*self.context] if self.reference is None else [*self.context, self.reference]
+        values = list(self.context)
         for dot in self.dots:
             if dot.value is not None:
                 values += [dot.value, *(dot.interval or ()), *dot.seeds]
+            if dot.reference is not None:
+                values.append(dot.reference)
         values = list(filter(math.isfinite, values)) or [0]
         low, high = min(values), max(values)
         span = high - low
@@ -73,49 +75,66 @@ class DotPlot:
 
 
 def score_dots(
-    table: ScoreTable, column: Column, report: Report, most_rows: int, first: Collection[Model] = ()
+    table: ScoreTable, column: Column, report: Report, most_rows: int, named: Collection[Model] = ()
 ) -> DotPlot:
-    """Base models above the others. Those in `first` are the last to be left out."""
+    """Each base model above those that are measured against it. The `named` are the last to be left out."""
     models = [model for model in table.models if column in model.cells]
     like = models[0].cells[column].measure
     if table.ranking:
         models.sort(key=lambda model: -like.direction * model.cells[column].measure.mean)
-    models.sort(key=lambda model: not model.is_base)
-    gaps = [gap for gap in table.gaps.values() if gap.column is column]
-    baselines = {gap.baseline for gap in gaps if gap.other in first or not first}
-    kept = sorted(models, key=lambda model: (model not in first, model not in baselines, model.is_base))[
-        :most_rows
-    ]
+    starts = {gap.other: gap.baseline for gap in table.gaps.values() if gap.column is column}
+    starts |= {start: start for start in starts.values() if start not in starts}
 
     factor = 100 if like.is_share else 1
     shorten, groups = short_model_names(table), {group.id: group for group in report.groups}
     dots = []
-    for model in (model for model in models if model in kept):
+    for model in _shown_models(models, starts, named, most_rows):
         measure = model.cells[column].measure
-        interval = measure.interval and (measure.interval[0] * factor, measure.interval[1] * factor)
         dots.append(
             Dot(
                 shorten(model.name),
                 model.style.colour,
                 score_text(measure),
                 measure.mean * factor,
-                interval,
+                measure.interval and (measure.interval[0] * factor, measure.interval[1] * factor),
                 group=groups.get(model.group_id),
                 remark="base model" if model.is_base else "",
+                reference=starts[model].cells[column].measure.mean * factor if model in starts else None,
             )
         )
-    # A line across all rows would be wrong for a model that began elsewhere.
-    starts = {gap.baseline for gap in gaps if gap.other in kept}
-    reference = starts.pop().cells[column].measure.mean * factor if len(starts) == 1 else None
+    unit = "%" if like.is_share else ""
+    return DotPlot(column.label, _about(column), tuple(dots), len(models) - len(dots), unit)
+
+
+def _shown_models(
+    models: list[Model], starts: Mapping[Model, Model], named: Collection[Model], most: int
+) -> list[Model]:
+    """`starts` gives what each is measured against. If not all fit, the named and their kin are kept."""
+    wanted = [model for model in models if model in named] or [m for m in models if not m.is_base][:1]
+    origins = list(dict.fromkeys(starts[model] for model in wanted if model in starts))
+    if len(models) > most:
+        kin = [model for model in models if not origins or starts.get(model) in origins]
+        kept = list(dict.fromkeys([*origins[:1], *wanted, *origins, *kin]))[:most]
+        models = [model for model in models if model in kept]
+    heads = list(dict.fromkeys([*origins, *(model for model in models if model.is_base), *starts.values()]))
+
+    def place(model: Model) -> tuple[int, bool]:
+        head = starts.get(model, model)
+        return heads.index(head) if head in heads else len(heads), model is not head or head not in heads
+
+    return sorted(models, key=place)
+
+
+def _about(column: Column) -> str:
     metric = column.example.metric
     facts = [] if metric in column.label else [metric]
-    if column.n:
-        is_inferred = any(evaluation.score.n_is_inferred for evaluation in column.evaluations)
+    scores = [evaluation.score for evaluation in column.evaluations]
+    if column.n and all(score.n for score in scores):
+        is_inferred = any(score.n_is_inferred for score in scores)
         facts.append(f"{column.n:,} items" + (" (inferred)" if is_inferred else ""))
     if column.example.lower_is_better:
         facts.append("lower is better")
-    unit = "%" if like.is_share else ""
-    return DotPlot(column.label, ", ".join(facts), tuple(dots), reference, len(models) - len(dots), unit)
+    return ", ".join(facts)
 
 
 def ranking_dots(experiment: Experiment, most_rows: int) -> DotPlot:
@@ -139,7 +158,7 @@ def ranking_dots(experiment: Experiment, most_rows: int) -> DotPlot:
     facts = ["lower is better"] if ranking.metric.direction < 0 else []
     when = {Where.END: "at the end", Where.BEST: "at its best"}.get(ranking.point.where)
     subtitle = ", ".join([when or f"at {ranking.point.words}", *facts])
-    return DotPlot(title.replace("`", ""), subtitle, tuple(dots), None, len(ranking.rows) - len(dots))
+    return DotPlot(title.replace("`", ""), subtitle, tuple(dots), len(ranking.rows) - len(dots))
 
 
 def _left_aside(group: Group, uncounted: Sequence[RunResult]) -> str:

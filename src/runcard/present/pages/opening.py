@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 
 from runcard.compare.results import Experiment, Report, RunResult
 from runcard.compare.scores.results import Model, ScoreTable
+from runcard.diagnose.verdict import Verdict
 from runcard.model.evaluation import Column
 from runcard.present.charts.dot_plots import DotPlot, score_dots
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.overlays import headline_figure, overlay
 from runcard.present.pages.page import Links
-from runcard.present.prose.labels import short_model_names
 from runcard.present.prose.lead import Passage
 
 # What fits under the lead, on a phone too.
@@ -45,7 +45,7 @@ def address_of(runs: tuple[RunResult, ...], report: Report, link: Links) -> str:
 def opening(lead: Passage, report: Report) -> Opening:
     shown = lead.figure
     if shown.table:
-        plots = _score_plots(shown.table, shown.columns or shown.table.columns, lead, report)
+        plots = _score_plots(shown.table, shown.columns or shown.table.columns, report)
         return Opening(dot_plots=plots, table=shown.table)
     if shown.experiment:
         experiment = shown.experiment
@@ -53,13 +53,17 @@ def opening(lead: Passage, report: Report) -> Opening:
         if len(report.experiments) > 1:
             figure = replace(figure, subtitle=experiment.name)
         return Opening(charts=[figure] if figure.lines else [], experiment=experiment)
+    named = [run for piece in lead.pieces for run in piece.runs]
+    if len(shown.runs) == 1 < len(report.results) and shown.runs[0] not in named:
+        # The lead is about no one curve, so any run stands for the rest: best one that it counts or names.
+        improved = [run for run in report.results if run.diagnosis.verdict == Verdict.IMPROVED]
+        if other := next(iter([*improved, *named]), None):
+            return _of_runs((other,), other.shown.headline, report)
     return _of_runs(shown.runs, shown.metric, report) if shown.runs else Opening()
 
 
-def _score_plots(
-    table: ScoreTable, columns: tuple[Column, ...], lead: Passage, report: Report
-) -> list[DotPlot]:
-    named = _named_models(table, lead, report)
+def _score_plots(table: ScoreTable, columns: tuple[Column, ...], report: Report) -> list[DotPlot]:
+    named = _named_models(table, report)
     plots: list[DotPlot] = []
     for column in columns[:_MOST_PANELS]:
         plot = score_dots(table, column, report, _MOST_ROWS, named)
@@ -69,11 +73,10 @@ def _score_plots(
     return plots
 
 
-def _named_models(table: ScoreTable, lead: Passage, report: Report) -> set[Model]:
-    runs = {run for piece in lead.pieces for run in piece.runs}
-    groups = {group.id for group in report.groups if not runs.isdisjoint(group.members)}
-    shorten = short_model_names(table)
-    return {model for model in table.models if model.group_id in groups or shorten(model.name) in lead.text}
+def _named_models(table: ScoreTable, report: Report) -> set[Model]:
+    """Those that the first claim speaks of."""
+    ids = {subject.id for claim in report.opening.claims[:1] for subject in (*claim.subjects, *claim.against)}
+    return {model for model in table.models if model.id in ids or model.group_id in ids}
 
 
 def _of_runs(runs: tuple[RunResult, ...], key: str | None, report: Report) -> Opening:
