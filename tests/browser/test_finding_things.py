@@ -105,7 +105,8 @@ def test_a_finding_in_the_table_leads_to_its_text(visit, project):
 @pytest.mark.parametrize("width", [1280, 375])
 def test_rankings_come_before_the_runs_and_have_the_score_beside_the_name(visit, project, width):
     page = visit(project("index"), viewport={"width": width, "height": 800})
-    curves, scores = (page.locator(".current table.results").nth(at) for at in range(2))
+    curves = page.locator(".experiment table.results").first
+    scores = page.get_by_role("group", name="Benchmark scores").locator("table")
     assert first_cells(scores) == [
         ["–", "base", "20.0"],
         ["1", "good", "50.0"],
