@@ -81,6 +81,16 @@ def test_a_held_out_curve_comes_before_the_training_curve(tmp_path):
     assert (ranking["metric"], ranking["order"][0]["group"]) == ("eval_reward", "modest")
 
 
+def test_hiding_the_held_out_curve_changes_no_lead(tmp_path):
+    runs = tmp_path / "runs"
+    for name, end in {"one": 0.4, "two": 0.7}.items():
+        rl_run(runs / name, 0.9, seed=len(name), evaluations=np.linspace(0.2, end, 7))
+    for folder in (runs, runs / "one"):
+        plain = lead(folder)
+        write(folder / "runcard.toml", 'hide_metrics = ["eval_reward"]')
+        assert lead(folder) == plain and runcard("build", folder, "-o", tmp_path / "site").status == 0
+
+
 def test_runs_are_called_by_the_one_setting_that_was_varied(tmp_path):
     rl_run(tmp_path / "monday", 0.5, beta=0.1)
     rl_run(tmp_path / "tuesday", 0.8, seed=1, beta=0.01)

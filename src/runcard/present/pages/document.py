@@ -32,7 +32,7 @@ def summary_json(report: Report) -> str:
         "rankings": [
             row
             for experiment in report.experiments
-            for row in ranking_by_scores(experiment) + _rankings(experiment)
+            for row in _ranking_by_scores(experiment) + _rankings(experiment)
         ],
         "experiments": [
             {
@@ -124,6 +124,11 @@ def _completions(result: RunResult) -> dict[str, Any] | None:
         for way, trends in (("rose", writing.trends.rose), ("fell", writing.trends.fell))
     }
     return {"count": writing.count, "steps": writing.steps, "sampled": writing.sampled, **phrases}
+
+
+def _ranking_by_scores(experiment: Experiment) -> list[dict[str, Any]]:
+    ranking = experiment.by_scores
+    return [row | {"ordered": ranking.has_order} for row in ranking_by_scores(experiment)] if ranking else []
 
 
 def _rankings(experiment: Experiment) -> list[dict[str, Any]]:

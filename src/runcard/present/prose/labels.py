@@ -11,6 +11,8 @@ from runcard.model.claim import Subject
 from runcard.model.point import Where
 from runcard.names.hyperparameters import UNSET, Setting
 from runcard.names.metrics import Meaning
+from runcard.names.metrics.meaning import EVALUATION
+from runcard.names.metrics.roles import Role
 
 MOST_NAMED, MOST_SETTINGS_NAMED = 3, 30
 # Gives a name as a sentence has it.
@@ -24,7 +26,17 @@ def metric_name(ranking: CurveRanking) -> str:
 
 def curve_name(metric: Meaning) -> str:
     """It says whether the curve is of training."""
-    return f"training {_name(metric)}" if metric.role and not metric.split else _name(metric)
+    return f"training {_noun(metric)}" if metric.role and not metric.split else _noun(metric)
+
+
+def _noun(metric: Meaning) -> str:
+    """A reward function's name, such as `correct`, is no noun."""
+    if metric.role != Role.FUNCTION:
+        return _name(metric)
+    function = code_span(metric.function) + ("" if "reward" in metric.function.lower() else " reward")
+    if not metric.split:
+        return function
+    return f"evaluation {function}" + ("" if metric.split == EVALUATION else f" ({metric.split})")
 
 
 def _name(metric: Meaning) -> str:
@@ -35,7 +47,7 @@ def _name(metric: Meaning) -> str:
 
 def measure(ranking: CurveRanking) -> str:
     """The metric with its point: "late reward", or "reward at step 100"."""
-    name = metric_name(ranking)
+    name = _noun(ranking.metric)
     by_point = {Where.END: f"late {name}", Where.BEST: f"best {name}"}
     return by_point.get(ranking.point.where, f"{name} at {ranking.point.words}")
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from runcard.common.wording import capital, listed, number
+from runcard.compare.ranking import Lead
 from runcard.compare.results import CurveRanking, Experiment, GroupLevel, RunResult, Varied
 from runcard.model.point import Where
 from runcard.present.prose.labels import MOST_SETTINGS_NAMED, measure, setting_text
@@ -55,18 +56,21 @@ def ranked_table(experiment: Experiment) -> Table:
     table, main = results_table(experiment), experiment.rankings[0]
     count_column = 1 + len(setting_columns(experiment))
     scores = range(count_column + 1, len(table.headings))
+    has_order = main.has_order and not (
+        experiment.by_scores and experiment.by_scores.lead == Lead.OTHER_BASES
+    )
     order = [0, *scores, count_column, *range(1, count_column)]
     rows = [
         Row(
             row.group,
             tuple(row.cells[column] for column in order),
             bold=None if row.bold is None else order.index(row.bold),
-            rank=str(main.place_of(ranked) or "") if main.has_order else None,
+            rank=str(main.place_of(ranked) or "") if has_order else None,
         )
         for row, ranked in zip(table.rows, main.rows)
     ]
     caption = table.caption
-    if main.has_order and not main.clear_lead:
+    if has_order and not main.clear_lead:
         caption += " The numbers give the order of the first score, and do not say that a gap is real."
     return Table(tuple(table.headings[column] for column in order), tuple(rows), caption, table.records)
 
