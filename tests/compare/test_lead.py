@@ -73,6 +73,14 @@ def test_a_fall_on_another_benchmark_is_told(tmp_path):
     assert all(value in text for value in ("30.0%", "60.0%", "70.0%", "50.0%"))
 
 
+def test_with_no_clear_change_the_worst_is_told_beside_the_best(tmp_path):
+    rows = [(name, "sums", share, 50) for name, share in {"base": 0.5, "oak": 0.52, "elm": 0.36}.items()]
+    write(tmp_path / "scores.csv", table_text("model,benchmark,accuracy,total", rows))
+    assert "to 52.0% in oak, within the noise of 50 items. At worst it went to 36.0% in elm." in lead(
+        tmp_path
+    )
+
+
 def test_a_held_out_curve_comes_before_the_training_curve(tmp_path):
     rl_run(tmp_path / "greedy", 0.9, evaluations=np.linspace(0.5, 0.2, 7))
     assert lead(tmp_path).startswith("The evaluation reward fell from 0.500 to 0.200, although the training")

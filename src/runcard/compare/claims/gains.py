@@ -141,6 +141,11 @@ def _changes(
     told = [best] if is_first else []
     if fallen := [gap for gap in gaps if gap.is_clear and gap.gain < 0 and gap not in told]:
         told.append(min(fallen, key=lambda gap: gap.gain))
+    elif is_first and not best.is_clear and len(gaps) > 1:
+        worst = min(gaps[1:], key=lambda gap: gap.gain)
+        # The best alone would flatter.
+        if -worst.gain > abs(best.gain):
+            told.append(worst)
     if is_first and best.is_clear:
         told += [gap for gap in gaps if gap.baseline is not best.baseline and gap not in told][:1]
     claims = []

@@ -54,7 +54,10 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
         else:
             moved = words("it went " if models == 1 else "at best it went ", change, where, f", {noise}")
         if is_first:
+            speaker.is_new("no clear change")
             return words(f"Training did not clearly change {what}: ", moved, f"{ending}.")
+        if speaker.has_said("no clear change") and what == "it":
+            return words(f"At worst it went {change}", where, f"{ending}.")
         verb = "" if before == after else "went "
         return words(capital(what), f" {verb}{change}", where, f", within the noise{ending}.")
     if before == after:
@@ -143,7 +146,9 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
         return words(f"Its {curve_name(claim.evidence)} {change}.")
     where = speaker.where(group)
     if groups > 1 and not claim.numbers["improved"] and claim.evidence.direction:
-        among = f"None of {_many(groups, speaker)}" if Caveat.SOME_NOT_COMPARED in caveats else "No run"
+        among = (
+            f"No run of {spelled(groups)} measured alike" if Caveat.SOME_NOT_COMPARED in caveats else "No run"
+        )
         if group.seeds > 1:
             among = "No group of seeds"
         return words(f"{among} clearly improved {what}{so_far}: ", where, f" it {_went(span)}.")
