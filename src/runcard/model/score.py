@@ -27,12 +27,28 @@ class Scale(Enum):
     OTHER = auto()
 
 
+@dataclass(frozen=True)
+class ItemText:
+    """What a file says of one item. Whatever it does not say is empty."""
+
+    # Or else its id.
+    question: str = ""
+    # The model's.
+    answer: str = ""
+    expected: str = ""
+    # The item was answered several times, and not always as in `answer`.
+    has_other_answers: bool = False
+
+
 class Questions(ABC):
-    """The text of a file's items. It stays on disk, since a report shows only a few."""
+    """The text of a file's items. It stays on disk, since a report shows only some."""
 
     @abstractmethod
+    def texts(self, keys: Sequence[int]) -> list[ItemText]:
+        """One for each key. Raises `RuncardError` or `OSError` if the file is gone."""
+
     def of(self, keys: Sequence[int]) -> list[str]:
-        """The question of each, or else its id. Raises `RuncardError` or `OSError` if the file is gone."""
+        return [item.question for item in self.texts(keys)]
 
 
 @dataclass(frozen=True, eq=False)

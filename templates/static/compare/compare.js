@@ -11,6 +11,8 @@
  * @property {CatalogueGroup[]} groups Those that have a mean.
  * @property {[metric: string, key: string][][]} spellings
  * @property {CatalogueMetric[]} metrics
+ * @property {CatalogueDifferences} differences
+ * @property {string[]} palette
  */
 
 class Explorer {
@@ -27,6 +29,7 @@ class Explorer {
     // What the charts' lines were last made for.
     this.selection = "";
     this.picker = new RunPicker(this.page, (change) => this.change(change));
+    this.differences = new DifferenceTable(this.page, this.catalogue.differences);
     const tickedAtFirst = this.catalogue.runs.filter((run) => run.ticked);
     /** @type {CompareView} */
     this.defaults = {
@@ -75,7 +78,12 @@ class Explorer {
     const groups = this.view.by === "groups" ? this.wholeGroups(runs) : [];
     this.picker.show(this.view, new Set(runs.map((run) => run.id)));
     const selection = `${this.view.by} ${this.view.runs}`;
-    if (selection !== this.selection) this.setLines(new Overlay(runs, groups));
+    if (selection !== this.selection) {
+      const overlay = new Overlay(runs, groups, this.catalogue.palette);
+      this.setLines(overlay);
+      this.picker.showStyles(new Map(this.catalogue.runs.map((run) => [run.id, overlay.styleOf(run)])));
+      this.differences.show(runs, overlay);
+    }
     this.selection = selection;
     this.showCharts();
     this.showRemarks(runs, groups);
@@ -98,8 +106,6 @@ class Explorer {
       chart.figure.lines = overlay.lines(metric.id, this.spellings);
       chart.stale = true;
     }
-    const ownDashes = new Map(this.catalogue.runs.map((run) => [run.id, run.dash]));
-    this.picker.showDashes(new Map([...ownDashes, ...overlay.dashes]));
   }
 
   showCharts() {

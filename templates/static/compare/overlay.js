@@ -1,5 +1,20 @@
 // @ts-check
 // The lines of a Compare chart, as `charts/overlays.py` makes them for the overview. A test holds the two together.
+// Only here does a line change its colour, since any two runs may be ticked.
+
+// For when the palette is used up. They show on a light page and on a dark one.
+const FURTHER_COLOURS = ["#8a5cd0", "#9c6b3f", "#8a9a1b", "#d1345b", "#17a5b0"];
+// In degrees: no two of its multiples give one hue.
+const GOLDEN_ANGLE = 137.508;
+
+/**
+ * @param {number} position
+ * @param {string[]} palette
+ */
+function nthColour(position, palette) {
+  const hue = ((position * GOLDEN_ANGLE) % 360).toFixed(2);
+  return [...palette, ...FURTHER_COLOURS][position] ?? `hsl(${hue}, 60%, ${position % 2 ? 42 : 58}%)`;
+}
 
 /** @param {number} position */
 function nthDash(position) {
@@ -10,8 +25,9 @@ class Overlay {
   /**
    * @param {CatalogueRun[]} runs
    * @param {CatalogueGroup[]} groups Those that are drawn as a mean. All of their seeds are in `runs`.
+   * @param {string[]} palette
    */
-  constructor(runs, groups) {
+  constructor(runs, groups, palette) {
     this.groups = new Map(groups.map((group) => [group.id, group]));
     /** @type {Map<string, CatalogueRun[]>} By the id of a group, or of a run that is drawn alone. */
     this.members = new Map();
@@ -19,11 +35,43 @@ class Overlay {
       const id = run.group && this.groups.has(run.group) ? run.group : run.id;
       this.members.set(id, [...(this.members.get(id) ?? []), run]);
     }
+    this.colours = this.distinctColours(palette);
     this.dashes = this.distinctDashes(runs);
   }
 
   /**
-   * Each keeps its colour, and its dash unless a line that matters more has both.
+   * The first to have a colour keeps it. Seeds that are drawn as a group have their group's.
+   * @param {string[]} palette
+   */
+  distinctColours(palette) {
+    const owners = [...this.members].map(([id, [first]]) => this.groups.get(id) ?? first);
+    const reserved = new Set(owners.map((owner) => owner.colour));
+    const taken = new Set();
+    /** @type {Map<string, string>} */
+    const colours = new Map();
+    let position = 0;
+    for (const owner of owners) {
+      let { colour } = owner;
+      if (taken.has(colour)) {
+        while (reserved.has(nthColour(position, palette))) position++;
+        colour = nthColour(position++, palette);
+      }
+      taken.add(colour);
+      for (const { id } of [owner, ...(this.members.get(owner.id) ?? [])]) colours.set(id, colour);
+    }
+    return colours;
+  }
+
+  /**
+   * As it is drawn, or else its own.
+   * @param {CatalogueGroup} owner A run or a group.
+   */
+  styleOf({ id, colour, dash }) {
+    return { colour: this.colours.get(id) ?? colour, dash: this.dashes.get(id) ?? dash };
+  }
+
+  /**
+   * Each keeps its dash, unless a line that matters more has that and its usual colour.
    * @param {CatalogueRun[]} runs
    */
   distinctDashes(runs) {
@@ -74,7 +122,7 @@ class Overlay {
    * @param {boolean} faint
    * @returns {Line}
    */
-  line({ id, label, colour }, key, faint) {
-    return { pack: id, key, label, colour, dash: this.dashes.get(id), faint };
+  line(owner, key, faint) {
+    return { pack: owner.id, key, label: owner.label, ...this.styleOf(owner), faint };
   }
 }

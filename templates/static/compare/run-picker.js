@@ -15,7 +15,18 @@ class RunPicker {
     const { rows, body } = this.table;
     /** @param {(row: HTMLTableRowElement) => boolean} isWanted */
     const tick = (isWanted) => change({ runs: rows.filter(isWanted).map(slugOfRow).join("~") });
-    body.addEventListener("change", () => tick((row) => tickBox(row).checked));
+    // Rows stay where they are while the reader is ticking them, and come together when the reader leaves the table.
+    this.isTicking = false;
+    this.order = 0;
+    body.addEventListener("change", () => {
+      this.isTicking = true;
+      tick((row) => tickBox(row).checked);
+      this.isTicking = false;
+    });
+    body.addEventListener("mouseleave", () => this.arrange());
+    body.addEventListener("focusout", ({ relatedTarget }) => {
+      if (relatedTarget instanceof Node && !body.contains(relatedTarget)) this.arrange();
+    });
     page.querySelector("[name=all]")?.addEventListener("click", () => tick(() => true));
     page.querySelector("[name=none]")?.addEventListener("click", () => tick(() => false));
     this.onlyButton.addEventListener("click", () => tick((row) => !row.hidden));
@@ -28,23 +39,30 @@ class RunPicker {
   show({ filter, sort, at }, ticked) {
     this.showLevels(at);
     for (const row of this.table.rows) {
-      const words = [...row.cells].map((cell) => cell.textContent);
+      const words = [...[...row.cells].map((cell) => cell.textContent), row.dataset.words];
       row.hidden = !matchesAll(words.join(" "), filter);
       tickBox(row).checked = ticked.has(row.dataset.run ?? "");
     }
     this.onlyButton.hidden = filter.trim() === "";
-    this.table.sort(Number(sort));
+    this.order = Number(sort);
+    if (!this.isTicking) this.arrange();
+  }
+
+  arrange() {
+    const ticked = new Set(this.table.rows.filter((row) => tickBox(row).checked));
+    for (const row of this.table.rows) row.classList.toggle("ticked", ticked.has(row));
+    this.table.sort(this.order, ticked);
   }
 
   tickedOutOfSight() {
     return this.table.rows.filter((row) => row.hidden && tickBox(row).checked).length;
   }
 
-  /** @param {Map<string, number[]>} dashes As drawn, by run. */
-  showDashes(dashes) {
+  /** @param {Map<string, {colour: string, dash: number[]}>} styles As drawn, by run. */
+  showStyles(styles) {
     for (const row of this.table.rows) {
-      const dash = dashes.get(row.dataset.run ?? "") ?? [];
-      row.querySelector(".swatch path")?.setAttribute("stroke-dasharray", dash.join(" "));
+      const style = styles.get(row.dataset.run ?? "");
+      if (style) row.querySelector(".swatch")?.replaceWith(swatch(style));
     }
   }
 

@@ -18,3 +18,10 @@ interface CatalogueRun extends CatalogueGroup {
   averaged: boolean;
   ticked: boolean;
 }
+
+interface CatalogueDifferences {
+  /** Every run is in one. `known` is false if few or none of its settings were found. */
+  groups: { name: string; runs: string[]; known: boolean }[];
+  /** A value for each group. */
+  settings: { label: string; values: (string | null)[] }[];
+}

@@ -23,6 +23,7 @@ class Plot extends Chart {
   async spec({ legend }) {
     const { kind, slots, data } = this.plot;
     const spec = await filledSpec(kind, new Map(Object.entries(slots)), structuredClone(data));
+    keepLabelsApart(spec, this.plot);
     // A forest plot has its names on the axis.
     if (legend && kind !== "forest") {
       const colours = new Map(data.points.map((point) => [point.label, point.colour]));

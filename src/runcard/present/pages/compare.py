@@ -6,25 +6,30 @@ that are worked out here.
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
 from itertools import chain, zip_longest
 from typing import Any
 
 from runcard.common.palette import DASHES, PALETTE
-from runcard.common.wording import capital, listed, number
+from runcard.common.wording import capital, counted, listed, number
 from runcard.compare.curve_ranking import levels_at
 from runcard.compare.levels import spent
-from runcard.compare.results import CurveRanking, Group, Report, RunResult, Task
+from runcard.compare.results import CurveRanking, Differences, Group, Report, RunResult, Task, Varied
+from runcard.compare.sweep import differences
+from runcard.diagnose.rules import RULES
 from runcard.diagnose.verdict import Verdict
 from runcard.model.point import AXES, Point, Where
-from runcard.names.hyperparameters import Setting
 from runcard.names.metrics import Meaning
 from runcard.present.charts.overlays import BAND
 from runcard.present.charts.run_figures import y_title
+from runcard.present.pages.late_masking import masker
 from runcard.present.pages.page import Links, Page, render
 from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.prose.labels import level_text, setting_text
 
 _MOST_SETTING_COLUMNS = 12
+_MOST_SETTINGS = 300
 _MOST_MARKS = 5
 # As many as there are pairs of a colour and a dash.
 _MOST_RUNS = len(PALETTE) * len(DASHES)
@@ -35,17 +40,18 @@ _FEWEST_GROUPS = 2
 
 
 def compare_page(report: Report, data_by_run: PageDataByRun, link: Links) -> Page:
-    settings = _settings(report)
-    columns = list(settings)[:_MOST_SETTING_COLUMNS]
+    found = _differences(report)
+    settings = _setting_texts(report, found.varied)
+    columns = _columns(report, found.varied)
     points = _offered_points(report)
     body = render(
         "compare.html",
         link=link,
         columns=columns,
-        further_settings=listed(list(settings)[_MOST_SETTING_COLUMNS:], most=50),
+        not_shown=_not_shown(found),
         points=[(point.text, capital(point.words)) for point in points],
         rows=_rows(report, [settings[column] for column in columns], points),
-        catalogue=_catalogue(report),
+        catalogue=_catalogue(report) | {"differences": _side_by_side(report, found, settings)},
         several_tasks=len(report.tasks) > 1,
         several_experiments=len(report.experiments) > 1,
         has_groups=any(group.has_mean for group in report.groups),
@@ -55,16 +61,64 @@ def compare_page(report: Report, data_by_run: PageDataByRun, link: Links) -> Pag
     return Page("compare", f"Compare: {report.title}", body)
 
 
-def _settings(report: Report) -> dict[str, dict[str, Setting]]:
-    """By label, then by group: those that differ within any experiment, the independent ones first."""
-    varied = [setting for experiment in report.experiments for setting in experiment.differences.varied]
-    settings: dict[str, dict[str, Setting]] = {}
-    for setting in sorted(varied, key=lambda setting: setting.follows is not None):
-        settings.setdefault(setting.label, {}).update(setting.by_group)
-    return settings
+def _differences(report: Report) -> Differences:
+    """Between all groups, whatever their experiments, as far as they may be told."""
+    found = report.options.naming.settings(differences(report.groups))
+    # One value that may not be shown withholds all the others, which an experiment may yet show.
+    within: dict[str, Varied] = {}
+    for experiment in report.experiments:
+        for setting in experiment.differences.varied:
+            if setting.name in found.withheld:
+                known = within.setdefault(setting.name, setting)
+                within[setting.name] = replace(known, by_group=known.by_group | setting.by_group)
+    return replace(found, varied=(*found.varied, *within.values()))
 
 
-def _rows(report: Report, columns: list[dict[str, Setting]], points: list[Point]) -> list[dict[str, Any]]:
+def _setting_texts(report: Report, varied: Iterable[Varied]) -> dict[str, dict[str, str]]:
+    """By label, then by group."""
+    mask = cache(masker(report))
+    return {
+        setting.label: {group: mask(setting_text(value)) for group, value in setting.by_group.items()}
+        for setting in varied
+    }
+
+
+def _columns(report: Report, varied: Iterable[Varied]) -> list[str]:
+    """Those that an experiment varies come first. One that only follows another needs no column."""
+    in_experiments = {s.name for experiment in report.experiments for s in experiment.differences.independent}
+    telling = [setting for setting in varied if setting.name in in_experiments or setting.follows is None]
+    telling.sort(key=lambda setting: setting.name not in in_experiments)
+    return [setting.label for setting in telling[:_MOST_SETTING_COLUMNS]]
+
+
+def _side_by_side(report: Report, found: Differences, texts: dict[str, dict[str, str]]) -> dict[str, Any]:
+    """For `differences.js`. A setting's values are in the order of the groups."""
+    return {
+        "groups": [
+            {
+                "name": group.name,
+                "runs": [run.id for run in group.members],
+                "known": group not in found.unknown,
+            }
+            for group in report.groups
+        ],
+        "settings": [
+            {"label": label, "values": [by_group.get(group.id) for group in report.groups]}
+            for label, by_group in list(texts.items())[:_MOST_SETTINGS]
+        ],
+    }
+
+
+def _not_shown(found: Differences) -> str:
+    names = [name for name in found.withheld if name]
+    if unnamed := found.withheld.count(None):
+        names.append(counted(unnamed, "unlisted setting"))
+    if (further := len(found.varied) - _MOST_SETTINGS) > 0:
+        names.append(counted(further, "further setting"))
+    return listed(names, _MOST_SETTING_COLUMNS) if names else ""
+
+
+def _rows(report: Report, columns: list[dict[str, str]], points: list[Point]) -> list[dict[str, Any]]:
     rankings: dict[RunResult, CurveRanking] = {}
     for experiment in reversed(report.experiments):
         rankings |= dict.fromkeys(experiment.results, experiment.rankings[0])
@@ -79,9 +133,12 @@ def _rows(report: Report, columns: list[dict[str, Setting]], points: list[Point]
             keys[result] = key
     by_point = [levels_at(report, keys, point) for point in points]
     rows = []
+    # Levels sort only among the rows that may be ranked together.
+    scales: dict[Group | Task, int] = {}
     for position, task in enumerate(report.tasks, 1):
         for group, result in _members(task):
             levels = [found.get(result) for found in by_point]
+            is_unranked = result in rankings and not rankings[result].has_order
             rows.append(
                 {
                     "result": result,
@@ -94,7 +151,11 @@ def _rows(report: Report, columns: list[dict[str, Setting]], points: list[Point]
                     "texts": [
                         level_text(v, rankings[result]) if result in rankings else number(v) for v in levels
                     ],
-                    "settings": [setting_text(column.get(group.id)) for column in columns],
+                    "settings": [column.get(group.id, "–") for column in columns],
+                    "scale": scales.setdefault(group if is_unranked else task, len(scales)),
+                    "findings": " ".join(
+                        f"{RULES[finding.id].title} {finding.id}" for finding in result.account.findings
+                    ),
                 }
             )
     return rows
@@ -137,6 +198,7 @@ def _catalogue(report: Report) -> dict[str, Any]:
     return {
         "runs": runs,
         "groups": [{"id": g.id, "label": g.label} | vars(g.style) for g in report.groups if g.has_mean],
+        "palette": PALETTE,
         "spellings": list(spellings),
         "metrics": [{"id": m.identity, "title": m.label, "yTitle": y_title(m)} for m in ordered],
     }

@@ -1,33 +1,21 @@
 """Benchmark scores, arranged for the overview."""
 
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass
 
-from runcard.common.errors import RuncardError
-from runcard.common.masking import masked
 from runcard.common.wording import counted, listed
 from runcard.compare.results import Report
-from runcard.compare.scores.results import Benchmarks, Gap, ScoreTable
+from runcard.compare.scores.results import Benchmarks, ScoreTable
 from runcard.compare.scores.tables import FURTHER
-from runcard.model.evaluation import Evaluation
+from runcard.model.evaluation import Column, Evaluation
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.score_figures import against_base, by_model, over_steps
+from runcard.present.pages.moved_items import LONGEST_QUOTE, MOST_QUOTED, MovedItems, moved_items
 from runcard.present.prose.passages import score_conclusion, score_small_print
 from runcard.present.tables.cells import Table
 from runcard.present.tables.scores import ranked_table_of_scores, table_of_scores
 
-_MOST_CHARTED, _MOST_ROWS_CHARTED = 9, 40
-_MOST_GAPS_OPENED, _MOST_QUOTED, _LONGEST_QUOTE = 12, 10, 300
-
-
-@dataclass(frozen=True)
-class MovedItems:
-    """The items on which a model and its base differ. Only the first few are quoted."""
-
-    gap: Gap
-    counts: dict[str, int]
-    questions: dict[str, list[str]]
+_MOST_CHARTED, _MOST_ROWS_CHARTED = 24, 40
 
 
 @dataclass(frozen=True)
@@ -40,6 +28,10 @@ class ScoreView:
     # By heading.
     folded: dict[str, Table]
     moved: list[MovedItems]
+    not_charted: str
+    # The limits on quotes, in characters.
+    most_quoted: int = MOST_QUOTED
+    longest_quote: int = LONGEST_QUOTE
 
 
 @dataclass(frozen=True)
@@ -51,8 +43,6 @@ class Provenance:
 
 
 def score_view(score_table: ScoreTable, report: Report) -> ScoreView:
-    paired = [gap for gap in score_table.gaps.values() if gap.contrast.changes is not None]
-    may_quote = report.benchmarks.may_quote_items
     return ScoreView(
         score_table,
         score_conclusion(score_table),
@@ -60,7 +50,8 @@ def score_view(score_table: ScoreTable, report: Report) -> ScoreView:
         score_small_print(score_table),
         score_figures(score_table),
         {_heading(folded): table_of_scores(folded, report.groups) for folded in score_table.folded},
-        [_moved(gap, quote=may_quote) for gap in paired[:_MOST_GAPS_OPENED]],
+        moved_items(score_table, report),
+        _not_charted(score_table),
     )
 
 
@@ -74,7 +65,7 @@ def score_figures(score_table: ScoreTable) -> list[Figure]:
     columns = score_table.columns[:_MOST_CHARTED]
     figures: list[Figure | None] = []
     for at, column in enumerate(columns):
-        if 1 < sum(column in model.cells for model in score_table.models) <= _MOST_ROWS_CHARTED:
+        if 1 < _models_on(column, score_table) <= _MOST_ROWS_CHARTED:
             figures.append(by_model(score_table, [column], f"{score_table.id}--{at + 1}"))
     if len(score_table.gaps) <= _MOST_ROWS_CHARTED:
         figures.append(against_base(score_table, f"{score_table.id}--differences"))
@@ -85,24 +76,29 @@ def score_figures(score_table: ScoreTable) -> list[Figure]:
     return list(filter(None, figures))
 
 
-def _moved(gap: Gap, *, quote: bool) -> MovedItems:
-    contrast = gap.contrast
-    keys = {"gained": contrast.gained, "lost": contrast.lost}
-    if gap.column.example.lower_is_better:
-        keys = {"gained": keys["lost"], "lost": keys["gained"]}
-    gained, lost = keys["gained"][:_MOST_QUOTED], keys["lost"][:_MOST_QUOTED]
-    texts: list[str] = []
-    if quote and contrast.changes and contrast.changes.questions:
-        # The counts stand even if the file has gone since it was read.
-        with suppress(RuncardError, OSError):
-            texts = [_shortened(masked(text)) for text in contrast.changes.questions.of(gained + lost)]
-    counts = {way: len(items) for way, items in keys.items()}
-    return MovedItems(gap, counts, {"gained": texts[: len(gained)], "lost": texts[len(gained) :]})
+def _models_on(column: Column, score_table: ScoreTable) -> int:
+    return sum(column in model.cells for model in score_table.models)
 
 
-def _shortened(question: str) -> str:
-    """Its end, since the start of a prompt is often the same for all."""
-    return question if len(question) <= _LONGEST_QUOTE else "…" + question[-_LONGEST_QUOTE:]
+def _not_charted(score_table: ScoreTable) -> str:
+    """What `score_figures` leaves out. A lone model's scores need no chart."""
+    left_out = defaultdict(list)
+    for at, column in enumerate(score_table.columns):
+        models = _models_on(column, score_table)
+        if len(score_table.models) == 1:
+            break
+        if models == 1:
+            left_out["only one model has a score"].append(column.label)
+        elif models > _MOST_ROWS_CHARTED:
+            left_out[f"over {_MOST_ROWS_CHARTED} models have a score"].append(column.label)
+        elif at >= _MOST_CHARTED:
+            left_out[f"only the first {_MOST_CHARTED} benchmarks are drawn"].append(column.label)
+    if len(score_table.gaps) > _MOST_ROWS_CHARTED:
+        left_out[f"there are over {_MOST_ROWS_CHARTED}"].append("the differences")
+    return " ".join(
+        f"No chart compares the models on {listed(labels, len(labels))}: {why}."
+        for why, labels in left_out.items()
+    )
 
 
 def provenance(benchmarks: Benchmarks) -> list[Provenance]:

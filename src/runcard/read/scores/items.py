@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from runcard.model.score import Asked, ItemKeys, Items, Questions
+from runcard.model.score import Asked, ItemKeys, Items, ItemText, Questions
 
 _KEY_BYTES = 8
 # The files of one benchmark mostly list the same items in the same order.
@@ -69,13 +69,24 @@ def asked_of(kind: str, questions: Sequence[str]) -> Asked | None:
 class QuestionsOnDisk(Questions):
     # Reads the file again, and gives each row's name and the text to show for it.
     # It must be picklable, as a `partial` of a module's function is.
-    read: Callable[[], tuple[Sequence[str], Sequence[str]]]
+    read: Callable[[], tuple[Sequence[str], Sequence[ItemText]]]
 
-    def of(self, keys: Sequence[int]) -> list[str]:
+    def texts(self, keys: Sequence[int]) -> list[ItemText]:
         names, texts = self.read()
         distinct, places = _keyed(tuple(names))
-        by_key = dict(zip(distinct[places].tolist(), texts))
-        return [by_key.get(int(key), "") for key in keys]
+        by_key: dict[int, ItemText] = {}
+        for key, item in zip(distinct[places].tolist(), texts):
+            first = by_key.setdefault(key, item)
+            if item.answer != first.answer:
+                by_key[key] = replace(first, has_other_answers=True)
+        return [by_key.get(int(key), ItemText()) for key in keys]
+
+
+def answer_text(cell: object) -> str:
+    """An answer is text, a number, or a list of those that count as right."""
+    parts = cell if isinstance(cell, list) else [cell]
+    plain = [part for part in parts if isinstance(part, str | int | float)]
+    return ", ".join(str(part) for part in plain if not (isinstance(part, float) and np.isnan(part)))
 
 
 @lru_cache(maxsize=_REMEMBERED)

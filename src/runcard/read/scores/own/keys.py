@@ -77,6 +77,14 @@ MARK = (*PLAIN_MARK, "score", "scores")
 SAMPLES = _keys("samples generations completions responses attempts outputs")
 PLAIN_QUESTION = _keys("question problem")
 QUESTION = (*PLAIN_QUESTION, *_keys("prompt query instruction input"))
+# The columns to quote, the fullest first. An `output` is the model's only if nothing else is.
+GIVEN_ANSWER = _keys(
+    "response model_response completion generation generated_text model_output model_answer prediction pred "
+    "predicted predicted_answer pred_answer extracted_answer extracted output"
+)
+EXPECTED_ANSWER = _keys(
+    "gold gold_answer ground_truth expected expected_answer correct_answer target reference"
+)
 CHOICES = _keys("choices options a option_a choice_a endings answers")
 # These may number rows of any kind.
 ROW_ID = _keys("id idx index")

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 from runcard.common.errors import RuncardError
 from runcard.model.run import Floats
+from runcard.model.score import ItemText
 from runcard.names.benchmarks import benchmark_named
 from runcard.names.metrics.headings import is_of_training
 from runcard.names.metrics.scores import spelled
-from runcard.read.scores.items import names_of
+from runcard.read.scores.items import answer_text, names_of
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.item_shapes import (
     MARK_WORDS,
@@ -46,8 +48,16 @@ class Marks:
     def names(self) -> Sequence[str]:
         return names_of(len(self.rows), self._questions(), self._column(keys.ITEM_ID))
 
-    def texts(self) -> Sequence[str]:
-        return self._questions() or self.names()
+    def texts(self) -> list[ItemText]:
+        given = self._cells(keys.GIVEN_ANSWER)
+        # A bare `answer` may be the model's, unless that has a column of its own.
+        expected = self._cells((*keys.EXPECTED_ANSWER, "answer") if given else keys.EXPECTED_ANSWER)
+        texts = []
+        for question, answer, right in zip_longest(self._questions() or self.names(), given, expected):
+            answers = [answer_text(sample) for sample in (answer if isinstance(answer, list) else [answer])]
+            first = answers[0] if answers else ""
+            texts.append(ItemText(question, first, answer_text(right), len(set(answers)) > 1))
+        return texts
 
     @property
     def samples_in_row(self) -> int:
@@ -62,10 +72,14 @@ class Marks:
         return questions if is_text else []
 
     def _column(self, wanted: Sequence[str]) -> list[Any]:
+        """Empty unless every row has it."""
+        cells = self._cells(wanted)
+        return cells if None not in cells else []
+
+    def _cells(self, wanted: Sequence[str]) -> list[Any]:
         written = {spelled(key): key for key in self.rows[0]}
         key = next((written[key] for key in wanted if key in written), None)
-        cells = [] if key is None else cells_of(self.rows, key)
-        return cells if None not in cells else []
+        return [] if key is None else cells_of(self.rows, key)
 
 
 def marks_in(items: ItemRows, *, beside_score: bool) -> list[Marks] | None:

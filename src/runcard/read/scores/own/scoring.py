@@ -7,7 +7,7 @@ from functools import partial
 from statistics import fmean
 
 from runcard.common.errors import RuncardError
-from runcard.model.score import Scale, Score, Subject
+from runcard.model.score import ItemText, Scale, Score, Subject
 from runcard.names.benchmarks import (
     MULTILINGUAL,
     RATED,
@@ -226,7 +226,7 @@ def _agree(stated: Score, counted: Score) -> bool:
     return is_same and stated.n in (None, counted.n, answers)
 
 
-def _questions(origin: Origin, entry: int, at: int) -> tuple[Sequence[str], Sequence[str]]:
+def _questions(origin: Origin, entry: int, at: int) -> tuple[Sequence[str], Sequence[ItemText]]:
     try:
         marks = entries_of(document_at(origin), origin)[entry].marks[at]
     except IndexError:

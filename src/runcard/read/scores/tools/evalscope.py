@@ -9,10 +9,10 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from runcard.common.errors import RuncardError
-from runcard.model.score import Questions, Score
+from runcard.model.score import ItemText, Questions, Score
 from runcard.read.completions.messages import text_of
 from runcard.read.files import stamp
-from runcard.read.scores.items import QuestionsOnDisk, items_of
+from runcard.read.scores.items import QuestionsOnDisk, answer_text, items_of
 from runcard.read.scores.tools import fields, measures
 from runcard.read.scores.tools.fields import count, mapping, mappings, number, sequence, text
 from runcard.read.scores.tools.outcomes import as_group, json_rows, numbered, outcome_of, with_items
@@ -251,12 +251,14 @@ def _outcome(value: Any, metric: dict[str, Any]) -> float:
     return outcome_of(value.get(name, value.get("acc") if name == "accuracy" else None))
 
 
-def _questions(path: Path, order: str) -> tuple[list[str], list[str]]:
+def _questions(path: Path, order: str) -> tuple[list[str], list[ItemText]]:
     rows = list(json_rows(path))
     questions = []
     for place, row in enumerate(rows):
         raw = mapping(row.get("raw_input"))
         asked = row.get("input") or row.get("messages") or raw.get("question") or raw.get("problem") or ""
         question = text_of(asked, as_prompt=True).removeprefix("**User**:").strip()
-        questions.append(question or f"{path.stem} {row.get('index', place)}")
+        question = question or f"{path.stem} {row.get('index', place)}"
+        answer = text(mapping(mapping(row.get("sample_score")).get("score")).get("prediction"))
+        questions.append(ItemText(question, answer, answer_text(row.get("target"))))
     return _names(path, rows, order), questions

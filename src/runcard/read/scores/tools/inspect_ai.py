@@ -13,10 +13,10 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from runcard.common.errors import RuncardError
-from runcard.model.score import Asked, Items, Score, Subject
+from runcard.model.score import Asked, Items, ItemText, Score, Subject
 from runcard.read.completions.messages import text_of
 from runcard.read.files import LFS_POINTER, MAX_LOG_BYTES, first_bytes, parse_json, read_text
-from runcard.read.scores.items import QuestionsOnDisk, asked_of, items_of
+from runcard.read.scores.items import QuestionsOnDisk, answer_text, asked_of, items_of
 from runcard.read.scores.tools import conditions, fields, measures
 from runcard.read.scores.tools.fields import count, mapping, mappings, number, sequence, text
 from runcard.read.scores.tools.outcomes import by_its_error, outcome_of, with_items
@@ -366,8 +366,19 @@ def _names_by_question(samples: Rows) -> dict[str, str]:
     return {key: name if times[name] == 1 else f"{name}\0{unique_ids[key]}" for key, name in names.items()}
 
 
-def _questions(path: Path, by_question: bool) -> tuple[list[str], list[str]]:
+def _questions(path: Path, by_question: bool) -> tuple[list[str], list[ItemText]]:
     samples = _samples(path)
     asked = _asked(samples)
-    names = _names_by_question(samples).values() if by_question else asked
-    return list(names), [question or item_id for item_id, question in asked.items()]
+    renamed = _names_by_question(samples) if by_question else {}
+    names, texts = [], []
+    for row in samples:
+        item_id = str(row.get("id"))
+        names.append(renamed.get(item_id, item_id))
+        texts.append(ItemText(asked[item_id] or item_id, _answer(row), answer_text(row.get("target"))))
+    return names, texts
+
+
+def _answer(row: dict[str, Any]) -> str:
+    """An archive's summaries have only what the scorers took from the output, and these may disagree."""
+    taken = {text(mapping(score).get("answer")) for score in mapping(row.get("scores")).values()} - {""}
+    return text(mapping(row.get("output")).get("completion")) or (taken.pop() if len(taken) == 1 else "")

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from runcard.common.errors import RuncardError
-from runcard.model.score import Items, Score
+from runcard.model.score import Items, ItemText, Score
 from runcard.read.scores.items import QuestionsOnDisk, items_of
 from runcard.read.scores.tools import conditions, fields, measures
 from runcard.read.scores.tools.fields import count, mapping, mappings, number, sequence, text
@@ -22,6 +22,7 @@ _DETAILS = re.compile(rf"details_(.+)_{fields.STAMP}\.parquet")
 _TASK = re.compile(r"(?:[^|]*\|)?(?P<name>[^|]+)\|(?P<shots>\d+)")
 _AVERAGE = ":_average"
 _COLUMNS = ("doc.id", "doc.query", "example", "metric", "metrics")
+_ANSWERS = "model_response.text"
 # It draws so many bootstrap samples, and then states the error of their mean in place of their spread.
 _BOOTSTRAP_DRAWS = 1000
 # As many as `{output_dir}/results/{org}/{model}` has, and one more.
@@ -199,7 +200,23 @@ def _names(rows: list[dict[str, Any]], task: str) -> list[str]:
     return numbered(f"{task}\0{example}" for example in examples)
 
 
-def _questions(path: Path, task: str) -> tuple[list[str], list[str]]:
+def _questions(path: Path, task: str) -> tuple[list[str], list[ItemText]]:
     rows = _rows(path, "doc.id", "doc.query", "example")
-    questions = [text(mapping(row.get("doc")).get("query") or row.get("example")) for row in rows]
-    return _names(rows, task), questions
+    texts = []
+    for row, answers in zip(rows, _answers(path) or [[]] * len(rows)):
+        question = text(mapping(row.get("doc")).get("query") or row.get("example"))
+        texts.append(ItemText(question, answers[0] if answers else "", "", len(set(answers)) > 1))
+    return _names(rows, task), texts
+
+
+def _answers(path: Path) -> list[list[str]]:
+    """Of each row. None at all if they unpack to too much."""
+    if refusal(path, _is_answer):
+        return []
+    with opened(path, _is_answer) as file:
+        rows = mappings(file.read([_ANSWERS], use_threads=False).to_pylist())
+    return [list(map(text, sequence(mapping(row.get("model_response")).get("text")))) for row in rows]
+
+
+def _is_answer(column: str) -> bool:
+    return f"{column}.".startswith(f"{_ANSWERS}.")

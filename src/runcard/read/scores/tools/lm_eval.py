@@ -9,9 +9,9 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from runcard.common.errors import RuncardError
-from runcard.model.score import Asked, Items, Scale, Score, Subject
+from runcard.model.score import Asked, Items, ItemText, Scale, Score, Subject
 from runcard.names.paths import last_name
-from runcard.read.scores.items import QuestionsOnDisk, asked_of, items_of
+from runcard.read.scores.items import QuestionsOnDisk, answer_text, asked_of, items_of
 from runcard.read.scores.tools import conditions, fields, measures
 from runcard.read.scores.tools.fields import count, mapping, mappings, number, sequence, text
 from runcard.read.scores.tools.outcomes import as_group, counted, json_rows, outcome_of, with_items
@@ -284,10 +284,17 @@ def _samples(path: Path, task: str, filters: Sequence[str]) -> Iterator[tuple[st
         yield name, filter_name, row
 
 
-def _questions(path: Path, task: str) -> tuple[list[str], list[str]]:
-    names, questions = [], []
+def _questions(path: Path, task: str) -> tuple[list[str], list[ItemText]]:
+    names, texts = [], []
     for name, _, row in _samples(path, task, ()):
         prompt = text(mapping(mapping(row.get("arguments")).get("gen_args_0")).get("arg_0"))
+        question = _question(row) or prompt or f"{task} {row.get('doc_id')}"
+        # A task that weighs choices has likelihoods here, and a position as its target.
+        answers = [answer for request in sequence(row.get("resps")) for answer in sequence(request)]
         names.append(name)
-        questions.append(_question(row) or prompt or f"{task} {row.get('doc_id')}")
-    return names, questions
+        if answers and isinstance(answers[0], str):
+            has_others = any(answer != answers[0] for answer in answers)
+            texts.append(ItemText(question, answers[0], answer_text(row.get("target")), has_others))
+        else:
+            texts.append(ItemText(question))
+    return names, texts

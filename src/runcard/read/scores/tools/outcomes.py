@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from runcard.common.errors import RuncardError
-from runcard.model.score import CONDITIONS, Asked, Items, Questions, Scale, Score
+from runcard.model.score import CONDITIONS, Asked, Items, ItemText, Questions, Scale, Score
 from runcard.read.files import parse_json, read_bytes
 from runcard.read.scores.tools.conditions import digest
 from runcard.read.scores.tools.fields import mapping, number
@@ -161,11 +161,11 @@ def _union(parts: Sequence[Score]) -> Items | None:
 class _QuestionsOfParts(Questions):
     parts: tuple[Items, ...]
 
-    def of(self, keys: Sequence[int]) -> list[str]:
+    def texts(self, keys: Sequence[int]) -> list[ItemText]:
         wanted = np.array(keys, dtype=np.uint64)
-        found: dict[int, str] = {}
+        found: dict[int, ItemText] = {}
         for part in self.parts:
             held = wanted[np.isin(wanted, part.keys)].tolist()
             if held and part.questions:
-                found.update(zip(held, part.questions.of(held)))
-        return [found.get(key, "") for key in wanted.tolist()]
+                found.update(zip(held, part.questions.texts(held)))
+        return [found.get(key, ItemText()) for key in wanted.tolist()]
