@@ -63,7 +63,7 @@ def test_controls_work_by_keyboard_and_the_link_restores_them(visit, sweep):
         expect(view.locator(".current figure:visible")).to_have_count(1)
         expect(view.locator(".current .role-axis-title:visible").first).to_have_text("Tokens")
         assert [name[-1] for name in view.locator(".picker tbody th:visible").all_inner_texts()] == list(
-            "312"
+            "321"
         )
 
 

@@ -71,7 +71,7 @@ def test_ticked_runs_come_together_with_what_differs_and_a_colour_each(visit, si
 def test_an_anonymous_report_compares_only_the_trainers_settings(visit, folder, tmp_path):
     page = visit(api.build(folder, tmp_path / "report.html", anonymize=True).as_uri() + "#compare")
     assert differences(page).keys() == {"beta", "temperature", "learning_rate"}
-    assert "papaya" not in page.content()
+    assert "mango" not in page.content()
 
 
 def test_every_item_that_moved_is_quoted_with_both_answers(visit, tmp_path):
@@ -82,7 +82,8 @@ def test_every_item_that_moved_is_quoted_with_both_answers(visit, tmp_path):
             for n in range(50)
         ]
         write(tmp_path / f"p/{name}_gsm8k.jsonl", "\n".join(map(json.dumps, rows)))
-    page = visit(api.build(tmp_path / "p", tmp_path / "report.html").as_uri())
+    with pytest.warns(UserWarning, match="e-mail address"):
+        page = visit(api.build(tmp_path / "p", tmp_path / "report.html").as_uri())
     page.get_by_text("30 gained and 2 lost").click()
     expect(page.get_by_role("list", name="Gained").get_by_role("listitem")).to_have_count(30)
     item = page.get_by_role("list", name="Lost").get_by_role("listitem").filter(has_text="What is 1 + 0?")

@@ -3,6 +3,7 @@
 
 // The mean width of a letter on an axis, in pixels.
 const LETTER_WIDTH = 6.3;
+const FEWEST_TELLING = 8;
 
 /**
  * Labels of about `room` letters at most, no two of them alike.
@@ -13,8 +14,9 @@ function cutApart(labels, room) {
   /** @param {string} label */
   const cut = (label) => (label.length > room ? `${label.slice(0, room - 1)}…` : label);
   const shown = labels.map((label) => {
-    const alike = labels.filter((other) => cut(other) === cut(label));
-    if (alike.length === 1) return cut(label);
+    // A difference in the last few letters before the cut would be too little to read.
+    const alike = labels.filter((other) => other.startsWith(label.slice(0, room - FEWEST_TELLING)));
+    if (label.length <= room || alike.length === 1) return cut(label);
     const brief = withoutSharedWords(label, alike);
     // Its start says what it is, as far as there is room.
     const spare = room - brief.length;
