@@ -154,8 +154,8 @@ def inspect(paths: Sequence[str], as_json: bool) -> None:
     """Show how the project was understood, and the settings that would correct it."""
     from runcard import pipeline
     from runcard.pipeline import Job
+    from runcard.present.pages.inspection import inspection_json, inspection_text
     from runcard.present.publishing import publishable_understanding
-    from runcard.present.understanding.inspection import inspection_json, inspection_text
 
     found = publishable_understanding(pipeline.understand(Job(_roots(paths), progress=_progress)))
     for item in found.withheld:
