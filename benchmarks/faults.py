@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from synthetic import grpo, preference, supervised
+from synthetic import grpo, preference, supervised, timed_grpo
 
 from runcard.names.metrics.roles import Role
 
@@ -153,13 +153,52 @@ def preference_stuck(draft):
     return 0
 
 
+def memorising(draft, size=0.35):
+    """The second epoch begins at the onset."""
+    supervised(draft)
+    epochs = np.arange(1, draft.points + 1) / draft.at
+    level = (1 + np.exp(-30 * draft.time)) * (1 - size) ** (np.ceil(epochs) - 1)
+    draft.columns = {"epoch": epochs, "loss": draft.around(level, 0.03, Role.LOSS)}
+    return draft.at
+
+
+def frozen_evaluation(draft):
+    columns = supervised(draft)
+    columns["loss"] = draft.around(2 - 1.5 * draft.time, 0.03, Role.LOSS)
+    losses = draft.around(2.1 - 1.5 * draft.time, 0.008)
+    columns["eval_loss"] = np.where(draft.after, losses[draft.at], losses)
+    return draft.at
+
+
+def repeated_losses(draft):
+    losses = supervised(draft, learns=False)["loss"][: draft.points // 5]
+    epochs = np.arange(1, draft.points + 1) / len(losses)
+    draft.columns = {"epoch": epochs, "loss": np.resize(losses, draft.points)}
+    return 0
+
+
+def creeping(key, factor):
+    """A column grows from the start, to so many times its level."""
+
+    def plant(draft, size=factor):
+        timed_grpo(draft)[key] *= 1 + (size - 1) * draft.time
+        return 0
+
+    return plant
+
+
+def cut_off_in_distillation(draft):
+    supervised(draft)["completions/clipped_ratio"] = np.ones(draft.points)
+    return 0
+
+
 def incomplete(draft):
     grpo(draft)
     draft.planned *= 2
     return draft.points - 1
 
 
-# One clear fault for each rule.
+# One clear fault for each rule that reads the curves of one run.
 FAULTS = {
     "no-signal": no_signal,
     "no-progress": no_progress,
@@ -190,6 +229,10 @@ FAULTS = {
     "preference-displacement": changed(
         preference, "rewards/chosen", lambda draft, old: old - 4 * draft.drift()
     ),
+    "memorising": memorising,
+    "frozen-evaluation": frozen_evaluation,
+    "memory-growth": creeping("perf/cpu_memory_used_gb", 3),
+    "slowdown": creeping("step_time", 8),
     "incomplete": incomplete,
 }
 
@@ -202,6 +245,8 @@ VARIANTS = {
     "with a recovery": ("collapse", passing_collapse),
     "a score falls under a steady reward": ("overfitting", evaluation_falls),
     "the loss falls, then climbs": ("loss-spike", loss_climbs),
+    "each epoch repeats its losses": ("frozen-weights", repeated_losses),
+    "in a distillation": ("truncation", cut_off_in_distillation),
 }
 
 

@@ -154,6 +154,31 @@ def preference(draft):
     return draft.columns
 
 
+def with_machinery(draft):
+    """Adds 2 to 5 epochs, and a memory and a step time that warm up and then follow the length."""
+    columns, random = draft.columns, draft.random
+    lengths = columns.get("completions/mean_length", np.ones(draft.points))
+    work, warm = lengths / lengths.mean(), 1 - 0.3 * np.exp(-40 * draft.time)
+    columns["epoch"] = random.integers(2, 6) * np.arange(1, draft.points + 1) / draft.points
+    columns["step_time"] = draft.around(10 * work / warm, random.uniform(0.02, 0.2))
+    columns["perf/cpu_memory_used_gb"] = draft.around(200 * warm, random.uniform(0.005, 0.05))
+    columns["perf/max_memory_allocated_gb"] = np.maximum.accumulate(draft.around(30 + 10 * work, 0.03))
+    return columns
+
+
+def timed_grpo(draft):
+    grpo(draft)
+    return with_machinery(draft)
+
+
+def timed_supervised(draft):
+    """Its evaluation is rounded, as in a printed log."""
+    columns = supervised(draft)
+    if "eval_loss" in columns:
+        columns["eval_loss"] = columns["eval_loss"].round(draft.random.integers(2, 5))
+    return with_machinery(draft)
+
+
 def small_test_set(draft):
     """A model that stays as it is, and samples its answers to a few dozen questions anew each time."""
     items = draft.random.choice([16, 30, 40, 60, 100])
@@ -166,6 +191,8 @@ HEALTHY = {
     "GRPO, tiny batches": lambda draft: grpo(draft, tiny=True),
     "supervised": supervised,
     "preference": preference,
+    "GRPO, timed": timed_grpo,
+    "supervised, timed": timed_supervised,
 }
 TRENDLESS = {
     "GRPO": lambda draft: grpo(draft, learns=False),

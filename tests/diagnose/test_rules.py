@@ -85,8 +85,55 @@ PLATEAU = path((1, 0.2), (40, 0.9), noise=0.01)
 TURN = [2, 1.5, 1.2, 1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6]
 CUT, LENGTH = "completions__clipped_ratio", "completions__mean_length"
 GAP, RATIO = "sampling__sampling_logp_difference__mean", "sampling__importance_sampling_ratio__mean"
+EPOCHS = STEPS / 25
+STAIRS = 1.5 - 0.3 * np.ceil(EPOCHS) + line(0, 0, 0.01)
+ONE_EPOCH = line(1, 1, 0.1)[:25].round(4)
+MEMORY, TIMES = "perf__max_memory_allocated_gb", line(10, 40, 0.5)
 
 HITS = {
+    "memorising": [
+        Hit(
+            {"loss": STAIRS, "epoch": EPOCHS},
+            "note",
+            25,
+            "The training loss dropped in a step at the start of three epochs (first from 1.?? to 0.??? at "
+            "step 26). That is usual*no evidence of a better model.",
+        ),
+        Hit({"loss": STAIRS[:50], "epoch": np.ceil(EPOCHS) - 1}, "note", 25, "*as an epoch began*"),
+    ],
+    "frozen-evaluation": [
+        Hit(
+            Log({"loss": FALLING}, {"eval_loss": [1.9, 1.8, 1.7] + [1.6234] * 7}),
+            "warning",
+            40,
+            "`eval_loss` was the same to the last digit (1.62) in seven evaluations from step 40 on, while "
+            "the training loss went from 1.5? to 1.??.",
+        ),
+        Hit(Log(grpo(), {"eval_reward": [571 / 1319] * 5}), "warning", 20, "*the training reward went*"),
+    ],
+    "memory-growth": [
+        Hit(
+            grpo(**{MEMORY: line(40, 70)}),
+            "note",
+            1,
+            "GPU memory climbed steadily, from 45.6 to 67.4 GB. `*` gained 30 GB every 100 steps.",
+        ),
+        Hit(
+            Log(grpo(ram_percent=40 + 0.3 * STEPS), planned=400),
+            "warning",
+            1,
+            "Host memory climbed steadily, *%; at that rate it runs out near step 200 of 400.*",
+        ),
+    ],
+    "slowdown": [
+        Hit(
+            grpo(step_time=TIMES, **{LENGTH: level(200)}),
+            "note",
+            1,
+            "Steps took ever longer: `step_time` rose from 15.? to 37.?, although the text did not grow.",
+        ),
+        Hit({"loss": FALLING, "step_time": line(2, 40, 0.5)}, "warning", 1, "*rose from * to 3?.?."),
+    ],
     "collapse": [
         Hit(
             grpo(reward=COLLAPSE, kl=but(but(KL, 1, 5, 0), 61, 64, 5)),
@@ -255,6 +302,13 @@ HITS = {
         ),
     ],
     "frozen-weights": [
+        Hit(
+            {"loss": np.tile(ONE_EPOCH, 4), "epoch": EPOCHS},
+            "error",
+            1,
+            "Each epoch repeated the last one's losses, to the last digit, throughout.",
+        ),
+        Hit({"loss": np.tile(ONE_EPOCH, 4)}, "error", 1, "The same 25 losses came again and again*"),
         Hit(
             stalled(grad_norm=but(GRADIENT, 30, 100, 0)),
             "error",
@@ -784,6 +838,38 @@ HITS = {
 }
 # By rule: logs that come close to its fault.
 NEAR_MISSES = {
+    "memorising": [
+        {"loss": FALLING, "epoch": EPOCHS},
+        {"loss": STAIRS, "epoch": STEPS / 40},
+        {"loss": STAIRS, "epoch": EPOCHS, "learning_rate": 0.1 ** np.ceil(EPOCHS)},
+        # Data sorted from easy to hard; and a mean since the epoch's start.
+        {"loss": np.tile(np.linspace(1, 2, 25), 4) + line(0, 0, 0.01), "epoch": EPOCHS},
+        {
+            "loss": (line(3, 1, 0.1).reshape(4, 25).cumsum(axis=1) / STEPS[:25]).ravel(),
+            "epoch": EPOCHS,
+        },
+    ],
+    "frozen-evaluation": [
+        Log({"loss": FALLING}, {"eval_loss": [1.9, 1.8, 1.7] + [1.62] * 7}),
+        Log({"loss": FALLING}, {"eval_loss": [1.9, 1.7, 1.6236] + [1.6234] * 7}),
+        Log({"loss": FALLING}, {"eval_loss": [1.9, 1.8, 1.7] + [1.6171875] * 7}),
+        Log({"loss": FLAT}, {"eval_loss": [1.6234] * 10}),
+        Log({"loss": FALLING}, {"eval_loss": TURN, "eval_accuracy": [571 / 1319] * 10}),
+        Log(grpo(), {"eval_reward": [7 / 30] * 10}),
+        {"loss": FALLING, "eval_loss": np.repeat([1.9123, 1.8123, 1.7123, 1.6123], 25)},
+    ],
+    "memory-growth": [
+        grpo(**{MEMORY: path((1, 20), (30, 70))}),
+        grpo(**{MEMORY: but(level(40), 50, 100, 70)}),
+        grpo(**{MEMORY: line(40, 44)}),
+        grpo(**{MEMORY: line(40, 70), LENGTH: line(200, 600)}),
+    ],
+    "slowdown": [
+        grpo(step_time=TIMES, **{LENGTH: line(100, 400)}),
+        {"loss": FALLING, "step_time": but(line(10, 10, 0.5), 60, 100, 40)},
+        {"loss": FALLING, "step_time": line(10, 14, 0.2)},
+        {"loss": FALLING, "step_time": TIMES, "num_tokens": line(1000, 4000).cumsum()},
+    ],
     "collapse": [
         grpo(reward=path((1, 0.2), (50, 0.8), (60, 0.8), (62, 0.65), noise=0.01)),
         grpo(reward=but(RISING, 70, 71, 0.1)),
@@ -815,6 +901,7 @@ NEAR_MISSES = {
     "entropy-collapse": [grpo(entropy=line(1, 0.15)), grpo(entropy=line(1, -0.5))],
     "entropy-explosion": [grpo(entropy=line(1, 2.3)), grpo(entropy=line(0.05, 0.45))],
     "frozen-weights": [
+        {"loss": np.tile(ONE_EPOCH, 4) - 1e-4 * STEPS, "epoch": EPOCHS, "grad_norm": GRADIENT},
         stalled(grad_norm=but(GRADIENT, 50, 63, 0)),
         stalled(grad_norm=but(GRADIENT, 50, 100, 0), frac_reward_zero_std=but(level(0.2), 50, 100, 1)),
         {"loss": but(FALLING, 50, 100, 0), "grad_norm": but(GRADIENT, 50, 100, 0)},

@@ -120,9 +120,9 @@ def test_a_config_extends_others_table_by_table(tmp_path):
     assert run["planned_steps"] == 60 and run["findings"] == []
 
 
-def test_a_configs_steps_are_no_plan(tmp_path):
+def test_a_configs_steps_are_the_plan_of_a_log_that_has_none(tmp_path):
     run = only_run(project(tmp_path, [], {"a.log": lines(), "a.yaml": "max_steps: 500"}))
-    assert (run["settings"]["max_steps"], run["planned_steps"]) == (500, None)
+    assert (run["settings"]["max_steps"], run["planned_steps"]) == (500, 500)
 
 
 @pytest.mark.parametrize(

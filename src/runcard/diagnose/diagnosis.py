@@ -93,7 +93,7 @@ def checks_across(runs: Sequence[MeasuredRun], settings: Settings) -> dict[Measu
     """By the rules that look at several runs. They come first, so that each run is diagnosed once."""
     checks: dict[MeasuredRun, list[Check]] = {run: [] for run in runs}
     for rule in RULES.values():
-        suited = [run for run in runs if run.vocabulary.kind in rule.kinds]
+        suited = [run for run in runs if rule.suits(run.vocabulary)]
         if not isinstance(rule.check, AcrossRuns) or len(suited) < 2:
             continue
         try:
@@ -110,7 +110,7 @@ def diagnose(evidence: Evidence, settings: Settings, across: Sequence[Check] = (
     """`across` are the run's own of `checks_across`."""
     checks = []
     for rule in RULES.values():
-        if isinstance(rule.check, AcrossRuns) or evidence.vocabulary.kind not in rule.kinds:
+        if isinstance(rule.check, AcrossRuns) or not rule.suits(evidence.vocabulary):
             continue
         checks.append(_check(rule, evidence, settings))
     return _concluded(evidence, [*checks, *across])

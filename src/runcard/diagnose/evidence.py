@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from runcard.analyse.change import Change
-from runcard.analyse.plan import planned_steps
 from runcard.analyse.summary import Summary
 from runcard.common.wording import counted
 from runcard.config.settings import Headline
@@ -144,16 +143,12 @@ class Evidence:
             return False
         return bool(margins.values[-1] >= _HUGE_MARGIN)
 
-    @cached_property
-    def planned_steps(self) -> int | None:
-        return planned_steps(self.run)
-
     @property
     def broke_off_early(self) -> bool:
         """A run that its trainer closed has ended where it was meant to."""
-        if not self.planned_steps or self.summary.runtime is not None:
+        if not self.run.planned_steps or self.summary.runtime is not None:
             return False
-        return self.run.last_step < _EARLY * self.planned_steps
+        return self.run.last_step < _EARLY * self.run.planned_steps
 
     @property
     def whole_run(self) -> tuple[int, int]:

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING
 
 from runcard.diagnose.remedies import Remedy
 from runcard.model.project import MeasuredRun
-from runcard.names.metrics.roles import Kind
+from runcard.names.metrics import Vocabulary
+from runcard.names.metrics.roles import Kind, Role
 
 if TYPE_CHECKING:
     from runcard.diagnose.evidence import Evidence
 
 Limits = Mapping[str, float]
+# A run that logs one of these samples its own text, as a student does in distillation.
+SAMPLES_TEXT = (Role.LENGTH, Role.TRUNCATED, Role.ENDED)
 # Stands in a gist for the names of `related`, which are known only once the report is laid out.
 RELATED = "{related}"
 
@@ -144,6 +147,13 @@ class Rule:
     mention: Mention = Mention.UNLESS_SYMPTOM
     # It is left out of a paragraph that tells one of these, if it is a note or they cover its metric.
     untold_beside: tuple[str, ...] = ()
+    # It also runs on any other kind of run that logs one of these.
+    also_with: tuple[Role, ...] = ()
+
+    def suits(self, vocabulary: Vocabulary) -> bool:
+        if vocabulary.kind in self.kinds:
+            return True
+        return any(meaning.role in self.also_with for meaning in vocabulary.meanings.values())
 
     def limits(self, changed: Mapping[str, Limits]) -> Limits:
         defaults = {name: value for name, (value, _) in self.thresholds.items()}

@@ -8,6 +8,7 @@ from runcard.common.errors import RuncardError, cause, suggest
 from runcard.config.settings import SETTINGS_FILE, Settings, settings_error
 from runcard.link.config_owners import Fit, fit_of, fits_of, words_of_names
 from runcard.link.config_precedence import with_configs_applied
+from runcard.link.plan import with_planned_steps
 from runcard.link.policy import DECLARED
 from runcard.link.subjects import file_subject
 from runcard.model.decision import Clue, Fix, Strength
@@ -72,7 +73,7 @@ def configured(
             fits = [fit_of(config, {run.name: [_BESIDE]}) for config in beside]
         else:
             fits = of_the_tree.get(run.name, [])
-        result.append(_with_configs(run, fits))
+        result.append(with_planned_steps(_with_configs(run, fits)))
     return result
 
 

@@ -13,6 +13,7 @@ _FILES = (
     "truncation",
     "no_signal",
     "frozen_weights",
+    "frozen_evaluation",
     "preference_stuck",
     "sampler_mismatch",
     "collapse",
@@ -37,6 +38,9 @@ _FILES = (
     "dead_reward",
     "constant_reward",
     "zero_weight_reward",
+    "memorising",
+    "memory_growth",
+    "slowdown",
     "incomplete",
 )
 _RULES: list[Rule] = [import_module(f"{__name__}.{name}").RULE for name in _FILES]

@@ -106,4 +106,5 @@ RULE = Rule(
     },
     explained_by=("no-signal",),
     dropped_once_explained=True,
+    also_with=(Role.FUNCTION,),
 )

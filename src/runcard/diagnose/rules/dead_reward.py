@@ -53,4 +53,5 @@ RULE = Rule(
         Tip("Run the function on them"),
         WARM_UP_SUPERVISED,
     ),
+    also_with=(Role.FUNCTION,),
 )

@@ -49,4 +49,5 @@ RULE = Rule(
     explained_by=("reward-hacking", "collapse", "repetition"),
     names_its_metric=True,
     mention=Mention.EVEN_AS_SYMPTOM,
+    also_with=(Role.EMPTY,),
 )

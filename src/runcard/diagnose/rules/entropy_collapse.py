@@ -4,7 +4,7 @@ from runcard.analyse.shapes import ramp
 from runcard.common.wording import from_to
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.remedies import ENTROPY_BONUS, LEARNING_RATE, TEMPERATURE, higher, lower
-from runcard.diagnose.rule import Finding, Limits, Rule, Severity
+from runcard.diagnose.rule import SAMPLES_TEXT, Finding, Limits, Rule, Severity
 from runcard.model.run import Series
 from runcard.names.metrics.roles import REINFORCEMENT, Role
 
@@ -44,4 +44,5 @@ RULE = Rule(
     },
     explains=("truncation", "no-signal"),
     untold_beside=("collapse",),
+    also_with=SAMPLES_TEXT,
 )

@@ -5,7 +5,7 @@ from runcard.analyse.shapes import ramp, rolling_mean
 from runcard.common.wording import from_to
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.remedies import ENTROPY_BONUS, LEARNING_RATE, UPPER_CLIP, Tip, lower
-from runcard.diagnose.rule import Finding, Limits, Rule, Severity
+from runcard.diagnose.rule import SAMPLES_TEXT, Finding, Limits, Rule, Severity
 from runcard.names.metrics.roles import REINFORCEMENT, Role
 
 
@@ -41,4 +41,5 @@ RULE = Rule(
     },
     explains=("truncation", "no-signal"),
     untold_beside=("collapse",),
+    also_with=SAMPLES_TEXT,
 )

@@ -1,13 +1,21 @@
 import numpy as np
 
+from runcard.analyse.repeats import Cycle, closing_cycle, is_precise
 from runcard.analyse.shapes import steps_of, sustained
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import during
 from runcard.diagnose.remedies import Tip
 from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
-from runcard.model.run import Steps
+from runcard.model.run import Series, Steps
 from runcard.names.metrics.roles import ANY_KIND, Role
 from runcard.names.metrics.trainers import Trainer
+
+_NEARLY_AN_EPOCH, _FEWEST_EPOCHS = 0.9, 3
+_UNCHANGED = "The same batches got the same losses, so the model that computes them did not change."
+_CHECKS = (
+    Tip("Check that the optimiser holds this model's parameters, and that its step is called"),
+    Tip("Check that no update is lost to half precision, or skipped by the gradient scaler"),
+)
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
@@ -16,6 +24,53 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     if rates and len(rates) >= 5 and not rates.values.any() and not evidence.improved:
         gist = "The learning rate was 0 throughout."
         return Finding(Severity.ERROR, (evidence.key(Role.LEARNING_RATE),), (evidence.whole_run,), gist)
+    repeated = _repeated_losses(evidence) or _one_loss_in_every_epoch(evidence)
+    try:
+        return _zero_gradient(evidence, limits) or repeated
+    except NotChecked:
+        if repeated is None:
+            raise
+        return repeated
+
+
+def _repeated_losses(evidence: Evidence) -> Finding | None:
+    losses = evidence.optional(Role.LOSS)
+    cycle = closing_cycle(losses.values) if losses else None
+    if not losses or not cycle or not _is_an_epoch(evidence, losses, cycle):
+        return None
+    first = cycle.start - cycle.period
+    span = steps_of(losses, (first, len(losses) - 1))
+    what = "Each epoch repeated the last one's losses"
+    if not evidence.run.epochs:
+        what = f"The same {cycle.period:,} losses came again and again"
+    gist = f"{what}, to the last digit, {during(span, losses)}."
+    lost = first <= len(losses) / 2 and (first == 0 or not evidence.improved)
+    severity = Severity.ERROR if lost else Severity.WARNING
+    return Finding(severity, (evidence.key(Role.LOSS),), (span,), gist, means=_UNCHANGED, remedies=_CHECKS)
+
+
+def _is_an_epoch(evidence: Evidence, losses: Series, cycle: Cycle) -> bool:
+    """A log that holds one seeded training twice repeats itself too, but its epochs start anew."""
+    epochs = evidence.run.epochs
+    if not epochs:
+        return evidence.run.step_name == "Step" and len(losses) - cycle.start >= 2 * cycle.period
+    before, last = np.interp(losses.steps[[-1 - cycle.period, -1]], epochs.steps, epochs.values)
+    return bool(last - before >= _NEARLY_AN_EPOCH)
+
+
+def _one_loss_in_every_epoch(evidence: Evidence) -> Finding | None:
+    """Where only each epoch's mean is logged."""
+    losses = evidence.optional(Role.LOSS)
+    if evidence.run.step_name != "Epoch" or not losses or len(losses) < _FEWEST_EPOCHS:
+        return None
+    if np.ptp(losses.values) > 0 or not is_precise(float(losses.values[0])):
+        return None
+    gist = "Every epoch had the same loss, to the last digit."
+    key = evidence.key(Role.LOSS)
+    return Finding(Severity.WARNING, (key,), (evidence.whole_run,), gist, means=_UNCHANGED, remedies=_CHECKS)
+
+
+def _zero_gradient(evidence: Evidence, limits: Limits) -> Finding | None:
     key = evidence.key(Role.GRAD_NORM)
     gradients = evidence.finite(key, 5)
     gradients = gradients.where(np.isin(gradients.steps, _steps_with_signal(evidence)))
@@ -45,8 +100,8 @@ RULE = Rule(
     "Weights did not move",
     ANY_KIND,
     check,
-    looks_for="A gradient of exactly 0 in batches that had something to teach, or a learning rate that is "
-    "always 0.",
+    looks_for="A gradient of exactly 0 in batches that had something to teach, a learning rate that is "
+    "always 0, or epochs that repeat the last one's losses exactly.",
     means="No update reached the weights. No parameter may be trainable, or every token may be masked "
     "out of the loss.",
     remedies=(

@@ -2,6 +2,7 @@ from runcard.common.wording import code_span
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.remedies import DURATION, Tip, higher
 from runcard.diagnose.rule import Finding, Limits, Mention, NotChecked, Rule, Severity
+from runcard.link.plan import is_planned_by_config
 from runcard.names.metrics.roles import ANY_KIND
 from runcard.names.metrics.trainers import Trainer
 
@@ -22,7 +23,7 @@ _CLOSED = "The run was stopped on purpose, by a callback or a time limit."
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
-    run, plan = evidence.run, evidence.planned_steps
+    run, plan = evidence.run, evidence.run.planned_steps
     closed = evidence.summary.runtime is not None
     if run.crash and not closed:
         planned = f" of {plan:,}" if plan else ""
@@ -43,7 +44,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         return None
     gist = f"The log stops at step {run.last_step:,} of {plan:,}."
     detail = "The Trainer closed the run itself, as after early stopping." if closed else ""
-    if not run.planned_steps:
+    if is_planned_by_config(run):
         detail = f"The planned number is that of its settings. {detail}".strip()
     return Finding(
         Severity.NOTE,

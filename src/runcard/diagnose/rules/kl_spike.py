@@ -2,7 +2,7 @@ from runcard.analyse.spikes import FEWEST_POINTS, find_spikes
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import spike_finding
 from runcard.diagnose.remedies import LEARNING_RATE, Tip, lower
-from runcard.diagnose.rule import Finding, Limits, Rule
+from runcard.diagnose.rule import SAMPLES_TEXT, Finding, Limits, Rule
 from runcard.names.metrics.roles import REINFORCEMENT
 from runcard.names.metrics.trainers import Trainer
 
@@ -31,4 +31,5 @@ RULE = Rule(
         "least": (0.1, "the least height per token; a hundred times this per response"),
     },
     explains=("grad-spike",),
+    also_with=SAMPLES_TEXT,
 )

@@ -3,12 +3,13 @@ from runcard.common.wording import capital
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import is_empty, length_change
 from runcard.diagnose.remedies import READ_COMPLETIONS, Tip
-from runcard.diagnose.rule import Finding, Limits, Rule, Severity
+from runcard.diagnose.rule import SAMPLES_TEXT, Finding, Limits, Rule, Severity
 from runcard.names.metrics.roles import REINFORCEMENT, Role
 from runcard.names.metrics.trainers import Trainer
 
 _GREW = "The policy may be running into loops, or the loss may punish long wrong answers too little."
 _SHRANK = "The policy may have stopped reasoning, because a short answer costs it little or nothing."
+_IMITATED = "The model may be taking on the length of its teacher or its data."
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
@@ -18,6 +19,15 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     if not evidence.moved(key) or high < limits["factor"] * low:
         return None
     drift = capital(length_change(metric.early.value, metric.late.value))
+    if not evidence.vocabulary.reinforcement and not is_empty(metric.late.value):
+        return Finding(
+            Severity.NOTE,
+            (key,),
+            (ramp(lengths),),
+            f"{drift}.",
+            means=_IMITATED,
+            remedies=(READ_COMPLETIONS,),
+        )
     if evidence.improved and not is_empty(metric.late.value):
         harmless = "The reward rose meanwhile, so this is probably a part of what was learned."
         return Finding(
@@ -37,7 +47,7 @@ RULE = Rule(
     REINFORCEMENT,
     check,
     looks_for="Completions that end up far longer or shorter than they began. A note if the reward improved "
-    "too.",
+    "too, or if there is none.",
     means="Without a gain in reward, this suggests repetition loops, empty answers, or a loss that "
     "favours one length.",
     remedies=(
@@ -56,4 +66,5 @@ RULE = Rule(
         "factor": (1.8, "the least ratio between the two lengths"),
     },
     untold_beside=("collapse", "truncation"),
+    also_with=SAMPLES_TEXT,
 )

@@ -4,7 +4,7 @@ from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import during, mean_over
 from runcard.diagnose.remedies import Tip
 from runcard.diagnose.rule import Finding, Limits, Rule, Severity
-from runcard.names.metrics.roles import REINFORCEMENT
+from runcard.names.metrics.roles import REINFORCEMENT, Role
 from runcard.names.metrics.trainers import Trainer
 
 
@@ -48,4 +48,5 @@ RULE = Rule(
         "per_token": (0.05, "how far below 0, for a KL per token"),
         "per_response": (1, "how far below 0, for a KL summed over the response"),
     },
+    also_with=(Role.KL, Role.SEQUENCE_KL),
 )

@@ -161,4 +161,5 @@ RULE = Rule(
     },
     effects=Effect.FAILS_RUN,
     explains=("dead-reward",),
+    also_with=(Role.TIED,),
 )

@@ -2,6 +2,7 @@ from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.remedies import GO_BACK, KL_WEIGHT, Tip, higher
 from runcard.diagnose.rule import Effect, Finding, Limits, Mention, Rule, Severity
 from runcard.diagnose.text_flaws import LEAST_RISE, WITH_TEXT, grown_loops, one_word
+from runcard.names.metrics.roles import Role
 
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
@@ -33,4 +34,5 @@ RULE = Rule(
     explained_by=("reward-hacking", "collapse"),
     names_its_metric=True,
     mention=Mention.EVEN_AS_SYMPTOM,
+    also_with=(Role.LOOPS,),
 )

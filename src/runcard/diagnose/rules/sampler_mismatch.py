@@ -65,4 +65,5 @@ RULE = Rule(
         "gap": (0.05, "the least mean gap in log-probability; 0.4 of it in probability or as a KL"),
         "ratio": (0.75, "the mean ratio under which too much is dropped"),
     },
+    also_with=(*_GAPS, Role.IMPORTANCE),
 )

@@ -5,7 +5,7 @@ from runcard.common.wording import capital, percent
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import during, journey, mean_over
 from runcard.diagnose.remedies import COMPLETION_LIMIT, READ_COMPLETIONS, Tip, higher
-from runcard.diagnose.rule import Finding, Limits, NotChecked, Rule, Severity
+from runcard.diagnose.rule import SAMPLES_TEXT, Finding, Limits, NotChecked, Rule, Severity
 from runcard.model.run import Series
 from runcard.names.metrics.roles import REINFORCEMENT, Role
 
@@ -115,7 +115,7 @@ RULE = Rule(
     check,
     looks_for="A stretch in which most completions hit the length limit before they end, or a share "
     "of them that grows to a fifth.",
-    means="An answer that comes last is never written, so it cannot be rewarded. A wrong "
+    means="An answer that comes last is never written, so it cannot be rewarded or learned. A wrong "
     "end-of-sequence token looks the same.",
     remedies=(
         higher(COMPLETION_LIMIT),
@@ -127,4 +127,5 @@ RULE = Rule(
         "share": (0.15, "the least share of the run"),
     },
     explains=("no-signal", "frozen-weights"),
+    also_with=SAMPLES_TEXT,
 )

@@ -21,7 +21,7 @@ OF_FORM = {
     "int|integer|digits?": "int_reward_func",
     "eos|steps": "reasoning_steps_reward",
     r"len|length|overlong|brevity|concise\w*|verbosity": "len_reward",
-    "repetition": "repetition_penalty_reward",
+    "repetitions?": "repetition_penalty_reward",
 }
 _OF_THE_TASK, _OF_FORM = re.compile("|".join(OF_THE_TASK)), re.compile("|".join(OF_FORM))
 

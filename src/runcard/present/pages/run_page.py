@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from runcard.analyse.plan import planned_steps
 from runcard.common.wording import duration, number
 from runcard.compare.results import Report, RunResult
 from runcard.compare.siblings import Standing, standing_of
 from runcard.diagnose.versions import may_log_unweighted_sum
+from runcard.link.plan import planned_steps
 from runcard.names.hyperparameters import Setting
 from runcard.names.metrics import Vocabulary
 from runcard.names.metrics.roles import Kind, Role

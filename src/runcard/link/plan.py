@@ -1,6 +1,7 @@
 """How many steps a run was to take, where only its settings say so."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,17 @@ _LENGTH_OF_TRAINING = re.compile(
     ( (max|total)_(steps|iters) | (n|num|max|total)_(train|training|grpo|ppo|dpo|sft|rl)_(steps|iters) )""",
     re.X,
 )
+
+
+def with_planned_steps(run: Run) -> Run:
+    plan = planned_steps(run)
+    return run if plan == run.planned_steps else replace(run, planned_steps=plan)
+
+
+def is_planned_by_config(run: Run) -> bool:
+    """Whether its plan stands in a config, and not among the settings that the run saved."""
+    names = filter(_LENGTH_OF_TRAINING.fullmatch, run.configured_names)
+    return any(run.all_settings.get(name) == run.planned_steps for name in names)
 
 
 def planned_steps(run: Run) -> int | None:
