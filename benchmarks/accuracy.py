@@ -3,6 +3,7 @@
 import argparse
 from collections import Counter
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from runcard.config.settings import Settings
 from runcard.diagnose.account import account_of
 from runcard.diagnose.diagnosis import checks_across, diagnose
 from runcard.diagnose.evidence import Evidence
+from runcard.diagnose.rules import RULES
 from runcard.link.measures import measured_run
 
 LENGTHS = (5, 10, 20, 50, 200, 1000, 5000)
@@ -121,6 +123,22 @@ def false_alarms(noises, seeds):
     print("\nBy rule:", ", ".join(f"{rule} {count}" for rule, count in rules.most_common()))
 
 
+def alarms_by_rule(noises, seeds):
+    """The runs of each cell are one project, so that each may be taken for a copy of any other."""
+    noted, alarmed, total = Counter(), Counter(), Counter()
+    for (name, noise), make, points in product(noises.items(), HEALTHY.values(), LENGTHS):
+        drafts = [drafted(make, seed, points, noise) for seed in seeds]
+        findings = [finding for draft in drafts for finding in shown_findings(draft)]
+        across = checks_across([measured_run(draft.run(), Settings()) for draft in drafts], Settings())
+        findings += [check.finding for checks in across.values() for check in checks if check.finding]
+        noted.update((finding.id, name) for finding in findings)
+        alarmed.update((finding.id, name) for finding in findings if finding.severity != "note")
+        total[name] += len(drafts)
+    print_head("Healthy runs with an alarm (with any finding)", *(f"{n}, of {total[n]:,}" for n in noises))
+    for rule in sorted(RULES):
+        print_row(f"`{rule}`", *(f"{alarmed[rule, name]} ({noted[rule, name]})" for name in noises))
+
+
 def false_trends(noises, seeds):
     print_by_length("Trendless, called changed", claims_change, TRENDLESS, noises, seeds)
 
@@ -147,12 +165,14 @@ def steady_changes(noises, seeds):
             print_row(f"{points:,} points, {name}", *(f"{rate:.0%}" for rate in rates))
 
 
-def clear_faults(noises, seeds):
+def clear_faults(noises, seeds, rules=RULES):
     faults = {rule: (rule, FAULTS.get(rule)) for rule in [*FAULTS, "duplicate-run"]}
     faults |= {f"{rule}: {form}": (rule, plant) for form, (rule, plant) in VARIANTS.items()}
     runs = [(seed, points) for seed in seeds for points in FAULT_LENGTHS]
     print_head("Clear fault, found (and placed)", *noises)
     for name, (rule, plant) in sorted(faults.items()):
+        if rule not in rules:
+            continue
         cells = []
         for noise in noises.values():
             placed = [finds(rule, *run, noise, plant) for run in runs]
@@ -179,7 +199,15 @@ def graded_faults(noises, seeds):
 
 TABLES = {
     table.__name__.replace("_", "-"): table
-    for table in (false_alarms, false_trends, true_trends, steady_changes, clear_faults, graded_faults)
+    for table in (
+        false_alarms,
+        alarms_by_rule,
+        false_trends,
+        true_trends,
+        steady_changes,
+        clear_faults,
+        graded_faults,
+    )
 }
 
 
@@ -189,6 +217,7 @@ def main():
     parser.add_argument("seed", nargs="?", type=int, default=0, help="the first seed")
     parser.add_argument("--logs", type=Path, help="take noise from these logs too: a subfolder per project")
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--rules", nargs="+", choices=RULES, default=RULES, help="of the clear faults")
     options = parser.parse_args()
 
     noises = {"fast": Draft, "slow": SlowDraft}
@@ -198,8 +227,9 @@ def main():
             parser.error(f"{options.logs} must hold a long reinforcement run and a long supervised one")
         print(f"Real noise: {sum(map(len, projects))} runs of {len(projects)} projects")
         noises["real"] = partial(RealDraft, projects=projects)
+    tables = TABLES | {"clear-faults": partial(clear_faults, rules=options.rules)}
     for name in options.tables:
-        TABLES[name](noises, range(options.seed, options.seed + options.runs))
+        tables[name](noises, range(options.seed, options.seed + options.runs))
 
 
 if __name__ == "__main__":
