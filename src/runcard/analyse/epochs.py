@@ -10,6 +10,8 @@ from runcard.model.run import Floats, Series
 FEWEST_IN_EPOCH = 8
 # A level is the mean of this share of an epoch, and of at least half the fewest points.
 _WINDOW = 0.15
+# This share of a drop must lie below all of the old epoch.
+_NEW_GROUND = 1 / 3
 # A mean since the epoch's start is this much rougher there than at its end.
 _ROUGHER_AFTER_RESET = 3
 
@@ -44,7 +46,8 @@ def drop_between(old: Series, new: Series) -> Drop | None:
     closing, opening = old.values[-2 * window :], new.values[: 2 * window]
     earlier, before = closing.reshape(2, window).mean(axis=1)
     after, later = opening.reshape(2, window).mean(axis=1)
-    if after >= rolling_mean(old.values, 2 * window).min():
+    lowest = rolling_mean(old.values, 2 * window).min()
+    if lowest - after <= _NEW_GROUND * (before - after):
         return None
     # A running mean that restarts with each epoch drops there too, however smoothly the loss fell.
     if _roughness(opening) > _ROUGHER_AFTER_RESET * _roughness(closing):
