@@ -22,7 +22,8 @@ from runcard.present.charts.kinds import tick_label
 from runcard.present.charts.log_scale import log_ticks
 from runcard.present.charts.pack import pack
 from runcard.present.charts.rows import Trace, curve_rows, curve_slots
-from runcard.present.charts.specs import fill, spec_of
+from runcard.present.charts.slots import fill
+from runcard.present.charts.specs import spec_of
 from runcard.present.pages.environment import STATIC, constants
 from runcard.present.pages.page import for_browser
 

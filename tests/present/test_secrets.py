@@ -92,7 +92,7 @@ def sampled(folder, word):
     for step in range(1, 21):
         for prompt in range(8):
             late = f"I use {word} now" if step > 10 else "Let me think it over"
-            answers = [(f"{late}: {at}", int(prompt > 0 and at > 1), 0) for at in range(4)]
+            answers = [(f"{late}: {at + 4 * step}", int(prompt > 0 and at > 1), 0) for at in range(4)]
             groups.append(group(step, f"Log in with {word}{prompt}, please", *answers))
     return write_groups(folder, groups, learning(20))
 

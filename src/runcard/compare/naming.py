@@ -16,6 +16,9 @@ class Naming:
     A `number` is the place among its kind, from 1.
     """
 
+    # Then nothing that the author typed may show who or where they are.
+    hides_author = False
+
     def run(self, name: str, number: int) -> str:
         return name
 
@@ -28,7 +31,7 @@ class Naming:
 
     def experiment(self, groups: Sequence[str], number: int) -> str:
         """One of several, for which its place has no name."""
-        return listed(groups, 1)
+        return listed(groups) if len(groups) < 3 else f"{groups[0]} and its peers"
 
     def model(self, name: str, number: int) -> str:
         """One that has scores and no run."""

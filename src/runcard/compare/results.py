@@ -11,7 +11,7 @@ from runcard.analyse.summary import Summary
 from runcard.common.palette import Style
 from runcard.compare.naming import Naming
 from runcard.compare.ranking import Ranking
-from runcard.compare.scores.results import Benchmarks, ScoreRanking, ScoreTable
+from runcard.compare.score_results import Benchmarks, ScoreRanking, ScoreTable
 from runcard.diagnose.account import Account
 from runcard.diagnose.diagnosis import Diagnosis
 from runcard.diagnose.rule import Severity

@@ -10,6 +10,8 @@ from runcard.model.notice import Code, Notice
 
 _MAX_FRONT_MATTER = 100_000
 _TOO_LONG = f"it is longer than the limit of {_MAX_FRONT_MATTER:,} characters"
+# Any other field may tell who, where or when.
+_ABOUT_THE_WORK = frozenset({"title", "subtitle", "abstract", "summary", "description", "keywords", "tags"})
 _FRONT_MATTER_END = re.compile(r"^(?:---|\.\.\.) *$", re.M)
 _SPACE_AND_COMMENTS = re.compile(r"(?:\s++|<!--.*?-->)*+", re.S)
 _HEADING = re.compile(r"# ++(?P<hashed>[^\n]+)|(?P<underlined>\w[^\n]*+)\n=+ *$", re.M)
@@ -40,6 +42,11 @@ class Manuscript:
     text: str
     body: str
     warnings: tuple[Notice, ...] = ()
+
+
+def impersonal_fields(manuscript: Manuscript) -> list[Field]:
+    """Those of the front matter that an anonymous report shows."""
+    return [field for field in manuscript.fields if field.name.lower() in _ABOUT_THE_WORK]
 
 
 def parse_manuscript(folder: Path, text: str) -> Manuscript:

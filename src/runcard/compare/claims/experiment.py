@@ -12,7 +12,7 @@ from runcard.compare.finishing import extent, fate_of, is_even
 from runcard.compare.levels import level_at
 from runcard.compare.ranking import Lead
 from runcard.compare.results import CurveRanking, Experiment, ExperimentClaims, GroupLevel, Varied
-from runcard.compare.scores.results import ScoreRanking
+from runcard.compare.score_results import ScoreRanking
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.point import Point, Where
 

@@ -8,7 +8,7 @@ from runcard.analyse.scores.contrasts import contrast
 from runcard.compare.claims.grounds import Grounds
 from runcard.compare.claims.scores import gain_in_format, lenient_gap
 from runcard.compare.results import Report
-from runcard.compare.scores.results import Gap, Model, ScoreTable
+from runcard.compare.score_results import Gap, Model, ScoreTable
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty
 from runcard.model.evaluation import Column

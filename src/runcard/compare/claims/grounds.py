@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from runcard.compare.results import Group, Report
-from runcard.compare.scores.results import Gap, Model, ScoreTable
+from runcard.compare.score_results import Gap, Model, ScoreTable
 from runcard.model.claim import Claim, Claims
 from runcard.model.decision import Decision, Question
 from runcard.model.evaluation import Column

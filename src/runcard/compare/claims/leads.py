@@ -7,7 +7,7 @@ from typing import Any
 from runcard.compare.finishing import is_even
 from runcard.compare.ranking import Contender, Lead, Ranking
 from runcard.compare.results import CurveRanking, Starts, Varied
-from runcard.compare.scores.results import ScoreRanking
+from runcard.compare.score_results import ScoreRanking
 from runcard.model.claim import Caveat, Claim, ClaimKind, Evidence, Subject
 from runcard.model.evaluation import Column
 

@@ -13,7 +13,7 @@ from runcard.compare.claims.scores import lone_scores
 from runcard.compare.claims.trouble import trouble_in
 from runcard.compare.finishing import stopped_early
 from runcard.compare.results import Experiment, LeadFigure, Opening, Report, RunResult
-from runcard.compare.scores.results import Model, ScoreTable
+from runcard.compare.score_results import Model, ScoreTable
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty, Question, Strength
 from runcard.model.evaluation import Column

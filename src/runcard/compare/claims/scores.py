@@ -9,7 +9,7 @@ from runcard.analyse.scores.contrasts import contrast
 from runcard.analyse.scores.intervals import least_visible, luck_of_best
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.claims.leads import lead_on_scores
-from runcard.compare.scores.results import Gap, Model, ScoreTable, TableClaims
+from runcard.compare.score_results import Gap, Model, ScoreTable, TableClaims
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
 

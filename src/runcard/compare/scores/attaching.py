@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from runcard.compare.results import Report
+from runcard.compare.score_results import Benchmarks
 from runcard.compare.scores.models import models_of
 from runcard.compare.scores.ranking import rank_by_scores
-from runcard.compare.scores.results import Benchmarks
 from runcard.compare.scores.tables import score_tables
 from runcard.config.settings import Settings
 from runcard.model.project import Project

@@ -8,7 +8,7 @@ from runcard.analyse.scores.intervals import Measure
 from runcard.common.palette import BASE_STYLE, nth_style
 from runcard.compare.naming import Naming
 from runcard.compare.results import Group
-from runcard.compare.scores.results import Cell, Model
+from runcard.compare.score_results import Cell, Model
 from runcard.config.settings import Settings
 from runcard.model.evaluation import Column, Evaluation
 from runcard.names.identifiers import distinct, matches_any, natural_order, slugs

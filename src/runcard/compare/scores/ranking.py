@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from runcard.analyse.scores.contrasts import contrast
 from runcard.analyse.scores.intervals import Measure
 from runcard.compare.ranking import Lead, best_first, judged
-from runcard.compare.scores.results import Model, ModelScore, ScoreRanking
+from runcard.compare.score_results import Model, ModelScore, ScoreRanking
 from runcard.link.scores.columns import headline_columns
 from runcard.model.evaluation import Column, Evaluation
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from runcard.analyse.scores.contrasts import contrast
 from runcard.compare.results import Report
+from runcard.compare.score_results import Gap, Model, ScoreTable
 from runcard.compare.scores.ranking import rank_by_scores
-from runcard.compare.scores.results import Gap, Model, ScoreTable
 from runcard.link.scores.columns import headline_columns
 from runcard.model.evaluation import Column, Evaluation
 from runcard.names.identifiers import slugs

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from runcard.compare.naming import Naming
-from runcard.compare.results import Differences, Origin, Report, Varied
+from runcard.compare.results import Differences, Origin, Varied
 from runcard.names.hyperparameters import LISTED
 
 
 class AnonymousNaming(Naming):
+    hides_author = True
+
     def run(self, name: str, number: int) -> str:
         return f"Run {number}"
 
@@ -45,10 +47,6 @@ class AnonymousNaming(Naming):
     def aliases(self, shown: Mapping[str, str]) -> dict[str, str]:
         """The author wrote with the project's names in mind, even one that happens to be "Run 2"."""
         return dict(shown)
-
-
-def is_anonymous(report: Report) -> bool:
-    return isinstance(report.options.naming, AnonymousNaming)
 
 
 def _is_harmless(setting: Varied) -> bool:

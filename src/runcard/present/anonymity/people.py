@@ -7,20 +7,12 @@ from pathlib import Path
 
 from runcard.read.authors_files import Manuscript
 from runcard.read.configs.identity import PUBLISHERS
-from runcard.read.manuscript import Field
 
 _NAMES_PEOPLE = re.compile(r"author|affiliation|institut|organi[sz]ation|^(?:lab|team|company|by)$", re.I)
 # Between names, in a sentence or in nested YAML with its keys.
 _BETWEEN_NAMES = re.compile(r"[\w-]+:\s|[,;&()\[\]{}<>\"*†^]|\sand\s|(?:^|\s)-\s")
 _OWNER_OF_REMOTE = re.compile(r"(?:github\.com|gitlab\.com|bitbucket\.org)[:/]([\w.-]+)/")
 _GIT_SECONDS = 5
-# Any other field may tell who, where or when.
-_ABOUT_THE_WORK = frozenset({"title", "subtitle", "abstract", "summary", "description", "keywords", "tags"})
-
-
-def impersonal_fields(manuscript: Manuscript) -> list[Field]:
-    """Those of the front matter that an anonymous report shows."""
-    return [field for field in manuscript.fields if field.name.lower() in _ABOUT_THE_WORK]
 
 
 def authors_names(manuscript: Manuscript | None, roots: Sequence[Path]) -> set[str]:

@@ -14,7 +14,6 @@ from markupsafe import Markup
 from runcard.common.errors import RuncardError
 from runcard.compare.results import Report
 from runcard.config.settings import REPORT_FILE, SETTINGS_FILE
-from runcard.present.anonymity.people import impersonal_fields
 from runcard.present.authored.blocks import Authored
 from runcard.present.authored.directives import parse_directive
 from runcard.present.authored.options import label_pairs
@@ -22,6 +21,7 @@ from runcard.present.authored.specials import INNER_DIRECTIVE
 from runcard.present.charts import runtime
 from runcard.present.pages.environment import boot_script, script, stylesheet
 from runcard.read.authors_files import Manuscript, embedded_image
+from runcard.read.manuscript import impersonal_fields
 
 _DIRECTIVE = re.compile(r"\{\{([^{}]*+(?:\{[^{}]*+\}[^{}]*+)*+)\}\}")
 _SHOWN_OPTIONS = ("caption", "id", "xlabel", "ylabel")

@@ -15,8 +15,6 @@ from runcard.compare.results import Report
 from runcard.config.settings import REPORT_FILE
 from runcard.model import notice
 from runcard.model.notice import Notice
-from runcard.present.anonymity.naming import is_anonymous
-from runcard.present.anonymity.people import impersonal_fields
 from runcard.present.authored.blocks import Authored, Block, FigureBlock, Piece, TableBlock, TextOnly, Title
 from runcard.present.authored.directives import INLINE, Directive, block_of, parse_directive
 from runcard.present.authored.formulas import Formulas, as_latex
@@ -36,6 +34,7 @@ from runcard.present.authored.spans import (
 from runcard.present.authored.specials import INNER_DIRECTIVE, Kind, Special, scan
 from runcard.present.authored.values import value_text
 from runcard.read.authors_files import Manuscript
+from runcard.read.manuscript import impersonal_fields
 
 T = TypeVar("T")
 # Keeps the place of the author's caption among the sentences that a block adds to it.
@@ -51,7 +50,7 @@ def compose(manuscript: Manuscript, report: Report) -> Authored:
 class _Composer:
     def __init__(self, manuscript: Manuscript, report: Report) -> None:
         self.manuscript, self.report = manuscript, report
-        self.is_anonymous = is_anonymous(report)
+        self.is_anonymous = report.options.naming.hides_author
         self.formulas = Formulas()
         self.labels: dict[str, str] = {}
         self.lines_by_warning: dict[str, set[int]] = defaultdict(set)

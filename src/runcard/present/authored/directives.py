@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from runcard.common.errors import RuncardError, suggest
 from runcard.compare.experiments import experiment_on
 from runcard.compare.results import Experiment, Group, Report
-from runcard.compare.scores.results import ScoreTable
+from runcard.compare.score_results import ScoreTable
 from runcard.present.authored.blocks import Block, FigureBlock, FindingsBlock, TableBlock, TextOnly
 from runcard.present.authored.curves import curve_figure
 from runcard.present.authored.labels import relabelled_plots, relabelled_table, with_axis_titles

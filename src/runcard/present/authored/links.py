@@ -9,7 +9,6 @@ from urllib.parse import unquote
 
 from runcard.compare.results import Report
 from runcard.names.identifiers import slugs
-from runcard.present.anonymity.naming import is_anonymous
 from runcard.present.authored.blocks import PageLink
 from runcard.present.authored.markup import Node, Start, is_local, starts
 
@@ -47,7 +46,7 @@ class Places:
         if text_only:
             self.pages, sections = {"index"}, set()
         self.reserved = self.pages | sections | {f"ref-{name}" for name in labels}
-        self.is_anonymous = is_anonymous(report)
+        self.is_anonymous = report.options.naming.hides_author
         self.renamed = _renamed_ids(report)
         self.ids: dict[str, str] = {}
         self._give_ids(starts(nodes))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from runcard.common.errors import RuncardError, suggest
 from runcard.common.wording import listed
 from runcard.compare.results import Report
-from runcard.compare.scores.results import Model, ScoreTable
+from runcard.compare.score_results import Model, ScoreTable
 from runcard.model.evaluation import Column
 from runcard.names.identifiers import matches
 from runcard.present.authored.options import Options, choice

@@ -8,7 +8,7 @@ from functools import cached_property
 from runcard.analyse.scores.texts import score_text
 from runcard.common.wording import capital, number
 from runcard.compare.results import Experiment, Group, Report, RunResult
-from runcard.compare.scores.results import Model, ScoreTable
+from runcard.compare.score_results import Model, ScoreTable
 from runcard.model.evaluation import Column
 from runcard.model.point import Where
 from runcard.present.prose.labels import Names, level_text, metric_name, short_model_names

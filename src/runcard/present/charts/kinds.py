@@ -1,11 +1,11 @@
-"""Each kind of chart in Altair, with slots for a figure's own values. `specs` fills them."""
+"""Each kind of chart in Altair, with slots for a figure's own values. `slots` fills them."""
 
 from typing import Any
 
 import altair as alt
 
 from runcard.common.wording import LARGEST_POWER, SMALLEST_PLAIN_POWER, SUFFIXED_POWER
-from runcard.present.charts.specs import LABEL_SIZE, Spec
+from runcard.present.charts.slots import LABEL_SIZE, Spec
 
 FONT = "system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
 # A span's label is placed here, for page and print alike: at the span's start unless it would leave the

@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from runcard.present.charts.specs import Spec
+from runcard.present.charts.slots import Spec
 
 # Layered, or concatenated if it has panels.
 AltairChart = alt.TopLevelMixin

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from runcard.present.charts.specs import Spec
+from runcard.present.charts.slots import Spec
 
 # Lengths are in points.
 _LEAST_PANEL_WIDTH, _MOST_IN_A_ROW = 110, 4

@@ -7,7 +7,7 @@ from runcard.analyse.scores.by_step import ScoresByStep
 from runcard.analyse.scores.intervals import Measure
 from runcard.analyse.scores.texts import plain, score_text, signed
 from runcard.compare.results import RunResult
-from runcard.compare.scores.results import Gap, Model, ScoreTable
+from runcard.compare.score_results import Gap, Model, ScoreTable
 from runcard.model.evaluation import Column
 from runcard.present.charts.figures import Figure, Plot, forest_height
 

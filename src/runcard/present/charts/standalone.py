@@ -8,7 +8,8 @@ from runcard.common.palette import INK
 from runcard.present.charts.figures import Figure, Line
 from runcard.present.charts.panels import as_panel, grid_for, side_by_side, without_x_labels
 from runcard.present.charts.rows import Rows, Trace, curve_rows, curve_slots, legend_slots, wants_log
-from runcard.present.charts.specs import LABEL_SIZE, Spec, fill, spec_of
+from runcard.present.charts.slots import LABEL_SIZE, Spec, fill
+from runcard.present.charts.specs import spec_of
 
 # Lengths are in points.
 _TYPE_SIZE = 8

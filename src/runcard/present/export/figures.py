@@ -15,7 +15,8 @@ from runcard.present.charts.overlays import HEADLINES
 from runcard.present.charts.panels import narrowed
 from runcard.present.charts.rows import Trace
 from runcard.present.charts.run_figures import metric_figure, topics
-from runcard.present.charts.specs import Spec, vega_lite_version
+from runcard.present.charts.slots import Spec
+from runcard.present.charts.specs import vega_lite_version
 from runcard.present.charts.standalone import standalone
 from runcard.present.pages.experiment_view import experiment_view
 from runcard.present.pages.score_view import score_figures

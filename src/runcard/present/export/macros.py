@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from runcard.common.wording import number
 from runcard.compare.results import CurveRanking, Group, GroupLevel, Report, RunResult
-from runcard.compare.scores.results import Model
+from runcard.compare.score_results import Model
 from runcard.names.identifiers import slugs
 from runcard.present.export.escaping import latex
 from runcard.present.prose.labels import level_text

@@ -8,7 +8,7 @@ import yaml
 
 from runcard.analyse.scores.intervals import unit_of
 from runcard.compare.results import Group, Report, RunResult
-from runcard.compare.scores.results import Model, ScoreTable
+from runcard.compare.score_results import Model, ScoreTable
 from runcard.diagnose.rules import RULES
 from runcard.names.metrics.roles import Kind
 from runcard.present.charts.figures import Figure

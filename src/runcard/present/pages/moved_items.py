@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from runcard.common.errors import RuncardError
 from runcard.compare.results import Report
-from runcard.compare.scores.results import Gap, Model, ScoreTable
+from runcard.compare.score_results import Gap, Model, ScoreTable
 from runcard.model.score import ItemText, Questions
 from runcard.present.pages.late_masking import masker
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from runcard.compare.results import Experiment, Report, RunResult
-from runcard.compare.scores.results import Model, ScoreTable
+from runcard.compare.score_results import Model, ScoreTable
 from runcard.diagnose.verdict import Verdict
 from runcard.model.evaluation import Column
 from runcard.present.charts.dot_plots import DotPlot, score_dots

@@ -5,7 +5,7 @@ from typing import Any
 from runcard.analyse.scores.intervals import Measure, unit_of
 from runcard.common.wording import listed
 from runcard.compare.results import Experiment
-from runcard.compare.scores.results import Benchmarks, Gap
+from runcard.compare.score_results import Benchmarks, Gap
 from runcard.model.evaluation import Evaluation
 
 _UNSCORED = "has no such benchmark scores"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from runcard.common.wording import counted, listed
 from runcard.compare.results import Report
-from runcard.compare.scores.results import Benchmarks, ScoreTable
+from runcard.compare.score_results import Benchmarks, ScoreTable
 from runcard.compare.scores.tables import FURTHER
 from runcard.model.evaluation import Column, Evaluation
 from runcard.present.charts.figures import Figure

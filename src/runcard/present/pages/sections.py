@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from runcard.compare.results import Experiment, Report, RunResult, Task
-from runcard.compare.scores.results import ScoreRanking
+from runcard.compare.score_results import ScoreRanking
 from runcard.present.charts.dot_plots import DotPlot, ranking_dots, score_dots
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.overlays import headline_figure

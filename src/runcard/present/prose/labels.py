@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from runcard.common.wording import code_span, digits_to_tell, listed, number, uncapital
 from runcard.compare.results import CurveRanking, Experiment, Origin, Varied
-from runcard.compare.scores.results import ScoreTable
+from runcard.compare.score_results import ScoreTable
 from runcard.model.claim import Subject
 from runcard.model.point import Where
 from runcard.names.hyperparameters import UNSET, Setting

@@ -1,7 +1,7 @@
 """Whole passages: the conclusion and small print of an experiment or a table of scores."""
 
 from runcard.compare.results import Experiment, Report
-from runcard.compare.scores.results import ScoreTable
+from runcard.compare.score_results import ScoreTable
 from runcard.model.claim import ClaimKind, Claims
 from runcard.present.prose import curves, reasons, scores, settings
 from runcard.present.prose.labels import Names, short_model_names

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from runcard.common.wording import code_span, counted
 from runcard.compare.results import Experiment, Group, Origin, RunResult, Varied
-from runcard.compare.scores.results import Model
+from runcard.compare.score_results import Model
 from runcard.model.claim import Subject
 from runcard.present.prose.labels import setting_text
 

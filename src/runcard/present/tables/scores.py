@@ -6,7 +6,7 @@ from dataclasses import replace
 from runcard.analyse.scores.texts import plain, signed
 from runcard.common.wording import listed
 from runcard.compare.results import Group
-from runcard.compare.scores.results import Cell, Gap, Model, ScoreRanking, ScoreTable
+from runcard.compare.score_results import Cell, Gap, Model, ScoreRanking, ScoreTable
 from runcard.model.evaluation import Column
 from runcard.present.tables.cells import Row, Table
 
