@@ -10,12 +10,16 @@ from typing import Any
 
 import runcard
 from runcard.common.masking import masked
-from runcard.read.configs.record import RECORD_FILE
-from runcard.recording.code import reward_hashes
+from runcard.model.run import Status
+from runcard.recording.code import RewardHashes
+from runcard.recording.ending import Watch, end_abandoned_launch
+from runcard.recording.launch import RecordedLaunch
 from runcard.recording.record import record_of
+from runcard.recording.trainer import calling_trainer
 
 __all__ = ["ReportCallback"]
 _STATE_FILE = "trainer_state.json"
+_NOT_RECORDED = "The run was not recorded"
 
 
 class ReportCallback:
@@ -23,7 +27,8 @@ class ReportCallback:
 
     `out` defaults to `report.html` in the Trainer's `output_dir`. `runs` defaults to that folder; give its
     parent to compare with earlier runs. At the end it saves `trainer_state.json`, as `save_state()` would.
-    It also writes `runcard-record.json`, with a hash of the source of each of `reward_funcs`.
+    It appends each launch and each logged row to `runcard-record.jsonl`, with a hash of the source of the
+    trainer's reward functions, and of any further ones in `reward_funcs`.
 
     With `push_to_hub=True` the default is `_report.html`, which the Trainer does not upload.
     """
@@ -37,27 +42,44 @@ class ReportCallback:
         reward_funcs: Callable[..., object] | Sequence[object] = (),
     ) -> None:
         self._out, self._runs, self._title = out, runs, title
-        self._rewards: dict[str, str] = {}
-        self._record: dict[str, Any] | None = None
+        self._rewards = RewardHashes()
+        self._launch: RecordedLaunch | None = None
+        self._watch: Watch | None = None
         self._trial_folder: Path | None = None
         # Now, before anybody edits their file.
         with _only_logged("The reward functions were not recorded"):
-            self._rewards = reward_hashes([reward_funcs] if callable(reward_funcs) else reward_funcs)
+            self._rewards = RewardHashes([reward_funcs] if callable(reward_funcs) else reward_funcs)
 
     def on_train_begin(
         self, args: Any, state: Any, control: Any, model: Any = None, train_dataloader: Any = None, **_: Any
     ) -> None:
-        self._record = self._trial_folder = None
-        with _only_logged("The run was not recorded"):
+        self._launch = self._watch = self._trial_folder = None
+        with _only_logged(_NOT_RECORDED):
+            end_abandoned_launch()
+        with _only_logged(_NOT_RECORDED):
             if state.is_world_process_zero:
-                dataset = getattr(train_dataloader, "dataset", None)
-                self._record = record_of(args, model, dataset, self._rewards)
-                self._write_record(self._folder(args, state))
+                trainer = calling_trainer()
+                self._trial_folder = trainer.trial_folder
+                rewards = self._rewards.given
+                with _only_logged("The reward functions were not recorded"):
+                    rewards = self._rewards.with_those_of(trainer.reward_funcs)
+                description = record_of(args, model, getattr(train_dataloader, "dataset", None), rewards)
+                self._launch = RecordedLaunch(description, state, trainer.checkpoint)
+        self._record(args, state)
+
+    def on_log(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._record(args, state)
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._record(args, state, with_step=True)
         self._build(args, state, save_state=False)
 
     def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._record(args, state, with_step=True)
+        with _only_logged(_NOT_RECORDED):
+            if ends := self._watch or self._launch:
+                is_early = state.global_step < (getattr(state, "max_steps", None) or 0)
+                ends.end(Status.STOPPED if is_early else Status.FINISHED)
         self._build(args, state, save_state=True)
 
     def __getattr__(self, event: str) -> Callable[..., None]:
@@ -66,6 +88,21 @@ class ReportCallback:
             return lambda *_, **__: None
         raise AttributeError(event)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Ray pickles the Trainer for each trial. A launch stays with the process that began it."""
+        return vars(self) | {"_launch": None, "_watch": None}
+
+    def _record(self, args: Any, state: Any, *, with_step: bool = False) -> None:
+        if self._launch is None:
+            return
+        with _only_logged(_NOT_RECORDED):
+            if self._launch.file is None and (folder := self._folder(args, state)):
+                file = self._launch.open_in(folder)
+                self._watch = Watch(self._launch, file, lambda: self._build(args, state, save_state=False))
+            self._launch.add_rows(state.log_history)
+            if with_step:
+                self._launch.add_step(state.global_step)
+
     def _build(self, args: Any, state: Any, *, save_state: bool) -> None:
         with _only_logged("The report was not built"):
             if not state.is_world_process_zero or not state.log_history:
@@ -73,7 +110,6 @@ class ReportCallback:
             folder = self._folder(args, state)
             if folder is None:
                 return
-            self._write_record(folder)
             if save_state:
                 folder.mkdir(parents=True, exist_ok=True)
                 state.save_to_json(str(folder / _STATE_FILE))
@@ -92,15 +128,9 @@ class ReportCallback:
         self._trial_folder = self._trial_folder or _folder_of_trial(top, state)
         return self._trial_folder
 
-    def _write_record(self, folder: Path | None) -> None:
-        if folder and self._record:
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / RECORD_FILE).write_text(json.dumps(self._record, indent=1) + "\n", encoding="utf-8")
-            self._record = None
-
 
 def _folder_of_trial(top: Path, state: Any) -> Path | None:
-    """A callback is not told a trial's number, so its folder is known only by a checkpoint in it."""
+    """Where the Trainer did not tell, a trial's folder is known only by a checkpoint in it."""
     own = json.dumps([state.trial_params, state.log_history], sort_keys=True)
     files = top.glob(f"*/checkpoint-{state.global_step}/{_STATE_FILE}")
     for file in sorted(files, key=lambda file: file.stat().st_mtime_ns, reverse=True):

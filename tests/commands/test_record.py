@@ -8,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from stand_in import Arguments, Trainer
 from support import FIXTURES, check, contents, learning, only_run, state_text, write, write_run
 
 import runcard as api
@@ -40,23 +41,6 @@ ALL = [functools.partial(correct, bonus=1), shorter_than(20), Judge(), "some/mod
 """
 
 
-class Arguments(SimpleNamespace):
-    world_size = 1
-
-    def to_dict(self):
-        return dict(vars(self))
-
-
-class Dataset(list):
-    column_names = ("prompt",)
-
-    def with_format(self, _):
-        return self
-
-    def iter(self, _):
-        yield SimpleNamespace(to_pylist=lambda: [{"prompt": prompt} for prompt in self])
-
-
 def state(seed=0, **fields):
     rows = learning(seed=seed)
     return SimpleNamespace(
@@ -67,11 +51,7 @@ def state(seed=0, **fields):
 
 def train(folder, seed=0, prompts="abc", rewards=(), **settings):
     callback = ReportCallback(folder.parent / "report.html", reward_funcs=rewards)
-    args = Arguments(output_dir=str(folder), seed=seed, **settings)
-    callback.on_train_begin(
-        args, state(seed), None, train_dataloader=SimpleNamespace(dataset=Dataset(prompts))
-    )
-    callback.on_train_end(args, state(seed), None)
+    Trainer(folder, learning(seed=seed), prompts=prompts, callback=callback, seed=seed, **settings).train()
     return folder
 
 
@@ -130,9 +110,11 @@ def test_the_commit_is_recorded_and_keeps_no_seeds_apart(tmp_path, monkeypatch):
 
 def test_the_record_holds_no_secret(tmp_path):
     settings = {"hub_token": "quince", "judge": {"api_key": "quince", "pin": 86421357}, "prompt": "quince"}
-    text = (train(tmp_path / "a", dataset="/home/quince/sums", beta=0.5, **settings) / RECORD).read_text()
+    rows = [row | {"sample": "quince", "eval_/home/quince/sums_loss": 1.0} for row in learning()]
+    Trainer(tmp_path, rows, dataset="/home/quince/sums", beta=0.5, **settings).train()
+    text = (tmp_path / "runcard-record.jsonl").read_text()
     assert not any(word in text for word in ("quince", "86421357", str(tmp_path)))
-    assert {"dataset": "sums", "beta": 0.5}.items() <= json.loads(text)["settings"].items()
+    assert {"dataset": "sums", "beta": 0.5}.items() <= json.loads(text.splitlines()[0])["settings"].items()
 
 
 def test_a_stored_record_is_read_and_an_anonymous_report_shows_none_of_its_hashes(tmp_path):

@@ -11,6 +11,7 @@ from runcard.common.wording import counted
 from runcard.config.settings import Headline
 from runcard.diagnose.movements import Movements
 from runcard.diagnose.rule import NotChecked
+from runcard.diagnose.seams import since_last_change
 from runcard.model.completion import Completions
 from runcard.model.run import Run, Series
 from runcard.names.metrics import Meaning
@@ -29,6 +30,9 @@ _EARLY = 0.5
 
 class Evidence:
     def __init__(self, run: Run, summary: Summary, headline: Headline) -> None:
+        self.whole_series = run.series
+        if run.reward_changes:
+            run, summary = since_last_change(run, summary, headline)
         self.run = run
         self.summary = summary
         self.vocabulary = summary.vocabulary
@@ -93,6 +97,10 @@ class Evidence:
         if not series.values.any():
             raise NotChecked(f"`{key}` is always 0")
         return key, series, self.vocabulary.meanings[key].role == Role.KL
+
+    def is_judged_in_part(self, key: str) -> bool:
+        """Its earlier values are of another reward, or of other data."""
+        return len(self.run.series[key]) < len(self.whole_series[key])
 
     def change(self, key: str) -> Change:
         return self._movements.change(key)

@@ -45,6 +45,8 @@ def story_of(evidence: Evidence, verdict: Verdict, findings: list[Finding]) -> S
         return Story("The log holds no curve to judge the run by.", "")
     turned = any(f.tells_of_turn and f.metrics[0] == key for f in findings)
     opening, reassurance = _headline(evidence, key, verdict, turned=turned), _reassurance(evidence, verdict)
+    if evidence.is_judged_in_part(key):
+        opening = f"From step {evidence.run.series[key].steps[0]:,} on, {uncapital(opening)}"
     if evidence.summary.headline_is_evaluation:
         return Story(opening, _beside_evaluation(evidence, key), reassurance)
     evaluated = _evaluation_of(evidence, key)

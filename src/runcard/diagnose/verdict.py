@@ -30,6 +30,8 @@ def verdict_of(evidence: Evidence, findings: list[Finding]) -> Verdict:
     losses = [finding for finding in findings if Effect.LOSES_GAINS in finding.effects]
     if any(loss.metrics[:1] == (summary.headline,) or not summary.headline_is_evaluation for loss in losses):
         return Verdict.WORSENED
+    if evidence.is_judged_in_part(summary.headline):
+        return Verdict.INCONCLUSIVE
     return Verdict.FLAT if change.flat and not evidence.broke_off_early else Verdict.INCONCLUSIVE
 
 

@@ -16,7 +16,9 @@ from runcard.model.completion import Completions
 from runcard.model.decision import Clue, Decision
 from runcard.model.notice import Notice
 from runcard.names.hyperparameters import Facts, Setting, shown
+from runcard.names.metrics import Meaning, Vocabulary
 from runcard.names.metrics.roles import Kind as TrainingKind
+from runcard.names.metrics.roles import Role
 from runcard.names.metrics.spelling import closing_keys
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float64]
 Steps = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+_OF_THE_WHOLE_REWARD = (Role.REWARD, Role.PENALISED_REWARD, Role.REWARD_STD, Role.MIN_REWARD, Role.MAX_REWARD)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +102,26 @@ class Status(StrEnum):
     UNKNOWN = auto()
 
 
+@dataclass(frozen=True)
+class RewardChange:
+    """A run was resumed with another reward, or on other data."""
+
+    # The last step of the old.
+    step: int
+    # Those that were edited, added or removed.
+    functions: tuple[str, ...] = ()
+    weights: bool = False
+    data: bool = False
+
+    def alters(self, metric: Meaning) -> bool:
+        """Whether its values before and after measure different things."""
+        if self.data and not metric.split and metric.direction:
+            return True
+        if metric.role in (Role.FUNCTION, Role.FUNCTION_STD):
+            return metric.function in self.functions
+        return metric.role in _OF_THE_WHOLE_REWARD and bool(self.functions or self.weights)
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     """One training run. `name`, `source`, `settings`, `history` and `from_frame` are public."""
@@ -124,6 +147,10 @@ class Run:
     stated_kind: TrainingKind | None = None
     # The first steps of launches that resumed the run.
     seams: tuple[int, ...] = ()
+    # In order of steps. Only a record tells of them.
+    reward_changes: tuple[RewardChange, ...] = ()
+    # If it was read from a record: the furthest step of any launch there, abandoned ones included.
+    recorded_until: int | None = None
     # Its number among the trainings of its log, and the name of the longest of them, which has neither.
     training: int = 0
     split_from: str = ""
@@ -168,6 +195,10 @@ class Run:
     @cached_property
     def settings(self) -> dict[str, Setting]:
         return {name: value for name, value in shown(self.all_settings).items() if name not in self.withheld}
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.recorded_until is not None
 
     @property
     def status(self) -> Status:
@@ -221,6 +252,19 @@ class Run:
 
 def warned(run: Run, *warnings: Notice) -> Run:
     return replace(run, warnings=(*run.warnings, *warnings))
+
+
+def since_reward_changed(run: Run, vocabulary: Vocabulary) -> Run:
+    """With each metric from the step on since which it has measured one thing."""
+    if not run.reward_changes:
+        return run
+    series = dict(run.series)
+    for change in run.reward_changes:
+        for key, meaning in vocabulary.meanings.items():
+            later = series[key].where(series[key].steps > change.step)
+            if change.alters(meaning) and later.finite():
+                series[key] = later
+    return replace(run, series=series)
 
 
 def first_start(*runs: Run) -> float | None:

@@ -35,15 +35,32 @@ def state_of_git() -> dict[str, str | bool]:
         return {}
 
 
-def reward_hashes(functions: Iterable[object]) -> dict[str, str]:
-    """By the name that TRL logs. One whose source cannot be found is left out."""
-    callables = list(filter(callable, functions))
-    hashes = {}
-    for name, function in zip(distinct([_name(function) for function in callables]), callables):
+class RewardHashes:
+    """A function is hashed once, when it is first seen: later its file may be edited, or its counters run."""
+
+    def __init__(self, given: Iterable[object] = ()) -> None:
+        self._seen: list[tuple[object, str | None]] = []
+        self.given = self._by_name(given)
+
+    def with_those_of(self, functions: Iterable[object]) -> dict[str, str]:
+        return self.given | self._by_name(functions)
+
+    def _by_name(self, functions: Iterable[object]) -> dict[str, str]:
+        """By the name that TRL logs. One whose source cannot be found is left out."""
+        callables = list(filter(callable, functions))
+        names = distinct([_name(function) for function in callables])
+        return {name: digest for name, digest in zip(names, map(self._hash, callables)) if digest}
+
+    def _hash(self, function: object) -> str | None:
+        for seen, digest in self._seen:
+            if seen is function:
+                return digest
+        digest = None
         if _source(_definition(function)):
             text = "\n".join(_ingredients(function, seen=set()))
-            hashes[name] = hashlib.sha256(text.encode(errors="replace")).hexdigest()
-    return hashes
+            digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        self._seen.append((function, digest))
+        return digest
 
 
 def _name(function: Any) -> str:

@@ -1,4 +1,4 @@
-"""The record of a training. It may be uploaded with the model, so it holds only what a report may show."""
+"""What the record says of a launch. It may be uploaded with the model, so it holds nothing private."""
 
 import sys
 from typing import Any
@@ -6,11 +6,10 @@ from typing import Any
 from runcard.model.run import Run
 from runcard.names.hyperparameters import Facts, is_compared, is_listed, showable
 from runcard.read.configs.fields import with_fields
-from runcard.read.configs.record import RECORD_FORMAT
 from runcard.recording.code import state_of_git
 from runcard.recording.data import data_fingerprint
 
-_LIBRARIES = (
+LIBRARIES = (
     "trl",
     "transformers",
     "torch",
@@ -25,9 +24,8 @@ _OF_THE_ADAPTER = ("peft_type", "r", "lora_alpha", "lora_dropout", "target_modul
 
 
 def record_of(args: Any, model: Any, dataset: Any, rewards: dict[str, str]) -> dict[str, Any]:
-    versions = {name: getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES}
+    versions = {name: getattr(sys.modules.get(name), "__version__", None) for name in LIBRARIES}
     return {
-        "format": RECORD_FORMAT,
         "settings": _harmless(_fields(args, model)),
         "versions": {name: str(version) for name, version in versions.items() if version},
         "code": state_of_git() | {"rewards": rewards},

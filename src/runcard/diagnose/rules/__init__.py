@@ -8,6 +8,7 @@ from runcard.diagnose.rule import Rule
 _FILES = (
     "non_finite",
     "masked_labels",
+    "reward_changed",
     "reward_hacking",
     "reference_mismatch",
     "truncation",

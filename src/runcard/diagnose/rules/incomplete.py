@@ -3,6 +3,7 @@ from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.remedies import DURATION, Tip, higher
 from runcard.diagnose.rule import Finding, Limits, Mention, NotChecked, Rule, Severity
 from runcard.link.plan import is_planned_by_config
+from runcard.model.run import Status
 from runcard.names.metrics.roles import ANY_KIND
 from runcard.names.metrics.trainers import Trainer
 
@@ -17,6 +18,10 @@ _RESUME = Tip(
     },
     amounts_to=higher(DURATION),
 )
+_BY_STATUS = {
+    Status.RUNNING: "Its record has no ending yet. It would have none, too, if the whole machine went down.",
+    Status.STOPPED: "The run was interrupted, or its job was cancelled.",
+}
 _LONGEST_IN_PARAGRAPH = 120
 _CRASHED = "The job crashed or was killed, so the curves show only a part of the run."
 _CLOSED = "The run was stopped on purpose, by a callback or a time limit."
@@ -38,8 +43,19 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
             remedies=(Tip("Remove the cause of the error"), _RESUME),
             quotes_crash=True,
         )
+    if run.status == Status.CRASHED:
+        planned = f" of {plan:,}" if plan else ""
+        return Finding(
+            Severity.WARNING,
+            (),
+            ((run.last_step, max(plan or 0, run.last_step)),),
+            f"The run crashed after step {run.last_step:,}{planned}.",
+            means=_CRASHED,
+            remedies=(Tip("Look for the error in the job's output"), _RESUME),
+        )
     if not plan:
         raise NotChecked("the log does not give the planned number of steps")
+    is_running = run.status == Status.RUNNING
     if run.last_step >= limits["share"] * plan:
         return None
     gist = f"The log stops at step {run.last_step:,} of {plan:,}."
@@ -50,9 +66,10 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         Severity.NOTE,
         (),
         ((run.last_step, plan),),
-        gist,
+        f"It is still running, at step {run.last_step:,} of {plan:,}." if is_running else gist,
         detail,
-        means=_CLOSED if closed else "",
+        means=_CLOSED if closed else _BY_STATUS.get(run.status, ""),
+        remedies=(Tip("Build the report again when it has finished"),) if is_running else (),
     )
 
 

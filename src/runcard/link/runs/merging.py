@@ -52,7 +52,7 @@ def _tracker_of(console: Reading, sets: list[list[Reading]]) -> list[Reading] | 
 
 def merged(alike: list[Reading]) -> Reading:
     first = alike[0].run
-    run = _fullest([reading.run for reading in alike])
+    run = _fullest([_unless_superseded(reading.run, first) for reading in alike])
     run = replace(
         run,
         training=first.training,
@@ -60,6 +60,13 @@ def merged(alike: list[Reading]) -> Reading:
         log_format=first.log_format,
     )
     return replace(alike[0], run=run)
+
+
+def _unless_superseded(run: Run, recorded: Run) -> Run:
+    """A log that is left from an abandoned launch would pass for the run's future."""
+    if recorded.recorded_until is None or not recorded.last_step < run.last_step <= recorded.recorded_until:
+        return run
+    return replace(run, series={}, epochs=None, totals={}, crash="", stated_status=Status.UNKNOWN)
 
 
 def _belongs(reading: Reading, alike: list[Reading]) -> bool:
@@ -116,6 +123,13 @@ def _fullest(runs: list[Run]) -> Run:
     return main
 
 
+def _fuller_error(main: Run, other: Run) -> str:
+    """A record keeps no error's message, but it alone knows whether the last launch had an error."""
+    if not main.is_recorded:
+        return main.crash or other.crash
+    return (other.crash or main.crash) if main.stated_status == Status.CRASHED else ""
+
+
 def completed(main: Run, other: Run) -> Run:
     """With the settings, totals and metrics that only the other log has."""
     same_clock = other.step_name == main.step_name and bool(other.series)
@@ -130,7 +144,8 @@ def completed(main: Run, other: Run) -> Run:
         stated_kind=main.stated_kind or other.stated_kind,
         totals=other.totals | main.totals,
         checkpoints=main.checkpoints or other.checkpoints,
-        crash=main.crash or ("" if outlived else other.crash),
+        crash=main.crash if outlived else _fuller_error(main, other),
+        reward_changes=main.reward_changes or other.reward_changes,
         stated_status=other.stated_status if is_told_by_other else main.stated_status,
         started=first_start(main, other),
         private=main.private | other.private,

@@ -118,6 +118,7 @@ def with_resumption(earlier: Run, later: Run) -> Run:
         checkpoints=tuple(sorted({*earlier.checkpoints, *later.checkpoints})),
         seams=whole.seams,
         crash=whole.crash,
+        reward_changes=whole.reward_changes,
         stated_status=whole.stated_status,
         started=whole.started,
         warnings=whole.warnings,

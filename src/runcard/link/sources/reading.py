@@ -11,7 +11,8 @@ from runcard.link.runs.attaching import run_of_completions, with_completions
 from runcard.link.runs.merging import Reading, alike_readings, merged
 from runcard.link.sources.withholding import without_doubtful
 from runcard.model.notice import Code
-from runcard.model.run import Run, Skipped, Unused, warned
+from runcard.model.run import Run, Skipped, Status, Unused, warned
+from runcard.names.metrics.spelling import closing_keys
 from runcard.read.configs.sidecars import with_sidecars
 from runcard.read.console.errors import error_kind
 from runcard.read.logs import FORMATS
@@ -61,7 +62,7 @@ def _read_files(source: Source) -> tuple[list[Run], list[Skipped]]:
         along = {file for path, known in logs.items() if known.companions for file in known.companions(path)}
         failures = {path: error for path, error in failures.items() if path not in along}
     skipped = [_skipped(source.relative(path), error) for path, error in failures.items()]
-    runs = [_without_late_error(run) for run in runs]
+    runs = [_without_late_error(_without_earlier_closing(run)) for run in runs]
     if source.linked_out:
         runs = [replace(run, crash=error_kind(run.crash)) if run.crash else run for run in runs]
     if source.all_completions:
@@ -147,6 +148,14 @@ def _further_training(reading: Reading, source: Source, longest: str) -> Run:
     """The longest training keeps the plain name, by which an author may know the log."""
     name = f"{longest} (training {reading.run.training})"
     return replace(reading.run, name=name, split_from=longest, source=source.relative(reading.path))
+
+
+def _without_earlier_closing(run: Run) -> Run:
+    """The files of a launch that finished stay in the folder when the run is taken further."""
+    if not run.is_recorded or run.status not in (Status.RUNNING, Status.CRASHED):
+        return run
+    outdated = closing_keys(run.totals)
+    return replace(run, totals={key: value for key, value in run.totals.items() if key not in outdated})
 
 
 def _without_late_error(run: Run) -> Run:

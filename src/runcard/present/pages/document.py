@@ -76,6 +76,7 @@ def _run(result: RunResult) -> dict[str, Any]:
         "kind": summary.vocabulary.kind,
         "last_step": run.last_step,
         "planned_steps": run.planned_steps,
+        "status": run.status,
         "epochs": summary.epochs,
         "runtime_seconds": summary.runtime,
         "tokens": _finite(summary.tokens),

@@ -17,7 +17,7 @@ from runcard.read.configs.arguments_copy import (
     warned_of_missing_copy,
 )
 from runcard.read.configs.fields import with_fields
-from runcard.read.configs.record import RECORD_FILE, with_record
+from runcard.read.configs.record import FIRST_RECORD_FILE, with_first_record, with_settings_in_full
 from runcard.read.files import LINK_OUT, MAX_SIDECAR_BYTES, links_out, parse_json, read_text
 
 Fields = dict[str, Any]
@@ -68,7 +68,7 @@ _SETTINGS: dict[str, Callable[[Path], Fields]] = {
     "README.md": _model_card,
 }
 NOTES_FILE = "notes.md"
-NAMES = (*_SETTINGS, "all_results.json", NOTES_FILE, RECORD_FILE)
+NAMES = (*_SETTINGS, "all_results.json", NOTES_FILE, FIRST_RECORD_FILE)
 
 
 def with_sidecars(run: Run, folders: Sequence[Path], root: Path, *, takes_top_notes: bool) -> Run:
@@ -84,18 +84,20 @@ def with_sidecars(run: Run, folders: Sequence[Path], root: Path, *, takes_top_no
                 continue
             if name == NOTES_FILE:
                 notes = _notes(path, root) if takes_top_notes or path.parent != root else ""
-            elif name == RECORD_FILE:
-                record = _json_object(path)
+            elif name == FIRST_RECORD_FILE:
+                record = None if run.is_recorded else _json_object(path)
             elif name == "all_results.json":
                 totals = _results(path)
             else:
                 fields |= _SETTINGS[name](path)
         except (RuncardError, OSError, ValueError) as error:
             run = warned(run, _FILE_UNREADABLE.notice(name, cause=cause(error)))
+    if run.is_recorded:
+        run = with_settings_in_full(run, with_fields(Run(), fields).all_settings)
     run = warned_of_missing_copy(with_fields(run, fields), folders)
     try:
-        run = run if record is None else with_record(run, record)
+        run = run if record is None else with_first_record(run, record)
     except RuncardError as error:
-        run = warned(run, _FILE_UNREADABLE.notice(RECORD_FILE, cause=cause(error)))
+        run = warned(run, _FILE_UNREADABLE.notice(FIRST_RECORD_FILE, cause=cause(error)))
     # The log wins: `all_results.json` can keep values from an earlier launch.
     return replace(run, totals=totals | run.totals, notes=notes)

@@ -6,6 +6,7 @@ from runcard.read.logs import (
     json_lines,
     mlflow_files,
     notebook,
+    record,
     sqlite,
     tables,
     trackio_inbox,
@@ -16,6 +17,7 @@ from runcard.read.logs.format import Format
 
 # Of two equally full logs of one run, the earlier format is the more exact.
 FORMATS: tuple[Format, ...] = (
+    record.FORMAT,
     trainer_state.FORMAT,
     wandb.FORMAT,
     mlflow_files.FORMAT,

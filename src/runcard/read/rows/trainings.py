@@ -33,17 +33,22 @@ def trainings(launches: Sequence[Run]) -> list[Run]:
     if len(found) < 2:
         return found
     # Of two that got equally far, the later one leads.
-    main, *others = reversed(sorted(found, key=lambda run: run.last_step))  # noqa: C413
+    return numbered(found, main=max(reversed(found), key=lambda run: run.last_step))
+
+
+def numbered(found: Sequence[Run], *, main: Run) -> list[Run]:
+    """The trainings of one log, given in order of time, without its false starts. `main` comes first."""
+    others = sorted((run for run in reversed(found) if run is not main), key=lambda run: -run.last_step)
     real = [run for run in others if not _is_false_start(run, main)][: _MOST_TRAININGS - 1]
     kept = [run for run in found if run is main or run in real]
     left_out = [run for run in found if run not in kept]
     private = frozenset[str]().union(*(run.private for run in found))
     runs = []
     for number, run in enumerate(kept, 1):
-        numbered = replace(run, private=private, training=0 if run is main else number)
+        marked = replace(run, private=private, training=0 if run is main else number)
         if len(kept) > 1:
-            numbered = warned(numbered, _ONE_OF_SEVERAL.notice(number=number, count=len(kept)))
-        runs.append(warned(numbered, _left_out(left_out)) if left_out and run is main else numbered)
+            marked = warned(marked, _ONE_OF_SEVERAL.notice(number=number, count=len(kept)))
+        runs.append(warned(marked, _left_out(left_out)) if left_out and run is main else marked)
     return sorted(runs, key=lambda run: run.training)
 
 
@@ -152,6 +157,7 @@ def resumed(earlier: Run, later: Run) -> Run:
         configs=later.configs or earlier.configs,
         seams=seams,
         crash=later.crash,
+        reward_changes=later.reward_changes or earlier.reward_changes,
         stated_status=later.stated_status,
         started=first_start(earlier, later),
         warnings=tuple(dict.fromkeys(earlier.warnings + later.warnings)),
