@@ -135,7 +135,7 @@ def test_the_conclusion_rests_on_scores_and_says_that_the_curves_disagree(runs):
     summary = check(runs)
     conclusion = summary["experiments"][0]["conclusion"]
     assert conclusion.startswith("On sums, tuned scores best, 60.0%, against 50.0% for plain")
-    assert "The training curves disagree: plain has the best late reward" in conclusion
+    assert "The training curves disagree: plain has the best final reward" in conclusion
     assert [ranking["order"][0]["group"] for ranking in summary["rankings"]] == ["out/tuned", "out/plain"]
 
 

@@ -173,7 +173,7 @@ def test_a_sweep_over_beta_is_not_ranked_by_a_loss_that_beta_scales(tmp_path):
         )
         write_run(tmp_path / f"runs/try{'abc'[at]}-beta{beta}", rows)
     page = api.build(tmp_path / "runs", tmp_path / "site").read_text()
-    assert "tryc-beta0.2 has the lowest late evaluation NLL loss" in page
+    assert "tryc-beta0.2 has the lowest final evaluation NLL loss" in page
     assert "learning_rate (from the log)" in page and "beta (from the name)" in page
 
 

@@ -60,7 +60,7 @@ def test_an_early_crash_and_a_group_that_ends_in_nan_on_the_built_page(troubled,
     front = api.build(troubled, tmp_path / "site")
     text = page_text(front)
     for words in (
-        "learning_rate 1e-5 has the highest late reward, 0.70",
+        "learning_rate 1e-5 has the highest final reward, 0.70",
         "That lead is larger than the seeds' scatter explains.",
         "Only 2 of 3 seeds of lr1e-5 finished. Every seed of lr1e-4 failed (NaN or infinite values).",
         "lr1e-5_seed2 stopped at step 4 of 100",

@@ -40,7 +40,7 @@ def is_bold(folder):
 def test_a_lead_is_bold_only_if_it_survives_the_correction_for_all_pairs(tmp_path):
     assert 0.05 / 3 < stats.ttest_ind(around(1.3), around(1), equal_var=False).pvalue < 0.05 / 2
     text = overview(tmp_path / "two", {"a": around(1), "b": around(1.3)})
-    assert "b has the highest late reward, 1.30, against 1 for a. That lead is larger" in text and is_bold(
+    assert "b has the highest final reward, 1.30, against 1 for a. That lead is larger" in text and is_bold(
         tmp_path / "two"
     )
     text = overview(tmp_path / "three", {"a": around(1), "b": around(1.3), "c": around(0)})
@@ -67,7 +67,7 @@ def test_no_lead_is_bold_on_a_metric_with_no_known_direction(tmp_path):
             {"a": [1], "b": [1]},
             "reward",
             [
-                "All have the same late reward, 1.",
+                "All have the same final reward, 1.",
                 "| Run | Reward | Reward against a | n",
                 "| 1 a |",
                 "| 1 b |",
@@ -76,13 +76,13 @@ def test_no_lead_is_bold_on_a_metric_with_no_known_direction(tmp_path):
         (
             {"a": around(1)},
             "reward",
-            ["Over three seeds, the late reward is 1, with a standard deviation of 0.100."],
+            ["Over three seeds, the final reward is 1, with a standard deviation of 0.100."],
         ),
         (
             {"a": around(3), "b": [0.9, 1.1]},
             "loss",
             [
-                "b has the lowest late loss, 1,",
+                "b has the lowest final loss, 1,",
                 "b is 2 lower than a (95% interval 1.",
                 "two and three seeds are enough",
             ],

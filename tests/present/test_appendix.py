@@ -112,3 +112,13 @@ def test_the_callback_records_the_gpu_that_holds_the_model(monkeypatch):
     for kind, expected in (("cuda", "Card 3"), ("cpu", None)):
         model = SimpleNamespace(device=SimpleNamespace(type=kind, index=3))
         assert record_of(arguments, model, None, {})["settings"].get("gpu_model") == expected
+
+
+@pytest.mark.parametrize(
+    ("model", "is_named"), [("ada/tiny-lm", True), ("outputs/sft", False), ("sft/checkpoint-40", False)]
+)
+def test_a_local_folder_is_no_base_model_for_the_hub(tmp_path, model, is_named):
+    write(write_run(tmp_path / "runs/a", learning()) / "args.json", json.dumps({"model": model}))
+    assert runcard("export", tmp_path / "runs", "-o", tmp_path / "out").status == 0
+    (card,) = (tmp_path / "out").rglob("model-card.md")
+    assert ("base_model:" in card.read_text()) == is_named

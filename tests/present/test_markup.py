@@ -265,3 +265,30 @@ def test_watch_follows_an_image(runs, monkeypatch):
 def test_what_does_not_show_in_an_editor_changes_nothing(runs, plain, saved):
     text = "# Mine\n\n{{ chart reward }}\n\n{{ table reward }}\n"
     assert built(runs, text.replace(plain, saved)) == built(runs, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("<details>\n<summary>More</summary>\n\n- **a**\n\n</details>", "</summary><ul><li><strong>a"),
+        ('<div align="center">\n\n*a*\n\n</div>', '<div align="center"><p><em>a</em></p></div>'),
+        ("#1 result", "<p>#1 result</p>"),
+        ("> [!NOTE]\n> Mind it.", "<blockquote><p><strong>Note</strong></p><p>Mind it.</p>"),
+        ("a\\\nb", "<p>a<br>b</p>"),
+        ("| a |\n|---|\n| `b \\| c` d \\| e |", "<td><code>b | c</code> d | e</td>"),
+        (r"$\arg\max_x f$", "<msub><mo>argmax</mo>"),
+        (r"$\mathbb{1}$", "\U0001d7d9"),
+        (r"$\boldsymbol{\theta}$", "\U0001d73d"),
+        (r"$$x \tag{1}$$", '<mspace width="2em"></mspace><mtext>(1)'),
+    ],
+)
+def test_what_github_understands(typed, text, html):
+    shown, warnings = typed(text)
+    assert html in shown and warnings == []
+
+
+def test_a_chart_may_stand_in_a_fold(runs):
+    write(runs / "report.md", "<details>\n<summary>More</summary>\n\n{{ chart reward }}\n\n</details>\n")
+    assert runcard("build", runs, "-o", runs.parent / "site").status == 0
+    page = (runs.parent / "site/index.html").read_text()
+    assert "<figure" in page.partition("<summary>More</summary>")[2].partition("</details>")[0]

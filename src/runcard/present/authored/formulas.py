@@ -1,6 +1,7 @@
 """LaTeX formulas as safe MathML."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from html import unescape
 from xml.etree.ElementTree import Element, tostring
@@ -21,6 +22,13 @@ _REWRITES = (
     (r"\\begin\{(?:gathered|gather\*?|multline\*?)\}", r"\\begin{array}{c}"),
     (r"\\end\{(?:gathered|gather\*?|multline\*?)\}", r"\\end{array}"),
     (r"\\(?:begin|end)\{equation\*?\}", ""),
+    (
+        r"\\operatorname\*?\{arg(?:\\,|\s)*(max|min)\}|\\arg(?:\\,|\s)*\\?(max|min)(?![a-z])",
+        r"\\operatorname{arg\1\2}",
+    ),
+    (r"\\operatorname\*", r"\\operatorname"),
+    (r"\\arg(?![A-Za-z])", r"\\operatorname{arg}"),
+    (r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}"),
 )
 _DEFINITION = re.compile(r"\s*\\(?:newcommand|def|DeclareMathOperator)\b")
 _NUMBER = re.compile(r"(?P<digits>[-+−]?[\d,.]+)(?:e(?P<power>[-+−]?\d+))?(?P<percent>%)?")
@@ -40,6 +48,21 @@ def as_latex(value: str) -> str | Words:
     if number["percent"]:
         latex += r"\%"
     return f"{{{latex}}}"
+
+
+def _put_style_into_letters(element: Element) -> None:
+    """Browsers ignore `mathvariant`: a bold or double-struck letter must be a character of its own."""
+    style = element.get("mathvariant", "normal").upper().replace("BOLD-ITALIC", "BOLD ITALIC")
+    if style != "NORMAL" and element.text:
+        element.text = "".join(_styled(character, style) for character in element.text)
+
+
+def _styled(character: str, style: str) -> str:
+    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(character, ""))
+    try:
+        return unicodedata.lookup(f"MATHEMATICAL {style} {name}")
+    except KeyError:
+        return character
 
 
 class Formulas:
@@ -62,6 +85,7 @@ class Formulas:
             element.text = _STAND_IN.sub(
                 lambda match: words.get(match[1], match[0]), _ESCAPED.sub(r"\1", text)
             )
+            _put_style_into_letters(element)
             if element.tag == "mi" and text in ("±", "∓"):
                 element.tag = "mo"  # Only an operator gets space around it.
             if element.get("linebreak") == "newline":

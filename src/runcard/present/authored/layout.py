@@ -1,4 +1,4 @@
-"""A Markdown extension that reads lists and tables as GitHub does.
+"""A Markdown extension that reads lists, tables, notes and blocks of HTML as GitHub does.
 
 Python-Markdown wants four spaces for each level, and an empty line before a list or a table. This lays the
 lines out so.
@@ -16,6 +16,10 @@ _DEEPEST_QUOTE = 8
 _ITEM = re.compile(r"(?:(?P<bullet>[-+*])|(?P<number>\d{1,9})[.)]) +(?=\S)")
 _RULE = re.compile(r"([-*])(?: *\1){2,} *")
 _UNDER_HEADINGS = re.compile(r"\|? *:?-+:? *(?:\| *:?-+:? *)+\|? *|\| *:?-+:? *\| *")
+_CONTAINER = re.compile(r"\n*</?(?:details|summary|div|center)\b", re.I)
+_ALERT = re.compile(r"\[!(note|tip|important|warning|caution)\] *", re.I)
+_LINE_BREAK = re.compile(r"(?<!\\)\\$")
+_CODE_SPAN = re.compile(r"`[^`]+`")
 _BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
@@ -23,6 +27,19 @@ class GitHubLayout(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
         # After fenced code and raw HTML are set aside.
         md.preprocessors.register(_LayoutPreprocessor(md), "github_layout", 15)
+        # After fenced code is set aside, and before raw HTML is.
+        md.preprocessors.register(_ContainerPreprocessor(md), "github_containers", 22)
+
+
+class _ContainerPreprocessor(Preprocessor):
+    """A block of HTML ends at an empty line, so what follows `<details>` and such a line is Markdown."""
+
+    def run(self, lines: list[str]) -> list[str]:
+        blocks = "\n".join(lines).split("\n\n")
+        for at, block in enumerate(blocks):
+            if _CONTAINER.match(block):
+                blocks[at] = self.md.htmlStash.store(block.strip())
+        return "\n\n".join(blocks).split("\n")
 
 
 class _LayoutPreprocessor(Preprocessor):
@@ -35,8 +52,10 @@ def _laid_out(lines: list[str], quotes: int) -> list[str]:
     for is_quote, adjacent in groupby(lines, lambda line: line.startswith(">")):
         part = list(adjacent)
         if is_quote and quotes < _DEEPEST_QUOTE:
-            inside = _laid_out([line[1:].removeprefix(" ") for line in part], quotes + 1)
-            part = [f"> {line}" for line in inside]
+            quoted = [line[1:].removeprefix(" ") for line in part]
+            if alert := _ALERT.fullmatch(quoted[0]):
+                quoted[:1] = [f"**{alert[1].capitalize()}**", ""]
+            part = [f"> {line}" for line in _laid_out(quoted, quotes + 1)]
         for line, following in zip(part, [*part[1:], ""]):
             # Spaces at the end of a paragraph would count as text beside a directive.
             layout.add(line if following else line.rstrip(" "), following)
@@ -59,10 +78,13 @@ class _Layout:
         self.open_items: list[_Item] = []
         # The depth of the item that the present block of lines began with, if it began with one.
         self.list_depth: int | None = None
+        self.in_table = False
 
     def add(self, line: str, following: str) -> None:
         text = line.lstrip(" ")
         indent = len(line) - len(text)
+        if following:
+            text = _LINE_BREAK.sub("  ", text)
         parents = [item for item in self.open_items if item.holds(indent)]
         marker = None if _RULE.fullmatch(text) else _ITEM.match(text)
         if not text:
@@ -76,6 +98,9 @@ class _Layout:
             heads_table = "|" in text and _UNDER_HEADINGS.fullmatch(following.strip())
             if heads_table or (text.startswith("#") and self.open_items and not parents):
                 self._end_block()
+            self.in_table |= bool(heads_table)
+            if self.in_table:
+                text = _CODE_SPAN.sub(lambda code: code[0].replace("\\|", "|"), text)
             self._add_text(text, indent, parents)
 
     @property
@@ -84,7 +109,7 @@ class _Layout:
 
     def _end_block(self) -> None:
         self.lines.append("")
-        self.list_depth = None
+        self.list_depth, self.in_table = None, False
 
     def _may_start_item(self, marker: re.Match[str]) -> bool:
         """A sentence may wrap before "2024. Then", so only a 1 starts a list within a paragraph."""

@@ -15,7 +15,8 @@ from runcard.present.authored.specials import Special, Specials
 
 _TAGS = nh3.ALLOWED_TAGS - {"map", "area", "article", "header", "footer", "nav"}
 _CLASSES = {"div": {"footnote", "toc"}}
-_EXTENSIONS = ("tables", "sane_lists", "pymdownx.highlight", "pymdownx.superfences")
+_LAYOUT_ATTRIBUTES = {"div": {"align"}, "p": {"align"}, "details": {"open"}}
+_EXTENSIONS = ("tables", "sane_lists", "pymdownx.saneheaders", "pymdownx.highlight", "pymdownx.superfences")
 _INLINE_EXTENSIONS = ("pymdownx.tilde", "pymdownx.magiclink")
 _OPTIONS: dict[str, dict[str, object]] = {
     "tables": {"use_align_attribute": True},
@@ -117,7 +118,7 @@ def _nodes(html: str, specials: Specials, *, with_ids: bool) -> list[Node]:
     clean = nh3.clean(
         html,
         tags=_TAGS,
-        attributes=nh3.ALLOWED_ATTRIBUTES | ids,
+        attributes=nh3.ALLOWED_ATTRIBUTES | _LAYOUT_ATTRIBUTES | ids,
         allowed_classes=_CLASSES if with_ids else None,
     )
     reader = _Reader(specials)

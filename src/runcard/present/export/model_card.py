@@ -11,6 +11,7 @@ from runcard.compare.results import Group, Report, RunResult
 from runcard.compare.score_results import Model, ScoreTable
 from runcard.diagnose.rules import RULES
 from runcard.names.metrics.roles import Kind
+from runcard.names.paths import telling_parts
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.overlays import overlay
 from runcard.present.export.appendix import UNKNOWN, compute_of, plain_table, settings_of
@@ -77,13 +78,18 @@ def _metadata(group: Group, scored: list[tuple[ScoreTable, Model]]) -> dict[str,
     first = group.members[0]
     metadata: dict[str, Any] = {}
     base = first.run.settings.get("model")
-    if isinstance(base, str) and _HUB_ID.fullmatch(base):
+    if isinstance(base, str) and _is_hub_id(base):
         metadata["base_model"] = base
     tags = [_TAGS.get(first.shown.vocabulary.kind), "trl" if "trl_version" in first.run.settings else None]
     if any(tags):
         metadata["tags"] = list(filter(None, tags))
     results = [result for _, model in scored for result in _results(model)]
     return metadata | {"model-index": [{"name": group.name, "results": results}]}
+
+
+def _is_hub_id(model: str) -> bool:
+    """A local folder has the same form, but a part such as `outputs`, `final` or `checkpoint-40`."""
+    return bool(_HUB_ID.fullmatch(model)) and len(telling_parts(model)) == 2
 
 
 def _results(model: Model) -> list[dict[str, Any]]:

@@ -46,9 +46,9 @@ def _name(metric: Meaning) -> str:
 
 
 def measure(ranking: CurveRanking) -> str:
-    """The metric with its point: "late reward", or "reward at step 100"."""
+    """The metric with its point: "final reward", or "reward at step 100"."""
     name = _noun(ranking.metric)
-    by_point = {Where.END: f"late {name}", Where.BEST: f"best {name}"}
+    by_point = {Where.END: f"final {name}", Where.BEST: f"best {name}"}
     return by_point.get(ranking.point.where, f"{name} at {ranking.point.words}")
 
 
