@@ -65,7 +65,7 @@ def go_on_and_back(firefox):
     wait_for_axis(firefox, "run-second", "Step")
     firefox.execute_script("history.back()")
     wait_for_axis(firefox, "run-first", "Epoch")
-    wait_until(firefox, "scrollY > 300")
+    wait_until(firefox, "scrollY > 300 && document.activeElement.rel === 'next'")
 
 
 def test_charts_follow_the_address_and_print(firefox, report):

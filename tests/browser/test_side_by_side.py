@@ -1,6 +1,7 @@
 """What differs between ticked runs, and between a model and its base."""
 
 import json
+import math
 
 import pytest
 from looking import chart
@@ -66,6 +67,20 @@ def test_ticked_runs_come_together_with_what_differs_and_a_colour_each(visit, si
 
     page.locator(".current").get_by_label("Filter runs").fill("gradient spike")
     expect(page.locator(".picker tbody th:visible")).to_have_text(["papaya/pc"])
+
+
+def test_the_filter_finds_experiments_and_every_finding(visit, tmp_path):
+    for at, name in enumerate(["a", "b", "c", "d"]):
+        rows = learning(seed=at)
+        if name == "a":
+            rows[20]["grad_norm"] = 1e4
+            rows[-10:] = [row | {"reward": math.nan, "grad_norm": math.nan} for row in rows[-10:]]
+        write_run(tmp_path / "p" / name, rows)
+    write(tmp_path / "p/runcard.toml", '[experiments]\nmango = ["a", "b"]\npapaya = ["c", "d"]')
+    page = visit(api.build(tmp_path / "p", tmp_path / "report.html").as_uri())
+    for words, names in {"papaya": ["c", "d"], "gradient spike": ["a"], "NaN": ["a"]}.items():
+        page.locator(".current").get_by_label("Filter runs").fill(words)
+        expect(page.locator(".runs tbody th a:visible")).to_have_text(names)
 
 
 def test_an_anonymous_report_compares_only_the_trainers_settings(visit, folder, tmp_path):

@@ -94,7 +94,11 @@ class Board {
       if (name === "scale") this.set({ scale: value });
       if (name === "axis") this.set({ axis: value, zoom: null });
     });
-    controls.querySelector("[name=reset]")?.addEventListener("click", () => this.set({ zoom: null }));
+    controls.querySelector("[name=reset]")?.addEventListener("click", () => {
+      // The button is about to be hidden.
+      focusWithoutScrolling(controls);
+      this.set({ zoom: null });
+    });
   }
 
   /**

@@ -29,6 +29,8 @@ function showTooltip(content, at, side) {
     left = fitsRight ? at.x + TOOLTIP_OFFSET : at.x - TOOLTIP_OFFSET - width;
     top = at.y + TOOLTIP_OFFSET;
   }
+  const bar = currentPage().querySelector(".controls")?.getBoundingClientRect();
+  if (bar && Math.max(top, SCREEN_MARGIN) < bar.bottom && at.y > bar.top && top + height > bar.top) top = bar.bottom;
   tooltip.style.left = `${clamp(left, SCREEN_MARGIN, innerWidth - width - SCREEN_MARGIN)}px`;
   tooltip.style.top = `${clamp(top, SCREEN_MARGIN, innerHeight - height - SCREEN_MARGIN)}px`;
 }

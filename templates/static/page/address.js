@@ -74,9 +74,9 @@ function recordAddress(address, step) {
   const url = location.href.split("#")[0] + addressText(address);
   if (step) {
     leavePlace();
-    history.pushState({ scroll: scrollY }, "", url);
+    history.pushState(currentPlace(), "", url);
   } else {
-    history.replaceState({ scroll: scrollY }, "", url);
+    history.replaceState(currentPlace(), "", url);
   }
 }
 

@@ -12,6 +12,8 @@ const FIT_MARGIN = 0.98;
 let beforePrinting = null;
 /** @type {Map<Element, string>} The links that are switched off while printing, with their addresses. */
 const unlinked = new Map();
+// The class of a `details` that is open only while printing.
+const UNFOLDED = "unfolded-for-paper";
 
 function printedPages() {
   if (rootClasses.contains("one-page")) return [currentPage()];
@@ -59,6 +61,14 @@ function unlinkLocalFiles() {
   }
 }
 
+/** @param {HTMLElement[]} pages */
+function unfoldAll(pages) {
+  for (const details of pages.flatMap((page) => [...page.querySelectorAll("details")])) {
+    if (!details.open) details.classList.add(UNFOLDED);
+    details.open = true;
+  }
+}
+
 function layOutForPaper() {
   beforePrinting ??= { scroll: scrollY, title: document.title };
   rootClasses.add("paper");
@@ -71,6 +81,7 @@ function layOutForPaper() {
     showWithoutKeys(board.page);
   }
   const printed = pages.map(boardOf);
+  unfoldAll(pages);
   unlinkLocalFiles();
   fitToPaper(pages);
   return Promise.all(printed.map((board) => board.drawAll()));
@@ -81,6 +92,10 @@ function layOutForScreen() {
   rootClasses.remove("paper");
   for (const [link, address] of unlinked) link.setAttribute("href", address);
   unlinked.clear();
+  for (const details of document.querySelectorAll(`.${UNFOLDED}`)) {
+    details.classList.remove(UNFOLDED);
+    details.removeAttribute("open");
+  }
   document.title = beforePrinting.title;
   scrollTo(0, beforePrinting.scroll);
   beforePrinting = null;

@@ -1,6 +1,9 @@
 // @ts-check
 // Show what the address names, and follow links. A site has one page per file; the single file has all.
 
+// In pixels, between the controls and what a link leads to.
+const UNDER_BAR = 8;
+
 /** @type {Map<Element, Board>} */
 const boards = new Map();
 /** @type {Explorer | undefined} */
@@ -54,9 +57,11 @@ function goTo(target) {
   const plot = target.matches("figure.chart") ? target.querySelector(".plot") : null;
   if (target === currentPage()) scrollTo(0, 0);
   else target.scrollIntoView({ block: plot ? "center" : "start" });
-  const focused = plot instanceof HTMLElement ? plot : target;
-  if (focused.tabIndex < 0) focused.tabIndex = -1;
-  focused.focus({ preventScroll: true });
+  // On a narrow screen the controls, which stick to the top, take several lines.
+  const bar = currentPage().querySelector(".controls")?.getBoundingClientRect();
+  const { top } = target.getBoundingClientRect();
+  if (bar && target !== currentPage() && bar.top <= top && top < bar.bottom) scrollBy(0, top - bar.bottom - UNDER_BAR);
+  focusWithoutScrolling(plot instanceof HTMLElement ? plot : target);
 }
 
 /**
@@ -117,7 +122,10 @@ function followClick(event) {
  */
 function arrive(opening) {
   showAddress();
-  if (restorePlace()) return;
+  if (restorePlace()) {
+    if (!opening && !currentPage().contains(document.activeElement)) focusWithoutScrolling(currentPage());
+    return;
+  }
   const target = targetOf(currentAddress()) ?? currentPage();
   if (!opening || target !== currentPage()) goTo(target);
   rememberPlace();

@@ -34,6 +34,35 @@ class SampleViewer {
       const { name, value } = /** @type {HTMLInputElement} */ (target);
       this.change(name, value);
     });
+    /** @type {number[]} The buttons for more that were pressed, each by its position at the time. */
+    this.pressed = [];
+    this.isReplaying = false;
+    // Before the button's own listener, which removes it.
+    this.part(".shown").addEventListener("click", ({ target }) => this.notePress(target), true);
+  }
+
+  get buttons() {
+    return [...this.part(".shown").querySelectorAll("button")];
+  }
+
+  get viewName() {
+    return `${this.runId} ${this.asked}`;
+  }
+
+  /** @param {EventTarget | null} target */
+  notePress(target) {
+    if (!(target instanceof HTMLButtonElement)) return;
+    this.pressed.push(this.buttons.indexOf(target));
+    if (!this.isReplaying) keepPlace({ samples: { view: this.viewName, pressed: this.pressed } });
+  }
+
+  /** Unfolds what the reader had unfolded at this step of the history. */
+  replay() {
+    /** @type {Place["samples"]} */
+    const kept = history.state?.samples;
+    this.isReplaying = true;
+    for (const position of kept?.view === this.viewName ? kept.pressed : []) this.buttons[position]?.click();
+    this.isReplaying = false;
   }
 
   /** @param {string} selector */
@@ -61,10 +90,10 @@ class SampleViewer {
   /** After a link, Back or a reload. What the reader has unfolded stays, unless other samples are asked for. */
   arrive() {
     this.typing = false;
-    if (JSON.stringify(addressedSamples()) !== this.asked) this.show();
+    if (JSON.stringify(addressedSamples()) !== this.asked) this.show({ arriving: true });
   }
 
-  async show() {
+  async show({ arriving = false } = {}) {
     const turn = ++this.turn;
     const asked = addressedSamples();
     this.asked = JSON.stringify(asked);
@@ -80,7 +109,13 @@ class SampleViewer {
       if (turn !== this.turn) return;
       this.view = view;
       this.setControls(sets, set);
+      // The reader may have gone on while the samples were loading.
+      const hasStayed = isAtKeptPlace();
       this.draw(set, otherSets.find((each) => each.name === set.name), remarks);
+      this.pressed = [];
+      if (!arriving || !currentPage().contains(this.root)) return;
+      this.replay();
+      if (hasStayed) restorePlace();
     } catch (error) {
       this.part(".found").textContent = `The samples could not be loaded: ${/** @type {Error} */ (error).message}.`;
     }

@@ -20,6 +20,8 @@ class Line:
     # Drawn thin and left out of the legend, as a seed is behind its group's mean.
     faint: bool = False
     factor: float = 1
+    # A seed that failed or stopped short, and is left out of the mean beside it.
+    set_aside: bool = False
 
 
 @dataclass(frozen=True)

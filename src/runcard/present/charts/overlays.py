@@ -67,6 +67,7 @@ def _lines(group: Group, metric: Meaning, dashes: dict[str, Dash]) -> list[Line]
         label = member.run.name if group.has_seeds else group.name
         faint = has_mean and member in averaged
         line = Line(member.id, key, label, member.style.colour, dashes[member.id], faint=faint)
+        line = replace(line, set_aside=has_mean and not faint)
         if key == member.shown.headline:
             line = replace(line, pack=HEADLINES, key=member.id)
         lines.append(line)

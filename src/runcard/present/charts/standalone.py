@@ -1,5 +1,6 @@
 """A figure as a complete Vega-Lite spec. It shows what the page shows, set for print."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -23,6 +24,9 @@ _PARAMETERS = [{"name": LABEL_SIZE, "value": _TYPE_SIZE}]
 _STROKE_SCALE, _AREA_SCALE = 0.7, 0.5
 # Dots stand closer on a panel, and would hide the lines.
 _PANEL_DOT_SCALE = 0.4
+# The share of its ink that a pale line keeps.
+_PALE = 0.4
+_HEX_COLOUR = re.compile("#[0-9a-f]{6}", re.I)
 _TYPE = {
     "labelFontSize": _TYPE_SIZE,
     "titleFontSize": _TYPE_SIZE,
@@ -134,6 +138,10 @@ def _add_legend(layers: list[Spec], colours: dict[str, str]) -> None:
 
 
 def _printed(line: Line) -> Line:
+    """A seed that is set aside is pale, or it would be louder than the mean that counts."""
+    if line.set_aside and _HEX_COLOUR.fullmatch(line.colour):
+        pale = (round(255 - (255 - part) * _PALE) for part in bytes.fromhex(line.colour[1:]))
+        return replace(line, colour=f"#{bytes(pale).hex()}")
     return replace(line, colour="black") if line.colour == INK else line
 
 

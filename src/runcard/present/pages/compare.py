@@ -17,7 +17,6 @@ from runcard.compare.curve_ranking import levels_at
 from runcard.compare.levels import spent
 from runcard.compare.results import CurveRanking, Differences, Group, Report, RunResult, Task, Varied
 from runcard.compare.sweep import differences
-from runcard.diagnose.rules import RULES
 from runcard.diagnose.verdict import Verdict
 from runcard.model.point import AXES, Point, Where
 from runcard.names.metrics import Meaning
@@ -26,6 +25,7 @@ from runcard.present.charts.run_figures import y_title
 from runcard.present.pages.late_masking import masker
 from runcard.present.pages.page import Links, Page, render
 from runcard.present.pages.page_data import PageDataByRun
+from runcard.present.pages.runs_view import filter_words
 from runcard.present.prose.labels import level_text, setting_text
 
 _MOST_SETTING_COLUMNS = 12
@@ -153,9 +153,7 @@ def _rows(report: Report, columns: list[dict[str, str]], points: list[Point]) ->
                     ],
                     "settings": [column.get(group.id, "–") for column in columns],
                     "scale": scales.setdefault(group if is_unranked else task, len(scales)),
-                    "findings": " ".join(
-                        f"{RULES[finding.id].title} {finding.id}" for finding in result.account.findings
-                    ),
+                    "words": filter_words(result, report),
                 }
             )
     return rows

@@ -36,6 +36,8 @@ class RunRow:
     # Levels are sorted only among the rows that share it.
     scale: int
     outcomes: list[Outcome]
+    # What the filter finds it by, beside its name and its verdict.
+    words: str
 
     @property
     def finding(self) -> Finding | None:
@@ -79,9 +81,17 @@ def run_rows(report: Report, data_by_run: PageDataByRun) -> list[RunRow]:
                 late=summary.metrics[key].late.value if key in summary.metrics else math.nan,
                 scale=scales[result],
                 outcomes=[outcome for outcome in Outcome if holds[outcome]],
+                words=filter_words(result, report),
             )
         )
     return rows
+
+
+def filter_words(result: RunResult, report: Report) -> str:
+    """The names of its experiments, and the title and id of each of its findings."""
+    words = [experiment.name for experiment in report.experiments if result in experiment.results]
+    words += [f"{RULES[finding.id].title} {finding.id}" for finding in result.account.findings]
+    return " ".join(words)
 
 
 def _scales(report: Report) -> dict[RunResult, int]:
