@@ -122,6 +122,7 @@ def test_no_gain_counts_across_a_change(tmp_path, changes, told):
     finding = findings(run)["reward-changed"]
     assert (run["verdict"], finding["severity"], finding["steps"]) == ("inconclusive", "warning", [[60, 61]])
     assert f"after step 60 with {told}" in run["paragraph"] and "From step 61 on" in run["paragraph"]
+    assert "no-progress" not in findings(run)
 
 
 def test_a_stricter_checker_is_no_collapse_and_a_later_gain_counts(tmp_path):

@@ -94,7 +94,8 @@ def test_launches_are_joined_and_a_cut_record_is_dropped(tmp_path):
 
 def test_samples_are_bounded_text_and_can_be_left_out(tmp_path):
     def batch(step):
-        texts = [HOSTILE, "long" * 9999, *"abcdef"]
+        # A batch that repeats the one before counts once.
+        texts = [HOSTILE, "long" * 9999, *"abcde", f"step {step}"]
         prompts = [[{"role": "user", "content": "Why?"}]] * 8
         return {
             "step": [str(step)] * 8,

@@ -30,6 +30,8 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         return None
     if evidence.vocabulary.reinforcement and any(evidence.moved(s.key) for s in evaluation_scores(evidence)):
         return None
+    if evidence.is_judged_in_part(key):
+        raise NotChecked("the reward or the data changed within the run")
     if evidence.broke_off_early:
         raise NotChecked("the log ends too early in the run to tell")
     kl, rate = evidence.optional(Role.KL), evidence.optional(Role.LEARNING_RATE)
