@@ -99,6 +99,8 @@ HITS = {
             "The training loss dropped in a step at the start of three epochs (first from 1.?? to 0.??? at "
             "step 26). That is usual*no evidence of a better model.",
         ),
+        # Each epoch's first row is still mostly of the last one.
+        Hit({"loss": np.append(STAIRS[0], STAIRS[:-1]), "epoch": EPOCHS}, "note", 25, "*three epochs*"),
         Hit({"loss": STAIRS[:50], "epoch": np.ceil(EPOCHS) - 1}, "note", 25, "*as an epoch began*"),
     ],
     "frozen-evaluation": [

@@ -7,7 +7,7 @@ import numpy as np
 from runcard.analyse.shapes import rolling_mean
 from runcard.model.run import Floats, Series
 
-FEWEST_IN_EPOCH = 8
+FEWEST_IN_EPOCH = 9
 # A level is the mean of this share of an epoch, and of at least half the fewest points.
 _WINDOW = 0.15
 # This share of a drop must lie below all of the old epoch.
@@ -43,7 +43,8 @@ def by_epoch(series: Series, epochs: Series) -> list[Series]:
 def drop_between(old: Series, new: Series) -> Drop | None:
     """None unless the new epoch opens below all of the old one, unlike the sawtooth of sorted data."""
     window = max(int(_WINDOW * min(len(old), len(new))), FEWEST_IN_EPOCH // 2)
-    closing, opening = old.values[-2 * window :], new.values[: 2 * window]
+    # The first row of an epoch is often a mean over steps of both.
+    closing, opening = old.values[-2 * window :], new.values[1 : 2 * window + 1]
     earlier, before = closing.reshape(2, window).mean(axis=1)
     after, later = opening.reshape(2, window).mean(axis=1)
     lowest = rolling_mean(old.values, 2 * window).min()
