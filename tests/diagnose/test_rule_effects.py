@@ -149,16 +149,18 @@ def test_a_rule_may_look_at_several_runs_and_names_them_as_the_report_does(tmp_p
 
 
 def test_a_rule_gets_every_completion_whole(tmp_path, add_rule):
-    def batch(step):
+    def batch(step, prompt):
         return json.dumps(
-            {"step": [step] * 5000, "prompt": ["p"] * 5000, "completion": ["c"] * 4999 + ["x" * 9000]}
+            {"step": [step] * 5000, "prompt": [prompt] * 5000, "completion": ["c"] * 4999 + ["x" * 9000]}
         )
 
     def count(evidence, _):
         lengths = [len(completion.text) for completion in evidence.completions()]
         return found("note", gist=f"{len(lengths)} up to {max(lengths)}.")
 
-    write(write_run(tmp_path / "a", learning()) / "completions.jsonl", "\n".join(map(batch, (1, 2, 2))))
+    write(
+        write_run(tmp_path / "a", learning()) / "completions.jsonl", "\n".join(map(batch, (1, 2, 2), "pqr"))
+    )
     write_run(tmp_path / "b", learning(seed=1))
     write(tmp_path / "runcard.toml", "[samples]\ninclude = false")
     add_rule("new", count)
@@ -186,5 +188,7 @@ def test_no_code_outside_a_rules_or_formats_folder_singles_one_out():
     offences = []
     for folder, pattern in patterns.items():
         outside = [path for path in package.rglob("*.py") if not path.is_relative_to(package / folder)]
+        if folder == "read/logs":  # Printed scores stand in console logs and notebooks, and in no others.
+            outside = [path for path in outside if not path.is_relative_to(package / "read/scores/printed")]
         offences += [(path.name, folder) for path in outside if re.search(pattern, path.read_text("utf-8"))]
     assert offences == []
