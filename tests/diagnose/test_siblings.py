@@ -25,7 +25,7 @@ def pages_of(tmp_path, **runs):
 
 def test_a_collapsed_run_is_told_what_sets_it_apart_and_not_what_failed_already(tmp_path):
     pages = pages_of(tmp_path, good=(SOUND, 3e-5, 1), bad=(COLLAPSED, 3e-5, 9), slow=(COLLAPSED, 1e-5, 9))
-    assert "it is number 1 of the 3 ranked by late reward" in pages["good"]
+    assert "it is number 1 of the 3 ranked by final reward" in pages["good"]
     assert "nearest sound sibling is good. This run has advantage_cap 9 instead of 1." in pages["bad"]
     assert "With learning_rate 1e-5, slow had the same trouble." in pages["bad"]
     for name in ("bad", "slow"):
