@@ -123,6 +123,7 @@ def test_no_gain_counts_across_a_change(tmp_path, changes, told):
     assert (run["verdict"], finding["severity"], finding["steps"]) == ("inconclusive", "warning", [[60, 61]])
     assert f"after step 60 with {told}" in run["paragraph"] and "From step 61 on" in run["paragraph"]
     assert "no-progress" not in findings(run)
+    assert run["metrics"]["reward"]["count"] == 60
 
 
 def test_a_stricter_checker_is_no_collapse_and_a_later_gain_counts(tmp_path):

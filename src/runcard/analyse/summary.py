@@ -11,7 +11,7 @@ from runcard.analyse.levels import Level, end_levels
 from runcard.analyse.noise import Noise, estimate_noise
 from runcard.config.settings import Headline
 from runcard.model.project import MeasuredRun
-from runcard.model.run import Series
+from runcard.model.run import Series, since_reward_changed
 from runcard.names.identifiers import matches_any
 from runcard.names.metrics import Meaning, Vocabulary
 from runcard.names.metrics.roles import Role
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class MetricSummary:
-    """Over the finite values."""
+    """Over the finite values. If the reward or the data changed within the run, over those since."""
 
     count: int
     first: float
@@ -71,7 +71,7 @@ class Summary:
 
 def summarise(measured: MeasuredRun, wanted: Headline, hidden: tuple[str, ...] = ()) -> Summary:
     """`hidden` are patterns of metrics that no suggestion may name. They are summarised like any other."""
-    run, usual = measured.run, measured.headline
+    run, usual = since_reward_changed(measured.run, measured.vocabulary), measured.headline
     vocabulary = replace(measured.vocabulary, hidden=hidden)
     named = vocabulary.find(wanted.metric) if wanted.metric else None
     finite = {key: run.series[key].finite() for key in vocabulary.meanings}

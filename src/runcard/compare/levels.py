@@ -7,7 +7,7 @@ import numpy as np
 from runcard.analyse.levels import Level, end_window, late_level
 from runcard.compare.results import RunResult
 from runcard.model.point import AXES, Point, Where
-from runcard.model.run import Series
+from runcard.model.run import Series, since_reward_changed
 from runcard.names.metrics.roles import Role
 
 # A run has reached a point if it got this far towards it.
@@ -23,7 +23,8 @@ def level_at(result: RunResult, key: str, point: Point) -> Level | None:
     last = min(_step_at(result, point) if point.where in AXES else math.inf, result.diagnosis.void_from - 1)
     if point.where != Where.BEST and last >= metric.late.last_step:
         return metric.late
-    usable = result.run.series[key].finite().between(-math.inf, last)
+    run = since_reward_changed(result.run, result.summary.vocabulary)
+    usable = run.series[key].finite().between(-math.inf, last)
     if not usable:
         return None
     if point.where != Where.BEST:

@@ -11,9 +11,8 @@ from runcard.common.wording import counted
 from runcard.config.settings import Headline
 from runcard.diagnose.movements import Movements
 from runcard.diagnose.rule import NotChecked
-from runcard.diagnose.seams import since_last_change
 from runcard.model.completion import Completions
-from runcard.model.run import Run, Series
+from runcard.model.run import Run, Series, since_reward_changed
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
 
@@ -31,8 +30,8 @@ _EARLY = 0.5
 class Evidence:
     def __init__(self, run: Run, summary: Summary, headline: Headline) -> None:
         self.whole_series = run.series
-        if run.reward_changes:
-            run, summary = since_last_change(run, summary, headline)
+        # No rule may take the jump where the reward or the data changed for a gain or a collapse.
+        run = since_reward_changed(run, summary.vocabulary)
         self.run = run
         self.summary = summary
         self.vocabulary = summary.vocabulary

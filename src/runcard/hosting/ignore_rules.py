@@ -26,7 +26,7 @@ NEVER_TAKEN = (
 # W&B also saves the packages, the code and its own logs. Of its folder, only what is read is taken.
 TAKEN_IF_READ = ("**/wandb/*", "*.wandb")
 # These are taken from later runs too, in folders that the user ignores.
-_SURE_LOGS = ("trainer_state.json", "*.tfevents.*", "runcard-record.json")
+_SURE_LOGS = ("trainer_state.json", "*.tfevents.*", "runcard-record.json", "runcard-record.jsonl")
 
 
 class IgnoreRules:
