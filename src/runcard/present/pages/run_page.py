@@ -8,7 +8,6 @@ from runcard.common.wording import duration, number
 from runcard.compare.results import Report, RunResult
 from runcard.compare.siblings import Standing, standing_of
 from runcard.diagnose.versions import may_log_unweighted_sum
-from runcard.link.plan import planned_steps
 from runcard.names.hyperparameters import Setting
 from runcard.names.metrics import Vocabulary
 from runcard.names.metrics.roles import Kind, Role
@@ -189,17 +188,12 @@ def _range(result: RunResult, key: str) -> str:
     return f"{number(metric.min)} to {number(metric.max)}"
 
 
-def _steps(result: RunResult) -> str:
-    plan = planned_steps(result.run)
-    return f"{result.run.last_step:,} of {plan:,}" if plan else result.steps_done
-
-
 def _facts(result: RunResult) -> dict[str, str]:
     summary = result.shown
     facts = {
         "Kind": kind_name(summary.vocabulary),
         "Model": result.run.settings.get("model"),
-        "Steps": _steps(result) if result.run.step_name != "Epoch" else None,
+        "Steps": result.steps_done if result.run.step_name != "Epoch" else None,
         "Epochs": summary.epochs and number(summary.epochs),
         "Runtime": summary.runtime and duration(summary.runtime),
         "Tokens": summary.tokens and number(summary.tokens),
