@@ -7,6 +7,7 @@ from runcard.compare.arrange import arranged
 from runcard.compare.claims.report import with_claims
 from runcard.compare.experiments import Place, experiments_in
 from runcard.compare.naming import Naming
+from runcard.compare.outlook.judging import with_outlook
 from runcard.compare.results import AnalysedRun, ComparisonOptions, Group, Report, Task
 from runcard.compare.scores.attaching import with_benchmarks
 from runcard.config.settings import Settings
@@ -36,7 +37,8 @@ def compare(
     shared = [groups[group] for group in baselines.shared]
     experiments, kept_apart = experiments_in(places, tasks, named_tasks, shared, options)
     report = Report(title, tuple(results), tuple(tasks), tuple(experiments), tuple(kept_apart), options)
-    return with_claims(with_benchmarks(report, project, settings), project)
+    report = with_claims(with_benchmarks(report, project, settings), project)
+    return with_outlook(report, project.decisions)
 
 
 def _places(

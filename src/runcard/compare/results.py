@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from runcard.analyse.groups import Difference, welch
 from runcard.analyse.levels import Level
@@ -25,6 +25,9 @@ from runcard.model.project import MeasuredRun
 from runcard.model.run import Run, Skipped
 from runcard.names.hyperparameters import Setting
 from runcard.names.metrics import Meaning
+
+if TYPE_CHECKING:
+    from runcard.compare.outlook.results import Outlook
 
 # Shares of the longest seed's steps: for a seed that is known to have been cut off, and for any other.
 _SHORT, _FAR_SHORT = 0.9, 0.75
@@ -421,6 +424,8 @@ class Report:
     kept_apart: Claims
     options: ComparisonOptions
     opening: Opening = Opening()
+    # What is new, and what to run next.
+    outlook: "Outlook | None" = None
     skipped: tuple[Skipped, ...] = ()
     # About the author's own files.
     warnings: tuple[Notice, ...] = ()

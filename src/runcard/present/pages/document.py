@@ -11,6 +11,7 @@ from runcard.diagnose.quotes import placement
 from runcard.model.decision import Decision
 from runcard.present.pages.score_document import gap_rows, ranking_by_scores, score_rows
 from runcard.present.prose.lead import lead_of, line_of
+from runcard.present.prose.outlook import what_next
 from runcard.present.prose.passages import conclusion
 from runcard.present.prose.reasons import why_set_aside
 
@@ -27,6 +28,10 @@ def summary_json(report: Report) -> str:
     document = {
         "schema": 1,
         "lead": lead_of(report).text,
+        "next": [
+            {"experiment": step.experiment, "kind": step.kind, "text": step.text}
+            for step in what_next(report)
+        ],
         "runs": [_run(result) | places[result] for result in report.results],
         "comparisons": [row for experiment in report.experiments for row in _comparisons(experiment)],
         "rankings": [

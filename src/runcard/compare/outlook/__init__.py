@@ -1,0 +1,1 @@
+"""What is new in a project, how its unfinished runs stand, and what to run next."""
