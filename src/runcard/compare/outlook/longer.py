@@ -49,8 +49,14 @@ def _ended_well(result: RunResult) -> bool:
 
 
 def _scores_stood_still(group: Group, report: Report) -> bool:
+    """An earlier checkpoint scored better, or none of its scores is clearly above the base model's."""
     gaps = [gap for table in report.benchmarks.tables for gap in table.gaps.values()]
     gaps = [gap for gap in gaps if gap.other.group_id == group.id and gap.baseline.is_base]
+    model = report.benchmarks.model_of(group.id)
+    for cell in model.cells.values() if model else ():
+        earlier = [measure.direction * measure.mean for measure in cell.history.values()]
+        if earlier and max(earlier) > cell.measure.direction * cell.measure.mean:
+            return True
     return bool(gaps) and not any(gap.is_clear and gap.gain > 0 for gap in gaps)
 
 

@@ -8,7 +8,7 @@ from runcard.compare.outlook.footing import Footing, is_underway, rows_by_group
 from runcard.compare.outlook.results import Milestone, Newest, Outcome, Progress
 from runcard.compare.ranking import Ranking
 from runcard.compare.results import CurveRanking, Experiment, Group, GroupLevel, Report, RunResult
-from runcard.compare.scores.results import ModelScore
+from runcard.compare.score_results import ModelScore
 from runcard.compare.siblings import Contrast, Sibling
 
 _FEWEST_MILESTONES = 3

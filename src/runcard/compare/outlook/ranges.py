@@ -19,6 +19,8 @@ _BUDGETS = ("max_steps", "num_train_epochs")
 _DERIVED = (*_BUDGETS, "train_batch_size", "generation_batch_size")
 # A count below this is often not allowed, as for the completions of a group.
 _LEAST_COUNT = 2
+# After a coarse grid, the next step is shorter, since it goes where nothing is known.
+_WIDEST_FACTOR, _HALF_A_DECADE = 4, 10 / 3
 
 
 def wider_range(experiment: Experiment, ranking: Ranking[Any], report: Report) -> ExtendRange | None:
@@ -89,14 +91,17 @@ def value_beyond(tried: Sequence[float]) -> float | None:
         return None
     value = float(f"{2 * last - second:.6g}")
     if not math.isclose(last - second, second - third) or value <= 0:
-        value = last * last / second
+        factor = last / second
+        if not 1 / _WIDEST_FACTOR <= factor <= _WIDEST_FACTOR:
+            factor = _HALF_A_DECADE if factor > 1 else 1 / _HALF_A_DECADE
+        value = last * factor
         # After 1e-5, 3e-5 and 1e-4 comes 3e-4.
         rounded = float(f"{value:.1g}")
         are_round = all(float(f"{number:.1g}") == number for number in tried)
         is_near = abs(rounded - value) < abs(value - last) / 3
         value = rounded if are_round and is_near else float(f"{value:.2g}")
         if all(number % 1 == 0 for number in tried):
-            value = round(last * last / second)
+            value = round(last * factor)
     if all(number % 1 == 0 for number in tried) and value < _LEAST_COUNT:
         return None
     may_be_a_share = max(tried) <= 1

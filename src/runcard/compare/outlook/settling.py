@@ -12,7 +12,7 @@ from runcard.compare.outlook.footing import Footing, is_underway, rows_by_group,
 from runcard.compare.outlook.results import AddSeeds, MoreItems
 from runcard.compare.ranking import Lead, Ranking
 from runcard.compare.results import Experiment, Report
-from runcard.compare.scores.results import Model, ModelScore, ScoreRanking, ScoreTable
+from runcard.compare.score_results import Model, ModelScore, ScoreRanking, ScoreTable
 from runcard.diagnose.verdict import Verdict
 from runcard.model.decision import Certainty
 from runcard.model.evaluation import Column

@@ -18,7 +18,7 @@ from runcard.compare.outlook.results import (
 )
 from runcard.compare.ranking import Lead, Ranking
 from runcard.compare.results import CurveRanking, Report
-from runcard.compare.scores.results import ScoreRanking
+from runcard.compare.score_results import ScoreRanking
 from runcard.compare.siblings import Contrast
 from runcard.model.claim import Subject
 from runcard.model.run import Status
@@ -83,7 +83,8 @@ def _introduced(newest: Newest) -> str:
 
 
 def _change(contrast: Contrast) -> str:
-    return f"{code_span(contrast.setting.name)} from {setting_text(contrast.there)} to {setting_text(contrast.here)}"
+    before, after = setting_text(contrast.there), setting_text(contrast.here)
+    return f"{code_span(contrast.setting.name)} from {before} to {after}"
 
 
 def _result(newest: Newest, report: Report) -> str:
@@ -103,10 +104,10 @@ def _result(newest: Newest, report: Report) -> str:
     is_level = rival in ranking.level_with_first if is_first else row in ranking.level_with_first
     if row.value == rival.value:
         return f"{stated}: a tie."
-    if is_level and ranking.lead == Lead.UNTESTED:
-        return f"{stated}: {f'the best so far{where}' if is_first else 'no new best'}, with no measure of the noise."
     if is_level:
-        return f"{stated}: {f'the best so far{where}' if is_first else 'no new best'}, but too close to call."
+        standing = f"the best so far{where}" if is_first else "no new best"
+        doubt = "with no measure of the noise" if ranking.lead == Lead.UNTESTED else "but too close to call"
+        return f"{stated}: {standing}, {doubt}."
     if not is_first:
         return f"{stated}: no new best."
     if newest.experiment.at_equal_budget:
@@ -188,9 +189,10 @@ def _stop(found: Underway) -> tuple[str, str]:
 
 def _extend_range(suggestion: ExtendRange) -> tuple[str, str]:
     tried, setting = suggestion.tried, code_span(suggestion.setting.name)
+    value = setting_text(float(suggestion.value))
     edge = "highest" if tried[-1] > tried[0] else "lowest"
     return (
-        f"Try {setting} {setting_text(float(suggestion.value))}, with the rest as in {code_span(suggestion.best.name)}.",
+        f"Try {setting} {value}, with the rest as in {code_span(suggestion.best.name)}.",
         f"The best value, {setting_text(tried[-1])}, is the {edge} of the {spelled(len(tried))} compared.",
     )
 
