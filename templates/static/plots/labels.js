@@ -35,7 +35,7 @@ function withoutSharedWords(label, alike) {
   const wordsOf = (text) => text.split(/(?=[/_ ]|-(?!\d))/);
   const others = alike.map(wordsOf);
   const words = wordsOf(label).map((word) => (others.every((other) => other.includes(word)) ? "…" : word));
-  return words.join("").replace(/…+[/_ -]?/g, "…");
+  return words.join("").replace(/…[/_ -]?/g, "…").replace(/…+/g, "…");
 }
 
 /**
