@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lint-browser docs snapshots
+.PHONY: demo test test-slow lint lint-browser docs snapshots
 
 demo: .venv/installed
 	$(BIN)/runcard build examples/runs -o site
 
 test: .venv/installed
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m "not slow"
+
+test-slow: .venv/installed
+	$(BIN)/pytest -n auto -m slow
 
 lint: .venv/installed
 	$(BIN)/ruff check .

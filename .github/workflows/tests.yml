@@ -24,4 +24,4 @@ jobs:
           sudo apt-get install --yes --no-install-recommends
           poppler-utils fonts-liberation texlive-latex-base texlive-latex-recommended
       - run: make lint lint-browser
-      - run: make test
+      - run: make test test-slow

@@ -293,6 +293,7 @@ def test_text_can_be_left_out_and_no_finding_changes(tmp_path, command, how):
 
 
 @pytest.mark.parametrize("shuffle", [with_steps_shuffled, with_rewards_shuffled])
+@pytest.mark.slow
 def test_shuffled_runs_seldom_get_a_phrase_or_a_finding(tmp_path, shuffle):
     (run,) = api.load(saved(tmp_path, looping(is_paid=True)))
     sample = run.completions.sample()

@@ -47,7 +47,7 @@ def visit(browser):
     assert problems == []
 
 
-@pytest.fixture(scope="session", params=["site", "report.html"])
+@pytest.fixture(scope="session", params=["site", pytest.param("report.html", marks=pytest.mark.slow)])
 def publish(request, tmp_path_factory):
     """Builds runs in one of the two forms, and gives a function from a page's id to its URL."""
 

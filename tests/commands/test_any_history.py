@@ -43,6 +43,7 @@ def histories(draw, keys):
     ]
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(
     st.sampled_from(KEY_SETS).flatmap(lambda keys: st.lists(histories(keys.split()), min_size=1, max_size=4))

@@ -25,6 +25,7 @@ def cards(samples):
     return [card for each in samples["groups"] for card in each["cards"]]
 
 
+@pytest.mark.slow
 def test_many_runs_in_one_file_keep_their_ends_an_example_of_each_filter_and_a_common_prompt(tmp_path):
     for number in range(45):
         write_sampled_run(tmp_path / f"runs/r{number}", prompts=2 + number % 3, padding=200)

@@ -182,7 +182,9 @@ def _least_visible_gap(claim: Claim[Mapping[Column, float]], short: Shorten) -> 
 
     def limit(column: Column) -> str:
         least = limits[column]
-        return f"{number(100 * least, 2 if least >= 0.1 else 1)} on {column.label} ({items_text(column.n)})"
+        size = items_text(column.n)
+        where = column.label if size in column.label else f"{column.label} ({size})"
+        return f"{number(100 * least, 2 if least >= 0.1 else 1)} on {where}"
 
     opening = "Sets of this size cannot show a gap, in points, of less than about"
     if len(limits) <= _MOST_LIMITS:
