@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from runcard.names.benchmarks import SPLITS, well_known
-from runcard.names.metrics.scores import AT_K, benchmark_metric, spans_of
+from runcard.names.metrics.scores import AT_K, Unit, benchmark_metric, direction_of, spans_of, unit_of
 
 # In each table, an entry is some words, as `spelled` gives them, and a key that holds one.
 
@@ -68,6 +68,8 @@ def _words(table: dict[str, str]) -> list[str]:
 _NO_SCORE = re.compile(rf"(^|_)({'|'.join(_words(NO_SCORE))})(_|$)")
 _OF_TRAINING = re.compile(rf"(^|_)({'|'.join(_words(OF_TRAINING))})(_|$)")
 _OF_A_MODEL = re.compile(rf"(^|_)({'|'.join(_words(OF_A_MODEL))})(?![a-z])")
+# As in `ndcg@10`. The best or the worst of several samples is no metric.
+_AT_CUTOFF = re.compile(r"(?!best@|worst@)([a-z]+\d?)@\d{1,4}")
 _BY_VOTE, _VARIANT, _NEUTRAL = set(_words(BY_VOTE)), set(_words(VARIANT)), set(_words(NEUTRAL))
 
 
@@ -104,6 +106,16 @@ def heading_of(key: str) -> Heading | None:
     return Heading(metric, benchmark, split, unknown=rest)
 
 
+@lru_cache(maxsize=4096)
+def is_further_metric(key: str) -> bool:
+    """Such as `test_nll` or `exact_answer`: a score where the file is known to hold some."""
+    words = key.split("_")
+    if "loss" in words:
+        return set(words) - {"final"} == {"test", "loss"}
+    is_telling = bool(direction_of(key)) or (unit_of(key) is Unit.ITEMS and "exact" in words)
+    return is_telling and not is_no_score(key) and "best" not in words
+
+
 def is_no_score(key: str) -> bool:
     """A timing, a count of tokens, a spread, a setting or the like."""
     return bool(_NO_SCORE.search(key))
@@ -134,4 +146,7 @@ def _metric_among(words: list[str]) -> tuple[str, list[str]]:
     for span in spans_of(words):
         if name := benchmark_metric("_".join(words[span])):
             return name, [word for word in words[: span.start] + words[span.stop :] if word != "score"]
+    for name in words:
+        if (found := _AT_CUTOFF.fullmatch(name)) and not is_no_score(found[1]):
+            return name, [word for word in words if word != name]
     return "", words

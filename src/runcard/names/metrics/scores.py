@@ -88,6 +88,10 @@ FURTHER_METRICS = (
     Metric("mcc", UP, OTHER, "mcc matthews_correlation", "mcc", logged="matthews_correlation"),
     Metric("correlation", UP, OTHER, "pearson spearmanr", "test_pearson", logged="pearson|spearmanr"),
     Metric("map", UP, RATIO, "map", "test_map", logged="map"),
+    Metric("ndcg", UP, RATIO, "ndcg", "test_ndcg"),
+    Metric("mrr", UP, RATIO, "mrr", "test_mrr"),
+    Metric("meteor", UP, OTHER, "meteor", "METEOR"),
+    Metric("bertscore", UP, OTHER, "bertscore bert_score", "BERTScore"),
     Metric("iou", UP, RATIO, "iou miou", "mean_iou", logged="miou|mean_iou", worded="iou"),
     Metric("dice", UP, RATIO, "dice", "test_dice", worded="dice"),
     # Words that tell the unit, and leave open whether more of it is wanted.
@@ -186,4 +190,7 @@ def rank_of(metric: str) -> tuple[int, int]:
         return _RANKS[metric], 0
     if f"{family}@k" in _RANKS and k.isdecimal():
         return _RANKS[f"{family}@k"], int(k)
+    if k.isdecimal():
+        # Rankings are usually reported at 10.
+        return _RANKS["acc_norm"], 2 if k == "10" else 3
     return _RANKS["acc_norm"], 1

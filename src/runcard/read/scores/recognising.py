@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from runcard.common.errors import RuncardError
 from runcard.names.benchmarks import benchmark_in_path
-from runcard.names.metrics.headings import heading_of, is_of_training
+from runcard.names.metrics.headings import heading_of, is_further_metric, is_of_training
 from runcard.names.metrics.scores import spelled
 from runcard.read.completions.kinds import Glance
 from runcard.read.configs.names import may_be_config
@@ -25,7 +25,7 @@ START_BYTES = 16 * 1024
 # For a file whose first item is longer than that.
 _LONG_START_BYTES = 1024**2
 _NEVER_SCORES = re.compile(
-    r"trainer_state\.json|trainer_log\.jsonl|wandb-.*|.*\.table\.json|(tokenizer|vocab|added_tokens)\.json"
+    r"trainer_state\.json|trainer_log\.jsonl|wandb-(?!summary).*|.*\.table\.json|(tokenizer|vocab|added_tokens)\.json"
     r"|.*\.index\.json|special_tokens_map\.json|package(-lock)?\.json"
 )
 _KEY = re.compile(r'"([^"\\\n]{1,60})"\s*:(?=\s*(?:["\[{]\s*)?(?:[\d"{]|true|false|null|NaN))')
@@ -126,7 +126,10 @@ def json_has_clue(text: str) -> bool:
 
 def _has_telling_key(text: str) -> bool:
     found = map(spelled, set(_KEY.findall(text)))
-    return any(key in _TELLING_KEYS or heading_of(key) or key.endswith("_correct_count") for key in found)
+    return any(
+        key in _TELLING_KEYS or heading_of(key) or is_further_metric(key) or key.endswith("_correct_count")
+        for key in found
+    )
 
 
 def _lacks_a_whole_row(start: object) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from runcard.common.errors import RuncardError
-from runcard.names.metrics.headings import heading_of
+from runcard.names.metrics.headings import heading_of, is_further_metric
 from runcard.names.metrics.scores import spelled
 from runcard.read.files import as_utf8, decode, parse_json
 from runcard.read.rows.tables import spelled_names
@@ -88,7 +88,7 @@ def _table(text: str, described: Collection[str], *, is_start: bool = False) -> 
 
 def may_head_scores(cell: str) -> bool:
     key = spelled(cell)
-    return key in _TELLING_COLUMNS or heading_of(key) is not None
+    return key in _TELLING_COLUMNS or heading_of(key) is not None or is_further_metric(key)
 
 
 def _is_header(header: Header, described: Collection[str]) -> bool:
@@ -101,6 +101,8 @@ def _is_header(header: Header, described: Collection[str]) -> bool:
 def _is_plain_heading(key: str) -> bool:
     """Unlike a title, such as "Accuracy of all our models"."""
     heading = heading_of(key)
+    if heading is None and is_further_metric(key):
+        return key.count("_") < 2
     return heading is not None and heading.unknown.count("_") + heading.label.count("_") < 2
 
 

@@ -1,19 +1,21 @@
 """Find the scores in a document, however it is nested, each with all that is said around it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from runcard.names.benchmarks import benchmark_named
 from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics.headings import heading_of, is_no_score, is_of_training, names_model
 from runcard.names.metrics.scores import Unit, spelled, unit_of
 from runcard.read.scores.own import keys
+from runcard.read.scores.own.comparisons import comparison_in
 from runcard.read.scores.own.context import context_within, said_in
 from runcard.read.scores.own.item_shapes import ItemRows, is_of_one_item, mark_key
 from runcard.read.scores.own.marks import Marks, marks_in
 from runcard.read.scores.own.nested_shapes import BREAKDOWN, Branch, Search, said_by
 from runcard.read.scores.own.origin import NoScores, Origin
-from runcard.read.scores.own.row_shapes import Measure, ScoreRow, measures_in
+from runcard.read.scores.own.row_shapes import Measure, ScoreRow, measures_in, with_further_metrics
+from runcard.read.scores.own.summaries import WANDB_SUMMARY, models_in_wandb_summary, summary_columns
 from runcard.read.scores.own.tables import are_curves, told_apart
 from runcard.read.scores.own.values import (
     Fields,
@@ -48,9 +50,13 @@ class Entry:
     beside_training: bool = False
     # Of items, by a key that is not known for a count.
     inferred_count: int | None = None
+    # It is a row of a table of runs, or the summary of one run.
+    is_final_result: bool = False
 
 
 def entries_of(document: object, origin: Origin) -> list[Entry]:
+    if origin.place.name == WANDB_SUMMARY and not origin.key("score"):
+        document, origin = models_in_wandb_summary(document), replace(origin, is_asked_for=True)
     entries = _Walk(origin).within(document, {}, depth=0)
     if not entries and origin.speaks_of_results and _lacks_only_its_score(document):
         raise NoScores("its score is not a number")
@@ -74,11 +80,19 @@ class _Walk:
             return [Entry(context, [], marks=marks)] if marks else []
         if isinstance(node, dict):
             return self._in_object(node, context, depth, under)
-        if are_curves(rows) and not self.origin.key("score"):
+        columns: tuple[str, ...] = ()
+        if comparison := comparison_in(rows, self.origin):
+            rows, columns = comparison.rows, comparison.columns
+        elif are_curves(rows) and not self.origin.key("score"):
             return []
-        return [entry for row in told_apart(rows) for entry in self._in_object(row, context, depth, "")]
+        return [
+            entry for row in told_apart(rows) for entry in self._in_object(row, context, depth, "", columns)
+        ]
 
-    def _in_object(self, node: Row, outer: Fields, depth: int, under: str) -> list[Entry]:
+    def _in_object(
+        self, node: Row, outer: Fields, depth: int, under: str, columns: tuple[str, ...] | None = None
+    ) -> list[Entry]:
+        """`columns` are those of its table that hold scores, if it is a row."""
         is_described = bool(self.origin.key("score"))
         if not is_described and any(_OF_TRAINERS.fullmatch(spelled(key)) for key in node):
             return []
@@ -93,8 +107,13 @@ class _Walk:
             said_here.pop("name", None)
         context = context_within(outer, said_here)
         figures = {key: figure for key, cell in fields.items() if (figure := figure_of(cell))}
-        measures = measures_in(ScoreRow(node, figures, context, self.origin))
+        row = ScoreRow(node, figures, context, self.origin)
+        measures = measures_in(row)
         right = None if is_described else _number_right(fields, context)
+        if columns is None and depth == 0:
+            columns = summary_columns(fields, self.origin)
+        if columns:
+            measures = with_further_metrics(row, measures, columns)
         has_score = bool(measures) or right is not None
 
         nested = {key: cell for key, cell in node.items() if is_nested(cell)}
@@ -113,10 +132,8 @@ class _Walk:
         if is_mean or not is_entry:
             return inner
         beside_training = any(map(is_of_training, fields))
-        return [
-            Entry(context, measures, right, marks, beside_training, _inferred_count(fields, measures)),
-            *inner,
-        ]
+        count = _inferred_count(fields, measures)
+        return [Entry(context, measures, right, marks, beside_training, count, bool(columns)), *inner]
 
     def _under(self, key: str, node: object, context: Fields, depth: int) -> list[Entry]:
         """Bare numbers, as in `{"accuracy_by_subject": {"Law": 0.5}}`, are each given an object."""

@@ -51,7 +51,7 @@ PROTOCOL = {
     "prompt": _keys("prompt_type prompt_style prompt_name prompting"),
 }
 
-ITEM_COUNT = _counts_of("problems questions items examples tasks prompts instances episodes")
+ITEM_COUNT = _counts_of("problems questions items examples tasks prompts instances episodes records")
 TOTAL = _keys("total n_total num_total total_count n_eval num_eval n_test n_evaluated num_evaluated n count")
 # Of items, unless another key counts those.
 SAMPLE_COUNT = _counts_of("samples")
@@ -99,7 +99,7 @@ PREDICTION = re.compile(r"(^|_)(pred|extracted|generat|response|completion|outpu
 # What stands in these belongs to the object around them.
 ENVELOPES = _keys(
     "results result metrics summary scores overall eval evaluation stats eval_results evaluation_results "
-    "overall_metrics aggregate combined"
+    "overall_metrics aggregate combined eval_metrics test_metrics final_metrics"
 )
 NOTES = _keys("metadata meta info config args settings params eval_config generation")
 AVERAGES = _keys("avg average mean overall macro sum")

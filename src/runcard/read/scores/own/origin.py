@@ -15,6 +15,8 @@ _OF_RESULTS = {
     *_OF_SCORES,
     *("result", "results", "eval", "evals", "evaluation", "evaluations", "predictions", "preds", "graded"),
 }
+_OF_SWEEPS = {"sweep", "sweeps", "ablation", "ablations", "tuning", "grid", "comparison"}
+_OF_SUMMARIES = {"result", "results", "metrics", "summary", "scores"}
 _OF_DATA = {"data", "dataset", "datasets"}
 _OF_TRAINING = {"train", "training", "rollout", "rollouts", "history", "log", "progress"}
 
@@ -43,6 +45,17 @@ class Origin:
     @cached_property
     def speaks_of_scores(self) -> bool:
         return not _OF_SCORES.isdisjoint(words_of(self.place.stem))
+
+    @cached_property
+    def speaks_of_sweep(self) -> bool:
+        return not _OF_SWEEPS.isdisjoint(words_of(self.place.stem))
+
+    @cached_property
+    def is_summary_of_folder(self) -> bool:
+        """As `runs/a/metrics.json` is: only its folder can say whose it is."""
+        words = set(words_of(self.place.stem)) - {"final", "test", "eval"}
+        has_folder = any(not _OF_RESULTS.issuperset(words_of(part)) for part in self.place.parts[1:-1])
+        return bool(words) and words <= _OF_SUMMARIES and has_folder and not self.speaks_of_data
 
     @cached_property
     def speaks_of_training(self) -> bool:

@@ -33,7 +33,7 @@ class _Clues:
 
 
 def is_of_benchmark(entry: Entry, origin: Origin) -> bool:
-    if entry.marks or origin.key("score"):
+    if entry.marks or entry.is_final_result or origin.key("score"):
         return True
     has = _clues(entry)
     is_counted = has.metric and has.count

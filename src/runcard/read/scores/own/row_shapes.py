@@ -1,13 +1,13 @@
 """Which cells of one object, or of one row of a table, are scores."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from runcard.names.benchmarks import SPLITS, benchmark_named
+from runcard.names.benchmarks import SPLITS, benchmark_named, split_in
 from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics.headings import Heading, heading_of, is_no_score, names_model
-from runcard.names.metrics.scores import rank_of, spelled
+from runcard.names.metrics.scores import AT_K, rank_of, spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.own.values import Fields, Figure, Row, fields_of, first_name, first_number, has_any
@@ -24,6 +24,8 @@ class Measure:
     column: str
     heading: Heading
     figure: Figure
+    # Only the shape of its file shows it to be a score, so any other comes first.
+    is_further: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,14 @@ class ScoreRow:
 
     def headed(self) -> list[Measure]:
         """The cells whose key names a metric or a well-known benchmark."""
-        headings = {key: heading_of(key) for key in self.figures}
+        headings = {key: heading_of(key) for key in self.figures if not self.counts_hits(key)}
         return [self.measure(key, heading) for key, heading in headings.items() if heading]
+
+    def counts_hits(self, key: str) -> bool:
+        """`{"hits@10": 893}`."""
+        figure = self.figures[key]
+        is_whole = figure.value.is_integer() and not figure.is_percent
+        return "@" in key and not AT_K.search(key) and is_whole and (figure.value > 1 or "hits@" in key)
 
     def measure(self, key: str, heading: Heading) -> Measure:
         """With its error: under `KEY_stderr` or the like, or under `stderr` if it is the only score."""
@@ -198,6 +206,23 @@ def measures_in(row: ScoreRow) -> list[Measure]:
         if (measures := shape(row)) is not None:
             return measures
     return []
+
+
+def with_further_metrics(row: ScoreRow, measures: list[Measure], columns: Sequence[str]) -> list[Measure]:
+    """`columns` are known to hold scores. Beside a column for each benchmark, they are no metrics."""
+    if any(measure.heading.benchmark or not measure.heading.metric for measure in measures):
+        return measures
+    taken = {measure.column for measure in measures}
+    further = []
+    for key in columns:
+        if key in row.figures and key not in taken and not row.counts_hits(key):
+            words = key.split("_")
+            metric = "_".join(word for word in words if word not in (*SPLITS, "eval", "final"))
+            if metric:
+                further.append(
+                    replace(row.measure(key, Heading(metric, split=split_in(words))), is_further=True)
+                )
+    return measures + further
 
 
 def _has_unnamed_scores(row: ScoreRow) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from runcard.model.score import Scale
 from runcard.names.benchmarks import RATED, benchmark_named
 from runcard.names.metrics.headings import heading_of
-from runcard.names.metrics.scores import Unit, metric_spelled
+from runcard.names.metrics.scores import Unit, direction_of, has_plain_direction, metric_spelled, unit_of
 from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.own.row_shapes import Measure
 from runcard.read.scores.own.values import ROUNDING, Figure
@@ -22,6 +22,8 @@ def stated_scale(figure: Figure, benchmark: str, metric: str) -> Scale | None:
     known = metric_spelled(metric.lower())
     if (known and known.unit is Unit.OTHER) or (benchmark in RATED and metric == "score"):
         return Scale.OTHER
+    if known is None and direction_of(metric) and unit_of(metric) is Unit.OTHER:
+        return Scale.OTHER
     if figure.count:
         return Scale.SHARE
     return Scale.PERCENT if figure.is_percent else None
@@ -32,6 +34,9 @@ def guessed_scale(
 ) -> Scale:
     """By its column, and by the `share` that a count of right answers beside it gives."""
     value, is_percent = measure.figure.value, measure.column in in_percent
+    # Nothing says that a figure of the author's own is a share.
+    if measure.is_further and not has_plain_direction(benchmark, measure.heading.metric):
+        return Scale.OTHER
     # Nothing says that a `score` of 7.5 is in percent.
     if _is_vague(measure, benchmark, origin) and (is_percent or not 0 <= value <= 1):
         return Scale.OTHER

@@ -17,7 +17,7 @@ from runcard.names.benchmarks import (
     words_of,
 )
 from runcard.names.metrics.headings import Heading
-from runcard.names.metrics.scores import direction_of, rank_of, spelled
+from runcard.names.metrics.scores import direction_of, has_plain_direction, rank_of, spelled
 from runcard.names.metrics.table import DOWN
 from runcard.read.configs.identity import hub_words, identifying_words, is_public_model
 from runcard.read.file_names import unpacked
@@ -146,7 +146,8 @@ class _File:
                 score = replace(score, value=figure.value * figure.count, n=count)
             if scale is None:
                 scale = guessed_scale(measure, score.benchmark, share, self.in_percent, self.origin)
-            drafts.append(_Draft(replace(score, scale=scale, error=figure.error), context))
+            score = replace(score, scale=scale, error=figure.error, is_main=not measure.is_further)
+            drafts.append(_Draft(score, context))
         return drafts
 
     def counted(self, entry: Entry, number: int) -> list[_Draft]:
@@ -292,8 +293,14 @@ def _with_repeats_averaged(drafts: list[_Draft]) -> list[Score]:
 
 
 def _with_main_metrics(scores: list[Score]) -> list[Score]:
-    metrics: dict[tuple[Subject, str], list[str]] = defaultdict(list)
+    alike: dict[tuple[Subject, str], list[Score]] = defaultdict(list)
     for score in scores:
-        metrics[score.subject, score.benchmark].append(score.metric)
-    main = {key: min(names, key=rank_of) for key, names in metrics.items()}
+        alike[score.subject, score.benchmark].append(score)
+
+    def order(score: Score) -> tuple[object, ...]:
+        if score.is_main:
+            return 0, rank_of(score.metric)
+        return 1, not has_plain_direction(score.benchmark, score.metric)
+
+    main = {key: min(measured, key=order).metric for key, measured in alike.items()}
     return [replace(score, is_main=score.metric == main[score.subject, score.benchmark]) for score in scores]
