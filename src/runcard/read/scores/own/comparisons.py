@@ -11,6 +11,7 @@ from runcard.read.scores.own.values import Fields, Row, fields_of, figure_of, fi
 
 # A `name` or a `label` may as well be that of a class or a file.
 _NAMES_RUNS = tuple(key for key in keys.NAMING if key not in ("name", "label", "tag", "cell"))
+_TELL_RUNS_APART = (*keys.NAMING, *keys.TRAINING_SEED, *keys.BENCHMARK, *keys.VARIATIONS, "seed")
 _OF_ITEMS = (*keys.QUESTION, *keys.GIVEN_ANSWER, *keys.EXPECTED_ANSWER, *keys.ITEM_ID)
 _MOST_ROWS = 200
 # People choose round settings, and measure figures with more digits than this.
@@ -40,14 +41,15 @@ def comparison_in(rows: list[Row], origin: Origin) -> Comparison | None:
     if not scores:
         return None
     if all(first_name(fields, _NAMES_RUNS) for fields in table):
-        names = [tuple(first_name(fields, [key]) for key in keys.NAMING) for fields in table]
+        names = [tuple(first_name(fields, [key]) for key in _TELL_RUNS_APART) for fields in table]
         if len(set(names)) == len(names):
             return Comparison(rows, scores)
     if has_any(table[0], (*keys.NAMING, *keys.BENCHMARK, *keys.SUBTASK)):
         return None
     settings = _settings(table, numeric[: numeric.index(scores[0])], origin)
     labels = [" ".join(f"{key}={name_of(fields.get(key))}" for key in settings) for fields in table]
-    if len(set(labels)) < len(labels):
+    seeds = [first_name(fields, (*keys.TRAINING_SEED, "seed")) for fields in table]
+    if not settings or len(set(zip(labels, seeds))) < len(labels):
         return None
     return Comparison([row | {"label": label} for row, label in zip(rows, labels)], scores)
 
@@ -55,7 +57,8 @@ def comparison_in(rows: list[Row], origin: Origin) -> Comparison | None:
 def _goes_by_time(table: Sequence[Fields]) -> bool:
     """Runs may have ended at different steps, but then each has a name."""
     times = {first_name(fields, keys.TIME) for fields in table}
-    names = {first_name(fields, (*keys.LABEL, *keys.GROUP, *keys.MODEL_NAME)) for fields in table}
+    naming = (*keys.LABEL, *keys.GROUP, *keys.MODEL_NAME)
+    names = {(first_name(fields, naming), first_name(fields, ["seed"])) for fields in table}
     return len(times) > 1 and len(names) < len(table)
 
 
@@ -88,7 +91,8 @@ def _settings(table: Sequence[Fields], leading: Sequence[str], origin: Origin) -
     distinct = 1
     for column in leading:
         is_of_sweep = origin.speaks_of_sweep and not is_no_score(column) and column not in keys.CONTEXT
-        if column in keys.MEASURING or not (_is_known_setting(column) or is_of_sweep):
+        is_of_repeats = column in (*keys.MEASURING, *keys.REPEAT, *keys.TRAINING_SEED)
+        if is_of_repeats or not (_is_known_setting(column) or is_of_sweep):
             continue
         cells = {tuple(name_of(fields.get(key)) for key in (*settings, column)) for fields in table}
         if len(cells) > distinct:
