@@ -155,6 +155,8 @@ def _paired(text: str) -> list[Statement]:
     named = {key: name for key, name in named.items() if key in keys.CONTEXT}
     text = _NAMED.sub(lambda pair: "" if spelled(pair[1]) in named else pair[0], text)
     text = re.sub(r"^\[([^\[\]]+)\]:?", r"\1:", text)
+    # A dash sets a label off from the metric, as a colon does.
+    text = re.sub(r"^([^:=]+?) [\u2013\u2014] ", r"\1: ", text)
     pairs = list(_PAIR.finditer(text))
     title = _own_title(re.sub(r"[:|]", " ", text[: pairs[0].start()])) if pairs else None
     if title is None:

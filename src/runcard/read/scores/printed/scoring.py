@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from runcard.model.score import Printed, Scale, Score, Subject
 from runcard.names.benchmarks import RATED, well_known, words_of
-from runcard.names.metrics.scores import Unit, direction_of, rank_of, unit_of
+from runcard.names.metrics.headings import names_model
+from runcard.names.metrics.scores import Unit, direction_of, rank_of, spelled, unit_of
 from runcard.names.metrics.table import DOWN
 from runcard.read.configs.identity import hub_words, identifying_words, is_public_model
 from runcard.read.scores.own.origin import NoScores, Origin
@@ -33,7 +34,8 @@ def results_in(output: Output, origin: Origin) -> list[Statement]:
     results = results_among(with_surroundings(whole, output), output)
     if not results:
         raise NoScores("it prints only tallies, scores of parts or of a few items, or several under one name")
-    results = [result for result in results if _is_proven(result, output, origin)]
+    compared = _compared_metrics(results)
+    results = [result for result in results if _is_proven(result, output, origin, result.metric in compared)]
     if not results:
         raise NoScores("it prints a score, but names no benchmark, model or number of items")
     return results
@@ -55,11 +57,21 @@ def _is_in_range(statement: Statement) -> bool:
     return _scale(statement) is Scale.OTHER or 0 <= statement.figure.value <= 100
 
 
-def _is_proven(statement: Statement, output: Output, origin: Origin) -> bool:
+def _compared_metrics(results: list[Statement]) -> set[str]:
+    """Those that are printed for several models, as for `SFT` and `DPO`."""
+    models: dict[str, set[str]] = defaultdict(set)
+    for result in results:
+        if names_model(spelled(result.label)):
+            models[result.metric].add(result.label.lower())
+    return {metric for metric, labels in models.items() if len(labels) > 1}
+
+
+def _is_proven(statement: Statement, output: Output, origin: Origin, is_compared: bool) -> bool:
     """An `accuracy` alone may be a setting, or part of what a model wrote."""
     if origin.is_asked_for or statement.protocol:
         return True
     is_placed = origin.speaks_of_results or bool(output.trainings)
+    is_placed = is_placed or (is_compared and origin.place.suffix.lower() != ".txt")
     is_named = bool(statement.label or statement.model)
     if not statement.metric:
         return bool(statement.count) or is_named or origin.speaks_of_results

@@ -11,7 +11,7 @@ from runcard.read.scores.own.values import Figure, name_of
 
 # They stand in many a heading, and tell no model from another.
 _FILLER = re.compile(
-    r"(?<![\w-])(results?|eval|evaluation|evaluating|testing|summary|metrics|scores?|report|performance|done"
+    r"(?<![\w-])(r[eé]sult(?:s|ados?|ats?)?|eval|evaluation|evaluating|testing|summary|metrics|scores?|report|performance|done"
     r"|overall|total|complete|completed|finished|on|for|of|the|only|set|accuracy)(?![\w-])",
     re.I,
 )

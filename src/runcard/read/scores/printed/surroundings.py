@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
+from pathlib import PurePath
 
-from runcard.names.benchmarks import benchmark_named, words_of
+from runcard.names.benchmarks import benchmark_in_path, benchmark_named, split_in, words_of
 from runcard.names.metrics.scores import spelled
 from runcard.names.name import parse
 from runcard.read.scores.own import keys
@@ -32,6 +33,9 @@ _FIELD = re.compile(r"""["']?([\w @%()./-]{1,40}?)["']?\s*[:=]\s*["']?([^\s{].*?
 _RULE = re.compile(r"[\W_]*")
 _DECORATED = re.compile(r"(?:={2,}|-{3,}|#+ |\*{2,})|\bresults?\b|:\s*\{?$", re.I)
 _NUMBERED = re.compile(r"[A-Za-z]+ \d+( ?/ ?\d+)?")
+_ITEM_NUMBER = re.compile(r"\s*\[\s*(\d+) ?/ ?\1\s*\](?!.*(?:loss|epoch|step|reward))", re.I)
+_FRACTION = re.compile(r"[:=]\s*(\d{1,9}) ?/ ?(\d{1,9})$")
+_LINES_BELOW_BANNER = 40
 _MAY_ANNOUNCE = re.compile(r"[:=]|oad|OAD|valuating|VALUATING")
 _OF_PARTS = re.compile(r"\b(per|by|breakdown|train|training set|config\w*|settings|mix\w*)\b", re.I)
 _LOADING = re.compile(r"load(?:ing|ed) (?P<what>(?:[a-z-]+:? ){0,4})(?P<path>\S+/\S+?)\.*", re.I)
@@ -65,7 +69,7 @@ def with_surroundings(statements: list[Statement], output: Output) -> list[State
         headed = list(filter(None, (_with_block(statement, output) for statement in under)))
         labels = {statement.label for statement in headed}
         completed += [_with_announced(statement, announced, labels) for statement in headed]
-    return _with_shared_counts(completed)
+    return _with_shared_counts([_with_banner(statement, output) for statement in completed])
 
 
 def _with_block(statement: Statement, output: Output) -> Statement | None:
@@ -82,6 +86,9 @@ def _with_block(statement: Statement, output: Output) -> Statement | None:
             if "" in block:
                 break
             block.append(message)
+        elif _ITEM_NUMBER.match(line):
+            # The evaluation's own progress is no heading.
+            break
         elif not lines.statements_in(line):
             if is_under_rule or _DECORATED.search(line) or _NUMBERED.fullmatch(message):
                 heading = lines.without_count(message.strip("=-#*:{\"' "))
@@ -99,10 +106,37 @@ def _with_block(statement: Statement, output: Output) -> Statement | None:
             break
         block.append(lines.message_of(line))
     counts = {lines.count_in(line) for line in block if not lines.statements_in(line)} - {None}
-    count = counts.pop() if len(counts) == 1 else None
+    count = counts.pop() if len(counts) == 1 else _count_behind(statement, block)
     if statement.model:
         title = replace(title, label="")
     return title.given_to(replace(statement, count=statement.count or count))
+
+
+def _count_behind(statement: Statement, block: list[str]) -> int | None:
+    """Of a fraction in the block that gives the same share, whatever it is called."""
+    for found in filter(None, map(_FRACTION.search, block)):
+        right, total = int(found[1]), int(found[2])
+        if 0 < right < total and abs(right / total - statement.share) <= statement.share_rounding:
+            return total
+    return None
+
+
+def _with_banner(statement: Statement, output: Output) -> Statement:
+    """The nearest line between two rules may name the benchmark, with the evaluation's progress below it."""
+    if statement.benchmark:
+        return statement
+    above = list(islice(output.lines_above(statement.start), _LINES_BELOW_BANNER))
+    for below, line, over in zip(above, above[1:], above[2:]):
+        if _is_drawn(below) and _is_drawn(over) and line.strip():
+            words = words_of(line)
+            benchmark = benchmark_in_path(PurePath("_".join(words)))
+            is_of_test = split_in(words) == "test" and not any(word.startswith("train") for word in words)
+            return Title("", benchmark, "test").given_to(statement) if benchmark and is_of_test else statement
+    return statement
+
+
+def _is_drawn(line: str) -> bool:
+    return bool(line.strip() and _RULE.fullmatch(line))
 
 
 def _announcements(starts: set[int], output: Output) -> dict[int, _Announced]:

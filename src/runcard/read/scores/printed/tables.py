@@ -46,7 +46,14 @@ def statements_under(output: Output, start: int) -> list[Statement]:
         return []
     if not any(heading_of(column) or names_model(column) for column in columns):
         return []
-    return [statement for row in _rows(output, start, header) for statement in _of_row(row)]
+    rows = _rows(output, start, header)
+    # Whatever the language of its heading, a column that names several models is one of models.
+    is_of_models = sum(names_model(spelled(_name_in(row))) for row in rows) > 1
+    return [statement for row in rows for statement in _of_row(row, is_of_models=is_of_models)]
+
+
+def _name_in(row: _Row) -> str:
+    return next((cell for cell in row.cells.values() if figure_of(cell) is None), "")
 
 
 def _cells(line: str) -> list[str]:
@@ -71,10 +78,12 @@ def _rows(output: Output, start: int, header: list[str]) -> list[_Row]:
     return rows
 
 
-def _of_row(row: _Row) -> list[Statement]:
+def _of_row(row: _Row, *, is_of_models: bool) -> list[Statement]:
     fields = {spelled(column): cell for column, cell in row.cells.items()}
-    name = next((cell for cell in row.cells.values() if figure_of(cell) is None), "")
-    is_named = not fields.keys().isdisjoint((*keys.NAMING, *keys.BENCHMARK, "stage", "", "metric"))
+    name = _name_in(row)
+    is_named = is_of_models or not fields.keys().isdisjoint(
+        (*keys.NAMING, *keys.BENCHMARK, "stage", "", "metric")
+    )
     title = title_of(name)
     if not (name and is_named and title) or is_of_a_part(name) or not fields.keys().isdisjoint(keys.SUBTASK):
         return []
@@ -102,7 +111,8 @@ def _of_row(row: _Row) -> list[Statement]:
         statement = with_names(statement, fields)
         # An index may hold classes or topics as well as models.
         if (
-            statement.label
+            is_of_models
+            or statement.label
             or statement.model
             or statement.benchmark
             or title.benchmark
