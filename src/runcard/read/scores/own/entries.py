@@ -15,7 +15,12 @@ from runcard.read.scores.own.marks import Marks, marks_in
 from runcard.read.scores.own.nested_shapes import BREAKDOWN, Branch, Search, said_by
 from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.own.row_shapes import Measure, ScoreRow, measures_in, with_further_metrics
-from runcard.read.scores.own.summaries import WANDB_SUMMARY, models_in_wandb_summary, summary_columns
+from runcard.read.scores.own.summaries import (
+    WANDB_SUMMARY,
+    models_in_wandb_summary,
+    seed_of_folder,
+    summary_columns,
+)
 from runcard.read.scores.own.tables import are_curves, told_apart
 from runcard.read.scores.own.values import (
     Fields,
@@ -112,6 +117,8 @@ class _Walk:
         right = None if is_described else _number_right(fields, context)
         if columns is None and depth == 0:
             columns = summary_columns(fields, self.origin)
+            if columns:
+                context = {**seed_of_folder(fields, self.origin), **context}
         if columns:
             measures = with_further_metrics(row, measures, columns)
         has_score = bool(measures) or right is not None

@@ -1,5 +1,6 @@
 """The small file of final figures that a run or an evaluation job leaves in its folder."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -8,7 +9,7 @@ from runcard.names.metrics.headings import heading_of, is_further_metric, is_of_
 from runcard.names.metrics.scores import spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import Origin
-from runcard.read.scores.own.values import Fields, Row, figure_of, first_name, has_any
+from runcard.read.scores.own.values import Fields, Row, figure_of, first_name, first_number, has_any
 
 WANDB_SUMMARY = "wandb-summary.json"
 
@@ -30,6 +31,13 @@ def summary_columns(fields: Fields, origin: Origin) -> tuple[str, ...]:
         if is_held_out and is_metric and figure_of(cell):
             columns.append(key)
     return tuple(columns)
+
+
+def seed_of_folder(fields: Fields, origin: Origin) -> Fields:
+    """A seed that names the folder is that of training, unless the file names the weights that it sampled."""
+    seed = first_number(fields, ["seed"])
+    is_in_name = seed is not None and str(seed) in re.findall(r"\d+", "/".join(origin.place.parts[1:-1]))
+    return {"train_seed": seed} if is_in_name and not has_any(fields, keys.WEIGHTS) else {}
 
 
 def models_in_wandb_summary(summary: object) -> Row:
