@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import check, write
+from support import check, runcard, write
 
 
 @pytest.fixture
@@ -84,3 +84,17 @@ def test_a_result_under_the_progress_of_its_evaluation(scores):
     lines = [rule, "PRUEBA SVAMP TEST", rule, "[40/80] pass@1 parcial: 0.30", "[80/80] pass@1 parcial: 0.25"]
     lines += ["", rule, "RESULTADO \u2014 pass@1 : 0.2500", "Aciertos : 20/80", rule, ""]
     assert cells(scores({"job.log": "\n".join(lines)}), "benchmark", "value", "n") == {("svamp", 0.25, 80)}
+
+
+def test_a_held_out_loss_counts_where_nothing_else_was_measured(scores):
+    files = {"runs/a/result.json": {"matrix_lr": 0.02, "val_loss": 4.5, "best_val_loss": 4.4}}
+    assert cells(scores(files), "metric", "value") == {("loss", 4.5)}
+
+
+def test_to_describe_only_ignored_files_is_an_error(tmp_path):
+    write(tmp_path / "old/gsm8k.json", '{"model": "a", "accuracy": 0.5, "total": 10}')
+    write(
+        tmp_path / "runcard.toml",
+        '[benchmarks]\nignore = ["old/*"]\n[benchmarks.files."old/*.json"]\nstep = 1\n',
+    )
+    assert "`ignore` leaves out all" in runcard("check", tmp_path).err

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from runcard.config.settings import ScoreSettings, require_match
+from runcard.config.settings import ScoreSettings, require_match, settings_error
 from runcard.link.sources.found import Found
 from runcard.names.identifiers import matches, matches_any, natural_order
 from runcard.read.scores import tools
@@ -26,6 +26,9 @@ def files_of_scores(found: Found, roots: Sequence[Path], settings: ScoreSettings
         ]
         if not matching:
             require_match(described.pattern, [inside for scan in scans for inside in scan.files], "file")
+        if all(matches_any(inside, settings.ignored) for _, inside in matching):
+            table = f'[benchmarks.files."{described.pattern}"]'
+            raise settings_error(f"{table} has no effect: `ignore` leaves out all of its files.")
         names_keys = any(getattr(described, setting) for setting in KEY_SETTINGS)
         for scan, inside in matching:
             path = scan.folder / inside

@@ -111,7 +111,8 @@ def is_further_metric(key: str) -> bool:
     """Such as `test_nll` or `exact_answer`: a score where the file is known to hold some."""
     words = key.split("_")
     if "loss" in words:
-        return set(words) - {"final"} == {"test", "loss"}
+        others = [SPLITS.get(word, word) for word in words if word not in ("final", "loss")]
+        return others in (["test"], ["validation"], ["eval"])
     is_telling = bool(direction_of(key)) or (unit_of(key) is Unit.ITEMS and "exact" in words)
     return is_telling and not is_no_score(key) and "best" not in words
 

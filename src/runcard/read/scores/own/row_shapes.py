@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from runcard.names.benchmarks import SPLITS, benchmark_named, split_in
 from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics.headings import Heading, heading_of, is_no_score, names_model
-from runcard.names.metrics.scores import AT_K, rank_of, spelled
+from runcard.names.metrics.scores import AT_K, direction_of, rank_of, spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.own.values import Fields, Figure, Row, fields_of, first_name, first_number, has_any
@@ -222,7 +222,9 @@ def with_further_metrics(row: ScoreRow, measures: list[Measure], columns: Sequen
                 further.append(
                     replace(row.measure(key, Heading(metric, split=split_in(words))), is_further=True)
                 )
-    return measures + further
+    # A held-out loss is the result only where nothing else was measured.
+    others = [measure for measure in measures + further if measure.heading.metric != "loss"]
+    return others if any(direction_of(measure.heading.metric) for measure in others) else measures + further
 
 
 def _has_unnamed_scores(row: ScoreRow) -> bool:
