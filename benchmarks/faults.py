@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from synthetic import grpo, preference, supervised, timed_grpo
+from synthetic import agent, grpo, preference, supervised, timed_grpo
 
 from runcard.names.metrics.roles import Role
 
@@ -192,6 +192,12 @@ def cut_off_in_distillation(draft):
     return 0
 
 
+def tools_unused(draft):
+    columns = agent(draft)
+    columns["tools/call_frequency"] = columns["tools/failure_frequency"] = np.zeros(draft.points)
+    return 0
+
+
 def incomplete(draft):
     grpo(draft)
     draft.planned *= 2
@@ -233,6 +239,9 @@ FAULTS = {
     "frozen-evaluation": frozen_evaluation,
     "memory-growth": creeping("perf/cpu_memory_used_gb", 3),
     "slowdown": creeping("step_time", 8),
+    "tool-errors": changed(agent, "tools/failure_frequency", lambda _, old: (old + 0.75).clip(0, 1)),
+    "tool-use-vanished": changed(agent, "tools/call_frequency", lambda draft, old: old * (1 - draft.drift())),
+    "tools-unused": tools_unused,
     "incomplete": incomplete,
 }
 

@@ -179,6 +179,19 @@ def timed_supervised(draft):
     return with_machinery(draft)
 
 
+def agent(draft):
+    """A GRPO run with tools. It may learn to make fewer calls, or more, and up to a third of them fail."""
+    columns, random = grpo(draft), draft.random
+    calls = random.uniform(0.6, 4) * random.uniform(0.3, 2) ** draft.progress()
+    failing = random.uniform(0.01, 0.35) * random.uniform(0.2, 1.3) ** draft.progress()
+    episodes = random.choice([8, 64, 512])
+    made = random.poisson(episodes * draft.around(calls, 0.15))
+    failed = random.binomial(made, draft.around(failing, 0.3).clip(0, 1))
+    columns["tools/call_frequency"] = made / episodes
+    columns["tools/failure_frequency"] = failed / np.maximum(made, 1)
+    return columns
+
+
 def small_test_set(draft):
     """A model that stays as it is, and samples its answers to a few dozen questions anew each time."""
     items = draft.random.choice([16, 30, 40, 60, 100])
@@ -193,6 +206,7 @@ HEALTHY = {
     "preference": preference,
     "GRPO, timed": timed_grpo,
     "supervised, timed": timed_supervised,
+    "GRPO with tools": agent,
 }
 TRENDLESS = {
     "GRPO": lambda draft: grpo(draft, learns=False),

@@ -156,7 +156,7 @@ def _studied(subject: Subject) -> Study:
     if options.anonymous and run.crash:  # It would be quoted in a finding.
         run = replace(run, crash=error_kind(run.crash))
     if run.completions is not None:
-        from runcard.analyse.text.reading import read_completions
+        from runcard.analyse.completions import read_completions
 
         reading = read_completions(run.completions)
         if options.with_samples and run.completions.problem:
@@ -167,7 +167,8 @@ def _studied(subject: Subject) -> Study:
         measured = replace(measured, vocabulary=vocabulary_for(run, settings))
     summary = summarise(replace(measured, run=run), settings.headline, settings.hidden_metrics)
     writing = reading.writing(summary.weights, with_text=options.with_samples) if reading else None
-    summary = replace(summary, writing=writing, scores_by_step=subject.scores_by_step)
+    tool_use = reading.tools(with_text=options.with_samples) if reading else None
+    summary = replace(summary, writing=writing, tool_use=tool_use, scores_by_step=subject.scores_by_step)
     diagnosis = diagnose(Evidence(run, summary, settings.headline), settings, subject.checks)
     page_data = None
     if options.point_budget is not None:

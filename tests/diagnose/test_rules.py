@@ -1095,4 +1095,5 @@ def test_curves_that_hold_too_little_are_no_copies(tmp_path, reward):
 def test_every_rule_has_a_hit_and_a_near_miss():
     """Those that need several runs, text or scores have tests of their own."""
     tested_elsewhere = {"duplicate-run", "repetition", "degenerate-text", "benchmark-gap", "reward-changed"}
+    tested_elsewhere |= {"tool-errors", "calls-unanswered", "tool-use-vanished", "tools-unused"}
     assert set(HITS) == set(NEAR_MISSES) == set(RULES) - tested_elsewhere

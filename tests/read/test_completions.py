@@ -172,8 +172,7 @@ CHAT = [
 @pytest.mark.parametrize("form", [list, json.dumps, repr, lambda chat: list(map(json.dumps, chat))])
 def test_messages_keep_their_thoughts_and_show_their_tool_calls(tmp_path, form):
     assert one(tmp_path, completion=form(CHAT)).text == (
-        '<think>Add é.</think>\n<tool_call>run(code="a\nb")</tool_call>\n\n'
-        "tool: 3\n\nassistant: <think>Done.</think>\n3"
+        '<think>Add é.</think>\n<tool_call>run(code="a\nb")</tool_call>\n<think>Done.</think>\n3'
     )
 
 

@@ -17,6 +17,7 @@ from runcard.names.metrics import Meaning, Vocabulary
 from runcard.names.metrics.roles import Role
 
 if TYPE_CHECKING:
+    from runcard.analyse.episodes.tool_use import ToolUse
     from runcard.analyse.scores.by_step import ScoresByStep
     from runcard.analyse.text.writing import Writing
 
@@ -58,6 +59,7 @@ class Summary:
     weights: dict[str, float | None]
     # From the saved completions, if there are any.
     writing: "Writing | None" = None
+    tool_use: "ToolUse | None" = None
     # On each benchmark on which it has scores.
     scores_by_step: "tuple[ScoresByStep, ...]" = ()
 

@@ -68,6 +68,8 @@ def _causes_first(findings: list[Finding]) -> list[Finding]:
 
 
 def _may_explain(cause: Finding, symptom: Finding) -> bool:
+    if cause.explains_nothing:
+        return False
     return symptom.id in RULES[cause.id].explains or cause.id in RULES[symptom.id].explained_by
 
 

@@ -90,6 +90,10 @@ class Finding:
     # Its first step is the last good one, and not the first bad one.
     starts_at_best: bool = False
     quotes_crash: bool = False
+    # A clause for the report's lead, if no number of the run can be read without it.
+    in_lead: str = ""
+    # It may as well be a symptom of what its rule would explain.
+    explains_nothing: bool = False
     # Any that it has whatever its severity. Those of its rule are added.
     effects: Effect = Effect.NONE
     # A rule leaves the rest alone. `cause` is the finding of which this one is probably a symptom.

@@ -143,6 +143,8 @@ class ClaimKind(StrEnum):
     DOUBTED = auto()
     STOPPED_EARLY = auto()
     WARNED = auto()
+    # Runs whose tools failed or went unused.
+    BROKEN_TOOLS = auto()
     # A model of whose items many count in no score (unmarked, items).
     UNMARKED = auto()
     # In place of a claim on an open decision (scores, least, most: what was found, if that is scores).

@@ -159,7 +159,8 @@ def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) ->
         clues[FileKind.COMPLETIONS] = _TEXT_COLUMN
     if held and held is not Holds.UNCERTAIN:
         clues[FileKind.SCORES] = _TOOLS_LAYOUT if held is Holds.TOOLS_RESULT else _SCORE_KEYS
-    if texts and scores.outranks_completions(held, texts, place):
+    are_episodes = texts and texts.has_episodes and held is not Holds.TOOLS_RESULT
+    if texts and not are_episodes and scores.outranks_completions(held, texts, place):
         texts = None
     elif texts:
         held = None

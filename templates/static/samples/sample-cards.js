@@ -6,6 +6,8 @@ const MORE_AT_A_TIME = 12;
 const CARDS_AT_FIRST = 4;
 const CARDS_AT_FIRST_IN_HISTORY = 2;
 const STEPS_AT_FIRST = 6;
+// A result with more characters than this is folded.
+const LONG_RESULT = 240;
 
 /** @param {number} count */
 function withCommas(count) {
@@ -164,7 +166,35 @@ class SampleDrawing {
     if (card.rank) line.append(element("b", "", card.rank), " ");
     for (const mark of card.marks) line.append(element("em", "", this.set.filters[mark].label), " ");
     for (const [name, value] of card.scores) line.append(element("span", "", `${name} `, element("b", "", value)), " ");
+    if (card.boxes.length) return element("div", "", line, element("ol", "conversation", ...card.boxes.map((box) => this.box(box))));
     const className = card.marks.includes("loops") ? "loop" : "";
     return element("div", "", line, excerptElement(card.text, this.inCompletions, className));
+  }
+
+  /** @param {SampleBox} box */
+  box(box) {
+    const item = element("li", box.trouble ? "troubled" : "");
+    item.dataset.kind = box.kind;
+    const who = element("span", "who", box.label);
+    if (box.trouble) who.append(" ", element("em", "", box.trouble));
+    const text = excerptElement(box.text, this.inCompletions);
+    const length = box.text.start.length + box.text.left_out + box.text.end.length;
+    if (box.kind === "gap") {
+      item.append(who);
+    } else if (box.kind === "result" && length > LONG_RESULT) {
+      who.append(` · ${counted(length, "character")}`);
+      // No `details`: the page remembers those by their position, and these come and go.
+      const button = element("button", "fold", who);
+      const unfold = (/** @type {boolean} */ isOpen) => {
+        text.hidden = !isOpen;
+        button.setAttribute("aria-expanded", String(isOpen));
+      };
+      unfold(Boolean(box.trouble || text.querySelector("mark")));
+      button.addEventListener("click", () => unfold(Boolean(text.hidden)));
+      item.append(button, text);
+    } else {
+      item.append(who, text);
+    }
+    return item;
   }
 }

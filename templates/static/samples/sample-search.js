@@ -33,7 +33,10 @@ function matchingGroups(set, view) {
     if (view.prompt && group.prompt !== view.prompt) continue;
     const cards = group.cards
       .filter((card) => !view.filter || card.marks.includes(view.filter) || card.phrases.includes(view.filter))
-      .filter((card) => excerptMatches(view.within ? set.prompts[group.prompt] : card.text, pattern));
+      .filter((card) => {
+        const texts = view.within ? [set.prompts[group.prompt]] : [card.text, ...card.boxes.map((box) => box.text)];
+        return texts.some((text) => excerptMatches(text, pattern));
+      });
     if (cards.length) found.push({ ...group, cards });
   }
   return found;

@@ -144,7 +144,7 @@ class SampleViewer {
 
     const groups = set.groups.filter((group) => !view.prompt || group.prompt === view.prompt || String(group.step) === view.step);
     const steps = stepsOf(groups).map((step) => [String(step), withCommas(step)]);
-    const filters = Object.entries(set.filters).filter(([, filter]) => filter.offered).map(([mark, filter]) => {
+    const filters = Object.entries(set.filters).filter(([mark, filter]) => filter.offered && (filter.listed || mark === view.filter)).map(([mark, filter]) => {
       const count = countCards(matchingGroups(set, { ...WHOLE_SELECTION, filter: mark }));
       return [mark, `${filter.label} (${withCommas(count)})`];
     });

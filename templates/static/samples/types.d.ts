@@ -7,12 +7,20 @@ interface Excerpt {
   end: string;
 }
 
+interface SampleBox {
+  kind: "model" | "call" | "result" | "user" | "gap";
+  label: string;
+  trouble: string;
+  text: Excerpt;
+}
+
 interface SampleCard {
   text: Excerpt;
   rank: string;
   scores: [name: string, value: string][];
   marks: string[];
   phrases: string[];
+  boxes: SampleBox[];
 }
 
 interface SampleGroup {
@@ -26,7 +34,7 @@ interface SampleGroup {
 interface SampleSet {
   name: string;
   coverage: string;
-  filters: Record<string, { label: string; offered: boolean; note: string; snippet: string | null }>;
+  filters: Record<string, { label: string; offered: boolean; note: string; snippet: string | null; listed: boolean }>;
   prompts: Record<string, Excerpt>;
   groups: SampleGroup[];
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from runcard.analyse.text.batch import Batch
-from runcard.analyse.text.marks import is_empty, is_loop, is_tag_soup
+from runcard.analyse.text.marks import has_loop, is_empty, is_loop, is_tag_soup
 from runcard.analyse.text.scripts import has_stray_script, usual_scripts
 from runcard.model.run import Flags, Series
 from runcard.names.metrics import evaluation_key, usual_key
@@ -40,7 +40,7 @@ def flaws_in(batch: Batch) -> Flaws:
     )
     usual = usual_scripts([c for c, is_early in zip(batch.completions, batch.is_early) if is_early])
     return Flaws(
-        loops=np.array([is_loop(text) for text in texts]),
+        loops=np.array([has_loop(completion) for completion in batch.completions]),
         empty=np.array([is_empty(text) for text in texts]),
         stray=np.array([has_stray_script(completion, usual) for completion in batch.completions]),
         tag_soup=np.array([is_tag_soup(c.text, c.prompt) for c in batch.completions]),

@@ -6,7 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from runcard.model.completion import Completion
+from runcard.model.completion import Completion, Speaker
 from runcard.names.metrics.functions import measures_correctness
 
 # Sound text hardly ever compresses by the first factor. From the second on, its words are looked at.
@@ -33,6 +33,14 @@ def is_loop(text: str) -> bool:
     words = text.split()
     runs = [tuple(words[at : at + _RUN_OF_WORDS]) for at in range(len(words) - _RUN_OF_WORDS + 1)]
     return len(set(runs)) < len(runs) / 2
+
+
+def has_loop(completion: Completion) -> bool:
+    """An agent's calls are much alike by nature. So one turn must loop, or most must be the same."""
+    if not is_loop(completion.text):
+        return False
+    said = [turn.text for turn in completion.turns if turn.speaker is Speaker.MODEL]
+    return len(said) < 2 or len(set(said)) <= len(said) / 2 or any(map(is_loop, said))
 
 
 def _is_one_word(words: list[str]) -> bool:

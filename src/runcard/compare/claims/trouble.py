@@ -31,6 +31,7 @@ def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> 
     claims: list[Claim[Any]] = []
     for fate, runs in sorted(by_fate.items(), key=lambda item: -len(item[1])):
         claims.append(Claim(ClaimKind.WENT_WRONG, tuple(runs), evidence=fate))
+    claims += _broken_tools(results)
     if doubted:
         claims.append(_doubted(doubted))
     if unfinished:
@@ -42,6 +43,21 @@ def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> 
         rule = max(by_warning, key=lambda rule: len(by_warning[rule]))
         claims.append(Claim(ClaimKind.WARNED, tuple(by_warning[rule]), evidence=rule))
     return tuple(claims)
+
+
+def _broken_tools(results: Sequence[RunResult]) -> list[Claim[str]]:
+    """The gravest finding that asks for a place in the lead. Runs that share it are told together."""
+    told = [
+        (finding, result)
+        for result in results
+        for finding in result.account.findings
+        if finding.in_lead and not finding.cause
+    ]
+    if not told:
+        return []
+    clause = min(told, key=lambda pair: pair[0].severity.rank)[0].in_lead
+    subjects = tuple(result.subject for finding, result in told if finding.in_lead == clause)
+    return [Claim(ClaimKind.BROKEN_TOOLS, subjects, evidence=clause)]
 
 
 def _doubted(results: Sequence[RunResult]) -> Claim[str | None]:

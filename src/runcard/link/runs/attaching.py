@@ -10,6 +10,7 @@ from runcard.read.completions import names, parquet
 from runcard.read.completions.choice import Choice, choose
 from runcard.read.completions.columns import layout_of
 from runcard.read.completions.curves import run_from
+from runcard.read.completions.index import Steps
 from runcard.read.completions.kinds import Glance, kind_of
 from runcard.read.source import Source
 
@@ -19,6 +20,9 @@ _FULLER = "the run has a fuller set of completions"
 _ROWS_COUNTED = Code(
     "rows-counted",
     "The completions have no steps, so their rows are counted, as if saved in the order of training.",
+)
+_ONE_EVALUATION = Code(
+    "one-evaluation", "The episodes have no steps, so they are taken for one evaluation, and put at step 0."
 )
 
 
@@ -36,16 +40,21 @@ def with_completions(run: Run, source: Source) -> tuple[Run, list[Skipped]]:
 def run_of_completions(source: Source) -> tuple[Run | None, list[Skipped]]:
     """For a source with no log: a run with curves from its completions, if they have steps or rewards."""
     stepped, unstepped, too_large = _sorted_out(source)
-    files = stepped or [path for path in unstepped if _is_from_training(path, source.glances[path])][:1]
+    evaluations = [path for path in unstepped if _is_evaluation_of_agent(path, source.glances[path])]
+    trainings = [path for path in unstepped if _is_from_training(path, source.glances[path])]
+    files = stepped or evaluations[:1] or trainings[:1]
+    steps = Steps.SAVED if stepped else Steps.NONE if evaluations else Steps.ROWS
     unused = too_large + _unused(source, [path for path in unstepped if path not in files], _NO_STEPS)
     if not files:
         return None, unused
-    choice = choose(files, Run(), count_rows=not stepped)
+    choice = choose(files, Run(), steps=steps)
     try:
         run = _run(choice)
     except RuncardError as error:
         return None, [*unused, Skipped(source.relative(files[0]), f"the completions cannot be read: {error}")]
-    if not stepped:
+    if steps is Steps.NONE:
+        run = warned(run, _ONE_EVALUATION.notice())
+    elif steps is Steps.ROWS:
         run = warned(replace(run, step_name="Row"), _ROWS_COUNTED.notice())
     run = replace(run, name=source.name, source=source.relative(source.place), log_format=_TITLE)
     return run, unused + _unused(source, choice.passed_over, _FULLER)
@@ -70,6 +79,10 @@ def _sorted_out(source: Source) -> tuple[list[Path], list[Path], list[Skipped]]:
         else:
             unstepped.append(path)
     return stepped, unstepped, too_large
+
+
+def _is_evaluation_of_agent(path: Path, seen: Glance) -> bool:
+    return seen.has_episodes and (names.is_of_evaluation(path) or not names.speaks_of_completions(path))
 
 
 def _is_from_training(path: Path, seen: Glance) -> bool:

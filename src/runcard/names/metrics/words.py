@@ -78,7 +78,13 @@ _WORDINGS_IN_RL = {
     Role.KL: "kl loss",
     Role.LENGTH: "length, completion token",
     Role.TRUNCATED: "truncated",
+    Role.TOOL_CALLS: "tool calls, num tool calls, tool call count, tool calls per episode",
+    Role.TOOL_FAILURES: "tool error rate, tool failure rate, tool call error rate, tool call failure rate",
+    Role.TURNS: "turns, num turns, turns per episode",
 }
+# Their listed keys count only as spelled. A running total of tokens differs from a count per batch by neutral
+# words alone, and so do an agent's actions from the length of an episode in a game.
+_ONLY_AS_SPELLED = {Role.TOKENS, Role.TURNS, Role.MIN_TURNS, Role.TOOL_CALLS}
 
 # What reward functions are commonly named after.
 FUNCTION_NAMES = _set(
@@ -128,15 +134,14 @@ class Wording:
 
 
 def _wordings() -> list[Wording]:
-    """A running total of tokens differs from a count per batch by neutral words alone, so it has none."""
-    phrases = [(entry.role, key, False) for entry in ENTRIES for key in entry.keys.split()]
+    entries = [entry for entry in ENTRIES if entry.role not in _ONLY_AS_SPELLED]
+    phrases = [(entry.role, key, False) for entry in entries for key in entry.keys.split()]
     for table, only_in_rl in ((_WORDINGS, False), (_WORDINGS_IN_RL, True)):
         for role, listed in table.items():
             phrases += [(role, phrase, only_in_rl) for phrase in listed.split(",")]
     return [
         Wording(role, frozenset(words_of(phrase)) - {"mean", "train"}, only_in_rl)
         for role, phrase, only_in_rl in phrases
-        if role != Role.TOKENS
     ]
 
 

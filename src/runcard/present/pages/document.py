@@ -98,6 +98,7 @@ def _run(result: RunResult) -> dict[str, Any]:
             for finding in result.account.findings
         ],
         "completions": _completions(result),
+        "tools": _tools(result),
         "passed": result.account.passed,
         "not_checked": result.account.not_checked,
         "reward_weights": result.summary.weights,
@@ -135,6 +136,22 @@ def _completions(result: RunResult) -> dict[str, Any] | None:
 def _ranking_by_scores(experiment: Experiment) -> list[dict[str, Any]]:
     ranking = experiment.by_scores
     return [row | {"ordered": ranking.has_order} for row in ranking_by_scores(experiment)] if ranking else []
+
+
+def _tools(result: RunResult) -> dict[str, Any] | None:
+    use = result.summary.tool_use
+    if use is None:
+        return None
+    by_tool = {
+        tool.name: {
+            "calls": tool.calls,
+            "parsed": tool.parsed,
+            "answered": tool.answered,
+            "errors": tool.failed,
+        }
+        for tool in use.tools
+    }
+    return {"episodes": use.episodes, "saved": use.saved, "by_tool": by_tool, "endings": use.endings}
 
 
 def _rankings(experiment: Experiment) -> list[dict[str, Any]]:

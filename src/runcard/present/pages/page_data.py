@@ -82,4 +82,5 @@ def _samples(
         wanted=wanted,
         must_show=must_show,
         writing=analysed.summary.writing,
+        tool_use=analysed.summary.tool_use,
     )

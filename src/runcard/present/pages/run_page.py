@@ -25,6 +25,7 @@ from runcard.present.pages.findings_view import incidents, not_checked
 from runcard.present.pages.guesses import guesses, naming_hint, passed_over
 from runcard.present.pages.page import Contents, Links, Page, for_browser, plot_kinds, render
 from runcard.present.pages.page_data import PageData
+from runcard.present.pages.tools_view import tools_view
 from runcard.present.prose.siblings import how_it_differs, place_in
 
 _KINDS = {
@@ -102,6 +103,7 @@ def run_page(
         guesses=guesses(summary),
         asides=[text for text in (passed_over(summary), naming_hint(summary)) if text],
         writing=_writing(result),
+        tools=tools_view(result.summary.tool_use) if result.summary.tool_use else None,
         composition=composition,
         scores=scores,
         figures=for_browser([*figures, *filter(None, [composition]), *scores]),

@@ -15,6 +15,8 @@ _PAIR, _PER_PROMPT, _PER_STEP_WITHOUT_PROMPTS = 2, 4, 12
 _EXAMPLES_PER_MARK = 40
 # What a completion's scores take, counted in characters of text.
 _OVERHEAD = 150
+# An episode gets the room of so many completions.
+TEXTS_PER_EPISODE = 3
 
 
 class Pick(NamedTuple):
@@ -32,10 +34,13 @@ class _Choice:
 
     def cost(self, pick: Pick) -> int:
         new = set(pick.positions) - self.positions.get(pick.group, set())
-        texts = [pick.group.completions[position].text for position in new]
+        sizes = [self._size(pick.group.completions[position]) for position in new]
         if pick.group.prompt not in self.prompts:
-            texts.append(pick.group.prompt)
-        return sum(min(len(text), self.longest_text) + _OVERHEAD for text in texts)
+            sizes.append(min(len(pick.group.prompt), self.longest_text))
+        return sum(size + _OVERHEAD for size in sizes)
+
+    def _size(self, completion: Completion) -> int:
+        return min(completion.characters, self.longest_text * (TEXTS_PER_EPISODE if completion.turns else 1))
 
     def take(self, pick: Pick) -> None:
         self.spent += self.cost(pick)

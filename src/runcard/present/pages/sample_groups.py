@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from statistics import fmean
 
-from runcard.analyse.text.marks import correctness_function, is_empty, is_loop, is_tag_soup, paid
+from runcard.analyse.text.marks import correctness_function, has_loop, is_empty, is_tag_soup, paid
 from runcard.analyse.text.rightness import PassMark, score_of
 from runcard.analyse.text.scripts import has_stray_script
 from runcard.model.completion import Completion
@@ -27,6 +27,8 @@ class Mark(StrEnum):
     EMPTY = "empty"
     STRAY = "stray"
     TAGS = "tags"
+    ERRORS = "errors"
+    UNANSWERED = "unanswered"
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ class Group:
                 is_wrong = self.scoring.correctness is not None and self.scoring.is_right(completion) is False
                 return is_wrong and self._is_well_paid(completion)
             case Mark.LOOPS:
-                return is_loop(completion.text)
+                return has_loop(completion)
             case Mark.CUT:
                 return bool(completion.cut_off)
             case Mark.EMPTY:
@@ -114,6 +116,10 @@ class Group:
                 return has_stray_script(completion, self.scoring.usual_scripts)
             case Mark.TAGS:
                 return is_tag_soup(completion.text, completion.prompt)
+            case Mark.ERRORS:
+                return any(turn.failed for turn in completion.turns)
+            case Mark.UNANSWERED:
+                return not all(call.is_answered for call in completion.calls)
 
     def _is_well_paid(self, completion: Completion) -> bool:
         if not self.prompt:  # Only the trainer knew which completions belong together.

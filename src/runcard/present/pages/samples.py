@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from runcard.analyse.episodes.tool_use import ToolUse
 from runcard.analyse.text.rightness import pass_mark_in
 from runcard.common.wording import number, plural
 from runcard.compare.results import RunResult
@@ -13,6 +14,7 @@ from runcard.model.completion import Completion, Completions
 from runcard.present.charts.pack import deflated
 from runcard.present.pages.sample_cards import Excerpt, ShownGroup, shown_group, shown_prompts
 from runcard.present.pages.sample_choice import choose
+from runcard.present.pages.sample_episodes import EpisodeFilters
 from runcard.present.pages.sample_groups import Group, Mark, grouped
 from runcard.present.pages.sample_phrases import PhraseFilter, phrase_filters
 
@@ -33,6 +35,8 @@ _LABELS = {
     Mark.EMPTY: "Empty",
     Mark.STRAY: "Stray script",
     Mark.TAGS: "Unmatched tags",
+    Mark.ERRORS: "Tool errors",
+    Mark.UNANSWERED: "Unanswered calls",
 }
 # The search for leaks reads only escapes by number.
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\"}
@@ -46,6 +50,8 @@ class Filter:
     note: str
     # Of a filter for a phrase: a literal part of it, to mark in the texts.
     snippet: str | None = None
+    # Otherwise only a link leads to it.
+    listed: bool = True
 
 
 @dataclass(frozen=True)
@@ -86,11 +92,12 @@ def select_samples(
     wanted: Sequence[int] = (),
     must_show: Sequence[Completion] = (),
     writing: "Writing | None" = None,
+    tool_use: ToolUse | None = None,
 ) -> Samples | None:
     """From `sample`, which is `completions.sample()`, about `budget` characters.
 
     Always among them are `must_show`, which are not of `held_out`, and the steps nearest to `wanted`.
-    `writing` is what the page says of them, with which the viewer must agree.
+    `writing` and `tool_use` are what the page says of them, with which the viewer must agree.
     """
     if not sample:
         return None
@@ -99,6 +106,9 @@ def select_samples(
     longest_text = _LONGEST_TEXT_IF_TIGHT if budget < _TIGHT_BUDGET else _LONGEST_TEXT
     evaluation_budget = round(budget * _EVALUATION_SHARE) if evaluated else 0
 
+    of_episodes = EpisodeFilters(tool_use) if tool_use else None
+    if of_episodes:
+        must_show = [*must_show, *of_episodes.examples(sample)]
     wanted = wanted[:_MOST_WANTED_STEPS]
     sample = [*sample, *_beyond_sample(completions, sample, wanted)]
     unread = [completion for completion in must_show if completion not in sample]
@@ -117,12 +127,15 @@ def select_samples(
             budget - evaluation_budget,
             longest_text,
             phrases,
+            of_episodes,
         )
     ]
     if held_out and evaluated:
         groups = grouped(evaluated, weights, pass_mark_in(evaluated, weights), scripts)
         sets.append(
-            _sample_set("evaluation", held_out, groups, (), (), evaluation_budget, longest_text, phrases)
+            _sample_set(
+                "evaluation", held_out, groups, (), (), evaluation_budget, longest_text, phrases, of_episodes
+            )
         )
     return Samples(sets, packed(sets))
 
@@ -164,13 +177,16 @@ def _sample_set(
     budget: int,
     longest_text: int,
     phrases: Sequence[PhraseFilter],
+    of_episodes: EpisodeFilters | None,
 ) -> SampleSet:
     picks = choose(groups, wanted, must_show, budget, longest_text)
-    shown = [shown_group(pick, longest_text, phrases) for pick in picks]
+    shown = [shown_group(pick, longest_text, phrases, of_episodes) for pick in picks]
     prompts = shown_prompts([pick.group for pick in picks], longest_text)
     filters = _filters(groups)
     for phrase in phrases:
         filters[phrase.key] = Filter(phrase.label, offered=True, note="", snippet=phrase.wording.snippet)
+    for key, label in of_episodes.labels.items() if of_episodes else ():
+        filters[key] = Filter(label, offered=True, note="", snippet="", listed=False)
     return SampleSet(name, _coverage(name, completions, shown), filters, prompts, shown)
 
 
@@ -186,7 +202,10 @@ def _coverage(name: str, completions: Completions, shown: list[ShownGroup]) -> s
             f"of {saved_steps:,} {plural('step', saved_steps)}. Search and filters cover only this "
             "selection. It favours the best, the worst and the odd, so its counts are not rates."
         )
-    if any(card.text.left_out for card in cards):
+    boxes = [box for card in cards for box in card.boxes]
+    if any(card.text.left_out for card in cards) or any(
+        box.text.left_out or box.kind == "gap" for box in boxes
+    ):
         text += " Long texts lose their middle, which the filters cover and search does not."
     return text
 
@@ -205,6 +224,9 @@ def _filters(groups: list[Group]) -> dict[str, Filter]:
         Mark.STRAY: "These have letters of a script that neither their prompt nor the early texts are in.",
         Mark.TAGS: "These hold many tags that nobody asked for, and that are not closed or not opened.",
     }
+    if any(completion.calls for completion in saved):
+        notes[Mark.ERRORS] = "A tool answered these with an error."
+        notes[Mark.UNANSWERED] = "These hold a call that got no result."
     if any(
         answer.advantage is None and len(answer.rewards) > 1 and not scoring.is_exact(answer)
         for answer in saved
@@ -219,7 +241,7 @@ def _filters(groups: list[Group]) -> dict[str, Filter]:
         lacking[Mark.CUT] = "the files do not say which completions reached the length limit"
     for mark, reason in lacking.items():
         notes[mark] = f"There is no filter for “{_LABELS[mark].lower()}”: {reason}."
-    return {mark: Filter(_LABELS[mark], mark not in lacking, notes[mark]) for mark in Mark}
+    return {mark: Filter(_LABELS[mark], mark not in lacking, notes[mark]) for mark in Mark if mark in notes}
 
 
 def packed(content: object) -> str:

@@ -18,7 +18,7 @@ __all__ = ["Passage", "Piece", "lead_of", "line_of"]
 
 _MOST_WORDS, _MOST_WORDS_IN_LINE = 60, 36
 # After the first claim, the first of these gets room before any other but a caveat on its items.
-_GRAVE = (ClaimKind.WENT_WRONG, ClaimKind.DOUBTED, ClaimKind.UNSETTLED)
+_GRAVE = (ClaimKind.WENT_WRONG, ClaimKind.BROKEN_TOOLS, ClaimKind.DOUBTED, ClaimKind.UNSETTLED)
 _INFERRED = {
     Question.ROLE: "the base model",
     Question.BASE: "the base model",
@@ -164,6 +164,7 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.DOUBTED: lead_trouble.doubted,
     ClaimKind.STOPPED_EARLY: lead_trouble.stopped_early,
     ClaimKind.WARNED: lead_trouble.warned,
+    ClaimKind.BROKEN_TOOLS: lead_trouble.broken_tools,
     ClaimKind.KEPT_APART: lead_trouble.kept_apart,
     ClaimKind.UNMARKED: lead_trouble.unmarked,
     ClaimKind.NO_BASE: lead_trouble.no_base,

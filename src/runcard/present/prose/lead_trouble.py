@@ -44,6 +44,12 @@ def went_wrong(claim: Claim[Fate], speaker: Speaker) -> Words:
     return words(_runs(claim, speaker), f" {fate_text(claim.evidence)}.")
 
 
+def broken_tools(claim: Claim[str], speaker: Speaker) -> Words:
+    if len(speaker.runs) == 1:
+        return words(f"{capital(claim.evidence)}.")
+    return words("In ", _runs(claim, speaker, opens=False), f", {claim.evidence}.")
+
+
 def doubted(claim: Claim[str | None], speaker: Speaker) -> Words:
     if all(speaker.has_said("doubt", speaker.runs_of(run)) for run in claim.subjects):
         return []

@@ -16,7 +16,7 @@ from runcard.names.identifiers import natural_order
 from runcard.names.metrics import vocabulary_of
 from runcard.names.metrics.roles import Role
 from runcard.read.completions import buffer, names, wandb_tables
-from runcard.read.completions.index import Blocks, index_of, one_training
+from runcard.read.completions.index import Blocks, Steps, index_of, one_training
 from runcard.read.completions.kinds import VERL_COLUMNS, glance
 from runcard.read.completions.saved import SavedCompletions, UnreadableCompletions
 from runcard.read.files import FileStart
@@ -46,7 +46,7 @@ class _Candidate:
     warnings: list[Notice]
 
 
-def choose(files: Sequence[Path], log: Run, *, count_rows: bool = False) -> Choice:
+def choose(files: Sequence[Path], log: Run, *, steps: Steps = Steps.SAVED) -> Choice:
     """The fullest set among the files. `log` tells the reward functions and the steps of evaluations."""
     candidates: list[_Candidate] = []
     problem = _DAMAGED
@@ -55,7 +55,7 @@ def choose(files: Sequence[Path], log: Run, *, count_rows: bool = False) -> Choi
     evaluated = [] if has_own_files else _evaluated_steps(log)
     for series in all_series:
         try:
-            candidates += _candidates(_in_order(series), _functions(log), evaluated, count_rows)
+            candidates += _candidates(_in_order(series), _functions(log), evaluated, steps)
         except (RuncardError, OSError) as error:
             problem = cause(error)
     if not candidates:
@@ -79,11 +79,11 @@ def choose(files: Sequence[Path], log: Run, *, count_rows: bool = False) -> Choi
 
 
 def _candidates(
-    files: list[Path], functions: tuple[str, ...], evaluated: list[int], count_rows: bool
+    files: list[Path], functions: tuple[str, ...], evaluated: list[int], steps: Steps
 ) -> list[_Candidate]:
-    index = index_of(files, count_rows=count_rows)
+    index = index_of(files, steps=steps)
     blocks = index.blocks.copy()
-    blocks["is_evaluation"] = _from_evaluation(blocks, files, evaluated)
+    blocks["is_evaluation"] = steps is Steps.NONE or _from_evaluation(blocks, files, evaluated)
     blocks = buffer.sorted_out(blocks, files)
     processes = np.array([names.process_of(path) for path in files])[blocks["file"]]
     candidates = []

@@ -9,8 +9,8 @@ from typing import Any
 from runcard.model.completion import Completion
 from runcard.names.metrics.functions import measures_correctness
 from runcard.names.words import key_words
-from runcard.read.completions import verl
-from runcard.read.completions.messages import text_of
+from runcard.read.completions import frameworks, verl
+from runcard.read.completions.messages import answer_of, text_of
 from runcard.read.completions.names import speaks_of_evaluation
 from runcard.read.syntax.numbers import cell_value, is_missing
 
@@ -19,14 +19,14 @@ Row = Mapping[str, Any]
 # Of several names that a table has, the first here counts.
 _TEXTS = (
     "completion", "completion_text", "response", "response_text", "model_response", "generation",
-    "generated_text", "model_output", "output", "output_text", "rollout",
+    "generated_text", "model_output", "output", "output_text", "output_response", "rollout",
 )  # fmt: skip
 _GROUPS_OF_TEXTS = ("completions", "responses", "generations", "outputs", "rollouts")
 # Each of those names holds one of these.
-_WORDS_OF_TEXTS = ("completion", "response", "generat", "output", "rollout")
+_WORDS_OF_TEXTS = ("completion", "response", "generat", "output", "rollout", *frameworks.WORDS)
 _PROMPTS = (
     "prompt", "prompts", "prompt_text", "input", "inputs", "input_text", "question", "query", "problem",
-    "instruction", "opening", "messages",
+    "instruction", "opening", "input_prompt", "messages",
 )  # fmt: skip
 _STEPS = ("global_step", "step", "train_step", "training_step", "gen_step", "steps", "iteration", "iter")
 _SPLITS = ("split", "mode", "phase", "stage")
@@ -43,10 +43,11 @@ _TOTALS = (
 )
 _ADVANTAGES = ("advantage", "advantages")
 _THOUGHTS = ("reasoning_content", "thinking")
-_STOP_REASONS = ("finish_reason", "stop_reason")
+_STOP_REASONS = ("finish_reason", "stop_reason", "stop_condition")
 _CUT_OFF_FLAGS = ("truncated", "is_truncated", "was_truncated", "cut_off", "clipped", "is_clipped")
 _ENDED_FLAGS = ("has_eos", "ended_with_eos")
-_LENGTH_LIMITS = {"length", "max_tokens", "max_length", "max_new_tokens", "truncated"}
+_LENGTH_LIMITS = {"length", "max_tokens", "max_length", "max_new_tokens", "truncated", "prompt_too_long"}
+_TURN_LIMITS = ("max_turns", "max_turns_reached")
 
 _STATISTIC = re.compile(r"mean|avg|average|std|var|min|max|baseline|weights?|norm|normali[sz]ed|time|id|idx")
 _PAID = re.compile(r"rewards?|penalty|bonus|scores?|func|fn")
@@ -142,7 +143,7 @@ def prompt_of(row: Row) -> str:
 def completion_of(step: int, prompt: str, row: Row, functions: tuple[str, ...]) -> Completion:
     """`functions` are the reward functions that the run's log names."""
     layout = layout_of(tuple(row))
-    text = text_of(row.get(layout.text or ""))
+    text, turns = answer_of(row.get(layout.text or ""), prompt)
     thought = row.get(layout.thought or "")
     # A column may also repeat the thought that was cut out of the text.
     if thought and isinstance(thought, str) and "</think>" not in text:
@@ -157,7 +158,11 @@ def completion_of(step: int, prompt: str, row: Row, functions: tuple[str, ...]) 
     cut_off = _is_cut_off(layout.ending, row[layout.ending]) if layout.ending else None
     for name in [name for name in rewards if _undecorated(name) in ("total", "sum")]:
         total = rewards.pop(name)
-    return Completion(step, prompt, text, rewards, advantage, total, cut_off)
+    out_of_turns = bool(turns) and any(row.get(column) in _TURN_LIMITS for column in _STOP_REASONS)
+    # verifiers marks an episode that ran out of turns as truncated too.
+    return Completion(
+        step, prompt, text, rewards, advantage, total, cut_off and not out_of_turns, turns, out_of_turns
+    )
 
 
 def _rewards(row: Row, functions: tuple[str, ...]) -> dict[str, float | None]:

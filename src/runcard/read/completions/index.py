@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,16 @@ _MOST_IN_BLOCK = 512
 _FEW_RESTARTS, _STEPS_PER_RESTART = 3, 10
 
 
+class Steps(Enum):
+    """Where the steps of some completions come from."""
+
+    SAVED = auto()
+    # A step is the number of the row at which its prompt begins.
+    ROWS = auto()
+    # They are one evaluation, which is put at step 0.
+    NONE = auto()
+
+
 @dataclass(frozen=True)
 class Index:
     blocks: Blocks
@@ -31,13 +42,12 @@ class Index:
     damaged: int
 
 
-def index_of(files: Sequence[Path], *, count_rows: bool = False) -> Index:
-    """With `count_rows`, a step is the number of the row at which its prompt begins."""
+def index_of(files: Sequence[Path], *, steps: Steps = Steps.SAVED) -> Index:
     records, damaged, prompt = array("q"), 0, None
     for number, path in enumerate(files):
-        kind, named_step = kind_of(path), names.step_in_name(path)
+        kind, named_step = kind_of(path), 0 if steps is Steps.NONE else names.step_in_name(path)
         assert kind
-        stretches = _numbered(kind.scan(path)) if count_rows else kind.scan(path)
+        stretches = _numbered(kind.scan(path)) if steps is Steps.ROWS else kind.scan(path)
         for block in _joined(stretches):
             step = named_step if block.step is None else block.step
             if block.size == 0:

@@ -13,6 +13,7 @@ from runcard.read.completions.columns import (
     holds_text,
     layout_of,
     may_name_texts,
+    prompt_of,
     step_of,
 )
 from runcard.read.completions.table import Kind
@@ -40,6 +41,8 @@ class Glance:
     # A log may have a sample in each row.
     may_be_log_too: bool = False
     has_reward: bool = False
+    # Its rows are rewarded conversations, or have a layout that only a trainer of agents writes.
+    has_episodes: bool = False
 
 
 def kind_of(path: PurePath) -> Kind | None:
@@ -76,7 +79,7 @@ def recognise(start: FileStart) -> Glance | None:
         return None
     seen = glance(start)
     if seen and seen.columns and layout_of(seen.columns).step is None:
-        return seen if names.speaks_of_completions(path) else None
+        return seen if seen.has_episodes or names.speaks_of_completions(path) else None
     return seen
 
 
@@ -97,11 +100,13 @@ def glance(start: FileStart) -> Glance | None:
         return Glance((), has_steps=True, may_be_log_too=True) if is_meant else None
     columns, has_reward = tuple(rows[0]), any(map(_has_reward, rows))
     step = layout_of(columns).step
+    has_episodes = has_reward and (names.is_of_agent_trainer(path) or any(map(_is_episode, rows)))
     if step is None:
-        return Glance(columns, names.step_in_name(path) is not None, _is_of_optimiser(columns), has_reward)
+        has_steps = names.step_in_name(path) is not None
+        return Glance(columns, has_steps, _is_of_optimiser(columns), has_reward, has_episodes)
     is_row_per_step = len({step_of(row.get(step)) for row in rows}) == len(rows)
-    may_be_log_too = is_row_per_step or _is_of_optimiser(columns)
-    return Glance(columns, has_steps=True, may_be_log_too=may_be_log_too, has_reward=has_reward)
+    may_be_log_too = (is_row_per_step and not has_episodes) or _is_of_optimiser(columns)
+    return Glance(columns, True, may_be_log_too, has_reward, has_episodes)
 
 
 def is_from_trainer(path: PurePath, seen: Glance) -> bool:
@@ -110,12 +115,20 @@ def is_from_trainer(path: PurePath, seen: Glance) -> bool:
         return True
     is_verls = unpacked(path).stem.isdigit() and VERL_COLUMNS.issubset(seen.columns)
     has_advantages = layout_of(seen.columns).advantage is not None
-    return seen.has_steps and (names.is_meant_as_completions(path.name) or is_verls or has_advantages)
+    is_named = names.is_meant_as_completions(path.name) or names.is_of_agent_trainer(path)
+    return seen.has_steps and (is_named or is_verls or has_advantages)
 
 
 def is_data_set(seen: Glance) -> bool:
     """Of a file that is no trainer's and has no log."""
     return bool(seen.columns) and not seen.has_reward
+
+
+def _is_episode(row: Row) -> bool:
+    """A single answer that holds a call may be a benchmark's item. SkyRL's dumps show their tools early."""
+    prompt = prompt_of(row)
+    turns = completion_of(0, prompt, row, ()).turns
+    return len(turns) > 1 or ("output_response" in row and (bool(turns) or "<tools>" in prompt))
 
 
 def _has_reward(row: Row) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from runcard.read.completions import verl
+from runcard.read.completions import frameworks, verl
 from runcard.read.completions.columns import Layout, Row, layout_of, marks_evaluation, step_of
 from runcard.read.completions.table import FIRST_ROWS, MAX_TABLE_BYTES, Kind, Stretch
 from runcard.read.files import FileStart, decode, open_unpacked, parse_json
@@ -43,11 +43,12 @@ def _lines(path: Path) -> Iterator[tuple[Stretch, Row]]:
         while line := file.readline(MAX_TABLE_BYTES):
             start, stop = stop, stop + len(line)
             fields = _fields(line)
-            layout = layout_of(tuple(fields))
+            nested = frameworks.nested_rows(fields)
+            layout = layout_of(tuple(nested[0] if nested else fields))
             if layout.text is None:
                 if not fields and line.strip():
                     yield Stretch(start, stop), fields
-            elif rows := _rows_with(fields, layout):
+            elif rows := nested or _rows_with(fields, layout):
                 first = rows[0]
                 stretch = Stretch(
                     start,
@@ -78,12 +79,15 @@ def _fields(line: bytes, *, partly: bool = False) -> dict[str, Any]:
 
 
 def _rows(fields: dict[str, Any]) -> list[Row]:
-    return _rows_with(fields, layout_of(tuple(fields)))
+    rows = frameworks.nested_rows(fields) or _rows_with(fields, layout_of(tuple(fields)))
+    return list(map(frameworks.of_swift, rows)) if isinstance(fields.get("step"), list) else rows
 
 
 def _rows_with(fields: dict[str, Any], layout: Layout) -> list[Row]:
     if layout.text is None:
         return []
+    if layout.text == "output_response":
+        return [frameworks.of_skyrl(fields)]
     texts = fields[layout.text]
     if not isinstance(texts, list) or not (layout.is_grouped or _is_by_column(fields, layout)):
         return [fields]

@@ -1,10 +1,12 @@
-"""Chat messages as plain text."""
+"""Chat messages as plain text, or as the turns of an episode."""
 
 import ast
 import json
 import re
 from typing import Any
 
+from runcard.model.completion import Call, Speaker, Turn
+from runcard.read.completions.turns import models_text, turns_of_message, turns_of_text
 from runcard.read.files import parse_json
 
 _SAVED_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
@@ -12,6 +14,8 @@ _SAVED_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _SAVED_AS_PYTHON = re.compile(r"\[\{'(role|content)': ")
 _THOUGHTS = ("reasoning_content", "thinking", "reasoning")
 _ASSISTANT = "assistant"
+_CALL_BLOCKS = ("tool_use", "tool_call", "function")
+TOOL_NAME = re.compile(r"[\w.:/-]{1,64}")
 
 
 def text_of(cell: Any, *, as_prompt: bool = False) -> str:
@@ -19,7 +23,7 @@ def text_of(cell: Any, *, as_prompt: bool = False) -> str:
 
     A column of prompts may hold whole chats, whose last answer is no part of the prompt.
     """
-    messages = _messages(cell)
+    messages = messages_of(cell)
     if messages is None:
         return _content(cell)
     while as_prompt and len(messages) > 1 and messages[-1]["role"] == _ASSISTANT:
@@ -31,9 +35,66 @@ def text_of(cell: Any, *, as_prompt: bool = False) -> str:
     return "\n\n".join(turns)
 
 
-def _messages(cell: Any) -> list[dict[str, Any]] | None:
+def answer_of(cell: Any, prompt: str) -> tuple[str, tuple[Turn, ...]]:
+    """What the model wrote; and all the turns, if it is an episode."""
+    messages = messages_of(cell)
+    if messages is None or (len(messages) < 2 and not any(map(_structured_calls, messages))):
+        text = _content(cell) if messages is None else text_of(messages)
+        turns = turns_of_text(text, prompt)
+        return models_text(turns) if len(turns) > 1 else text, turns
+    # A column of completions may hold whole chats.
+    start = next((at for at, message in enumerate(messages) if message["role"] == _ASSISTANT), 0)
+    turns = tuple(turn for message in messages[start:] for turn in _turns(message))
+    return models_text(turns), turns if len(turns) > 1 or turns[0].calls else ()
+
+
+def _turns(message: dict[str, Any]) -> list[Turn]:
+    if message["role"] == _ASSISTANT:
+        return [_models_turn(message)]
+    if results := _blocks(message, ("tool_result",)):
+        return [_result(_content(result.get("content")), result) for result in results]
+    turns = turns_of_message(message["role"], _content(message.get("content")).strip())
+    return [_result(turn.text, message) if turn.is_result else turn for turn in turns]
+
+
+def _result(text: str, fields: dict[str, Any]) -> Turn:
+    call_id = fields.get("tool_call_id") or fields.get("tool_use_id") or ""
+    return Turn(Speaker.TOOL, text, failed=fields.get("is_error") is True, call_id=str(call_id))
+
+
+def _models_turn(message: dict[str, Any]) -> Turn:
+    content = message.get("content")
+    if blocks := _blocks(message, _CALL_BLOCKS):
+        content = [block for block in message["content"] if block not in blocks]
+    text, calls = _said({**message, "content": content, "tool_calls": None}), []
+    for call in map(_parsed, _structured_calls(message)):
+        start = len(text) + 1 if text else 0
+        text = f"{text}\n{_call(call)}" if text else _call(call)
+        fields = call if isinstance(call, dict) else {}
+        named = fields["function"] if isinstance(fields.get("function"), dict) else fields
+        name = str(named.get("name") or "")
+        tool = name if TOOL_NAME.fullmatch(name) else ""
+        calls.append(Call(tool, start, len(text), bool(name), id=str(fields.get("id") or "")))
+    return Turn(Speaker.MODEL, text, tuple(calls))
+
+
+def _structured_calls(message: dict[str, Any]) -> list[Any]:
+    calls = _parsed(message.get("tool_calls")) or []
+    return [*_blocks(message, _CALL_BLOCKS), *(calls if isinstance(calls, list) else [calls])]
+
+
+def _blocks(message: dict[str, Any], types: tuple[str, ...]) -> list[dict[str, Any]]:
+    content = message.get("content")
+    if not isinstance(content, list):
+        return []
+    return [block for block in content if isinstance(block, dict) and block.get("type") in types]
+
+
+def messages_of(cell: Any) -> list[dict[str, Any]] | None:
     """None if it is anything else, such as an answer that the model gave in JSON."""
     parsed = _parsed(cell)
+    if isinstance(parsed, str):
+        return None
     items = [_parsed(item) for item in parsed] if isinstance(parsed, list) else [parsed]
     return items if all(map(_is_message, items)) else None
 
@@ -74,7 +135,7 @@ def _content(content: Any) -> str:
         return "" if content is None else str(content)
     if content.get("thinking"):
         return _thought(content["thinking"])
-    if content.get("type") in ("tool_use", "tool_call", "function"):
+    if content.get("type") in _CALL_BLOCKS:
         return _call(content)
     for key in ("text", "content"):
         if content.get(key) is not None:

@@ -14,12 +14,35 @@ WANDB_FILE = re.compile(r"(.+)_(\d{1,15})_[0-9a-f]+\.table\.json")
 
 # Words for what a trainer writes. A folder `results` or `final` may hold another model's completions.
 _OF_CONTENT = table("completions", "evaluation", "written", "dumps")
+# Where prime-rl, ART and tinker-cookbook save episodes.
+_AGENT_FILES = tuple(
+    re.compile(rf"(?:^|/){folders}/{file}\.jsonl(?:\.gz)?$")
+    for folders, file in (
+        (r"rollouts/step_(?P<step>\d{1,15})/(?:train|eval)/(?:all|effective)", "traces"),
+        (r"trajectories/(?:train|val|test)", r"(?P<step>\d{1,15})"),
+        (r"iteration_(?P<step>\d{1,15})", r"[^/]*rollout_summaries"),
+    )
+)
+_AGENT_FOLDER = re.compile(
+    r"(?:^|/)(?:rollouts/step_\d+/(?:train|eval)(?:/(?:all|effective))?|trajectories/(?:train|val|test)"
+    r"|dumped_evals(?:/global_step_\d+_evals)?|iteration_\d{6})$"
+)
+_SKYRL_STEP = re.compile(r"global_step_(\d{1,15})_evals")
 _LAST_NUMBER = re.compile(r"(?:^|(?<=[-_]))(\d{1,15})$")
 
 
 def is_meant_as_completions(name: str) -> bool:
     """Whatever the file turns out to hold."""
     return name.lower().rpartition(".")[0] == "completions" or bool(TRL_FILE.fullmatch(name))
+
+
+def is_of_agent_trainer(path: PurePath) -> bool:
+    return _agent_file(path) is not None
+
+
+def _agent_file(path: PurePath) -> re.Match[str] | None:
+    text = path.as_posix()
+    return next(filter(None, (pattern.search(text) for pattern in _AGENT_FILES)), None)
 
 
 def speaks_of_completions(path: PurePath) -> bool:
@@ -43,7 +66,8 @@ def is_of_evaluation(path: PurePath) -> bool:
 def is_container(folder: PurePath) -> bool:
     """Whether it is a run's place for such files, and so no run itself."""
     is_wandb_key = folder.parent.parts[-2:] == ("media", "table")
-    return is_wandb_key or (bool(folder.name) and not label(folder.name))
+    is_for_episodes = bool(_AGENT_FOLDER.search(folder.as_posix()))
+    return is_wandb_key or is_for_episodes or (bool(folder.name) and not label(folder.name))
 
 
 def way_home(folder: Path, root: Path) -> list[Path]:
@@ -60,12 +84,16 @@ def label(name: str) -> str:
 
 
 def label_of_file(path: PurePath) -> str:
-    return "" if WANDB_FILE.fullmatch(path.name) else label(_stem(path))
+    return "" if WANDB_FILE.fullmatch(path.name) or is_of_agent_trainer(path) else label(_stem(path))
 
 
 def step_in_name(path: PurePath) -> int | None:
     if WANDB_FILE.fullmatch(path.name):
         return None
+    if of_agent := _agent_file(path):
+        return int(of_agent["step"])
+    if of_skyrl := _SKYRL_STEP.fullmatch(path.parent.name):
+        return int(of_skyrl[1])
     stem = without_process(unpacked(path).stem).strip("-_.")
     if (step := parse(stem).step) is not None:
         return step
@@ -79,7 +107,10 @@ def series_name(path: PurePath) -> str:
     """The same for the files that one writer saved, step after step or process by process."""
     if WANDB_FILE.fullmatch(path.name):
         return f"{path.parent.name}/{_stem(path)}.table.json"
-    folder = path.parent.parent if parse(path.parent.name).is_only_a_step else path.parent
+    if of_agent := _agent_file(path):
+        return of_agent.string[: of_agent.start("step")] + of_agent.string[of_agent.end("step") :]
+    is_of_one_step = parse(path.parent.name).is_only_a_step or _SKYRL_STEP.fullmatch(path.parent.name)
+    folder = path.parent.parent if is_of_one_step else path.parent
     return f"{folder.as_posix()}/{_stem(path)}{path.suffix}"
 
 

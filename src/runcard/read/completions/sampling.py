@@ -61,7 +61,7 @@ class StepSample:
 
     def _keep(self, row: Row, group: _Group) -> None:
         completion = completion_of(self._step, group.prompt, row, self._functions)
-        size = len(completion.text.encode())
+        size = completion.characters if completion.turns else len(completion.text.encode())
         if not group.completions:
             size += len(group.prompt.encode())
         # Even the one group must leave room for another step's.

@@ -9,6 +9,7 @@ import numpy as np
 
 from runcard.common.errors import RuncardError
 from runcard.model.completion import Completion, Completions
+from runcard.read.completions.calls import with_calls
 from runcard.read.completions.columns import Row, completion_of, prompt_of
 from runcard.read.completions.index import Blocks
 from runcard.read.completions.kinds import kind_of
@@ -39,7 +40,7 @@ class SavedCompletions(Completions):
         whole = StepSample(step, self._functions)
         for _, rows in self._rows(self._blocks[first:last]):
             whole.add(rows)
-        return whole.completions()
+        return with_calls(whole.completions())
 
     def __iter__(self) -> Iterator[Completion]:
         """As they were saved, a block at a time: a step may be too large to hold, or share its file."""
@@ -48,7 +49,7 @@ class SavedCompletions(Completions):
                 yield completion_of(step, prompt_of(row), row, self._functions)
 
     def sample(self) -> list[Completion]:
-        return sample_of(self._rows_of_steps, self.steps, self.count, self._functions)
+        return with_calls(sample_of(self._rows_of_steps, self.steps, self.count, self._functions))
 
     def _rows_of_steps(self, steps: Sequence[int]) -> Iterator[tuple[int, list[Row]]]:
         return self._rows(self._blocks[np.isin(self._block_steps, steps)])

@@ -40,10 +40,17 @@ def episodes(rows: Iterable[_Row]) -> list[_Row]:
     for row in rows:
         if joined and continues(joined[-1], row):
             start = joined.pop()
-            joined.append({**row, "input": start["input"], "output": f"{start['output']}\n{row['output']}"})
+            joined.append({**row, "input": start["input"], "output": _continued(start, row)})
         elif not is_padding(row):
             joined.append(row)
     return joined
+
+
+def _continued(start: _Row, row: _Row) -> str:
+    """What the tools returned in between is at the end of the later input."""
+    so_far, later = f"{start['input']}{start['output']}", str(row["input"])
+    between = later.removeprefix(so_far) if later.startswith(so_far) and later != so_far else "\n"
+    return f"{start['output']}{between}{row['output']}"
 
 
 def missing_penalty(row: _Row, score: float) -> float:

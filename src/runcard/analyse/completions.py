@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from runcard.analyse.episodes.tool_use import ToolUse, tool_use_in, without_names
 from runcard.analyse.text.batch import Batch
 from runcard.analyse.text.flaws import Flaws, flaw_curves, flaws_in
 from runcard.analyse.text.writing import Writing, without_text, writing_in
@@ -15,10 +16,15 @@ class Reading:
     completions: Completions
     batch: Batch
     flaws: Flaws
+    tool_use: ToolUse | None
 
     @property
     def curves(self) -> dict[str, Series]:
-        return flaw_curves(self.batch, self.flaws, is_evaluation=self.completions.is_evaluation)
+        curves = flaw_curves(self.batch, self.flaws, is_evaluation=self.completions.is_evaluation)
+        return curves | self.tool_use.curves if self.tool_use else curves
+
+    def tools(self, *, with_text: bool) -> ToolUse | None:
+        return self.tool_use if with_text or self.tool_use is None else without_names(self.tool_use)
 
     def writing(self, weights: Mapping[str, float | None], *, with_text: bool) -> Writing:
         saved, held_out = self.completions, self.completions.held_out
@@ -40,4 +46,4 @@ def read_completions(completions: Completions | None) -> Reading | None:
     if completions is None or completions.problem or not (sample := completions.sample()):
         return None
     batch = Batch(sample)
-    return Reading(completions, batch, flaws_in(batch))
+    return Reading(completions, batch, flaws_in(batch), tool_use_in(batch, completions))

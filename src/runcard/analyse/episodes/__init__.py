@@ -1,0 +1,1 @@
+"""What an agent did with its turns and tools."""

@@ -1,0 +1,65 @@
+import numpy as np
+
+from runcard.analyse.levels import end_window
+from runcard.analyse.shapes import reached_for_good, rolling_mean
+from runcard.common.wording import from_to
+from runcard.diagnose.evidence import Evidence
+from runcard.diagnose.phrases import journey
+from runcard.diagnose.remedies import Tip
+from runcard.diagnose.rule import Finding, Limits, Rule, Severity
+from runcard.diagnose.tools import OF_AGENTS, READ_EPISODES, use_of_tools
+from runcard.model.run import Series
+from runcard.names.metrics.roles import Role
+
+_FEWEST_STEPS, _LEAST_WINDOW = 6, 3
+# Above this, a good part of the episodes still use a tool, however many calls they once made.
+_MOST_LEFT = 0.15
+
+
+def check(evidence: Evidence, limits: Limits) -> Finding | None:
+    use = use_of_tools(evidence, _FEWEST_STEPS)
+    steps, values = use.series.steps, use.series.values
+    window = max(end_window(len(values)), _LEAST_WINDOW)
+    levels = rolling_mean(values[:-window], window)
+    top = int(np.argmax(levels))
+    peak, late = float(levels[top]), float(values[-window:].mean())
+    if peak < limits["use"] or late > min(limits["left"] * peak, _MOST_LEFT):
+        return None
+    halved = reached_for_good(Series(steps[top:], values[top:]), peak / 2, -1)
+    key = evidence.vocabulary.key(Role.REWARD)
+    rose = evidence.moved(key) > 0
+    what = "The model stopped using its tools" if use.counts_calls else "The episodes shrank to a single turn"
+    return Finding(
+        Severity.WARNING,
+        (use.key,),
+        ((halved, evidence.run.last_step),),
+        f"{what} around step {halved:,}: {use.unit} per episode fell {from_to(peak, late, 2)}.",
+        f"The reward rose all the same, {journey(evidence, key)}." if key and rose else "",
+        in_lead="the model stopped using its tools"
+        if use.counts_calls
+        else "the episodes shrank to one turn",
+    )
+
+
+RULE = Rule(
+    "tool-use-vanished",
+    "Tool use vanished",
+    (),
+    check,
+    looks_for="Calls per episode, or turns beyond the first answer, that fall to almost none and stay there, "
+    "even if the reward rises. Fewer calls for the same success are no fault.",
+    means="The model earns its reward without tools: it guesses or recalls the answer, or a penalty on "
+    "length or on failed calls costs more than a tool gains.",
+    remedies=(
+        READ_EPISODES,
+        Tip("Check that the task needs the tools, and that no penalty outweighs them"),
+        Tip("Evaluate on questions that cannot be answered without a tool"),
+    ),
+    thresholds={
+        "use": (0.3, "the least calls or rounds per episode at their height"),
+        "left": (0.15, "the most that is left at the end, as a share of that"),
+    },
+    explains=("length-drift",),
+    explained_by=("non-finite", "collapse"),
+    also_with=OF_AGENTS,
+)
