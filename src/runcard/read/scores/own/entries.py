@@ -12,7 +12,7 @@ from runcard.read.scores.own.comparisons import comparison_in
 from runcard.read.scores.own.context import context_within, said_in
 from runcard.read.scores.own.item_shapes import ItemRows, is_of_one_item, mark_key
 from runcard.read.scores.own.marks import Marks, marks_in
-from runcard.read.scores.own.nested_shapes import BREAKDOWN, Branch, Search, said_by
+from runcard.read.scores.own.nested_shapes import BREAKDOWN, Branch, Search, Siblings, said_by
 from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.own.row_shapes import Measure, ScoreRow, measures_in, with_further_metrics
 from runcard.read.scores.own.summaries import (
@@ -125,9 +125,9 @@ class _Walk:
 
         nested = {key: cell for key, cell in node.items() if is_nested(cell)}
         key_of_items, marks = self._items_among(nested, context, beside_score=has_score)
-        is_entry, siblings = has_score or bool(marks), list(nested)
+        is_entry, siblings = has_score or bool(marks), Siblings(nested)
         inner = []
-        for key in siblings:
+        for key in nested:
             said = said_by(Branch(key, under, siblings, context, is_entry))
             if said is not Search.STOP and key != key_of_items:
                 if "label" in said and _names_set_of_items(key, nested[key]):

@@ -1,9 +1,10 @@
 """What a key says of the scores that stand under it: their checkpoint, model, benchmark or subtask."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 from runcard.names.benchmarks import SPLITS, benchmark_named
 from runcard.names.metrics.headings import heading_of, is_no_score, names_model
@@ -29,14 +30,28 @@ _OF_TRAINING = ("training", "hyperparameters", "history", "environment")
 
 
 @dataclass(frozen=True)
+class Siblings:
+    """All keys of an object that hold an object or a list. There may be thousands."""
+
+    written: Collection[str]
+
+    @cached_property
+    def name_a_benchmark(self) -> bool:
+        return any(benchmark_named(key).is_well_known for key in self.written)
+
+    @cached_property
+    def are_round_numbers(self) -> bool:
+        return sum(key.isdecimal() and key[-1] in "05" for key in self.written) > len(self.written) / 2
+
+
+@dataclass(frozen=True)
 class Branch:
     """A key that holds an object or a list."""
 
     written: str
     # The key above it, as `spelled` gives it.
     under: str
-    # All such keys of its object.
-    siblings: list[str]
+    siblings: Siblings
     context: Fields
     # Its object has a score itself.
     beside_score: bool
@@ -114,11 +129,10 @@ def one_per_checkpoint(branch: Branch) -> Said:
     if not branch.key.isdecimal():
         name = parse(branch.key)
         return {"step": name.step} if name.is_only_a_step else None
-    is_from_the_start = branch.under in SPLITS and "0" in branch.siblings
+    is_from_the_start = branch.under in SPLITS and "0" in branch.siblings.written
     if "step" in branch.under or "checkpoint" in branch.under or is_from_the_start:
         return {"step": branch.key}
-    round_numbers = [key for key in branch.siblings if key.isdecimal() and key[-1] in "05"]
-    return {"step": branch.key} if len(round_numbers) > len(branch.siblings) / 2 else None
+    return {"step": branch.key} if branch.siblings.are_round_numbers else None
 
 
 def other_figures(branch: Branch) -> Said:
@@ -133,7 +147,7 @@ def one_per_benchmark(branch: Branch) -> Said:
     if first_name(branch.context, keys.BENCHMARK):
         return None
     is_under_benchmarks = re.search("benchmark|dataset|task", branch.under)
-    if is_under_benchmarks or any(benchmark_named(key).is_well_known for key in branch.siblings):
+    if is_under_benchmarks or branch.siblings.name_a_benchmark:
         return {"benchmark": branch.written}
     is_of_one_model = first_name(branch.context, (*keys.WEIGHTS, "label", *keys.STEP))
     may_be_model = names_model(branch.key) or re.search("model|run|method", branch.under)
