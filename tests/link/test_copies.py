@@ -140,7 +140,7 @@ def test_anonymize_names_no_other_file(two_tables):
     site = two_tables.parent / "site"
     assert runcard("build", two_tables, "-o", site, "--anonymize").status == 0
     text = b"".join(contents(site).values())
-    assert b"also found in one other file" in text
+    assert b"a copy of it, is in one other file" in text
     assert not any(name in text for name in (b"rates.csv", b"sizes.csv", b"standings"))
 
 

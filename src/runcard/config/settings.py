@@ -102,6 +102,8 @@ class ScoreSettings:
     metrics: tuple[ScoreMetric, ...] = ()
     # Where several match, the later one wins.
     models: tuple[ScoreModel, ...] = ()
+    # Patterns for the metrics on which the lead rests, such as "gsm8k accuracy".
+    main: tuple[str, ...] = ()
 
 
 class FileKind(StrEnum):
@@ -266,7 +268,7 @@ def _settings_of(document: dict[str, Any]) -> Settings:
         private_words=anonymize.words("words"),
         harmless_words=anonymize.words("allow"),
         samples=top.table("samples", "include").get("include", bool),
-        scores=_scores(top.table("benchmarks", "base ignore files metrics models")),
+        scores=_scores(top.table("benchmarks", "base main ignore files metrics models")),
         files=tuple(_file_rule(top.table("files"), pattern) for pattern in top.table("files").values),
     )
 
@@ -314,7 +316,9 @@ def _scores(table: _Table) -> ScoreSettings:
     measures = tuple(_score_metric(metrics, pattern) for pattern in metrics.values)
     models = table.table("models")
     named = tuple(_score_model(models, pattern) for pattern in models.values)
-    return ScoreSettings(table.get("base", str), table.words("ignore"), described, measures, named)
+    return ScoreSettings(
+        table.get("base", str), table.words("ignore"), described, measures, named, table.words("main")
+    )
 
 
 def _score_model(models: _Table, pattern: str) -> ScoreModel:

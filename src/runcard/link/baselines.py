@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from runcard.link.policy import DECLARED, decide
-from runcard.model.decision import Clue, Decision, Fix, Question, Strength
+from runcard.model.decision import THE_SCORES, Clue, Decision, Fix, Question, Strength
 from runcard.model.evaluation import Evaluation
 from runcard.model.project import Baselines, PlannedExperiment, SeedGroup
 from runcard.names.identifiers import matches
@@ -11,7 +11,6 @@ from runcard.names.name import Role, parse
 from runcard.names.paths import is_container, parts_in
 
 # The subject of the decision among models that have no run.
-_SCORES = "the scores"
 
 
 def baselines_of(
@@ -53,7 +52,7 @@ def baselines_of(
             if decision.clues and len(experiment.groups) > 1:
                 decisions.append(decision)
     candidates = {name: _clues_in_name(name, is_inside=True) for name in models}
-    of_scores = decide(Question.BASELINE, _SCORES, candidates, _fix)
+    of_scores = decide(Question.BASELINE, THE_SCORES, candidates, _fix)
     if of_scores.clues:
         decisions.append(of_scores)
     # One that lies in an experiment counts before one that is shared with it.

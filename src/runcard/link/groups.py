@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from runcard.config.settings import Settings
@@ -15,9 +15,10 @@ from runcard.model.project import MeasuredRun, SeedGroup
 from runcard.model.run import Run
 from runcard.names.hyperparameters import UNSET, comparable
 from runcard.names.identifiers import matches, matches_any
-from runcard.names.name import seed_stem
+from runcard.names.name import parse, seed_stem
 from runcard.names.named_settings import is_swept
 
+_FEWEST_DATES = 3
 _CLUES = {
     "": Clue("saved-seeds", Strength.STATED, "their names and their saved settings differ only in the seed"),
     "names": Clue("seed-in-name", Strength.NAMED, "their names differ only in a seed"),
@@ -57,6 +58,8 @@ def _groups_in_task(runs: list[MeasuredRun], task: int, settings: Settings) -> l
     grouped = {run for group in groups for run in group.runs}
     groups += _seeds_by_settings([measured for measured in longest if measured.run.name not in grouped], task)
     grouped = {run for group in groups for run in group.runs}
+    groups += _seeds_like_dates([measured for measured in longest if measured.run.name not in grouped], task)
+    grouped = {run for group in groups for run in group.runs}
     return groups + [SeedGroup(name, (name,), task) for name in _names(runs) if name not in grouped]
 
 
@@ -79,6 +82,25 @@ def _seeds_by_name(runs: list[MeasuredRun], task: int) -> list[SeedGroup]:
                 groups.append(_seed_group(stem, members, task, guessed_from=""))
             elif not is_swept(_names(members)):
                 groups.append(_seed_group(stem, members, task, guessed_from="names"))
+    return groups
+
+
+def _seeds_like_dates(runs: list[MeasuredRun], task: int) -> list[SeedGroup]:
+    """One recipe on several days may have been mended in between. Several, each on all days, are repeats."""
+    by_stem: dict[str, dict[str, MeasuredRun]] = defaultdict(dict)
+    for measured in runs:
+        name = measured.run.name
+        if (date := parse(name).date).isdigit() and seed_stem(name) is None:
+            before, _, after = name.partition(date)
+            by_stem[(before.rstrip("-_") + after).strip("-_/")][date] = measured
+    uses = Counter(frozenset(by_date) for by_date in by_stem.values())
+    groups = []
+    for stem, by_date in by_stem.items():
+        members = list(by_date.values())
+        seeds = [member.run.settings["seed"] for member in members if "seed" in member.run.settings]
+        is_crossed = len(by_date) >= _FEWEST_DATES and uses[frozenset(by_date)] > 1
+        if is_crossed and len(set(seeds)) == len(seeds) and list(map(len, _alike(members))) == [len(members)]:
+            groups.append(_seed_group(stem, members, task, guessed_from="names"))
     return groups
 
 

@@ -1,7 +1,7 @@
 """From what was read to the project. `link_project` is all that other parts call."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from runcard.common.errors import suggest
@@ -9,11 +9,13 @@ from runcard.config.settings import Settings, require_match, settings_error
 from runcard.link.baselines import baselines_of
 from runcard.link.completion_decisions import completion_decisions
 from runcard.link.configs import configured
+from runcard.link.evaluation_jobs import without_evaluation_jobs
 from runcard.link.experiments import experiment_decisions, experiments_of
 from runcard.link.groups import group_decisions, groups_of
 from runcard.link.measures import headline_decision, measured_run
 from runcard.link.runs.naming import distinct_runs
 from runcard.link.scores.linking import link_scores
+from runcard.link.scores.main_metric import main_decisions, with_main_declared
 from runcard.link.scores.scales import with_scales_settled
 from runcard.link.sources.found import Found
 from runcard.link.sources.score_files import doubtful_files
@@ -40,9 +42,13 @@ class Records:
 def link_project(records: Records, roots: Sequence[Path], settings: Settings) -> Project:
     settings = settings.for_linking()
     runs = configured(_joined_runs(records, settings), records.found.configs, roots, settings)
+    runs, of_jobs = without_evaluation_jobs(runs)
+    records = replace(records, scores=[*records.scores, *of_jobs])
     measured = [measured_run(run, settings) for run in runs]
     doubts = doubtful_files(records.found, settings.scores)
-    scaled, on_scales = with_scales_settled(records.scores, settings.scores)
+    scaled, on_scales = with_scales_settled(
+        with_main_declared(records.scores, settings.scores.main), settings.scores
+    )
     scores = link_scores(scaled, runs, settings.scores, doubts)
     groups = groups_of(measured, settings)
     experiments = experiments_of(groups, {run.name: run for run in runs}, settings)
@@ -54,6 +60,7 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     decisions += dict.fromkeys(decision for run in runs for decision in run.decisions)
     earlier_stages, on_stages = stages_of(runs, scores.evaluations, scores.bases, settings)
     decisions += [*scores.decisions, *on_scales, *on_stages]
+    decisions += main_decisions(scores.columns, settings.scores.main)
     decisions += map(without_home, records.found.decisions)
     project = Project(
         runs={run.run.name: run for run in measured},

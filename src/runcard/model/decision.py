@@ -9,6 +9,8 @@ Fix = Mapping[str, object]
 # The answer that there is none, as in `run = ""`. That is settled, unlike a question that stays open.
 NOBODY = ""
 BASE_MODEL = "base model"
+# The subject of a question about all scores together.
+THE_SCORES = "the scores"
 
 
 class Question(StrEnum):
@@ -18,7 +20,7 @@ class Question(StrEnum):
     RUN = auto()
     # A file; what it holds.
     KIND = auto()
-    # A run; the metric that it is judged by.
+    # A run, or `THE_SCORES`; the metric that it is judged by.
     HEADLINE = auto()
     # A metric; "higher" or "lower".
     DIRECTION = auto()

@@ -10,7 +10,7 @@ from runcard.model.notice import Code
 from runcard.model.project import Project
 from runcard.model.run import Run, Unused, warned
 
-_FOUND_ELSEWHERE = Code("found-elsewhere", "This run was also found in {places}, and is counted once.")
+_FOUND_ELSEWHERE = Code("found-elsewhere", "More of this run, or a copy of it, is in {places}.")
 
 
 def _listed_files(files: Sequence[str]) -> str:

@@ -11,6 +11,7 @@ from runcard.link.scores.declared import model_fix, row_pattern
 from runcard.link.scores.names import (
     benchmark_words,
     is_called_base,
+    is_supervised_baseline,
     mentions_baseline,
     name_by_place,
     place_of,
@@ -25,14 +26,18 @@ from runcard.model.score import Score
 from runcard.names.models import is_published
 from runcard.names.name import label_of
 from runcard.names.paths import last_name, telling_parts
-from runcard.names.training import Phase
-from runcard.names.words import words_in
+from runcard.names.training import METHODS, SUPERVISED, Phase
+from runcard.names.words import pieces_in, words_in
 
 _STEP_ZERO = Clue("step-zero", Strength.STATED, "it is at step 0")
 _TRAINED_FROM = Clue("trained-from", Strength.STATED, "others were trained from it")
 _CALLED_BASE = Clue("called-base", Strength.NAMED, "it is called so")
 _CALLED_BEFORE = Clue("called-before", Strength.NAMED, "it is called the model before training")
 _BESIDE_AFTER = Clue("beside-after", Strength.NAMED, "it is the baseline of a model that is called trained")
+_BESIDE_SUPERVISED = Clue("beside-supervised", Strength.NAMED, "it is the baseline of supervised training")
+_START_OF_RL = Clue(
+    "start-of-rl", Strength.NAMED, "it is called the baseline, and runs began from such a model"
+)
 _PUBLISHED_BASELINE = Clue(
     "published-baseline", Strength.NAMED, "it is a published model, called the baseline"
 )
@@ -52,6 +57,11 @@ class _Project:
     row_of: Mapping[Score, Row]
     # The files and folders that hold a model which is called "after" or the like.
     with_after: set[str]
+    # The same, for a model that is called after supervised training, and for one after a later method.
+    with_supervised: set[str]
+    with_later_method: set[str]
+    # Some run's name or starting model shows that it followed supervised training.
+    has_second_stage: bool
 
 
 def with_base_marked(
@@ -90,7 +100,7 @@ def with_base_marked(
 
 def is_of_a_pair(base: Evaluation) -> bool:
     """Whether it is only known as the "before" of something near it."""
-    local = {_CALLED_BEFORE, _BESIDE_AFTER, _PRINTED_BEFORE}
+    local = {_CALLED_BEFORE, _BESIDE_AFTER, _BESIDE_SUPERVISED, _START_OF_RL, _PRINTED_BEFORE}
     return base.base is not None and not local.isdisjoint(base.base.clues)
 
 
@@ -119,7 +129,17 @@ def _inferred(
     origins = {scored.score.subject.parent for scored in evaluations}
     origins |= {str(run.settings.get("model", "")) for run in runs}
     with_after = {_company(scored) for scored in evaluations if row_of[scored.score].phase is Phase.AFTER}
-    project = _Project({last_name(origin).lower() for origin in origins} - {""}, row_of, with_after)
+    words = {scored: set(words_in(row_of[scored.score].name)) for scored in evaluations}
+    project = _Project(
+        {last_name(origin).lower() for origin in origins} - {""},
+        row_of,
+        with_after,
+        with_supervised={_company(scored) for scored in evaluations if words[scored] & METHODS == SUPERVISED},
+        with_later_method={
+            _company(scored) for scored in evaluations if words[scored] & METHODS - SUPERVISED
+        },
+        has_second_stage=any(map(_follows_supervised, runs)),
+    )
     unknown = [scored for scored in evaluations if not _is_said_trained(row_of[scored.score], scored)]
     found = {}
     for scored in unknown:
@@ -142,6 +162,14 @@ def _inferred(
         for scored in published
         if not _is_said_trained(row_of[scored.score], scored)
     }
+
+
+def _follows_supervised(run: Run) -> bool:
+    """As `sft_grpo`, or as `grpo` that loaded `out/sft`."""
+    start = last_name(str(run.settings.get("model", "")))
+    words = [piece for text in (start, run.name) for piece in pieces_in(text)]
+    methods = [word for word in words if word in METHODS]
+    return len(set(methods)) > 1 and methods[0] in SUPERVISED
 
 
 def _is_said_trained(row: Row, evaluation: Evaluation) -> bool:
@@ -173,9 +201,19 @@ def _called_baseline(evaluation: Evaluation, project: _Project) -> Clue | None:
         return None
     if _company(evaluation) in project.with_after:
         return _BESIDE_AFTER
+    # Supervised training comes first, so nothing but the untrained model is left to be its baseline.
+    if _company(evaluation) in project.with_supervised:
+        return _BESIDE_SUPERVISED
     # In a table, one name may stand in every row for what the model was trained from.
     is_only_model = not evaluation.row and not evaluation.score.subject.label
     return _PUBLISHED_BASELINE if is_only_model and is_published(evaluation.score.subject.model) else None
+
+
+def _start_of_later_method(evaluation: Evaluation, project: _Project) -> Clue | None:
+    """Without a run that shows the order, `sft_baseline` may as well be a rival."""
+    is_in_question = project.has_second_stage and _company(evaluation) in project.with_later_method
+    is_called_so = _may_be_untrained(evaluation) and is_supervised_baseline(evaluation.model)
+    return _START_OF_RL if is_in_question and is_called_so else None
 
 
 def _printed_before(evaluation: Evaluation, project: _Project) -> Clue | None:
@@ -233,5 +271,6 @@ _CLUES: tuple[Callable[[Evaluation, _Project], Clue | None], ...] = (
     _called_base,
     _called_before,
     _called_baseline,
+    _start_of_later_method,
     _printed_before,
 )

@@ -11,7 +11,7 @@ from runcard.config.settings import settings_error
 from runcard.link.policy import DECLARED, decide
 from runcard.link.scores.base import is_of_a_pair
 from runcard.link.scores.base_fixes import BaseFixes, answers_to
-from runcard.link.scores.names import is_called_base, mentions_baseline
+from runcard.link.scores.names import is_called_base, is_supervised_baseline, mentions_baseline
 from runcard.link.scores.origins import Origins, sizes_of
 from runcard.link.scores.runs import RunIndex
 from runcard.model.decision import NOBODY, Clue, Decision, Fix, Question, Strength
@@ -20,7 +20,7 @@ from runcard.model.run import Run
 from runcard.model.score import Scale
 from runcard.names.models import is_published
 from runcard.names.paths import is_container, last_name
-from runcard.names.training import says_trained
+from runcard.names.training import METHODS, SUPERVISED, says_trained
 from runcard.names.words import words_in
 
 _OWN_START = Clue("own-start", Strength.STATED, "it is the run's own score before training")
@@ -32,6 +32,8 @@ _ELSEWHERE = Clue("elsewhere", Strength.PLACED, "that base model lies in another
 _ONE_OF_SEVERAL = Clue("one-of-several", Strength.PLACED, "a different base model is as near", against=True)
 _MAY_BE_TRAINED = Clue("may-be-trained", Strength.PLACED, "nothing shows that it is untrained", against=True)
 _MEASURED_ALIKE = Clue("measured-alike", Strength.PLACED, "it is a base model that was measured alike")
+# Runs that begin with one model score no further apart than this at step 0.
+_SAME_START = 0.03
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,7 @@ def bases_of(
     by_model: dict[tuple[str, str | None], list[_Choice]] = defaultdict(list)
     for column in columns:
         candidates = column.bases
-        suspects = (
-            [] if candidates or declared is not None else list(filter(_may_be_base, column.evaluations))
-        )
+        suspects = [] if candidates or declared is not None else _suspects(column)
         for score in column.evaluations:
             if not score.is_base:
                 choice = _choice(score, column, candidates, origins, index)
@@ -82,6 +82,17 @@ def bases_of(
     return replace(bases, decisions=_with_fixes(bases.decisions, evaluations, runs))
 
 
+def _suspects(column: Column) -> list[Evaluation]:
+    """With none that may be untrained, later methods may still be measured against supervised training."""
+    if hinted := list(filter(_may_be_base, column.evaluations)):
+        return hinted
+    methods = {score: METHODS.intersection(words_in(last_name(score.model))) for score in column.evaluations}
+    supervised = [score for score in methods if methods[score] == SUPERVISED and score.said_is_base is None]
+    has_later_method = any(named - SUPERVISED for named in methods.values())
+    plainest = sorted(supervised, key=lambda score: len(words_in(last_name(score.model))))
+    return plainest[:1] if has_later_method else []
+
+
 def _lacks_base(choices: list[_Choice]) -> bool:
     """Of a model with no run. If it stands alone, or may itself be the base, there is nothing to ask."""
     score = choices[0].score
@@ -95,7 +106,7 @@ def _may_be_base(score: Evaluation) -> bool:
         return False
     name = last_name(score.model)
     is_called_so = mentions_baseline(name) or any(map(is_called_base, words_in(name)))
-    return is_published(name) or (is_called_so and not says_trained(name))
+    return is_published(name) or is_supervised_baseline(name) or (is_called_so and not says_trained(name))
 
 
 def _choice(
@@ -128,7 +139,8 @@ def _are_different_models(bases: list[Evaluation]) -> bool:
     scores = {
         round(base.score.value / (100 if base.score.scale is Scale.PERCENT else 1), 3) for base in bases
     }
-    return len(sizes) > 1 and len(scores) > 1
+    are_starts = len({base.model for base in bases if base.step == 0}) > 1
+    return (len(sizes) > 1 and len(scores) > 1) or (are_starts and max(scores) - min(scores) > _SAME_START)
 
 
 def _is_declared(base: Evaluation, score: Evaluation) -> bool:
@@ -211,7 +223,7 @@ def _clues_for_nearest(choice: _Choice, origins: Origins) -> list[Clue]:
 
 
 def _is_own_start(base: Evaluation, score: Evaluation) -> bool:
-    return base.run is not None and base.run == score.run
+    return base.model == score.model and (base.run is not None or base.step == 0)
 
 
 def _with_fixes(

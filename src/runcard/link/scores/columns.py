@@ -41,7 +41,9 @@ def columns_of(evaluations: Sequence[Evaluation]) -> list[Column]:
     for benchmark in sorted(by_benchmark, key=natural_order):
         sets = sorted(by_benchmark[benchmark], key=lambda members: (not _is_main(members), -len(members)))
         columns += map(Column, distinct([_label(members, sets) for members in sets]), map(tuple, sets))
-    return columns
+    # A benchmark with no main metric comes last.
+    with_main = {column.example.benchmark for column in columns if column.is_main}
+    return sorted(columns, key=lambda column: column.example.benchmark not in with_main)
 
 
 def _fits(score: Score, members: list[Evaluation]) -> bool:

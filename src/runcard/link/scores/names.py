@@ -12,7 +12,7 @@ from runcard.model.evaluation import Evaluation
 from runcard.model.score import Score
 from runcard.names.name import Role, parse
 from runcard.names.paths import last_name, telling_parts, without_home
-from runcard.names.training import Phase, phase_of, says_trained
+from runcard.names.training import METHODS, SUPERVISED, Phase, phase_of, says_trained
 from runcard.names.words import pieces_in, table, words_in
 from runcard.read.scores.tools import inspect_ai
 
@@ -32,7 +32,9 @@ def stated_step(score: Score, *, is_sole_model: bool) -> int | None:
         # A real step of 9,999 is in the checkpoint's name too.
         if _SORTS_LAST.fullmatch(str(subject.step)) and parse(f"{subject.model} {subject.label}").is_final:
             return None
-        return subject.step
+        # A script that is given merged weights writes step 0, whichever checkpoint they are.
+        in_name = parse(PurePosixPath(score.source).name).step if is_sole_model else None
+        return subject.step or in_name or 0
     texts = [subject.model, subject.label, *([score.source] if is_sole_model else [])]
     steps = (parse(text).step for text in texts)
     return next((step for step in steps if step is not None), None)
@@ -58,6 +60,12 @@ def is_called_base(name: str) -> bool:
 def mentions_baseline(name: str) -> bool:
     """That may be the untrained model, or a rival method."""
     return not _BASELINE.isdisjoint(words_in(name)) and not says_trained(name)
+
+
+def is_supervised_baseline(name: str) -> bool:
+    """As `sft_baseline`: what a later method began from, or its rival."""
+    words = set(words_in(name))
+    return bool(words & _BASELINE) and words & METHODS == SUPERVISED
 
 
 def phase_in(score: Score, *, is_sole_model: bool) -> Phase | None:

@@ -10,6 +10,7 @@ from runcard.link.scores.rows import Row
 from runcard.link.scores.runs import RunIndex, is_spelled_by, model_words
 from runcard.model.decision import NOBODY, Clue, Strength
 from runcard.names.models import is_published
+from runcard.names.named_settings import settings_in
 from runcard.names.paths import last_name, parts_in, telling_parts
 from runcard.names.training import METHODS, PREFERENCE, REINFORCEMENT, SUPERVISED, Phase, phase_of
 from runcard.names.words import words_in
@@ -23,6 +24,7 @@ COPY = Clue("copy", Strength.NAMED, "it is a copy of a score that is tied", _OF_
 _MODEL_PATH = Clue("model-path", Strength.STATED, "the model path in the file is the run's")
 _MODEL_NAME = Clue("model-name", Strength.NAMED, "the model in the file is named like the run", _OF_WEIGHTS)
 _ROW_NAME = Clue("row-name", Strength.NAMED, "the file gives the run's name", _OF_ROW)
+_SAME_SETTINGS = Clue("same-settings", Strength.NAMED, "its row gives the run's settings", _OF_MODEL)
 _CALLED_BASE = Clue("called-base", Strength.NAMED, "it is called like a base model", _OF_MODEL)
 _PUBLISHED = Clue("published", Strength.NAMED, "it is called like a published model", _OF_MODEL)
 _FILE_NAME = Clue("file-name", Strength.NAMED, "its file or folder is named like the run", _OF_FILE)
@@ -69,6 +71,13 @@ def _row_name(row: Row, runs: RunIndex) -> Found:
     for place, label in enumerate(labels):
         for name in runs.named_by(label):
             yield name, replace(_ROW_NAME, closeness=(*_OF_ROW, -place))
+
+
+def _same_settings(row: Row, runs: RunIndex) -> Found:
+    """A row of a sweep, such as `lambda=1`."""
+    if "=" in row.stated_name:
+        for name in runs.with_settings(settings_in(row.stated_name)):
+            yield name, _SAME_SETTINGS
 
 
 def _untrained_by_name(row: Row, runs: RunIndex) -> Found:
@@ -142,6 +151,8 @@ def _another_model(row: Row, runs: RunIndex, name: str) -> Clue | None:
     model, known = row.subject.model, runs.words_of(name)
     if is_published(model) or phase_of(row.stated_name):
         return None
+    if any(name == fitting for fitting, _ in _same_settings(row, runs)):
+        return None
     # A label of a printed score is free text, which cannot be expected to spell the log's name.
     if row.follows and "/" not in model and name in runs.in_file(row.source):
         return _ANOTHER_MODEL if mentions_baseline(row.stated_name) else None
@@ -189,7 +200,11 @@ def _is_among_trainings(row: Row) -> bool:
 def _named_by_file(row: Row, runs: RunIndex) -> list[str]:
     if not row.is_sole_model or _is_among_trainings(row):
         return []
-    return runs.named_by(row.place) or runs.named_by(row.place, row.benchmark_words)
+    return (
+        runs.named_by(row.place)
+        or runs.named_by(row.place, row.benchmark_words)
+        or runs.named_by(row.place, row.benchmark_words | row.task_words)
+    )
 
 
 def _is_nameless(row: Row) -> bool:
@@ -199,6 +214,7 @@ def _is_nameless(row: Row) -> bool:
 _CLUES: tuple[Callable[[Row, RunIndex], Found], ...] = (
     _model_path,
     _row_name,
+    _same_settings,
     _untrained_by_name,
     _file_name,
     _in_folder,

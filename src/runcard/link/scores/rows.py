@@ -10,7 +10,7 @@ from runcard.model.score import Score, Subject
 from runcard.names.models import is_published
 from runcard.names.name import parse
 from runcard.names.paths import last_name, parts_in, telling_parts
-from runcard.names.training import Phase, phase_of
+from runcard.names.training import Phase, phase_of, says_trained
 
 _UNNAMED = "model"
 
@@ -39,6 +39,8 @@ class Row:
     follows: int | None = None
     # Its name is printed with other scores before or after a training, so it does not tell whose it is.
     has_reused_name: bool = False
+    # The words in which all files of its folder with its metrics end. They name a task, and no model.
+    task_words: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,26 @@ def rows_of(scores: Sequence[Score]) -> list[Row]:
                 seen.append(score.value)
             key = replace(key, repeat=seen.index(score.value))
         by_file[score.source][key].append(score)
-    return [row for of_file in by_file.values() for row in _rows_of_file(of_file)]
+    return _with_task_words([row for of_file in by_file.values() for row in _rows_of_file(of_file)])
+
+
+def _with_task_words(rows: list[Row]) -> list[Row]:
+    """As `algebra` of `sft_algebra.json` and `grpo_algebra.json`. A word with a digit may be a setting."""
+    siblings = defaultdict(list)
+    for row in rows:
+        if row.is_sole_model:
+            measured = frozenset((score.benchmark, score.metric) for score in row.scores)
+            siblings[row.place.rpartition("/")[0], measured].append(row)
+    task_words = {}
+    for alike in siblings.values():
+        spellings = {parse(row.place.rpartition("/")[2]).words for row in alike}
+        shared = set()
+        for words in zip(*map(reversed, spellings)):
+            if len(spellings) < 2 or len(set(words)) > 1 or not words[0].isalpha() or says_trained(words[0]):
+                break
+            shared.add(words[0])
+        task_words |= dict.fromkeys(alike, frozenset(shared))
+    return [replace(row, task_words=task_words[row]) if task_words.get(row) else row for row in rows]
 
 
 def _rows_of_file(by_key: Mapping[_Key, list[Score]]) -> list[Row]:

@@ -1,12 +1,14 @@
 """The project's runs, looked up by a name, a path or a folder."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from pathlib import PurePosixPath
 
 from runcard.model.run import Run
+from runcard.names.hyperparameters import own_name
 from runcard.names.name import key_of, label_of, parse, seed_stem
+from runcard.names.named_settings import settings_in
 from runcard.names.paths import is_container, last_name, parts_in, shared_end, telling_parts
 from runcard.names.words import words_in
 
@@ -50,9 +52,21 @@ class RunIndex:
             return [name for name in closest if len(self._parts[name]) == 1 or self._holds(name, parts[-2:])]
         if len(closest) < 2:
             return closest
+        date = parse(path).date
+        if of_that_date := [name for name in closest if date and parse(name).date == date]:
+            closest = of_that_date
         # Runs that share a folder of that name, of which only some repeat it in their own.
         called_so = [name for name in closest if key_of(parts[-1]) <= self._own_words(name)]
         return _spelled_in_full(called_so or closest, path, filler)
+
+    def with_settings(self, wanted: Mapping[str, object]) -> list[str]:
+        """Those that have all of these, in their name or else among their saved settings."""
+        found = []
+        for name, run in self.by_name.items():
+            known = {own_name(key): value for key, value in run.all_settings.items()} | settings_in(name)
+            if wanted and all(known.get(key) == value for key, value in wanted.items()):
+                found.append(name)
+        return found
 
     def nearest(self, source: str) -> list[str]:
         """Those at any depth below the innermost folder above a file that has any."""

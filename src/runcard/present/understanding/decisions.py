@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from runcard.common.masking import ANY_MASK
 from runcard.common.wording import code_span, listed
-from runcard.model.decision import BASE_MODEL, NOBODY, Certainty, Decision, Fix, Question
+from runcard.model.decision import BASE_MODEL, NOBODY, THE_SCORES, Certainty, Decision, Fix, Question
 from runcard.present.strings import strings_in
 
 # To stand before the subject. A question that is not here goes by its name.
@@ -18,18 +18,25 @@ _TOPICS = {
     Question.STAGE: "The stage before",
 }
 _MOST_RIVALS = 3
+_WEIGHTIEST_FIRST = (Question.ROLE, Question.BASE, Question.HEADLINE, Question.DIRECTION, Question.OWNER)
 
 
 def alike(decisions: Iterable[Decision]) -> list[list[Decision]]:
-    """The least sure first, and of those, the ones that a setting can settle."""
+    """The least sure first, and of those, the ones whose lines change the lead the most."""
     merged = defaultdict(list)
     for decision in dict.fromkeys(decisions):
         outcome = frozenset(decision.rivals) if decision.answer is None else decision.answer
         merged[decision.question, decision.certainty, outcome, reason(decision)].append(decision)
     least_sure_first = list(reversed(Certainty))
     return sorted(
-        merged.values(), key=lambda same: (least_sure_first.index(same[0].certainty), not same[0].fix)
+        merged.values(), key=lambda same: (least_sure_first.index(same[0].certainty), _turn(same[0]))
     )
+
+
+def _turn(decision: Decision) -> tuple[bool, bool, int]:
+    is_weighty = decision.question in _WEIGHTIEST_FIRST
+    place = _WEIGHTIEST_FIRST.index(decision.question) if is_weighty else len(_WEIGHTIEST_FIRST)
+    return not decision.fix, decision.answer is None and not decision.rivals, place
 
 
 def reason(decision: Decision) -> str:
@@ -41,6 +48,8 @@ def statement(decisions: Sequence[Decision], most_names: int) -> str:
     first = decisions[0]
     topic = _TOPICS.get(first.question, f"The {first.question.replace('_', ' ')} of")
     subjects = names([decision.subject for decision in decisions], most_names)
+    if first.subject == THE_SCORES:
+        subjects = THE_SCORES
     if first.answer is not None:
         return f"{topic} {subjects}: {_candidate(first.answer)}"
     if not first.rivals:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from runcard.common.wording import code_span, listed, plural
 from runcard.config.writing import merged, toml_text
-from runcard.model.decision import Certainty, Decision, Question
+from runcard.model.decision import THE_SCORES, Certainty, Decision, Question
 from runcard.model.run import Skipped
 from runcard.present.understanding.decisions import alike, grounds, names, statement, usable_fixes
 from runcard.present.understanding.facts import FoundRun, FoundScores, Understanding
@@ -43,6 +43,7 @@ def outline(found: Understanding, *, most_names: int, most_entries: int) -> list
     undecided = [decision for decision in found.decisions if decision.answer is None]
     sections = [
         Section(OPEN_QUESTIONS, _decisions(undecided, most_names)),
+        Section("Main metric", _main_metric(found.decisions)),
         Section("Runs", _runs(found.runs, most_names, most_entries)),
         Section("Groups of seeds", _sets(found.groups, Question.GROUP, found.decisions, most_names)),
         Section("Experiments", _sets(found.experiments, Question.EXPERIMENT, found.decisions, most_names)),
@@ -63,6 +64,18 @@ def _decisions(decisions: Iterable[Decision], most_names: int) -> list[Entry]:
         entries.append(
             Entry(statement(same, most_names), grounds(same[0]), toml_text(merged(fixes)), len(same))
         )
+    return entries
+
+
+def _main_metric(decisions: Iterable[Decision]) -> list[Entry]:
+    """Only the author knows what the project is about, so the other metrics are always named."""
+    entries = []
+    for decision in decisions:
+        if decision.question is Question.HEADLINE and decision.subject == THE_SCORES and decision.answer:
+            text = code_span(decision.answer)
+            if decision.rivals:
+                text += f", or else {' or '.join(map(code_span, decision.rivals))}"
+            entries.append(Entry(text, grounds(decision), toml_text(merged(usable_fixes([decision])))))
     return entries
 
 
