@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from runcard.analyse.summary import without_metrics
-from runcard.common.palette import DASHES, Style, nth_style
+from runcard.common.palette import DASHES, Style, free_style
 from runcard.compare.naming import Naming
 from runcard.compare.results import AnalysedRun, Group, RunResult
 from runcard.config.settings import Settings
 from runcard.diagnose.account import account_of
 from runcard.model.project import RunId, SeedGroup
+from runcard.model.run import Run, first_start
 from runcard.names.identifiers import distinct, matches, slugs
 
 
@@ -24,9 +25,8 @@ def arranged(
     members: dict[SeedGroup, list[RunId]] = {}
     for analysed in analysed_runs:
         members.setdefault(group_of[analysed.run.name], []).append(analysed.run.name)
-    group_styles = {
-        group: _recoloured(nth_style(at), group.name, settings) for at, group in enumerate(members)
-    }
+    styles = _lasting_styles(members, {analysed.run.name: analysed.run for analysed in analysed_runs}, naming)
+    group_styles = {group: _recoloured(styles[group], group.name, settings) for group in members}
     run_styles = {}
     for group, style in group_styles.items():
         # Seeds share their group's colour, and differ in dash.
@@ -50,6 +50,19 @@ def arranged(
             f"group-{slug}", name, seeds, group_styles[group], group.name, group.guessed_from
         )
     return list(results.values()), groups
+
+
+def _lasting_styles(
+    members: dict[SeedGroup, list[RunId]], runs: dict[RunId, Run], naming: Naming
+) -> dict[SeedGroup, Style]:
+    """So that a new run recolours no other: in the order in which they began, or without times, by name."""
+    starts = {group: first_start(*(runs[run] for run in seeds)) for group, seeds in members.items()}
+    styles: dict[SeedGroup, Style] = {}
+    for group in sorted(members, key=lambda group: starts[group] or 0):
+        # A colour that follows from a name would tell something of a name that is hidden.
+        goes_by_name = starts[group] is None and not naming.hides_author
+        styles[group] = free_style(styles.values(), group.name if goes_by_name else "")
+    return styles
 
 
 def _place(run: RunId, group_of: dict[RunId, SeedGroup], order: Sequence[str]) -> int:

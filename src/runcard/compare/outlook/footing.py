@@ -21,7 +21,7 @@ class Footing:
 
     def is_settled(self, groups: Iterable[Group]) -> bool:
         """No open decision is about these, or has one of them as a possible answer."""
-        names = set()
+        names: set[str] = set()
         for group in groups:
             names.update((group.original_name, *(member.original_name for member in group.members)))
         return not names & self._in_question

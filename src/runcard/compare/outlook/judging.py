@@ -12,6 +12,7 @@ from runcard.compare.outlook.settling import settling_gain, settling_lead
 from runcard.compare.outlook.underway import underway_in
 from runcard.compare.results import Experiment, Report, RunResult
 from runcard.model.decision import Decision
+from runcard.model.run import Status
 
 _MOST_SUGGESTIONS = 3
 
@@ -36,9 +37,12 @@ def with_outlook(report: Report, decisions: Sequence[Decision]) -> Report:
     if not any(suggestion.kind == NextKind.MORE_ITEMS for suggestion in suggestions):
         suggestions += filter(None, (settling_gain(t, report, footing) for t in report.benchmarks.tables))
 
-    def urgency(suggestion: Suggestion) -> tuple[bool, bool, int]:
-        kind = suggestion.kind
-        return kind != NextKind.STOP, suggestion.experiment is not current, list(NextKind).index(kind)
+    def urgency(suggestion: Suggestion) -> tuple[int, bool, int]:
+        """A hopeless run comes first while it uses compute, and last if it may have ended long ago."""
+        turn = 0
+        if isinstance(suggestion, Stop):
+            turn = -1 if suggestion.underway.result.run.status == Status.RUNNING else 1
+        return turn, suggestion.experiment is not current, list(NextKind).index(suggestion.kind)
 
     chosen = sorted(suggestions, key=urgency)[:_MOST_SUGGESTIONS]
     progress = progress_of(current, footing) if current else None

@@ -7,6 +7,7 @@ from markupsafe import Markup
 from runcard.compare.results import Report
 from runcard.present.authored.blocks import Authored, FigureBlock, FindingsBlock, PageLink, TableBlock
 from runcard.present.authored.spans import Caption, span_html
+from runcard.present.charts.progress import progress_chart
 from runcard.present.pages.attention import concerns
 from runcard.present.pages.findings_view import incidents
 from runcard.present.pages.opening import address_of, linked, opening
@@ -15,6 +16,7 @@ from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.runs_view import outcome_counts, run_rows
 from runcard.present.pages.sections import experiment_sections, lone_figures, score_sections
 from runcard.present.prose.lead import lead_of
+from runcard.present.prose.outlook import how_unfinished_runs_stand, what_is_new, what_next
 from runcard.present.prose.passages import kept_apart
 from runcard.present.understanding.facts import of_report
 from runcard.present.understanding.outline import outline
@@ -22,6 +24,8 @@ from runcard.present.understanding.outline import outline
 # A longer table scrolls by itself.
 _MOST_ROWS_IN_FULL = 12
 _MOST_CONCERNS, _MOST_LISTED = 5, 200
+# More names than this do not fit under the chart of progress.
+_MOST_NAMED_MARKS = 10
 
 
 def overview(report: Report, data_by_run: PageDataByRun, authored: Authored | None, link: Links) -> Page:
@@ -46,6 +50,11 @@ def overview(report: Report, data_by_run: PageDataByRun, authored: Authored | No
         authored=_authored_html(authored, data_by_run, link) if authored else None,
         lead=lead.text,
         linked_lead=linked(lead, report, link),
+        news=what_is_new(report),
+        next_steps=what_next(report),
+        unfinished=how_unfinished_runs_stand(report),
+        progress=progress_chart(report),
+        most_named_marks=_MOST_NAMED_MARKS,
         opening=first_screen,
         has_controls=bool(placed),
         has_curves=any(figure.lines for figure in figures),

@@ -1,0 +1,182 @@
+"""What is new, how an unfinished run stands, and what to run next."""
+
+import json
+import os
+import re
+import shutil
+
+import numpy as np
+import pytest
+from scipy import stats
+from support import check, contents, rows_of, runcard, write, write_run
+
+from runcard.compare.outlook.counts import seeds_needed
+from runcard.compare.outlook.ranges import value_beyond
+
+FIRST_DAY, DAY = 1_750_000_000, 86_400
+
+
+def add_run(folder, top, *, day=None, steps=100, seed=0, rises_for=15, **settings):
+    """Its reward goes from 0.2 towards `top`, of a plan of 100 steps."""
+    noise = np.random.default_rng([seed, round(1000 * top)]).normal(size=100)
+    rows = rows_of(reward=top - (top - 0.2) * np.exp(-np.arange(100) / rises_for) + 0.01 * noise)[:steps]
+    if day is None:
+        write_run(folder, rows, max_steps=100)
+    else:
+        lines = [json.dumps(row | {"timestamp": FIRST_DAY + day * DAY + row["step"]}) for row in rows]
+        write(folder / "metrics.jsonl", "\n".join(lines) + "\n")
+    write(folder / "config.json", json.dumps({"learning_rate": 1e-5, "beta": 0.0} | settings))
+
+
+def add_sweep(runs, tops, days=(None, None, None)):
+    for name, rate, top, day in zip(("low", "mid", "high"), (1e-5, 3e-5, 1e-4), tops, days):
+        add_run(runs / name, top, day=day, learning_rate=rate)
+
+
+def advice(runs):
+    return {step["kind"]: step["text"] for step in check(runs)["next"]}
+
+
+def told(runs, *options):
+    return " ".join(runcard("check", runs, *options).out.split())
+
+
+def overview(runs, *options):
+    outcome = runcard("build", runs, "-o", runs.parent / "site", *options)
+    assert outcome.status == 0, outcome.err
+    return (runs.parent / "site/index.html").read_text()
+
+
+def test_a_best_value_at_the_edge_leads_beyond_it_unless_that_was_tried(tmp_path):
+    add_sweep(tmp_path, (0.4, 0.6, 0.8))
+    assert list(advice(tmp_path)) == ["extend-range"]
+    assert "Next: Try `learning_rate` 3e-4, with the rest as in `high`." in told(tmp_path)
+    add_run(tmp_path / "higher", 0.3, steps=10, learning_rate=3e-4)
+    assert "extend-range" not in advice(tmp_path)
+
+
+def test_nothing_follows_from_a_clear_best_in_the_middle(tmp_path):
+    add_sweep(tmp_path, (0.4, 0.8, 0.5))
+    assert advice(tmp_path) == {}
+
+
+@pytest.mark.parametrize(
+    ("tried", "value"),
+    [
+        ((1e-4, 3e-5, 1e-5), 3e-6),
+        ((4, 8, 16), 32),
+        ((0.1, 0.2, 0.3), 0.4),
+        ((1e-6, 1e-5, 1e-4), 3e-4),
+        ((0.1, 0.01, 0), None),
+        ((0.8, 0.9, 0.95), None),
+        ((8, 4, 2), None),
+    ],
+)
+def test_the_next_value_keeps_the_grid_and_its_bounds(tried, value):
+    assert value_beyond(tried) == value
+
+
+def test_seeds_are_asked_for_until_the_lead_is_clear(tmp_path):
+    def add_seeds(tops):
+        for seed, top in tops.items():
+            add_run(tmp_path / f"plain_seed{seed}", top, seed=seed)
+            add_run(tmp_path / f"ours_seed{seed}", top + 0.06, seed=seed, beta=0.1)
+
+    add_seeds({1: 0.58, 2: 0.62})
+    assert re.match(r"Run \w+ more seeds each of `ours` and `plain`", advice(tmp_path)["add-seeds"])
+    add_seeds({3: 0.59, 4: 0.6, 5: 0.61})
+    assert advice(tmp_path) == {}
+
+
+@pytest.mark.parametrize("gap", [1.3, 1.6, 2, 3])
+def test_the_count_of_seeds_has_the_power_that_scipy_gives(gap):
+    def power(seeds):
+        freedom = 2 * seeds - 2
+        return stats.nct.sf(stats.t.ppf(0.975, freedom), freedom, gap * np.sqrt(seeds / 2))
+
+    seeds = seeds_needed(gap, deviation=1, tests=1, has=2)
+    assert power(seeds) > 0.79 and power(seeds - 1) < 0.81
+
+
+def test_items_are_asked_for_where_a_gain_is_within_their_noise(tmp_path):
+    for name, right in (("base", 100), ("ours", 114)):
+        marks = np.random.default_rng(right).permutation(200) < right
+        items = [json.dumps({"question": f"q{at}", "correct": bool(mark)}) for at, mark in enumerate(marks)]
+        write(tmp_path / "eval" / name / "gsm8k.jsonl", "\n".join(items))
+    add_run(tmp_path / "ours", 0.8)
+    count = re.search(r"about ([\d,]+) items", advice(tmp_path)["more-items"])[1]
+    assert 600 < int(count.replace(",", "")) < 1000
+
+
+def test_only_a_curve_that_still_rises_is_worth_more_steps(tmp_path):
+    add_run(tmp_path / "rising", 0.9, rises_for=150)
+    add_run(tmp_path / "level", 0.9)
+    assert "still rising" in advice(tmp_path / "rising")["train-longer"]
+    assert advice(tmp_path / "level") == {}
+
+
+def test_an_unfinished_run_is_set_beside_the_others_and_given_up_only_if_hopeless(tmp_path):
+    add_sweep(tmp_path, (0.6, 0.8, 0.7))
+    add_run(tmp_path / "late", 0.25, steps=50, beta=0.5)
+    assert "At step 50 of 100 it is last of four" in told(tmp_path)
+    assert "`late`" in advice(tmp_path)["stop"]
+    add_run(tmp_path / "late", 6, steps=50, rises_for=900, beta=0.5)
+    assert "it is last of four" in told(tmp_path) and "stop" not in advice(tmp_path)
+
+
+def test_runs_that_may_not_be_ranked_get_no_advice(tmp_path):
+    for name, rate, start in (("low", 1e-5, 0), ("mid", 3e-5, 3), ("high", 1e-4, 6)):
+        noise = np.random.default_rng(start).normal(size=100)
+        write_run(tmp_path / name, rows_of(reward=start + np.minimum(np.arange(100), 30) / 60 + 0.01 * noise))
+        write(tmp_path / name / "config.json", json.dumps({"learning_rate": rate}))
+    summary = check(tmp_path)
+    assert not summary["rankings"][0]["ordered"] and summary["next"] == []
+
+
+def test_the_newest_run_is_told_against_its_sibling_and_the_best(tmp_path):
+    add_sweep(tmp_path, (0.4, 0.8, 0.6), days=(0, 1, 2))
+    add_run(tmp_path / "a-kl", 0.7, day=3, learning_rate=3e-5, beta=0.1)
+    text = told(tmp_path)
+    assert "The newest run, `a-kl`, is `mid` with `beta` from 0 to 0.1." in text
+    assert "(`mid`): no new best." in text
+    add_run(tmp_path / "a-kl", 0.9, day=3, learning_rate=3e-5, beta=0.1)
+    assert "for `mid`: a new best, on one seed." in told(tmp_path)
+
+
+def test_the_times_of_files_count_for_nothing(tmp_path):
+    runs = tmp_path / "runs"
+    add_sweep(runs, (0.4, 0.8, 0.6))
+    assert "newest" not in told(runs) and 'class="progress"' not in overview(runs)
+    shutil.rmtree(runs)
+    add_sweep(runs, (0.4, 0.8, 0.6), days=(2, 0, 1))
+    overview(runs)
+    before = contents(tmp_path / "site")
+    os.utime(runs / "low/metrics.jsonl", (0, 0))
+    overview(runs)
+    assert contents(tmp_path / "site") == before
+
+
+def test_progress_is_drawn_in_order_of_time_and_has_no_dates_if_anonymous(tmp_path):
+    runs = tmp_path / "runs"
+    add_sweep(runs, (0.4, 0.8, 0.6), days=(1, 2, 0))
+    page = overview(runs)
+    assert re.findall(r"<title>(\w+): [\d.]+, begun ([\d-]+)", page) == [
+        ("high", "2025-06-15"),
+        ("low", "2025-06-16"),
+        ("mid", "2025-06-17"),
+    ]
+    page = overview(runs, "--anonymize")
+    assert 'class="progress"' in page and "2025" not in page
+
+
+@pytest.mark.parametrize("days", [(0, 1, 2, 3), (None,) * 4])
+def test_a_run_keeps_its_colour_when_another_is_added(tmp_path, days):
+    def colours():
+        return dict(re.findall(r'"label":"(\w+)","colour":"(#\w+)"', overview(tmp_path / "runs")))
+
+    for name, top, day in zip(("v2", "v3"), (0.4, 0.8), days):
+        add_run(tmp_path / "runs" / name, top, day=day, beta=top)
+    before = colours()
+    add_run(tmp_path / "runs/v1", 0.6, day=days[3], beta=0.6)
+    after = colours()
+    assert len(before) == 2 and before.items() < after.items() and len(set(after.values())) == 3
