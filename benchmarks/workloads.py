@@ -1,6 +1,7 @@
 """Seeded folders of runs to time."""
 
 import csv
+import gzip
 import json
 import shutil
 from itertools import product
@@ -134,6 +135,46 @@ def scores(folder):
             ]
             result = {"model": f"{run}/checkpoint-{step}", "dataset": benchmark, "accuracy": np.mean(marks)}
             (folder / run / f"eval/{benchmark}_{step}.json").write_text(json.dumps(result | {"items": items}))
+
+
+def score_files(folder, runs=100):
+    """Small results without items, 30 for each run: 10 checkpoints on 3 benchmarks."""
+    draw = np.random.default_rng(0)
+    for number in range(runs):
+        run = f"lr{number // 5 + 1}e-6_seed{number % 5}"
+        write_state(folder / run, history(number, 100, 5))
+        (folder / run / "eval").mkdir()
+        for benchmark, step in product(("gsm8k", "math", "mmlu"), range(10, 101, 10)):
+            accuracy = draw.binomial(1000, 0.3 + step / 500) / 1000
+            result = {"model": f"{run}/checkpoint-{step}", "dataset": benchmark, "accuracy": accuracy}
+            (folder / run / f"eval/{benchmark}_{step}.json").write_text(json.dumps(result | {"total": 1000}))
+
+
+def fewer_score_files(folder):
+    score_files(folder, 20)
+
+
+def home_made_lines(folder, steps=13_500):
+    """Ten logs of 1 MB, as a training loop prints them, with an evaluation every 250 steps."""
+    folder.mkdir()
+    for run in range(10):
+        draw = np.random.default_rng(run)
+        lines = []
+        for step in range(1, steps + 1):
+            loss, taken = 3 + 40 / (step + 5) ** 0.8 + draw.normal(0, 0.02), draw.normal(2640, 20)
+            lines.append(
+                f"step {step:05} ({step / steps:.2%}) | loss: {loss:.6f} | dt: {taken:.2f}ms | "
+                f"tok/sec: {16_384_000 / taken:,.0f}\n"
+            )
+            if step % 250 == 0:
+                lines.append(f"step {step:05} | val loss: {loss + 0.1:.4f}\n")
+        (folder / f"depth{run + 4}.log").write_text("".join(lines))
+
+
+def blank_lines(folder):
+    """A short run, beside a small file that unpacks to 16 MB of nothing."""
+    write_state(folder / "run", history(0, 100, 5))
+    (folder / "train.log.gz").write_bytes(gzip.compress(b"\n" * 16_000_000))
 
 
 def progress_bar(done, total, label="", width=40):
