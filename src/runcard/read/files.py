@@ -78,6 +78,10 @@ def as_utf8(data: bytes) -> bytes:
 
 def _encoding_of(data: bytes) -> str:
     """UTF-8, UTF-16 or Windows-1252, as its first MiB shows. What starts as ASCII may go on as UTF-8."""
+    start = data[:_BLOCK_BYTES]
+    # Most files are plain, and chardet's first call costs more than reading a small project.
+    if start.isascii() and b"\0" not in start:
+        return "utf-8"
     import chardet
 
     found = chardet.detect(
@@ -184,6 +188,11 @@ def last_bytes(path: Path, count: int) -> bytes:
 def ascii_in(data: bytes) -> str:
     """Only to search for a keyword, which is 100 times quicker than to `decode` a small file."""
     return data.replace(b"\0", b"").decode("ascii", errors="ignore")
+
+
+def has_digit(data: bytes) -> bool:
+    """Far quicker than a pattern, where there is none."""
+    return any(digit in data for digit in b"0123456789")
 
 
 def stamp(path: Path | str) -> tuple[int, int] | None:

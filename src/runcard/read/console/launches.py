@@ -1,6 +1,7 @@
 """From console output to launches, each with its own steps, settings and ending."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 from runcard.model.notice import Code
 from runcard.model.run import Run, Tie, warned
@@ -51,8 +52,10 @@ def launches_of_any_pairs(text: str, other_stream: str = "") -> list[Run]:
 def _launches(tables: list[_Table], text: str, other_stream: str) -> list[Run]:
     parts: list[tuple[_Table, list[Printed], Run]] = []
     for table in tables:
-        rows = [{k: v for k, v in line.row.items() if k not in _PROGRESS} for line in table.printed]
-        for span, run in launches_in(with_steps(rows), printed=True).items():
+        rows = with_steps([line.row for line in table.printed])
+        for row, key in product(rows, _PROGRESS):
+            row.pop(key, None)
+        for span, run in launches_in(rows, printed=True).items():
             parts.append((table, table.printed[span.start : span.stop], run))
     private = frozenset(identifying_words([text[:_SEARCHED_CHARACTERS], other_stream[:_SEARCHED_CHARACTERS]]))
     launches = []

@@ -69,7 +69,8 @@ _LINES_UNDER_HEADING = 20
 _LONGEST_SUBHEADING = 40
 
 
-@dataclass(frozen=True, slots=True)
+# These are made for each line, and freezing them would double what that costs.
+@dataclass(slots=True)
 class Count:
     done: int
     # 0 if the line does not say.
@@ -99,7 +100,8 @@ class _CountPlace:
     total: slice
 
     def read(self, text: str) -> Count:
-        return Count(int(text[self.done].replace(",", "")), int(text[self.total].replace(",", "") or 0))
+        total = text[self.total]
+        return Count(int(text[self.done].replace(",", "")), int(total.replace(",", "")) if total else 0)
 
 
 @dataclass(frozen=True)
@@ -268,24 +270,26 @@ class _Heading:
         self._counts = Line()
         self._split = ""
         self._room = 0
-        # A line with results of its own heads only what is indented under it.
-        self._needs_indent = False
+        self._has_subheading = False
+
+    def _needs_indent(self) -> bool:
+        """A line with results of its own heads only what is indented under it."""
+        return not self._has_subheading and any(map(is_result, self._counts.values))
 
     def read(self, text: str) -> Line:
         line = self._parser.parse(text, self._split)
-        has_results = any(map(is_result, line.values))
         if line.step or line.epoch:
             line.epoch = line.epoch or self._counts.epoch
-            self._counts, self._room, self._needs_indent = line, _LINES_UNDER_HEADING, has_results
+            self._counts, self._room, self._has_subheading = line, _LINES_UNDER_HEADING, False
             self._split = line.split or ""
             return line
         if line.bare:
             return replace(line, epoch=self._counts.epoch)
         if not line.values:
             if line.split is not None and len(text) <= _LONGEST_SUBHEADING:
-                self._split, self._needs_indent = line.split, False
+                self._split, self._has_subheading = line.split, True
             return line
-        if not self._room or (self._needs_indent and not text.startswith(" ")):
+        if not self._room or (not text.startswith(" ") and self._needs_indent()):
             return line
         self._room -= 1
         return replace(line, step=self._counts.step, epoch=self._counts.epoch, under_heading=True)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from runcard.names.metrics import is_evaluation, is_known, role_of
 from runcard.names.metrics.roles import Role
@@ -68,7 +68,8 @@ def _rows_of_lines(lines: list[Placed]) -> OwnRows | None:
             return OwnRows(_rows(stepped), step_name)
     # Only training has a learning rate at each step, whatever it calls its losses.
     scheduled = _counted_through([placed for placed in by_name if _is_scheduled(placed.line)])
-    if len({placed.line.step for placed in scheduled}) >= _FEWEST_WHOLE_STEPS:
+    steps = [placed.line.step for placed in scheduled]
+    if len({(step.done, step.total) for step in steps if step}) >= _FEWEST_WHOLE_STEPS:
         return OwnRows(_rows(scheduled))
     return None
 
@@ -169,15 +170,21 @@ def _by_row(lines: list[Placed]) -> list[Placed]:
 
 def _without_evaluation_batches(lines: list[Placed]) -> list[Placed]:
     """An evaluation may count its own batches, up to another total than training's."""
-    totals = {placed.line.step.total for placed in lines if placed.line.step and _trains(placed.line)}
+    totals = set()
+    for placed in lines:
+        step = placed.line.step
+        if step and step.total not in totals and _trains(placed.line):
+            totals.add(step.total)
     if not totals:
         return lines
-    return [placed for placed in lines if not placed.line.step or placed.line.step.total in {0, *totals}]
+    totals.add(0)
+    return [placed for placed in lines if not placed.line.step or placed.line.step.total in totals]
 
 
 def _counted_through(lines: list[Placed]) -> list[Placed]:
     """For a step that starts again in each epoch."""
-    clocks = [(placed.line.epoch, placed.line.step) for placed in lines if _trains(placed.line)]
+    in_epochs = [placed.line for placed in lines if placed.line.epoch]
+    clocks = [(line.epoch, line.step) for line in in_epochs if _trains(line)]
     counts = [(epoch.done, step.done) for epoch, step in clocks if epoch and step]
     if not any(epoch > earlier and step <= before for (earlier, before), (epoch, step) in pairwise(counts)):
         return lines
@@ -197,7 +204,8 @@ def _counted_through(lines: list[Placed]) -> list[Placed]:
 def _rows(lines: list[Placed]) -> list[Printed]:
     """An evaluation with no step belongs to the step before, if it is one of a series."""
     stepped_keys = set().union(*(placed.line.values for placed in lines if placed.line.step))
-    uses = Counter(key for placed in lines for key in placed.line.values)
+    uses = Counter(chain.from_iterable(placed.line.values for placed in lines))
+    known = set(filter(is_known, uses))
     from_zero = any(
         placed.line.step and placed.line.step.done == 0 and _trains(placed.line) for placed in lines
     )
@@ -220,12 +228,12 @@ def _rows(lines: list[Placed]) -> list[Printed]:
         adds_to_row = (
             step and printed and step.done == printed[-1].row["step"] and not placed.line.under_heading
         )
-        if adds_to_row and not any(map(is_known, values)):
+        if adds_to_row and known.isdisjoint(values):
             kept_keys = [key for key in values if uses[key] >= _FEWEST_STEPS]
             row = {key: values[key] for key in kept_keys} | printed[-1].row
             printed[-1] = Printed(row, printed[-1].start, printed[-1].end)
-        elif any(map(is_known, values)):
+        elif not known.isdisjoint(values):
             stated = None if placed.line.is_epoch_inferred else placed.line.epoch
             epoch = {"epoch": stated.done} if stated else {}
-            printed.append(Printed(values | epoch | clock, placed.start, placed.end))
+            printed.append(Printed({**values, **epoch, **clock}, placed.start, placed.end))
     return printed

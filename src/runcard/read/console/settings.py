@@ -140,7 +140,7 @@ def announced_steps(text: str) -> int:
 
 def verl_config(text: str) -> dict[str, Any]:
     """The last one printed. It is parsed as a literal, so nothing in it is run."""
-    starts = list(_VERL_CONFIG.finditer(text))
+    starts = list(_VERL_CONFIG.finditer(text)) if "{'" in text else []
     if not starts:
         return {}
     start = starts[-1]

@@ -11,7 +11,8 @@ from runcard.read.rows.trackers import TIME_COLUMNS, plain_row
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _DICT = re.compile(r"(?:Global step (\d+): )?(\{'[^{}\n]*\})")
 _PAIR = re.compile(r"""'([^']*)': (?:'([^']*)'|(?:np\.\w+\(|tensor\()?([^,\s(){}\[\]]+))""")
-_VERL = re.compile(r"(?<![\w/])step:(\d+)((?: - [^\s:]+:\S+)+)")
+# A pattern that begins with plain text is searched for many times quicker.
+_VERL = re.compile(r"step:(?<![\w/]step:)(\d+)((?: - [^\s:]+:\S+)+)")
 _WRAPPED = re.compile(r"np\.\w+\((.*)\)")
 _SCALED = re.compile(r"(.*)\((1e-?\d{1,2})\)")
 # W&B's copy of the console cuts its lines at this length.
@@ -30,6 +31,8 @@ def printed_pairs(text: str) -> dict[str, Any]:
 
 
 def trainer_rows(text: str) -> list[Printed]:
+    if "{'" not in text:
+        return []
     found: list[Printed] = []
     for match in _DICT.finditer(text):
         row = plain_row(printed_pairs(match[2]))

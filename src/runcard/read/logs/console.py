@@ -24,6 +24,8 @@ _STREAM_WORD = re.compile(r"(?P<before>(?:.*[._-])?(?:std)?)(?P<word>out|err)(?P
 _OTHER_WORD = {"out": "err", "err": "out"}
 _ERROR_FILE = r".*\.(std)?err|(.*[._-])?(std)?err\.(log|txt)"
 _ROTATED_OR_COMPRESSED = r".*\.(log|(std)?(out|err))(\.\d{1,3}|(\.\d{1,3})?\.gz)"
+# Most logs show their rows within so many characters, which spares parsing the rest twice.
+_OPENING = 16 * 1024
 
 
 def recognises(_: Path, ends: str) -> bool:
@@ -82,7 +84,10 @@ def _has_rows(path: Path) -> bool:
 
 
 def _shows_own_rows(_: Path, ends: str) -> bool:
-    return own_rows(without_colours(ends)) is not None
+    text = without_colours(ends)
+    if len(text) > _OPENING and own_rows(text[: text.rfind("\n", 0, _OPENING) + 1]):
+        return True
+    return own_rows(text) is not None
 
 
 def _shows_any_rows(path: Path, ends: str) -> bool:

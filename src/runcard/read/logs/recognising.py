@@ -14,6 +14,7 @@ from runcard.read.files import (
     FileStart,
     ascii_in,
     decode,
+    has_digit,
     last_bytes,
     unchecked_blocks,
 )
@@ -133,6 +134,8 @@ def _samples(path: Path, most_bytes: int) -> Iterator[bytes]:
 
 def _lines_with_metrics(block: bytes) -> Iterator[bytes]:
     """Each with the line above it, which may give its step."""
+    if not has_digit(block):
+        return
     lowered, end = block.lower(), 0
     while metric := _METRIC.search(lowered, end):
         earliest = max(end, metric.start() - _LONGEST_ROW)
