@@ -83,7 +83,7 @@ def test_one_number_everywhere(troubled, tmp_path):
     assert first["value"] == pytest.approx(np.mean([own[name] for name in first["runs"]]))
     level, seed = f"{first['value']:.3f}", f"{own['lr1e-5_seed1']:.3f}"
     front, paper = page_text(tmp_path / "site/index.html"), contents(tmp_path / "paper")
-    for words in (f"It is {level} exactly", f"late reward, {level},", f"seed3 | {level} ±", f"→ {seed}"):
+    for words in (f"It is {level} exactly", f"final reward, {level},", f"seed3 | {level} ±", f"→ {seed}"):
         assert words in front
     assert re.search(rf"lr1e-5_seed1 \| improved \| {seed}", page_text(tmp_path / "site/compare.html"))
     macros = paper["macros.tex"].decode()

@@ -3,9 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from runcard.compare.methods import last_method
 from runcard.compare.results import Differences, Group, Unlike
+from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
+from runcard.names.named_settings import settings_in
+from runcard.names.words import key_words
 
 # Settings that say which data is used, and not how much of it or in what batches.
 _DATA = re.compile(
@@ -18,6 +22,12 @@ _RECORDED_FUNCTION = "code.reward."
 _REWARD = re.compile(
     r"(.*\.)?(reward_(funcs?|functions?|fn|model|model_path|pretrain)|custom_reward_function\.(name|path))"
 )
+# In a setting of the author's own, these speak of a term of the reward or of the loss.
+_OF_A_TERM = frozenset(
+    ["reward", "rewards", "lambda", "alpha", "weight", "weights", "bonus", "penalty", "shaping"]
+)
+_OF_THE_UPDATE = frozenset(["kl", "entropy", "decay", "lora", "gae", "clip", "norm"])
+_OBJECTIVE = re.compile(r"(.*\.)?(loss|loss_fn|objective|stage|pref_loss|rlhf_type|training_type)")
 
 
 def why_unlike(groups: Sequence[Group], metric: Meaning, differences: Differences) -> Unlike | None:
@@ -29,7 +39,25 @@ def why_unlike(groups: Sequence[Group], metric: Meaning, differences: Difference
         return Unlike.DATA
     if any(_changes_reward(name, metric) for name in names):
         return Unlike.REWARD
+    if metric.role == Role.REWARD and not metric.split and any(map(_may_be_a_term, names)):
+        return Unlike.REWARD_SETTING
+    if metric.role == Role.LOSS:
+        methods = {last_method(group.original_name) for group in groups} - {None}
+        if len(methods) > 1 or any(map(_OBJECTIVE.fullmatch, names)):
+            return Unlike.OBJECTIVE
     return None
+
+
+def _may_be_a_term(name: str) -> bool:
+    words = key_words(name.rpartition(".")[2])
+    return not is_listed(name) and not _OF_A_TERM.isdisjoint(words) and _OF_THE_UPDATE.isdisjoint(words)
+
+
+def share_an_objective(groups: Sequence[Group], differences: Differences) -> bool:
+    """Whether anything shows it: their saved settings, or else names that spell out a trainer's setting."""
+    if not any(group in differences.unknown for group in groups):
+        return True
+    return all(any(map(is_listed, settings_in(group.original_name))) for group in groups)
 
 
 def differing_among(groups: Sequence[Group], differences: Differences) -> list[str]:

@@ -233,6 +233,9 @@ class Unlike(StrEnum):
 
     DATA = auto()
     REWARD = auto()
+    # A setting differs that may be a part of the reward.
+    REWARD_SETTING = auto()
+    OBJECTIVE = auto()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -134,8 +134,14 @@ class ClaimKind(StrEnum):
     OTHER_BENCHMARKS = auto()
     # A group at its end (start, sign; groups and improved: of those that it is the best of).
     CURVE_CHANGE = auto()
-    # Runs that cannot be compared, each on its own curve (runs, improved, worsened, held_out).
-    TALLY = auto()
+    # Groups that are not ranked, each at its end on one metric (improved, worsened; "start 0" and so on).
+    CURVES_WENT = auto()
+    # Models with their scores, best first (models: how many there are, if not all are told).
+    STANDINGS = auto()
+    # A model at its last checkpoint (peak, step).
+    FELL_FROM_PEAK = auto()
+    # Results that were not read, where only curves are told (files).
+    RESULTS_UNUSED = auto()
     # Of one of several experiments: its first and a rival that is clearly behind, or all its groups.
     MATTERED = auto()
     DID_NOT_MATTER = auto()

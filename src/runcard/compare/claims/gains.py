@@ -154,6 +154,13 @@ def _changes(
         numbers = dict(_gamed_reward(gap, report))
         if gap is best and is_first:
             numbers["models"] = len(gaps)
+            # The best of some is better than each of them, and not only further from its own base.
+            merits = [
+                (other.after - best.after) * best.other.cells[best.column].measure.direction
+                for other in gaps[1:]
+            ]
+            if any(merit >= 0 for merit in merits):
+                claim = replace(claim, caveats=(*claim.caveats, Caveat.OTHER_FIRST))
         claims.append(replace(claim, numbers=numbers))
     return claims
 
@@ -201,6 +208,9 @@ def _elsewhere(main: Gap, gaps: Sequence[Gap], table: ScoreTable, grounds: Groun
         worst = min(fallen, key=lambda gap: (gap.other is not main.other, gap.gain / (abs(gap.before) or 1)))
         claims.append(_change(worst, table, grounds))
         of_model = [gap for gap in of_model if gap is not worst]
+    elif untested := [gap for gap in of_model if not gap.is_tested]:
+        worst = min(untested, key=lambda gap: gap.gain / (abs(gap.before) or 1))
+        claims.append(_change(worst, table, grounds))
     if tested := [gap for gap in of_model if gap.is_tested]:
         numbers = {
             "benchmarks": len(tested),

@@ -8,15 +8,25 @@ from runcard.compare.claims.changes import outcome_of, what_mattered, with_real_
 from runcard.compare.claims.gains import Gains, gains_on_scores
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.claims.leads import lead_on_scores
-from runcard.compare.claims.progress import progress_on_curves, tally_of
+from runcard.compare.claims.progress import may_name_a_best, progress_on_curves
 from runcard.compare.claims.scores import lone_scores
+from runcard.compare.claims.standings import (
+    MOST_LISTED,
+    best_first,
+    fall_from_peak,
+    other_measure,
+    reference_among,
+    standings,
+)
 from runcard.compare.claims.trouble import trouble_in
 from runcard.compare.finishing import stopped_early
+from runcard.compare.ranking import Lead
 from runcard.compare.results import Experiment, LeadFigure, Opening, Report, RunResult
 from runcard.compare.score_results import Model, ScoreTable
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty, Question, Strength
 from runcard.model.evaluation import Column
+from runcard.names.words import words_in
 
 _LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
 _LEVEL = (ClaimKind.TIED, ClaimKind.EQUAL, ClaimKind.NO_DIFFERENCE, ClaimKind.HARDLY_MATTERS)
@@ -32,26 +42,77 @@ def opening_of(report: Report, grounds: Grounds, earlier_stages: Mapping[str, st
 
 
 def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Opening:
+    """Held-out scores answer wherever there are some to compare. Curves answer only in their place."""
     compared = [experiment for experiment in report.experiments if len(experiment.groups) > 1]
-    trouble = trouble_in(report.results, stopped_early(report))
-    unknown = _unknown_base(report)
     if gains := gains_on_scores(report, grounds, earlier_stages):
-        claims = (*gains.claims, *_changes_beside(gains, compared, grounds), *_curves_beside(gains, report))
+        claims = (*gains.claims, *_beside(gains, compared, grounds), *_curves_beside(gains, report))
         figure = LeadFigure(table=gains.table, columns=gains.columns)
-        return Opening((*_established(claims), *trouble, *unknown), figure)
+        return Opening((*_established(claims), *_trouble(claims, report), *_unknown_base(report)), figure)
 
     table = max(report.benchmarks.tables, key=lambda table: len(table.trained), default=None)
-    on_scores = _without_a_base(table, report, grounds) if table else ()
+    on_scores = _without_a_base(table, compared, report, grounds) if table else ()
     scores_figure = LeadFigure(table=table, columns=_columns(table)) if table else LeadFigure()
-    if not report.results:
-        return Opening((*_established(on_scores), *unknown), scores_figure)
+    has_rivals = table and table.comparison and on_scores[0].kind != ClaimKind.UNSETTLED
+    if has_rivals or not report.results:
+        claims = (*_established(on_scores), *_trouble(on_scores, report), *_unknown_base(report))
+        return Opening(claims, scores_figure)
+
     progress = progress_on_curves(report, report.groups)
-    if any(experiment.by_scores for experiment in compared):
-        on_scores = ()
-    claims = (*_established((*progress.claims, *_changes(compared))), *map(_unless_open, on_scores))
-    kept_apart = report.kept_apart[:1] if not compared else ()
+    ranked = [] if table and table.comparison else [e for e in compared if may_name_a_best(e, report)]
+    changes = _changes(ranked) if len(compared) == 1 else what_mattered(ranked)
+    if not changes and len(compared) == 1 and not compared[0].rankings[0].has_order:
+        changes = _changes(compared)
+    claims = (*_established((*progress.claims, *changes)), *map(_unless_open, on_scores))
+    if table and table.comparison and progress.is_ranked:
+        claims = tuple(map(_unless_open, on_scores))
+    if report.unused and not table:
+        claims += (Claim(ClaimKind.RESULTS_UNUSED, numbers={"files": len(report.unused)}, evidence=None),)
+    kept_apart = report.kept_apart[:1] if not compared and not table else ()
     figure = scores_figure if table and not progress.claims else progress.figure
-    return Opening((*claims, *trouble, *unknown, *kept_apart), figure)
+    return Opening((*claims, *_trouble(claims, report), *_unknown_base(report), *kept_apart), figure)
+
+
+def _trouble(claims: Claims, report: Report) -> Claims:
+    """An early end or a warning is told only of a run that the lead speaks of, or among very few."""
+    told = {subject.id for claim in claims for subject in (*claim.subjects, *claim.against)}
+    models = [model for table in report.benchmarks.tables for model in table.models]
+    told |= {model.group_id for model in models if model.id in told}
+    is_small = len(report.groups) <= MOST_LISTED
+    runs = {run.id for group in report.groups if is_small or group.id in told for run in group.members}
+    is_of_runs = any(group.id in told for group in report.groups) or not models
+    kept = []
+    for claim in trouble_in(report.results, stopped_early(report)):
+        is_grave = claim.kind in (ClaimKind.WENT_WRONG, ClaimKind.DOUBTED)
+        if (is_grave and is_of_runs) or all(subject.id in runs for subject in claim.subjects):
+            kept.append(claim)
+    return tuple(kept)
+
+
+def _beside(gains: Gains, experiments: Sequence[Experiment], grounds: Grounds) -> Claims:
+    """A fall from a best checkpoint, and how the other models did."""
+    column, trained = gains.main.column, gains.table.trained
+    told = {subject.id for claim in gains.claims if column in claim.evidence for subject in claim.subjects}
+    peak = fall_from_peak([gains.main.other], column, grounds) or fall_from_peak(trained, column, grounds)
+    peak = tuple(claim for claim in peak if claim.certainty is not Certainty.OPEN)
+    if gains.main.is_tested and (changes := _changes_beside(gains, experiments, grounds)):
+        told |= {subject.id for claim in changes for subject in (*claim.subjects, *claim.against)}
+        return (*changes, *_reference(trained, column, grounds, told), *peak)
+    rivals = [
+        gap.other
+        for gap in gains.table.gaps.values()
+        if gap.column is column and gap.baseline is gains.main.baseline
+    ]
+    if gains.main.is_tested or gains.claims[0].kind == ClaimKind.GAIN_IN_FORMAT:
+        return (*_reference(rivals, column, grounds, told), *peak)
+    others = standings(rivals, column, grounds, told)
+    return (*(claim for claim in others if claim.certainty is not Certainty.OPEN), *peak)
+
+
+def _reference(models: Sequence[Model], column: Column, grounds: Grounds, told: Collection[str]) -> Claims:
+    """The baseline or the earlier stage, unless it has been told."""
+    reference = reference_among(best_first(models, column))
+    claims = standings([reference], column, grounds, told) if reference else ()
+    return tuple(claim for claim in claims if claim.certainty is not Certainty.OPEN)
 
 
 def line_of(experiment: Experiment, stopped: Collection[RunResult]) -> Claims:
@@ -88,10 +149,10 @@ def _changes_beside(gains: Gains, experiments: Sequence[Experiment], grounds: Gr
 
 
 def _curves_beside(gains: Gains, report: Report) -> Claims:
-    """Where the scores are of no run, or did not follow a curve that rose."""
+    """Where the scores did not follow a curve that rose."""
     main = gains.main
     if not main.other.group_id:
-        return tally_of(report)
+        return ()
     if main.is_clear or not main.is_tested or "reward" in gains.claims[0].numbers:
         return ()
     groups = [group for group in report.groups if group.id == main.other.group_id]
@@ -106,16 +167,35 @@ def _outcome_of_table(table: ScoreTable, grounds: Grounds) -> Claim[Any] | None:
     return with_real_gap(claims[0], ranking)
 
 
-def _without_a_base(table: ScoreTable, report: Report, grounds: Grounds) -> Claims:
+def _without_a_base(
+    table: ScoreTable, experiments: Sequence[Experiment], report: Report, grounds: Grounds
+) -> Claims:
     """What the scores show among themselves, if it is known what they are of."""
+    ranking = table.comparison
+    told = list(ranking.means) if ranking else table.models[-1:]
+    if report.results and not all(map(_is_identified, told)):
+        column = max(table.columns, key=lambda column: len(column.evaluations))
+        values = [model.cells[column].measure.mean for model in table.models if column in model.cells]
+        numbers = {"scores": len(values), "least": min(values), "most": max(values)}
+        return (Claim(ClaimKind.UNSETTLED, numbers=numbers, evidence=(Question.OWNER, column)),)
     outcome = _outcome_of_table(table, grounds)
-    told = table.comparison.means if table.comparison else table.models[-1:]
-    if not report.results or all(map(_is_identified, told)):
-        return (outcome,) if outcome else lone_scores(table, grounds)
-    column = max(table.columns, key=lambda column: len(column.evaluations))
-    values = [model.cells[column].measure.mean for model in table.models if column in model.cells]
-    numbers = {"scores": len(values), "least": min(values), "most": max(values)}
-    return (Claim(ClaimKind.UNSETTLED, numbers=numbers, evidence=(Question.OWNER, column)),)
+    if ranking is None or outcome is None:
+        return (*lone_scores(table, grounds), *fall_from_peak(told, table.columns[0], grounds))
+    column = ranking.columns[0]
+    scored = [experiment for experiment in experiments if experiment.by_scores]
+    if len(scored) == 1 and scored[0].by_scores and len(scored[0].by_scores.rows) == len(told):
+        outcome = outcome_of(scored[0])
+    claims: Claims = (outcome,)
+    if ranking.lead == Lead.UNTESTED or (ranking.lead == Lead.NO_DIRECTION and len(told) > 2):
+        claims = standings(told, column, grounds)
+    elif ranking.all_are_level and len(told) > 2 and len(ranking.columns) == 1:
+        claims = (replace(standings(told, column, grounds)[0], caveats=(Caveat.WITHIN_NOISE,)),)
+    if len(ranking.columns) == 1 and ranking.has_order:
+        named = claims[0].subjects if claims[0].kind == ClaimKind.STANDINGS else claims[0].subjects[:2]
+        claims += _reference(told, column, grounds, {s.id for s in (*named, *claims[0].against)})
+    if len(ranking.columns) == 1 or claims[0].kind == ClaimKind.STANDINGS:
+        claims += other_measure(table, column, grounds)
+    return (*claims, *fall_from_peak(told, column, grounds))
 
 
 def _is_identified(model: Model) -> bool:
@@ -127,7 +207,10 @@ def _is_identified(model: Model) -> bool:
         is_contested = (
             owner and len(owner.rivals) > 1 and any(c.strength > Strength.PLACED for c in owner.clues)
         )
-        if is_contested or not (scored.is_named or subject.label or subject.model):
+        # A name that only a folder gave may be that of a run which merely holds the file.
+        is_of_its_file = set(words_in(scored.model)) <= set(words_in(scored.score.source.rpartition("/")[2]))
+        is_of_its_row = bool(scored.row or scored.is_named)
+        if not (is_of_its_file or is_of_its_row) and (is_contested or not (subject.label or subject.model)):
             return False
     return True
 

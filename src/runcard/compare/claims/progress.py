@@ -1,14 +1,15 @@
 """Whether training helped, by the curves: held-out ones first. Other parts call `progress_on_curves`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
+from runcard.compare.claims.trouble import has_idle_loss
 from runcard.compare.finishing import has_finished, stopped_early
-from runcard.compare.likeness import why_unlike
-from runcard.compare.results import Group, LeadFigure, Report, RunResult
+from runcard.compare.likeness import share_an_objective, why_unlike
+from runcard.compare.results import Experiment, Group, LeadFigure, Report, RunResult
 from runcard.compare.sweep import differences
 from runcard.config.settings import Headline
 from runcard.diagnose.movements import Movements
@@ -18,7 +19,7 @@ from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
 
 # So many groups that cannot be ranked are told one by one.
-_MOST_TOLD = 2
+_MOST_TOLD = 3
 _FEWEST_EVALUATIONS = 2
 
 
@@ -26,6 +27,8 @@ _FEWEST_EVALUATIONS = 2
 class Progress:
     claims: Claims
     figure: LeadFigure
+    # Whether it names a best.
+    is_ranked: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,12 +56,14 @@ class _Curve:
 def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
     curves = _curves(report, groups)
     if not curves:
-        first = groups[0].members[0]
-        return Progress((), LeadFigure(runs=(first,), metric=first.summary.headline))
+        longest = max((run for group in groups for run in group.members), key=lambda run: run.run.last_step)
+        return Progress((), LeadFigure(runs=(longest,), metric=longest.summary.headline))
     alike = _largest_comparable_set(curves, report)
     if len(alike) == len(curves) or (len(alike) > 1 and 2 * len(alike) >= len(curves)):
         best = max(alike, key=_merit)
-        is_best = all(best.end * best.metric.direction >= c.end * c.metric.direction for c in alike)
+        is_best = all(
+            best.end * best.metric.direction > c.end * c.metric.direction for c in alike if c != best
+        )
         numbers = {"groups": len(alike), "improved": sum(curve.has_improved for curve in alike)}
         caveats = [] if is_best else [Caveat.OTHER_FIRST]
         if len(alike) > 1 and len(best.runs) == 1 and best.sign:
@@ -67,21 +72,30 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
             caveats.append(Caveat.SOME_NOT_COMPARED)
         claim = _claim(best)
         claim = replace(claim, numbers={**claim.numbers, **numbers}, caveats=(*claim.caveats, *caveats))
-        return Progress((claim,), _figure(best, report))
-    curves.sort(
-        key=lambda curve: (not curve.metric.split, not curve.runs[0].summary.vocabulary.reinforcement)
-    )
+        return Progress((claim,), _figure(best, report), is_ranked=True)
+    curves.sort(key=_remoteness)
+    if len(curves) > _MOST_TOLD:
+        curves = [curve for curve in curves if _remoteness(curve) == _remoteness(curves[0])]
     if len(curves) <= _MOST_TOLD:
         return Progress(tuple(map(_claim, curves)), _figure(curves[0], report))
-    return Progress((_tally(curves),), _figure(max(alike, key=_merit), report))
+    commonest, _ = Counter(curve.metric.identity for curve in curves).most_common(1)[0]
+    curves = [curve for curve in curves if curve.metric.identity == commonest]
+    shown = max(curves, key=lambda curve: (curve.has_improved, curve.runs[0].run.last_step))
+    return Progress((_went(curves) if len(curves) > 1 else _claim(shown),), _figure(shown, report))
 
 
-def tally_of(report: Report) -> Claims:
-    """How many runs improved, with no level named."""
-    curves = _curves(report, report.groups)
-    if len(report.results) == 1:
-        return tuple(map(_claim, curves))
-    return (_tally(curves),) if curves else ()
+def may_name_a_best(experiment: Experiment, report: Report) -> bool:
+    """On a curve: not beside results that were not read, nor on a training curve of unknown objectives."""
+    ranking = experiment.rankings[0]
+    if report.unused or any(map(has_idle_loss, ranking.counted)):
+        return False
+    groups = [row.group for row in ranking.placed]
+    return bool(ranking.metric.split) or share_an_objective(groups, experiment.differences)
+
+
+def _remoteness(curve: _Curve) -> tuple[bool, bool]:
+    """From what the project is after: a loss is further than a reward, and training further than a test."""
+    return curve.metric.role == Role.LOSS, not curve.metric.split
 
 
 def _curves(report: Report, groups: Sequence[Group]) -> list[_Curve]:
@@ -95,10 +109,10 @@ def _merit(curve: _Curve) -> tuple[bool, bool, bool, float]:
 
 
 def _curve(group: Group, stopped: set[RunResult], report: Report) -> _Curve | None:
-    sound = [member for member in group.members if not member.has_failed]
+    sound = [member for member in group.members if not member.has_failed and not has_idle_loss(member)]
     runs = [member for member in sound if member not in stopped] or sound
     metric = _most_telling(runs[0], report) if runs else None
-    if metric is None:
+    if metric is None or runs[0].summary.metrics[metric.key].count < _FEWEST_EVALUATIONS:
         return None
     keys = {run: run.key_of(metric) for run in runs if run.key_of(metric) in run.summary.metrics}
     signs = {_sign(run, key) for run, key in keys.items()}
@@ -143,13 +157,13 @@ def _largest_comparable_set(curves: Sequence[_Curve], report: Report) -> list[_C
     sets = [[curve] for curve in curves[:1]]
     for experiment in report.experiments:
         ranking = experiment.rankings[0]
-        if ranking.has_order:
+        if ranking.has_order and may_name_a_best(experiment, report):
             ranked = [curve for curve in curves if curve.group in experiment.groups]
             sets.append([curve for curve in ranked if curve.metric.identity == ranking.metric.identity])
     for task in report.tasks:
         by_metric = defaultdict(list)
         for curve in curves:
-            if curve.group in task.groups and curve.metric.split:
+            if curve.group in task.groups and curve.metric.split and not report.unused:
                 by_metric[curve.metric.identity].append(curve)
         for alike in by_metric.values():
             groups = [curve.group for curve in alike]
@@ -178,15 +192,15 @@ def _training_reward_rose(runs: Sequence[RunResult]) -> bool:
     return all(Movements(run.run, run.summary, Headline()).moved(key) > 0 for run, key in keys.items())
 
 
-def _tally(curves: Sequence[_Curve]) -> Claim[Any]:
-    signs = [_sign(run, run.key_of(c.metric)) * c.metric.direction for c in curves for run in c.runs]
-    numbers = {
-        "runs": len(signs),
-        "improved": signs.count(1),
-        "worsened": signs.count(-1),
-        "held_out": sum(len(curve.runs) for curve in curves if curve.metric.split),
-    }
-    return Claim(ClaimKind.TALLY, numbers=numbers, evidence=None)
+def _went(curves: Sequence[_Curve]) -> Claim[Any]:
+    """They are of one metric. Those that improved come first, and those that worsened last."""
+    ordered = sorted(curves, key=lambda curve: -curve.sign * (curve.metric.direction or 1))
+    signs = [curve.sign * (curve.metric.direction or 1) for curve in ordered]
+    numbers: dict[str, float] = {"improved": signs.count(1), "worsened": signs.count(-1)}
+    for at, curve in enumerate(ordered):
+        numbers[f"start {at}"] = curve.start
+    subjects = tuple(replace(curve.group.subject, value=curve.end) for curve in ordered)
+    return Claim(ClaimKind.CURVES_WENT, subjects, numbers, evidence=curves[0].metric)
 
 
 def _figure(curve: _Curve, report: Report) -> LeadFigure:

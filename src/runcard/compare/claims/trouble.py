@@ -9,6 +9,19 @@ from runcard.compare.results import RunResult
 from runcard.diagnose.rule import Severity
 from runcard.diagnose.verdict import Verdict
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
+from runcard.names.metrics.roles import Role
+
+# A loss that begins closer to zero than this has nothing to fall from.
+_IDLE_LOSS = 0.01
+
+
+def has_idle_loss(result: RunResult) -> bool:
+    """Its headline is a loss that begins at zero, as that of a policy gradient does. It measures nothing."""
+    summary = result.summary
+    if summary.headline not in summary.metrics or summary.headline_is_evaluation:
+        return False
+    is_loss = summary.vocabulary.meanings[summary.headline].role == Role.LOSS
+    return is_loss and abs(summary.metrics[summary.headline].early.value) < _IDLE_LOSS
 
 
 def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> Claims:
@@ -16,6 +29,8 @@ def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> 
     by_fate, by_warning = defaultdict(list), defaultdict(list)
     doubted, unfinished = [], []
     for result in results:
+        if has_idle_loss(result) and not result.has_failed:
+            continue
         if fate := fate_of(result):
             by_fate[fate].append(result.subject)
         elif result.diagnosis.doubted_by:

@@ -18,7 +18,7 @@ __all__ = ["Passage", "Piece", "lead_of", "line_of"]
 
 _MOST_WORDS, _MOST_WORDS_IN_LINE = 60, 36
 # After the first claim, the first of these gets room before any other but a caveat on its items.
-_GRAVE = (ClaimKind.WENT_WRONG, ClaimKind.BROKEN_TOOLS, ClaimKind.DOUBTED, ClaimKind.UNSETTLED)
+_GRAVE = (ClaimKind.WENT_WRONG, ClaimKind.BROKEN_TOOLS, ClaimKind.DOUBTED, ClaimKind.UNSETTLED, ClaimKind.RESULTS_UNUSED)
 _INFERRED = {
     Question.ROLE: "the base model",
     Question.BASE: "the base model",
@@ -103,8 +103,8 @@ def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
     if untested and speaker.is_new("untested"):
         lacking = "too few points" if isinstance(untested[0].evidence, CurveRanking) else "no count of items"
         sentences.append(words(f"With {lacking}, the noise is unknown."))
-    single = [claim for claim in claims if Caveat.SINGLE_SEEDS in claim.caveats]
-    if any(Caveat.UNPROVEN not in claim.caveats for claim in single) and speaker.runs:
+    single = [c for c in claims if Caveat.SINGLE_SEEDS in c.caveats and all(map(speaker.runs_of, c.subjects))]
+    if any(Caveat.UNPROVEN not in claim.caveats for claim in single) and not speaker.may_hide_seeds:
         if speaker.has_seeds:
             sentences.append(words("That rests on single seeds."))
         else:
@@ -124,7 +124,8 @@ def _left_out(report: Report) -> list[Words]:
     sentences = []
     if muted := sorted({rule for result in report.results for rule in result.account.muted}):
         sentences.append(words(f"The author muted {listed(muted, 2)}."))
-    if report.skipped:
+    # Beside scores, a log more or less changes no conclusion.
+    if report.skipped and not report.benchmarks.tables:
         sentences.append(words(f"{capital(counted(len(report.skipped), 'file'))} could not be read."))
     return sentences
 
@@ -156,7 +157,10 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.GAIN_IN_FORMAT: lead_training.gain_in_format,
     ClaimKind.OTHER_BENCHMARKS: lead_training.other_benchmarks,
     ClaimKind.CURVE_CHANGE: lead_training.curve_change,
-    ClaimKind.TALLY: lead_training.tally,
+    ClaimKind.CURVES_WENT: lead_training.curves_went,
+    ClaimKind.STANDINGS: lead_training.standings,
+    ClaimKind.FELL_FROM_PEAK: lead_training.fell_from_peak,
+    ClaimKind.RESULTS_UNUSED: lead_trouble.results_unused,
     ClaimKind.LONE_SCORES: lead_changes.lone_scores,
     ClaimKind.MATTERED: lead_changes.mattered,
     ClaimKind.DID_NOT_MATTER: lead_changes.did_not_matter,

@@ -1,12 +1,12 @@
 """The lead's sentences on whether training helped."""
 
+from collections import defaultdict
 from dataclasses import replace
-from typing import Any
 
 from runcard.analyse.scores.intervals import Measure
 from runcard.analyse.scores.texts import items_text, with_unit
 from runcard.common.wording import capital, counted, listed, number, spelled
-from runcard.model.claim import Caveat, Claim
+from runcard.model.claim import Caveat, Claim, Subject
 from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
 from runcard.present.prose.labels import curve_name
@@ -36,6 +36,7 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
     rose = (model.value or 0) > (base.value or 0)
     is_first = speaker.is_new("scores")
     what = score_name(column) if speaker.is_new("column", column) else "it"
+    speaker.last_column = column
     change = f"from {before} to {after}" if speaker.is_new("value", base.id, base.value) else f"to {after}"
     speaker.is_new("value", model.id, model.value)
     where = [] if speaker.is_of_one and speaker.runs else words(" ", speaker.where(model))
@@ -62,7 +63,7 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
         return words(capital(what), f" {verb}{change}", where, f", within the noise{ending}.")
     if before == after:
         return words(f"{capital(what)} stayed at {after}", where if models == 1 else " at best", f"{ending}.")
-    if models > 2 and Caveat.OTHER_FIRST not in claim.caveats:
+    if models > 2 and {Caveat.OTHER_FIRST, Caveat.UNTESTED}.isdisjoint(claim.caveats):
         ending = f", the {best} of {spelled(models)}{ending}"
     if is_first and speaker.runs_of(model) and Caveat.UNTESTED not in claim.caveats:
         verb = "raised" if rose else "lowered"
@@ -79,6 +80,7 @@ def stages(claim: ScoreClaim, speaker: Speaker) -> Words:
     (base,), (column,) = claim.against, claim.evidence
     speaker.is_new("scores")
     speaker.is_new("column", column)
+    speaker.last_column = column
     speaker.is_new("value", base.id, base.value)
     told = words(f"{capital(score_name(column))} went from {score_text(base.value, column)} before training")
     for at, stage in enumerate(claim.subjects):
@@ -108,6 +110,7 @@ def gain_in_format(claim: ScoreClaim, speaker: Speaker) -> Words:
 
 def other_benchmarks(claim: ScoreClaim, speaker: Speaker) -> Words:
     total, better, worse = (int(claim.numbers[name]) for name in ("benchmarks", "better", "worse"))
+    speaker.last_column = None
     others = claim.evidence[0].label if total == 1 else counted(total, "other benchmark")
     is_plain = speaker.is_of_one or speaker.last_named == claim.subjects[0].id
     who = words("it") if is_plain else words(speaker.name(claim.subjects[0]))
@@ -125,7 +128,9 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
     start, end = number(claim.numbers["start"]), number(group.value)
     speaker.is_new("value", group.id, group.value)
     speaker.is_new("start", group.id)
-    is_again = not speaker.is_new("metric", claim.evidence.identity)
+    speaker.is_new("metric", claim.evidence.identity)
+    is_again = speaker.last_metric == claim.evidence.identity
+    speaker.last_metric, speaker.last_column = claim.evidence.identity, None
     what, groups = f"the {curve_name(claim.evidence)}", int(claim.numbers.get("groups", 1))
     so_far = " so far" if Caveat.UNFINISHED in caveats else ""
     span = f"at {end}" if start == end else f"from {start} to {end}"
@@ -171,15 +176,74 @@ def _many(groups: int, speaker: Speaker) -> str:
     return counted(groups, "group" if speaker.has_seeds else "run")
 
 
-def tally(claim: Claim[Any], speaker: Speaker) -> Words:
-    runs, improved, worsened, held_out = (
-        int(claim.numbers[name]) for name in ("runs", "improved", "worsened", "held_out")
+def curves_went(claim: Claim[Meaning], speaker: Speaker) -> Words:
+    """A few that moved are named. Their levels are not set against each other."""
+    groups, improved, worsened = (
+        claim.subjects,
+        int(claim.numbers["improved"]),
+        int(claim.numbers["worsened"]),
     )
+    better, worse = ("fell", "rose") if claim.evidence.direction < 0 else ("rose", "fell")
+    noun = "group" if speaker.has_seeds else "run"
+
+    def where(positions: range) -> Words:
+        if len(positions) > 2:
+            return words("in ", speaker.listed(groups[positions.start : positions.stop], noun))
+        parts = []
+        for at in positions:
+            span = f" ({number(claim.numbers[f'start {at}'])} to {number(groups[at].value)})"
+            parts.append(words("in ", speaker.plain(groups[at]), span))
+        return _in_a_row(parts)
+
+    what = f"The {curve_name(claim.evidence)}"
+    if not improved and not worsened:
+        return words(f"{what} shows no clear change in any of {counted(len(groups), noun)}.")
+    parts = []
+    if improved:
+        parts.append(words(f"clearly {better} ", where(range(improved))))
+    if worsened:
+        parts.append(words(f"clearly {worse} ", where(range(len(groups) - worsened, len(groups)))))
+    if rest := len(groups) - improved - worsened:
+        parts.append(words(f"shows no clear change in {counted(rest, 'other')}"))
     speaker.last_named = ""
-    curves = "held-out" if held_out == runs else "own" if held_out else "training"
-    total = len(speaker.runs)
-    if improved == total:
-        return words(f"All {counted(total, 'run')} improved on their {curves} curves.")
-    told = f"Of {counted(total, 'run')}, {spelled(improved) if improved else 'none'} clearly improved on "
-    told += f"its {curves} curve" if improved < 2 else f"their {curves} curves"
-    return words(f"{told}, and {spelled(worsened)} worsened." if worsened else f"{told}.")
+    return words(f"{what} ", _in_a_row(parts, ", and "), ".")
+
+
+def _in_a_row(parts: list[Words], last: str = " and ") -> Words:
+    joined = parts[0]
+    for at, part in enumerate(parts[1:], 2):
+        joined = words(joined, last if at == len(parts) else ", ", part)
+    return joined
+
+
+def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
+    """Equal scores are told as one."""
+    (column,) = claim.evidence
+    by_text: dict[str, list[Subject]] = defaultdict(list)
+    for model in claim.subjects:
+        by_text[score_text(model.value, column)].append(model)
+        speaker.is_new("value", model.id, model.value)
+    is_first = speaker.is_new("column", column)
+    is_whole = is_first and "models" in claim.numbers and len(by_text) > 1
+    parts = []
+    for at, (text, models) in enumerate(by_text.items()):
+        names = [words(speaker.plain(model)) for model in models[:2]]
+        if len(models) > 2:
+            names[1] = words(f"{spelled(len(models) - 1)} more")
+        end = {0: " at best", len(by_text) - 1: " at worst"}.get(at, "") if is_whole else ""
+        parts.append(words(text, end if column.example.has_known_direction else "", " in ", _in_a_row(names)))
+    what = score_name(column) if is_first or speaker.last_column is not column else "it"
+    speaker.last_column, speaker.last_named = column, ""
+    opening = f"Of {counted(int(claim.numbers['models']), 'model')}, {what}" if is_whole else capital(what)
+    noise = (
+        f", all within the noise of {items_text(column.n)}" if Caveat.WITHIN_NOISE in claim.caveats else ""
+    )
+    return words(f"{opening} is ", _in_a_row(parts, ", and " if len(parts) > 2 else " and "), f"{noise}.")
+
+
+def fell_from_peak(claim: ScoreClaim, speaker: Speaker) -> Words:
+    (model,), (column,) = claim.subjects, claim.evidence
+    what = "it" if speaker.last_column is column else score_name(column)
+    peak = f"{score_text(claim.numbers['peak'], column)} at step {int(claim.numbers['step']):,}"
+    end = f" to {score_text(model.value, column)}" if speaker.is_new("value", model.id, model.value) else ""
+    return words("In ", speaker.plain(model), f", {what} peaked at {peak}, and then worsened{end}.")

@@ -9,6 +9,7 @@ from runcard.diagnose.rules import RULES
 from runcard.model.claim import Caveat, Claim
 from runcard.model.decision import Question
 from runcard.model.evaluation import Column
+from runcard.model.run import Status
 from runcard.present.prose.lead_training import score_text
 from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, words
 from runcard.present.prose.reasons import fate_text, what_tasks_differ_in
@@ -62,7 +63,8 @@ def doubted(claim: Claim[str | None], speaker: Speaker) -> Words:
 def stopped_early(claim: Claim[RunResult], speaker: Speaker) -> Words:
     if len(claim.subjects) > 1:
         return words(_runs(claim, speaker), " ended early.")
-    verb = "crashed" if claim.evidence.run.crash else "ends"
+    verbs = {Status.CRASHED: "crashed", Status.STOPPED: "was stopped"}
+    verb = verbs.get(claim.evidence.run.status, "ends")
     too_early = ", too early to call" if Caveat.UNPROVEN in claim.caveats else ""
     return words(_runs(claim, speaker), f" {verb} at step {claim.evidence.steps_done}{too_early}.")
 
@@ -78,6 +80,11 @@ def kept_apart(claim: Claim[UnlikeSets], speaker: Speaker) -> Words:
     return words(
         f"The runs are not ranked, since they differ in {what_tasks_differ_in(claim.evidence.differences)}."
     )
+
+
+def results_unused(claim: Claim[None], speaker: Speaker) -> Words:
+    files = capital(counted(int(claim.numbers["files"]), "file"))
+    return words(f"{files} of results could not be used, so no run is called the best.")
 
 
 def unmarked(claim: Claim[None], speaker: Speaker) -> Words:

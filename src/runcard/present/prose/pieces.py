@@ -8,6 +8,8 @@ from runcard.common.wording import code_span, counted
 from runcard.compare.results import Experiment, Group, Origin, RunResult, Varied
 from runcard.compare.score_results import Model
 from runcard.model.claim import Subject
+from runcard.model.evaluation import Column
+from runcard.names.words import pieces_in
 from runcard.present.prose.labels import setting_text
 
 _MOST_NAMED, _MOST_WORDS_IN_NAME = 2, 6
@@ -64,7 +66,23 @@ class Speaker:
         self.setting: str | None = None
         # The id of what "that" would mean.
         self.last_named = ""
+        # What "it" would mean.
+        self.last_column: Column | None = None
+        self.last_metric = ""
         self._said: set[object] = set()
+
+    @property
+    def may_hide_seeds(self) -> bool:
+        """Some groups differ only by a number in their names, and no setting explains it."""
+        varied = [setting for found in self._experiments for setting in found.differences.varied]
+        likenesses = Counter(
+            (
+                tuple(piece for piece in pieces_in(group.original_name) if piece.isalpha()),
+                tuple(setting.by_group.get(group.id) for setting in varied),
+            )
+            for group in set(self._groups.values())
+        )
+        return any(count > 1 for count in likenesses.values())
 
     def is_new(self, *fact: object) -> bool:
         """True the first time that it is asked of a fact."""

@@ -21,6 +21,12 @@ _TRAITS = {
     Trait.LOSS_TYPE: "their kind of loss",
     Trait.METRICS: "the metrics that they log",
 }
+_UNLIKE = {
+    Unlike.DATA: "their data differ",
+    Unlike.REWARD: "their reward functions differ",
+    Unlike.REWARD_SETTING: "what was varied may change the reward itself",
+    Unlike.OBJECTIVE: "their objectives differ",
+}
 
 
 def fate_text(fate: Fate) -> str:
@@ -52,7 +58,7 @@ def why_set_aside(result: RunResult, ranking: CurveRanking) -> str:
 
 
 def why_unlike(ranking: CurveRanking) -> str:
-    return "their data differ" if ranking.unlike == Unlike.DATA else "their reward functions differ"
+    return _UNLIKE[ranking.unlike or Unlike.REWARD]
 
 
 def kept_apart(claim: Claim[UnlikeSets]) -> str:

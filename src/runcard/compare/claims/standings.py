@@ -1,0 +1,111 @@
+"""What models score, by their own names and with no test: the few that span the field.
+
+Other parts call `standings`, `other_measure` and `fall_from_peak`.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from runcard.analyse.scores.contrasts import contrast
+from runcard.compare.claims.grounds import Grounds, resting_on
+from runcard.compare.methods import Method, last_method
+from runcard.compare.score_results import Model, ScoreTable
+from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
+from runcard.model.evaluation import Column
+from runcard.names.name import parse
+
+# So many scores are told one by one, and so many equal ones are a finding.
+MOST_LISTED, _FEWEST_EQUAL = 4, 3
+# Where nothing tests a fall, it must be this share of the higher score.
+_LARGE_FALL = 0.25
+
+
+def _merit(model: Model, column: Column) -> float:
+    measure = model.cells[column].measure
+    return measure.mean * (measure.direction or 1)
+
+
+def best_first(models: Sequence[Model], column: Column) -> list[Model]:
+    scored = [model for model in models if column in model.cells]
+    return sorted(scored, key=lambda model: -_merit(model, column))
+
+
+def reference_among(ranked: Sequence[Model]) -> Model | None:
+    """What the others are meant to beat: the best baseline, or else the best from before a later stage."""
+    for model in ranked:
+        if model.is_base or parse(model.original_name.rpartition("/")[2]).role:
+            return model
+    methods = {model: last_method(model.original_name) for model in ranked}
+    if not any(method and method > Method.SUPERVISED for method in methods.values()):
+        return None
+    return next((model for model in ranked if methods[model] == Method.SUPERVISED), None)
+
+
+def standings(
+    models: Sequence[Model], column: Column, grounds: Grounds, told: Collection[str] = ()
+) -> Claims:
+    """Of many: the best, the reference, the most that are equal, and the worst. None whose id is `told`."""
+    ranked = best_first(models, column)
+    by_value = defaultdict(list)
+    for model in ranked:
+        by_value[_merit(model, column)].append(model)
+    chosen = set(ranked)
+    if len([model for model in ranked if model.id not in told]) > MOST_LISTED:
+        levels = list(by_value.values())
+        chosen = {*levels[0], *levels[-1], *filter(None, [reference_among(ranked)])}
+        if len(commonest := max(levels, key=len)) >= _FEWEST_EQUAL:
+            chosen.update(commonest)
+    reference = reference_among(ranked)
+    # Of equals, the reference is the one to name.
+    ranked.sort(key=lambda model: (-_merit(model, column), model is not reference))
+    listed = [model for model in ranked if model in chosen and model.id not in told]
+    if not listed:
+        return ()
+    claim = Claim(
+        ClaimKind.STANDINGS,
+        tuple(model.subject_on([column]) for model in listed),
+        {"models": len(ranked)} if len(chosen) < len(ranked) else {},
+        caveats=() if column.n or len(ranked) == 1 else (Caveat.UNTESTED,),
+        evidence=(column,),
+    )
+    return resting_on(grounds.of_scores(listed, [column]), [claim])
+
+
+def other_measure(table: ScoreTable, column: Column, grounds: Grounds) -> Claims:
+    """Where the first on one measure is furthest behind on another: that one's first, beside it."""
+    first = best_first(table.trained, column)[0]
+    shortfalls = {}
+    for other in table.columns:
+        if other is not column and other in first.cells and other.example.has_known_direction:
+            rival = best_first(table.trained, other)[0]
+            if (gap := _merit(rival, other) - _merit(first, other)) > 0:
+                shortfalls[other, rival] = gap / max(abs(_merit(model, other)) for model in (rival, first))
+    if not shortfalls:
+        return ()
+    other, rival = max(shortfalls, key=lambda pair: shortfalls[pair])
+    return standings([rival, first], other, grounds)
+
+
+def fall_from_peak(models: Sequence[Model], column: Column, grounds: Grounds) -> Claims:
+    """The largest fall from a best checkpoint to the last, if it is beyond the luck of picking the best."""
+    falls: dict[Claim[Any], float] = {}
+    for model in models:
+        cell = model.cells.get(column)
+        if cell is None or len(cell.history) < 2 or not column.example.has_known_direction:
+            continue
+        history, last = cell.history, cell.measure
+        step = max(history, key=lambda step: history[step].mean * last.direction)
+        fall = (history[step].mean - last.mean) * last.direction
+        difference = contrast(history[step], last, tests=len(history)).difference
+        is_large = fall > _LARGE_FALL * abs(history[step].mean)
+        if step and fall > 0 and (difference.distinguishable if difference.interval else is_large):
+            claim = Claim(
+                ClaimKind.FELL_FROM_PEAK,
+                (model.subject_on([column]),),
+                {"peak": history[step].mean, "step": step},
+                rests_on=tuple(grounds.of_scores([model], [column])),
+                evidence=(column,),
+            )
+            falls[claim] = fall
+    return (max(falls, key=lambda claim: falls[claim]),) if falls else ()
