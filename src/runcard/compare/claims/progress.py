@@ -1,6 +1,6 @@
 """Whether training helped, by the curves: held-out ones first. Other parts call `progress_on_curves`."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -19,7 +19,7 @@ from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
 
 # So many groups that cannot be ranked are told one by one.
-_MOST_TOLD = 3
+_MOST_TOLD, _MOST_METRICS = 3, 2
 _FEWEST_EVALUATIONS = 2
 
 
@@ -59,7 +59,8 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
         longest = max((run for group in groups for run in group.members), key=lambda run: run.run.last_step)
         return Progress((), LeadFigure(runs=(longest,), metric=longest.summary.headline))
     alike = _largest_comparable_set(curves, report)
-    if len(alike) == len(curves) or (len(alike) > 1 and 2 * len(alike) >= len(curves)):
+    is_most = len(alike) > 1 and 2 * len(alike) >= len(curves)
+    if len(alike) == len(curves) or (is_most and _remoteness(alike[0]) == min(map(_remoteness, curves))):
         best = max(alike, key=_merit)
         is_best = all(
             best.end * best.metric.direction > c.end * c.metric.direction for c in alike if c != best
@@ -74,14 +75,17 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
         claim = replace(claim, numbers={**claim.numbers, **numbers}, caveats=(*claim.caveats, *caveats))
         return Progress((claim,), _figure(best, report), is_ranked=True)
     curves.sort(key=_remoteness)
-    if len(curves) > _MOST_TOLD:
-        curves = [curve for curve in curves if _remoteness(curve) == _remoteness(curves[0])]
     if len(curves) <= _MOST_TOLD:
         return Progress(tuple(map(_claim, curves)), _figure(curves[0], report))
-    commonest, _ = Counter(curve.metric.identity for curve in curves).most_common(1)[0]
-    curves = [curve for curve in curves if curve.metric.identity == commonest]
-    shown = max(curves, key=lambda curve: (curve.has_improved, curve.runs[0].run.last_step))
-    return Progress((_went(curves) if len(curves) > 1 else _claim(shown),), _figure(shown, report))
+    by_metric = defaultdict(list)
+    for curve in curves:
+        by_metric[curve.metric.identity].append(curve)
+    told = list(by_metric.values())[:_MOST_METRICS]
+    claims: Claims = ()
+    for of_metric in told:
+        claims += (_went(of_metric),) if len(of_metric) >= _MOST_TOLD else tuple(map(_claim, of_metric))
+    shown = max(told[0], key=lambda curve: (curve.has_improved, curve.runs[0].run.last_step))
+    return Progress(claims, _figure(shown, report))
 
 
 def may_name_a_best(experiment: Experiment, report: Report) -> bool:

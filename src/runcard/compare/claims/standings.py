@@ -82,7 +82,9 @@ def other_measure(table: ScoreTable, column: Column, grounds: Grounds) -> Claims
             if (gap := _merit(rival, other) - _merit(first, other)) > 0:
                 shortfalls[other, rival] = gap / max(abs(_merit(model, other)) for model in (rival, first))
     if not shortfalls:
-        return ()
+        # A benchmark that the first was not run on may hold the bad news.
+        further = [other for other in table.columns if other not in first.cells and other.example.benchmark]
+        return standings(table.trained, further[0], grounds) if len(further) == 1 else ()
     other, rival = max(shortfalls, key=lambda pair: shortfalls[pair])
     return standings([rival, first], other, grounds)
 

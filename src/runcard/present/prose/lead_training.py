@@ -142,7 +142,9 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
         change = f"stayed flat{so_far} ({start} to {end})"
     else:
         change = f"went {span}{so_far}, but that may be noise"
-    if Caveat.ONLY_IN_TRAINING in caveats:
+    if Caveat.ONLY_IN_TRAINING in caveats and Caveat.UNPROVEN in caveats:
+        change += "; the training reward clearly rose"
+    elif Caveat.ONLY_IN_TRAINING in caveats:
         change += ", although the training reward rose"
     if len(speaker.runs) == len(speaker.runs_of(group)):
         seeds = f" over {counted(group.counted, 'seed')}" if group.counted > 1 else ""
@@ -188,7 +190,11 @@ def curves_went(claim: Claim[Meaning], speaker: Speaker) -> Words:
 
     def where(positions: range) -> Words:
         if len(positions) > 2:
-            return words("in ", speaker.listed(groups[positions.start : positions.stop], noun))
+            many = groups[positions.start : positions.stop]
+            ends = sorted(group.value or 0 for group in many)
+            opening = "in all " if len(many) == len(groups) else "in "
+            span = f" (ending between {number(ends[0])} and {number(ends[-1])})"
+            return words(opening, speaker.listed(many, noun), span)
         parts = []
         for at in positions:
             span = f" ({number(claim.numbers[f'start {at}'])} to {number(groups[at].value)})"
@@ -205,7 +211,7 @@ def curves_went(claim: Claim[Meaning], speaker: Speaker) -> Words:
         parts.append(words(f"clearly {worse} ", where(range(len(groups) - worsened, len(groups)))))
     if rest := len(groups) - improved - worsened:
         parts.append(words(f"shows no clear change in {counted(rest, 'other')}"))
-    speaker.last_named = ""
+    speaker.last_named = speaker.last_metric = ""
     return words(f"{what} ", _in_a_row(parts, ", and "), ".")
 
 
@@ -238,7 +244,7 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
     noise = (
         f", all within the noise of {items_text(column.n)}" if Caveat.WITHIN_NOISE in claim.caveats else ""
     )
-    return words(f"{opening} is ", _in_a_row(parts, ", and " if len(parts) > 2 else " and "), f"{noise}.")
+    return words(f"{opening} is ", _in_a_row(parts, ", and "), f"{noise}.")
 
 
 def fell_from_peak(claim: ScoreClaim, speaker: Speaker) -> Words:
