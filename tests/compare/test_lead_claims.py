@@ -24,6 +24,7 @@ def test_scores_of_no_run_come_before_a_training_reward(tmp_path):
     rl_run(tmp_path / "monday", 0.5, beta=0.1)
     rl_run(tmp_path / "tuesday", 0.9, beta=0.2)
     shares = {"dpo oak": 0.61, "dpo elm": 0.52, "dpo ash": 0.5, "dpo fir": 0.4, "sft": 0.58, "dpo yew": 0.55}
+    shares["dpo box"] = 0.45
     scores(tmp_path, [(name, "sums", share) for name, share in shares.items()])
     lead = check(tmp_path)["lead"]
     assert "61.0% at best in dpo oak, 58.0% in sft, and 40.0% at worst in dpo fir" in lead

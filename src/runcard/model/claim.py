@@ -136,7 +136,7 @@ class ClaimKind(StrEnum):
     CURVE_CHANGE = auto()
     # Groups that are not ranked, each at its end on one metric (improved, worsened; "start 0" and so on).
     CURVES_WENT = auto()
-    # Models with their scores, best first (models: how many there are, if not all are told).
+    # Models with their scores, best first (models: of how many; level: those that are level at the top).
     STANDINGS = auto()
     # A model at its last checkpoint (peak, step).
     FELL_FROM_PEAK = auto()

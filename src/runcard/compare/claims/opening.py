@@ -11,8 +11,8 @@ from runcard.compare.claims.leads import lead_on_scores
 from runcard.compare.claims.progress import may_name_a_best, progress_on_curves
 from runcard.compare.claims.scores import lone_scores
 from runcard.compare.claims.standings import (
-    MOST_LISTED,
     best_first,
+    can_list,
     fall_from_peak,
     other_measure,
     reference_among,
@@ -32,6 +32,7 @@ _LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
 _LEVEL = (ClaimKind.TIED, ClaimKind.EQUAL, ClaimKind.NO_DIFFERENCE, ClaimKind.HARDLY_MATTERS)
 # So large a share of items without a mark can move a score by more than most gaps.
 _MANY_UNMARKED = 0.05
+_FEW_GROUPS = 4
 # Outcomes that add nothing to what the lead says of each run.
 _WITHOUT_RIVAL = (ClaimKind.SOLE_GROUP, ClaimKind.SOLE_RANKED, ClaimKind.NONE_RANKED)
 
@@ -61,7 +62,8 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
     ranked = [] if table and table.comparison else [e for e in compared if may_name_a_best(e, report)]
     changes = _changes(ranked) if len(compared) == 1 else what_mattered(ranked)
     if not changes and len(compared) == 1 and not compared[0].rankings[0].has_order:
-        changes = _changes(compared)
+        told = {subject.id for claim in progress.claims for subject in claim.subjects}
+        changes = _changes(compared) if any(group.id in told for group in compared[0].groups) else ()
     claims = (*_established((*progress.claims, *changes)), *map(_unless_open, on_scores))
     if table and table.comparison and progress.is_ranked:
         claims = tuple(map(_unless_open, on_scores))
@@ -77,12 +79,12 @@ def _trouble(claims: Claims, report: Report) -> Claims:
     told = {subject.id for claim in claims for subject in (*claim.subjects, *claim.against)}
     models = [model for table in report.benchmarks.tables for model in table.models]
     told |= {model.group_id for model in models if model.id in told}
-    is_small = len(report.groups) <= MOST_LISTED
+    is_small = len(report.groups) <= _FEW_GROUPS
     runs = {run.id for group in report.groups if is_small or group.id in told for run in group.members}
     is_of_runs = any(group.id in told for group in report.groups) or not models
     kept = []
     for claim in trouble_in(report.results, stopped_early(report)):
-        is_grave = claim.kind in (ClaimKind.WENT_WRONG, ClaimKind.DOUBTED)
+        is_grave = claim.kind in (ClaimKind.WENT_WRONG, ClaimKind.BROKEN_TOOLS, ClaimKind.DOUBTED)
         if (is_grave and is_of_runs) or all(subject.id in runs for subject in claim.subjects):
             kept.append(claim)
     return tuple(kept)
@@ -190,6 +192,10 @@ def _without_a_base(
         claims = standings(told, column, grounds)
     elif ranking.all_are_level and len(told) > 2 and len(ranking.columns) == 1:
         claims = (replace(standings(told, column, grounds)[0], caveats=(Caveat.WITHIN_NOISE,)),)
+    elif outcome.kind == ClaimKind.NO_DIFFERENCE and len(told) > 3 and len(ranking.columns) == 1:
+        level = (ranking.rows[0], *ranking.level_with_first)
+        if can_list(told) and level == ranking.rows[: len(level)]:
+            claims = (replace(standings(told, column, grounds)[0], numbers={"level": len(level)}),)
     if len(ranking.columns) == 1 and ranking.has_order:
         named = claims[0].subjects if claims[0].kind == ClaimKind.STANDINGS else claims[0].subjects[:2]
         claims += _reference(told, column, grounds, {s.id for s in (*named, *claims[0].against)})

@@ -15,8 +15,10 @@ from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
 from runcard.names.name import parse
 
-# So many scores are told one by one, and so many equal ones are a finding.
-MOST_LISTED, _FEWEST_EQUAL = 4, 3
+# So many scores are told one by one, if their names have no more words than this together.
+_MOST_LISTED, _MOST_WORDS = 6, 18
+# So many equal scores are a finding.
+_FEWEST_EQUAL = 3
 # Where nothing tests a fall, it must be this share of the higher score.
 _LARGE_FALL = 0.25
 
@@ -42,6 +44,10 @@ def reference_among(ranked: Sequence[Model]) -> Model | None:
     return next((model for model in ranked if methods[model] == Method.SUPERVISED), None)
 
 
+def can_list(models: Sequence[Model]) -> bool:
+    return len(models) <= _MOST_LISTED and sum(len(model.name.split()) for model in models) <= _MOST_WORDS
+
+
 def standings(
     models: Sequence[Model], column: Column, grounds: Grounds, told: Collection[str] = ()
 ) -> Claims:
@@ -51,7 +57,7 @@ def standings(
     for model in ranked:
         by_value[_merit(model, column)].append(model)
     chosen = set(ranked)
-    if len([model for model in ranked if model.id not in told]) > MOST_LISTED:
+    if not can_list([model for model in ranked if model.id not in told]):
         levels = list(by_value.values())
         chosen = {*levels[0], *levels[-1], *filter(None, [reference_among(ranked)])}
         if len(commonest := max(levels, key=len)) >= _FEWEST_EQUAL:
@@ -86,7 +92,8 @@ def other_measure(table: ScoreTable, column: Column, grounds: Grounds) -> Claims
         further = [other for other in table.columns if other not in first.cells and other.example.benchmark]
         return standings(table.trained, further[0], grounds) if len(further) == 1 else ()
     other, rival = max(shortfalls, key=lambda pair: shortfalls[pair])
-    return standings([rival, first], other, grounds)
+    reference = reference_among(best_first(table.trained, other))
+    return standings(list(dict.fromkeys([rival, first, reference or first])), other, grounds)
 
 
 def fall_from_peak(models: Sequence[Model], column: Column, grounds: Grounds) -> Claims:

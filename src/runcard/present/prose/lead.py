@@ -18,7 +18,13 @@ __all__ = ["Passage", "Piece", "lead_of", "line_of"]
 
 _MOST_WORDS, _MOST_WORDS_IN_LINE = 60, 36
 # After the first claim, the first of these gets room before any other but a caveat on its items.
-_GRAVE = (ClaimKind.WENT_WRONG, ClaimKind.BROKEN_TOOLS, ClaimKind.DOUBTED, ClaimKind.UNSETTLED, ClaimKind.RESULTS_UNUSED)
+_GRAVE = (
+    ClaimKind.WENT_WRONG,
+    ClaimKind.BROKEN_TOOLS,
+    ClaimKind.DOUBTED,
+    ClaimKind.UNSETTLED,
+    ClaimKind.RESULTS_UNUSED,
+)
 _INFERRED = {
     Question.ROLE: "the base model",
     Question.BASE: "the base model",

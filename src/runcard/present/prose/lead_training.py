@@ -234,7 +234,7 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
     parts = []
     for at, (text, models) in enumerate(by_text.items()):
         names = [words(speaker.plain(model)) for model in models[:2]]
-        if len(models) > 2:
+        if len(models) > 2 or (len(models) == 2 and is_whole and " " in names[1][0].text):
             names[1] = words(f"{spelled(len(models) - 1)} more")
         end = {0: " at best", len(by_text) - 1: " at worst"}.get(at, "") if is_whole else ""
         parts.append(words(text, end if column.example.has_known_direction else "", " in ", _in_a_row(names)))
@@ -244,6 +244,8 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
     noise = (
         f", all within the noise of {items_text(column.n)}" if Caveat.WITHIN_NOISE in claim.caveats else ""
     )
+    if "level" in claim.numbers:
+        noise = f"; the first {spelled(int(claim.numbers['level']))} cannot be told apart"
     return words(f"{opening} is ", _in_a_row(parts, ", and "), f"{noise}.")
 
 
