@@ -8,6 +8,7 @@ from runcard.compare.results import Differences, Group, Unlike
 from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
+from runcard.names.name import parse
 from runcard.names.named_settings import settings_in
 from runcard.names.words import key_words
 
@@ -57,7 +58,8 @@ def share_an_objective(groups: Sequence[Group], differences: Differences) -> boo
     """Whether anything shows it: their saved settings, or else names that spell out a trainer's setting."""
     if not any(group in differences.unknown for group in groups):
         return True
-    return all(any(map(is_listed, settings_in(group.original_name))) for group in groups)
+    variants = [group for group in groups if not parse(group.original_name.rpartition("/")[2]).role]
+    return all(any(map(is_listed, settings_in(group.original_name))) for group in variants)
 
 
 def differing_among(groups: Sequence[Group], differences: Differences) -> list[str]:

@@ -59,13 +59,17 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
         return Opening(claims, scores_figure)
 
     progress = progress_on_curves(report, report.groups)
-    ranked = [] if table and table.comparison else [e for e in compared if may_name_a_best(e, report)]
+    ranked = [
+        experiment
+        for experiment in compared
+        if may_name_a_best(experiment, report) or experiment.rankings[0].lead == Lead.NEGLIGIBLE
+    ]
     changes = _changes(ranked) if len(compared) == 1 else what_mattered(ranked)
     if not changes and len(compared) == 1 and not compared[0].rankings[0].has_order:
         told = {subject.id for claim in progress.claims for subject in claim.subjects}
         changes = _changes(compared) if any(group.id in told for group in compared[0].groups) else ()
     claims = (*_established((*progress.claims, *changes)), *map(_unless_open, on_scores))
-    if table and table.comparison and progress.is_ranked:
+    if table and table.comparison and (progress.is_ranked or changes):
         claims = tuple(map(_unless_open, on_scores))
     if report.unused and not table:
         claims += (Claim(ClaimKind.RESULTS_UNUSED, numbers={"files": len(report.unused)}, evidence=None),)
