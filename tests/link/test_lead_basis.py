@@ -46,6 +46,6 @@ def tracked(name, values):
 def test_a_tracked_job_that_only_measures_is_scores():
     training = tracked("ours", {"loss": 2.0, "eval/exact_match": 0.1})
     jobs = [tracked("eval_ours (2)", {"eval/exact_match": 0.8}), tracked("both", {"theirs/exact_match": 0.7})]
-    runs, scores = without_evaluation_jobs([training, *jobs])
+    runs, scores = without_evaluation_jobs([training, *jobs], [])
     assert runs == [training]
     assert [(score.subject.label, score.value) for score in scores] == [("ours", 0.8), ("theirs", 0.7)]

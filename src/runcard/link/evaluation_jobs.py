@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import PurePosixPath
 
 from runcard.model.run import Run
 from runcard.model.score import Scale, Score, Subject
@@ -19,11 +20,17 @@ _REPEAT = re.compile(r" \(\d+\)$")
 _OF_TRAINING = {Role.LOSS, Role.RL_LOSS, Role.REWARD, Role.LEARNING_RATE, Role.GRAD_NORM}
 
 
-def without_evaluation_jobs(runs: Sequence[Run]) -> tuple[list[Run], list[Score]]:
-    """The trainings, and the scores of the others."""
-    scores = {run.name: _scores(run) for run in runs if _only_measured(run)}
-    trainings = [run for run in runs if not scores.get(run.name)]
-    return trainings, [score for of_job in scores.values() for score in of_job]
+def without_evaluation_jobs(runs: Sequence[Run], read: Sequence[Score]) -> tuple[list[Run], list[Score]]:
+    """The trainings, and all scores. A job's own count in place of its summary's, which lack its name."""
+    jobs = {run: scores for run in runs if _only_measured(run) and (scores := _scores(run))}
+    of_jobs = [score for scores in jobs.values() for score in scores]
+    known = {(score.source, score.value) for score in of_jobs}
+    others = [
+        score
+        for score in read
+        if not any((str(folder), score.value) in known for folder in PurePosixPath(score.source).parents)
+    ]
+    return [run for run in runs if run not in jobs], [*others, *of_jobs]
 
 
 def _only_measured(run: Run) -> bool:

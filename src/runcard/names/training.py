@@ -32,6 +32,11 @@ def phase_of(name: str) -> Phase | None:
     return Phase.AFTER if words and words <= _AFTER else None
 
 
+def is_only_training(name: str, besides: frozenset[str]) -> bool:
+    """Whether, but for those words, it only says how a model was trained."""
+    return _words(name) - besides <= _TRAINING
+
+
 def says_trained(name: str) -> bool:
     """Whether it gives a method or a setting of training, as `base_sft` and `base_lr1e-5` do."""
     words = _words(name)

@@ -23,10 +23,10 @@ from runcard.model.decision import BASE_MODEL, NOBODY, Clue, Question, Strength
 from runcard.model.evaluation import Evaluation
 from runcard.model.run import Run
 from runcard.model.score import Score
-from runcard.names.models import is_published
-from runcard.names.name import label_of
+from runcard.names.models import is_published, starts_as_published
+from runcard.names.name import label_of, parse
 from runcard.names.paths import last_name, telling_parts
-from runcard.names.training import METHODS, SUPERVISED, Phase
+from runcard.names.training import METHODS, SUPERVISED, Phase, says_trained
 from runcard.names.words import pieces_in, words_in
 
 _STEP_ZERO = Clue("step-zero", Strength.STATED, "it is at step 0")
@@ -43,6 +43,7 @@ _PUBLISHED_BASELINE = Clue(
 )
 _LIKE_OTHER_BASELINE = Clue("like-other-baseline", Strength.PLACED, "the baseline beside it is untrained")
 _PRINTED_BEFORE = Clue("printed-before", Strength.PLACED, "it was printed before any training")
+_WITHOUT_METHOD = Clue("without-method", Strength.NAMED, "it comes first, and only the others name a method")
 _ONLY_PUBLISHED = Clue("only-published", Strength.NAMED, "it is the only published one")
 # A folder further up than this is about the whole project.
 _NEAREST_PARTS = 3
@@ -156,6 +157,8 @@ def _inferred(
             found[scored] = [_LIKE_OTHER_BASELINE]
     if found:
         return found
+    if heads := _first_without_method(evaluations):
+        return {scored: [_WITHOUT_METHOD] for scored in heads}
     published = _only_published(evaluations)
     return {
         scored: [_ONLY_PUBLISHED]
@@ -250,6 +253,24 @@ def _is_published_base(score: Score) -> bool:
     label = label_of(score.subject.label, benchmark_words(score))
     is_labelled = label != label_of(score.subject.label) and not score.subject.model
     return is_labelled and is_published(label) and any(map(is_called_base, words_in(label)))
+
+
+def _first_without_method(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
+    """As the first row of `Qwen original`, `Qwen SFT` and `Qwen DPO`, in whatever language."""
+    tables = defaultdict(list)
+    for scored in evaluations:
+        if scored.row:
+            tables[scored.score.source].append(scored)
+    found = []
+    for table in tables.values():
+        first, *others = dict.fromkeys(scored.row for scored in table)
+        methods = [METHODS.intersection(words_in(other)) for other in others]
+        is_one_family = (
+            starts_as_published(first) and len({parse(row).words[:1] for row in (first, *others)}) == 1
+        )
+        if is_one_family and not says_trained(first) and all(methods) and SUPERVISED in methods:
+            found += [scored for scored in table if scored.row == first and _may_be_untrained(scored)]
+    return found
 
 
 def _only_published(evaluations: Sequence[Evaluation]) -> list[Evaluation]:

@@ -89,8 +89,8 @@ def _suspects(column: Column) -> list[Evaluation]:
     methods = {score: METHODS.intersection(words_in(last_name(score.model))) for score in column.evaluations}
     supervised = [score for score in methods if methods[score] == SUPERVISED and score.said_is_base is None]
     has_later_method = any(named - SUPERVISED for named in methods.values())
-    plainest = sorted(supervised, key=lambda score: len(words_in(last_name(score.model))))
-    return plainest[:1] if has_later_method else []
+    # The best claims the least for them.
+    return [max(supervised, key=_goodness)] if supervised and has_later_method else []
 
 
 def _lacks_base(choices: list[_Choice]) -> bool:

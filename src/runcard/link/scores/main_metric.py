@@ -10,9 +10,11 @@ from runcard.link.policy import DECLARED, decide
 from runcard.model.decision import THE_SCORES, Clue, Decision, Question, Strength
 from runcard.model.evaluation import Column
 from runcard.model.score import Score
+from runcard.names.benchmarks import benchmark_named
 from runcard.names.identifiers import matches_any
 
 _USUAL = Clue("usual-metric", Strength.NAMED, "such scores are usually reported by it")
+_ONE_OF_SEVERAL = Clue("one-of-several", Strength.PLACED, "no file says which matters most")
 _MEASURED = Clue("measured", Strength.PLACED, "it was measured for the most models")
 
 
@@ -26,7 +28,7 @@ def with_main_declared(scores: Sequence[Score], patterns: Sequence[str]) -> list
 
 
 def main_decisions(columns: Sequence[Column], patterns: Sequence[str]) -> list[Decision]:
-    """Nothing is asked where several benchmarks have a main metric each, since all of those are told."""
+    """Nothing is asked where there are several well-known benchmarks, since all of those are told."""
     models: dict[str, set[str]] = defaultdict(set)
     main: dict[str, str] = {}
     for column in columns:
@@ -41,7 +43,13 @@ def main_decisions(columns: Sequence[Column], patterns: Sequence[str]) -> list[D
         for name, measured in models.items()
         if len(measured) > 1
     }
-    if len(candidates) < 2 or len(set(main.values())) > 1:
+    if len(set(main.values())) > 1:
+        if any(benchmark_named(benchmark).is_well_known for benchmark in main.values()):
+            return []
+        # The columns of a home-made table may be metrics of one task, which only the author can weigh.
+        widest_first = sorted(candidates.keys() & main, key=lambda name: (-len(models[name]), name))
+        candidates = {name: [_ONE_OF_SEVERAL] for name in widest_first}
+    if len(candidates) < 2:
         return []
     return [
         decide(Question.HEADLINE, THE_SCORES, candidates, lambda name: {"benchmarks": {"main": escape(name)}})

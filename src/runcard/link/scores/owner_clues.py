@@ -12,7 +12,15 @@ from runcard.model.decision import NOBODY, Clue, Strength
 from runcard.names.models import is_published
 from runcard.names.named_settings import settings_in
 from runcard.names.paths import last_name, parts_in, telling_parts
-from runcard.names.training import METHODS, PREFERENCE, REINFORCEMENT, SUPERVISED, Phase, phase_of
+from runcard.names.training import (
+    METHODS,
+    PREFERENCE,
+    REINFORCEMENT,
+    SUPERVISED,
+    Phase,
+    is_only_training,
+    phase_of,
+)
 from runcard.names.words import words_in
 
 # Among names: what a file says of its row counts before what the file itself is called.
@@ -78,6 +86,16 @@ def _same_settings(row: Row, runs: RunIndex) -> Found:
     if "=" in row.stated_name:
         for name in runs.with_settings(settings_in(row.stated_name)):
             yield name, _SAME_SETTINGS
+
+
+def _only_method(row: Row, runs: RunIndex) -> Found:
+    """`Qwen DPO` beside `Qwen SFT` is of the one run near it that is called after that method."""
+    if row.is_sole_model or not row.task_words or not is_only_training(row.title, row.task_words):
+        return
+    named = _methods_in(row.title)
+    of_method = [name for name in runs.nearest(row.source) if named & _methods_in(name)]
+    if len(of_method) == 1 and _methods_in(of_method[0]) == _methods_in(row.title.partition("(")[0]):
+        yield of_method[0], _SAME_METHOD
 
 
 def _untrained_by_name(row: Row, runs: RunIndex) -> Found:
@@ -151,7 +169,7 @@ def _another_model(row: Row, runs: RunIndex, name: str) -> Clue | None:
     model, known = row.subject.model, runs.words_of(name)
     if is_published(model) or phase_of(row.stated_name):
         return None
-    if any(name == fitting for fitting, _ in _same_settings(row, runs)):
+    if any(name == fitting for fitting, _ in (*_same_settings(row, runs), *_only_method(row, runs))):
         return None
     # A label of a printed score is free text, which cannot be expected to spell the log's name.
     if row.follows and "/" not in model and name in runs.in_file(row.source):
@@ -215,6 +233,7 @@ _CLUES: tuple[Callable[[Row, RunIndex], Found], ...] = (
     _model_path,
     _row_name,
     _same_settings,
+    _only_method,
     _untrained_by_name,
     _file_name,
     _in_folder,

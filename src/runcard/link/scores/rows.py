@@ -39,7 +39,7 @@ class Row:
     follows: int | None = None
     # Its name is printed with other scores before or after a training, so it does not tell whose it is.
     has_reused_name: bool = False
-    # The words in which all files of its folder with its metrics end. They name a task, and no model.
+    # The words that all rows of its table have, or all like files of its folder. They tell no model apart.
     task_words: frozenset[str] = frozenset()
 
 
@@ -74,7 +74,7 @@ def _with_task_words(rows: list[Row]) -> list[Row]:
         if row.is_sole_model:
             measured = frozenset((score.benchmark, score.metric) for score in row.scores)
             siblings[row.place.rpartition("/")[0], measured].append(row)
-    task_words = {}
+    task_words = _shared_by_rows(rows)
     for alike in siblings.values():
         spellings = {parse(row.place.rpartition("/")[2]).words for row in alike}
         shared = set()
@@ -84,6 +84,19 @@ def _with_task_words(rows: list[Row]) -> list[Row]:
             shared.add(words[0])
         task_words |= dict.fromkeys(alike, frozenset(shared))
     return [replace(row, task_words=task_words[row]) if task_words.get(row) else row for row in rows]
+
+
+def _shared_by_rows(rows: list[Row]) -> dict[Row, frozenset[str]]:
+    tables = defaultdict(list)
+    for row in rows:
+        if row.title and not row.is_sole_model:
+            tables[row.source].append(row)
+    shared = {}
+    for table in tables.values():
+        spellings = {frozenset(parse(row.title).words) for row in table}
+        if len(spellings) > 1:
+            shared |= dict.fromkeys(table, frozenset.intersection(*spellings))
+    return shared
 
 
 def _rows_of_file(by_key: Mapping[_Key, list[Score]]) -> list[Row]:

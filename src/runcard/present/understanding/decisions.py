@@ -17,7 +17,7 @@ _TOPICS = {
     Question.BASE: "The base model of",
     Question.STAGE: "The stage before",
 }
-_MOST_RIVALS = 3
+_MOST_RIVALS = 4
 _WEIGHTIEST_FIRST = (Question.ROLE, Question.BASE, Question.HEADLINE, Question.DIRECTION, Question.OWNER)
 
 
@@ -57,7 +57,7 @@ def statement(decisions: Sequence[Decision], most_names: int) -> str:
     rivals = [_candidate(rival) for rival in first.rivals[:_MOST_RIVALS]]
     if len(first.rivals) > _MOST_RIVALS:
         rivals.append("another")
-    verdict = "not known, and hardly" if _is_ruled_out(first) else "perhaps"
+    verdict = "not known, at best" if _is_ruled_out(first) else "perhaps"
     return f"{topic} {subjects}: {verdict} {' or '.join(rivals)}"
 
 

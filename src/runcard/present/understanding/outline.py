@@ -60,7 +60,9 @@ def _decisions(decisions: Iterable[Decision], most_names: int) -> list[Entry]:
     entries = []
     for same in alike(decisions):
         is_declared = same[0].certainty is Certainty.DECLARED
-        fixes = [] if is_declared else usable_fixes(same[:most_names])
+        # Scores that are no run's are told under their own name anyway.
+        is_idle = same[0].question is Question.OWNER and same[0].answer is None and not same[0].rivals
+        fixes = [] if is_declared or is_idle else usable_fixes(same[:most_names])
         entries.append(
             Entry(statement(same, most_names), grounds(same[0]), toml_text(merged(fixes)), len(same))
         )
