@@ -19,6 +19,7 @@ from runcard.common.wording import listed, plural, printable
 
 if TYPE_CHECKING:
     from runcard.compare.results import Report
+    from runcard.read.earlier_report import ReportState
 
 T = TypeVar("T")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -26,6 +27,12 @@ _PATH = click.Path(path_type=Path, readable=False)
 _ABOUT_PATHS = "A PATH is a folder of runs, a single log, an archive or a URL."
 _paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 _anonymize = click.option("--anonymize", is_flag=True, help="Leave out what could identify the author.")
+_since = click.option(
+    "--since",
+    type=_PATH,
+    metavar="REPORT",
+    help="Say what has changed since this site, file or summary.json.",
+)
 
 
 class _Commands(click.Group):
@@ -51,20 +58,28 @@ def app() -> None:
 @click.option("-o", "--out", type=_PATH, default="site", help="A folder, or one file if it ends in .html.")
 @click.option("--title", help="The report's title.")
 @_anonymize
+@_since
 @click.option("--watch", is_flag=True, help="Rebuild whenever a log changes.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if a log was skipped.")
 def build(
-    paths: Sequence[str], out: Path, title: str | None, anonymize: bool, watch: bool, strict: bool
+    paths: Sequence[str],
+    out: Path,
+    title: str | None,
+    anonymize: bool,
+    since: Path | None,
+    watch: bool,
+    strict: bool,
 ) -> None:
     """Write the report."""
     from runcard import delivery
     from runcard.pipeline import Job
     from runcard.watch import changes
 
+    earlier = _earlier(since)
     job = Job(_roots(paths), title, anonymize, _progress)
 
     def build_once() -> "Report":
-        report = delivery.build(job, out)
+        report = delivery.build(job, out, earlier)
         _finish(report, "Report on", delivery.front_page(out))
         return report
 
@@ -108,42 +123,75 @@ def export(paths: Sequence[str], out: Path, width: str, anonymize: bool) -> None
 @click.option("--source", metavar="GIT-URL", help="Where the workflow installs runcard from.")
 def init(folder: Path, pages: bool, source: str | None) -> None:
     """Write a runcard.toml and a report.md that fit the runs. Overwrites nothing of yours."""
-    from runcard import output, pipeline
+    from runcard import pipeline
     from runcard.pipeline import Job
     from runcard.present import starters
 
     if not folder.is_dir():
         raise RuncardError(f"{folder} is not a folder.")
     if pages:
-        files = starters.workflow_file(folder, source)
-        _prepare_repository(starters.repository_top(folder), folder)
+        _prepare_repository(folder, source)
     else:
-        files = starters.starter_files(folder, pipeline.examine(Job([folder], progress=_progress)))
-    for path, text in files.items():
-        click.echo(f"Wrote {path}" if output.write_new(path, text) else f"Kept {path}, which exists")
+        _write_new(starters.starter_files(folder, pipeline.examine(Job([folder], progress=_progress))))
+
+
+@app.command(epilog=_ABOUT_PATHS)
+@_paths
+@click.option(
+    "-o", "--out", type=_PATH, required=True, metavar="DIR", help="The folder to write, or to add to."
+)
+def keep(paths: Sequence[str], out: Path) -> None:
+    """Write a small copy of the runs that is fit to commit, and outlasts a cleanup."""
+    from runcard.history import keeping
+    from runcard.pipeline import Job
+
+    kept = keeping.keep(Job(_roots(paths), progress=_progress), out)
+    for warning in (*kept.warnings, *kept.shortfalls):
+        _complain(f"warning: {warning}")
+    _finish(kept.report, "Kept", out)
+    if kept.runs > len(kept.report.results):
+        click.echo(f"With those kept earlier, it holds {kept.runs} {plural('run', kept.runs)}.")
+    sys.exit(int(bool(kept.shortfalls)))
 
 
 @app.command(epilog=_ABOUT_PATHS)
 @_paths
 @click.option("--json", "as_json", is_flag=True, help="Print summary.json.")
+@click.option("--markdown", is_flag=True, help="Print a short report, for a pull request or a program.")
+@_since
 @click.option(
     "--fail-on",
-    type=click.Choice(["error", "warning", "never"], case_sensitive=False),
-    default="never",
-    help="Exit with 1 if a finding is this grave.",
+    type=click.Choice(["error", "warning", "regression", "incomplete", "never"], case_sensitive=False),
+    multiple=True,
+    help="Exit with 1 on a finding this grave, a result clearly worse than the baseline, or a run that "
+    "crashed or stopped early. May be repeated.",
 )
-def check(paths: Sequence[str], as_json: bool, fail_on: str) -> None:
+def check(
+    paths: Sequence[str], as_json: bool, markdown: bool, since: Path | None, fail_on: Sequence[str]
+) -> None:
     """Say what happened in each run, without writing a report."""
-    from runcard import pipeline
-    from runcard.diagnose.rule import Severity
+    from runcard import delivery, pipeline
     from runcard.pipeline import Job
+    from runcard.present.brief import brief_markdown
+    from runcard.present.changes import changes_text, with_changes
     from runcard.present.pages.document import summary_json
     from runcard.present.pages.terminal import terminal_text
 
+    if as_json and markdown:
+        raise RuncardError("Give --json or --markdown, not both.")
+    earlier = _earlier(since)
     report = pipeline.examine(Job(_roots(paths), progress=_progress))
+    changes = delivery.changes(report, earlier)
     _warn(report)
-    click.echo(summary_json(report) if as_json else terminal_text(report, _text_width()), nl=False)
-    if fail_on != "never" and report.shows(Severity(fail_on)):
+    if as_json:
+        click.echo(with_changes(summary_json(report), changes), nl=False)
+    elif markdown:
+        click.echo(brief_markdown(report, changes), nl=False)
+    else:
+        click.echo(terminal_text(report, _text_width()), nl=False)
+        if changes:
+            click.echo("\n" + changes_text(changes, _text_width()))
+    if _fails(report, fail_on):
         sys.exit(1)
 
 
@@ -172,18 +220,50 @@ def explain(finding_id: str) -> None:
     click.echo(explain.explain(finding_id), nl=False)
 
 
+def _earlier(path: Path | None) -> "ReportState | None":
+    from runcard.read.earlier_report import read_earlier
+
+    return read_earlier(path) if path else None
+
+
+def _fails(report: "Report", fail_on: Sequence[str]) -> bool:
+    from runcard.compare import gates
+    from runcard.diagnose.rule import Severity
+
+    causes = gates.incomplete_runs(report) if "incomplete" in fail_on else []
+    if "regression" in fail_on:
+        causes += gates.regressions(report)
+        if not gates.has_baseline(report):
+            _complain("warning: No regression can be found without a baseline. Name one in runcard.toml.")
+    for cause in causes:
+        _complain(f"failed: {cause}.")
+    return bool(causes) or any(report.shows(Severity(level)) for level in fail_on if level in list(Severity))
+
+
 def _text_width() -> int:
     return min(shutil.get_terminal_size().columns, 110)
 
 
-def _prepare_repository(top: Path, folder: Path) -> None:
-    from runcard.hosting.preparing import prepare_repository
+def _prepare_repository(folder: Path, source: str | None) -> None:
+    from runcard.hosting.preparing import history_folder, prepare_repository, workflow_warnings
+    from runcard.present import starters
 
-    prepared = prepare_repository(top, folder)
+    top = starters.repository_top(folder)
+    history = history_folder(top)
+    workflow = starters.workflow_file(folder, source, history.name)
+    prepared = prepare_repository(top, folder, history)
     for path in prepared.written:
         click.echo(printable(f"Wrote {os.path.relpath(path)}"))
-    for warning in prepared.warnings:
+    _write_new(workflow)
+    for warning in (*prepared.warnings, *workflow_warnings(top, history)):
         _complain(f"warning: {warning}")
+
+
+def _write_new(files: dict[Path, str]) -> None:
+    from runcard import output
+
+    for path, text in files.items():
+        click.echo(f"Wrote {path}" if output.write_new(path, text) else f"Kept {path}, which exists")
 
 
 def _progress(items: Iterable[T], total: int, stage: str) -> Iterable[T]:

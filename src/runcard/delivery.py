@@ -1,5 +1,6 @@
 """From a draft to pages or exports on disk. Nothing anonymous is written before it was searched for leaks."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,13 +10,17 @@ import numpy as np
 from runcard import output, pipeline
 from runcard.common.errors import RuncardError
 from runcard.common.masking import noting
+from runcard.common.wording import counted, listed
 from runcard.compare.results import Report
+from runcard.compare.since import Changes, changes_since, lost_runs
 from runcard.model.notice import Code, Notice
 from runcard.pipeline import Draft, Job
 from runcard.present.anonymity.scrub import secrets_of
+from runcard.present.pages.document import summary_json
 from runcard.present.project_name import project_name
 from runcard.present.publishing import mask_warning
 from runcard.read.authors_files import read_settings
+from runcard.read.earlier_report import ReportState, read_earlier, state_of
 
 _WAY_TO_CHARTS = (
     "For the rest, build any report once where it can run, such as on a login node. "
@@ -28,11 +33,35 @@ _WAY_TO_A_PDF = {
 _NO_CHARTS = Code("no-charts", "The report has only text, tables and static curves: {cause} {remedy}")
 _EDIT_KEPT = Code("edit-kept", "{subject} was edited after it was exported. Your version is kept as {copy}.")
 _FOLDER_NOT_PDF = Code("folder-not-pdf", "{subject} is a folder, not a PDF. {remedy}")
+_RUNS_LOST = Code(
+    "runs-lost",
+    "The report that this one replaces had {count} that this one lacks: {names}. "
+    "`runcard keep` writes a copy of runs that outlasts a cleanup.",
+)
+_MOST_LOST_NAMED = 20
 
 
-def build(job: Job, out: Path) -> Report:
+def build(job: Job, out: Path, since: ReportState | None = None) -> Report:
     draft = titled(pipeline.draft_for_pages(job, one_file=is_one_file(out)))
-    return _warned(draft.report, write_pages(draft, out))
+    return _warned(draft.report, write_pages(draft, out, since))
+
+
+def changes(report: Report, since: ReportState | None, *, anonymous: bool = False) -> Changes | None:
+    return changes_since(since, _state(report), report, anonymous=anonymous) if since else None
+
+
+def _state(report: Report) -> ReportState:
+    return state_of(json.loads(summary_json(report)))
+
+
+def _loss_warnings(report: Report, out: Path) -> list[Notice]:
+    try:
+        replaced = read_earlier(out)
+    except RuncardError:
+        return []
+    lost = lost_runs(replaced, _state(report), report)
+    count, names = counted(len(lost), "run"), listed(lost, _MOST_LOST_NAMED)
+    return [_RUNS_LOST.notice(count=count, names=names)] if lost else []
 
 
 def export(job: Job, out: Path, width: str) -> Report:
@@ -59,26 +88,28 @@ def single_file(draft: Draft, name: str) -> str:
 
 
 @np.errstate(all="ignore")
-def _single_file(draft: Draft, name: str, vega: str | None) -> str:
+def _single_file(draft: Draft, name: str, vega: str | None, changed: Changes | None = None) -> str:
     from runcard.present.pages import site
 
-    page = site.single_file(draft.report, draft.data_by_run, draft.authored, vega)
+    page = site.single_file(draft.report, draft.data_by_run, draft.authored, vega, changed)
     guard(draft, {name: page})
     return page
 
 
 @np.errstate(all="ignore")
-def write_pages(draft: Draft, out: Path) -> list[Notice]:
+def write_pages(draft: Draft, out: Path, since: ReportState | None = None) -> list[Notice]:
     """Returns warnings about what was written."""
     from runcard.present.pages import site
 
     vega, warnings = _vega_or_warning()
+    warnings += _loss_warnings(draft.report, out)
+    changed = changes(draft.report, since, anonymous=draft.job.anonymize)
     # Benchmark questions are first read for the pages.
     with noting() as masked_kinds:
         if is_one_file(out):
-            output.write_page(out, _single_file(draft, out.name, vega))
+            output.write_page(out, _single_file(draft, out.name, vega, changed))
         else:
-            files = site.site(draft.report, draft.data_by_run, draft.authored, vega)
+            files = site.site(draft.report, draft.data_by_run, draft.authored, vega, changed)
             guard(draft, files)
             warnings += _write_folder(draft, out, files, "site")
     if masked_kinds:

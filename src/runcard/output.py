@@ -284,7 +284,7 @@ def _exported_without_checksums(folder: Path, names: set[str]) -> dict[str, list
 
 
 def write_changed(path: Path, data: bytes) -> bool:
-    """For what `init --pages` keeps up to date. False if the file holds this already."""
+    """For what is kept up to date. False if the file holds this already."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         if path.is_file() and path.read_bytes() == data:
@@ -297,6 +297,24 @@ def write_changed(path: Path, data: bytes) -> bool:
     except OSError as error:
         raise RuncardError(f"Cannot write {path}: {error.strerror}.") from error
     return True
+
+
+def write_kept(folder: Path, inside: Path, data: bytes) -> bool:
+    """For `keep`. False if the file holds this already."""
+    path = folder / inside
+    if not _followed(path.parent).is_relative_to(_followed(folder)):
+        raise RuncardError(f"{path} lies behind a link that leads out of {folder}. Remove the link.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return write_changed(path, data)
+
+
+def move_kept(path: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    path.rename(target)
+
+
+def remove_kept(file: Path) -> None:
+    _remove(file.parent.parent, f"{file.parent.name}/{file.name}")
 
 
 def write_new(path: Path, text: str) -> bool:

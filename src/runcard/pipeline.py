@@ -18,6 +18,7 @@ from runcard.diagnose.diagnosis import check_rule_settings, checks_across
 from runcard.link.project import Records, link_project
 from runcard.link.sources.declared import require_effects
 from runcard.link.sources.found import find_all
+from runcard.link.sources.kept import with_digests_resolved
 from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
@@ -54,6 +55,8 @@ class Job:
     studies: Studies = field(default_factory=Studies)
     # Runs that a program has in hand, beside those under `roots`.
     runs: Sequence[Run] = ()
+    # A folder under a root that is not searched.
+    passed_over: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -125,13 +128,17 @@ def _settings(job: Job) -> Settings:
 
 
 def _project(job: Job, settings: Settings, workers: Workers) -> Project:
-    found = find_all(job.roots, settings)
+    found = find_all(job.roots, settings, job.passed_over)
     read = list(job.progress(job.studies.read(found.sources, workers), len(found.sources), "Reading"))
     scores, unscored = _scores(files_of_scores(found, job.roots, settings.scores), settings.scores, workers)
     skipped = [*found.skipped, *(item for outcome in read for item in outcome.skipped), *unscored]
     runs_by_source = [*(outcome.runs for outcome in read), job.runs]
+    if found.kept:
+        runs_by_source = [*with_digests_resolved(runs_by_source)]
     project = link_project(Records(found, runs_by_source, scores, skipped), job.roots, settings)
-    require_effects(found, project, settings)
+    # A kept folder lacks the files that its settings leave out.
+    if not any(root in found.kept for root in job.roots):
+        require_effects(found, project, settings)
     _require_something(project, found.scans.values())
     return project
 

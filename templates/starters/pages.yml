@@ -25,7 +25,9 @@ jobs:
         with:
           python-version: "3.12"
       - run: << install|quoted >>
+      - run: << folders|quoted >>
       - run: << build|quoted >>
+      - run: << summary|quoted >>
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _site

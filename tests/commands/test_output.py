@@ -39,7 +39,8 @@ def test_rebuild_removes_only_its_own_stale_files(runs, tmp_path):
     api.build(runs, site)
     kept.append(write(site / "data/paper.pdf", "mine"))
     shutil.rmtree(runs / "b")
-    api.build(runs, site)
+    with pytest.warns(UserWarning, match="lacks: b"):
+        api.build(runs, site)
     assert [path.read_text() for path in kept] == ["mine"] * 3
     assert (site / "run-a.html").exists() and not list(site.rglob("run-b*"))
 
@@ -191,7 +192,8 @@ def test_a_site_and_an_export_share_a_folder_and_each_drops_its_own_stale_files(
     shutil.rmtree(runs / "b")
     write(runs / "report.md", "{{ table reward id=other }}\n\n{{ chart reward }}\n")
     report = api.report(runs)
-    report.save(out)
+    with pytest.warns(UserWarning, match="lacks: b"):
+        report.save(out)
     assert not (out / "run-b.html").exists() and (out / "tables/results.tex").exists()
     report.export(out)
     assert (out / "run-a.html").exists() and not (out / "tables/results.tex").exists()

@@ -1,14 +1,17 @@
 """After `init --pages`, real git takes the logs and nothing private."""
 
+import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+import yaml
 from support import FIXTURES, check, contents, learning, runcard, write, write_run
 
 TOKEN = "hf_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3h"
 LOG = "".join(f"step {step}: loss={2 / step:.3f}\n" for step in range(1, 30))
-LOGS = {"runs/a/trainer_state.json", "runs/b [1]/checkpoint-60/trainer_state.json", "runs/own/train.log"}
+LOGS = {"a/trainer_state.json", "b [1]/checkpoint-60/trainer_state.json", "own/train.log"}
 PRIVATE = [
     "runs/a/model.safetensors",
     "runs/b [1]/checkpoint-60/optimizer.pt",
@@ -83,25 +86,38 @@ def test_git_takes_the_logs_alone_and_a_second_run_changes_nothing(project, fold
     assert init(folder).err == ""
     assert (project / ".gitignore").read_bytes().startswith(original)
     taken = added()
-    assert taken >= LOGS | {"train.py", ".github/workflows/runcard-pages.yml"}
+    kept = "history/runs" if folder == "." else "history"
+    assert taken >= {f"{kept}/{name}" for name in LOGS} | {"train.py", ".github/workflows/runcard-pages.yml"}
     assert taken.isdisjoint(PRIVATE + theirs)
+    assert not any(
+        b'"private"' in data or data == b"private" for data in contents(project / "history").values()
+    )
+    assert len(check(folder, "history")["runs"]) == 3
     first = contents(project)
     assert runcard("init", folder, "--pages").out == ""
     assert contents(project) == first
 
 
-@pytest.mark.parametrize("lines", ["runs/", "checkpoint-*"])
-def test_an_ignored_folder_gives_later_logs_and_nothing_else(project, lines):
-    write(project / ".gitignore", lines)
-    write(project / "runs/b [1]/checkpoint-60/.gitignore", "!people.txt")
-    write(project / "runs/b [1]/checkpoint-60/people.txt", "private")
+def test_the_workflows_commands_work_in_a_clone_that_lacks_the_runs_folder(project, tmp_path, monkeypatch):
+    write(project / ".gitignore", "runs/\nhistory/\n")
     init()
-    later = write_run(project / "runs/c/checkpoint-9", learning(seed=2))
-    write(later / "people.txt", "private")
-    write(later / "training_args.bin", "private")
-    assert {name for name in added() if "runs/c" in name or "people" in name} == {
-        "runs/c/checkpoint-9/trainer_state.json"
-    }
+    assert not any(name.startswith("runs/") for name in added())
+    git("commit", "-qm", "Publish")
+    git("clone", "-q", ".", str(tmp_path / "clone"))
+    monkeypatch.chdir(tmp_path / "clone")
+    steps = yaml.safe_load(Path(".github/workflows/runcard-pages.yml").read_text())["jobs"]["build"]["steps"]
+    _, folders, build, summary = [step["run"] for step in steps if "run" in step]
+    subprocess.run(shlex.split(folders), check=True)
+    assert "Report on 3 runs" in runcard(*shlex.split(build)[1:]).out
+    command, target = summary.split(" >> ")
+    assert target == '"$GITHUB_STEP_SUMMARY"' and "## Result" in runcard(*shlex.split(command)[1:]).out
+
+
+def test_a_workflow_that_misses_the_kept_runs_is_named(project):
+    write(project / ".github/workflows/runcard-pages.yml", "run: runcard build runs -o _site")
+    write(project / "history/rome.txt", "mine")
+    assert "does not build from runcard-history" in init().err
+    assert list(contents(project / "history")) == ["rome.txt"]
 
 
 def test_private_files_that_were_tracked_are_dropped_and_stay_on_disk(project):
@@ -114,11 +130,12 @@ def test_private_files_that_were_tracked_are_dropped_and_stay_on_disk(project):
     assert all((project / name).exists() for name in PRIVATE)
 
 
-def test_a_log_with_a_credential_stays_out_and_the_difference_is_told(project):
+def test_a_log_with_a_credential_stays_out_and_its_copy_is_masked(project):
     write(project / "runs/own/train.log", f"hub_token={TOKEN}\n{LOG}")
     told = init().err
-    assert "runs/own/train.log" in told and "will differ" in told and TOKEN not in told
-    assert "runs/own/train.log" not in added()
+    assert "runs/own/train.log" in told and TOKEN not in told
+    assert "runs/own/train.log" not in added() and "history/own/train.log" in added()
+    assert TOKEN not in (project / "history/own/train.log").read_text()
     write(project / "runs/own/train.log", LOG)
     assert init().err == "" and "runs/own/train.log" in added()
 
@@ -133,11 +150,11 @@ def test_a_clone_gives_the_same_report_without_the_token(empty, tmp_path):
     added()
     git("commit", "-qm", "Publish")
     git("clone", "-q", ".", str(tmp_path / "clone"))
-    assert check(tmp_path / "clone/runs") == check("runs") == before
-    assert not any(b"hf_not_a_real" in data for data in contents(tmp_path / "clone/runs").values())
+    assert check(tmp_path / "clone/runs", tmp_path / "clone/history") == check("runs") == before
+    assert not any(b"hf_not_a_real" in data for data in contents(tmp_path / "clone").values())
     (tmp_path / "later/training_args.bin").unlink()
     shutil.move(tmp_path / "later", tmp_path / "clone/runs")
     assert (
         "later: The settings in training_args.bin are missing"
-        in runcard("check", tmp_path / "clone/runs").err
+        in runcard("check", tmp_path / "clone/runs", tmp_path / "clone/history").err
     )

@@ -11,12 +11,6 @@ from runcard.common.errors import RuncardError
 class Repository:
     def __init__(self, top: Path) -> None:
         self.top = top
-        self._git_dir = os.fsdecode(self._git("rev-parse", "--absolute-git-dir")).rstrip("\n")
-
-    def ignored(self, paths: Iterable[PurePosixPath], work_tree: Path) -> set[PurePosixPath]:
-        """By the `.gitignore` files of `work_tree`, and by the repository's and the user's own lists."""
-        options = (f"--git-dir={self._git_dir}", f"--work-tree={work_tree}", "-C", str(work_tree))
-        return _paths(self._git(*options, "check-ignore", "--no-index", "-z", "--stdin", given=paths))
 
     def tracked(self, patterns: Iterable[str]) -> set[PurePosixPath]:
         """Those that match any of these lines of a `.gitignore`."""
@@ -38,8 +32,7 @@ class Repository:
             done = subprocess.run(["git", *arguments], cwd=self.top, input=names, capture_output=True)
         except OSError as error:
             raise RuncardError(f"--pages needs git, which cannot be run: {error.strerror}.") from error
-        # With 1, check-ignore says that nothing is ignored.
-        if done.returncode not in (0, 1):
+        if done.returncode:
             raise RuncardError(f"git failed in {self.top}: {done.stderr.decode(errors='replace').strip()}")
         return done.stdout
 

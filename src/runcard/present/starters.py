@@ -27,7 +27,7 @@ def starter_files(folder: Path, report: Report) -> dict[Path, str]:
     return {folder / name: _render(name, **context) for name in (SETTINGS_FILE, REPORT_FILE)}
 
 
-def workflow_file(folder: Path, source: str | None) -> dict[Path, str]:
+def workflow_file(folder: Path, source: str | None, history: str) -> dict[Path, str]:
     """Nothing, if there is a workflow already and no source is given."""
     if source is None and (repository_top(folder) / WORKFLOW_FILE).exists():
         return {}
@@ -41,8 +41,16 @@ def workflow_file(folder: Path, source: str | None) -> dict[Path, str]:
     runs = folder.resolve().relative_to(top).as_posix()
     if "${{" in runs:
         raise RuncardError("The folder's name holds '${{', which GitHub would evaluate. Rename it.")
-    command = f"runcard build {shlex.quote('./' + runs if runs.startswith('-') else runs)} -o _site"
-    text = _render("pages.yml", install=f"pip install {shlex.quote('git+' + url[1])}", build=command)
+    runs = shlex.quote("./" + runs if runs.startswith("-") else runs)
+    paths = f"{runs} {history}"
+    text = _render(
+        "pages.yml",
+        install=f"pip install {shlex.quote('git+' + url[1])}",
+        # A checkout lacks a folder that git ignores.
+        folders=f"mkdir -p {paths}",
+        build=f"runcard build {runs} -o _site {history}",
+        summary=f'runcard check {paths} --markdown >> "$GITHUB_STEP_SUMMARY"',
+    )
     return {Path(os.path.relpath(top / WORKFLOW_FILE)): text}
 
 

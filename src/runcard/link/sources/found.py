@@ -11,6 +11,7 @@ from runcard.config.settings import Settings
 from runcard.link.completion_owners import with_completions_shared_out
 from runcard.link.configs import ConfigFile
 from runcard.link.sources.configs import configs_apart, with_configs_beside
+from runcard.link.sources.kept import KeptFolders, kept_folders
 from runcard.link.sources.kinds import is_log_of_training, is_read_as_log, kind_decision
 from runcard.link.sources.logs import name_of_folder, sources_of_logs, with_all_parts
 from runcard.link.sources.withholding import sources_to_read, with_doubts_marked, withheld
@@ -40,12 +41,17 @@ class Found:
     decisions: list[Decision] = field(default_factory=list)
     # By root.
     scans: Mapping[Path, Scan] = field(default_factory=dict)
+    # The folders among or under the roots that `runcard keep` wrote.
+    kept: tuple[Path, ...] = ()
 
 
-def find_all(roots: Sequence[Path], settings: Settings = _NO_SETTINGS) -> Found:
+def find_all(
+    roots: Sequence[Path], settings: Settings = _NO_SETTINGS, passed_over: Path | None = None
+) -> Found:
     """Sources come in order of name. A run or a file that lies under several roots counts once."""
     settings = settings.for_linking()
-    scans = {root: scan(root, settings.files) for root in roots}
+    scans = {root: _without(scan(root, settings.files), passed_over) for root in roots}
+    kept = kept_folders(scans.values())
     sources: dict[str, Source] = {}
     skipped: list[tuple[Path, Skipped]] = []
     configs: dict[str, ConfigFile] = {}
@@ -69,8 +75,32 @@ def find_all(roots: Sequence[Path], settings: Settings = _NO_SETTINGS) -> Found:
     # What one root leaves out, another may name.
     read = {os.path.realpath(file) for source in sources.values() for file in source.completions}
     unread = [item for path, item in skipped if os.path.realpath(path) not in read]
-    return Found(
+    found = Found(
         [*sources.values()], unread, [*configs.values()], [*scores.values()], [*decisions.values()], scans
+    )
+    return _without_doubles(found, kept) if kept.folders else found
+
+
+def _without(scanned: Scan, folder: Path | None) -> Scan:
+    if folder is None or not folder.resolve().is_relative_to(scanned.folder.resolve()):
+        return scanned
+    prefix = folder.resolve().relative_to(scanned.folder.resolve()).as_posix() + "/"
+    files = {inside: content for inside, content in scanned.files.items() if not inside.startswith(prefix)}
+    return replace(scanned, files=files)
+
+
+def _without_doubles(found: Found, kept: KeptFolders) -> Found:
+    """In the order that one folder with all the runs would give, since order can choose a baseline."""
+    sources = kept.once(found.sources)
+    files = kept.doubles([(file.root, file.path) for file in found.scores])
+    files |= kept.doubles([(config.root, config.path) for config in found.configs])
+    return replace(
+        found,
+        sources=sorted(sources, key=lambda source: natural_order(source.name)),
+        scores=[file for file in found.scores if file.path not in files],
+        configs=[config for config in found.configs if config.path not in files],
+        decisions=list({decision.subject: decision for decision in found.decisions}.values()),
+        kept=kept.folders,
     )
 
 

@@ -8,7 +8,9 @@ from weakref import WeakKeyDictionary
 from markupsafe import Markup
 
 from runcard.compare.results import Group, Report
+from runcard.compare.since import Changes
 from runcard.present.authored.blocks import Authored
+from runcard.present.changes import change_sentences, with_changes
 from runcard.present.charts import runtime
 from runcard.present.charts.curves import group_curves, headline_curves
 from runcard.present.charts.overlays import HEADLINES
@@ -22,6 +24,7 @@ from runcard.present.pages.page import Links, Page, render
 from runcard.present.pages.page_data import PageData, PageDataByRun
 from runcard.present.pages.run_page import run_page
 from runcard.present.pages.samples import sample_packs
+from runcard.read.earlier_report import abridged
 
 # For `--watch`, which keeps a run's material while its files stay the same. By the first seed's: the
 # other seeds', and the pack of their means.
@@ -29,7 +32,11 @@ _GROUP_PACKS: WeakKeyDictionary[PageData, tuple[list[PageData], str]] = WeakKeyD
 
 
 def site(
-    report: Report, data_by_run: PageDataByRun, authored: Authored | None, vega: str | None
+    report: Report,
+    data_by_run: PageDataByRun,
+    authored: Authored | None,
+    vega: str | None,
+    changes: Changes | None = None,
 ) -> dict[str, str]:
     """Without the Vega runtime, pages have no scripts, and show what they show without JavaScript."""
     opens_on_run = _opens_on_run(report, authored)
@@ -48,17 +55,21 @@ def site(
     files |= {paths[name]: text for name, text in assets.items()}
     policy = _policy(f"'self' file: {_allowed(boot_script())}", "'self' file: 'unsafe-inline'")
     for page in pages:
-        files[f"{page.id}.html"] = _frame(report, page.title, [page], link, policy, paths=paths)
+        files[f"{page.id}.html"] = _frame(report, page.title, [page], link, policy, changes, paths=paths)
     if opens_on_run:
         # Both pages in one file, so that `index.html#benchmarks` still leads to the overview's section.
         within = Links(single_file=True, opens_on_run=True)
         both = _pages(report, data_by_run, authored, within)
-        files["index.html"] = _frame(report, report.title, both, within, policy, paths=paths)
-    return files | {"summary.json": summary_json(report)}
+        files["index.html"] = _frame(report, report.title, both, within, policy, changes, paths=paths)
+    return files | {"summary.json": with_changes(summary_json(report), changes)}
 
 
 def single_file(
-    report: Report, data_by_run: PageDataByRun, authored: Authored | None, vega: str | None
+    report: Report,
+    data_by_run: PageDataByRun,
+    authored: Authored | None,
+    vega: str | None,
+    changes: Changes | None = None,
 ) -> str:
     link = Links(
         single_file=True, opens_on_run=_opens_on_run(report, authored), front_only=_is_text_only(authored)
@@ -70,8 +81,10 @@ def single_file(
         packs = {"vega": runtime.packed(vega), **_packs(report, data_by_run, authored)}
         allowed += [vega, own_script]
     policy = _policy(" ".join(map(_allowed, allowed)), "'unsafe-inline'")
-    inline = {"style": Markup(stylesheet()), "script": Markup(own_script), "packs": packs}
-    return _frame(report, report.title, pages, link, policy, inline=inline)
+    inline: dict[str, object] = {"style": Markup(stylesheet()), "script": Markup(own_script), "packs": packs}
+    # For the next build to compare with. A report of the author's text alone tells nothing else.
+    inline["summary"] = "" if link.front_only else abridged(summary_json(report))
+    return _frame(report, report.title, pages, link, policy, changes, inline=inline)
 
 
 def _opens_on_run(report: Report, authored: Authored | None) -> bool:
@@ -127,6 +140,7 @@ def _frame(
     pages: list[Page],
     link: Links,
     policy: str,
+    changes: Changes | None,
     *,
     paths: object = None,
     inline: object = None,
@@ -134,6 +148,7 @@ def _frame(
     frame = render(
         "frame.html", report=report, title=title, pages=pages, link=link, policy=policy,
         boot=Markup(boot_script()), paths=paths, inline=inline,
+        changes=change_sentences(changes) if changes and not link.front_only else [],
     )  # fmt: skip
     return str(frame)
 
