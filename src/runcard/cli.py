@@ -149,8 +149,6 @@ def keep(paths: Sequence[str], out: Path) -> None:
     for warning in (*kept.warnings, *kept.shortfalls):
         _complain(f"warning: {warning}")
     _finish(kept.report, "Kept", out)
-    if kept.runs > len(kept.report.results):
-        click.echo(f"With those kept earlier, it holds {kept.runs} {plural('run', kept.runs)}.")
     sys.exit(int(bool(kept.shortfalls)))
 
 

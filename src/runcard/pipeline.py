@@ -55,8 +55,6 @@ class Job:
     studies: Studies = field(default_factory=Studies)
     # Runs that a program has in hand, beside those under `roots`.
     runs: Sequence[Run] = ()
-    # A folder under a root that is not searched.
-    passed_over: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -128,7 +126,7 @@ def _settings(job: Job) -> Settings:
 
 
 def _project(job: Job, settings: Settings, workers: Workers) -> Project:
-    found = find_all(job.roots, settings, job.passed_over)
+    found = find_all(job.roots, settings)
     read = list(job.progress(job.studies.read(found.sources, workers), len(found.sources), "Reading"))
     scores, unscored = _scores(files_of_scores(found, job.roots, settings.scores), settings.scores, workers)
     skipped = [*found.skipped, *(item for outcome in read for item in outcome.skipped), *unscored]

@@ -54,12 +54,14 @@ def test_the_copy_gives_the_same_report_and_holds_nothing_private(runs, history)
 
 
 def test_a_cleanup_changes_nothing(runs, history):
+    write(runs / "runcard.toml", 'baseline = "healthy"\n')
     before = check(runs)
     keep(runs, out=history)
     shutil.rmtree(runs / "healthy")
     (runs / "rate-too-low/training_args.bin").unlink()
-    assert "it holds 3 runs" in keep(runs, out=history).out
+    assert "Kept 3 runs" in keep(runs, out=history).out
     assert check(runs, history) == check(history) == before
+    assert len(check(runs.parent)["experiments"]) == 1
     assert list(steps(runs.parent)) == ["runs/healthy", "runs/rate-too-high", "runs/rate-too-low"]
 
 

@@ -22,7 +22,7 @@ from runcard.present.pages.document import summary_json
 from runcard.read.authors_files import read_settings
 from runcard.read.configs.arguments_copy import COPY_FILE
 from runcard.read.file_names import without_suffixes
-from runcard.read.history_marker import HISTORY_FILE, HISTORY_FORMAT, require_known_format
+from runcard.read.history_marker import HISTORY_FILE, HISTORY_FORMAT
 from runcard.read.logs.checkpoints import checkpoint_step
 from runcard.read.source import Source
 
@@ -32,10 +32,8 @@ _IGNORE_RULES = "\n".join(["# Git takes all that `runcard keep` wrote.", "!*", *
 
 @dataclass
 class Kept:
-    # On the runs that were given.
+    # On the runs that were given, and those that were kept earlier.
     report: Report
-    # How many the folder now holds.
-    runs: int = 0
     has_changed: bool = False
     warnings: list[str] = field(default_factory=list)
     # Why the originals must not be deleted yet.
@@ -56,16 +54,14 @@ def keep(job: Job, out: Path) -> Kept:
             raise RuncardError(
                 f"{out} was not written by `runcard keep`. Choose an empty or new folder with -o."
             )
-        is_first = not (out / HISTORY_FILE).exists()
-        if not is_first:
-            require_known_format(out)
-        job = replace(job, passed_over=out)
-        kept = Kept(pipeline.examine(job))
+        # `runcard.toml` may name a run that only the copy still has.
+        earlier = [out] if (out / HISTORY_FILE).exists() else []
+        kept = Kept(pipeline.examine(replace(job, roots=[*job.roots, *earlier])))
         found = find_all(job.roots, read_settings(job.roots), passed_over=out)
         _Copy(out, kept).add(found)
     except OSError as error:
         raise RuncardError(f"Cannot keep the runs: {error.filename}: {cause(error)}.") from error
-    _check(kept, job, out, is_first=is_first)
+    _check(kept, out)
     return kept
 
 
@@ -85,11 +81,11 @@ class _Copy:
         for root, scan in reversed(list(found.scans.items())):
             copies = self._sources()
             for run_files in runs:
-                if run_files.source.root == scan.folder:
+                if run_files.source.root.is_relative_to(scan.folder):
                     self._add_run(run_files, copies)
             of_runs = {file for run_files in runs for file in run_files.files}
             for file in files_apart(found, root, self._kept.report):
-                if file not in of_runs:
+                if file not in of_runs and not file.resolve().is_relative_to(self._out.resolve()):
                     self._copy(file, self._target(file, scan.folder))
             for file in authors_files(scan):
                 self._copy(file, file.relative_to(scan.folder))
@@ -179,24 +175,25 @@ class _Copy:
         self._kept.has_changed |= output.write_kept(self._out, target, data)
 
 
-def _check(kept: Kept, job: Job, out: Path, *, is_first: bool) -> None:
-    """The originals must add nothing to the copy, which may hold more than they do."""
+def _check(kept: Kept, out: Path) -> None:
     try:
         copy = pipeline.examine(Job([out]))
-        whole = kept.report if is_first else pipeline.examine(Job([*job.roots, out]))
     except RuncardError as error:
         kept.shortfalls.append(f"{out} gives no report. {str(error).splitlines()[0]}")
         return
-    kept.runs = len(copy.results)
-    here, there = (json.loads(summary_json(report)) for report in (whole, copy))
+    here, there = (json.loads(summary_json(report)) for report in (kept.report, copy))
     copies = list(map(_conclusions, there["runs"]))
     differing = [run["name"] for run in here["runs"] if _conclusions(run) not in copies]
-    # Namesakes from several paths are told apart in other ways, and these parts quote names.
+    # Namesakes are told apart in another way in the copy, and these parts quote names.
     has_same_names = {run["name"] for run in here["runs"]} == {run["name"] for run in there["runs"]}
     if has_same_names and not differing:
-        differing = [part for part in ("lead", "rankings", "benchmark_comparisons") if here[part] != there[part]]
+        differing = [
+            part for part in ("lead", "rankings", "benchmark_comparisons") if here[part] != there[part]
+        ]
     if differing:
-        kept.shortfalls.append(f"A report on {out} will differ from one on the originals, in {listed(differing)}.")
+        kept.shortfalls.append(
+            f"A report on {out} will differ from one on the originals, in {listed(differing)}."
+        )
 
 
 def _conclusions(run: dict[str, Any]) -> list[object]:

@@ -64,8 +64,9 @@ class KeptFolders:
         counted = []
         for source in sources:
             if source in copies and source not in doubles:
+                folder = self._folder_of(source)
                 counted.append(
-                    replace(source, name=prefixes.get(self._folder_of(source), "") + self._name(source))
+                    replace(source, root=folder, name=prefixes.get(folder, "") + self._name(source))
                 )
             elif source not in doubles:
                 counted.append(source)
