@@ -43,6 +43,9 @@ class Finding:
     metrics: list[str]
     steps: list[list[int]]
     cause: str | None
+    # What it means, and what to do about it. A symptom has neither.
+    means: str | None = None
+    advice: str | None = None
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from runcard.compare.results import AnalysedRun, Report
 from runcard.config.settings import ScoreSettings, Settings, require_match
 from runcard.diagnose.diagnosis import check_rule_settings, checks_across
 from runcard.link.project import Records, link_project
-from runcard.link.sources.declared import require_effects
+from runcard.link.sources.declared import require_effects, require_ignored
 from runcard.link.sources.found import find_all
 from runcard.link.sources.kept import with_digests_resolved
 from runcard.link.sources.score_files import files_of_scores
@@ -134,9 +134,14 @@ def _project(job: Job, settings: Settings, workers: Workers) -> Project:
     if found.kept:
         runs_by_source = [*with_digests_resolved(runs_by_source)]
     project = link_project(Records(found, runs_by_source, scores, skipped), job.roots, settings)
+<<<<<<< ours
     # A kept folder lacks the files that its settings leave out.
     if not any(root in found.kept for root in job.roots):
         require_effects(found, project, settings)
+=======
+    require_effects(found, project, settings)
+    require_ignored(found, scores, project, settings)
+>>>>>>> theirs
     _require_something(project, found.scans.values())
     return project
 

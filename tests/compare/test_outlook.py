@@ -8,7 +8,7 @@ import shutil
 import numpy as np
 import pytest
 from scipy import stats
-from support import check, contents, rows_of, runcard, write, write_run
+from support import check, contents, learning, rows_of, runcard, write, write_run
 
 from runcard.compare.outlook.counts import seeds_needed
 from runcard.compare.outlook.ranges import value_beyond
@@ -180,3 +180,11 @@ def test_a_run_keeps_its_colour_when_another_is_added(tmp_path, days):
     add_run(tmp_path / "runs/v1", 0.6, day=days[3], beta=0.6)
     after = colours()
     assert len(before) == 2 and before.items() < after.items() and len(set(after.values())) == 3
+
+
+def test_a_finding_has_the_advice_of_its_page(tmp_path):
+    write_run(tmp_path / "runs/a", learning()[:20], max_steps=60)
+    (finding,) = [
+        found for found in check(tmp_path / "runs")["runs"][0]["findings"] if found["id"] == "incomplete"
+    ]
+    assert finding["advice"].split("`")[0][:30] in overview(tmp_path / "runs") and finding["means"]

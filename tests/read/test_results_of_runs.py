@@ -98,3 +98,11 @@ def test_to_describe_only_ignored_files_is_an_error(tmp_path):
         '[benchmarks]\nignore = ["old/*"]\n[benchmarks.files."old/*.json"]\nstep = 1\n',
     )
     assert "`ignore` leaves out all" in runcard("check", tmp_path).err
+
+
+@pytest.mark.parametrize("pattern", ["svamp", "small", "eval/svamp.json", "typo"])
+def test_to_ignore_nothing_is_an_error(tmp_path, pattern):
+    write(tmp_path / "eval/gsm8k.json", '{"model": "large", "accuracy": 0.5, "total": 10}')
+    write(tmp_path / "eval/svamp.json", '{"model": "small", "accuracy": 0.5, "total": 10}')
+    write(tmp_path / "runcard.toml", f'[benchmarks]\nignore = ["{pattern}"]\n')
+    assert (f"matches '{pattern}'" in runcard("check", tmp_path).err) == (pattern == "typo")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from runcard.analyse.scores.intervals import Measure
-from runcard.common.palette import BASE_STYLE, nth_style
+from runcard.common.palette import BASE_STYLE, free_style
 from runcard.compare.naming import Naming
 from runcard.compare.results import Group
 from runcard.compare.score_results import Cell, Model
@@ -43,10 +43,12 @@ def models_of(
     names = distinct([_shown_name(row, rows, naming, is_named=row in named) for row in rows])
     cells = _cells(columns, row_of)
     models = []
-    styles = (nth_style(at) for at in range(len(groups), len(groups) + len(rows)))
+    taken = [group.style for group in groups]
     for row, name, slug in zip(rows, names, slugs(names)):
         group = row.group
-        style = BASE_STYLE if row.is_base else group.style if group else next(styles)
+        style = BASE_STYLE if row.is_base else group.style if group else free_style(taken)
+        if not row.is_base and group is None:
+            taken.append(style)
         model = Model(slug, name, row.name, style, cells[row], row.is_base)
         if group:
             model = replace(model, group_id=group.id, lost_seeds=_lost_seeds(group, model))

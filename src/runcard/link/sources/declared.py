@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from runcard.common.errors import RuncardError, suggest
 from runcard.config.settings import FileRule, Settings, require_match, settings_error
+from runcard.link.scores.tying import evaluations_of
 from runcard.link.sources.found import Found
 from runcard.link.sources.inputs import files_of_result, files_of_source
 from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
+from runcard.model.score import Score
 from runcard.names.identifiers import distinct
 from runcard.read.source import relative
 from runcard.scan.content import Nothing
@@ -33,6 +36,20 @@ def require_effects(found: Found, project: Project, settings: Settings) -> None:
             raise _no_effect(rule, f"{min(files)} is not taken for a log, scores, completions or a config")
     if any(not rule.holds for rule in settings.files):
         _require_unread(found, settings)
+
+
+def require_ignored(found: Found, scores: Sequence[Score], project: Project, settings: Settings) -> None:
+    """Each pattern of `[benchmarks] ignore` must match a file, a model or a benchmark."""
+    if not settings.scores.ignored:
+        return
+    everything = replace(settings.for_linking().scores, ignored=())
+    files = files_of_scores(found, list(found.scans), everything)
+    names = {relative(file.path, file.root) for file in files}
+    runs = [measured.run for measured in project.runs.values()]
+    for scored in evaluations_of(scores, runs, everything):
+        names.update((scored.model, scored.score.benchmark, scored.score.part_of))
+    for pattern in settings.scores.ignored:
+        require_match(pattern, sorted(names - {""}), "file of scores, model or benchmark")
 
 
 def _require_read(rule: FileRule, files: Sequence[str], project: Project) -> None:

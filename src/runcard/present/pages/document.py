@@ -6,9 +6,11 @@ from typing import Any
 
 from runcard.analyse.summary import MetricSummary
 from runcard.compare.results import CurveRanking, Experiment, GroupLevel, Report, RunResult
+from runcard.compare.siblings import standing_of
 from runcard.config.writing import toml_text
 from runcard.diagnose.quotes import placement
 from runcard.model.decision import Decision
+from runcard.present.pages.findings_view import incidents
 from runcard.present.pages.score_document import gap_rows, ranking_by_scores, score_rows
 from runcard.present.prose.lead import lead_of, line_of
 from runcard.present.prose.outlook import what_next
@@ -32,7 +34,7 @@ def summary_json(report: Report) -> str:
             {"experiment": step.experiment, "kind": step.kind, "text": step.text}
             for step in what_next(report)
         ],
-        "runs": [_run(result) | places[result] for result in report.results],
+        "runs": [_run(result, report) | places[result] for result in report.results],
         "comparisons": [row for experiment in report.experiments for row in _comparisons(experiment)],
         "rankings": [
             row
@@ -73,7 +75,7 @@ def _finite(value: float | None) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
-def _run(result: RunResult) -> dict[str, Any]:
+def _run(result: RunResult, report: Report) -> dict[str, Any]:
     run, summary = result.run, result.shown
     return {
         "name": run.name,
@@ -90,13 +92,7 @@ def _run(result: RunResult) -> dict[str, Any]:
         "doubted_by": result.diagnosis.doubted_by,
         "paragraph": result.account.paragraph,
         "measurement": result.diagnosis.measurement,
-        "findings": [
-            {
-                name: getattr(finding, name)
-                for name in ("id", "severity", "metrics", "steps", "message", "cause")
-            }
-            for finding in result.account.findings
-        ],
+        "findings": _findings(result, report),
         "completions": _completions(result),
         "tools": _tools(result),
         "passed": result.account.passed,
@@ -112,6 +108,26 @@ def _run(result: RunResult) -> dict[str, Any]:
         "crash": run.crash or None,
         "warnings": list(map(str, run.warnings)),
     }
+
+
+def _findings(result: RunResult, report: Report) -> list[dict[str, Any]]:
+    """With the advice of the run's page. A symptom has none of its own."""
+    findings = result.account.findings
+    if not findings:
+        return []
+    views = incidents(result, samples=None, standing=standing_of(result, report))
+    advice = {view.finding.id: view.advice for view in views if view.advice}
+    rows = []
+    for finding in findings:
+        row = {
+            name: getattr(finding, name)
+            for name in ("id", "severity", "metrics", "steps", "message", "cause")
+        }
+        given = advice.get(finding.id)
+        row["means"] = given.means if given else None
+        row["advice"] = given.remedy if given and given.remedy else None
+        rows.append(row)
+    return rows
 
 
 def _completions(result: RunResult) -> dict[str, Any] | None:
