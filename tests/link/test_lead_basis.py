@@ -46,6 +46,8 @@ def tracked(name, values):
 def test_a_tracked_job_that_only_measures_is_scores():
     training = tracked("ours", {"loss": 2.0, "eval/exact_match": 0.1})
     jobs = [tracked("eval_ours (2)", {"eval/exact_match": 0.8}), tracked("both", {"theirs/exact_match": 0.7})]
-    runs, scores = without_evaluation_jobs([training, *jobs], [])
+    earlier = tracked("eval_ours", {"eval/exact_match": 0.6})
+    runs, scores, repeated = without_evaluation_jobs([training, earlier, *jobs], [])
+    assert [job.source for job in repeated] == ["eval_ours"]
     assert runs == [training]
     assert [(score.subject.label, score.value) for score in scores] == [("ours", 0.8), ("theirs", 0.7)]

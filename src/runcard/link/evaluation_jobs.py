@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from runcard.model.run import Run
+from runcard.model.run import Run, Unused
 from runcard.model.score import Scale, Score, Subject
 from runcard.names.benchmarks import benchmark_named
 from runcard.names.metrics import vocabulary_of
@@ -17,20 +17,31 @@ from runcard.read.logs import wandb
 
 # What tells a job from an earlier one of its name.
 _REPEAT = re.compile(r" \(\d+\)$")
+_DONE_AGAIN = "a later evaluation of the same name counts instead"
 _OF_TRAINING = {Role.LOSS, Role.RL_LOSS, Role.REWARD, Role.LEARNING_RATE, Role.GRAD_NORM}
 
 
-def without_evaluation_jobs(runs: Sequence[Run], read: Sequence[Score]) -> tuple[list[Run], list[Score]]:
-    """The trainings, and all scores. A job's own count in place of its summary's, which lack its name."""
+def without_evaluation_jobs(
+    runs: Sequence[Run], read: Sequence[Score]
+) -> tuple[list[Run], list[Score], list[Unused]]:
+    """The trainings, all scores, and the jobs that were done again.
+
+    A job's scores count in place of its summary's, which lack its name.
+    """
     jobs = {run: scores for run in runs if _only_measured(run) and (scores := _scores(run))}
-    of_jobs = [score for scores in jobs.values() for score in scores]
-    known = {(score.source, score.value) for score in of_jobs}
+    latest = {}
+    for job in sorted(jobs, key=lambda job: job.started or 0):
+        for score in jobs[job]:
+            latest[score.subject, score.benchmark, score.metric, score.protocol.get("split")] = score
+    counted = {score.source for score in latest.values()}
+    repeated = [Unused(job.source, _DONE_AGAIN) for job in jobs if job.source not in counted]
+    known = {(score.source, score.value) for scores in jobs.values() for score in scores}
     others = [
         score
         for score in read
         if not any((str(folder), score.value) in known for folder in PurePosixPath(score.source).parents)
     ]
-    return [run for run in runs if run not in jobs], [*others, *of_jobs]
+    return [run for run in runs if run not in jobs], [*others, *latest.values()], repeated
 
 
 def _only_measured(run: Run) -> bool:

@@ -42,8 +42,8 @@ class Records:
 def link_project(records: Records, roots: Sequence[Path], settings: Settings) -> Project:
     settings = settings.for_linking()
     runs = configured(_joined_runs(records, settings), records.found.configs, roots, settings)
-    runs, all_scores = without_evaluation_jobs(runs, records.scores)
-    records = replace(records, scores=all_scores)
+    runs, all_scores, repeated = without_evaluation_jobs(runs, records.scores)
+    records = replace(records, scores=all_scores, skipped=[*records.skipped, *repeated])
     measured = [measured_run(run, settings) for run in runs]
     doubts = doubtful_files(records.found, settings.scores)
     scaled, on_scales = with_scales_settled(

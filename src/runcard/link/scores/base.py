@@ -1,5 +1,6 @@
 """Which scores are from before training. To add a clue, write a function and list it at the end."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +28,7 @@ from runcard.names.models import is_published, starts_as_published
 from runcard.names.name import label_of, parse
 from runcard.names.paths import last_name, telling_parts
 from runcard.names.training import METHODS, SUPERVISED, Phase, says_trained
-from runcard.names.words import pieces_in, words_in
+from runcard.names.words import words_in
 
 _STEP_ZERO = Clue("step-zero", Strength.STATED, "it is at step 0")
 _TRAINED_FROM = Clue("trained-from", Strength.STATED, "others were trained from it")
@@ -168,9 +169,9 @@ def _inferred(
 
 
 def _follows_supervised(run: Run) -> bool:
-    """As `sft_grpo`, or as `grpo` that loaded `out/sft`."""
+    """As `sft_grpo` and `sftv2_grpo`, or as `grpo` that loaded `out/sft`."""
     start = last_name(str(run.settings.get("model", "")))
-    words = [piece for text in (start, run.name) for piece in pieces_in(text)]
+    words = [re.sub(r"v?\d+$", "", word) for word in words_in(f"{start} {run.name}")]
     methods = [word for word in words if word in METHODS]
     return len(set(methods)) > 1 and methods[0] in SUPERVISED
 
