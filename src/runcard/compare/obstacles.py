@@ -9,9 +9,10 @@ import numpy as np
 
 from runcard.analyse.noise import estimate_noise, jitter
 from runcard.compare.ranking import BEYOND, Lead
-from runcard.compare.results import CurveRanking, Differences, GroupLevel, RunResult, Starts
+from runcard.compare.results import CurveRanking, Differences, GroupLevel, RunResult, Starts, Varied
 from runcard.diagnose.rule import Effect
 from runcard.diagnose.verdict import Verdict
+from runcard.names.hyperparameters import UNSET
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Kind, Role
 
@@ -154,14 +155,18 @@ def _are_far_apart(first: _Start, second: _Start) -> bool:
     return abs(first.level - second.level) > max(by_chance, _STARTS_SHARE * max(first.gain, second.gain))
 
 
+def _sets_apart(setting: Varied, first: GroupLevel, second: GroupLevel) -> bool:
+    """Every run has a model, so one that was not saved is no other model."""
+    values = {setting.by_group.get(row.group.id) for row in (first, second)}
+    if "model" in setting.name:
+        values -= {None, UNSET}
+    return len(values) > 1
+
+
 def _cause_of_start(
     differences: Differences, first: GroupLevel, second: GroupLevel, metric: Meaning
 ) -> str | None:
-    apart = [
-        setting.name
-        for setting in differences.varied
-        if setting.by_group.get(first.group.id) != setting.by_group.get(second.group.id)
-    ]
+    apart = [setting.name for setting in differences.varied if _sets_apart(setting, first, second)]
     names = [*apart, *filter(None, differences.withheld)]
     result = next(iter(first.levels))
     first_row = result.run.series[result.key_of(metric)].steps[0]

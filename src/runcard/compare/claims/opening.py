@@ -46,7 +46,13 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
     """Held-out scores answer wherever there are some to compare. Curves answer only in their place."""
     compared = [experiment for experiment in report.experiments if len(experiment.groups) > 1]
     if gains := gains_on_scores(report, grounds, earlier_stages):
-        claims = (*gains.claims, *_beside(gains, compared, grounds), *_curves_beside(gains, report))
+        # All that is said of one benchmark comes before the next.
+        first = [claim for claim in gains.claims if gains.main.column in claim.evidence]
+        further = [claim for claim in gains.claims if claim not in first]
+        beside = _beside(gains, compared, grounds)
+        listed = [claim for claim in beside if claim.kind == ClaimKind.STANDINGS and not gains.main.is_tested]
+        rest = [claim for claim in beside if claim not in listed]
+        claims = (*first, *listed, *further, *rest, *_curves_beside(gains, report))
         figure = LeadFigure(table=gains.table, columns=gains.columns)
         return Opening((*_established(claims), *_trouble(claims, report), *_unknown_base(report)), figure)
 
@@ -69,8 +75,6 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
         told = {subject.id for claim in progress.claims for subject in claim.subjects}
         changes = _changes(compared) if any(group.id in told for group in compared[0].groups) else ()
     claims = (*_established((*progress.claims, *changes)), *map(_unless_open, on_scores))
-    if table and table.comparison and (progress.is_ranked or changes):
-        claims = tuple(map(_unless_open, on_scores))
     if report.unused and not table:
         claims += (Claim(ClaimKind.RESULTS_UNUSED, numbers={"files": len(report.unused)}, evidence=None),)
     kept_apart = report.kept_apart[:1] if not compared and not table else ()
@@ -89,7 +93,8 @@ def _trouble(claims: Claims, report: Report) -> Claims:
     kept = []
     for claim in trouble_in(report.results, stopped_early(report)):
         is_grave = claim.kind in (ClaimKind.WENT_WRONG, ClaimKind.BROKEN_TOOLS, ClaimKind.DOUBTED)
-        if (is_grave and is_of_runs) or all(subject.id in runs for subject in claim.subjects):
+        is_of_those_told = all(subject.id in runs for subject in claim.subjects)
+        if (is_grave and is_of_runs) or (is_of_those_told and (is_grave or is_of_runs)):
             kept.append(claim)
     return tuple(kept)
 

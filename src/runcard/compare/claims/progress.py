@@ -27,8 +27,6 @@ _FEWEST_EVALUATIONS = 2
 class Progress:
     claims: Claims
     figure: LeadFigure
-    # Whether it names a best.
-    is_ranked: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
             caveats.append(Caveat.SOME_NOT_COMPARED)
         claim = _claim(best)
         claim = replace(claim, numbers={**claim.numbers, **numbers}, caveats=(*claim.caveats, *caveats))
-        return Progress((claim,), _figure(best, report), is_ranked=True)
+        return Progress((claim,), _figure(best, report))
     curves.sort(key=_remoteness)
     if len(curves) <= _MOST_TOLD:
         return Progress(tuple(map(_claim, curves)), _figure(curves[0], report))
@@ -91,10 +89,17 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
 def may_name_a_best(experiment: Experiment, report: Report) -> bool:
     """On a curve: not beside results that were not read, nor on a training curve of unknown objectives."""
     ranking = experiment.rankings[0]
-    if report.unused or any(map(has_idle_loss, ranking.counted)):
+    if _has_loose_results(report) or any(map(has_idle_loss, ranking.counted)):
         return False
     groups = [row.group for row in ranking.placed]
-    return bool(ranking.metric.split) or share_an_objective(groups, experiment.differences)
+    is_one_measure = bool(ranking.metric.split) or ranking.metric.role == Role.FUNCTION
+    return is_one_measure or share_an_objective(groups, experiment.differences)
+
+
+def _has_loose_results(report: Report) -> bool:
+    """They may well say the opposite of the curves."""
+    untied = [model for table in report.benchmarks.tables for model in table.trained if not model.group_id]
+    return bool(report.unused) or len(untied) > 1
 
 
 def _remoteness(curve: _Curve) -> tuple[bool, bool]:
@@ -167,7 +172,7 @@ def _largest_comparable_set(curves: Sequence[_Curve], report: Report) -> list[_C
     for task in report.tasks:
         by_metric = defaultdict(list)
         for curve in curves:
-            if curve.group in task.groups and curve.metric.split and not report.unused:
+            if curve.group in task.groups and curve.metric.split and not _has_loose_results(report):
                 by_metric[curve.metric.identity].append(curve)
         for alike in by_metric.values():
             groups = [curve.group for curve in alike]
