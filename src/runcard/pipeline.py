@@ -134,14 +134,10 @@ def _project(job: Job, settings: Settings, workers: Workers) -> Project:
     if found.kept:
         runs_by_source = [*with_digests_resolved(runs_by_source)]
     project = link_project(Records(found, runs_by_source, scores, skipped), job.roots, settings)
-<<<<<<< ours
     # A kept folder lacks the files that its settings leave out.
     if not any(root in found.kept for root in job.roots):
         require_effects(found, project, settings)
-=======
-    require_effects(found, project, settings)
-    require_ignored(found, scores, project, settings)
->>>>>>> theirs
+        require_ignored(found, scores, project, settings)
     _require_something(project, found.scans.values())
     return project
 
