@@ -126,6 +126,8 @@ def test_other_formats_give_the_same_runs_and_scores(name, tmp_path, history):
         with zipfile.ZipFile(FIXTURES / "stores.zip") as archive:
             archive.extractall(project)
     assert "differ" not in keep(project, out=history).err
+    for log in history.rglob("*.wandb"):
+        assert log.stat().st_size < (project / log.relative_to(history)).stat().st_size
     original = check(project)
     for summary in (check(history), check(project, history)):
         for part in ("lead", "rankings", "benchmarks"):
@@ -139,6 +141,13 @@ def test_a_file_that_cannot_be_masked_is_left_out_and_fails_the_command(runs, hi
     outcome = runcard("keep", runs, "-o", history)
     assert outcome.status == 1 and "plot.png is not kept" in outcome.err
     assert not (history / "plot.png").exists()
+
+
+def test_what_the_settings_leave_out_is_not_kept(runs, history):
+    write_run(runs / "secret", learning())
+    write(runs / "runcard.toml", '[files."secret/*"]\nholds = "nothing"\n')
+    keep(runs, out=history)
+    assert not (history / "secret").exists() and check(history) == check(runs)
 
 
 def test_a_folder_of_others_is_refused(runs, history):

@@ -183,9 +183,12 @@ def _check(kept: Kept, out: Path) -> None:
         return
     here, there = (json.loads(summary_json(report)) for report in (kept.report, copy))
     copies = list(map(_conclusions, there["runs"]))
-    differing = [run["name"] for run in here["runs"] if _conclusions(run) not in copies]
+    steps = {run["name"]: run["last_step"] for run in there["runs"]}
+    # A run that is training may have gone on between the report and the copy.
+    at_rest = [run for run in here["runs"] if steps.get(run["name"], 0) <= run["last_step"]]
+    differing = [run["name"] for run in at_rest if _conclusions(run) not in copies]
     # Namesakes are told apart in another way in the copy, and these parts quote names.
-    has_same_names = {run["name"] for run in here["runs"]} == {run["name"] for run in there["runs"]}
+    has_same_names = {run["name"] for run in at_rest} == steps.keys()
     if has_same_names and not differing:
         differing = [
             part for part in ("lead", "rankings", "benchmark_comparisons") if here[part] != there[part]
