@@ -210,7 +210,8 @@ def _elsewhere(main: Gap, gaps: Sequence[Gap], table: ScoreTable, grounds: Groun
         of_model = [gap for gap in of_model if gap is not worst]
     elif untested := [gap for gap in of_model if not gap.is_tested]:
         worst = min(untested, key=lambda gap: gap.gain / (abs(gap.before) or 1))
-        claims.append(_change(worst, table, grounds))
+        if worst.gain < 0 or worst.column.example.benchmark != main.column.example.benchmark:
+            claims.append(_change(worst, table, grounds))
     if tested := [gap for gap in of_model if gap.is_tested]:
         numbers = {
             "benchmarks": len(tested),

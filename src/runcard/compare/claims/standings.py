@@ -82,15 +82,18 @@ def other_measure(table: ScoreTable, column: Column, grounds: Grounds) -> Claims
     """Where the first on one measure is furthest behind on another: that one's first, beside it."""
     first = best_first(table.trained, column)[0]
     shortfalls = {}
-    for other in table.columns:
-        if other is not column and other in first.cells and other.example.has_known_direction:
+    measure = (column.example.benchmark, column.example.metric)
+    others = [other for other in table.columns if (other.example.benchmark, other.example.metric) != measure]
+    for other in others:
+        if other in first.cells and other.example.has_known_direction:
             rival = best_first(table.trained, other)[0]
             if (gap := _merit(rival, other) - _merit(first, other)) > 0:
                 shortfalls[other, rival] = gap / max(abs(_merit(model, other)) for model in (rival, first))
     if not shortfalls:
         # A benchmark that the first was not run on may hold the bad news.
-        further = [other for other in table.columns if other not in first.cells and other.example.benchmark]
-        return standings(table.trained, further[0], grounds) if len(further) == 1 else ()
+        further = [other for other in others if other not in first.cells and other.example.benchmark]
+        scored = best_first(table.trained, further[0]) if len(further) == 1 else []
+        return standings(scored, further[0], grounds) if len(scored) == 1 else ()
     other, rival = max(shortfalls, key=lambda pair: shortfalls[pair])
     reference = reference_among(best_first(table.trained, other))
     return standings(list(dict.fromkeys([rival, first, reference or first])), other, grounds)
