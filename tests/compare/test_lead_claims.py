@@ -85,3 +85,21 @@ def test_a_fall_from_the_best_checkpoint_is_told(tmp_path):
     rows = [(name, step, "sums", share, 900) for name, step, share in rows]
     scores(tmp_path, rows, "model,step,benchmark,accuracy,total")
     assert "peaked at 70.0% at step 200" in check(tmp_path)["lead"]
+
+
+def test_a_benchmark_that_only_one_model_ran_is_told(tmp_path):
+    scores(
+        tmp_path, [("base", "sums", 0.1), ("oak", "sums", 0.7), ("elm", "sums", 0.6), ("elm", "facts", 0.02)]
+    )
+    assert "The score on facts is 2.0% in elm." in check(tmp_path)["lead"]
+
+
+def test_an_interrupt_is_no_crash(tmp_path):
+    lines = [str({"loss": round(float(loss), 3), "step": at}) for at, loss in enumerate(curve(2, 1), 1)]
+    lines += [
+        "Traceback (most recent call last):",
+        '  File "train.py", line 9, in <module>',
+        "KeyboardInterrupt",
+    ]
+    write(tmp_path / "train.log", "\n".join(lines) + "\n")
+    assert "was stopped at step 60" in check(tmp_path)["lead"]

@@ -14,6 +14,7 @@ from runcard.compare.claims.standings import (
     best_first,
     can_list,
     fall_from_peak,
+    lone_benchmark,
     other_measure,
     reference_among,
     standings,
@@ -52,6 +53,8 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
         beside = _beside(gains, compared, grounds)
         listed = [claim for claim in beside if claim.kind == ClaimKind.STANDINGS and not gains.main.is_tested]
         rest = [claim for claim in beside if claim not in listed]
+        lone = lone_benchmark(gains.table, gains.main.column, grounds)
+        rest += [claim for claim in lone if claim.certainty is not Certainty.OPEN]
         claims = (*first, *listed, *further, *rest, *_curves_beside(gains, report))
         figure = LeadFigure(table=gains.table, columns=gains.columns)
         return Opening((*_established(claims), *_trouble(claims, report), *_unknown_base(report)), figure)

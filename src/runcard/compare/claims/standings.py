@@ -1,6 +1,6 @@
 """What models score, by their own names and with no test: the few that span the field.
 
-Other parts call `standings`, `other_measure` and `fall_from_peak`.
+Other parts call `standings`, `other_measure`, `lone_benchmark` and `fall_from_peak`.
 """
 
 from collections import defaultdict
@@ -90,13 +90,21 @@ def other_measure(table: ScoreTable, column: Column, grounds: Grounds) -> Claims
             if (gap := _merit(rival, other) - _merit(first, other)) > 0:
                 shortfalls[other, rival] = gap / max(abs(_merit(model, other)) for model in (rival, first))
     if not shortfalls:
-        # A benchmark that the first was not run on may hold the bad news.
-        further = [other for other in others if other not in first.cells and other.example.benchmark]
-        scored = best_first(table.trained, further[0]) if len(further) == 1 else []
-        return standings(scored, further[0], grounds) if len(scored) == 1 else ()
+        return lone_benchmark(table, column, grounds)
     other, rival = max(shortfalls, key=lambda pair: shortfalls[pair])
     reference = reference_among(best_first(table.trained, other))
     return standings(list(dict.fromkeys([rival, first, reference or first])), other, grounds)
+
+
+def lone_benchmark(table: ScoreTable, column: Column, grounds: Grounds) -> Claims:
+    """The one further benchmark, if only one of these models was run on it. It may hold the bad news."""
+    further = [
+        other for other in table.columns if other.example.benchmark not in ("", column.example.benchmark)
+    ]
+    scored = best_first(table.models, further[0]) if len(further) == 1 else []
+    if len(scored) != 1 or scored[0].is_base:
+        return ()
+    return standings(scored, further[0], grounds)
 
 
 def fall_from_peak(models: Sequence[Model], column: Column, grounds: Grounds) -> Claims:
