@@ -132,7 +132,7 @@ def test_pages_workflow(runs, monkeypatch):
     workflow = runs.parent / ".github/workflows/runcard-pages.yml"
     for part in (
         "pip install git+https://example.org/a/runcard@v1",
-        "runcard build runs -o _site",
+        "runcard build runs history -o _site",
         "permissions: {}",
     ):
         assert part in workflow.read_text()

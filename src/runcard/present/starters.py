@@ -48,7 +48,7 @@ def workflow_file(folder: Path, source: str | None, history: str) -> dict[Path, 
         install=f"pip install {shlex.quote('git+' + url[1])}",
         # A checkout lacks a folder that git ignores.
         folders=f"mkdir -p {paths}",
-        build=f"runcard build {runs} -o _site {history}",
+        build=f"runcard build {paths} -o _site",
         summary=f'runcard check {paths} --markdown >> "$GITHUB_STEP_SUMMARY"',
     )
     return {Path(os.path.relpath(top / WORKFLOW_FILE)): text}
