@@ -11,7 +11,8 @@ from runcard.model.score import Scale, Score, Subject
 from runcard.names.benchmarks import benchmark_named
 from runcard.names.metrics import vocabulary_of
 from runcard.names.metrics.roles import Role
-from runcard.names.metrics.scores import UP, Unit, direction_of, rank_of, unit_of
+from runcard.names.metrics.scores import Unit, direction_of, rank_of, unit_of
+from runcard.names.metrics.table import UP
 from runcard.names.name import label_of
 from runcard.read.logs import wandb
 

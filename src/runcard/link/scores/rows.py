@@ -91,7 +91,7 @@ def _shared_by_rows(rows: list[Row]) -> dict[Row, frozenset[str]]:
     for row in rows:
         if row.title and not row.is_sole_model:
             tables[row.source].append(row)
-    shared = {}
+    shared: dict[Row, frozenset[str]] = {}
     for table in tables.values():
         spellings = {frozenset(parse(row.title).words) for row in table}
         if len(spellings) > 1:
