@@ -113,6 +113,10 @@ class Completions(ABC):
         for step in self.steps:
             yield from self.at(step)
 
+    def rewards(self) -> Iterator[Completion]:
+        """All of them, for their prompts and rewards. They may lack their text, which is costly to make."""
+        return iter(self)
+
     @property
     def count(self) -> int:
         return sum(1 for _ in self)

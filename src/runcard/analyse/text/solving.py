@@ -99,6 +99,16 @@ class _Tries:
     scores: Floats
 
 
+@dataclass(frozen=True)
+class _Rewards:
+    """They are gone through more than once."""
+
+    saved: Completions
+
+    def __iter__(self) -> Iterator[Completion]:
+        return self.saved.rewards()
+
+
 def solving_in(sample: Batch, saved: Completions | None, weights: Weights) -> Solving | Uncounted:
     """With `saved` of None, the sample is all there is."""
     function = judging_function(sample.completions)
@@ -109,7 +119,7 @@ def solving_in(sample: Batch, saved: Completions | None, weights: Weights) -> So
         return Uncounted.NO_SCORES
     if not sample.has_prompts:
         return Uncounted.NO_PROMPTS
-    everything: Iterable[Completion] = sample.completions if saved is None else saved
+    everything: Iterable[Completion] = sample.completions if saved is None else _Rewards(saved)
     is_sampled = saved is not None and len(sample) < saved.count
     tries = _tries(everything if is_sampled else sample.completions, function, weights)
     pass_mark = pass_mark_between(function, tries.scores)

@@ -1,7 +1,7 @@
 import numpy as np
 
 from runcard.analyse.levels import end_window
-from runcard.analyse.shapes import reached_for_good, rolling_mean
+from runcard.analyse.shapes import ramp, reached_for_good, rolling_mean
 from runcard.common.wording import from_to
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import journey
@@ -25,14 +25,15 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     peak, late = float(levels[top]), float(values[-window:].mean())
     if peak < limits["use"] or late > min(limits["left"] * peak, _MOST_LEFT):
         return None
-    halved = reached_for_good(Series(steps[top:], values[top:]), peak / 2, -1)
+    since_top = Series(steps[top:], values[top:])
+    halved = reached_for_good(since_top, peak / 2, -1)
     key = evidence.vocabulary.key(Role.REWARD)
     rose = evidence.moved(key) > 0
     what = "The model stopped using its tools" if use.counts_calls else "The episodes shrank to a single turn"
     return Finding(
         Severity.WARNING,
         (use.key,),
-        ((halved, evidence.run.last_step),),
+        ((min(ramp(since_top)[0], halved), evidence.run.last_step),),
         f"{what} around step {halved:,}: {use.unit} per episode fell {from_to(peak, late, 2)}.",
         f"The reward rose all the same, {journey(evidence, key)}." if key and rose else "",
         in_lead="the model stopped using its tools"

@@ -140,10 +140,12 @@ def prompt_of(row: Row) -> str:
     return text_of(row[column], as_prompt=True) if column else ""
 
 
-def completion_of(step: int, prompt: str, row: Row, functions: tuple[str, ...]) -> Completion:
+def completion_of(
+    step: int, prompt: str, row: Row, functions: tuple[str, ...], *, with_text: bool = True
+) -> Completion:
     """`functions` are the reward functions that the run's log names."""
     layout = layout_of(tuple(row))
-    text, turns = answer_of(row.get(layout.text or ""), prompt)
+    text, turns = answer_of(row.get(layout.text or ""), prompt) if with_text else ("", ())
     thought = row.get(layout.thought or "")
     # A column may also repeat the thought that was cut out of the text.
     if thought and isinstance(thought, str) and "</think>" not in text:

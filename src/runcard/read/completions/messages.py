@@ -3,9 +3,10 @@
 import ast
 import json
 import re
+from itertools import chain
 from typing import Any
 
-from runcard.model.completion import Call, Speaker, Turn
+from runcard.model.completion import Call, Outcome, Speaker, Turn
 from runcard.read.completions.turns import models_text, turns_of_message, turns_of_text
 from runcard.read.files import parse_json
 
@@ -13,6 +14,7 @@ _SAVED_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 # As pandas and the `csv` module write a list of messages.
 _SAVED_AS_PYTHON = re.compile(r"\[\{'(role|content)': ")
 _THOUGHTS = ("reasoning_content", "thinking", "reasoning")
+_PARTS = frozenset(("content", "tool_calls", *_THOUGHTS))
 _ASSISTANT = "assistant"
 _CALL_BLOCKS = ("tool_use", "tool_call", "function")
 TOOL_NAME = re.compile(r"[\w.:/-]{1,64}")
@@ -44,13 +46,15 @@ def answer_of(cell: Any, prompt: str) -> tuple[str, tuple[Turn, ...]]:
         return models_text(turns) if len(turns) > 1 else text, turns
     # A column of completions may hold whole chats.
     start = next((at for at, message in enumerate(messages) if message["role"] == _ASSISTANT), 0)
-    turns = tuple(turn for message in messages[start:] for turn in _turns(message))
+    turns = tuple(chain.from_iterable(map(_turns, messages[start:])))
     return models_text(turns), turns if len(turns) > 1 or turns[0].calls else ()
 
 
 def _turns(message: dict[str, Any]) -> list[Turn]:
     if message["role"] == _ASSISTANT:
         return [_models_turn(message)]
+    if message["role"] == "tool":
+        return [_result(_content(message.get("content")).strip(), message)]
     if results := _blocks(message, ("tool_result",)):
         return [_result(_content(result.get("content")), result) for result in results]
     turns = turns_of_message(message["role"], _content(message.get("content")).strip())
@@ -59,22 +63,21 @@ def _turns(message: dict[str, Any]) -> list[Turn]:
 
 def _result(text: str, fields: dict[str, Any]) -> Turn:
     call_id = fields.get("tool_call_id") or fields.get("tool_use_id") or ""
-    return Turn(Speaker.TOOL, text, failed=fields.get("is_error") is True, call_id=str(call_id))
+    return Turn(Speaker.TOOL, text, (), None, fields.get("is_error") is True, str(call_id))
 
 
 def _models_turn(message: dict[str, Any]) -> Turn:
-    content = message.get("content")
-    if blocks := _blocks(message, _CALL_BLOCKS):
-        content = [block for block in message["content"] if block not in blocks]
-    text, calls = _said({**message, "content": content, "tool_calls": None}), []
+    text, calls = _words(message), []
     for call in map(_parsed, _structured_calls(message)):
-        start = len(text) + 1 if text else 0
-        text = f"{text}\n{_call(call)}" if text else _call(call)
+        if text:
+            text += "\n"
+        start = len(text)
+        text += _call(call)
         fields = call if isinstance(call, dict) else {}
         named = fields["function"] if isinstance(fields.get("function"), dict) else fields
         name = str(named.get("name") or "")
         tool = name if TOOL_NAME.fullmatch(name) else ""
-        calls.append(Call(tool, start, len(text), bool(name), id=str(fields.get("id") or "")))
+        calls.append(Call(tool, start, len(text), bool(name), Outcome.LAST, str(fields.get("id") or "")))
     return Turn(Speaker.MODEL, text, tuple(calls))
 
 
@@ -100,9 +103,7 @@ def messages_of(cell: Any) -> list[dict[str, Any]] | None:
 
 
 def _is_message(item: Any) -> bool:
-    if not isinstance(item, dict) or not isinstance(item.get("role"), str):
-        return False
-    return any(key in item for key in ("content", "tool_calls", *_THOUGHTS))
+    return isinstance(item, dict) and isinstance(item.get("role"), str) and not _PARTS.isdisjoint(item)
 
 
 def _parsed(item: Any) -> Any:
@@ -117,11 +118,20 @@ def _parsed(item: Any) -> Any:
 
 
 def _said(message: dict[str, Any]) -> str:
-    thought = next((message[key] for key in _THOUGHTS if message.get(key)), None)
-    parts = [_thought(thought), _content(message.get("content"))]
-    calls = _parsed(message.get("tool_calls")) or []
-    parts += map(_call, calls if isinstance(calls, list) else [calls])
-    return "\n".join(filter(None, parts))
+    return "\n".join(filter(None, [_words(message), *map(_call, _structured_calls(message))]))
+
+
+def _words(message: dict[str, Any]) -> str:
+    """Its thought and its content, without its calls."""
+    content = message.get("content")
+    if isinstance(content, list):
+        calls = _blocks(message, _CALL_BLOCKS)
+        content = [block for block in content if block not in calls]
+    words = content if isinstance(content, str) else _content(content)
+    for key in _THOUGHTS:
+        if message.get(key):
+            return f"{_thought(message[key])}\n{words}" if words else _thought(message[key])
+    return words
 
 
 def _thought(thought: Any) -> str:
@@ -129,6 +139,8 @@ def _thought(thought: Any) -> str:
 
 
 def _content(content: Any) -> str:
+    if isinstance(content, str):
+        return content
     if isinstance(content, list):
         return "\n".join(filter(None, map(_content, content)))
     if not isinstance(content, dict):

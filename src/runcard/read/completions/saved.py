@@ -48,6 +48,11 @@ class SavedCompletions(Completions):
             for row in rows:
                 yield completion_of(step, prompt_of(row), row, self._functions)
 
+    def rewards(self) -> Iterator[Completion]:
+        for step, rows in self._rows(self._blocks):
+            for row in rows:
+                yield completion_of(step, prompt_of(row), row, self._functions, with_text=False)
+
     def sample(self) -> list[Completion]:
         return with_calls(sample_of(self._rows_of_steps, self.steps, self.count, self._functions))
 
