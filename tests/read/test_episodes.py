@@ -218,10 +218,11 @@ def test_an_error_is_told_by_how_a_result_opens(tmp_path):
         '{"error": "x"}',
         "Traceback (most recent call last):\nx",
         "KeyError: 1",
+        '  File "a.py", line 1\nSyntaxError: invalid syntax',
     ]
     sound = ["Error correction is a field.", '{"error": null, "n": 1}', "No error: all passed", ""]
     found = episodes(tmp_path, *map(answered, errors + sound))
-    assert [episode.calls[0].outcome for episode in found] == ["failed"] * 4 + ["answered"] * 4
+    assert [episode.calls[0].outcome for episode in found] == ["failed"] * 5 + ["answered"] * 4
 
 
 @pytest.mark.parametrize(

@@ -62,5 +62,6 @@ def kind_of_error(result: str) -> str:
 def _gist(result: str) -> str:
     wrapped = _WRAPPED.fullmatch(result)
     lines = (wrapped[2] if wrapped else result).strip().splitlines() or [""]
-    line = " ".join((lines[-1] if "Traceback (most recent" in result else " ".join(lines[:3])).split())
+    is_pythons = "Traceback (most recent" in result or result.startswith('File "')
+    line = " ".join((lines[-1] if is_pythons else " ".join(lines[:3])).split())
     return line if len(line) <= _LONGEST_MESSAGE else f"{line[:_LONGEST_MESSAGE]}…"

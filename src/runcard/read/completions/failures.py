@@ -6,7 +6,7 @@ _OPENING = re.compile(
     r"""(?:<\w+>\s*)?(?:
         \[?(?i:(?:tool\ |execution\ )?error)
             (?:\]|\s*:|\ -|\s*\Z|\ (?:executing|calling|when|while|during|occurred)\b)
-        | Traceback\ \(most\ recent\ call\ last\)
+        | Traceback\ \(most\ recent\ call\ last\) | File\ "[^"\n]+",\ line\ \d
         | [\w.]*(?:Error|Exception)[:(]
         | Unknown\ function | Invalid\ JSON\ in\ arguments
     )""",
