@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from runcard.analyse.groups import Difference, welch
@@ -53,6 +54,12 @@ class AnalysedRun:
     @property
     def ended_badly(self) -> bool:
         return self.has_failed or any(finding.fate for finding in self.diagnosis.findings)
+
+    @cached_property
+    def went_wrong(self) -> bool:
+        """It is asked once for each other run of a sweep."""
+        diagnosis = self.diagnosis
+        return diagnosis.verdict == Verdict.WORSENED or bool(diagnosis.doubted_by) or self.ended_badly
 
     def key_of(self, metric: Meaning) -> str:
         """What this run calls a metric of any run. Empty if it logs none such."""

@@ -101,7 +101,9 @@ def standing_of(result: RunResult, report: Report) -> Standing | None:
     attempts = {trouble: _in_vain(trouble, siblings, sound) for trouble in _troubles(result)}
     if not sound and _is_sound(result):
         # It alone improved. What it did otherwise than one that merely stood still is worth knowing too.
-        sound = [sibling for sibling in siblings if not any(map(_went_wrong, sibling.group.members))]
+        sound = [
+            sibling for sibling in siblings if not any(member.went_wrong for member in sibling.group.members)
+        ]
     return Standing(group, tuple(placings), min(sound, key=_distance, default=None), attempts, varied)
 
 
@@ -148,13 +150,8 @@ def _start(group: Group) -> float:
     return metric.early.value if metric else 0
 
 
-def _went_wrong(result: RunResult) -> bool:
-    diagnosis = result.diagnosis
-    return diagnosis.verdict == Verdict.WORSENED or bool(diagnosis.doubted_by) or result.ended_badly
-
-
 def _is_sound(result: RunResult) -> bool:
-    return result.diagnosis.verdict == Verdict.IMPROVED and not _went_wrong(result)
+    return result.diagnosis.verdict == Verdict.IMPROVED and not result.went_wrong
 
 
 def _distance(sibling: Sibling) -> tuple[bool, int, float, float]:

@@ -1,7 +1,7 @@
 """Scores that may be compared with each other."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from runcard.model.evaluation import Column, Evaluation
 from runcard.model.score import CONDITIONS, Score
@@ -21,33 +21,56 @@ _PROTOCOL_WORDS = {
 }
 
 
+class _Alike:
+    """The evaluations of one column, as they are gathered."""
+
+    def __init__(self) -> None:
+        self.members: list[Evaluation] = []
+        # Thousands of members are measured in a few ways, so one score of each way is asked.
+        self._examples: dict[Hashable, Score] = {}
+
+    def add(self, scored: Evaluation) -> None:
+        self.members.append(scored)
+        self._examples.setdefault(_way_of(scored.score), scored.score)
+
+    def fits(self, score: Score) -> bool:
+        return all(map(score.is_like, self._examples.values()))
+
+
+def _way_of(score: Score) -> Hashable:
+    """All that `Score.is_like` looks at."""
+    asked = (score.asked.kind, score.asked.keys.tobytes()) if score.asked else None
+    items = score.items.keys.tobytes() if score.items else None
+    protocol = frozenset(score.protocol.items())
+    return score.benchmark, score.metric, score.scale, score.n, protocol, asked, items
+
+
 def columns_of(evaluations: Sequence[Evaluation]) -> list[Column]:
-    by_benchmark: dict[str, list[list[Evaluation]]] = defaultdict(list)
+    by_benchmark: dict[str, list[_Alike]] = defaultdict(list)
     # Those that say the most of how they were measured found the columns.
     for scored in sorted(evaluations, key=lambda scored: (-len(scored.score.protocol), not scored.score.n)):
-        if scored.is_spare:
-            continue
-        sets = by_benchmark[scored.score.benchmark]
-        alike = [members for members in sets if _fits(scored.score, members)]
-        if len(alike) == 1 or (
-            alike and not any(_same_way(scored.score, members[0].score) for members in alike)
-        ):
-            max(alike, key=len).append(scored)
-        elif alike:
-            next(members for members in alike if _same_way(scored.score, members[0].score)).append(scored)
-        else:
-            sets.append([scored])
+        if not scored.is_spare:
+            _place_for(scored.score, by_benchmark[scored.score.benchmark]).add(scored)
     columns: list[Column] = []
     for benchmark in sorted(by_benchmark, key=natural_order):
-        sets = sorted(by_benchmark[benchmark], key=lambda members: (not _is_main(members), -len(members)))
+        sets = [alike.members for alike in by_benchmark[benchmark]]
+        sets.sort(key=lambda members: (not _is_main(members), -len(members)))
         columns += map(Column, distinct([_label(members, sets) for members in sets]), map(tuple, sets))
     # A benchmark with no main metric comes last.
     with_main = {column.example.benchmark for column in columns if column.is_main}
     return sorted(columns, key=lambda column: column.example.benchmark not in with_main)
 
 
-def _fits(score: Score, members: list[Evaluation]) -> bool:
-    return all(score.is_like(member.score) for member in members)
+def _place_for(score: Score, sets: list[_Alike]) -> _Alike:
+    """One that was measured the same way, or else the largest that it fits. A new one is added to `sets`."""
+    fitting = [alike for alike in sets if alike.fits(score)]
+    if not fitting:
+        sets.append(_Alike())
+        return sets[-1]
+    for alike in fitting:
+        if _same_way(score, alike.members[0].score):
+            return alike
+    return max(fitting, key=lambda alike: len(alike.members))
 
 
 def _same_way(one: Score, other: Score) -> bool:

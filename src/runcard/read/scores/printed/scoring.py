@@ -9,6 +9,7 @@ from runcard.names.metrics.headings import names_model
 from runcard.names.metrics.scores import Unit, direction_of, rank_of, spelled, unit_of
 from runcard.names.metrics.table import DOWN
 from runcard.read.configs.identity import hub_words, identifying_words, is_public_model
+from runcard.read.files import has_digit
 from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.printed import lines, tables
 from runcard.read.scores.printed.output import Output
@@ -23,7 +24,7 @@ _MOST_STATEMENTS = 5_000
 
 def results_in(output: Output, origin: Origin) -> list[Statement]:
     """Raises `NoScores` if it prints figures outside training, but none that is sure to be a result."""
-    statements = _statements(output)
+    statements = _statements(output) if has_digit(output.lowered) else []
     if statements:
         statements = outside_training(statements, output)
     if not statements:
