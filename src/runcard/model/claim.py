@@ -140,6 +140,12 @@ class ClaimKind(StrEnum):
     STANDINGS = auto()
     # A model at its last checkpoint (peak, step).
     FELL_FROM_PEAK = auto()
+    # No comparison is tied to training: the range of the widest (comparisons, rows, least, most).
+    SEVERAL_COMPARISONS = auto()
+    # Those of other rows than were told (comparisons).
+    OTHER_COMPARISONS = auto()
+    # Models scored at their best checkpoint, `against` one at its end (told, chosen on these items).
+    PICKED = auto()
     # Results that were not read, where only curves are told (files).
     RESULTS_UNUSED = auto()
     # Of one of several experiments: its first and a rival that is clearly behind, or all its groups.
@@ -182,6 +188,8 @@ class Caveat(StrEnum):
     UNFINISHED = auto()
     # The training reward rose, and the held-out measure did not.
     ONLY_IN_TRAINING = auto()
+    # The rows are tied to no run, and name no method.
+    NOT_OF_TRAINING = auto()
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from runcard.analyse.scores.contrasts import contrast
+from runcard.compare.claims.choice import Weigher
 from runcard.compare.claims.grounds import Grounds
 from runcard.compare.claims.scores import gain_in_format, lenient_gap
 from runcard.compare.results import Report
@@ -34,7 +35,8 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
     by_table = {table: _gaps_to_base(table, grounds) for table in report.benchmarks.tables}
     if not any(by_table.values()):
         return None
-    table = max(by_table, key=lambda table: _weight(by_table[table]))
+    weight = Weigher([gap for gaps in by_table.values() for gap in gaps]).weight
+    table = max(by_table, key=lambda table: weight(by_table[table]))
     gaps = by_table[table]
     folded = [gap for part in table.folded for gap in _gaps_to_base(part, grounds)]
     in_format = {gap: lenient for gap in (*gaps, *folded) if (lenient := lenient_gap(gap, table))}
@@ -44,7 +46,7 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
         claim = replace(gain_in_format(main, in_format[main]), rests_on=tuple(grounds.of_gaps([main], table)))
         return Gains(table, main, (claim,))
 
-    column = max(table.columns, key=lambda column: _weight([gap for gap in gaps if gap.column is column]))
+    column = max(table.columns, key=lambda column: weight([gap for gap in gaps if gap.column is column]))
     on_column = sorted((gap for gap in gaps if gap.column is column), key=_best_first)
     main = on_column[0]
     stages = _longest_chain(on_column, earlier_stages)
@@ -75,19 +77,6 @@ def _is_off_the_shelf(model: Model) -> bool:
     return not model.group_id and all(
         scored.step is None and not scored.score.subject.parent and starts_as_published(scored.model)
         for scored in model.evaluations
-    )
-
-
-def _weight(gaps: Sequence[Gap]) -> tuple[bool, bool, bool, bool, int, int]:
-    """How much some gaps can tell. A score on the training items tells the least."""
-    scores = [gap.column.example for gap in gaps]
-    return (
-        any(score.protocol.get("split") != "train" for score in scores),
-        any(score.has_known_direction for score in scores),
-        any(gap.is_clear and gap.gain > 0 for gap in gaps),
-        any(gap.is_clear for gap in gaps),
-        sum(len(gap.other.cells[gap.column].evaluations) for gap in gaps),
-        max((gap.column.n or 0 for gap in gaps), default=0),
     )
 
 
@@ -202,6 +191,10 @@ def _gamed_reward(gap: Gap, report: Report) -> Mapping[str, float]:
 def _elsewhere(main: Gap, gaps: Sequence[Gap], table: ScoreTable, grounds: Grounds) -> list[Claim[Any]]:
     """The other benchmarks, so that the one that is told is not a pick of the best."""
     of_model = [gap for gap in gaps if gap.other is main.other and gap.column.example.has_known_direction]
+    # The very same two numbers are the same result under another name.
+    of_model = [
+        gap for gap in of_model if gap.is_tested or (gap.before, gap.after) != (main.before, main.after)
+    ]
     claims = []
     fallen = [gap for gap in gaps if gap.is_clear and gap.gain < 0 and gap.column.example.has_known_direction]
     if fallen:

@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from runcard.compare.claims.changes import outcome_of, what_mattered, with_real_gap
+from runcard.compare.claims.choice import among_several, beside_others, main_table
 from runcard.compare.claims.gains import Gains, gains_on_scores
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.claims.leads import lead_on_scores
+from runcard.compare.claims.picked import picked_in
 from runcard.compare.claims.progress import may_name_a_best, progress_on_curves
 from runcard.compare.claims.scores import lone_scores
 from runcard.compare.claims.standings import (
@@ -24,9 +26,11 @@ from runcard.compare.finishing import stopped_early
 from runcard.compare.ranking import Lead
 from runcard.compare.results import Experiment, LeadFigure, Opening, Report, RunResult
 from runcard.compare.score_results import Model, ScoreTable
+from runcard.compare.scores.provenance import is_outsider
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty, Question, Strength
 from runcard.model.evaluation import Column
+from runcard.names.name import parse
 from runcard.names.words import words_in
 
 _LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
@@ -40,7 +44,8 @@ _WITHOUT_RIVAL = (ClaimKind.SOLE_GROUP, ClaimKind.SOLE_RANKED, ClaimKind.NONE_RA
 
 def opening_of(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Opening:
     opening = _answers(report, grounds, earlier_stages)
-    return replace(opening, claims=(*opening.claims, *_unmarked(opening.claims, report)))
+    claims = opening.claims
+    return replace(opening, claims=(*claims, *picked_in(claims, report), *_unmarked(claims, report)))
 
 
 def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Opening:
@@ -57,14 +62,20 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
         rest += [claim for claim in lone if claim.certainty is not Certainty.OPEN]
         claims = (*first, *listed, *further, *rest, *_curves_beside(gains, report))
         figure = LeadFigure(table=gains.table, columns=gains.columns)
-        return Opening((*_established(claims), *_trouble(claims, report), *_unknown_base(report)), figure)
+        return Opening((*_established(claims), *_trouble(claims, report)), figure)
 
-    table = max(report.benchmarks.tables, key=lambda table: len(table.trained), default=None)
+    table = main_table(report)
     on_scores = _without_a_base(table, compared, report, grounds) if table else ()
     scores_figure = LeadFigure(table=table, columns=_columns(table)) if table else LeadFigure()
     has_rivals = table and table.comparison and on_scores[0].kind != ClaimKind.UNSETTLED
+    if table and (several := among_several(table, report)):
+        on_scores, has_rivals = (several,), False
+    elif table and has_rivals and (others := beside_others(table, report)):
+        on_scores += (others,)
     if has_rivals or not report.results:
-        claims = (*_established(on_scores), *_trouble(on_scores, report), *_unknown_base(report))
+        claims = (*_established(on_scores), *_trouble(on_scores, report), *_unknown_base(table))
+        if not has_rivals:
+            claims += _unused(report)
         return Opening(claims, scores_figure)
 
     progress = progress_on_curves(report, report.groups)
@@ -78,11 +89,16 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
         told = {subject.id for claim in progress.claims for subject in claim.subjects}
         changes = _changes(compared) if any(group.id in told for group in compared[0].groups) else ()
     claims = (*_established((*progress.claims, *changes)), *map(_unless_open, on_scores))
-    if report.unused and not table:
-        claims += (Claim(ClaimKind.RESULTS_UNUSED, numbers={"files": len(report.unused)}, evidence=None),)
+    claims += _unused(report)
     kept_apart = report.kept_apart[:1] if not compared and not table else ()
     figure = scores_figure if table and not progress.claims else progress.figure
-    return Opening((*claims, *_trouble(claims, report), *_unknown_base(report), *kept_apart), figure)
+    return Opening((*claims, *_trouble(claims, report), *_unknown_base(table), *kept_apart), figure)
+
+
+def _unused(report: Report) -> Claims:
+    if not report.unused:
+        return ()
+    return (Claim(ClaimKind.RESULTS_UNUSED, numbers={"files": len(report.unused)}, evidence=None),)
 
 
 def _trouble(claims: Claims, report: Report) -> Claims:
@@ -194,7 +210,10 @@ def _without_a_base(
         return (Claim(ClaimKind.UNSETTLED, numbers=numbers, evidence=(Question.OWNER, column)),)
     outcome = _outcome_of_table(table, grounds)
     if ranking is None or outcome is None:
-        return (*lone_scores(table, grounds), *fall_from_peak(told, table.columns[0], grounds))
+        lone = lone_scores(table, grounds)
+        if report.unused or len(report.benchmarks.tables) > 1 or len(table.models) > 1:
+            lone = tuple(replace(claim, caveats=(Caveat.SOME_NOT_COMPARED,)) for claim in lone)
+        return (*lone, *fall_from_peak(told, table.columns[0], grounds))
     column = ranking.columns[0]
     scored = [experiment for experiment in experiments if experiment.by_scores]
     if len(scored) == 1 and scored[0].by_scores and len(scored[0].by_scores.rows) == len(told):
@@ -213,6 +232,9 @@ def _without_a_base(
         claims += _reference(told, column, grounds, {s.id for s in (*named, *claims[0].against)})
     if len(ranking.columns) == 1 or claims[0].kind == ClaimKind.STANDINGS:
         claims += other_measure(table, column, grounds)
+    outsiders = [model for model in table.trained if is_outsider(model) and model not in told]
+    if len(ranking.columns) == 1:
+        claims += standings(outsiders, column, grounds)
     return (*claims, *fall_from_peak(told, column, grounds))
 
 
@@ -233,15 +255,18 @@ def _is_identified(model: Model) -> bool:
     return True
 
 
-def _unknown_base(report: Report) -> Claims:
-    """Where no score could be of a base model, that there is none is no open question."""
-    decisions = [
-        scored.base for scored in report.benchmarks.evaluations if scored.base and not scored.is_base
-    ]
-    if not any(decision.answer is None and decision.rivals for decision in decisions):
+def _unknown_base(table: ScoreTable | None) -> Claims:
+    """Only where a row beside those that are told looks like a base model: to name it would give a gain."""
+    if table is None or table.comparison is None:
         return ()
-    caveats = (Caveat.SOME_NOT_COMPARED,) if any(decision.answer for decision in decisions) else ()
-    return (Claim(ClaimKind.NO_BASE, caveats=caveats, evidence=None),)
+    column = table.comparison.columns[0]
+    decisions = [scored.base for scored in column.evaluations if scored.base and not scored.is_base]
+    offered = {rival for decision in decisions if decision.answer is None for rival in decision.rivals}
+    for model in table.models:
+        looks_like_one = is_outsider(model) or parse(model.original_name.rpartition("/")[2]).role
+        if looks_like_one and column in model.cells and offered.intersection(model.cells[column].seeds):
+            return (Claim(ClaimKind.NO_BASE, evidence=None),)
+    return ()
 
 
 def _unmarked(claims: Claims, report: Report) -> Claims:

@@ -3,6 +3,7 @@
 Other parts call `standings`, `other_measure`, `lone_benchmark` and `fall_from_peak`.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ from runcard.analyse.scores.contrasts import contrast
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.methods import Method, last_method
 from runcard.compare.score_results import Model, ScoreTable
+from runcard.compare.scores.provenance import contenders, is_of_training
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
 from runcard.names.name import parse
@@ -21,6 +23,10 @@ _MOST_LISTED, _MOST_WORDS = 6, 18
 _FEWEST_EQUAL = 3
 # Where nothing tests a fall, it must be this share of the higher score.
 _LARGE_FALL = 0.25
+# Listed scores that lie within this share of each other invite a ranking that noise may undo.
+_CLOSE = 0.1
+# Among more measures than this, some will have another first by chance.
+_MOST_OTHER_MEASURES = 8
 
 
 def _merit(model: Model, column: Column) -> float:
@@ -68,11 +74,18 @@ def standings(
     listed = [model for model in ranked if model in chosen and model.id not in told]
     if not listed:
         return ()
+    caveats = []
+    merits = list(by_value)
+    is_close = len(merits) > 1 and math.isclose(merits[0], merits[1], rel_tol=_CLOSE)
+    if not column.n and is_close:
+        caveats.append(Caveat.UNTESTED)
+    if not any(map(is_of_training, ranked)):
+        caveats.append(Caveat.NOT_OF_TRAINING)
     claim = Claim(
         ClaimKind.STANDINGS,
         tuple(model.subject_on([column]) for model in listed),
         {"models": len(ranked)} if len(chosen) < len(ranked) else {},
-        caveats=() if column.n or len(ranked) == 1 else (Caveat.UNTESTED,),
+        caveats=tuple(caveats),
         evidence=(column,),
     )
     return resting_on(grounds.of_scores(listed, [column]), [claim])
@@ -80,13 +93,15 @@ def standings(
 
 def other_measure(table: ScoreTable, column: Column, grounds: Grounds) -> Claims:
     """Where the first on one measure is furthest behind on another: that one's first, beside it."""
-    first = best_first(table.trained, column)[0]
+    first = contenders(best_first(table.trained, column))[0]
     shortfalls = {}
     measure = (column.example.benchmark, column.example.metric)
     others = [other for other in table.columns if (other.example.benchmark, other.example.metric) != measure]
+    if len(others) > _MOST_OTHER_MEASURES:
+        return ()
     for other in others:
         if other in first.cells and other.example.has_known_direction:
-            rival = best_first(table.trained, other)[0]
+            rival = contenders(best_first(table.trained, other))[0]
             if (gap := _merit(rival, other) - _merit(first, other)) > 0:
                 shortfalls[other, rival] = gap / max(abs(_merit(model, other)) for model in (rival, first))
     if not shortfalls:

@@ -6,6 +6,7 @@ from runcard.analyse.scores.contrasts import contrast
 from runcard.analyse.scores.intervals import Measure
 from runcard.compare.ranking import Lead, best_first, judged
 from runcard.compare.score_results import Model, ModelScore, ScoreRanking
+from runcard.compare.scores.provenance import contenders, trained_among
 from runcard.link.scores.columns import headline_columns
 from runcard.model.evaluation import Column, Evaluation
 
@@ -13,12 +14,16 @@ from runcard.model.evaluation import Column, Evaluation
 def rank_by_scores(
     models: Sequence[Model], columns: Sequence[Column], bases: Mapping[Evaluation, Evaluation]
 ) -> ScoreRanking | None:
-    """Of the models that have the most widely run benchmark. None if that is under two."""
-    scored = {column: [model for model in models if column in model.cells] for column in columns}
+    """On the benchmark that most of the project's trained models have. None if no two models share one."""
+    scored = {column: contenders([model for model in models if column in model.cells]) for column in columns}
     candidates = headline_columns([column for column in columns if len(scored[column]) > 1])
     if not candidates:
         return None
-    widest = max(candidates, key=lambda column: (len(scored[column]), _is_share(column, models)))
+
+    def evidence(column: Column) -> tuple[int, int, bool]:
+        return trained_among(scored[column]), len(scored[column]), _is_share(column, models)
+
+    widest = max(candidates, key=evidence)
     ranked = scored[widest]
     shared = tuple(column for column in candidates if column is widest or _can_join(column, widest, ranked))
     direction = ranked[0].cells[widest].measure.direction

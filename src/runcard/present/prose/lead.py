@@ -17,7 +17,7 @@ from runcard.present.prose.pieces import Piece, Speaker, Words, text_of, words
 __all__ = ["Passage", "Piece", "lead_of", "line_of"]
 
 _MOST_WORDS, _MOST_WORDS_IN_LINE = 60, 36
-# After the first claim, the first of these gets room before any other but a caveat on its items.
+# After the first claim, the first of these gets room before any other but a caveat on its scores.
 _GRAVE = (
     ClaimKind.WENT_WRONG,
     ClaimKind.BROKEN_TOOLS,
@@ -25,6 +25,7 @@ _GRAVE = (
     ClaimKind.UNSETTLED,
     ClaimKind.RESULTS_UNUSED,
 )
+_ON_ITS_SCORES = (ClaimKind.UNMARKED, ClaimKind.PICKED, ClaimKind.SEVERAL_COMPARISONS)
 _INFERRED = {
     Question.ROLE: "the base model",
     Question.BASE: "the base model",
@@ -72,7 +73,7 @@ def _fitting(claims: Claims, told: Callable[[Claims], Words], most_words: int) -
     kept = list(claims[:1])
     gravest = next((claim for claim in claims[1:] if claim.kind in _GRAVE), None)
     for claim in sorted(
-        claims[1:], key=lambda claim: (claim.kind != ClaimKind.UNMARKED, claim is not gravest)
+        claims[1:], key=lambda claim: (claim.kind not in _ON_ITS_SCORES, claim is not gravest)
     ):
         tried = tuple(other for other in claims if other in kept or other is claim)
         if len(text_of(told(tried)).split()) <= most_words:
@@ -105,7 +106,7 @@ def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
             sentences.append(
                 words(f"Only {group.counted} of {group.seeds} seeds of ", speaker.plain(group), " count.")
             )
-    untested = [claim for claim in claims if Caveat.UNTESTED in claim.caveats]
+    untested = [claim for claim in claims if Caveat.UNTESTED in claim.caveats and _differs(claim)]
     if untested and speaker.is_new("untested"):
         lacking = "too few points" if isinstance(untested[0].evidence, CurveRanking) else "no count of items"
         sentences.append(words(f"With {lacking}, the noise is unknown."))
@@ -117,13 +118,18 @@ def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
             sentences.append(words("One seed." if len(speaker.runs) == 1 else "One seed each."))
     guesses = [
         _INFERRED[decision.question]
-        for claim in claims
+        for claim in claims[:1]
         for decision in claim.rests_on
         if decision.certainty is Certainty.GUESSED and decision.question in _INFERRED
     ]
     if guesses:
         sentences.append(words(f"Inferred: {listed(sorted(set(guesses)))}."))
     return sentences
+
+
+def _differs(claim: Claim[Any]) -> bool:
+    """Noise bears only on a difference."""
+    return len({subject.value for subject in (*claim.subjects, *claim.against)}) > 1
 
 
 def _left_out(report: Report) -> list[Words]:
@@ -166,6 +172,9 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.CURVES_WENT: lead_training.curves_went,
     ClaimKind.STANDINGS: lead_training.standings,
     ClaimKind.FELL_FROM_PEAK: lead_training.fell_from_peak,
+    ClaimKind.SEVERAL_COMPARISONS: lead_training.several_comparisons,
+    ClaimKind.OTHER_COMPARISONS: lead_training.other_comparisons,
+    ClaimKind.PICKED: lead_training.picked,
     ClaimKind.RESULTS_UNUSED: lead_trouble.results_unused,
     ClaimKind.LONE_SCORES: lead_changes.lone_scores,
     ClaimKind.MATTERED: lead_changes.mattered,

@@ -146,7 +146,8 @@ def level(claim: Claim[Any], speaker: Speaker) -> Words:
         )
     else:
         told = words(_those(claim, speaker), f" cannot be told apart{on}", f" ({span})" if span else "")
-    if claim.kind == ClaimKind.TIED and (Caveat.UNPROVEN in claim.caveats or not is_tested):
+    is_unproven_tie = claim.kind == ClaimKind.TIED and Caveat.UNPROVEN in claim.caveats
+    if claim.against and (is_unproven_tie or not is_tested):
         within = ", within the noise." if is_tested else "."
         return words(told, "; ", _with_value(claim.against[0], claim, speaker), f" is last{within}")
     if claim.against:
@@ -190,7 +191,8 @@ def lone_scores(claim: Claim[Mapping[Column, float]], speaker: Speaker) -> Words
     scores = listed([f"{score_text(value, column)} on {column.label}" for column, value in shown])
     (model,) = claim.subjects
     who = words("It") if speaker.is_of_one and speaker.runs_of(model) else words(speaker.plain(model))
-    return words(who, f" scores {scores}, with nothing to compare that with.")
+    alone = "" if Caveat.SOME_NOT_COMPARED in claim.caveats else "; no score was found to compare that with"
+    return words(who, f" scores {scores}{alone}.")
 
 
 def mattered(claim: Claim[Experiment], speaker: Speaker) -> Words:

@@ -240,7 +240,8 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
         parts.append(words(text, end if column.example.has_known_direction else "", " in ", _in_a_row(names)))
     what = score_name(column) if is_first or speaker.last_column is not column else "it"
     speaker.last_column, speaker.last_named = column, ""
-    opening = f"Of {counted(int(claim.numbers['models']), 'model')}, {what}" if is_whole else capital(what)
+    noun = "row" if Caveat.NOT_OF_TRAINING in claim.caveats else "model"
+    opening = f"Of {counted(int(claim.numbers['models']), noun)}, {what}" if is_whole else capital(what)
     noise = (
         f", all within the noise of {items_text(column.n)}" if Caveat.WITHIN_NOISE in claim.caveats else ""
     )
@@ -255,3 +256,32 @@ def fell_from_peak(claim: ScoreClaim, speaker: Speaker) -> Words:
     peak = f"{score_text(claim.numbers['peak'], column)} at step {int(claim.numbers['step']):,}"
     end = f" to {score_text(model.value, column)}" if speaker.is_new("value", model.id, model.value) else ""
     return words("In ", speaker.plain(model), f", {what} peaked at {peak}, and then worsened{end}.")
+
+
+def several_comparisons(claim: ScoreClaim, speaker: Speaker) -> Words:
+    (column,) = claim.evidence
+    least, most = (score_text(claim.numbers[end], column) for end in ("least", "most"))
+    return words(
+        f"The files hold {counted(int(claim.numbers['comparisons']), 'comparison')}, and which is the main "
+        f"one is not known. In the widest, {score_name(column)} ranges from {least} to {most}."
+    )
+
+
+def other_comparisons(claim: Claim[None], speaker: Speaker) -> Words:
+    return words(f"The files also hold {counted(int(claim.numbers['comparisons']), 'other comparison')}.")
+
+
+def picked(claim: ScoreClaim, speaker: Speaker) -> Words:
+    (column,), count = claim.evidence, len(claim.subjects)
+    if count == claim.numbers["told"] > 1:
+        told = words("These are the scores of best checkpoints")
+    elif count > 1:
+        told = words("For ", speaker.listed(claim.subjects, "model"), ", these are best checkpoints")
+    else:
+        told = words("The score of ", speaker.plain(claim.subjects[0]), " is that of its best checkpoint")
+    if claim.numbers["chosen on these items"]:
+        told += words(", picked on the same items")
+    for model in claim.against:
+        who = words("it") if count == 1 else words(speaker.plain(model))
+        told += words("; ", who, f" ends at {score_text(model.value, column)}")
+    return words(told, ".")

@@ -56,7 +56,7 @@ def doubted(claim: Claim[str | None], speaker: Speaker) -> Words:
         return []
     why = f" ({uncapital(RULES[claim.evidence].title)})" if claim.evidence else ""
     if len(speaker.runs) == 1:
-        return words(f"The rise in training is in doubt{why}.")
+        return words(f"The gain in training is in doubt{why}.")
     return words("The training gain of ", _runs(claim, speaker, opens=False), f" is in doubt{why}.")
 
 
@@ -97,8 +97,6 @@ def unmarked(claim: Claim[None], speaker: Speaker) -> Words:
 def no_base(claim: Claim[None], speaker: Speaker) -> Words:
     if not speaker.is_new("unsettled"):
         return []
-    if Caveat.SOME_NOT_COMPARED in claim.caveats:
-        return words(f"The base model of some scores is not known. {_SETTLE}")
     return words(f"Which scores are from before training is not known. {_SETTLE}")
 
 

@@ -9,12 +9,15 @@ from runcard.compare.results import Experiment, Group, Origin, RunResult, Varied
 from runcard.compare.score_results import Model
 from runcard.model.claim import Subject
 from runcard.model.evaluation import Column
+from runcard.names.name import label_of
 from runcard.names.words import pieces_in
 from runcard.present.prose.labels import setting_text
 
 _MOST_NAMED, _MOST_WORDS_IN_NAME = 2, 6
 # Characters. A longer name is left to a link where the sentence can do without it.
 SHORT_NAME = 28
+# A name that ends in one of these is that of a file, and not of what was trained.
+_OF_A_FILE = frozenset({"metrics", "history", "summary", "log", "logs", "results"})
 
 
 @dataclass(frozen=True)
@@ -160,5 +163,16 @@ def _short_names(originals: dict[str, str]) -> dict[str, str]:
     short = {}
     for name, original in originals.items():
         telling = [part for part in name.split("/") if uses[part] == 1 and any(map(str.isalpha, part))]
-        short[name] = telling[-1] if telling and name == original else name
-    return short
+        short[name] = _without_file_words(telling) if telling and name == original else name
+    taken = Counter(short.values())
+    return {name: text if taken[text] == 1 else name for name, text in short.items()}
+
+
+def _without_file_words(parts: Sequence[str]) -> str:
+    """`dpo` of `dpo_train_metrics`. A file such as `training_history` goes by its folder."""
+    for part in reversed(parts):
+        if pieces_in(part)[-1] not in _OF_A_FILE:
+            return part
+        if any(map(str.isalpha, label := label_of(part))):
+            return label
+    return parts[-1]

@@ -1,0 +1,94 @@
+"""Which of a project's comparisons the lead tells, and whether others are as likely to be the main one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from runcard.compare.methods import Method, last_method
+from runcard.compare.results import Report
+from runcard.compare.score_results import Gap, Model, ScoreTable
+from runcard.compare.scores.provenance import is_of_training, trained_among
+from runcard.model.claim import Claim, ClaimKind
+from runcard.model.evaluation import Column
+from runcard.names.words import pieces_in
+
+# Items by which checkpoints and settings are chosen, so that the winner's score flatters it.
+_FOR_CHOOSING = frozenset({"dev", "development", "val", "valid", "validation", "selection"})
+
+
+def is_for_choosing(column: Column) -> bool:
+    score = column.example
+    return not _FOR_CHOOSING.isdisjoint(pieces_in(f"{score.benchmark} {score.protocol.get('split', '')}"))
+
+
+class Weigher:
+    """How likely some gaps are to be the main result. Whose they are counts before how they came out."""
+
+    def __init__(self, every_gap: Sequence[Gap]) -> None:
+        trained = [gap for gap in every_gap if is_of_training(gap.other)]
+        self._measures_of_training = {_measure(gap) for gap in trained}
+        self._last_stage = max(filter(None, map(_stage, trained)), default=None)
+
+    def weight(self, gaps: Sequence[Gap]) -> tuple[int, ...]:
+        scores = [gap.column.example for gap in gaps]
+        stages = {_stage(gap) for gap in gaps if is_of_training(gap.other)}
+        return (
+            any(score.protocol.get("split") != "train" for score in scores),
+            any(score.has_known_direction for score in scores),
+            any(_measure(gap) in self._measures_of_training for gap in gaps),
+            # Only what is known to be of an earlier stage gives way.
+            not stages or None in stages or self._last_stage in stages,
+            any(gap.is_clear and gap.gain > 0 for gap in gaps),
+            any(gap.is_clear for gap in gaps),
+            any(not is_for_choosing(gap.column) for gap in gaps),
+            sum(len(gap.other.cells[gap.column].evaluations) for gap in gaps),
+            max((gap.column.n or 0 for gap in gaps), default=0),
+        )
+
+
+def _measure(gap: Gap) -> str:
+    return gap.column.example.benchmark or gap.column.example.metric
+
+
+def _stage(gap: Gap) -> Method | None:
+    return last_method(gap.other.original_name)
+
+
+def main_table(report: Report) -> ScoreTable | None:
+    """Where no base model is known."""
+
+    def evidence(table: ScoreTable) -> tuple[int, int]:
+        return trained_among(list(table.comparison.means) if table.comparison else []), len(table.trained)
+
+    return max(report.benchmarks.tables, key=evidence, default=None)
+
+
+def _comparisons(report: Report) -> list[set[Model]]:
+    """Sets of rows that are scored together, and share no row with another set."""
+    found: list[set[Model]] = []
+    for table in report.benchmarks.tables:
+        for column in table.columns:
+            rows = {model for model in table.trained if column in model.cells}
+            if len(rows) > 1:
+                joined = rows.union(*(other for other in found if other & rows))
+                found = [*(other for other in found if not other & rows), joined]
+    return found
+
+
+def among_several(table: ScoreTable, report: Report) -> Claim[Any] | None:
+    """A range in place of a winner, where nothing ties this comparison to training more than the others."""
+    ranking, count = table.comparison, len(_comparisons(report))
+    if ranking is None or count < 2 or any(map(is_of_training, ranking.means)):
+        return None
+    column = ranking.columns[0]
+    values = [model.mean_on([column]) for model in ranking.means]
+    numbers = {"comparisons": count, "rows": len(values), "least": min(values), "most": max(values)}
+    return Claim(ClaimKind.SEVERAL_COMPARISONS, numbers=numbers, evidence=(column,))
+
+
+def beside_others(table: ScoreTable, report: Report) -> Claim[None] | None:
+    """Further comparisons that hold more rows than the one that is told."""
+    told = set(table.comparison.means) if table.comparison else set()
+    others = [rows for rows in _comparisons(report) if not rows & told]
+    if not told or sum(map(len, others)) < len(told):
+        return None
+    return Claim(ClaimKind.OTHER_COMPARISONS, numbers={"comparisons": len(others)}, evidence=None)

@@ -1,0 +1,41 @@
+"""How closely a row of scores is tied to the project's own training."""
+
+import re
+from collections.abc import Sequence
+
+from runcard.compare.methods import last_method
+from runcard.compare.score_results import Model
+from runcard.names.models import is_published
+from runcard.names.words import pieces_in
+
+# Where a size follows a family with no break, as in `llama8b`.
+_BEFORE_SIZE = re.compile(r"(?<=[a-z])(?=\d+(\.\d+)?b(?![a-z]))", re.I)
+# Ways to train that are no stage of their own.
+_TUNED = re.compile(r"[a-z]*lora|dora|peft|(fine)?tuned|finetune|trained|distill(ed)?")
+
+
+def is_of_training(model: Model) -> bool:
+    """It is a run, a checkpoint or named for a method. Any other row may be a way to decode, or a rival."""
+    if model.group_id or last_method(model.original_name):
+        return True
+    if any(map(_TUNED.fullmatch, pieces_in(model.original_name.lower()))):
+        return True
+    return any(scored.step is not None or scored.score.subject.parent for scored in model.evaluations)
+
+
+def is_outsider(model: Model) -> bool:
+    """A published model, such as a teacher."""
+    name = _BEFORE_SIZE.sub("-", model.original_name)
+    return not is_of_training(model) and (is_published(name) or name.lower().startswith("teacher"))
+
+
+def contenders(models: Sequence[Model]) -> list[Model]:
+    """Published models give way where the project has several of its own to compare."""
+    ours = [model for model in models if not is_outsider(model)]
+    return ours if len(ours) > 1 and any(map(is_of_training, ours)) else list(models)
+
+
+def trained_among(models: Sequence[Model]) -> int:
+    """How many of the project's own are compared. One alone is no comparison."""
+    count = sum(map(is_of_training, models))
+    return count if count > 1 else 0
