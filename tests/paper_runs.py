@@ -16,7 +16,7 @@ def sweep(folder):
         rows = learning(seed=list(name.encode()))
         for row in rows:
             row |= {"completion_length": length, "learning_rate": rate, "loss": row["reward"] - 0.5}
-            row["reward"] = reward * min(row["reward"] / 0.6, 1)
+            row["reward"] = reward * min((row["reward"] - 0.1) / 0.5, 1)
             if row["step"] % 10 == 0:
                 row["eval_reward"] = row["reward"]
         rows[-15]["grad_norm"] = 1e4

@@ -102,7 +102,7 @@ class Studies:
         earlier, self._read = self._read, {}
         marks = {source: fingerprint(source) for source in sources}
         changed = [s for s in sources if s.place not in earlier or earlier[s.place][0] != marks[s]]
-        cost = sum(_BYTES_PER_RUN + _largest_log(source) for source in changed)
+        cost = sum(_BYTES_PER_RUN + _costliest_log(source) for source in changed)
         fresh, is_changed = workers.map(_read, changed, cost), set(changed)
         for source in sources:
             outcome = next(fresh) if source in is_changed else earlier[source.place][1]
@@ -183,9 +183,13 @@ def _studied(subject: Subject) -> Study:
     return Study(summary, diagnosis, page_data, curves, frozenset(), tuple(warnings))
 
 
-def _largest_log(source: Source) -> int:
-    stamps = filter(None, (stamp(log.path) for log in source.logs))
-    return max((size for size, _ in stamps), default=0)
+def _costliest_log(source: Source) -> int:
+    """As bytes of JSON."""
+    costs = []
+    for log in source.logs:
+        size, _ = stamp(log.path) or (0, 0)
+        costs.append(size * log.format.cost)
+    return max(costs, default=0)
 
 
 def _is_same(old: Subject, new: Subject) -> bool:

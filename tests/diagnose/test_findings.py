@@ -98,7 +98,7 @@ def test_faults_caused_in_the_real_trainer(name, verdict, finding):
 
 
 # These need more than curves, and have tests of their own.
-BEYOND_CURVES = {"repetition", "degenerate-text", "benchmark-gap", "reward-changed"}
+BEYOND_CURVES = {"repetition", "degenerate-text", "benchmark-gap", "reward-changed", "calls-unanswered"}
 
 
 @pytest.mark.parametrize("rule", [rule for rule in RULES if rule not in BEYOND_CURVES])

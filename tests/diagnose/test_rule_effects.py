@@ -177,6 +177,14 @@ def test_rules_name_only_rules_that_exist():
     assert len(RULES) == len(list((ROOT / "src/runcard/diagnose/rules").glob("[!_]*.py")))
 
 
+ABOUT_ONE = {
+    # `--fail-on incomplete` is named after its rule.
+    "diagnose/rules": ("cli.py", "compare/gates.py"),
+    # Only some formats print scores, run evaluations as jobs, or must be rewritten to be kept.
+    "read/logs": ("read/scores/printed", "link/evaluation_jobs.py", "history"),
+}
+
+
 def test_no_code_outside_a_rules_or_formats_folder_singles_one_out():
     modules = "|".join(known.read.__module__.rpartition(".")[2] for known in FORMATS)
     patterns = {
@@ -188,7 +196,7 @@ def test_no_code_outside_a_rules_or_formats_folder_singles_one_out():
     offences = []
     for folder, pattern in patterns.items():
         outside = [path for path in package.rglob("*.py") if not path.is_relative_to(package / folder)]
-        if folder == "read/logs":  # Printed scores stand in console logs and notebooks, and in no others.
-            outside = [path for path in outside if not path.is_relative_to(package / "read/scores/printed")]
+        for about_it in ABOUT_ONE.get(folder, ()):
+            outside = [path for path in outside if not path.is_relative_to(package / about_it)]
         offences += [(path.name, folder) for path in outside if re.search(pattern, path.read_text("utf-8"))]
     assert offences == []

@@ -60,7 +60,7 @@ def test_unrelated_files_are_passed_over_unless_named(tmp_path):
     write(tmp_path / "model.safetensors", "step,loss\n1,2\n")
     summary = check(tmp_path)
     assert ([run["name"] for run in summary["runs"]], summary["skipped"]) == (["real"], [])
-    assert "Expected: trainer_state.json" in runcard("check", tmp_path / "todo.txt").err
+    assert "; trainer_state.json; " in runcard("check", tmp_path / "todo.txt").err
 
 
 def test_exports_of_trackers_and_keras(tmp_path):

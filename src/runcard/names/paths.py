@@ -7,10 +7,10 @@ from runcard.names.name import label_of, parse
 from runcard.names.words import FILLER, OF_FOLDERS
 
 _HOMES = r"(?i:home\d*|homes|users|scratch|fsx|u)"
-# lm-eval spells a model's path with `__`.
-_SLASH = r"(?:[/\\]|__)"
+# lm-eval spells a model's path with `__`. With no character class at its start, it is searched for faster.
+_SLASH = r"(?:/|\\|__)"
 # `/scratch/users/NAME` has two such folders, and the user follows the last. `system/user/assistant` has none.
-_BEFORE_USER = rf"(?:{_SLASH}{_HOMES}|__user){_SLASH}(?!{_HOMES}{_SLASH})"
+_BEFORE_USER = rf"{_SLASH}(?:{_HOMES}|(?<=__)user){_SLASH}(?!{_HOMES}{_SLASH})"
 _HOME = re.compile(rf"{_BEFORE_USER}(?:(?!__)[^/\\])+")
 # In running text, a path may end anywhere.
 _USER = re.compile(rf"{_BEFORE_USER}((?:(?!__)[\w.-])+)")

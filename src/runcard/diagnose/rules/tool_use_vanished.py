@@ -27,13 +27,15 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         return None
     since_top = Series(steps[top:], values[top:])
     halved = reached_for_good(since_top, peak / 2, -1)
+    # The noise falls with the level, so the end of the fall is far clearer than its start.
+    onset = max(halved - max(ramp(since_top)[1] - halved, 0), int(steps[top]))
     key = evidence.vocabulary.key(Role.REWARD)
     rose = evidence.moved(key) > 0
     what = "The model stopped using its tools" if use.counts_calls else "The episodes shrank to a single turn"
     return Finding(
         Severity.WARNING,
         (use.key,),
-        ((min(ramp(since_top)[0], halved), evidence.run.last_step),),
+        ((onset, evidence.run.last_step),),
         f"{what} around step {halved:,}: {use.unit} per episode fell {from_to(peak, late, 2)}.",
         f"The reward rose all the same, {journey(evidence, key)}." if key and rose else "",
         in_lead="the model stopped using its tools"

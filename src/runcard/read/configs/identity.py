@@ -7,7 +7,8 @@ from runcard.names.paths import users_in
 
 _BUCKET = re.compile(r"(?:s3a?|gc?s|oss)://([\w.-]+)")
 _ACCOUNT = re.compile(r"(?:wandb\.ai|comet\.(?:com|ml)|app\.neptune\.ai)/([\w.-]+)")
-_HOST = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_([\w.-]+)|tfevents\.\d+\.([A-Za-z][\w-]*)")
+# As in `May05_10-00-00_host`. A pattern that begins with a fixed character is searched for faster.
+_HOST = re.compile(r"_(?<=[A-Z][a-z]{2}\d\d_)\d\d-\d\d-\d\d_([\w.-]+)|tfevents\.\d+\.([A-Za-z][\w-]*)")
 _HUB_ID = re.compile(r"([\w-][\w.-]*)/[\w.-]+")
 # Those whose models and code anybody uses. Any other owner may be the author.
 _PUBLISHERS = """qwen meta-llama facebook facebookai google google-bert google-t5 microsoft mistralai

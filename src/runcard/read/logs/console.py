@@ -116,6 +116,7 @@ OWN_LINES = replace(
     title="lines with a step and a known metric",
     recognises=_shows_own_rows,
     has_clue=may_hold_rows,
+    cost=15,
     incidental=True,
 )
 # No name in them is known. With no suffixes, it is tried only on a file that is said to be a log.

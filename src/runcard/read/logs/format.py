@@ -36,6 +36,8 @@ class Format:
 
     title: str
     read: Callable[[Path], list[Run]]
+    # How many times as long a byte takes to read as one of JSON. It decides whether workers are started.
+    cost: int = 1
 
     # A file whose name matches this makes its folder a run.
     well_known: str = ""
