@@ -3,7 +3,7 @@
 import pytest
 
 from runcard.names import paths
-from runcard.names.models import is_published, starts_as_published
+from runcard.names.models import is_hosted, is_published, starts_as_published
 from runcard.names.name import Role, key_of, parse, process_in, seed_of, seed_stem
 from runcard.names.training import Phase, phase_of, says_trained
 from runcard.names.words import TABLES, key_words, pieces_in, words_in
@@ -117,6 +117,7 @@ def names_only_a_folder(example):
 
 
 HOLDS = {
+    "hosted": is_hosted,
     **dict.fromkeys(("content", "written", "evaluation", "weights"), names_no_run),
     **dict.fromkeys(("folders", "dumps", "completions"), names_only_a_folder),
     "final": lambda example: parse(example).is_final and names_no_run(example),

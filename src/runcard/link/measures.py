@@ -6,7 +6,7 @@ from runcard.config.settings import Settings
 from runcard.link.headline import is_chosen_by_author, usual_headline
 from runcard.link.policy import DECLARED, decide
 from runcard.link.weights import reward_weights
-from runcard.model.decision import Clue, Decision, Question, Strength
+from runcard.model.decision import Clue, Decision, Fix, Question, Strength
 from runcard.model.project import MeasuredRun
 from runcard.model.run import Run
 from runcard.names.metrics import Vocabulary, vocabulary_of
@@ -50,7 +50,14 @@ def headline_decision(measured: MeasuredRun, settings: Settings) -> Decision:
         else:
             clue = _USUAL_KEY if meaning.role and not meaning.guessed else _TELLING_NAME
         candidates[measured.headline] = [clue]
-    return decide(Question.HEADLINE, measured.run.name, candidates, lambda key: {"headline": {"metric": key}})
+    decision = decide(Question.HEADLINE, measured.run.name, candidates, _headline_fix)
+    if not candidates and measured.run.series:
+        return replace(decision, fix=_headline_fix(next(iter(measured.run.series))))
+    return decision
+
+
+def _headline_fix(key: str) -> Fix:
+    return {"headline": {"metric": key}}
 
 
 def peak_rate(measured: MeasuredRun) -> float | None:

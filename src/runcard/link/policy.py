@@ -6,6 +6,8 @@ from runcard.model.decision import Clue, Decision, Fix, Question, Strength
 
 DECLARED = Clue("declared", Strength.DECLARED, "runcard.toml says so")
 _MOST_RIVALS = 5
+# Their lines are offered even where only the place speaks for equal candidates.
+_CHOICES = frozenset(Question) - {Question.OWNER, Question.BASE, Question.STAGE}
 
 # The clues for and against each candidate, by its name.
 Candidates = Mapping[str, Sequence[Clue]]
@@ -26,18 +28,20 @@ def decide(
     standing = _standing(candidates)
     ranked = standing + [name for name in _backed(candidates) if name not in standing]
     if not ranked:
-        return Decision(question, subject, None)
+        return Decision(question, subject, None, is_likely=False)
     best = ranked[0]
     settling = fix(best) if fix else None
+    support = _strongest_first(candidates[best])
+    rivals = tuple(ranked[:_MOST_RIVALS])
+    is_likely = support[0].strength > Strength.PLACED
     if not standing:
         objections = tuple(clue for clue in candidates[best] if clue.against)
-        return Decision(question, subject, None, objections, tuple(ranked[:_MOST_RIVALS]), settling)
-    support = _strongest_first(candidates[best])
+        return Decision(question, subject, None, objections, rivals, settling, is_likely)
     # A clue that the runner-up has too is no reason for the answer, and must not make it look sure.
     runner_up = candidates[standing[1]] if len(standing) > 1 else ()
     shared = _shared_start(weight(support), weight(runner_up))
     if shared == len(support):
-        return Decision(question, subject, None, support, tuple(ranked[:_MOST_RIVALS]), settling)
+        return Decision(question, subject, None, support, rivals, settling, is_likely or question in _CHOICES)
     return Decision(question, subject, best, support[shared:], tuple(ranked[1 : _MOST_RIVALS + 1]), settling)
 
 

@@ -15,6 +15,7 @@ from runcard.model.evaluation import Evaluation
 from runcard.model.run import Run
 from runcard.names.hyperparameters import own_name
 from runcard.names.identifiers import matches
+from runcard.names.metrics import vocabulary_of
 from runcard.names.models import is_published
 from runcard.names.name import parse
 from runcard.names.paths import last_name, parts_in, telling_parts
@@ -24,6 +25,7 @@ _LOADED = Clue("loaded-path", Strength.STATED, "it was trained from that model's
 _LOADED_NAME = Clue("loaded-name", Strength.NAMED, "it was trained from a model of that name", (2,))
 _NAME_CONTINUES = Clue("name-continues", Strength.NAMED, "its name is that one's, and a further method", (1,))
 _USUAL_ORDER = Clue("usual-order", Strength.PLACED, "that method usually follows supervised training")
+_WARM_UP = Clue("warm-up", Strength.PLACED, "its notebook has that training first, without rewards")
 _MAY_BE_RIVALS = Clue("may-be-rivals", Strength.PLACED, "the two methods may as well be rivals", against=True)
 # The settings that name the weights which a training starts from.
 _STARTS_FROM = {
@@ -76,11 +78,16 @@ def stages_of(
     by_words = defaultdict(list)
     for model in models:
         by_words[tuple(model.folders), model.words].append(model.name)
+    scored = {score.run for score in scores if score.run}
     earlier: dict[str, str] = {}
     decisions = []
     for model in sorted(models, key=lambda model: model.declared is None):
         candidates: dict[str, list[Clue]] = defaultdict(list)
-        for name, clue in (*_loaded(model, index), *_by_name(model, by_words)):
+        for name, clue in (
+            *_loaded(model, index),
+            *_by_name(model, by_words),
+            *_in_notebook(model, index, scored),
+        ):
             if not _leads_to(name, model.name, earlier):
                 candidates[name].append(clue)
         if model.declared is not None:
@@ -109,7 +116,8 @@ def _decided(model: _Model, candidates: Mapping[str, list[Clue]]) -> Decision:
             return {"runs": {escape(model.name): {"trained_from": earlier}}}
         return model_fix(escape(model.name), trained_from=earlier)
 
-    return decide(Question.STAGE, model.name, candidates, fix)
+    decision = decide(Question.STAGE, model.name, candidates, fix)
+    return replace(decision, is_likely=True) if len(decision.rivals) == 1 else decision
 
 
 def _models(runs: Sequence[Run], scores: Sequence[Evaluation], settings: Settings) -> list[_Model]:
@@ -179,6 +187,23 @@ def _by_name(model: _Model, by_words: Mapping[tuple[tuple[str, ...], tuple[str, 
     # An adapter on top of an earlier one still gives the published model as its own.
     if len(methods) > 1 or not model.origins:
         yield from found
+
+
+def _in_notebook(model: _Model, index: RunIndex, scored: set[str]) -> _Found:
+    """RL after the one other training of its notebook. If that has scores too, it may be a rival."""
+    trainings = index.in_file(model.source) if model.source.endswith(".ipynb") else []
+    if model.name not in trainings or not _has_rewards(index.by_name[model.name]):
+        return
+    before = trainings[: trainings.index(model.name)]
+    warm_ups = [name for name in before if not _has_rewards(index.by_name[name])]
+    if len(warm_ups) == 1:
+        yield warm_ups[0], _WARM_UP
+        if warm_ups[0] in scored:
+            yield warm_ups[0], _MAY_BE_RIVALS
+
+
+def _has_rewards(run: Run) -> bool:
+    return vocabulary_of(tuple(run.series), (), run.stated_kind).reinforcement
 
 
 def _turn(method: str) -> int:

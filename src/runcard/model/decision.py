@@ -86,6 +86,8 @@ class Decision:
     rivals: tuple[str, ...] = ()
     # What settles it: on the answer, or else on the likeliest rival.
     fix: Fix | None = field(default=None, hash=False)
+    # If not, nothing makes the answer in `fix` better than another, so its lines are not offered.
+    is_likely: bool = True
 
     def is_about(self, names: Collection[str]) -> bool:
         return self.subject in names or self.answer in names

@@ -21,6 +21,11 @@ def starts_as_published(model: str) -> bool:
     return any(map(_is_family, words_in(last_name(model))[:1]))
 
 
+def is_hosted(model: str) -> bool:
+    """Whether it names a model whose weights are not given out, so that it is a rival and no base."""
+    return not table("hosted").isdisjoint(words_in(model))
+
+
 def _is_family(word: str) -> bool:
     return word in _FAMILIES or word.rstrip("0123456789.") in _FAMILIES
 

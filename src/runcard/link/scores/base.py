@@ -24,7 +24,7 @@ from runcard.model.decision import BASE_MODEL, NOBODY, Clue, Question, Strength
 from runcard.model.evaluation import Evaluation
 from runcard.model.run import Run
 from runcard.model.score import Score
-from runcard.names.models import is_published, starts_as_published
+from runcard.names.models import is_hosted, is_published, starts_as_published
 from runcard.names.name import label_of, parse
 from runcard.names.paths import last_name, telling_parts
 from runcard.names.training import METHODS, SUPERVISED, Phase, says_trained
@@ -191,7 +191,7 @@ def _company(evaluation: Evaluation) -> str:
 def _is_baseline(evaluation: Evaluation) -> bool:
     score = evaluation.score
     called = score.subject.label or evaluation.row or name_by_place(score)
-    return _may_be_untrained(evaluation) and mentions_baseline(called)
+    return _may_be_untrained(evaluation) and mentions_baseline(called) and not is_hosted(called)
 
 
 def _called_before(evaluation: Evaluation, project: _Project) -> Clue | None:

@@ -61,12 +61,14 @@ def bases_of(
     by_model: dict[tuple[str, str | None], list[_Choice]] = defaultdict(list)
     for column in columns:
         candidates = column.bases
-        suspects = [] if candidates or declared is not None else _suspects(column)
+        is_unknown = not candidates and declared is None
+        hinted = _hinted(column) if is_unknown else []
         for score in column.evaluations:
             if not score.is_base:
                 choice = _choice(score, column, candidates, origins, index)
-                if score not in suspects and score.said_base is None:
-                    choice.objections.update(dict.fromkeys(suspects, _MAY_BE_TRAINED))
+                if is_unknown and score not in hinted and score.said_base is None:
+                    for suspect in hinted or _supervised_starts(score, column):
+                        choice.objections[suspect] = origins.objection(suspect, score) or _MAY_BE_TRAINED
                 by_model[score.model, score.run].append(choice)
     bases = Bases({}, {})
     for (model, run), choices in by_model.items():
@@ -82,15 +84,30 @@ def bases_of(
     return replace(bases, decisions=_with_fixes(bases.decisions, evaluations, runs))
 
 
-def _suspects(column: Column) -> list[Evaluation]:
-    """With none that may be untrained, later methods may still be measured against supervised training."""
-    if hinted := list(filter(_may_be_base, column.evaluations)):
-        return hinted
-    methods = {score: METHODS.intersection(words_in(last_name(score.model))) for score in column.evaluations}
-    supervised = [score for score in methods if methods[score] == SUPERVISED and score.said_is_base is None]
-    has_later_method = any(named - SUPERVISED for named in methods.values())
-    # The best claims the least for them.
-    return [max(supervised, key=_goodness)] if supervised and has_later_method else []
+def _hinted(column: Column) -> list[Evaluation]:
+    """Those that may be untrained. A word that all models have tells nothing."""
+    if all(any(map(is_called_base, words_in(score.model))) for score in column.evaluations):
+        return []
+    return list(filter(_may_be_base, column.evaluations))
+
+
+def _supervised_starts(score: Evaluation, column: Column) -> list[Evaluation]:
+    """With none that may be untrained, a later method may still be measured against supervised training."""
+    words = _words(score)
+    if not words & METHODS - SUPERVISED:
+        return []
+    supervised = [
+        other
+        for other in column.evaluations
+        if _words(other) & METHODS == SUPERVISED and other.said_is_base is None
+    ]
+    in_its_name = [other for other in supervised if _words(other) <= words]
+    # The best claims the least for it.
+    return sorted(in_its_name or supervised, key=_goodness, reverse=True)
+
+
+def _words(score: Evaluation) -> set[str]:
+    return set(words_in(last_name(score.model)))
 
 
 def _lacks_base(choices: list[_Choice]) -> bool:
@@ -181,6 +198,8 @@ def _settle(model: str, choices: list[_Choice], origins: Origins, bases: Bases) 
     subject = model
     while waiting:
         decision = decide(Question.BASE, subject, _candidates(waiting, origins))
+        if len(decision.rivals) == 1 and {_MAY_BE_TRAINED, _ELSEWHERE}.intersection(decision.clues):
+            decision = replace(decision, is_likely=True)
         for choice in waiting:
             base = next((base for base in choice.possible if base.model == decision.answer), None)
             if base:
@@ -234,6 +253,11 @@ def _with_fixes(
     likeliest = {decision: _likeliest(decision) for decision in decisions.values()}
     in_question = set(likeliest.values())
     has_bases = any(score.is_base for score in evaluations)
+    # One line for all would make it the base of those too that nothing links to it.
+    unlinked = {score.model for score, decision in decisions.items() if not likeliest[decision]}
+    scores_of = defaultdict(list)
+    for score, decision in decisions.items():
+        scores_of[decision].append(score)
     for_all: dict[tuple[str, str], Fix | None] = {}
     fixed: dict[Decision, Decision] = {}
     for score, decision in decisions.items():
@@ -243,18 +267,21 @@ def _with_fixes(
         fix: Fix | None = None
         if in_question == {NOBODY} and not has_bases:
             fix = {"benchmarks": {"base": NOBODY}}
-        elif base and in_question <= {base, NOBODY}:
+        elif base and in_question <= {base, NOBODY} and (has_bases or unlinked <= {base}):
             is_overruled = decision.answer is None and _MAY_BE_TRAINED not in decision.clues
             key = (base, score.model if is_overruled else "")
             if key not in for_all:
                 named = [other for other in evaluations if other.model == base]
                 for_all[key] = fixes.declaring([other for other in named if other.is_base] or named, key[1])
             fix = for_all[key]
-        # A model's entry is about all of its benchmarks.
-        is_whole = decision.subject == score.model
-        fixed[decision] = replace(
-            decision, fix=fix or (fixes.for_model(score.model, base) if is_whole else None)
-        )
+        if fix is None and decision.subject == score.model:
+            fix = fixes.for_model(score.model, base)
+        elif fix is None:
+            # A model's entry is about all of its benchmarks.
+            others = [other for other in decisions if other.model == score.model]
+            others = [other for other in others if decisions[other] != decision]
+            fix = fixes.for_rows(scores_of[decision], base, apart_from=others)
+        fixed[decision] = replace(decision, fix=fix)
     return {score: fixed[decision] for score, decision in decisions.items()}
 
 

@@ -42,14 +42,24 @@ class BaseFixes:
         return None
 
     def for_model(self, model: str, base: str) -> Fix:
+        return model_fix(escape(model), base=self._pattern_of(base))
+
+    def for_rows(
+        self, scores: Sequence[Evaluation], base: str, *, apart_from: Sequence[Evaluation]
+    ) -> Fix | None:
+        """For some of a model's scores. None if they share a row with its others."""
+        patterns = dict.fromkeys(row_pattern(scored.score.source, scored.row) for scored in scores)
+        if any(row_pattern(scored.score.source, scored.row) in patterns for scored in apart_from):
+            return None
+        return {"benchmarks": {"models": {pattern: {"base": self._pattern_of(base)} for pattern in patterns}}}
+
+    def _pattern_of(self, base: str) -> str:
         """A run's own start is named by its row, since the run's name means all of its steps."""
         rows = [row for row in self._rows.values() if row.model == base]
         starts = [row for row in rows if row.is_base]
         if starts and len(starts) < len(rows):
-            return model_fix(
-                escape(model), base=row_pattern(starts[0].score.source, starts[0].row, starts[0].step)
-            )
-        return model_fix(escape(model), base=escape(base))
+            return row_pattern(starts[0].score.source, starts[0].row, starts[0].step)
+        return escape(base)
 
 
 def _names(evaluation: Evaluation) -> tuple[str, ...]:

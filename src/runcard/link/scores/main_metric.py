@@ -47,8 +47,12 @@ def main_decisions(columns: Sequence[Column], patterns: Sequence[str]) -> list[D
         if any(benchmark_named(benchmark).is_well_known for benchmark in main.values()):
             return []
         # The columns of a home-made table may be metrics of one task, which only the author can weigh.
-        widest_first = sorted(candidates.keys() & main, key=lambda name: (-len(models[name]), name))
-        candidates = {name: [_ONE_OF_SEVERAL] for name in widest_first}
+        # Where more is not known to be better, it may be no measure of success at all.
+        undirected = {_name(column.example) for column in columns if not column.example.has_known_direction}
+        likeliest_first = sorted(
+            candidates.keys() & main, key=lambda name: (name in undirected, -len(models[name]), name)
+        )
+        candidates = {name: [_ONE_OF_SEVERAL] for name in likeliest_first}
     if len(candidates) < 2:
         return []
     return [

@@ -81,6 +81,8 @@ def place_of(score: Score) -> str:
     """Its file with no suffix and no home folder. lm-eval spells a model's path with `__`."""
     path = PurePosixPath(score.source)
     place = path.parent if inspect_ai.has_generated_name(path) else path.with_suffix("")
+    # `x.partial.jsonl` is `x` while it is being written.
+    place = place.with_suffix("") if place.suffix == ".partial" else place
     return without_home(str(place)).replace("__", "/")
 
 

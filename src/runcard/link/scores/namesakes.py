@@ -1,5 +1,6 @@
-"""Models that would share a name, though the files show them to be different."""
+"""Models that would share a name, though the files show them to be different, and the reverse."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from runcard.names.paths import parts_in, without_home
 
 # The parts of a name or path, with the words that tell most models apart and those that seldom do.
 Spelling = tuple[str, ...]
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W_])[\s_+-]+(?=[^\W_])")
 
 
 def spelling_of(score: Score) -> Spelling:
@@ -46,7 +48,23 @@ def told_apart(evaluations: Sequence[Evaluation], runs: RunIndex) -> list[Evalua
     of_file = {source: telling_places(score) for source, score in examples.items()}
     renamed = _renamed(renamed, lambda namesakes: _by_place(namesakes, of_file))
     renamed = _renamed(renamed, _by_file_name)
-    return _renamed(renamed, lambda namesakes: _by_experiment(namesakes, runs))
+    return _renamed(_spelled_alike(renamed), lambda namesakes: _by_experiment(namesakes, runs))
+
+
+def _spelled_alike(evaluations: list[Evaluation]) -> list[Evaluation]:
+    """`SFT+DPO` and `sft_dpo` are one model, if one repeats a score of the other and none differs."""
+    by_words = defaultdict(list)
+    for scored in evaluations:
+        if scored.run is None and not scored.is_named:
+            by_words[_BETWEEN_WORDS.sub(" ", scored.model).lower()].append(scored)
+    names: dict[Evaluation, str] = {}
+    for alike in by_words.values():
+        results = defaultdict(set)
+        for scored in alike:
+            results[scored.model].add((scored.score.benchmark, scored.score.metric, scored.score.value))
+        if len(results) > 1 and set.intersection(*results.values()) and not disagree(alike):
+            names |= dict.fromkeys(alike, alike[0].model)
+    return [replace(scored, model=names[scored]) if scored in names else scored for scored in evaluations]
 
 
 def disagree(evaluations: Sequence[Evaluation]) -> bool:

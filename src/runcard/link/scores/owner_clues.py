@@ -37,9 +37,11 @@ _CALLED_BASE = Clue("called-base", Strength.NAMED, "it is called like a base mod
 _PUBLISHED = Clue("published", Strength.NAMED, "it is called like a published model", _OF_MODEL)
 _FILE_NAME = Clue("file-name", Strength.NAMED, "its file or folder is named like the run", _OF_FILE)
 _IN_FOLDER = Clue("in-folder", Strength.PLACED, "it is in the run's folder")
+_NEAREST_NAMESAKE = Clue("nearest-namesake", Strength.PLACED, "it is the nearest run of that name")
 _CALLED_BEFORE = Clue("called-before", Strength.NAMED, "it is called the model before training", _OF_MODEL)
-_CALLED_AFTER = Clue("called-after", Strength.PLACED, "it is called trained, and that run is the nearest")
+CALLED_AFTER = Clue("called-after", Strength.PLACED, "it is called trained, and that run is the nearest")
 _SAME_METHOD = Clue("same-method", Strength.NAMED, "it is called after the run's method", _OF_FILE)
+_SAME_WORD = Clue("same-word", Strength.NAMED, "its name has a word that only that run has", _OF_FILE)
 _PRINTED_BEFORE = Clue("printed-before", Strength.PLACED, "it was printed before any training")
 _PRINTED_AFTER = Clue("printed-after", Strength.PLACED, "it was printed after that training")
 CONTESTED = Clue(
@@ -59,9 +61,17 @@ def owner_candidates(row: Row, runs: RunIndex) -> dict[str, list[Clue]]:
     for find in _CLUES:
         for name, clue in find(row, runs):
             candidates[name].append(clue)
+    namesakes = [name for name, clues in candidates.items() if _is_named_like(clues)]
+    beside = set(namesakes).intersection(runs.nearest(row.source))
+    if len(namesakes) > 1 and len(beside) == 1:
+        candidates[beside.pop()].append(_NEAREST_NAMESAKE)
     for name in candidates.keys() - {NOBODY}:
         candidates[name] += filter(None, (objection(row, runs, name) for objection in _OBJECTIONS))
     return candidates
+
+
+def _is_named_like(clues: list[Clue]) -> bool:
+    return any(clue.kind in (_ROW_NAME.kind, _MODEL_NAME.kind) for clue in clues)
 
 
 def _model_path(row: Row, runs: RunIndex) -> Found:
@@ -122,8 +132,13 @@ def _called_after(row: Row, runs: RunIndex) -> Found:
     """As `X/results/post_rl.json` for the run in `X/output`."""
     if row.phase is not Phase.AFTER or row.follows or runs.named_by(row.name):
         return
-    for name in runs.nearest(row.source):
-        yield name, _CALLED_AFTER
+    nearest = runs.nearest(row.source)
+    in_file_name = set(words_in(last_name(row.place))) if row.is_sole_model else set()
+    for name in nearest:
+        yield name, CALLED_AFTER
+        of_others = [runs.words_of(other) for other in nearest if other != name]
+        if of_others and (in_file_name & runs.words_of(name)).difference(METHODS, *of_others):
+            yield name, _SAME_WORD
         if not _methods_in(row.name).isdisjoint(runs.words_of(name)):
             yield name, _SAME_METHOD
 

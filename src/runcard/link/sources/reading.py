@@ -1,5 +1,6 @@
 """Read the files of one source into runs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from runcard.link.sources.withholding import without_doubtful
 from runcard.model.notice import Code
 from runcard.model.run import Run, Skipped, Status, Unused, warned
 from runcard.names.metrics.spelling import closing_keys
+from runcard.names.paths import last_name, telling_parts
 from runcard.read.configs.sidecars import with_sidecars
 from runcard.read.console.errors import error_kind
 from runcard.read.logs import FORMATS
@@ -22,6 +24,8 @@ from runcard.read.rows.result_tables import NoCurves
 from runcard.read.rows.trainings import is_finished
 from runcard.read.source import Source
 
+# What a scheduler or a shell calls the output of a job.
+_JOB = re.compile(r"(slurm|job|nohup|stdout|stderr)?[-_.\d]*", re.IGNORECASE)
 _LATE_ERROR = Code("late-error", "Training had finished when the log showed an error ({kind}).")
 
 
@@ -137,7 +141,7 @@ def _runs_of_views(views: list[Reading], source: Source) -> list[Run]:
 def _own_run(reading: Reading, source: Source) -> Run:
     run, name = reading.run, source.name
     if source.folder is None or (reading.format.stores_name and reading.path.parent == source.folder):
-        name = _stored_name(run) or name
+        name = _stored_name(run) or _printed_name(run, name) or name
     if source.folder:
         beside = [reading.path.parent] if reading.format.settings_beside else []
         run = _with_sidecars(run, source, beside)
@@ -147,7 +151,11 @@ def _own_run(reading: Reading, source: Source) -> Run:
 def _further_training(reading: Reading, source: Source, longest: str) -> Run:
     """The longest training keeps the plain name, by which an author may know the log."""
     name = f"{longest} (training {reading.run.training})"
-    return replace(reading.run, name=name, split_from=longest, source=source.relative(reading.path))
+    # Files that are read as one do not tell which of them holds a training.
+    is_one_of_many = sum(log.format == reading.format for log in source.logs) > 1
+    is_pooled = is_one_of_many and reading.format.read_together and not reading.format.rotates
+    place = source.folder if is_pooled and source.folder else reading.path
+    return replace(reading.run, name=name, split_from=longest, source=source.relative(place))
 
 
 def _without_earlier_closing(run: Run) -> Run:
@@ -181,3 +189,11 @@ def _with_name_of_table(run: Run, path: Path, source: Source, *, has_own_run: bo
 
 def _stored_name(run: Run) -> str:
     return printable(run.name).replace("\n", " ")
+
+
+def _printed_name(run: Run, by_file: str) -> str:
+    """The name that the job printed, if its file is only called after the job's number or `output`."""
+    if not all(map(_JOB.fullmatch, telling_parts(by_file))):
+        return ""
+    printed = [config.facts.get("run_name") for config in run.configs if not config.file]
+    return printable(last_name(str(next(filter(None, printed), ""))))

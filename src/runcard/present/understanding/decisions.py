@@ -18,7 +18,14 @@ _TOPICS = {
     Question.STAGE: "The stage before",
 }
 _MOST_RIVALS = 4
-_WEIGHTIEST_FIRST = (Question.ROLE, Question.BASE, Question.HEADLINE, Question.DIRECTION, Question.OWNER)
+_WEIGHTIEST_FIRST = (Question.ROLE, Question.BASE, Question.DIRECTION, Question.HEADLINE, Question.OWNER)
+_SETTINGS = {
+    Question.BASE: "base",
+    Question.OWNER: "run",
+    Question.STAGE: "trained_from",
+    Question.RUN: "same_as",
+    Question.HEADLINE: "headline",
+}
 
 
 def alike(decisions: Iterable[Decision]) -> list[list[Decision]]:
@@ -33,10 +40,21 @@ def alike(decisions: Iterable[Decision]) -> list[list[Decision]]:
     )
 
 
-def _turn(decision: Decision) -> tuple[bool, bool, int]:
+def _turn(decision: Decision) -> tuple[bool, bool, bool, int]:
     is_weighty = decision.question in _WEIGHTIEST_FIRST
     place = _WEIGHTIEST_FIRST.index(decision.question) if is_weighty else len(_WEIGHTIEST_FIRST)
-    return not decision.fix, decision.answer is None and not decision.rivals, place
+    is_offered = decision.is_likely and bool(decision.fix)
+    return not chooses_main(decision), not is_offered, decision.answer is None and not decision.rivals, place
+
+
+def chooses_main(decision: Decision) -> bool:
+    return decision.question is Question.HEADLINE and decision.subject == THE_SCORES
+
+
+def setting_for(decision: Decision) -> str:
+    """Where no lines are offered, the author is still told what to write."""
+    setting = _SETTINGS.get(decision.question)
+    return f"set {code_span(setting)} to settle it" if setting and not decision.is_likely else ""
 
 
 def reason(decision: Decision) -> str:
@@ -73,8 +91,8 @@ def grounds(decision: Decision) -> str:
 
 
 def usable_fixes(decisions: Iterable[Decision]) -> list[Fix]:
-    """A name with a mask in it would match nothing."""
-    fixes = [decision.fix for decision in decisions if decision.fix]
+    """Only of likely answers. A name with a mask in it would match nothing."""
+    fixes = [decision.fix for decision in decisions if decision.fix and decision.is_likely]
     return [fix for fix in fixes if not any(map(ANY_MASK.search, strings_in(fix)))]
 
 

@@ -6,9 +6,17 @@ from dataclasses import dataclass
 
 from runcard.common.wording import code_span, listed, plural
 from runcard.config.writing import merged, toml_text
-from runcard.model.decision import THE_SCORES, Certainty, Decision, Question
+from runcard.model.decision import Certainty, Decision, Question
 from runcard.model.run import Skipped
-from runcard.present.understanding.decisions import alike, grounds, names, statement, usable_fixes
+from runcard.present.understanding.decisions import (
+    alike,
+    chooses_main,
+    grounds,
+    names,
+    setting_for,
+    statement,
+    usable_fixes,
+)
 from runcard.present.understanding.facts import FoundRun, FoundScores, Understanding
 
 OPEN_QUESTIONS = "Open questions"
@@ -60,12 +68,9 @@ def _decisions(decisions: Iterable[Decision], most_names: int) -> list[Entry]:
     entries = []
     for same in alike(decisions):
         is_declared = same[0].certainty is Certainty.DECLARED
-        # Scores that are no run's are told under their own name anyway.
-        is_idle = same[0].question is Question.OWNER and same[0].answer is None and not same[0].rivals
-        fixes = [] if is_declared or is_idle else usable_fixes(same[:most_names])
-        entries.append(
-            Entry(statement(same, most_names), grounds(same[0]), toml_text(merged(fixes)), len(same))
-        )
+        fixes = [] if is_declared else usable_fixes(same[:most_names])
+        why = "; ".join(filter(None, [grounds(same[0]), "" if fixes else setting_for(same[0])]))
+        entries.append(Entry(statement(same, most_names), why, toml_text(merged(fixes)), len(same)))
     return entries
 
 
@@ -73,7 +78,7 @@ def _main_metric(decisions: Iterable[Decision]) -> list[Entry]:
     """Only the author knows what the project is about, so the other metrics are always named."""
     entries = []
     for decision in decisions:
-        if decision.question is Question.HEADLINE and decision.subject == THE_SCORES and decision.answer:
+        if chooses_main(decision) and decision.answer:
             text = code_span(decision.answer)
             if decision.rivals:
                 text += f", or else {' or '.join(map(code_span, decision.rivals))}"
