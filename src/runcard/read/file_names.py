@@ -13,6 +13,15 @@ _ROTATED = re.compile(
 )
 # PBS and Grid Engine end a job's output and errors with its number: `job.o123` and `job.e123`.
 _JOB_STREAM = re.compile(r"(?P<job>.+)\.(?P<stream>[oe])(?P<number>\d{3,}(?:[.-]\d+)?)")
+# People mark a log by adding to its name: `train.log.done`, `train.log.lr2e6`. Each is a log of its own.
+_MARKED = re.compile(r".+\.(?:log|out)\.(?P<mark>[\w-]+)", re.I)
+# These say what else the file is.
+_NO_MARKS = re.compile(
+    r"json|jsonl|ndjson|csv|tsv|txt|log|out|err|md|html?|xml|ya?ml|toml|ipynb|py|sh|[jt]s|png|jpe?g|svg|pdf"
+    r"|zip|tar|tgz|bz2|xz|zst|lz4|7z|rar|pt|pth|bin|pkl|np[yz]|parquet|db|lock|lck|pid|sw[op]|tmp|bak|orig"
+    r"|md5|sha\d*|metadata|wandb",
+    re.I,
+)
 _ENDS_OF_PARTS = (*"0123456789", "z", "Z")
 # These are not unpacked.
 OTHER_PACKINGS = (".bz2", ".xz", ".zst", ".lz4", ".7z", ".rar")
@@ -33,14 +42,16 @@ def unpacked(path: PurePath) -> PurePath:
 
 
 def plain_name(name: str) -> str:
-    """The name without what rotation or compression added, and with a suffix for a PBS job's stream."""
-    if not name.endswith(_ENDS_OF_PARTS):
+    """The name without what rotation or compression added, and with a suffix for a job's stream or a marked log."""
+    if not name.endswith(_ENDS_OF_PARTS) and ".log." not in name and ".out." not in name:
         return name
     name = _uncompressed(name)
     if job := _JOB_STREAM.fullmatch(name):
         return name + (".out" if job["stream"] == "o" else ".err")
-    rotated = _ROTATED.fullmatch(name)
-    return rotated[1] if rotated else name
+    if rotated := _ROTATED.fullmatch(name):
+        return rotated[1]
+    marked = _MARKED.fullmatch(name)
+    return f"{name}.log" if marked and not _NO_MARKS.fullmatch(marked["mark"]) else name
 
 
 def other_job_stream(name: str) -> str | None:

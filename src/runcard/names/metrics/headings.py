@@ -21,6 +21,8 @@ NO_SCORE = {
     "std sd stdev stderr se sem err error var p": "accuracy_std",
     "ci ci95 low lower high upper min max": "accuracy_ci_low",
     "delta diff difference gain change improvement gap": "accuracy_gain",
+    "deltas diffs differences gains changes improvements gaps": "accuracy_deltas",
+    "counts limit limits": "gsm8k_limit",
     "threshold target chance random": "target_accuracy",
     "weight weights ratio ratios mix mixer mixing mixture": "gsm8k_weight",
     "probs probabilities proportion proportions fraction fractions": "gsm8k_fraction",

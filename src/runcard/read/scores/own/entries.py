@@ -10,6 +10,7 @@ from runcard.names.metrics.scores import Unit, spelled, unit_of
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.comparisons import comparison_in
 from runcard.read.scores.own.context import context_within, said_in
+from runcard.read.scores.own.counts import count_of_matrix, counts_by_benchmark, may_be_counts
 from runcard.read.scores.own.item_shapes import ItemRows, is_of_one_item, mark_key
 from runcard.read.scores.own.marks import Marks, marks_in
 from runcard.read.scores.own.nested_shapes import BREAKDOWN, Branch, Search, Siblings, said_by
@@ -21,7 +22,7 @@ from runcard.read.scores.own.summaries import (
     seed_of_folder,
     summary_columns,
 )
-from runcard.read.scores.own.tables import are_curves, told_apart
+from runcard.read.scores.own.tables import are_curves, told_apart, with_decoding_named
 from runcard.read.scores.own.values import (
     Fields,
     Row,
@@ -65,7 +66,22 @@ def entries_of(document: object, origin: Origin) -> list[Entry]:
     entries = _Walk(origin).within(document, {}, depth=0)
     if not entries and origin.speaks_of_results and _lacks_only_its_score(document):
         raise NoScores("its score is not a number")
-    return entries
+    counts = counts_by_benchmark(document)
+    return [_with_count(entry, counts) for entry in _without_counts(entries)]
+
+
+def _without_counts(entries: list[Entry]) -> list[Entry]:
+    """Models are scored on one scale, so whole numbers beside nothing but shares are no model's."""
+    others = [entry for entry in entries if not may_be_counts(entry.measures, entry.context)]
+    values = [measure.figure.value for entry in others for measure in entry.measures]
+    return others if values and max(values) <= 1 else entries
+
+
+def _with_count(entry: Entry, counts: dict[str, int]) -> Entry:
+    count = counts.get(benchmark_named(first_name(entry.context, keys.BENCHMARK)).name) if counts else None
+    if count and _are_shares_of(entry.measures, count):
+        return replace(entry, inferred_count=count)
+    return entry
 
 
 @dataclass(frozen=True)
@@ -85,6 +101,7 @@ class _Walk:
             return [Entry(context, [], marks=marks)] if marks else []
         if isinstance(node, dict):
             return self._in_object(node, context, depth, under)
+        rows = with_decoding_named(rows)
         columns: tuple[str, ...] = ()
         if comparison := comparison_in(rows, self.origin):
             rows, columns = comparison.rows, comparison.columns
@@ -104,7 +121,7 @@ class _Walk:
         node = _unwrapped(node)
         if not is_described or any(spelled(key) == self.origin.key("score") for key in node):
             node = _with_wholes(node)
-        node = _with_each_k(node)
+        node = _with_test_suites(_with_each_k(node))
         fields = fields_of(node)
         said_here = dict(said_in(fields, self.origin))
         if said_here.get("name") == outer.get("benchmark"):
@@ -139,7 +156,7 @@ class _Walk:
         if is_mean or not is_entry:
             return inner
         beside_training = any(map(is_of_training, fields))
-        count = _inferred_count(fields, measures)
+        count = _inferred_count(fields, measures) or count_of_matrix(fields)
         return [Entry(context, measures, right, marks, beside_training, count, bool(columns)), *inner]
 
     def _under(self, key: str, node: object, context: Fields, depth: int) -> list[Entry]:
@@ -252,9 +269,18 @@ def _with_each_k(node: Row) -> Row:
     return opened
 
 
+def _with_test_suites(node: Row) -> Row:
+    """EvalPlus's `{"base": {"pass@1": 0.7}, "plus": {"pass@1": 0.6}}`, as `pass@1_base` and `pass@1_plus`."""
+    suites = {name: inner for name in ("base", "plus") if isinstance(inner := node.get(name), dict)}
+    if len(suites) < 2 or not all(map(_are_bare_numbers, suites.values())):
+        return node
+    opened = {key: cell for key, cell in node.items() if key not in suites}
+    return opened | {f"{key}_{name}": cell for name, inner in suites.items() for key, cell in inner.items()}
+
+
 def _inferred_count(fields: Fields, measures: list[Measure]) -> int | None:
     """`n_games`, if it is the only such key, and each share is one of that many."""
-    shares = [measure.figure for measure in measures if unit_of(measure.heading.metric) is Unit.ITEMS]
+    shares = [measure for measure in measures if unit_of(measure.heading.metric) is Unit.ITEMS]
     counts = []
     for key in fields if shares else ():
         found = _NUMBER_OF.fullmatch(key)
@@ -262,10 +288,15 @@ def _inferred_count(fields: Fields, measures: list[Measure]) -> int | None:
             counts.append(first_number(fields, [key]) or 0)
     if len(counts) != 1 or counts[0] < _FEWEST_INFERRED:
         return None
+    return counts[0] if _are_shares_of(shares, counts[0]) else None
+
+
+def _are_shares_of(measures: list[Measure], count: int) -> bool:
+    figures = [measure.figure for measure in measures]
     values = [
-        figure.value / 100 if figure.is_percent or figure.value > 1 else figure.value for figure in shares
+        figure.value / 100 if figure.is_percent or figure.value > 1 else figure.value for figure in figures
     ]
-    return counts[0] if all(is_share_of(value, counts[0]) for value in values) else None
+    return all(is_share_of(value, count) for value in values)
 
 
 def _number_right(fields: Fields, context: Fields) -> int | None:

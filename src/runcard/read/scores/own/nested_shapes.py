@@ -11,6 +11,7 @@ from runcard.names.metrics.headings import heading_of, is_no_score, names_model
 from runcard.names.metrics.scores import spelled
 from runcard.names.name import parse
 from runcard.read.scores.own import keys
+from runcard.read.scores.own.decoding import are_ways_to_decode
 from runcard.read.scores.own.values import Fields, first_name
 
 _COLLECTION = re.compile(
@@ -26,6 +27,7 @@ _BY = re.compile(r"(^|_)by_")
 _BY_WHAT_IS_COMPARED = re.compile(
     rf"by_({'|'.join((*keys.NAMING, *keys.TIME, *keys.BENCHMARK, *keys.REPEAT, 'split'))})s?$"
 )
+_DIFFERENCE = re.compile(r"(^|_)(deltas?|diffs?|differences?|gains?|improvements?|minus)(_|$)")
 _OF_TRAINING = ("training", "hyperparameters", "history", "environment")
 
 
@@ -38,6 +40,10 @@ class Siblings:
     @cached_property
     def name_a_benchmark(self) -> bool:
         return any(benchmark_named(key).is_well_known for key in self.written)
+
+    @cached_property
+    def are_ways_to_decode(self) -> bool:
+        return are_ways_to_decode(self.written)
 
     @cached_property
     def are_round_numbers(self) -> bool:
@@ -100,6 +106,16 @@ def details(branch: Branch) -> Said:
     """`{"config": {…}}`, `{"average": {…}}`, or whatever else stands beside a score."""
     is_detail = branch.beside_score or branch.key in keys.NOTES or branch.key in keys.AVERAGES
     return Search.STOP if is_detail else None
+
+
+def differences(branch: Branch) -> Said:
+    """`{"delta_vs_base": {…}}`, which names a model and is none."""
+    return Search.STOP if _DIFFERENCE.search(branch.key) else None
+
+
+def one_per_way_to_decode(branch: Branch) -> Said:
+    """`{"greedy": {…}, "temp_0.7": {…}}`, all of one model."""
+    return {keys.SETUP: branch.written} if branch.siblings.are_ways_to_decode else None
 
 
 def one_per_split(branch: Branch) -> Said:
@@ -166,6 +182,8 @@ NESTED_SHAPES: tuple[Callable[[Branch], Said], ...] = (
     tally,
     collection,
     details,
+    differences,
+    one_per_way_to_decode,
     one_per_split,
     one_per_metric,
     one_per_seed,

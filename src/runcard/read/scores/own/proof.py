@@ -1,10 +1,13 @@
 """Whether figures are a benchmark's scores. An `accuracy` alone may be that of training, or a threshold."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runcard.model.score import Score
 from runcard.names.benchmarks import benchmark_named, words_of
-from runcard.names.metrics.scores import rank_of
+from runcard.names.metrics.headings import names_model
+from runcard.names.metrics.scores import rank_of, spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.context import subject_of
 from runcard.read.scores.own.entries import Entry
@@ -30,6 +33,24 @@ class _Clues:
     # Its weights, or a label.
     name: bool
     step: bool
+
+
+def compared_models(entries: Sequence[Entry], origin: Origin) -> set[Entry]:
+    """Those that vouch for each other: several names with the same metrics, and one is plainly a model's."""
+    if origin.speaks_of_data or origin.speaks_of_training:
+        return set()
+    alike: dict[frozenset[str], dict[str, Entry]] = defaultdict(dict)
+    for entry in entries:
+        name = first_name(entry.context, keys.NAMING)
+        metrics = frozenset(measure.heading.metric for measure in entry.measures) - {"", "score"}
+        if name and metrics and not entry.beside_training and not first_name(entry.context, keys.TIME):
+            alike[metrics][name] = entry
+    return {
+        entry
+        for named in alike.values()
+        if len(named) > 1 and any(names_model(spelled(name)) for name in named)
+        for entry in named.values()
+    }
 
 
 def is_of_benchmark(entry: Entry, origin: Origin) -> bool:

@@ -99,6 +99,21 @@ def long_table(row: ScoreRow) -> list[Measure] | None:
     return [replace(row.measure(row.value_key, heading), column=metric)] if heading else []
 
 
+def two_test_suites(row: ScoreRow) -> list[Measure] | None:
+    """`{"pass@1_base": 0.7, "pass@1_plus": 0.6}`. This `base` is EvalPlus's smaller set of tests, and no model."""
+    headed = row.headed()
+    plus = [measure for measure in headed if measure.heading.unknown == "plus" and measure.heading.metric]
+    base = [measure for measure in headed if measure.heading.label == "base" and measure.heading.metric]
+    if not (plus and base):
+        return None
+    measures = []
+    for measure in plus + base:
+        heading = measure.heading
+        metric = f"{heading.metric}_{heading.unknown or heading.label}"
+        measures.append(replace(measure, heading=Heading(metric, heading.benchmark, heading.split)))
+    return measures
+
+
 def score_and_count(row: ScoreRow) -> list[Measure] | None:
     """`{"dataset": "gsm8k", "accuracy": 0.75, "total": 1319}`. An `easy_accuracy` beside it is left out."""
     measures = [measure for measure in row.headed() if not measure.heading.unknown]
@@ -194,6 +209,7 @@ def wide_table_of_models(row: ScoreRow) -> list[Measure] | None:
 ROW_SHAPES: tuple[Callable[[ScoreRow], list[Measure] | None], ...] = (
     described_score,
     long_table,
+    two_test_suites,
     score_and_count,
     wide_table_of_benchmarks,
     value_of_a_benchmark,
@@ -204,8 +220,15 @@ ROW_SHAPES: tuple[Callable[[ScoreRow], list[Measure] | None], ...] = (
 def measures_in(row: ScoreRow) -> list[Measure]:
     for shape in ROW_SHAPES:
         if (measures := shape(row)) is not None:
-            return measures
+            return _with_auc_first(row, measures)
     return []
+
+
+def _with_auc_first(row: ScoreRow, measures: list[Measure]) -> list[Measure]:
+    """Where a threshold was chosen, accuracy and F1 tell of that choice too. The AUC is of the model alone."""
+    if "threshold" not in row.figures or all(measure.heading.metric != "auc" for measure in measures):
+        return measures
+    return [replace(measure, is_further=measure.heading.metric != "auc") for measure in measures]
 
 
 def with_further_metrics(row: ScoreRow, measures: list[Measure], columns: Sequence[str]) -> list[Measure]:

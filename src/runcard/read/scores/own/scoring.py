@@ -29,7 +29,7 @@ from runcard.read.scores.own.documents import document_of
 from runcard.read.scores.own.entries import Entry, entries_of
 from runcard.read.scores.own.key_paths import lift
 from runcard.read.scores.own.origin import KEY_SETTINGS, NoScores, Origin
-from runcard.read.scores.own.proof import is_of_benchmark, is_selection, is_worth_mention
+from runcard.read.scores.own.proof import compared_models, is_of_benchmark, is_selection, is_worth_mention
 from runcard.read.scores.own.row_shapes import Measure
 from runcard.read.scores.own.scales import columns_in_percent, columns_of_ratings, guessed_scale, stated_scale
 from runcard.read.scores.own.values import (
@@ -76,7 +76,8 @@ def scores_of(entries: list[Entry], origin: Origin, source: str) -> list[Score]:
 
 def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
     """As `scores_of`, with the number of figures that are left out."""
-    proven = {at: entry for at, entry in enumerate(entries) if is_of_benchmark(entry, origin)}
+    compared = compared_models(entries, origin)
+    proven = {at: entry for at, entry in enumerate(entries) if entry in compared or is_of_benchmark(entry, origin)}
     if not proven:
         if origin.speaks_of_results and any(map(is_worth_mention, entries)):
             raise NoScores("it has a score, but names no benchmark, model or number of items")

@@ -8,6 +8,7 @@ from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics.headings import heading_of, is_no_score, is_of_training
 from runcard.names.metrics.scores import spelled
 from runcard.read.scores.own import keys
+from runcard.read.scores.own.decoding import are_ways_to_decode
 from runcard.read.scores.own.values import (
     SHORT_WORDS,
     Fields,
@@ -29,6 +30,7 @@ _IDENTIFYING = (
 _NAMES_FIRST = (*keys.LABEL, *keys.GROUP, *keys.WEIGHTS)
 _SUMS = {"total", "sum", "average", "avg", "avg.", "mean"}
 _FEWEST_POINTS = 3
+_LONGEST_SETUP = 40
 _LONGEST_NO = len("unknown")
 # Nobody evaluates more checkpoints of one training.
 _MOST_CHECKPOINTS = 200
@@ -56,6 +58,17 @@ def are_curves(rows: list[Row]) -> bool:
     # An evaluation may note its mean reward too.
     is_evaluation = first_number(table[0], keys.COUNTS) and first_name(table[0], (*keys.WEIGHTS, "benchmark"))
     return any("reward" not in key or not is_evaluation for key in of_training)
+
+
+def with_decoding_named(rows: list[Row]) -> list[Row]:
+    """A column of `greedy` and `temp_0.7` is one of `decoding`, whatever its heading."""
+    if len(rows) < 2 or has_any(fields_of(rows[0]), ["decoding"]):
+        return rows
+    for column, first in rows[0].items():
+        is_worded = isinstance(first, str) and SHORT_WORDS.fullmatch(first) and not figure_of(first)
+        if is_worded and are_ways_to_decode(str(row.get(column))[:_LONGEST_SETUP] for row in rows):
+            return [{"decoding" if key == column else key: cell for key, cell in row.items()} for row in rows]
+    return rows
 
 
 def told_apart(rows: list[Row]) -> list[Row]:

@@ -8,7 +8,7 @@ from runcard.names.benchmarks import benchmark_named
 from runcard.names.metrics.headings import heading_of, is_no_score, is_of_training, names_model
 from runcard.names.metrics.scores import spelled
 from runcard.read.scores.own import keys
-from runcard.read.scores.own.values import figure_of, first_number, name_of
+from runcard.read.scores.own.values import Figure, figure_of, first_number, name_of
 from runcard.read.scores.printed.lines import is_of_a_part, score_heading, under_heading, with_names
 from runcard.read.scores.printed.output import Output
 from runcard.read.scores.printed.statement import Statement, benchmark_titled, rounding_of, title_of
@@ -94,7 +94,7 @@ def _of_row(row: _Row, *, is_of_models: bool) -> list[Statement]:
         if figure is None or not (figure.is_percent or "." in cell) or is_no_score(spelled(column)):
             continue
         figure = replace(figure, error=None, is_percent=figure.is_percent or "%" in column)
-        count = first_number(fields, keys.COUNTS)
+        count = first_number(fields, keys.COUNTS) or _count_beside(figure, cell, row)
         statement = Statement("", figure, count=count, rounding=rounding_of(cell), start=row.start)
         if heading := score_heading(column):
             statement = under_heading(replace(statement, metric=heading.metric), heading, column)
@@ -123,6 +123,15 @@ def _of_row(row: _Row, *, is_of_models: bool) -> list[Statement]:
             )
             statements.append(statement if is_told else title.given_to(statement))
     return statements
+
+
+def _count_beside(figure: Figure, written: str, row: _Row) -> int | None:
+    """Of a cell such as `102/164` in its row, if that gives the same share."""
+    whole = 100 if figure.is_percent or figure.value > 1 else 1
+    for other in filter(None, map(figure_of, row.cells.values())):
+        if other.count and abs(other.value * whole - figure.value) <= rounding_of(written) + 1e-9:
+            return other.count
+    return None
 
 
 def _of_lm_eval(output: Output, start: int, rows: list[_Row]) -> list[Statement]:
