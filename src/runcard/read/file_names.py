@@ -42,7 +42,7 @@ def unpacked(path: PurePath) -> PurePath:
 
 
 def plain_name(name: str) -> str:
-    """The name without what rotation or compression added, and with a suffix for a job's stream or a marked log."""
+    """Without what rotation or compression added, and with a suffix for a job's stream or a marked log."""
     if not name.endswith(_ENDS_OF_PARTS) and ".log." not in name and ".out." not in name:
         return name
     name = _uncompressed(name)

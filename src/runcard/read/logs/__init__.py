@@ -3,6 +3,7 @@
 from runcard.read.logs import (
     console,
     events,
+    json_history,
     json_lines,
     mlflow_files,
     notebook,
@@ -24,6 +25,7 @@ FORMATS: tuple[Format, ...] = (
     sqlite.FORMAT,
     trackio_inbox.FORMAT,
     json_lines.FORMAT,
+    json_history.FORMAT,
     events.FORMAT,
     tables.FORMAT,
     console.FORMAT,

@@ -73,7 +73,7 @@ def subject_of(context: Fields, label: str = "") -> Subject:
     elif not is_path and checkpoint not in weights:
         labels.append(checkpoint)
     group = first_name(context, keys.GROUP)
-    name = " ".join(filter(None, labels)) or ("" if weights else group)
+    name = " ".join(filter(None, dict.fromkeys(labels))) or ("" if weights else group)
     return Subject(weights, parent, name, group, _training_seed(context, f"{weights}/{name}"), step)
 
 

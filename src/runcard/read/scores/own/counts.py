@@ -1,4 +1,4 @@
-"""Counts of items that stand among the scores: they are no scores, and may say of how many items those are."""
+"""Counts of items that stand among scores. They are none, but may say how many items were scored."""
 
 import re
 from collections.abc import Sequence

@@ -270,7 +270,7 @@ def _with_each_k(node: Row) -> Row:
 
 
 def _with_test_suites(node: Row) -> Row:
-    """EvalPlus's `{"base": {"pass@1": 0.7}, "plus": {"pass@1": 0.6}}`, as `pass@1_base` and `pass@1_plus`."""
+    """EvalPlus's `{"base": {"pass@1": 0.7}, "plus": {"pass@1": 0.6}}`, as keys such as `pass@1_plus`."""
     suites = {name: inner for name in ("base", "plus") if isinstance(inner := node.get(name), dict)}
     if len(suites) < 2 or not all(map(_are_bare_numbers, suites.values())):
         return node

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from runcard.names.benchmarks import SPLITS, benchmark_named, split_in
 from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics.headings import Heading, heading_of, is_no_score, names_model
-from runcard.names.metrics.scores import AT_K, direction_of, rank_of, spelled
+from runcard.names.metrics.scores import AT_K, direction_of, metric_spelled, rank_of, spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.own.values import Fields, Figure, Row, fields_of, first_name, first_number, has_any
@@ -100,7 +100,7 @@ def long_table(row: ScoreRow) -> list[Measure] | None:
 
 
 def two_test_suites(row: ScoreRow) -> list[Measure] | None:
-    """`{"pass@1_base": 0.7, "pass@1_plus": 0.6}`. This `base` is EvalPlus's smaller set of tests, and no model."""
+    """`{"pass@1_base": 0.7, "pass@1_plus": 0.6}`. This `base` is EvalPlus's tests, and no model."""
     headed = row.headed()
     plus = [measure for measure in headed if measure.heading.unknown == "plus" and measure.heading.metric]
     base = [measure for measure in headed if measure.heading.label == "base" and measure.heading.metric]
@@ -153,6 +153,9 @@ def _named_scores(row: ScoreRow) -> list[Measure]:
     """`{"checkpoint": "out/a", "fluency_score": 0.4}`, among results: a metric of the author's own."""
     is_of_evaluation = first_name(row.context, keys.WEIGHTS) or first_number(row.context, keys.ITEM_COUNT)
     if not (row.origin.speaks_of_results and is_of_evaluation):
+        return []
+    if has_any(fields_of(row.written), (*keys.EXPECTED_ANSWER, *keys.QUESTION, *keys.ITEM_ID)):
+        # It is what the model gave for one item.
         return []
     if has_any(row.figures, keys.NUMBER_RIGHT) or any(measure.heading.unknown for measure in row.headed()):
         return []
@@ -220,13 +223,13 @@ ROW_SHAPES: tuple[Callable[[ScoreRow], list[Measure] | None], ...] = (
 def measures_in(row: ScoreRow) -> list[Measure]:
     for shape in ROW_SHAPES:
         if (measures := shape(row)) is not None:
-            return _with_auc_first(row, measures)
+            return _with_auc_first(measures)
     return []
 
 
-def _with_auc_first(row: ScoreRow, measures: list[Measure]) -> list[Measure]:
-    """Where a threshold was chosen, accuracy and F1 tell of that choice too. The AUC is of the model alone."""
-    if "threshold" not in row.figures or all(measure.heading.metric != "auc" for measure in measures):
+def _with_auc_first(measures: list[Measure]) -> list[Measure]:
+    """A classifier's accuracy depends on a threshold and on the sizes of the classes. Its AUC does not."""
+    if all(measure.heading.metric != "auc" for measure in measures):
         return measures
     return [replace(measure, is_further=measure.heading.metric != "auc") for measure in measures]
 
@@ -241,6 +244,8 @@ def with_further_metrics(row: ScoreRow, measures: list[Measure], columns: Sequen
         if key in row.figures and key not in taken and not row.counts_hits(key):
             words = key.split("_")
             metric = "_".join(word for word in words if word not in (*SPLITS, "eval", "final"))
+            if metric_spelled(metric.removeprefix("mean_")):
+                metric = metric.removeprefix("mean_")
             if metric:
                 further.append(
                     replace(row.measure(key, Heading(metric, split=split_in(words))), is_further=True)

@@ -67,8 +67,18 @@ def with_decoding_named(rows: list[Row]) -> list[Row]:
     for column, first in rows[0].items():
         is_worded = isinstance(first, str) and SHORT_WORDS.fullmatch(first) and not figure_of(first)
         if is_worded and are_ways_to_decode(str(row.get(column))[:_LONGEST_SETUP] for row in rows):
-            return [{"decoding" if key == column else key: cell for key, cell in row.items()} for row in rows]
+            kinds = [key for key in rows[0] if spelled(key) in keys.SUBTASK and _follows(key, column, rows)]
+            return [
+                {"decoding" if key == column else key: cell for key, cell in row.items() if key not in kinds}
+                for row in rows
+            ]
     return rows
+
+
+def _follows(column: str, leading: str, rows: list[Row]) -> bool:
+    """A `category` that each way to decode has one of sorts those ways, and not the questions."""
+    pairs = {(str(row.get(leading)), str(row.get(column))) for row in rows}
+    return len(pairs) == len(dict(pairs)) and len(set(dict(pairs).values())) > 1
 
 
 def told_apart(rows: list[Row]) -> list[Row]:

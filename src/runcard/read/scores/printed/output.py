@@ -23,6 +23,7 @@ from runcard.read.rows.launches import split_at_fresh_starts
 CELL_BREAK = "\f"
 LONGEST_LINE = 600
 _HTML_CELL = re.compile(r"<t[hd](?: [^<>]*)?>([^<]*)</t[hd]>")
+_HEADING = re.compile(r"^#+ (.*)", re.M)
 # A loop of one's own may print a dict or two of its final results.
 _FEW_DICTS = 3
 # A false start has fewer.
@@ -83,6 +84,23 @@ class Output:
             yield start, line
             start += len(line) + 1
 
+    def heading_above(self, start: int) -> str:
+        """The last one in a notebook's Markdown."""
+        cell = self.text.count(CELL_BREAK, 0, start)
+        return next(filter(None, reversed(self._headings[:cell])), "")
+
+    @cached_property
+    def _headings(self) -> list[str]:
+        """By cell."""
+        if not _is_notebook(self.path):
+            return []
+        try:
+            cells = parse_json(_with_a_cell_for_each_table(read_text(self.path)))["cells"]
+            texts = ["".join(cell["source"]) if cell.get("cell_type") == "markdown" else "" for cell in cells]
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return []
+        return [["", *_HEADING.findall(text)][-1].strip("* \r") for text in texts]
+
     @cached_property
     def launches(self) -> list[Training]:
         """In order, with any false start."""
@@ -142,7 +160,7 @@ def _with_a_cell_for_each_table(saved: str) -> str:
     cells: list[dict[str, list[Any]]] = []
     try:
         for cell in parse_json(saved)["cells"]:
-            cells.append({"outputs": []})
+            cells.append({**cell, "outputs": []})
             for output in cell.get("outputs", ()):
                 data = output.get("data", {})
                 if "<progress" in "".join(data.get("text/html", ())):

@@ -13,6 +13,7 @@ from runcard.read.files import has_digit
 from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.printed import lines, tables
 from runcard.read.scores.printed.output import Output
+from runcard.read.scores.printed.sections import with_sections, without_difficulties
 from runcard.read.scores.printed.sifting import outside_training, results_among, trainings_before
 from runcard.read.scores.printed.statement import Statement
 from runcard.read.scores.printed.surroundings import with_surroundings
@@ -32,7 +33,8 @@ def results_in(output: Output, origin: Origin) -> list[Statement]:
     if len(statements) > _MOST_STATEMENTS:
         raise NoScores("it prints thousands of scores, which are taken for those of single questions")
     whole = [statement for statement in statements if not lines.is_of_a_part(output.line_at(statement.start))]
-    results = results_among(with_surroundings(whole, output), output)
+    whole = with_surroundings(without_difficulties(whole), output)
+    results = results_among(with_sections(whole, output), output)
     if not results:
         raise NoScores("it prints only tallies, scores of parts or of a few items, or several under one name")
     compared = _compared_metrics(results)

@@ -42,12 +42,23 @@ def results_among(statements: list[Statement], output: Output) -> list[Statement
     statements = [
         statement for statement in statements if (statement.count or _FEWEST_ITEMS) >= _FEWEST_ITEMS
     ]
-    alike: dict[object, list[Statement]] = defaultdict(list)
+    alike: dict[tuple[object, object], list[Statement]] = defaultdict(list)
     for statement in _without_unlabelled_repeats(_without_parts(statements, output), output):
         whose = (statement.label.lower(), statement.model, trainings_before(statement, output))
         what = (statement.benchmark, statement.split, statement.metric, *statement.protocol.values())
         alike[whose, what].append(statement)
-    results = filter(None, map(_only_result, alike.values()))
+    # Where two values of pass@1 disagree, the pass@5 beside them is of either evaluation.
+    in_doubt = {
+        (whose, first.benchmark)
+        for (whose, _), (first, *others) in alike.items()
+        if first.metric == "pass@1" and _only_result([first, *others]) is None
+    }
+    results = [
+        result
+        for (whose, _), repeats in alike.items()
+        if (result := _only_result(repeats))
+        and not (result.metric.startswith("pass@") and (whose, result.benchmark) in in_doubt)
+    ]
     return _without_summaries(sorted(results, key=lambda statement: statement.start))
 
 
