@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from runcard.names.benchmarks import SPLITS, benchmark_named, split_in
 from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics.headings import Heading, heading_of, is_no_score, names_model
-from runcard.names.metrics.scores import AT_K, direction_of, metric_spelled, rank_of, spelled
+from runcard.names.metrics.scores import AT_K, direction_of, rank_of, spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.own.values import Fields, Figure, Row, fields_of, first_name, first_number, has_any
@@ -244,8 +244,6 @@ def with_further_metrics(row: ScoreRow, measures: list[Measure], columns: Sequen
         if key in row.figures and key not in taken and not row.counts_hits(key):
             words = key.split("_")
             metric = "_".join(word for word in words if word not in (*SPLITS, "eval", "final"))
-            if metric_spelled(metric.removeprefix("mean_")):
-                metric = metric.removeprefix("mean_")
             if metric:
                 further.append(
                     replace(row.measure(key, Heading(metric, split=split_in(words))), is_further=True)

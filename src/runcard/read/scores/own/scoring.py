@@ -77,9 +77,7 @@ def scores_of(entries: list[Entry], origin: Origin, source: str) -> list[Score]:
 def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
     """As `scores_of`, with the number of figures that are left out."""
     compared = compared_models(entries, origin)
-    proven = {
-        at: entry for at, entry in enumerate(entries) if entry in compared or is_of_benchmark(entry, origin)
-    }
+    proven = {at: entry for at, entry in enumerate(entries) if entry in compared or is_of_benchmark(entry, origin)}
     if not proven:
         if origin.speaks_of_results and any(map(is_worth_mention, entries)):
             raise NoScores("it has a score, but names no benchmark, model or number of items")
@@ -100,7 +98,7 @@ def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
     if not drafts:
         raise NoScores("it holds only right answers, or only wrong ones")
     placed = _with_subtasks(drafts)
-    scores = _with_main_metrics(_with_repeats_averaged(placed), origin)
+    scores = _with_main_metrics(_with_repeats_averaged(placed))
     return Reading(scores, out_of_range, len(drafts) - len(placed))
 
 
@@ -295,7 +293,7 @@ def _with_repeats_averaged(drafts: list[_Draft]) -> list[Score]:
     return scores
 
 
-def _with_main_metrics(scores: list[Score], origin: Origin) -> list[Score]:
+def _with_main_metrics(scores: list[Score]) -> list[Score]:
     alike: dict[tuple[Subject, str], list[Score]] = defaultdict(list)
     for score in scores:
         alike[score.subject, score.benchmark].append(score)
@@ -303,11 +301,7 @@ def _with_main_metrics(scores: list[Score], origin: Origin) -> list[Score]:
     def order(score: Score) -> tuple[object, ...]:
         if score.is_main:
             return 0, rank_of(score.metric)
-        return (
-            1,
-            not has_plain_direction(score.benchmark, score.metric),
-            score.metric not in words_of(origin.place.stem),
-        )
+        return 1, not has_plain_direction(score.benchmark, score.metric)
 
     main = {key: min(measured, key=order).metric for key, measured in alike.items()}
     return [replace(score, is_main=score.metric == main[score.subject, score.benchmark]) for score in scores]
