@@ -4,13 +4,18 @@ import gzip
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from runcard.common.errors import RuncardError
 from runcard.common.masking import holds_credential, without_credentials
+from runcard.history.event_files import slim_events
 from runcard.history.inputs import RunFiles
+from runcard.history.printed import slim_printed
+from runcard.history.stores import slim_store
 from runcard.history.wandb_logs import slim_wandb_log
+from runcard.link.sources.inputs import files_of_logs
 from runcard.link.sources.reading import settings_folders
 from runcard.read.configs.arguments_copy import (
     ARGUMENTS_FILE,
@@ -20,12 +25,14 @@ from runcard.read.configs.arguments_copy import (
     training_arguments,
 )
 from runcard.read.files import decode, parse_json, read_bytes
+from runcard.read.logs import console, notebook
 from runcard.read.logs.checkpoints import checkpoint_step
 from runcard.read.syntax import parquet_file
 
 STATE_FILE = "trainer_state.json"
-# SQLite, zip, and the images.
-_BINARY_STARTS = (b"SQLite format 3", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8", b"GIF8", b"RIFF")
+_SQLITE_START = b"SQLite format 3"
+# With zip and the images.
+_BINARY_STARTS = (_SQLITE_START, b"PK\x03\x04", b"\x89PNG", b"\xff\xd8", b"GIF8", b"RIFF")
 _VERSION_LINE = re.compile(r"(?m)^[ \t]*[-*] \w+:? v?\d[\w.+-]*")
 
 
@@ -36,6 +43,10 @@ def content_of(file: Path) -> bytes:
         return _masked_parquet(file, data)
     if file.suffix == ".wandb":
         return slim_wandb_log(data)
+    if "tfevents" in file.name:
+        data = slim_events(data)
+    elif data.startswith(_SQLITE_START):
+        data = slim_store(file)
     if _is_text(file, data):
         text = _needed_text(file.name, decode(data))
         masked = without_credentials(text)
@@ -48,7 +59,7 @@ def content_of(file: Path) -> bytes:
 
 def _is_text(file: Path, data: bytes) -> bool:
     """A log on a shared disk may hold zero bytes too, so names tell first."""
-    if "tfevents" in file.name or file.name.endswith("-wal"):
+    if "tfevents" in file.name:
         return False
     return not data.startswith(_BINARY_STARTS)
 
@@ -101,8 +112,16 @@ def _masked(value: Any) -> Any:
 
 
 def stand_ins(run_files: RunFiles) -> dict[Path, bytes]:
-    """For `training_args.bin`, and for the states of earlier checkpoints, which the newest repeats."""
-    return _arguments(run_files) | _earlier_states(run_files)
+    """For `training_args.bin`, the states of earlier checkpoints, and what was printed."""
+    return _arguments(run_files) | _earlier_states(run_files) | _printed(run_files)
+
+
+def _printed(run_files: RunFiles) -> dict[Path, bytes]:
+    source = run_files.source
+    formats = (console.FORMAT, console.OWN_LINES, console.ANY_PAIRS, notebook.FORMAT)
+    logs = [log for log in source.logs if log.format in formats and log.path in run_files.files]
+    files = [file for file in files_of_logs(replace(source, logs=tuple(logs))) if file in run_files.files]
+    return slim_printed(list(dict.fromkeys(files)), logs, source.root) if files else {}
 
 
 def _arguments(run_files: RunFiles) -> dict[Path, bytes]:

@@ -48,7 +48,8 @@ def files_of_runs(found: Found, report: Report) -> list[RunFiles]:
         runs, _ = read_source(source)
         if not runs:
             continue
-        files = files_of_logs(source)
+        # The copy of a store takes in its write-ahead log.
+        files = [file for file in files_of_logs(source) if not file.name.endswith("-wal")]
         # Of MLflow's tags, the others name the user and the code.
         files += [log.path.parent / "tags/mlflow.runName" for log in source.logs if log.format.store]
         files += [file for file in source.all_completions if source.relative(file) not in unused]
@@ -59,8 +60,8 @@ def files_of_runs(found: Found, report: Report) -> list[RunFiles]:
     return kept
 
 
-def files_apart(found: Found, root: Path, report: Report) -> list[Path]:
-    """The scores and the configs under one root."""
+def score_files(found: Found, root: Path, report: Report) -> list[Path]:
+    """Under one root."""
     roots, folder = list(found.scans), found.scans[root].folder
     unused = {item.source for item in (*report.skipped, *report.unused, *report.withheld)}
     unused -= set(report.benchmarks.shown_sources)
@@ -71,6 +72,11 @@ def files_apart(found: Found, root: Path, report: Report) -> list[Path]:
         is_used = source in report.benchmarks.shown_sources or (files_of_result(scores) and not scores.doubt)
         if scores.root == folder and is_used and source not in unused:
             files += files_of_result(scores) or [scores.path]
+    return _public(files, folder)
+
+
+def config_files(folder: Path, report: Report) -> list[Path]:
+    files = []
     for run in (*(result.run for result in report.results), *report.hidden_runs):
         for config in run.configs:
             if config.file and not _repeats_wandb_log(folder / config.file):

@@ -13,10 +13,18 @@ from runcard.common.errors import RuncardError, cause
 from runcard.common.wording import listed
 from runcard.compare.results import Report
 from runcard.history.contents import STATE_FILE, content_of, stand_ins
-from runcard.history.inputs import PRIVATE_FILES, RunFiles, authors_files, files_apart, files_of_runs
+from runcard.history.inputs import (
+    PRIVATE_FILES,
+    RunFiles,
+    authors_files,
+    config_files,
+    files_of_runs,
+    score_files,
+)
+from runcard.history.printed import slim_printed
 from runcard.link.sources.found import Found, find_all
 from runcard.link.sources.inputs import files_of_source
-from runcard.link.sources.kept import SET_ASIDE, Progress, may_be_copy, progress
+from runcard.link.sources.kept import SET_ASIDE, Progress, may_be_copy, progress, without_host
 from runcard.pipeline import Job
 from runcard.present.pages.document import summary_json
 from runcard.read.authors_files import read_settings
@@ -24,6 +32,7 @@ from runcard.read.configs.arguments_copy import COPY_FILE
 from runcard.read.file_names import without_suffixes
 from runcard.read.history_marker import HISTORY_FILE, HISTORY_FORMAT
 from runcard.read.logs.checkpoints import checkpoint_step
+from runcard.read.scores.printed.reading import is_printed_to
 from runcard.read.source import Source
 
 # Rules further up, such as `*.log` or `checkpoint-*`, would keep parts of it out of a commit.
@@ -84,9 +93,11 @@ class _Copy:
                 if run_files.source.root.is_relative_to(scan.folder):
                     self._add_run(run_files, copies)
             of_runs = {file for run_files in runs for file in run_files.files}
-            for file in files_apart(found, root, self._kept.report):
+            configs = config_files(scan.folder, self._kept.report)
+            for file in (*score_files(found, root, self._kept.report), *configs):
                 if file not in of_runs and not file.resolve().is_relative_to(self._out.resolve()):
-                    self._copy(file, self._target(file, scan.folder))
+                    is_output = is_printed_to(file) and file not in configs
+                    self._copy(file, self._target(file, scan.folder), scan.folder if is_output else None)
             for file in authors_files(scan):
                 self._copy(file, file.relative_to(scan.folder))
 
@@ -110,22 +121,36 @@ class _Copy:
                     self._set_aside(copy, copies)
         elif states[twin] is Progress.BEHIND:
             return
-        replaced = stand_ins(run_files)
+        try:
+            replaced = stand_ins(run_files)
+        except RuncardError as error:
+            self._kept.shortfalls.append(f"{source.place} is not kept: {cause(error)}.")
+            return
         for file in run_files.files:
             if file not in replaced:
-                self._copy(file, self._target(file, source.root))
+                self._copy_of_run(file, source)
         for file, data in replaced.items():
             target = self._target(file, source.root)
             # Arguments that were kept outlive their original.
             if file.name != COPY_FILE or json.loads(data) or not (self._out / target).exists():
                 self._write(target, data)
         for log in source.logs:
-            # SQLite has moved these rows into the store, and would apply them again.
+            # SQLite would apply these rows to a store that they no longer fit.
             pending = log.path.with_name(f"{log.path.name}-wal")
-            if not pending.exists() and (stale := self._out / self._target(pending, source.root)).exists():
+            if (stale := self._out / self._target(pending, source.root)).exists():
                 output.remove_kept(stale)
         if twin and run_files.runs[0].checkpoints and states[twin] is Progress.FURTHER:
             self._drop_checkpoints(twin, run_files.runs[0].checkpoints)
+
+    def _copy_of_run(self, file: Path, source: Source) -> None:
+        """The run's own name stays, since the report shows it."""
+        plain = target = self._target(file, source.root)
+        if "tfevents" in file.name and source.place in file.parents:
+            below = map(without_host, file.relative_to(source.place).parts)
+            target = self._places[source.place].joinpath(*below)
+        self._copy(file, target)
+        if target != plain and (self._out / target).exists() and (self._out / plain).exists():
+            output.remove_kept(self._out / plain)
 
     def _inside(self, copy: Source) -> Path:
         return copy.place.relative_to(self._out)
@@ -163,9 +188,12 @@ class _Copy:
             ):
                 output.remove_kept(log.path)
 
-    def _copy(self, file: Path, target: Path) -> None:
+    def _copy(self, file: Path, target: Path, printed_under: Path | None = None) -> None:
         try:
-            data = content_of(file)
+            if printed_under and is_printed_to(file):
+                data = slim_printed([file], [], printed_under)[file]
+            else:
+                data = content_of(file)
         except (RuncardError, OSError) as error:
             self._kept.shortfalls.append(f"{file} is not kept: {cause(error)}.")
             return

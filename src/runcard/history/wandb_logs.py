@@ -5,6 +5,7 @@ import zlib
 from contextlib import suppress
 
 from runcard.common.masking import credentials_in
+from runcard.history.protobuf import field
 from runcard.read.logs.wandb import _records
 from runcard.read.syntax.protobuf import blobs, fields
 
@@ -23,22 +24,14 @@ def slim_wandb_log(data: bytes) -> bytes:
         for record in _records(data):
             kept = _only(record, _HISTORY_CONFIG_EXIT)
             for run in blobs(fields(record), _RUN):
-                kept += _field(_RUN, _only(run, _CONFIG_NAME_START))
+                kept += field(_RUN, _only(run, _CONFIG_NAME_START))
             _append(slim, _blanked(kept))
     return bytes(slim)
 
 
 def _only(message: bytes, numbers: tuple[int, ...]) -> bytes:
     found = fields(message)
-    return b"".join(_field(number, value) for number in numbers for value in blobs(found, number))
-
-
-def _field(number: int, value: bytes) -> bytes:
-    return _varint(number << 3 | 2) + _varint(len(value)) + value
-
-
-def _varint(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+    return b"".join(field(number, value) for number in numbers for value in blobs(found, number))
 
 
 def _blanked(record: bytes) -> bytes:

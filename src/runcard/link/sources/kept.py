@@ -14,7 +14,7 @@ import numpy as np
 from runcard.link.sources.inputs import files_of_source
 from runcard.link.sources.reading import read_source
 from runcard.model.run import Run
-from runcard.names.hyperparameters import Fact, comparable
+from runcard.names.hyperparameters import Fact, Facts, comparable
 from runcard.read.configs.arguments_copy import ARGUMENTS_FILE, COPY_FILE
 from runcard.read.history_marker import HISTORY_FILE, require_known_format
 from runcard.read.source import Source
@@ -24,6 +24,8 @@ from runcard.scan.folders import Scan
 SET_ASIDE = "~earlier"
 _SET_ASIDE = re.compile(rf"{SET_ASIDE}\d*")
 _DIGEST = re.compile(r"/?([0-9a-f]{16})(?:[0-9a-f]{48}|/.*)")
+# In the names of an event file and of its folder.
+_HOST = re.compile(r"(.*\.tfevents\.\d+\.|[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_)(?!host-[0-9a-f]{8}$)(.+)")
 
 
 class Progress(Enum):
@@ -107,6 +109,12 @@ def may_be_copy(inside: Path, original: Source) -> bool:
     return _ends_with(original.place, Path(_SET_ASIDE.sub("", inside.as_posix())))
 
 
+def without_host(name: str) -> str:
+    """A short digest stands in, since several machines may begin a file in one second."""
+    named = _HOST.fullmatch(name)
+    return f"{named[1]}host-{hashlib.sha256(named[2].encode()).hexdigest()[:8]}" if named else name
+
+
 def _ends_with(path: Path, end: Path) -> bool:
     parts = Path(os.path.abspath(path)).parts  # noqa: PTH100  A link keeps its name.
     return bool(end.parts) and parts[-len(end.parts) :] == end.parts
@@ -123,7 +131,8 @@ def _double(original: Source, copy: Source) -> Source | None:
 
 def _file_names(source: Source) -> set[str]:
     files = map(Path, files_of_source(source))
-    return {ARGUMENTS_FILE if file.name == COPY_FILE else file.name for file in files if file.is_file()}
+    names = {without_host(file.name) for file in files if file.is_file()}
+    return {ARGUMENTS_FILE if name == COPY_FILE else name for name in names}
 
 
 def progress(original: Source, copy: Source) -> Progress:
@@ -159,14 +168,19 @@ def with_digests_resolved(runs_by_source: Sequence[Sequence[Run]]) -> list[list[
     texts: dict[tuple[str, str], Fact] = {}
     for runs in runs_by_source:
         for run in runs:
-            for name, compared in comparable(run.all_settings).items():
-                texts[name, hashlib.sha256(repr(compared).encode()).hexdigest()[:16]] = run.all_settings[name]
+            for facts in (run.all_settings, *(config.facts for config in run.configs)):
+                for name, compared in comparable(facts).items():
+                    texts[name, hashlib.sha256(repr(compared).encode()).hexdigest()[:16]] = facts[name]
+
+    def with_texts(facts: Facts) -> Facts:
+        found = dict(facts)
+        for name, fact in facts.items():
+            if isinstance(fact, str) and (digest := _DIGEST.fullmatch(fact)):
+                found[name] = texts.get((name, digest[1]), fact)
+        return found
 
     def resolved(run: Run) -> Run:
-        facts = dict(run.all_settings)
-        for name, fact in run.all_settings.items():
-            if isinstance(fact, str) and (digest := _DIGEST.fullmatch(fact)):
-                facts[name] = texts.get((name, digest[1]), fact)
-        return replace(run, all_settings=facts)
+        configs = tuple(replace(config, facts=with_texts(config.facts)) for config in run.configs)
+        return replace(run, all_settings=with_texts(run.all_settings), configs=configs)
 
     return [list(map(resolved, runs)) for runs in runs_by_source]

@@ -1,0 +1,167 @@
+"""Console logs and notebooks with only the lines that a report reads.
+
+The readers decide which those are: lines are left out as long as the runs and the scores read the same.
+"""
+
+import gzip
+import json
+import re
+import tempfile
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from runcard.common.errors import RuncardError
+from runcard.common.masking import without_credentials
+from runcard.history.notebooks import Notebook
+from runcard.model.run import Run
+from runcard.names.hyperparameters import comparable, shown
+from runcard.names.paths import users_in
+from runcard.read.configs.arguments_copy import copy_text
+from runcard.read.console.bars import without_redraws
+from runcard.read.console.trainer_rows import without_colours
+from runcard.read.file_names import plain_name, plain_suffix
+from runcard.read.files import decode, in_blocks, read_text
+from runcard.read.logs.format import Format, read_each
+from runcard.read.scores.own.origin import Origin
+from runcard.read.scores.printed.output import output_of
+from runcard.read.scores.printed.scoring import results_in, scores_of
+from runcard.read.source import Log
+
+_NO_WORDS = re.compile(r"\d[\d.]*e[+-]?\d+|[\W\d_]+")
+_PATH = re.compile(r"(?<![\w.:/<…-])(?:[A-Z]:|~)?(?:[/\\]{1,2}[\w.@+-]+){2,}")
+# Launchers and loggers put the host there.
+_BEFORE_ROW = re.compile(r"(?m)^[^|{\r\n]+?(?=(?<!\d: )\{'(?:loss|eval_)|step:\d+ - )")
+_ADDRESS = re.compile(r", ip=[\d.]+(?=\))")
+# Printed scores that name the file in which they were saved count once.
+_SAVED_FILE = re.compile(r"\.(?:jsonl?|csv)\b")
+# Characters that may be read again in the search, about half a minute's worth.
+_MOST_READ = 300_000_000
+
+Pieces = dict[Path, list[str]]
+
+
+def slim_printed(files: Sequence[Path], logs: Sequence[Log], root: Path) -> dict[Path, bytes]:
+    """`files` are read together, as a job's two streams are. `logs` are those of them that give runs."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = _Trial(files, logs, root, Path(scratch))
+        copy.drop_lines()
+        copy.edit(lambda piece: _BEFORE_ROW.sub("", piece))
+        copy.edit(lambda piece: _ADDRESS.sub("", piece))
+        copy.edit(lambda piece: _PATH.sub(lambda path: _stand_in(path[0]), piece))
+        return {file: _packed(file, _without_users(text)) for file, text in copy.texts(copy.pieces).items()}
+
+
+class _Trial:
+    """A copy in a scratch folder, which takes only the changes that leave its reading as it was."""
+
+    def __init__(self, files: Sequence[Path], logs: Sequence[Log], root: Path, scratch: Path) -> None:
+        self._logs, self._root, self._scratch = logs, root, scratch
+        self._notebooks = {
+            file: Notebook(read_text(file)) for file in files if plain_suffix(file.name) == ".ipynb"
+        }
+        self.pieces: Pieces = {}
+        for file in files:
+            if file in self._notebooks:
+                self.pieces[file] = self._notebooks[file].pieces
+            else:
+                text = without_colours(decode(b"".join(map(without_redraws, in_blocks(file)))))
+                self.pieces[file] = re.findall(r"[^\n]*\n|[^\n]+", text)
+        self._characters_read = 0
+        self._write(self.pieces)
+        self._runs, self._scores = self._read_runs(), self._read_scores()
+
+    def texts(self, pieces: Pieces) -> dict[Path, str]:
+        return {
+            file: self._notebooks[file].text(of_file) if file in self._notebooks else "".join(of_file)
+            for file, of_file in pieces.items()
+        }
+
+    def drop_lines(self) -> None:
+        """Lines that differ only in their numbers go together. What cannot go is halved, and tried again."""
+        alike: dict[tuple[Path, str], list[int]] = defaultdict(list)
+        for file, pieces in self.pieces.items():
+            for at, piece in enumerate(pieces):
+                if not (self._scores and _SAVED_FILE.search(piece)):
+                    alike[file, _NO_WORDS.sub("", piece)].append(at)
+        batches = deque([list(alike)])
+        while batches and self._characters_read < _MOST_READ:
+            batch = batches.popleft()
+            fewer = {file: list(pieces) for file, pieces in self.pieces.items()}
+            for file, words in batch:
+                for at in alike[file, words]:
+                    fewer[file][at] = ""
+            if not self._take(fewer) and len(batch) > 1:
+                batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+
+    def edit(self, change: Callable[[str], str]) -> None:
+        edited = {file: list(map(change, pieces)) for file, pieces in self.pieces.items()}
+        if edited != self.pieces:
+            self._take(edited)
+
+    def _take(self, pieces: Pieces) -> bool:
+        self._write(pieces)
+        is_same = self._read_runs() == self._runs and self._read_scores() == self._scores
+        if is_same:
+            self.pieces = pieces
+        return is_same
+
+    def _place(self, file: Path) -> Path:
+        return self._scratch / file.relative_to(self._root)
+
+    def _write(self, pieces: Pieces) -> None:
+        for file, text in self.texts(pieces).items():
+            self._characters_read += len(text)
+            self._place(file).parent.mkdir(parents=True, exist_ok=True)
+            self._place(file).write_bytes(_packed(file, text, level=0))
+
+    def _read_runs(self) -> list[object]:
+        by_format: dict[str, tuple[Format, list[Path]]] = {}
+        for log in self._logs:
+            by_format.setdefault(log.format.title, (log.format, []))[1].append(self._place(log.path))
+        found: list[object] = []
+        for known, paths in by_format.values():
+            readings = known.read_together(paths) if known.read_together else read_each(known.read, paths)
+            found += [_essence(run) for runs in readings.runs.values() for run in runs]
+        return found
+
+    def _read_scores(self) -> list[str]:
+        found = []
+        for file in self.pieces:
+            inside = file.relative_to(self._root)
+            origin = Origin(self._place(file), inside.with_name(plain_name(file.name)), None, True)
+            try:
+                output = output_of(self._place(file), is_log=any(log.path == file for log in self._logs))
+                if results := results_in(output, origin):
+                    found.append(repr(scores_of(results, output, origin, inside.as_posix())))
+            except RuncardError:
+                continue
+        return found
+
+
+def _essence(run: Run) -> object:
+    """Of a setting that is only compared, it is enough that it is there."""
+    curves = {key: (s.steps.tobytes(), s.values.tobytes()) for key, s in run.series_with_epoch.items()}
+    all_facts = (run.all_settings, *(config.facts for config in run.configs))
+    settings = [(shown(facts), sorted(comparable(facts))) for facts in all_facts]
+    course = (run.last_step, run.planned_steps, run.step_name, run.seams, run.training, run.started)
+    return curves, repr((settings, course, run.totals, run.crash, run.stated_kind, run.warnings))
+
+
+@lru_cache(maxsize=1024)
+def _stand_in(path: str) -> str:
+    """As among kept arguments: a digest of the whole, and the last part."""
+    return str(json.loads(copy_text({"model": path})).get("model", "/"))
+
+
+def _without_users(text: str) -> str:
+    """In the paths that had to stay, since they tell whose a score is."""
+    for user in sorted(users_in(text)):
+        text = re.sub(rf"(?<=[/\\]){re.escape(user)}(?![\w-])", "user", text)
+    return without_credentials(text)
+
+
+def _packed(file: Path, text: str, level: int = 9) -> bytes:
+    data = text.encode(errors="replace")
+    return gzip.compress(data, level, mtime=0) if file.suffix.lower() == ".gz" else data
