@@ -1,7 +1,10 @@
 """`runcard keep`: a copy that is fit to commit, gives the same report, and never drops a run."""
 
+import json
 import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pyarrow
 import pyarrow.parquet
@@ -170,3 +173,85 @@ def test_format_1_opens_and_a_newer_one_is_refused(runs, history):
     for outcome in (runcard("check", history), runcard("keep", runs, "-o", history)):
         assert outcome.status == 2 and "newer runcard" in outcome.err
     assert contents(history) == before
+
+
+def all_bytes(folder):
+    return b"\n".join(name.encode() + b"\n" + data for name, data in contents(folder).items())
+
+
+def printed_rows(seed=0):
+    return [
+        f"{ {'loss': 0.1, 'reward': row['reward'], 'step': row['step']} }\n" for row in learning(seed=seed)
+    ]
+
+
+def test_of_a_console_log_only_what_is_read_is_kept(tmp_path, history):
+    runs = tmp_path / "runs"
+    for seed in range(2):
+        lines = [
+            "Job 17 runs on quince-07\n",
+            "model=/srv/quince/base-1b learning_rate=1e-05 batch_size=8 output_dir=/home/quince/out\n",
+            *(f"quince-07: {row}A sample about a quince\n" for row in printed_rows(seed)),
+            'Traceback (most recent call last):\n  File "/home/quince/train.py", line 3\n    quince()\n',
+            "OSError: cannot write /srv/quince/disk/weights\n",
+        ]
+        write(runs / f"a_seed{seed}/train.log", "".join(lines))
+    before = check(runs)
+    assert before["runs"][0]["status"] == "crashed" and before["runs"][0]["settings"]["model"] == "base-1b"
+    keep(runs, out=history)
+    assert b"quince" not in all_bytes(history)
+    shutil.rmtree(runs / "a_seed0")
+    assert check(history)["runs"] == check(runs, history)["runs"] == before["runs"]
+
+
+def test_a_notebook_is_kept_without_its_source(tmp_path, history):
+    def cell(source, *text):
+        return {"cell_type": "code", "source": source, "outputs": [{"output_type": "stream", "text": text}]}
+
+    cells = [
+        {"cell_type": "markdown", "source": "On quinces"},
+        cell("load('quince')", "Loaded /data/quince/sums\n"),
+        cell("quince = GRPOTrainer(model)\nquince.train()", *printed_rows()),
+    ]
+    write(tmp_path / "runs/a.ipynb", json.dumps({"cells": cells, "metadata": {"author": "quince"}}))
+    keep(tmp_path / "runs", out=history)
+    assert b"quince" not in all_bytes(history)
+    assert check(history)["runs"] == check(tmp_path / "runs")["runs"]
+
+
+def test_events_are_kept_without_their_host_and_output_folder(tmp_path, history):
+    (events,) = (FIXTURES / "traces/events").glob("*tfevents*")
+    runs = tmp_path / "runs"
+    write(runs / "a/runs/Jan01_10-00-00_quince/events.out.tfevents.17.quince.5.0", events.read_bytes())
+    # As a copy that was made whole holds it.
+    shutil.copytree(runs, history)
+    write(history / "runcard-history.json", '{"format": 1}')
+    keep(runs, out=history)
+    (kept,) = history.rglob("*tfevents*")
+    assert "quince" not in str(kept.relative_to(history)) and b'"output_dir": null' in kept.read_bytes()
+    assert check(history)["runs"] == check(runs, history)["runs"] == check(runs)["runs"]
+
+
+def test_a_store_is_kept_without_its_user_its_tags_and_its_deleted_runs(tmp_path, history):
+    runs = tmp_path / "runs"
+    runs.mkdir()
+    with closing(sqlite3.connect(runs / "mlflow.db")) as store:
+        store.executescript(
+            """
+            PRAGMA journal_mode = WAL;
+            CREATE TABLE runs (run_uuid, name, user_id, start_time, lifecycle_stage, artifact_uri);
+            CREATE TABLE metrics (run_uuid, key, step, value, is_nan, timestamp);
+            CREATE TABLE params (run_uuid, key, value);
+            CREATE TABLE tags (value);
+            INSERT INTO runs VALUES ('1', 'a', 'quince', 1, 'active', '/quince');
+            INSERT INTO runs VALUES ('2', 'quince', '', 2, 'deleted', '');
+            INSERT INTO params VALUES ('1', 'output_dir', '/quince'), ('1', 'beta', '0.5');
+            INSERT INTO params VALUES ('1', 'max_steps', '90');
+            INSERT INTO tags VALUES ('quince');
+            """
+        )
+        store.executemany("INSERT INTO metrics VALUES ('1', 'reward', :step, :reward, 0, :step)", learning())
+        store.commit()
+        keep(runs, out=history)
+        assert check(history)["runs"] == check(runs)["runs"]
+    assert b"quince" not in all_bytes(history) and not list(history.glob("*-wal"))

@@ -32,7 +32,7 @@ from runcard.read.source import Log
 _NO_WORDS = re.compile(r"\d[\d.]*e[+-]?\d+|[\W\d_]+")
 _PATH = re.compile(r"(?<![\w.:/<…-])(?:[A-Z]:|~)?(?:[/\\]{1,2}[\w.@+-]+){2,}")
 # Launchers and loggers put the host there.
-_BEFORE_ROW = re.compile(r"(?m)^[^|{\r\n]+?(?=(?<!\d: )\{'(?:loss|eval_)|step:\d+ - )")
+_BEFORE_ROW = re.compile(r"(?m)^[^|{\r\n]*?(?=(?:Global step \d+: )?\{'[^{}\n]*\}\s*$|step:\d+ - )")
 _ADDRESS = re.compile(r", ip=[\d.]+(?=\))")
 # Printed scores that name the file in which they were saved count once.
 _SAVED_FILE = re.compile(r"\.(?:jsonl?|csv)\b")
