@@ -210,3 +210,19 @@ def test_a_record_that_cannot_be_read_costs_no_other_log(tmp_path, line, reason)
     write(write_run(tmp_path, learning()) / RECORD, line)
     summary = check(tmp_path)
     assert len(summary["runs"]) == 1 and reason in summary["skipped"][0]["reason"]
+
+
+def test_runs_that_share_a_reward_are_still_compared_after_one_was_edited(tmp_path):
+    def train(name, top, rate, function):
+        rows = rewards(lambda step: min(top, 0.2 + step / 100))
+        Trainer(tmp_path / name, rows, reward_funcs=[function], learning_rate=rate).train()
+        return " ".join(runcard("check", tmp_path).out.split())
+
+    train("low", 0.4, 1e-5, strict)
+    train("mid", 0.6, 3e-5, strict)
+    told = train("edited", 0.9, 3e-5, loosened())
+    assert "is `mid` with another reward function `strict`" in told
+    assert "No other setup is known to share its reward" in told
+    told = train("high", 0.8, 1e-4, strict)
+    assert "for `mid`: a new best among the runs with its reward" in told
+    assert "Try `learning_rate` 3e-4" in told

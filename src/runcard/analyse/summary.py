@@ -23,8 +23,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Extent:
+    """Of all the finite values that were logged."""
+
+    count: int
+    first: float
+    min: float
+    max: float
+
+
+@dataclass(frozen=True)
 class MetricSummary:
-    """Over the finite values. If the reward or the data changed within the run, over those since."""
+    """Over the finite values that a run is judged by: if its reward or its data changed, those since."""
 
     count: int
     first: float
@@ -36,6 +46,7 @@ class MetricSummary:
     best: float | None
     best_step: int | None
     noise: Noise
+    whole: Extent
 
     @property
     def constant(self) -> bool:
@@ -77,7 +88,10 @@ def summarise(measured: MeasuredRun, wanted: Headline, hidden: tuple[str, ...] =
     vocabulary = replace(measured.vocabulary, hidden=hidden)
     named = vocabulary.find(wanted.metric) if wanted.metric else None
     finite = {key: run.series[key].finite() for key in vocabulary.meanings}
-    metrics = {key: _metric(series, vocabulary.meanings[key]) for key, series in finite.items() if series}
+    whole = {key: measured.run.series[key].finite() for key in finite}
+    metrics = {
+        key: _metric(series, whole[key], vocabulary.meanings[key]) for key, series in finite.items() if series
+    }
     headline = named or telling_headline(run, vocabulary, usual)
     tokens = vocabulary.key(Role.TOKENS)
     return Summary(
@@ -111,7 +125,7 @@ def without_metrics(summary: Summary, patterns: Sequence[str]) -> Summary:
     )
 
 
-def _metric(series: Series, meaning: Meaning) -> MetricSummary:
+def _metric(series: Series, whole: Series, meaning: Meaning) -> MetricSummary:
     values, noise, direction = series.values, estimate_noise(series.values), meaning.direction
     at_best = int(np.argmax(values * direction))
     early, late = end_levels(series, noise, is_evaluation=bool(meaning.split))
@@ -126,6 +140,9 @@ def _metric(series: Series, meaning: Meaning) -> MetricSummary:
         best=float(values[at_best]) if direction else None,
         best_step=int(series.steps[at_best]) if direction else None,
         noise=noise,
+        whole=Extent(
+            len(whole), float(whole.values[0]), float(whole.values.min()), float(whole.values.max())
+        ),
     )
 
 

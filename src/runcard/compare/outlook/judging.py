@@ -22,7 +22,9 @@ def with_outlook(report: Report, decisions: Sequence[Decision]) -> Report:
     newest = newest_of(report, footing)
     current = newest.experiment if newest else None
     underway: dict[RunResult, Underway] = {}
-    for experiment in report.experiments:
+    # Of an experiment that an edited reward has split, the part that is being worked on counts.
+    experiments = [current if current and current.id == found.id else found for found in report.experiments]
+    for experiment in experiments:
         if footing.is_settled(experiment.groups):
             for found in underway_in(experiment, report.options):
                 underway.setdefault(found.result, found)
@@ -30,7 +32,7 @@ def with_outlook(report: Report, decisions: Sequence[Decision]) -> Report:
     suggestions: list[Suggestion] = [
         Stop(found.experiment, found) for found in underway.values() if found.ceiling is not None
     ]
-    for experiment in report.experiments:
+    for experiment in experiments:
         suggestions += _for_experiment(experiment, report, footing)
     if len(report.results) == 1 and not report.experiments and footing.is_settled(report.groups):
         suggestions += filter(None, [longer_training(report.groups[0], None, report)])
@@ -46,6 +48,9 @@ def with_outlook(report: Report, decisions: Sequence[Decision]) -> Report:
 
     chosen = sorted(suggestions, key=urgency)[:_MOST_SUGGESTIONS]
     progress = progress_of(current, footing) if current else None
+    if progress and newest:
+        # So that its chart counts the runs that are left out.
+        progress = replace(progress, experiment=report.experiment_of(newest.group) or progress.experiment)
     return replace(report, outlook=Outlook(newest, progress, tuple(underway.values()), tuple(chosen)))
 
 

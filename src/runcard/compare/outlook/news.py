@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from runcard.compare.outlook.alike import is_split, part_with
 from runcard.compare.outlook.footing import Footing, is_underway, rows_by_group
 from runcard.compare.outlook.results import Milestone, Newest, Outcome, Progress
 from runcard.compare.ranking import Ranking
@@ -27,6 +28,10 @@ def newest_of(report: Report, footing: Footing) -> Newest | None:
         return newest
     sibling = None if group.has_seeds else _nearest(group, experiment)
     newest = replace(newest, experiment=experiment, sibling=sibling)
+    if is_split(experiment):
+        part = part_with(group, experiment, report)
+        newest = replace(newest, experiment=part, apart=experiment.rankings[0].unlike)
+        experiment = part or experiment
     is_set_aside = bool(experiment.rankings) and result in experiment.rankings[0].set_aside
     if is_set_aside or result.has_failed or is_underway(result):
         return replace(newest, outcome=Outcome.SET_ASIDE)

@@ -5,7 +5,7 @@ from enum import Enum, StrEnum, auto
 from typing import Any, ClassVar
 
 from runcard.compare.ranking import Ranking
-from runcard.compare.results import CurveRanking, Experiment, Group, RunResult, Varied
+from runcard.compare.results import CurveRanking, Experiment, Group, RunResult, Unlike, Varied
 from runcard.compare.siblings import Sibling
 from runcard.model.claim import Subject
 from runcard.model.evaluation import Column
@@ -39,6 +39,8 @@ class Newest:
     # In `ranking`: the row of its group, and the best of the others.
     row: Any = None
     rival: Any = None
+    # Why some groups of its experiment are not set against it. `experiment` is then without them, or None.
+    apart: Unlike | None = None
 
 
 @dataclass(frozen=True)

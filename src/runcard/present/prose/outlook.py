@@ -17,12 +17,13 @@ from runcard.compare.outlook.results import (
     Underway,
 )
 from runcard.compare.ranking import Lead, Ranking
-from runcard.compare.results import CurveRanking, Report
+from runcard.compare.results import CurveRanking, Report, Unlike
 from runcard.compare.score_results import ScoreRanking
 from runcard.compare.siblings import Contrast
 from runcard.model.claim import Subject
 from runcard.model.run import Status
 from runcard.present.prose.labels import curve_name, measure, setting_text
+from runcard.read.configs.record import REWARD_PREFIX
 
 _MOST_CONTRASTS = 2
 
@@ -84,6 +85,8 @@ def _introduced(newest: Newest) -> str:
 
 def _change(contrast: Contrast) -> str:
     before, after = setting_text(contrast.there), setting_text(contrast.here)
+    if contrast.setting.name.startswith(REWARD_PREFIX):
+        return f"another reward function {code_span(contrast.setting.name.removeprefix(REWARD_PREFIX))}"
     return f"{code_span(contrast.setting.name)} from {before} to {after}"
 
 
@@ -91,11 +94,19 @@ def _result(newest: Newest, report: Report) -> str:
     if newest.outcome == Outcome.SET_ASIDE:
         return _why_no_result(newest, report)
     ranking, row, rival = newest.ranking, newest.row, newest.rival
+    what = "data" if newest.apart == Unlike.DATA else "reward"
     if ranking is None or newest.experiment is None:
         verdict = newest.result.diagnosis.qualified_verdict
+        if newest.apart and newest.experiment is None:
+            return (
+                f"Its verdict is “{verdict}”. No other setup is known to share its {what}, so it is not "
+                f"ranked: to compare, run an earlier setup on that {what}."
+            )
         return f"Its verdict is “{verdict}”, and it is not ranked against other setups."
     ours, theirs = _values(row.value, rival.value, is_share=is_in_percent(ranking))
     where = f" in {newest.experiment.name}" if len(report.experiments) > 1 else ""
+    if newest.apart:
+        where = f" among the runs with its {what}"
     is_first = row is ranking.placed[0]
     other = code_span(rival.subject.name)
     against = f"{theirs} for {other}" if is_first else f"the best{where}, {theirs} ({other})"

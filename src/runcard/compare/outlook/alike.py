@@ -1,0 +1,27 @@
+"""After a reward was edited, the runs that still share one can be set against each other."""
+
+from dataclasses import replace
+
+from runcard.compare.experiments import cut_down, experiment_on
+from runcard.compare.likeness import why_unlike
+from runcard.compare.results import Experiment, Group, Report, Unlike
+
+
+def is_split(experiment: Experiment) -> bool:
+    """It has no ranking, since not all of its groups have the same reward and data."""
+    if experiment.by_scores or not experiment.rankings:
+        return False
+    return experiment.rankings[0].unlike in (Unlike.REWARD, Unlike.DATA)
+
+
+def part_with(group: Group, experiment: Experiment, report: Report) -> Experiment | None:
+    """Of a split experiment: this group, and those whose settings show that they are measured like it."""
+    metric, differences = experiment.rankings[0].metric, experiment.differences
+    known = [other for other in experiment.groups if other not in differences.unknown]
+    alike = [
+        other for other in known if other is group or not why_unlike([group, other], metric, differences)
+    ]
+    if group not in alike or len(alike) < 2:
+        return None
+    part = experiment_on(cut_down(report.tasks, alike), report.options)
+    return part and replace(part, id=experiment.id, name=experiment.name)
