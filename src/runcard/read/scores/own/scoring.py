@@ -77,7 +77,9 @@ def scores_of(entries: list[Entry], origin: Origin, source: str) -> list[Score]:
 def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
     """As `scores_of`, with the number of figures that are left out."""
     compared = compared_models(entries, origin)
-    proven = {at: entry for at, entry in enumerate(entries) if entry in compared or is_of_benchmark(entry, origin)}
+    proven = {
+        at: entry for at, entry in enumerate(entries) if entry in compared or is_of_benchmark(entry, origin)
+    }
     if not proven:
         if origin.speaks_of_results and any(map(is_worth_mention, entries)):
             raise NoScores("it has a score, but names no benchmark, model or number of items")
