@@ -9,7 +9,7 @@ import numpy as np
 from runcard.analyse.levels import Level, mean
 from runcard.compare.finishing import has_finished, set_aside, unequal_budget
 from runcard.compare.levels import level_at
-from runcard.compare.likeness import why_unlike
+from runcard.compare.likeness import on_other_data, why_unlike
 from runcard.compare.obstacles import CurveNoise, obstacle_to_lead, unequal_starts
 from runcard.compare.ranking import Lead, best_first, judged
 from runcard.compare.results import (
@@ -45,6 +45,12 @@ def rank_by_curves(
         else:
             reasons[member] = SetAside(Shortfall.NO_VALUE)
 
+    placed = [group for group in groups if any(member in levels for member in group.members)]
+    apart = on_other_data(placed, metric, differences)
+    for member in (member for group in apart for member in group.members if member in levels):
+        del levels[member]
+        reasons[member] = SetAside(Shortfall.OTHER_DATA)
+
     rows = [_row(group, levels) for group in groups]
     baseline = _baseline(rows, options)
     ranking = CurveRanking(
@@ -53,6 +59,7 @@ def rank_by_curves(
         point=point,
         baseline=baseline,
         set_aside=reasons,
+        on_other_data=tuple(apart),
         has_true_baseline=baseline.group in options.baselines,
     )
     if len(ranking.placed) < 2:

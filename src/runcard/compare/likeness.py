@@ -49,6 +49,24 @@ def why_unlike(groups: Sequence[Group], metric: Meaning, differences: Difference
     return None
 
 
+def on_other_data(groups: Sequence[Group], metric: Meaning, differences: Differences) -> list[Group]:
+    """The few whose data alone keep most of the groups from being ranked."""
+    if why_unlike(groups, metric, differences) != Unlike.DATA:
+        return []
+    sets: list[list[Group]] = []
+    for group in groups:
+        for peers in sets:
+            if why_unlike([peers[0], group], metric, differences) != Unlike.DATA:
+                peers.append(group)
+                break
+        else:
+            sets.append([group])
+    most = max(sets, key=len)
+    if 2 * len(most) <= len(groups) or why_unlike(most, metric, differences):
+        return []
+    return [group for group in groups if group not in most]
+
+
 def _may_be_a_term(name: str) -> bool:
     words = key_words(name.rpartition(".")[2])
     return not is_listed(name) and not _OF_A_TERM.isdisjoint(words) and _OF_THE_UPDATE.isdisjoint(words)

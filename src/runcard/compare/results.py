@@ -211,6 +211,8 @@ class Shortfall(StrEnum):
     # It logs no epochs or tokens, and the point is given in these.
     NO_COUNTER = auto()
     NO_VALUE = auto()
+    # Most of its peers share data that it does not.
+    OTHER_DATA = auto()
 
 
 @dataclass(frozen=True)
@@ -243,6 +245,8 @@ class Unlike(StrEnum):
     # A setting differs that may be a part of the reward.
     REWARD_SETTING = auto()
     OBJECTIVE = auto()
+    # Nothing shows that they share one.
+    UNKNOWN_OBJECTIVE = auto()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -257,6 +261,8 @@ class CurveRanking(Ranking[GroupLevel]):
     has_true_baseline: bool
     starts: Starts | None = None
     unlike: Unlike | None = None
+    # Set aside, so that the others can be ranked.
+    on_other_data: tuple[Group, ...] = ()
 
     @property
     def counted(self) -> list[RunResult]:

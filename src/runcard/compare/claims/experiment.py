@@ -146,6 +146,7 @@ def _fates(experiment: Experiment) -> Claims:
 def _unranked(ranking: CurveRanking) -> Claims:
     """The groups without a level, but for those whose fates say why."""
     rows = [row for row in ranking.rows if not row.levels and not all(map(fate_of, row.group.members))]
+    rows = [row for row in rows if row.group not in ranking.on_other_data]
     if not rows:
         return ()
     is_logged = all(member.key_of(ranking.metric) for row in rows for member in row.group.members)

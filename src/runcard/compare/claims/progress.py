@@ -8,8 +8,9 @@ from typing import Any
 
 from runcard.compare.claims.trouble import has_idle_loss
 from runcard.compare.finishing import has_finished, stopped_early
-from runcard.compare.likeness import share_an_objective, why_unlike
+from runcard.compare.likeness import why_unlike
 from runcard.compare.results import Experiment, Group, LeadFigure, Report, RunResult
+from runcard.compare.scales import has_one_objective
 from runcard.compare.sweep import differences
 from runcard.config.settings import Headline
 from runcard.diagnose.movements import Movements
@@ -91,9 +92,7 @@ def may_name_a_best(experiment: Experiment, report: Report) -> bool:
     ranking = experiment.rankings[0]
     if _has_loose_results(report) or any(map(has_idle_loss, ranking.counted)):
         return False
-    groups = [row.group for row in ranking.placed]
-    is_one_measure = bool(ranking.metric.split) or ranking.metric.role == Role.FUNCTION
-    return is_one_measure or share_an_objective(groups, experiment.differences)
+    return has_one_objective(experiment)
 
 
 def _has_loose_results(report: Report) -> bool:
@@ -167,7 +166,8 @@ def _largest_comparable_set(curves: Sequence[_Curve], report: Report) -> list[_C
     for experiment in report.experiments:
         ranking = experiment.rankings[0]
         if ranking.has_order and may_name_a_best(experiment, report):
-            ranked = [curve for curve in curves if curve.group in experiment.groups]
+            groups = [group for group in experiment.groups if group not in ranking.on_other_data]
+            ranked = [curve for curve in curves if curve.group in groups]
             sets.append([curve for curve in ranked if curve.metric.identity == ranking.metric.identity])
     for task in report.tasks:
         by_metric = defaultdict(list)

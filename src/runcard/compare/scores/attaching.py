@@ -29,5 +29,8 @@ def with_benchmarks(report: Report, project: Project, settings: Settings) -> Rep
     experiments = []
     for experiment in report.experiments:
         scored = [model for group in experiment.groups if (model := benchmarks.model_of(group.id))]
+        # Among runs that all failed, none is first.
+        if all(result.has_failed for result in experiment.results):
+            scored = []
         experiments.append(replace(experiment, by_scores=rank_by_scores(scored, columns, project.bases)))
     return replace(report, benchmarks=benchmarks, experiments=tuple(experiments))

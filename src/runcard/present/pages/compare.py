@@ -16,6 +16,7 @@ from runcard.common.wording import capital, counted, listed, number
 from runcard.compare.curve_ranking import levels_at
 from runcard.compare.levels import spent
 from runcard.compare.results import CurveRanking, Differences, Group, Report, RunResult, Task, Varied
+from runcard.compare.scales import scales_of
 from runcard.compare.sweep import differences
 from runcard.diagnose.verdict import Verdict
 from runcard.model.point import AXES, Point, Where
@@ -134,11 +135,11 @@ def _rows(report: Report, columns: list[dict[str, str]], points: list[Point]) ->
     by_point = [levels_at(report, keys, point) for point in points]
     rows = []
     # Levels sort only among the rows that may be ranked together.
-    scales: dict[Group | Task, int] = {}
+    scales = scales_of(report)
+    numbers: dict[object, int] = {}
     for position, task in enumerate(report.tasks, 1):
         for group, result in _members(task):
             levels = [found.get(result) for found in by_point]
-            is_unranked = result in rankings and not rankings[result].has_order
             rows.append(
                 {
                     "result": result,
@@ -152,7 +153,7 @@ def _rows(report: Report, columns: list[dict[str, str]], points: list[Point]) ->
                         level_text(v, rankings[result]) if result in rankings else number(v) for v in levels
                     ],
                     "settings": [column.get(group.id, "–") for column in columns],
-                    "scale": scales.setdefault(group if is_unranked else task, len(scales)),
+                    "scale": numbers.setdefault(scales[group], len(numbers)),
                     "words": filter_words(result, report),
                 }
             )

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import Enum
 
 from runcard.compare.finishing import stopped_early
-from runcard.compare.results import Experiment, Group, Report, RunResult, Task
+from runcard.compare.results import Experiment, Group, Report, RunResult
+from runcard.compare.scales import scales_of
 from runcard.diagnose.rule import Finding, Severity
 from runcard.diagnose.rules import RULES
 from runcard.diagnose.verdict import Verdict
@@ -95,15 +96,16 @@ def filter_words(result: RunResult, report: Report) -> str:
 
 
 def _scales(report: Report) -> dict[RunResult, int]:
-    """One for each task, but one of its own for a group that its experiment does not rank."""
+    """A group has one of its own where its experiment does not rank it on its headline."""
     unranked: set[Group] = set()
     for experiment in report.experiments:
         unranked.update(group for group in experiment.groups if not _ranks_headline(experiment, group))
-    numbers: dict[Group | Task, int] = {}
+    shared = scales_of(report)
+    numbers: dict[object, int] = {}
     scales: dict[RunResult, int] = {}
     for task in report.tasks:
         for group in task.groups:
-            scale = numbers.setdefault(group if group in unranked else task, len(numbers))
+            scale = numbers.setdefault(group if group in unranked else shared[group], len(numbers))
             scales |= dict.fromkeys(group.members, scale)
     return scales
 

@@ -26,6 +26,7 @@ _UNLIKE = {
     Unlike.REWARD: "their reward functions differ",
     Unlike.REWARD_SETTING: "what was varied may change the reward itself",
     Unlike.OBJECTIVE: "their objectives differ",
+    Unlike.UNKNOWN_OBJECTIVE: "no saved settings show that they share an objective",
 }
 
 
@@ -52,6 +53,8 @@ def why_set_aside(result: RunResult, ranking: CurveRanking) -> str:
             parts.append(f"ended at {point.words}")
         case Shortfall.NO_COUNTER:
             parts.append("logs no epoch" if point.where == Where.EPOCH else "logs no token count")
+        case Shortfall.OTHER_DATA:
+            parts.append("ran on other data")
         case Shortfall.NO_VALUE:
             parts.append(f"has no usable value of `{ranking.metric.key}`")
     return " and ".join(parts)

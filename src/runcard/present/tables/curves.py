@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from runcard.common.wording import capital, listed, number
-from runcard.compare.ranking import Lead
 from runcard.compare.results import CurveRanking, Experiment, GroupLevel, RunResult, Varied
+from runcard.compare.scales import has_one_objective, orders_its_curves
 from runcard.model.point import Where
 from runcard.present.prose.labels import MOST_SETTINGS_NAMED, measure, setting_text
 from runcard.present.tables.cells import Row, Table
@@ -41,7 +41,9 @@ def results_table(experiment: Experiment, notation: Notation = USUAL) -> Table:
     if main.clear_lead:
         rows[0] = replace(rows[0], bold=2 + len(columns))
         caption += " Bold marks a lead over every other row that passes the same test."
-    if main.set_aside:
+    if main.on_other_data:
+        caption += " Runs on other data have no level here."
+    if len(main.set_aside) > sum(len(group.members) for group in main.on_other_data):
         caption += " Runs that failed or stopped early are counted in n, but not in the mean."
     varied = experiment.differences.varied
     if further := [setting.name for setting in varied if setting not in columns]:
@@ -56,9 +58,7 @@ def ranked_table(experiment: Experiment) -> Table:
     table, main = results_table(experiment), experiment.rankings[0]
     count_column = 1 + len(setting_columns(experiment))
     scores = range(count_column + 1, len(table.headings))
-    has_order = main.has_order and not (
-        experiment.by_scores and experiment.by_scores.lead == Lead.OTHER_BASES
-    )
+    has_order = orders_its_curves(experiment)
     order = [0, *scores, count_column, *range(1, count_column)]
     rows = [
         Row(
@@ -69,7 +69,12 @@ def ranked_table(experiment: Experiment) -> Table:
         )
         for row, ranked in zip(table.rows, main.rows)
     ]
+    if not has_order:
+        places: dict[object, int] = {group: at for at, group in enumerate(experiment.groups)}
+        rows.sort(key=lambda row: places[row.group])
     caption = table.caption
+    if main.has_order and not has_one_objective(experiment):
+        caption += " The rows are not numbered, since no saved settings show that they share an objective."
     if has_order and not main.clear_lead:
         caption += " The numbers give the order of the first score, and do not say that a gap is real."
     return Table(tuple(table.headings[column] for column in order), tuple(rows), caption, table.records)
