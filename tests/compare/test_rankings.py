@@ -26,6 +26,8 @@ def overview(folder, levels, key="reward"):
                 folder / "runs" / name,
                 rows_of(**{key: ending_at(level, list(name.encode()), start=9 if key == "loss" else -9)}),
             )
+            # Saved settings show that the runs share an objective.
+            write(folder / "runs" / name / "args.json", json.dumps({"learning_rate": 1e-5}))
     return page_text(api.build(folder / "runs", folder / "site"))
 
 
