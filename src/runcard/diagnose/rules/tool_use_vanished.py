@@ -1,7 +1,7 @@
 import numpy as np
 
 from runcard.analyse.levels import end_window
-from runcard.analyse.shapes import ramp, reached_for_good, rolling_mean
+from runcard.analyse.shapes import reached_for_good, rolling_mean
 from runcard.common.wording import from_to
 from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import journey
@@ -27,21 +27,26 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         return None
     since_top = Series(steps[top:], values[top:])
     halved = reached_for_good(since_top, peak / 2, -1)
-    # The noise falls with the level, so the end of the fall is far clearer than its start.
-    onset = max(halved - max(ramp(since_top)[1] - halved, 0), int(steps[top]))
     key = evidence.vocabulary.key(Role.REWARD)
     rose = evidence.moved(key) > 0
     what = "The model stopped using its tools" if use.counts_calls else "The episodes shrank to a single turn"
     return Finding(
         Severity.WARNING,
         (use.key,),
-        ((onset, evidence.run.last_step),),
+        ((_onset(since_top, halved), evidence.run.last_step),),
         f"{what} around step {halved:,}: {use.unit} per episode fell {from_to(peak, late, 2)}.",
         f"The reward rose all the same, {journey(evidence, key)}." if key and rose else "",
         in_lead="the model stopped using its tools"
         if use.counts_calls
         else "the episodes shrank to one turn",
     )
+
+
+def _onset(use: Series, halved: int) -> int:
+    """The noise falls with the level, so the fall is traced back from its lower part, where it is clear."""
+    level = float(np.median(use.values[use.steps <= halved]))
+    at_half, at_tenth = (reached_for_good(use, share * level, -1) for share in (0.5, 0.1))
+    return max(round(at_half - (at_tenth - at_half) * 0.5 / 0.4), int(use.steps[0]))
 
 
 RULE = Rule(
