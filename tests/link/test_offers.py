@@ -57,3 +57,13 @@ def test_rl_follows_the_training_before_it_in_a_notebook(tmp_path):
     write(tmp_path / "book.ipynb", json.dumps({"cells": [warm_up, main]}))
     stages = [one for one in check(tmp_path)["decisions"] if one["question"] == "stage"]
     assert [(one["subject"], one["answer"]) for one in stages] == [("book", "book (training 1)")]
+
+
+@pytest.mark.parametrize(("same_as", "names"), [("out", ["out"]), ("", ["out", "out/metrics_wide"])])
+def test_a_further_log_in_a_runs_folder_can_be_declared(tmp_path, same_as, names):
+    for file in ("metrics.jsonl", "metrics_wide.jsonl"):
+        write(tmp_path / "out" / file, "".join(json.dumps(row) + "\n" for row in learning()))
+    (decision,) = [one for one in check(tmp_path)["decisions"] if one["question"] == "run"]
+    assert (decision["subject"], decision["answer"]) == ("out/metrics_wide.jsonl", "out")
+    write(tmp_path / "runcard.toml", decision["fix"].replace('= "out"', f'= "{same_as}"'))
+    assert [run["name"] for run in check(tmp_path)["runs"]] == names

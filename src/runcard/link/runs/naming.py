@@ -30,6 +30,8 @@ def distinct_runs(records_by_source: Sequence[Sequence[Run]], settings: Settings
     names = _told_apart(heads)
     name_of = {record: names[joining.head_of(record)] for record in records}
     decisions: dict[str, list[Decision]] = defaultdict(list)
+    for record in records:
+        decisions[name_of[record]] += [replace(one, answer=name_of[record]) for one in record.decisions]
     for record, decision in joining.decisions.items():
         likeliest = decision.rivals[0] if decision.answer is None else decision.answer
         other = labels[joining.head_of(records[int(likeliest)])] if likeliest else NOBODY

@@ -49,8 +49,9 @@ def main_decisions(columns: Sequence[Column], patterns: Sequence[str]) -> list[D
         # The columns of a home-made table may be metrics of one task, which only the author can weigh.
         # Where more is not known to be better, it may be no measure of success at all.
         undirected = {_name(column.example) for column in columns if not column.example.has_known_direction}
+        bases = {scored.model for column in columns for scored in column.bases if scored.step is None}
         likeliest_first = sorted(
-            candidates.keys() & main, key=lambda name: (name in undirected, -len(models[name]), name)
+            candidates.keys() & main, key=lambda name: (-len(models[name] - bases), name in undirected, name)
         )
         candidates = {name: [_ONE_OF_SEVERAL] for name in likeliest_first}
     if len(candidates) < 2:

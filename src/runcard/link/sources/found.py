@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from glob import escape
 from pathlib import Path
 
 from runcard.common.wording import printable
@@ -113,7 +114,7 @@ def _of_folder(scanned: Scan, settings: Settings) -> Found:
         if content.log and is_read_as_log(content, has_logs=has_logs)
     ]
     configs = [path for path, content in files.items() if content.may_be_config]
-    sources = with_configs_beside(sources_of_logs(with_all_parts(logs, _parts(files)), root), configs)
+    sources = with_configs_beside(_sources(with_all_parts(logs, _parts(files)), root, settings), configs)
     sources, unowned = _with_completions(sources, files, root)
     sources, left_out = sources_to_read(sources, files, root)
     sources = [_with_glances(source, files) for source in sources]
@@ -131,6 +132,22 @@ def _of_folder(scanned: Scan, settings: Settings) -> Found:
         scores,
         sorted(filter(None, decisions), key=lambda decision: natural_order(decision.subject)),
     )
+
+
+def _sources(logs: list[Log], root: Path, settings: Settings) -> list[Source]:
+    """A further log in a run's folder is a record of its own if `same_as` names it."""
+    sources = sources_of_logs(logs, root)
+    names = {source.name for source in sources}
+    apart = [
+        log
+        for source in sources
+        for log in source.logs
+        if source.folder and not log.is_well_known
+        if escape(name := source.name_of(log.path)) in settings.same_as and name not in names
+    ]
+    if not apart:
+        return sources
+    return sources_of_logs([log for log in logs if log not in apart], root) + sources_of_logs(apart, root)
 
 
 def _parts(files: Mapping[Path, Content]) -> list[Path]:

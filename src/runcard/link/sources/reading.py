@@ -1,16 +1,20 @@
 """Read the files of one source into runs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from glob import escape
 from pathlib import Path
 
 from runcard.common.errors import cause
 from runcard.common.wording import printable
 from runcard.link.configs import with_files_beside
+from runcard.link.policy import decide
 from runcard.link.runs.attaching import run_of_completions, with_completions
 from runcard.link.runs.merging import Reading, alike_readings, merged
 from runcard.link.sources.withholding import without_doubtful
+from runcard.link.subjects import file_subject
+from runcard.model.decision import Clue, Decision, Question, Strength
 from runcard.model.notice import Code
 from runcard.model.run import Run, Skipped, Status, Unused, warned
 from runcard.names.metrics.spelling import closing_keys
@@ -26,6 +30,7 @@ from runcard.read.source import Source
 
 # What a scheduler or a shell calls the output of a job.
 _JOB = re.compile(r"(slurm|job|nohup|stdout|stderr)?[-_.\d]*", re.IGNORECASE)
+_IN_ITS_FOLDER = Clue("in-its-folder", Strength.PLACED, "it is in the run's folder, and their values agree")
 _LATE_ERROR = Code("late-error", "Training had finished when the log showed an error ({kind}).")
 
 
@@ -133,9 +138,23 @@ def _runs_of_views(views: list[Reading], source: Source) -> list[Run]:
             run = _further_training(reading, source, names.get(reading.path, source.name))
         else:
             run = _guest_run(reading, source) if runs else _own_run(reading, source)
+        if not reading.run.training:
+            run = replace(run, decisions=tuple(_on_further_logs(alike, source, run.name)))
         names |= {view.path: run.name for view in alike if not view.run.training}
         runs.append(run)
     return runs
+
+
+def _on_further_logs(alike: list[Reading], source: Source, name: str) -> Iterator[Decision]:
+    """A second log of one format may as well be another run's, unlike a console beside a trainer's log."""
+    first, *others = alike
+    loose = {log.path for log in source.logs if source.folder and not log.is_well_known}
+    for view in others:
+        label = source.name_of(view.path)
+        if view.format == first.format and view.path in loose and label != name:
+            subject = file_subject(source.relative(view.path))
+            decision = decide(Question.RUN, subject, {name: [_IN_ITS_FOLDER]})
+            yield replace(decision, fix={"runs": {escape(label): {"same_as": name}}})
 
 
 def _own_run(reading: Reading, source: Source) -> Run:
