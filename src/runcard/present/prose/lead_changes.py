@@ -13,6 +13,7 @@ from runcard.present.prose.pieces import Piece, Speaker, Words, words
 from runcard.present.prose.reasons import why_unlike
 
 _MOST_BENCHMARKS_NAMED = 2
+_MOST_LETTERS_NAMED = 50
 _NO_LEAD = {
     Caveat.IN_DOUBT: ", but that reward is in doubt",
     Caveat.SCALED_BY_BETA: ", but `beta` scales that loss",
@@ -120,6 +121,10 @@ def _those(claim: Claim[Any], speaker: Speaker) -> Words:
     those = speaker.listed(claim.subjects, noun)
     if len(claim.subjects) <= 2:
         return those
+    letters = sum(len(subject.name) for subject in claim.subjects)
+    if noun == "model" and not claim.against and letters <= _MOST_LETTERS_NAMED:
+        names = [speaker.plain(subject) for subject in claim.subjects]
+        return words(*(words(name, ", ") for name in names[:-2]), names[-2], " and ", names[-1])
     if claim.against and noun != "value":
         return words(speaker.name(claim.subjects[0]), f" and {spelled(len(claim.subjects) - 1)} more")
     if noun == "value" and speaker.setting:

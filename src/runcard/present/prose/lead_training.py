@@ -276,7 +276,7 @@ def picked(claim: ScoreClaim, speaker: Speaker) -> Words:
     if count == claim.numbers["told"] > 1:
         told = words("These are the scores of best checkpoints")
     elif count > 1:
-        told = words("For ", speaker.listed(claim.subjects, "model"), ", these are best checkpoints")
+        told = words("At least for ", speaker.listed(claim.subjects, "model"), ", these are best checkpoints")
     else:
         told = words("The score of ", speaker.plain(claim.subjects[0]), " is that of its best checkpoint")
     if claim.numbers["chosen on these items"]:
