@@ -226,11 +226,12 @@ def _earlier(path: Path | None) -> "ReportState | None":
 
 def _fails(report: "Report", fail_on: Sequence[str]) -> bool:
     from runcard.compare import gates
+    from runcard.compare.outlook.alike import narrowed_to_baselines
     from runcard.diagnose.rule import Severity
 
     causes = gates.incomplete_runs(report) if "incomplete" in fail_on else []
     if "regression" in fail_on:
-        causes += gates.regressions(report)
+        causes += gates.regressions(narrowed_to_baselines(report))
         if not gates.has_baseline(report):
             _complain("warning: No regression can be found without a baseline. Name one in runcard.toml.")
     for cause in causes:

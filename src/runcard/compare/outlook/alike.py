@@ -25,3 +25,14 @@ def part_with(group: Group, experiment: Experiment, report: Report) -> Experimen
         return None
     part = experiment_on(cut_down(report.tasks, alike), report.options)
     return part and replace(part, id=experiment.id, name=experiment.name)
+
+
+def narrowed_to_baselines(report: Report) -> Report:
+    """With each split experiment cut down to its baseline, and the groups that can be set against that."""
+    experiments = []
+    for experiment in report.experiments:
+        part = None
+        if is_split(experiment):
+            part = part_with(experiment.rankings[0].baseline.group, experiment, report)
+        experiments.append(part or experiment)
+    return replace(report, experiments=tuple(experiments))
