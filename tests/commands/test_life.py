@@ -123,7 +123,7 @@ def test_no_gain_counts_across_a_change(tmp_path, changes, told):
     assert (run["verdict"], finding["severity"], finding["steps"]) == ("inconclusive", "warning", [[60, 61]])
     assert f"after step 60 with {told}" in run["paragraph"] and "From step 61 on" in run["paragraph"]
     assert "no-progress" not in findings(run)
-    assert run["metrics"]["reward"]["count"] == 60
+    assert run["metrics"]["reward"]["count"] == 120
 
 
 def test_a_stricter_checker_is_no_collapse_and_a_later_gain_counts(tmp_path):
@@ -229,3 +229,13 @@ def test_runs_that_share_a_reward_are_still_compared_after_one_was_edited(tmp_pa
     told = train("high", 0.8, 1e-4, strict)
     assert "for `mid`: a new best among the runs with its reward" in told
     assert "Try `learning_rate` 3e-4" in told
+
+
+def test_the_lead_says_since_when_a_changed_reward_is_judged(tmp_path):
+    resumed(tmp_path, lambda _: 1.2, reward_funcs=[loosened()])
+    assert "since step 60" in check(tmp_path)["lead"]
+
+
+def test_the_extent_of_a_changed_reward_is_that_of_the_whole_log(tmp_path):
+    reward = resumed(tmp_path, lambda _: 1.2, reward_funcs=[loosened()])["metrics"]["reward"]
+    assert reward["count"] == 120 and reward["min"] <= reward["first"] < 0.7 < 1.1 < reward["early"]

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from runcard.common.masking import credentials_in
 from runcard.history.protobuf import field
-from runcard.read.logs.wandb import _records
+from runcard.read.logs.wandb import records_in
 from runcard.read.syntax.protobuf import blobs, fields
 
 _FILE_HEADER, _BLOCK = 7, 32_768
@@ -21,7 +21,7 @@ def slim_wandb_log(data: bytes) -> bytes:
     slim = bytearray(data[:_FILE_HEADER])
     # The records before any damage are those that a report reads.
     with suppress(ValueError):
-        for record in _records(data):
+        for record in records_in(data):
             kept = _only(record, _HISTORY_CONFIG_EXIT)
             for run in blobs(fields(record), _RUN):
                 kept += field(_RUN, _only(run, _CONFIG_NAME_START))

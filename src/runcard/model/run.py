@@ -172,6 +172,8 @@ class Run:
     stated_status: Status = Status.UNKNOWN
     # When its first launch began, in seconds since 1970, if the log says. An anonymous report never shows it.
     started: float | None = field(default=None, repr=False)
+    # The same of its last launch, if a record shows that it was resumed.
+    resumed: float | None = field(default=None, repr=False)
     completions: Completions | None = field(default=None, repr=False)
     # What was masked in its phrases and samples, before they were cut.
     masked_in_completions: frozenset[Kind] = frozenset()

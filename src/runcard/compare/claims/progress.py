@@ -183,6 +183,9 @@ def _largest_comparable_set(curves: Sequence[_Curve], report: Report) -> list[_C
 
 def _claim(curve: _Curve) -> Claim[Any]:
     numbers = {"start": curve.start, "sign": curve.sign}
+    changes = [change for result in curve.runs for change in result.run.reward_changes]
+    if seams := [change.step for change in changes if change.alters(curve.metric)]:
+        numbers["since"] = max(seams)
     caveats = []
     if not curve.sign:
         caveats.append(Caveat.WITHIN_NOISE if curve.is_flat else Caveat.UNPROVEN)

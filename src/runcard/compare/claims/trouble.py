@@ -51,7 +51,7 @@ def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> 
         claims.append(_doubted(doubted))
     if unfinished:
         subjects = tuple(result.subject for result in unfinished)
-        is_called = unfinished[0].diagnosis.verdict in (Verdict.IMPROVED, Verdict.WORSENED)
+        is_called = unfinished[0].diagnosis.verdict != Verdict.INCONCLUSIVE
         caveats = () if is_called else (Caveat.UNPROVEN,)
         claims.append(Claim(ClaimKind.STOPPED_EARLY, subjects, caveats=caveats, evidence=unfinished[0]))
     if by_warning and not claims:

@@ -16,9 +16,9 @@ _FEWEST_MILESTONES = 3
 
 
 def newest_of(report: Report, footing: Footing) -> Newest | None:
-    """None unless two runs have times, and one of them began last."""
-    timed = sorted((result for result in report.results if result.run.started is not None), key=_start)
-    if len(timed) < 2 or _start(timed[-1]) == _start(timed[-2]):
+    """None unless two runs have times, and one of them was launched last."""
+    timed = sorted((result for result in report.results if result.run.started is not None), key=_last_launch)
+    if len(timed) < 2 or _last_launch(timed[-1]) == _last_launch(timed[-2]):
         return None
     result = timed[-1]
     group = next(group for group in report.groups if result in group.members)
@@ -55,6 +55,10 @@ def _outcome(group: Group, row: Any, rival: Any, ranking: Ranking[Any]) -> Outco
 
 def _start(result: RunResult) -> float:
     return result.run.started or 0
+
+
+def _last_launch(result: RunResult) -> float:
+    return result.run.resumed or _start(result)
 
 
 def _nearest(group: Group, experiment: Experiment) -> Sibling | None:

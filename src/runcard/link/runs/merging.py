@@ -148,6 +148,7 @@ def completed(main: Run, other: Run) -> Run:
         reward_changes=main.reward_changes or other.reward_changes,
         stated_status=other.stated_status if is_told_by_other else main.stated_status,
         started=first_start(main, other),
+        resumed=main.resumed or other.resumed,
         private=main.private | other.private,
     )
     if not same_clock:

@@ -121,6 +121,7 @@ def with_resumption(earlier: Run, later: Run) -> Run:
         reward_changes=whole.reward_changes,
         stated_status=whole.stated_status,
         started=whole.started,
+        resumed=whole.resumed,
         warnings=whole.warnings,
         private=whole.private,
         completions=earlier.completions or later.completions,

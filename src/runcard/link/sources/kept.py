@@ -15,7 +15,7 @@ from runcard.link.sources.inputs import files_of_source
 from runcard.link.sources.reading import read_source
 from runcard.model.run import Run
 from runcard.names.hyperparameters import Fact, Facts, comparable
-from runcard.read.configs.arguments_copy import ARGUMENTS_FILE, COPY_FILE
+from runcard.read.configs.arguments_copy import ARGUMENTS_FILE, COPY_FILE, digest_of
 from runcard.read.history_marker import HISTORY_FILE, require_known_format
 from runcard.read.source import Source
 from runcard.scan.folders import Scan
@@ -170,7 +170,7 @@ def with_digests_resolved(runs_by_source: Sequence[Sequence[Run]]) -> list[list[
         for run in runs:
             for facts in (run.all_settings, *(config.facts for config in run.configs)):
                 for name, compared in comparable(facts).items():
-                    texts[name, hashlib.sha256(repr(compared).encode()).hexdigest()[:16]] = facts[name]
+                    texts[name, digest_of(compared)[:16]] = facts[name]
 
     def with_texts(facts: Facts) -> Facts:
         found = dict(facts)

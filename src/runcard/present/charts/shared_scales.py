@@ -15,7 +15,7 @@ def headline_limits(results: Sequence[RunResult]) -> Limits | None:
     metrics = [summary.metrics[summary.headline] for summary in sound if summary.headline in summary.metrics]
     if not metrics:
         return None
-    low, high = min(metric.min for metric in metrics), max(metric.max for metric in metrics)
+    low, high = min(metric.whole.min for metric in metrics), max(metric.whole.max for metric in metrics)
     return (low, high) if low < high else None
 
 

@@ -230,11 +230,11 @@ def _metric(metric: MetricSummary | None) -> dict[str, Any]:
     if metric is None:
         return {"count": 0, **_NEVER_FINITE}
     return {
-        "count": metric.count,
-        "first": metric.first,
+        "count": metric.whole.count,
+        "first": metric.whole.first,
         "last": metric.last,
-        "min": metric.min,
-        "max": metric.max,
+        "min": metric.whole.min,
+        "max": metric.whole.max,
         "early": _finite(metric.early.value),
         "late": _finite(metric.late.value),
         "best": metric.best,

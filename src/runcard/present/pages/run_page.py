@@ -180,14 +180,14 @@ def _constant(result: RunResult, key: str) -> str:
     metric = result.shown.metrics.get(key)
     if metric is None:
         return "never a finite number"
-    return number(metric.last) + (" (logged once)" if metric.count == 1 else "")
+    return number(metric.last) + (" (logged once)" if metric.whole.count == 1 else "")
 
 
 def _range(result: RunResult, key: str) -> str:
     metric = result.shown.metrics.get(key)
-    if metric is None or metric.constant:
+    if metric is None or metric.whole.min == metric.whole.max:
         return _constant(result, key)
-    return f"{number(metric.min)} to {number(metric.max)}"
+    return f"{number(metric.whole.min)} to {number(metric.whole.max)}"
 
 
 def _facts(result: RunResult) -> dict[str, str]:

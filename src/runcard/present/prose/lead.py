@@ -52,6 +52,10 @@ def lead_of(report: Report) -> Passage:
 
     def told(chosen: Claims) -> Words:
         speaker = Speaker(report.groups, models, report.experiments)
+        for found in report.outlook.underway if report.outlook else ():
+            # The advice is to stop it.
+            if found.ceiling is not None:
+                speaker.is_new("hopeless", found.result.id)
         sentences = _sentences(chosen, speaker) or [words("No run logs a metric to judge its training by.")]
         return _joined([*sentences, *_caveats(chosen, speaker), *_left_out(report)])
 

@@ -133,6 +133,8 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
     speaker.last_metric, speaker.last_column = claim.evidence.identity, None
     what, groups = f"the {curve_name(claim.evidence)}", int(claim.numbers.get("groups", 1))
     so_far = " so far" if Caveat.UNFINISHED in caveats else ""
+    if "since" in claim.numbers:
+        so_far = f" since step {claim.numbers['since']:,.0f}"
     span = f"at {end}" if start == end else f"from {start} to {end}"
     if claim.numbers["sign"]:
         change = f"{'rose' if claim.numbers['sign'] > 0 else 'fell'} {span}{so_far}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from runcard.model.notice import Code
 from runcard.model.run import Run, warned
-from runcard.names.hyperparameters import Facts, comparable, showable
+from runcard.names.hyperparameters import Fact, Facts, comparable, showable
 from runcard.read.configs.fields import with_fields
 from runcard.read.files import MAX_SIDECAR_BYTES, read_bytes
 from runcard.read.syntax.inert_pickle import Record, read_object
@@ -55,10 +55,15 @@ def _table(prefix: str, keys: Sequence[str], facts: Facts, compared: Facts) -> d
         elif fact is None or fact == shown:
             table[key] = fact
         elif name in compared:
-            digest = hashlib.sha256(repr(compared[name]).encode()).hexdigest()
+            digest = digest_of(compared[name])
             # Of a path only the last part is shown, but all of it is compared.
             table[key] = digest if shown is None else f"/{digest[:16]}/{shown}"
     return table
+
+
+def digest_of(compared: Fact) -> str:
+    """What stands for a setting that is compared, and not shown."""
+    return hashlib.sha256(repr(compared).encode()).hexdigest()
 
 
 def is_trainers(folders: Sequence[Path]) -> bool:

@@ -61,6 +61,7 @@ def _training(last: Launch) -> Run:
         stated_status=last.status,
         crash=last.error if last.status == Status.CRASHED else "",
         started=earliest_of(launch.entry.get("time") for launch in last.lineage),
+        resumed=earliest_of([last.entry.get("time")]) if len(last.lineage) > 1 else None,
     )
 
 

@@ -58,7 +58,7 @@ def _launches(path: Path) -> list[Run]:
     ending, started = Status.UNKNOWN, None
     warnings: tuple[Notice, ...] = ()
     try:
-        for record in map(fields, _records(data)):
+        for record in map(fields, records_in(data)):
             rows += map(_items, blobs(record, _RECORD_HISTORY))
             about |= (run_record := fields(blob(record, _RECORD_RUN)))
             config |= _items(blob(run_record, _RUN_CONFIG)) | _items(blob(record, _RECORD_CONFIG))
@@ -95,7 +95,7 @@ def _gpu_model(log: Path) -> str | None:
     return name if isinstance(name, str) else None
 
 
-def _records(data: bytes) -> Iterator[bytes]:
+def records_in(data: bytes) -> Iterator[bytes]:
     """LevelDB's log format: a record is split into chunks, none of which crosses a block's end."""
     at, chunks = _FILE_HEADER, []
     while at < len(data):

@@ -160,6 +160,7 @@ def resumed(earlier: Run, later: Run) -> Run:
         reward_changes=later.reward_changes or earlier.reward_changes,
         stated_status=later.stated_status,
         started=first_start(earlier, later),
+        resumed=later.resumed or earlier.resumed,
         warnings=tuple(dict.fromkeys(earlier.warnings + later.warnings)),
         private=earlier.private | later.private,
     )
