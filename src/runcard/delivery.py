@@ -107,13 +107,18 @@ def write_pages(draft: Draft, out: Path, since: ReportState | None = None) -> li
     # Benchmark questions are first read for the pages.
     with noting() as masked_kinds:
         if is_one_file(out):
-            output.write_page(out, _single_file(draft, out.name, vega, changed))
+            files = {out.name: _single_file(draft, out.name, vega, changed)}
+            output.write_page(out, files[out.name])
         else:
             files = site.site(draft.report, draft.data_by_run, draft.authored, vega, changed)
             guard(draft, files)
             warnings += _write_folder(draft, out, files, "site")
     if masked_kinds:
         warnings.append(mask_warning("a quoted question", masked_kinds))
+    if draft.authored:
+        from runcard.present.authored.dead_links import dead_links
+
+        warnings += dead_links(draft.authored, files.values(), is_one_file=is_one_file(out))
     return warnings
 
 

@@ -81,6 +81,8 @@ def test_accessible_and_fits_a_phone(visit, examples, name, scheme):
 def test_without_javascript(visit, examples):
     run = visit(examples("run-ocr"), java_script_enabled=False).locator("#run-ocr")
     assert run.locator(".sketch svg").is_visible()
+    for fold in run.locator("details.folded:not([open]) > summary").all()[::-1]:
+        fold.click()
     assert run.get_by_role("row").filter(has_text="grad_norm").first.is_visible()
 
 

@@ -30,3 +30,8 @@ def test_every_score_of_the_harness_is_tied_and_paired(summary):
     trained = {(run, step, False) for run in ("free", "penalized") for step in (20, 40, 60)}
     assert places == trained | {(None, None, True)}
     assert [(row["paired"], row["n"]) for row in summary["benchmark_comparisons"]] == [(True, 240)] * 2
+
+
+def test_a_run_that_never_beat_the_base_model_had_no_peak():
+    lead = check(GAMED)["lead"]
+    assert "from 23.3% to 47.5%" in lead and "fell to 2.1%" in lead and "peaked" not in lead

@@ -292,3 +292,13 @@ def test_a_chart_may_stand_in_a_fold(runs):
     assert runcard("build", runs, "-o", runs.parent / "site").status == 0
     page = (runs.parent / "site/index.html").read_text()
     assert "<figure" in page.partition("<summary>More</summary>")[2].partition("</details>")[0]
+
+
+@pytest.mark.parametrize("out", ["site", "report.html"])
+def test_links_that_only_the_pages_show_to_be_dead(runs, out):
+    links = "[a](summary.json), [b](run-new-s1.html#run-new-s1--nothing), [c](#run-new-s1), [d](compare.html)"
+    write(runs / "report.md", links)
+    warnings = runcard("build", runs, "-o", runs.parent / out).err.splitlines()
+    dead = [line for line in warnings if "is dead" in line]
+    assert "'run-new-s1--nothing'" in dead.pop()
+    assert ["no summary.json" in line for line in dead] == ([True] if out == "report.html" else [])

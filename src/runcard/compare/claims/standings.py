@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from runcard.analyse.scores.contrasts import contrast
+from runcard.analyse.scores.intervals import value_of
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.methods import Method, last_method
 from runcard.compare.score_results import Model, ScoreTable
@@ -131,6 +132,10 @@ def fall_from_peak(models: Sequence[Model], column: Column, grounds: Grounds) ->
             continue
         history, last = cell.history, cell.measure
         step = max(history, key=lambda step: history[step].mean * last.direction)
+        # The best of checkpoints that are all worse than the base model is no peak.
+        gains = [(history[step].mean - value_of(base.score)) * last.direction for base in column.bases]
+        if gains and max(gains) <= 0:
+            continue
         fall = (history[step].mean - last.mean) * last.direction
         difference = contrast(history[step], last, tests=len(history)).difference
         is_large = fall > _LARGE_FALL * abs(history[step].mean)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from runcard.common.wording import capital, code_span, listed, number, spelled
+from runcard.common.wording import capital, code_span, counted, listed, number, spelled
 from runcard.compare.results import CurveRanking, Experiment
 from runcard.model.claim import Caveat, Claim, ClaimKind, Subject
 from runcard.model.evaluation import Column
@@ -126,7 +126,7 @@ def _those(claim: Claim[Any], speaker: Speaker) -> Words:
         names = [speaker.plain(subject) for subject in claim.subjects]
         return words(*(words(name, ", ") for name in names[:-2]), names[-2], " and ", names[-1])
     if claim.against and noun != "value":
-        return words(speaker.name(claim.subjects[0]), f" and {spelled(len(claim.subjects) - 1)} more")
+        return words(f"{counted(len(claim.subjects), noun)} (such as ", speaker.name(claim.subjects[0]), ")")
     if noun == "value" and speaker.setting:
         speaker.is_new("setting", speaker.setting)
         those = words(those, f" of {code_span(speaker.setting)}")

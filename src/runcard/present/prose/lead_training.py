@@ -233,16 +233,16 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
         speaker.is_new("value", model.id, model.value)
     is_first = speaker.is_new("column", column)
     is_whole = is_first and "models" in claim.numbers and len(by_text) > 1
+    noun = "row" if Caveat.NOT_OF_TRAINING in claim.caveats else "model"
     parts = []
     for at, (text, models) in enumerate(by_text.items()):
         names = [words(speaker.plain(model)) for model in models[:2]]
         if len(models) > 2 or (len(models) == 2 and is_whole and " " in names[1][0].text):
-            names[1] = words(f"{spelled(len(models) - 1)} more")
+            names = [words(f"{counted(len(models), noun)} (such as ", names[0], ")")]
         end = {0: " at best", len(by_text) - 1: " at worst"}.get(at, "") if is_whole else ""
         parts.append(words(text, end if column.example.has_known_direction else "", " in ", _in_a_row(names)))
     what = score_name(column) if is_first or speaker.last_column is not column else "it"
     speaker.last_column, speaker.last_named = column, ""
-    noun = "row" if Caveat.NOT_OF_TRAINING in claim.caveats else "model"
     opening = f"Of {counted(int(claim.numbers['models']), noun)}, {what}" if is_whole else capital(what)
     noise = (
         f", all within the noise of {items_text(column.n)}" if Caveat.WITHIN_NOISE in claim.caveats else ""
