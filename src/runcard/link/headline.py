@@ -5,8 +5,9 @@ import numpy as np
 from runcard.model.run import Floats, Run
 from runcard.names.metrics import Meaning, Vocabulary
 from runcard.names.metrics.roles import Role
+from runcard.names.metrics.scores import Unit, unit_of
 from runcard.names.metrics.spelling import evaluation_key
-from runcard.names.metrics.words import guess_role
+from runcard.names.metrics.words import guess_role, words_of
 
 _FEWEST_EVALUATIONS = 3
 _TELLING_ROLES = (Role.PREFERENCE_ACCURACY, Role.F1, Role.ACCURACY)
@@ -18,17 +19,38 @@ def usual_headline(run: Run, vocabulary: Vocabulary) -> str | None:
         return _first(_preferences_in_rl(vocabulary))
     directed = [meaning for meaning in vocabulary.meanings.values() if meaning.direction]
     varying = varying_evaluations(run, vocabulary)
-    unexplained = [m for m in vocabulary.meanings.values() if m.is_unexplained and not _is_counter(run, m)]
+    unexplained = unexplained_metrics(run, vocabulary)
+    successes = list(filter(names_success, unexplained))
     return _first(
         [m for m in varying if is_chosen_by_author(run, m)]
         + main_scores(varying)
         + [m for m in _evaluations(run, vocabulary) if m.role == Role.LOSS]
         + [m for m in directed if m.role == Role.LOSS]
         + varying
+        + [m for m in directed if not _is_one_kind_of_error(m)]
+        + sorted(successes, key=lambda m: not _is_plain_score(m))
         + directed
-        + [m for m in unexplained if guess_role(m.key, in_rl=True) == Role.REWARD]  # A plain `score`.
         + unexplained
     )
+
+
+def unexplained_metrics(run: Run, vocabulary: Vocabulary) -> list[Meaning]:
+    return [m for m in vocabulary.meanings.values() if m.is_unexplained and not _is_counter(run, m)]
+
+
+def names_success(meaning: Meaning) -> bool:
+    """As a plain `score`, or a share of items such as `execution_correct`."""
+    return _is_plain_score(meaning) or unit_of(meaning.key) is Unit.ITEMS
+
+
+def _is_plain_score(meaning: Meaning) -> bool:
+    return guess_role(meaning.key, in_rl=True) == Role.REWARD
+
+
+def _is_one_kind_of_error(meaning: Meaning) -> bool:
+    """As `tool_error`, which says less than a score beside it."""
+    words = words_of(meaning.key)
+    return not meaning.split and len(words) > 1 and words[-1] == "error"
 
 
 def _first(meanings: list[Meaning]) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from runcard.config.settings import Settings
-from runcard.link.headline import is_chosen_by_author, usual_headline
+from runcard.link.headline import is_chosen_by_author, names_success, unexplained_metrics, usual_headline
 from runcard.link.policy import DECLARED, decide
 from runcard.link.weights import reward_weights
 from runcard.model.decision import Clue, Decision, Fix, Question, Strength
@@ -15,6 +15,7 @@ from runcard.names.metrics.roles import Role
 _PICKED_CHECKPOINTS = Clue("best-metric", Strength.STATED, "the trainer picked checkpoints by it")
 _USUAL_KEY = Clue("usual-key", Strength.STATED, "it is what such training is usually judged by")
 _TELLING_NAME = Clue("metric-name", Strength.NAMED, "its name suggests that it measures success")
+_UNEXPLAINED = Clue("unexplained", Strength.PLACED, "no name says which metric measures success")
 
 
 def measured_run(run: Run, settings: Settings) -> MeasuredRun:
@@ -47,6 +48,10 @@ def headline_decision(measured: MeasuredRun, settings: Settings) -> Decision:
             and is_chosen_by_author(measured.run, meaning)
         ):
             clue = _PICKED_CHECKPOINTS
+        elif meaning.is_unexplained and not meaning.direction and not names_success(meaning):
+            clue = _UNEXPLAINED
+            others = unexplained_metrics(measured.run, measured.vocabulary)
+            candidates = {other.key: [clue] for other in (meaning, *others)}
         else:
             clue = _USUAL_KEY if meaning.role and not meaning.guessed else _TELLING_NAME
         candidates[measured.headline] = [clue]
