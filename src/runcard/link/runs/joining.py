@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from runcard.link.policy import DECLARED, decide
-from runcard.link.runs import parts
+from runcard.link.runs import parts, respelled
 from runcard.link.runs.copies import find_copies, subject_of
 from runcard.link.runs.copy_clues import Record, likeness, records_of
 from runcard.link.runs.union import derivedness, united, with_copy
@@ -31,6 +31,7 @@ class Joining:
             self.decisions[run] = decide(Question.RUN, subject_of(run), {key: [DECLARED]})
             if other is not None:
                 self._join(run, self.head_of(other))
+        self._ask_about_respelled(declared)
 
     def head_of(self, record: Run) -> Run:
         while record in self._joined_to:
@@ -73,6 +74,16 @@ class Joining:
             self.decisions[run] = decision = decide(Question.RUN, subject_of(run), candidates)
             if decision.answer:
                 self._join(run, self.head_of(by_key[decision.answer]))
+
+    def _ask_about_respelled(self, declared: Mapping[Run, Run | None]) -> None:
+        """Their metrics cannot be matched by name, so only the author can join them."""
+        for pair in respelled.pairs([record for run, record in self._records.items() if run not in declared]):
+            heads = {self.head_of(record.run): None for record in pair}
+            unasked = [head for head in heads if head not in self.decisions]
+            if len(heads) > 1 and unasked:
+                run = min(reversed(unasked), key=lambda head: len(self._wholes[head].other_sources))
+                candidates = {self._key(head): respelled.CLUES for head in heads if head is not run}
+                self.decisions[run] = decide(Question.RUN, subject_of(run), candidates)
 
     def _candidates(self, run: Run, neighbours: list[Run]) -> dict[Run, list[Clue]]:
         part = self._whole_record(run)
