@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from glob import escape
 from pathlib import Path
 
+from runcard.common.errors import RuncardError
 from runcard.common.wording import printable
 from runcard.config.settings import Settings
 from runcard.link.completion_owners import with_completions_shared_out
@@ -17,16 +19,19 @@ from runcard.link.sources.kinds import is_log_of_training, is_read_as_log, kind_
 from runcard.link.sources.logs import name_of_folder, sources_of_logs, with_all_parts
 from runcard.link.sources.withholding import sources_to_read, with_doubts_marked, withheld
 from runcard.model.decision import Decision
-from runcard.model.run import Skipped
+from runcard.model.run import Skipped, Unused
 from runcard.names.identifiers import matches_any, natural_order
 from runcard.read.file_names import plain_name, plain_path
-from runcard.read.files import LINK_OUT, links_out
+from runcard.read.files import LINK_OUT, FileStart, links_out
 from runcard.read.scores.recognising import Candidate, Holds
 from runcard.read.source import GivenCompletions, Log, Source, relative
+from runcard.read.syntax import tables
 from runcard.scan.content import Content, Nothing
 from runcard.scan.folders import Scan, scan
+from runcard.scan.gitignore import IgnoreRules
 
 _NO_SETTINGS = Settings()
+_NO_KNOWN_METRIC = 'it has steps, but no well-known metric; to read it, write holds = "log" under [files]'
 
 
 @dataclass(frozen=True)
@@ -127,7 +132,13 @@ def _of_folder(scanned: Scan, settings: Settings) -> Found:
             decisions.append(kind_decision(subject, files[path], has_logs=has_logs))
     return Found(
         sources,
-        [*scanned.unreadable_folders, *_unreadable(files, root), *unowned, *left_out],
+        [
+            *scanned.unreadable_folders,
+            *_unreadable(files, root),
+            *_unknown_curves(files, root),
+            *unowned,
+            *left_out,
+        ],
         configs_apart(configs, sources, root),
         scores,
         sorted(filter(None, decisions), key=lambda decision: natural_order(decision.subject)),
@@ -206,6 +217,21 @@ def _unreadable(files: Mapping[Path, Content], root: Path) -> list[Skipped]:
     return [
         Skipped(relative(path, root), content.problem) for path, content in files.items() if content.problem
     ]
+
+
+def _unknown_curves(files: Mapping[Path, Content], root: Path) -> list[Skipped]:
+    """Tables by step in which no metric is known. Even the name of one that git ignores may be private."""
+    rules = IgnoreRules(root)
+    unknown: list[Skipped] = []
+    for path, content in files.items():
+        is_table = content.why_nothing is Nothing.UNRECOGNISED and path.suffix.lower() in tables.SUFFIXES
+        if is_table and not rules.ignores(path):
+            with suppress(OSError, RuncardError):
+                if any(
+                    "step" in map(str.lower, line.names) for line in tables.headers_in(FileStart(path).text)
+                ):
+                    unknown.append(Unused(relative(path, root), _NO_KNOWN_METRIC))
+    return unknown
 
 
 def _public_files(sources: Sequence[Source], scores: Sequence[Candidate]) -> set[Path]:
