@@ -84,7 +84,7 @@ def test_the_names_that_git_knows_are_looked_for(runs):
         "[best](#run-Quokka_sparse)",
         "[best](./run-quokka-sparse.html)",
         '<a href="#run-quokka-sparse">best</a>',
-        "[best][1]\n\n[1]: run-quokka-sparse.html#run-quokka-sparse--findings",
+        "[best][1]\n\n[1]: run-quokka-sparse.html#run-quokka-sparse--reward",
     ],
 )
 def test_a_link_leads_to_the_renamed_run(runs, link):
