@@ -147,6 +147,15 @@ def test_a_loss_of_zero_after_nan_is_no_success(tmp_path):
     assert (run["verdict"], run["findings"][0]["steps"]) == ("failed", [[21, 40]])
 
 
+def test_a_loss_of_zero_in_a_loop_of_ones_own_is_no_sign_of_nan(tmp_path):
+    losses = [*np.linspace(2, 1, 20), *[0] * 20]
+    lines = [f"step {step} | loss: {loss:.4f}\n" for step, loss in enumerate(losses, 1)]
+    (tmp_path / "a.log").write_text("".join(lines))
+    run = only_run(tmp_path)
+    assert run["verdict"] != "failed"
+    assert "NaN" not in str(run["findings"])
+
+
 def test_schedule_and_checkpoint_are_inferred(tmp_path):
     steps = np.arange(1, 101)
     rates = 1e-5 * np.where(steps <= 20, steps / 20, (1 + np.cos(np.pi * (steps - 20) / 80)) / 2)

@@ -7,7 +7,8 @@ from runcard.diagnose.phrases import during
 from runcard.diagnose.remedies import LEARNING_RATE, Tip, lower
 from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
 from runcard.names.metrics.roles import ANY_KIND, Role
-from runcard.names.metrics.trainers import Trainer
+from runcard.names.metrics.trainers import Trainer, trainers_of
+from runcard.read.logs import notebook, trainer_state
 
 # NaN in these means that training itself broke down.
 _VITAL = (Role.LOSS, Role.RL_LOSS, Role.REWARD, Role.GRAD_NORM)
@@ -42,7 +43,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     detail = f"Also in {listed(others)}." if others else ""
     if fatal:
         losses = evidence.optional(Role.LOSS)
-        if losses and losses.values[-1] == 0:
+        if losses and losses.values[-1] == 0 and _may_be_of_trainer(evidence):
             detail += " The loss reads 0 there, which is how the Trainer's filter shows NaN."
         gist = f"`{key}` was NaN or infinite {during(spans[-1], series)}."
         cost = _cost(evidence, spans[-1])
@@ -76,12 +77,23 @@ def _fatal(evidence: Evidence, key: str) -> bool:
     return meaning.role != Role.GRAD_NORM or not still_learning
 
 
+def _may_be_of_trainer(evidence: Evidence) -> bool:
+    """Any other loop prints NaN as NaN, so its 0 is a 0."""
+    run = evidence.run
+    if run.log_format == trainer_state.FORMAT.title or "train_runtime" in run.totals:
+        return True
+    # The Trainer's table shows only the loss, but always under a bar with the planned steps.
+    if run.log_format == notebook.FORMAT.title and run.planned_steps:
+        return True
+    return Trainer.HUGGING_FACE in trainers_of(evidence.vocabulary, "")
+
+
 def _hidden_by_filter(evidence: Evidence) -> Finding | None:
     """The Trainer logs a window of NaN losses as exactly 0."""
     losses, gradients = evidence.optional(Role.LOSS), evidence.optional(Role.GRAD_NORM)
     if not losses or not losses.values.any() or (gradients and gradients.values[-1] > 0):
         return None
-    if evidence.pairs_far_apart:
+    if evidence.pairs_far_apart or not _may_be_of_trainer(evidence):
         return None
     last = int(np.flatnonzero(losses.values)[-1])
     before = float(losses.values[last])
@@ -111,7 +123,7 @@ RULE = Rule(
     ANY_KIND,
     check,
     looks_for="NaN, infinity or null in the loss, reward, KL, entropy or gradient norm; or a loss that "
-    "drops to exactly 0 and stays there.",
+    "the Hugging Face Trainer logged, and that drops to exactly 0 and stays there.",
     means="If it lasts, the weights are probably ruined or every update is being skipped. A few skipped "
     "steps are ordinary in fp16.",
     remedies=(
