@@ -124,3 +124,19 @@ def test_other_text_is_no_run(tmp_path, line):
     write(tmp_path / "real.csv", "step,loss\n1,2\n")
     summary = check(tmp_path)
     assert ([run["name"] for run in summary["runs"]], summary["skipped"]) == (["real"], [])
+
+
+SAMPLES = "".join(
+    f"\nAnswer {at}: reward={at % 2}.5\n  First, Step {at // 3 + 1}: add them" for at in range(8)
+)
+
+
+def test_a_log_of_generated_text_is_no_training(tmp_path):
+    log(tmp_path, "step {step} loss={loss}")
+    write(tmp_path / "texts.log", "\n".join(f"== Step {step} =={SAMPLES}" for step in range(1, 30)))
+    assert history(tmp_path) == {"loss": LOSSES}
+
+
+def test_a_training_that_prints_its_samples_is_still_read(tmp_path):
+    log(tmp_path, "step {step} loss={loss}" + "\n  sample: reward=0.5" * 8)
+    assert history(tmp_path)["loss"] == LOSSES

@@ -43,11 +43,29 @@ def may_hold_rows(lowered: str) -> bool:
 def own_rows(text: str) -> OwnRows | None:
     if not may_hold_rows(text.lower()):
         return None
-    rows = _rows_of_lines(_run_by_run(lines_with_values(text)))
+    lines = _run_by_run(lines_with_values(text))
+    if _lists_samples(lines):
+        return None
+    rows = _rows_of_lines(lines)
     has_training = rows and any(_is_result_of_training(key) for line in rows.printed for key in line.row)
     if has_training or "%|" not in text:
         return rows
     return _rows_of_bars(text) or rows
+
+
+def _lists_samples(lines: list[Placed]) -> bool:
+    """A log of generated text scores one sample after another, and its "Step 2" may be the model's words."""
+    results = [placed for placed in lines if placed.line.step and _trains(placed.line)]
+    last_steps: dict[tuple[str, ...], int] = {}
+    repeats = 0
+    for line in (placed.line for placed in results):
+        if line.step and line.under_heading and not _is_update(line):
+            keys = tuple(line.values)
+            repeats += line.step.done <= last_steps.get(keys, -1)
+            last_steps[keys] = line.step.done
+    if 2 * repeats <= len(results):
+        return False
+    return not _curves([placed for placed in results if not placed.line.under_heading])
 
 
 def _rows_of_bars(text: str) -> OwnRows | None:
