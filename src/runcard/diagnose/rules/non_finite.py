@@ -8,7 +8,6 @@ from runcard.diagnose.remedies import LEARNING_RATE, Tip, lower
 from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
 from runcard.names.metrics.roles import ANY_KIND, Role
 from runcard.names.metrics.trainers import Trainer, trainers_of
-from runcard.read.logs import notebook, trainer_state
 
 # NaN in these means that training itself broke down.
 _VITAL = (Role.LOSS, Role.RL_LOSS, Role.REWARD, Role.GRAD_NORM)
@@ -78,12 +77,8 @@ def _fatal(evidence: Evidence, key: str) -> bool:
 
 
 def _may_be_of_trainer(evidence: Evidence) -> bool:
-    """Any other loop prints NaN as NaN, so its 0 is a 0."""
-    run = evidence.run
-    if run.log_format == trainer_state.FORMAT.title or "train_runtime" in run.totals:
-        return True
-    # The Trainer's table shows only the loss, but always under a bar with the planned steps.
-    if run.log_format == notebook.FORMAT.title and run.planned_steps:
+    """The Trainer leaves its plan, its totals or its keys. Any other loop prints NaN as NaN."""
+    if evidence.run.planned_steps or "train_runtime" in evidence.run.totals:
         return True
     return Trainer.HUGGING_FACE in trainers_of(evidence.vocabulary, "")
 
@@ -123,7 +118,7 @@ RULE = Rule(
     ANY_KIND,
     check,
     looks_for="NaN, infinity or null in the loss, reward, KL, entropy or gradient norm; or a loss that "
-    "the Hugging Face Trainer logged, and that drops to exactly 0 and stays there.",
+    "the Hugging Face Trainer may have logged, and that drops to exactly 0 and stays there.",
     means="If it lasts, the weights are probably ruined or every update is being skipped. A few skipped "
     "steps are ordinary in fp16.",
     remedies=(
