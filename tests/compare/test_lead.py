@@ -134,6 +134,26 @@ def test_unlike_rewards_are_not_ranked(tmp_path, setting, start, reason):
     assert [row["difference"] for row in summary["comparisons"]] == [None]
 
 
+def test_two_that_began_far_apart_are_told_as_a_selection(tmp_path):
+    for seed, (name, start) in enumerate(
+        {"oak": 3, "elm": 0.2, "fir": 0.25, "ash": 0.3, "yew": 0.35}.items()
+    ):
+        rl_run(tmp_path / name, start + 0.5, start, seed=seed, template=name)
+    assert "Of five runs, oak and " in check(tmp_path)["lead"]
+
+
+@pytest.mark.parametrize(("names", "by_steps"), [(("oak", "elm"), False), (("oak60", "elm64"), True)])
+def test_runs_go_by_their_steps_only_if_their_names_do(tmp_path, names, by_steps):
+    for name, steps, end in zip(names, (60, 64), (0.9, 0.4)):
+        losses = rising(2, 1, steps, steps)
+        lines = [f"step {at}/{steps} loss={loss:.4f}\n" for at, loss in enumerate(losses, 1)]
+        write(tmp_path / name / "train.log", "".join(lines))
+        scores = {"accuracy": end, "correct": round(end * 500), "total": 500}
+        write(tmp_path / name / "eval_results.json", json.dumps(scores))
+    lead = check(tmp_path)["lead"]
+    assert ("max_steps" in lead) == by_steps, lead
+
+
 def test_other_training_data_leave_a_held_out_curve_comparable(tmp_path):
     for seed, (name, end) in enumerate({"few": 0.4, "many": 0.7}.items()):
         rl_run(tmp_path / name, 0.8, seed=seed, evaluations=np.linspace(0.2, end, 7), train_file=name)

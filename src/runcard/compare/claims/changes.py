@@ -115,6 +115,11 @@ def _setting_between(experiment: Experiment, subjects: Sequence[Subject]) -> str
     setting = next((setting for setting in differences.varied if [setting.name] == names), None)
     if setting is None or len({setting.by_group.get(group.id) for group in groups} - {None}) < len(groups):
         return None
+    # The number of steps follows from the data and the method, unless the names show that it was chosen.
+    if setting.name == "max_steps" and not all(
+        str(setting.by_group[group.id]) in group.original_name for group in groups
+    ):
+        return None
     # With no saved settings, a logged rate is merely all that can be seen of what differs.
     is_spelled_out = all(settings_in(group.original_name) for group in groups)
     is_all_known = not any(group in differences.unknown for group in groups)

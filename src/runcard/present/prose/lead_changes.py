@@ -177,7 +177,9 @@ def not_ranked(claim: Claim[Any], speaker: Speaker) -> Words:
     if all(speaker.has_said("start", subject.id) for subject in claim.subjects):
         return words(f"They began far apart{ending}")
     starts = f"{number(claim.numbers['first_start'])} and {number(claim.numbers['second_start'])}"
-    return words(speaker.listed(claim.subjects, "run"), f" began far apart ({starts}){ending}")
+    is_selection = sum(len(speaker.runs_of(subject)) for subject in claim.subjects) < len(speaker.runs)
+    among = f"Of {counted(len(speaker.runs), 'run')}, " if is_selection else ""
+    return words(among, speaker.listed(claim.subjects, "run"), f" began far apart ({starts}){ending}")
 
 
 def sole(claim: Claim[CurveRanking], speaker: Speaker) -> Words:
