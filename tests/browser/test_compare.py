@@ -140,6 +140,7 @@ def test_the_point_of_comparison_is_chosen_and_kept_in_the_link(visit, publish, 
     steps = np.arange(1, 101)
     for name, knots in {"hare": [0.2, 0.9, 0.6], "tortoise": [0.2, 0.4, 0.8]}.items():
         write_run(tmp_path / name, rows_of(reward=np.interp(steps, [1, 40, 100], knots)))
+        write(tmp_path / name / "args.json", f'{{"learning_rate": {knots[1] / 1000}, "beta": 0}}')
     page = visit(publish(tmp_path)("compare"))
     page.get_by_role("button", name="Level").click()
     assert page.locator(".picker tbody th").all_inner_texts() == ["hare", "tortoise"]
