@@ -23,6 +23,8 @@ _MOST_LISTED, _MOST_WORDS = 6, 18
 # So many equal scores are a finding.
 _FEWEST_EQUAL = 3
 # Where nothing tests a fall, it must be this share of the higher score.
+# Within the rounding of three digits.
+_SAME_RESULT = 1e-3
 _LARGE_FALL = 0.25
 # Listed scores that lie within this share of each other invite a ranking that noise may undo.
 _CLOSE = 0.1
@@ -119,6 +121,11 @@ def lone_benchmark(table: ScoreTable, column: Column, grounds: Grounds) -> Claim
     ]
     scored = best_first(table.models, further[0]) if len(further) == 1 else []
     if len(scored) != 1 or scored[0].is_base:
+        return ()
+    # The very same value is most likely that result again, under the benchmark's name.
+    value = scored[0].cells[further[0]].measure.mean
+    told = [model.cells[column].measure.mean for model in table.models if column in model.cells]
+    if any(math.isclose(value, other, rel_tol=_SAME_RESULT) for other in told):
         return ()
     return standings(scored, further[0], grounds)
 
