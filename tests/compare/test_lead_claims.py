@@ -94,6 +94,13 @@ def test_a_benchmark_that_only_one_model_ran_is_told(tmp_path):
     assert "The score on facts is 2.0% in elm." in check(tmp_path)["lead"]
 
 
+def test_a_result_that_stands_again_under_a_benchmarks_name_is_told_once(tmp_path):
+    scores(
+        tmp_path, [("base", "sums", 0.1), ("oak", "sums", 0.7), ("elm", "sums", 0.6), ("oak", "facts", 0.7)]
+    )
+    assert check(tmp_path)["lead"].count("70.0%") == 1
+
+
 def test_an_interrupt_is_no_crash(tmp_path):
     lines = [str({"loss": round(float(loss), 3), "step": at}) for at, loss in enumerate(curve(2, 1), 1)]
     lines += [

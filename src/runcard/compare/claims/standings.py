@@ -22,9 +22,9 @@ from runcard.names.name import parse
 _MOST_LISTED, _MOST_WORDS = 6, 18
 # So many equal scores are a finding.
 _FEWEST_EQUAL = 3
-# Where nothing tests a fall, it must be this share of the higher score.
-# Within the rounding of three digits.
+# Two scores are one result told twice if they agree within the rounding of three digits.
 _SAME_RESULT = 1e-3
+# Where nothing tests a fall, it must be this share of the higher score.
 _LARGE_FALL = 0.25
 # Listed scores that lie within this share of each other invite a ranking that noise may undo.
 _CLOSE = 0.1
