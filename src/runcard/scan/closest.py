@@ -2,6 +2,7 @@
 
 import heapq
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from runcard.common.errors import RuncardError, cause
@@ -26,8 +27,15 @@ _NO_LOG = re.compile(
 _MOST_TRIED, _MOST_NAMED = 30, 5
 _LARGEST_TRIED = 64 * 1024**2
 _SPEAKS_OF_STEPS = re.compile(r"(?<![a-z])(steps?|iter(ation)?|epoch)(?![a-z])", re.I)
-_READ_IF_NAMED = "to read it, name the file itself"
 _AS_LOG = FileRule("*", frozenset([FileKind.LOG]))
+
+
+@dataclass(frozen=True)
+class _ReadIfNamed:
+    why_not_found: str
+
+    def __str__(self) -> str:
+        return f"{self.why_not_found}; to read it, name the file itself"
 
 
 def closest_files(scan: Scan) -> list[Skipped]:
@@ -36,8 +44,9 @@ def closest_files(scan: Scan) -> list[Skipped]:
         return []
     likeness = {inside: _likeness(inside.rpartition("/")[2]) for inside in scan.files}
     tried = heapq.nlargest(_MOST_TRIED, filter(likeness.get, likeness), key=lambda inside: likeness[inside])
-    misses = [Skipped(relative(scan.folder / inside, scan.folder), _why(scan, inside)) for inside in tried]
-    misses.sort(key=lambda miss: _READ_IF_NAMED not in miss.reason)
+    whys = {inside: _why(scan, inside) for inside in tried}
+    tried.sort(key=lambda inside: not isinstance(whys[inside], _ReadIfNamed))
+    misses = [Skipped(relative(scan.folder / inside, scan.folder), str(whys[inside])) for inside in tried]
     # A virtual environment in a project is no surprise.
     signs = [sign for sign in scan.stop_signs if sign.name == MANIFEST or sign.parent == scan.folder]
     closed = [Skipped(relative(sign, scan.folder), _why_closed(sign)) for sign in signs]
@@ -56,12 +65,12 @@ def _why_closed(sign: Path) -> str:
     return f"this marks its folder as {kind}, which is not searched; if runs lie there, give their own paths"
 
 
-def _why(scan: Scan, inside: str) -> str:
+def _why(scan: Scan, inside: str) -> str | _ReadIfNamed:
     file = scan.folder / inside
     if scan.files[inside].why_nothing is Nothing.DECLARED:
         return f"{SETTINGS_FILE} says that it holds nothing"
     if ARCHIVE.search(file.name):
-        return f"an archive in a folder is not opened; {_READ_IF_NAMED}"
+        return _ReadIfNamed("an archive in a folder is not opened")
     if file.suffix.lower() in OTHER_PACKINGS:
         return ONLY_GZIP
     try:
@@ -82,5 +91,5 @@ def _why(scan: Scan, inside: str) -> str:
     if failure := read_each(log.read, [file]).failures.get(file):
         return cause(failure)
     if not has_suffix:
-        return f"its suffix is not that of a log; {_READ_IF_NAMED}"
-    return f"it lacks a step or a well-known metric; {_READ_IF_NAMED}"
+        return _ReadIfNamed("its suffix is not that of a log")
+    return _ReadIfNamed("it lacks a step or a well-known metric")
