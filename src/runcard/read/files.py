@@ -12,6 +12,7 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import Any, BinaryIO, cast
 
+import chardet
 import jiter
 
 from runcard.common.errors import RuncardError
@@ -64,30 +65,13 @@ def read_text(path: Path, limit: int = MAX_LOG_BYTES) -> str:
 
 
 def decode(data: bytes) -> str:
-    """The one way from a file's bytes to its text."""
-    return data.decode(_encoding_of(data), errors="replace")
-
-
-def as_utf8(data: bytes) -> bytes:
-    """The same text for JSON's parser. ASCII is not copied, which would take as long as to parse it."""
-    encoding = _encoding_of(data)
-    return (
-        data if encoding == "utf-8" and data.isascii() else data.decode(encoding, errors="replace").encode()
-    )
-
-
-def _encoding_of(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252, as its first MiB shows. What starts as ASCII may go on as UTF-8."""
-    start = data[:_BLOCK_BYTES]
-    # Most files are plain, and chardet's first call costs more than reading a small project.
-    if start.isascii() and b"\0" not in start:
-        return "utf-8"
-    import chardet
-
+    """The one way from a file's bytes to its text: UTF-8, UTF-16 or Windows-1252, as its first MiB shows."""
     found = chardet.detect(
         data, max_bytes=_BLOCK_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
     )
-    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+    # What starts as ASCII may go on as UTF-8.
+    encoding = "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+    return data.decode(encoding, errors="replace")
 
 
 def in_blocks(path: Path, limit: int = MAX_LOG_BYTES, block_size: int = _BLOCK_BYTES) -> Iterator[bytes]:
@@ -183,11 +167,6 @@ def last_bytes(path: Path, count: int) -> bytes:
             return b""
         end = (end + block)[-count + unpacked % 2 :]
     return end
-
-
-def ascii_in(data: bytes) -> str:
-    """Only to search for a keyword, which is 100 times quicker than to `decode` a small file."""
-    return data.replace(b"\0", b"").decode("ascii", errors="ignore")
 
 
 def has_digit(data: bytes) -> bool:

@@ -14,7 +14,7 @@ from runcard.read.completions.names import speaks_of_completions
 from runcard.read.configs import names as configs
 from runcard.read.configs import sidecars
 from runcard.read.file_names import ONLY_GZIP, OTHER_PACKINGS, is_compressed, plain_suffix
-from runcard.read.files import LFS_POINTER, FileStart, ascii_in, stamp
+from runcard.read.files import LFS_POINTER, FileStart, stamp
 from runcard.read.logs import FORMATS
 from runcard.read.logs import recognising as logs
 from runcard.read.logs.format import Format, read_each
@@ -133,7 +133,7 @@ def _lacks_keywords(start: FileStart, name: str, suffix: str) -> bool:
         return False
     if len(start.data) > scores.START_BYTES or start.data.startswith(LFS_POINTER):
         return False
-    keywords = ascii_in(start.data)
+    keywords = start.text
     if logs.has_clue(keywords, suffix) or (suffix in printed.SUFFIXES and printed.has_clue(keywords)):
         return False
     if suffix in tables.SUFFIXES:

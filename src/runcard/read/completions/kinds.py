@@ -18,7 +18,7 @@ from runcard.read.completions.columns import (
 )
 from runcard.read.completions.table import Kind
 from runcard.read.file_names import unpacked
-from runcard.read.files import FileStart, ascii_in, stamp
+from runcard.read.files import FileStart, stamp
 
 _BY_SUFFIX = {
     ".jsonl": lines.KIND,
@@ -71,11 +71,7 @@ def recognise(start: FileStart) -> Glance | None:
     if kind is parquet.KIND:
         # Most Parquet files are data sets, and to open one costs the import of pyarrow.
         return glance(start) if names.speaks_of_completions(path) else None
-    if (
-        start.is_whole
-        and not has_telling_name(path.name)
-        and not may_name_texts(ascii_in(start.data).lower())
-    ):
+    if start.is_whole and not has_telling_name(path.name) and not may_name_texts(start.text.lower()):
         return None
     seen = glance(start)
     if seen and seen.columns and layout_of(seen.columns).step is None:

@@ -12,7 +12,6 @@ from runcard.read.files import (
     MAX_LOG_BYTES,
     START_BYTES,
     FileStart,
-    ascii_in,
     decode,
     has_digit,
     last_bytes,
@@ -63,7 +62,7 @@ def is_fetched_unseen(name: str) -> bool:
 
 
 def has_clue(keywords: str, suffix: str) -> bool:
-    """Without one, a file that `keywords` are all of is no log. They are as `ascii_in` gives them."""
+    """Without one, a file that `keywords` are all of is no log."""
     lowered = _plain(keywords)
     return any(known.has_clue(lowered) for known in _BY_SUFFIX.get(suffix, ()))
 
@@ -91,7 +90,7 @@ def _plain(keywords: str) -> str:
 
 
 def _first_that_fits(start: FileStart, candidates: Sequence[Format]) -> Format | None:
-    path, lowered = start.path, _plain(ascii_in(start.data))
+    path, lowered = start.path, _plain(start.text)
     anywhere = [known for known in candidates if known.recognised_anywhere and not start.is_whole]
     likely = [known for known in candidates if known in anywhere or known.has_clue(lowered)]
     if not likely:

@@ -12,7 +12,7 @@ from runcard.model.run import Run, warned
 from runcard.names.hyperparameters import Facts
 from runcard.read.configs.identity import identifying_words
 from runcard.read.file_names import plain_name
-from runcard.read.files import as_utf8, parse_json, read_bytes, unpaste
+from runcard.read.files import parse_json, read_text, unpaste
 from runcard.read.logs.checkpoints import longest_history
 from runcard.read.logs.format import Format, Readings, read_each
 from runcard.read.rows.columns import from_rows
@@ -29,7 +29,7 @@ def recognises(_: Path, head: str) -> bool:
 
 
 def read(path: Path) -> list[Run]:
-    state, cut_off = _parse(as_utf8(read_bytes(path)))
+    state, cut_off = _parse(read_text(path))
     history = state.get("log_history") if isinstance(state, dict) else None
     run = from_rows(history) if isinstance(history, list) else None
     if run is None or not (run.series or run.totals):
@@ -68,12 +68,12 @@ def _count(value: Any) -> int | None:
     return int(value) if type(value) in (int, float) and 1 <= value < 2**53 else None
 
 
-def _parse(utf8: bytes) -> tuple[Any, bool]:
+def _parse(text: str) -> tuple[Any, bool]:
     """The document, and whether it was cut off."""
     try:
-        return parse_json(utf8), False
+        return parse_json(text), False
     except ValueError:
-        text = unpaste(utf8.decode())
+        text = unpaste(text)
     if not (start := _START.search(text)):
         raise RuncardError("expected JSON, but found none" if text.strip() else "the file is empty")
     # Blank lines in place of a title keep the line numbers of an error right.

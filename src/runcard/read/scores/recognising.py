@@ -12,7 +12,7 @@ from runcard.names.metrics.headings import heading_of, is_further_metric, is_of_
 from runcard.names.metrics.scores import spelled
 from runcard.read.completions.kinds import Glance
 from runcard.read.configs.names import may_be_config
-from runcard.read.files import LFS_POINTER, ascii_in, decode, first_bytes, last_bytes, stamp
+from runcard.read.files import LFS_POINTER, decode, first_bytes, last_bytes, stamp
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents, keys
 from runcard.read.scores.own.entries import Entry, entries_of
@@ -77,7 +77,7 @@ def _what_it_holds(
     if version is None:
         return None
     first = first_bytes(path, START_BYTES)
-    opening = ascii_in(first)
+    opening = decode(first)
     if tools.is_result(place, opening):
         return Holds.TOOLS_RESULT
     if place.suffix.lower() not in documents.SUFFIXES:
@@ -90,11 +90,11 @@ def _what_it_holds(
     is_likely = origin.speaks_of_results or is_named
     if is_likely and first.startswith(LFS_POINTER):
         return Holds.UNCERTAIN
-    tail = ascii_in(last_bytes(path, START_BYTES)) if goes_on else ""
+    tail = decode(last_bytes(path, START_BYTES)) if goes_on else ""
     if not (is_table or _has_telling_key(opening) or (goes_on and (is_likely or _has_telling_key(tail)))):
         return None
     try:
-        start = documents.start_of(decode(first), place.suffix, goes_on=goes_on)
+        start = documents.start_of(opening, place.suffix, goes_on=goes_on)
         if goes_on and _lacks_a_whole_row(start) and (is_likely or not is_table):
             longer = decode(first_bytes(path, _LONG_START_BYTES))
             start = documents.start_of(longer, place.suffix, goes_on=version[0] > _LONG_START_BYTES)

@@ -9,7 +9,7 @@ from typing import Any
 from runcard.common.errors import RuncardError
 from runcard.names.metrics.headings import heading_of, is_further_metric
 from runcard.names.metrics.scores import spelled
-from runcard.read.files import as_utf8, decode, parse_json
+from runcard.read.files import decode, parse_json
 from runcard.read.rows.tables import spelled_names
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.values import PLUS_MINUS, figure_of
@@ -27,13 +27,12 @@ _BETWEEN_NUMBERS = re.compile(f"(%|{PLUS_MINUS})")
 
 def document_of(data: bytes, suffix: str, described: Collection[str] = ()) -> Any:
     """The whole file. `described` are columns that the author has named."""
+    text = decode(data)
     if suffix.lower() in TABLE_SUFFIXES:
-        return _table(decode(data), described)
-    utf8 = as_utf8(data)
+        return _table(text, described)
     try:
-        return parse_json(utf8)
+        return parse_json(text)
     except ValueError as error:
-        text = utf8.decode()
         if not _JSON_LINES.match(text):
             raise RuncardError(f"the JSON is broken or cut off: {error}") from None
     return _json_lines(text)
