@@ -166,6 +166,8 @@ class Run:
     in_table: bool = False
     # What its table is called, if its own name is only a label such as `fold=1`.
     table_name: str = ""
+    # Its rows were printed by a loop of the author's own, and by no known trainer.
+    has_own_lines: bool = False
     # The last error of a console log that ends in one.
     crash: str = ""
     # What the record or the tracker says of its last launch. `status` weighs that against the log.

@@ -58,7 +58,7 @@ _MOST_REMEMBERED = 50_000
 def classify(root: Path, inside: str, rule: FileRule | None = None) -> Content:
     """Of a file that was found at `inside` under `root`. A rule from `runcard.toml` overrides the readers."""
     name = inside.rpartition("/")[2]
-    suffix = plain_suffix(name)
+    suffix = plain_suffix(name) or logs.suffix_of(PurePath(root.name, inside))
     is_known = suffix in _SUFFIXES or logs.has_telling_name(name) or is_packed_otherwise(name)
     if not is_known and rule is None:
         return _OTHER_FORMAT
@@ -113,7 +113,7 @@ def _found(start: FileStart, root: Path, inside: str, suffix: str) -> Content:
         return Content(why_nothing=Nothing.COMPANION)
     if is_packed_otherwise(name):
         return _OTHER_FORMAT if path.with_suffix("").exists() else _unreadable(ONLY_GZIP)
-    if not may_hold_results(name):
+    if suffix not in _SUFFIXES_OF_RESULTS and not logs.has_telling_name(name):
         return _CONFIG if path.suffix.lower() == suffix else _OTHER_FORMAT
     place = scores.place_of(path, root)
     # A store's marker stays the same while the folders beside it come and go.

@@ -77,10 +77,13 @@ def _fatal(evidence: Evidence, key: str) -> bool:
 
 
 def _may_be_of_trainer(evidence: Evidence) -> bool:
-    """The Trainer leaves its plan, its totals or its keys. Any other loop prints NaN as NaN."""
-    if evidence.run.planned_steps or "train_runtime" in evidence.run.totals:
+    """The Trainer leaves its totals, or its keys and a plan or a rate. Any other loop prints NaN as NaN."""
+    run = evidence.run
+    if "train_runtime" in run.totals:
         return True
-    return Trainer.HUGGING_FACE in trainers_of(evidence.vocabulary, "")
+    if "loss" not in run.series or run.has_own_lines:
+        return False
+    return bool(run.planned_steps) or Trainer.HUGGING_FACE in trainers_of(evidence.vocabulary, "")
 
 
 def _hidden_by_filter(evidence: Evidence) -> Finding | None:

@@ -31,8 +31,9 @@ class Copies:
 def find_copies(runs_by_source: Sequence[Sequence[Run]]) -> Copies:
     records = records_of(runs_by_source)
     one_file = len({record.file for record in records.values()}) < 2
-    all_own_logs = len({run.log_format for run in records}) < 2 and not any(run.in_table for run in records)
-    if one_file or all_own_logs:
+    formats = {run.log_format for run in records}
+    may_be_copied = any(run.in_table for run in records) or formats <= clues.COPIED_FORMATS
+    if one_file or (len(formats) < 2 and not may_be_copied):
         return Copies()
     pairs = []
     for run, alike in lookalikes(list(records)).items():

@@ -21,6 +21,7 @@ _PROOF_FOR_NAMESAKES = 3
 _SAME_NUMBER = 1e-3
 # Such a run keeps the name that its tracker gave it, unless it lies in another log's folder.
 _TRACKER_FOLDERS = {known.title for known in FORMATS if known.stores_name}
+COPIED_FORMATS = {known.title for known in FORMATS if known.gets_copied}
 
 SAME_VALUES = Clue("same-values", Strength.STATED, "they hold the same values")
 TABLE_PER_METRIC = Clue("table-per-metric", Strength.NAMED, "they have one name, one folder and one length")
@@ -89,9 +90,15 @@ def likeness(first: Record, second: Record) -> list[Clue]:
 
 def have_same_values(first: Record, second: Record) -> bool:
     counts = shared_values(first.run, second.run) or [0]
-    if first.run.name == second.run.name:
+    if first.run.name == second.run.name or _took_equally_long(first.run, second.run):
         return max(counts) >= _PROOF_FOR_NAMESAKES
     return max(counts) >= _PROOF_IN_ONE and sum(count for count in counts if count > 1) >= _PROOF_IN_ALL
+
+
+def _took_equally_long(first: Run, second: Run) -> bool:
+    """A repetition may give the same values, but not to the same fraction of a second."""
+    seconds = first.totals.get("train_runtime", 0.0)
+    return not seconds.is_integer() and seconds == second.totals.get("train_runtime")
 
 
 def objection(ours: Sequence[Record], theirs: Sequence[Record]) -> Clue | None:
@@ -129,6 +136,8 @@ def are_of_one_kind(first: Record, second: Record) -> bool:
     formats = {first.run.log_format, second.run.log_format}
     if len(formats) > 1:
         return not formats.isdisjoint(_TRACKER_FOLDERS)
+    if formats <= COPIED_FORMATS:
+        return False
     return not (first.run.in_table and second.run.in_table and first.run.name == second.run.name)
 
 

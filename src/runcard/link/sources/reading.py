@@ -12,6 +12,7 @@ from runcard.link.configs import with_files_beside
 from runcard.link.policy import decide
 from runcard.link.runs.attaching import run_of_completions, with_completions
 from runcard.link.runs.merging import Reading, alike_readings, merged
+from runcard.link.runs.policy_loss import with_kind_of_loss
 from runcard.link.sources.withholding import without_doubtful
 from runcard.link.subjects import file_subject
 from runcard.model.decision import Clue, Decision, Question, Strength
@@ -71,7 +72,7 @@ def _read_files(source: Source) -> tuple[list[Run], list[Skipped]]:
         along = {file for path, known in logs.items() if known.companions for file in known.companions(path)}
         failures = {path: error for path, error in failures.items() if path not in along}
     skipped = [_skipped(source.relative(path), error) for path, error in failures.items()]
-    runs = [_without_late_error(_without_earlier_closing(run)) for run in runs]
+    runs = [with_kind_of_loss(_without_late_error(_without_earlier_closing(run))) for run in runs]
     if source.linked_out:
         runs = [replace(run, crash=error_kind(run.crash)) if run.crash else run for run in runs]
     if source.all_completions:
@@ -133,16 +134,24 @@ def _runs_of_views(views: list[Reading], source: Source) -> list[Run]:
     # By file: the name of the run that holds its longest training.
     names: dict[Path, str] = {}
     for alike in alike_readings(views):
-        reading = merged(alike)
+        label = alike[0].run.name if alike[0].format.labels_trainings else ""
+        reading = merged(list(map(_without_label, alike)))
         if reading.run.training:
             run = _further_training(reading, source, names.get(reading.path, source.name))
         else:
             run = _guest_run(reading, source) if runs else _own_run(reading, source)
+        names |= {view.path: run.name for view in alike if not view.run.training}
+        if label:
+            log_name = run.split_from or run.name
+            run = replace(run, name=f"{log_name}/{printable(label)}", split_from=log_name)
         if not reading.run.training:
             run = replace(run, decisions=tuple(_on_further_logs(alike, source, run.name)))
-        names |= {view.path: run.name for view in alike if not view.run.training}
         runs.append(run)
     return runs
+
+
+def _without_label(view: Reading) -> Reading:
+    return replace(view, run=replace(view.run, name="")) if view.format.labels_trainings else view
 
 
 def _on_further_logs(alike: list[Reading], source: Source, name: str) -> Iterator[Decision]:

@@ -36,6 +36,7 @@ class _Table:
     printed: list[Printed]
     planned_steps: int = 0
     step_name: str = "Step"
+    is_home_made: bool = False
 
 
 def printed_launches(text: str, other_stream: str = "") -> list[Run]:
@@ -46,7 +47,8 @@ def printed_launches(text: str, other_stream: str = "") -> list[Run]:
 def launches_of_any_pairs(text: str, other_stream: str = "") -> list[Run]:
     """For a file that is said to be a log, though none of its names is known."""
     rows = any_rows(text)
-    return _launches([_Table(rows.printed, step_name=rows.step_name)] if rows else [], text, other_stream)
+    tables = [_Table(rows.printed, step_name=rows.step_name, is_home_made=True)] if rows else []
+    return _launches(tables, text, other_stream)
 
 
 def _launches(tables: list[_Table], text: str, other_stream: str) -> list[Run]:
@@ -70,7 +72,7 @@ def _launches(tables: list[_Table], text: str, other_stream: str) -> list[Run]:
         if is_last:
             planned = planned or announced_steps(other_stream)
         run = replace(_without_rounded_rates(trainer_keys(run)), step_name=table.step_name, private=private)
-        run = _with_untrained_scores(run)
+        run = replace(_with_untrained_scores(run), has_own_lines=table.is_home_made)
         run = with_plan(with_config(run, verl_config(before)), planned)
         if "actor_rollout_ref" not in run.all_settings and (
             settings := printed_settings(text[since : printed[0].start])
@@ -92,7 +94,7 @@ def _tables(text: str, other_stream: str) -> list[_Table]:
     printed = trainer_rows(text)
     # A loop of one's own may print a dict of its final results.
     if len(printed) < _FEW_DICTS and (home_made := own_rows(text)):
-        return [_Table(home_made.printed, step_name=home_made.step_name)]
+        return [_Table(home_made.printed, step_name=home_made.step_name, is_home_made=True)]
     if any(key in line.row for line in printed for key in STEP_KEYS):
         return [_Table(printed)]
     return _with_recovered_steps(printed, text, other_stream) if printed else []

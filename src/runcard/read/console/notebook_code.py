@@ -16,21 +16,27 @@ _KINDS = {
 }
 
 
-def trained_kinds(codes: Sequence[str]) -> list[Kind | None]:
-    """For each cell. None if it trains with no such trainer, or with several kinds."""
-    variables: dict[str, Kind | None] = {}
+def without_comments(code: str) -> str:
+    return _COMMENT.sub("", code)
+
+
+def trained_methods(codes: Sequence[str]) -> list[str]:
+    """For each cell, such as `GRPO` for a `GRPOTrainer`. Empty if it trains with none, or with several."""
+    variables: dict[str, str] = {}
     found = []
-    for code in codes:
-        code = _COMMENT.sub("", code)
-        kinds = set()
+    for code in map(without_comments, codes):
+        methods = set()
         for made in _MADE.finditer(code):
-            kind = _kind_of(made["method"])
-            kinds.add(kind)
+            methods.add(made["method"])
             if made["variable"]:
-                variables[made["variable"]] = kind
-        kinds |= {variables[name] for name in _TRAINED.findall(code) if name in variables}
-        found.append(kinds.pop() if len(kinds) == 1 else None)
+                variables[made["variable"]] = made["method"]
+        methods |= {variables[name] for name in _TRAINED.findall(code) if name in variables}
+        found.append(methods.pop() if len(methods) == 1 else "")
     return found
+
+
+def trained_kinds(codes: Sequence[str]) -> list[Kind | None]:
+    return list(map(_kind_of, trained_methods(codes)))
 
 
 def _kind_of(method: str) -> Kind | None:

@@ -27,8 +27,9 @@ class Cell:
     text: str = ""
     html: list[str] = field(default_factory=list)
     error: str = ""
-    # Only a clue: nothing of it is shown.
+    # Only clues: nothing of them is shown but what they call a training.
     code: str = field(default="", repr=False)
+    prose: str = field(default="", repr=False)
 
 
 def read_cells(text: str) -> tuple[list[Cell], bool]:
@@ -78,6 +79,8 @@ def _cell(saved: dict[str, Any]) -> Cell:
     cell, printed = Cell(), []
     if saved.get("cell_type") == "code":
         cell.code = _text(saved.get("source"))
+    elif saved.get("cell_type") == "markdown":
+        cell.prose = _text(saved.get("source"))
     for output in _objects(saved.get("outputs")):
         data = output.get("data")
         if "ename" in output:

@@ -78,6 +78,10 @@ class Format:
     settings_beside: bool = False
     # Its folder is named by an id, so the name that it stores is better.
     stores_name: bool = False
+    # A run's name, if it has one, only tells it from the other trainings of its file.
+    labels_trainings: bool = False
+    # People copy such a file with its outputs, so two of them may show one training.
+    gets_copied: bool = False
 
     def __reduce__(self) -> tuple[Callable[[str], "Format"], tuple[str]]:
         """A worker must get its own format of this title. A copy would not equal it, and go unread."""

@@ -1,4 +1,7 @@
-"""A history inside one JSON object: a list for each metric, or a list of rows beside the run's settings."""
+"""A history inside one JSON object: a list for each metric, or a list of rows beside the run's settings.
+
+The object may also hold several such objects, one for each run.
+"""
 
 import re
 from contextlib import suppress
@@ -9,11 +12,14 @@ from runcard.common.errors import RuncardError
 from runcard.common.wording import counted
 from runcard.model.notice import Code
 from runcard.model.run import Run, warned
+from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics import is_known, role_of
 from runcard.names.metrics.roles import Role
+from runcard.names.metrics.spelling import marked_split
+from runcard.names.metrics.words import words_of
 from runcard.read.files import parse_json, read_text
 from runcard.read.logs.format import Format
-from runcard.read.rows.labels import Rows
+from runcard.read.rows.labels import NAMES_RUNS, Rows
 from runcard.read.rows.launches import by_epoch_or_row, launches_in
 from runcard.read.rows.tables import runs_of_table
 from runcard.read.rows.trackers import STEP_KEYS, plain_row, trainer_keys, with_steps
@@ -28,7 +34,9 @@ _WITHOUT_STEPS = Code("lists-without-steps", "Left out {lists} of another length
 
 def recognises(_: Path, head: str) -> bool:
     with suppress(ValueError):
-        return head.lstrip().startswith("{") and bool(_history(parse_json(head, partial=True)))
+        if head.lstrip().startswith(("{", "[")):
+            document = parse_json(head, partial=True)
+            return bool(_history(document) or _histories_of_runs(document))
     return False
 
 
@@ -38,6 +46,8 @@ def read(path: Path) -> list[Run]:
     except ValueError as error:
         raise RuncardError(f"the JSON is broken or cut off: {error}") from None
     rows = _history(document)
+    if of_runs := _histories_of_runs(document):
+        return runs_of_table(of_runs, lambda of_run: trainings(_launches(of_run)))
     if not rows:
         raise RuncardError("expected one list of rows with a step, or a list for each metric")
     runs = runs_of_table(rows, lambda of_run: trainings(_launches(of_run)))
@@ -57,6 +67,29 @@ def _launches(rows: Rows) -> list[Run]:
     return [trainer_keys(run) for run in launches_in(with_steps(rows)).values()]
 
 
+def _histories_of_runs(document: object) -> Rows:
+    """The rows of several runs, with their labels. Each lies under its name, or in a list with its labels."""
+    for holder in (document, *(document.values() if isinstance(document, dict) else ())):
+        if isinstance(holder, dict):
+            labelled = [
+                ({"run": name}, inner) for name, inner in holder.items() if marked_split(name) is None
+            ]
+        elif isinstance(holder, list):
+            labelled = [(_labels(inner), inner) for inner in holder if isinstance(inner, dict)]
+        else:
+            continue
+        histories = [(labels, rows) for labels, inner in labelled if (rows := _history(inner))]
+        if len({str(labels) for labels, _ in histories}) == len(histories) > 1:
+            return [row | labels for labels, rows in histories for row in rows]
+    return []
+
+
+def _labels(of_run: dict[str, Any]) -> dict[str, Any]:
+    """Its words and its settings, unlike its results."""
+    plain = {key: cell for key, cell in of_run.items() if isinstance(cell, str | int | float)}
+    return {key: cell for key, cell in plain.items() if NAMES_RUNS.fullmatch(key) or is_listed(key)}
+
+
 def _history(document: object) -> Rows:
     """Empty unless it has exactly one. A Trainer's state has a reader of its own."""
     if not isinstance(document, dict) or "log_history" in document:
@@ -67,10 +100,12 @@ def _history(document: object) -> Rows:
             candidates.append(_rows_of_columns(inner))
         elif isinstance(inner, list):
             candidates.append([row for row in inner if isinstance(row, dict)])
-    histories = list(filter(_is_history, candidates))
-    if len(histories) != 1:
-        return []
-    return [plain_row({key: cell for key, cell in row.items() if cell is not None}) for row in histories[0]]
+    histories = [rows for rows in map(_plain_rows, candidates) if _is_history(rows)]
+    return histories[0] if len(histories) == 1 else []
+
+
+def _plain_rows(rows: Rows) -> Rows:
+    return [plain_row({key: cell for key, cell in row.items() if cell is not None}) for row in rows]
 
 
 def _rows_of_columns(columns: dict[str, Any]) -> Rows:
@@ -85,8 +120,12 @@ def _is_history(rows: Rows) -> bool:
     """Scores by checkpoint have no loss or reward, and saved answers have text."""
     keys = set().union(*rows)
     times = {tuple(str(row.get(key)) for key in keys & _CLOCKS) for row in rows}
-    is_of_training = len(times) > 1 and any(role_of(key) in (Role.LOSS, Role.REWARD) for key in keys)
+    is_of_training = len(times) > 1 and any(map(_is_objective, keys))
     return is_of_training and keys.isdisjoint(_OF_ITEMS)
+
+
+def _is_objective(key: str) -> bool:
+    return role_of(key) in (Role.LOSS, Role.REWARD) or "return" in words_of(key)
 
 
 FORMAT = Format(

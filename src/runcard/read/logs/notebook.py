@@ -17,6 +17,7 @@ from runcard.read.configs.identity import identifying_words
 from runcard.read.console.errors import quoted
 from runcard.read.console.launches import printed_launches
 from runcard.read.console.notebook_code import trained_kinds
+from runcard.read.console.notebook_labels import labels_of
 from runcard.read.console.notebook_outputs import Cell, TrainerTable, read_cells, trainer_table
 from runcard.read.console.trainer_rows import printed_pairs, trainer_rows
 from runcard.read.files import read_text
@@ -44,18 +45,36 @@ def recognises(path: Path, _: str) -> bool:
 
 def read(path: Path) -> list[Run]:
     cells, damaged = read_cells(read_text(path))
+    runs = _trainings(cells)
+    if not runs:
+        raise RuncardError(_why_empty(cells))
+    labels = _labels(runs, cells)
+    private = identifying_words(text for cell in cells for text in (cell.text, *cell.html))
+    runs = [replace(run, name=labels.get(int(run.name), ""), private=run.private | private) for run in runs]
+    return [warned(run, _CUT_OFF.notice()) for run in runs] if damaged else runs
+
+
+def training_labels(cells: list[Cell]) -> dict[int, str]:
+    """By the position of the cell in which a training begins."""
+    return _labels(_trainings(cells), cells)
+
+
+def _trainings(cells: list[Cell]) -> list[Run]:
+    """The name of each is the position of the cell in which it begins."""
     launches: list[Run] = []
-    for cell, kind in zip(cells, trained_kinds([cell.code for cell in cells])):
+    for at, (cell, kind) in enumerate(zip(cells, trained_kinds([cell.code for cell in cells]))):
         for launch in _launches(cell):
             if launches and ".train(" not in cell.code and _repeats(launch, launches[-1]):
                 launches[-1] = replace(launches[-1], series=launches[-1].series | launch.series)
             else:
-                launches.append(replace(launch, stated_kind=kind))
-    if not launches:
-        raise RuncardError(_why_empty(cells))
-    private = identifying_words(text for cell in cells for text in (cell.text, *cell.html))
-    runs = [replace(run, private=run.private | private) for run in trainings(launches)]
-    return [warned(run, _CUT_OFF.notice()) for run in runs] if damaged else runs
+                launches.append(replace(launch, stated_kind=kind, name=str(at)))
+    return trainings(launches) if launches else []
+
+
+def _labels(runs: list[Run], cells: list[Cell]) -> dict[int, str]:
+    """A notebook with one training says what it is by its own name."""
+    positions = sorted(int(run.name) for run in runs)
+    return dict(zip(positions, labels_of(cells, positions))) if len(runs) > 1 else {}
 
 
 def _repeats(printed: Run, trained: Run) -> bool:
@@ -139,4 +158,6 @@ FORMAT = Format(
     recognises=recognises,
     always_fetched=r".*\.ipynb",
     incidental=True,
+    labels_trainings=True,
+    gets_copied=True,
 )

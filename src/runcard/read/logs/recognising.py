@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from runcard.read.console.bars import without_redraws
 from runcard.read.console.trainer_rows import without_colours
@@ -67,9 +67,15 @@ def has_clue(keywords: str, suffix: str) -> bool:
     return any(known.has_clue(lowered) for known in _BY_SUFFIX.get(suffix, ()))
 
 
+def suffix_of(path: PurePath) -> str:
+    """What a job printed is often saved under a bare name, in a folder that says what it is."""
+    suffix = plain_suffix(path.name)
+    return ".log" if not suffix and path.parent.name.lower() in ("log", "logs") else suffix
+
+
 def by_content(start: FileStart) -> Format | None:
     """Among the formats that its suffix allows."""
-    candidates = _BY_SUFFIX.get(plain_suffix(start.path.name))
+    candidates = _BY_SUFFIX.get(suffix_of(start.path))
     return _first_that_fits(start, candidates) if candidates else None
 
 

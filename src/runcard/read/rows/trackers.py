@@ -26,6 +26,7 @@ STEP_KEYS = (
 )  # fmt: skip
 TIME_COLUMNS = (*STEP_KEYS, "epoch")
 _ENVELOPES = ("data", "metrics", "logs")
+_SPLITS = ("train", "eval", "val", "validation", "test")
 _BOOKKEEPING = re.compile(r"_|system[./]|(gradients|parameters)/|hp_metric$|(wall[ _]?)?time(stamp)?$", re.I)
 _EVALUATIONS_MIXED = Code("evaluations-mixed", "Left out {subject}, in which the evaluation sets are mixed.")
 
@@ -38,6 +39,8 @@ def plain_row(row: dict[str, Any]) -> dict[str, Any]:
     for envelope in _ENVELOPES:
         if isinstance(row.get(envelope), dict):
             row = {**row.pop(envelope), **row}
+    for split in [key for key in _SPLITS if isinstance(row.get(key), dict)]:
+        row = {f"{split}_{key}": value for key, value in row.pop(split).items()} | row
     if isinstance(progress := row.pop("global_step/max_steps", None), str):
         row["global_step"], _, row["max_steps"] = progress.partition("/")
     if "current_steps" in row and "accuracy" in row:  # LLaMA-Factory's name for preference accuracy.

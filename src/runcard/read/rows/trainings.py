@@ -155,6 +155,7 @@ def resumed(earlier: Run, later: Run) -> Run:
         planned_steps=later.planned_steps or earlier.planned_steps,
         all_settings=filled_in(later.all_settings, earlier.all_settings),
         configs=later.configs or earlier.configs,
+        has_own_lines=later.has_own_lines,
         seams=seams,
         crash=later.crash,
         reward_changes=later.reward_changes or earlier.reward_changes,

@@ -1,0 +1,36 @@
+"""Tell a policy-gradient loss, which is no measure of progress, in a log that has no reward beside it."""
+
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from runcard.model.run import Run
+from runcard.names.metrics import vocabulary_of
+from runcard.names.metrics.roles import Kind, Role
+from runcard.names.training import METHODS, REINFORCEMENT
+from runcard.names.words import pieces_in
+
+# Advantages sum to 0 within a group, so the loss begins about there. A cross-entropy begins far above it.
+_ABOUT_ZERO = 0.05
+# A likelihood of continuous values may pass 0 once, on its way down.
+_FEWEST_CROSSINGS = 3
+
+
+def with_kind_of_loss(run: Run) -> Run:
+    """A run whose keys only say that it has a loss is reinforcement learning if its values say so."""
+    vocabulary = vocabulary_of(tuple(run.series), (), run.stated_kind)
+    key = vocabulary.key(Role.LOSS)
+    if vocabulary.kind != Kind.SUPERVISED or key is None:
+        return run
+    losses = run.series[key].finite().values
+    if not len(losses):
+        return run
+    methods = METHODS.intersection(pieces_in(PurePosixPath(run.name).name))
+    is_named_so = bool(methods) and methods <= REINFORCEMENT
+    begins_at_zero = abs(losses[0]) < _ABOUT_ZERO
+    is_ever_negative = bool((losses < 0).any())
+    crossings = np.count_nonzero(np.diff(np.sign(losses[losses != 0])))
+    if crossings >= _FEWEST_CROSSINGS or sum([is_named_so, begins_at_zero, is_ever_negative]) >= 2:
+        return replace(run, stated_kind=Kind.PPO if "ppo" in methods else Kind.GRPO)
+    return run

@@ -1,0 +1,49 @@
+"""What a notebook calls each of its trainings. Its code is only searched, as text."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from runcard.names.paths import last_name
+from runcard.names.words import WORD
+from runcard.read.console.notebook_code import trained_methods, without_comments
+from runcard.read.console.notebook_outputs import Cell
+
+# The last plain string of the value, as in `output_dir=root + "/ours"`.
+_NAMING = re.compile(
+    r"""\b(?:output_dir|run_name) *=(?!=)[^,\n]{0,200}?(["'])([^"'\n]{1,200})\1 *(?:[,)]|$)""",
+    re.I | re.M,
+)
+_HEADING = re.compile(r"^#{1,6} +(.+)", re.M)
+_NUMBERING = re.compile(r"^\W*(?:(?:step|part|cell|section|task) *)?\d+(?:\.\d+)*[a-z]?[.):]* +", re.I)
+_OF_ANY_TRAINING = {"train", "training", "trainer", "run", "start", "the", "model", "loop", "with", "a"}
+# A longer line is a sentence.
+_MOST_WORDS = 5
+
+
+def labels_of(cells: Sequence[Cell], positions: Sequence[int]) -> list[str]:
+    """For the trainings that begin in the cells at `positions`. Empty unless something tells all apart."""
+    leading_up = [cells[before + 1 : at + 1] for before, at in pairwise([-1, *positions])]
+    methods = trained_methods([cell.code for cell in cells])
+    by_method = [methods[at] for at in positions]
+    for labels in (list(map(_folder, leading_up)), by_method, list(map(_heading, leading_up))):
+        if all(labels) and len(set(labels)) == len(labels):
+            return labels
+    return [""] * len(positions)
+
+
+def _folder(cells: Sequence[Cell]) -> str:
+    named = [match[2] for cell in cells for match in _NAMING.finditer(without_comments(cell.code))]
+    label = last_name(named[-1]) if named else ""
+    return "" if "{" in label else label
+
+
+def _heading(cells: Sequence[Cell]) -> str:
+    """The nearest that says more than "Training". A text cell of one short line is a heading too."""
+    for cell in reversed(cells):
+        for heading in reversed(_HEADING.findall(cell.prose) or [cell.prose]):
+            words = WORD.findall(_NUMBERING.sub("", heading))
+            telling = [word for word in words if word.lower() not in _OF_ANY_TRAINING]
+            if telling and len(telling) <= _MOST_WORDS:
+                return "-".join(telling)
+    return ""
