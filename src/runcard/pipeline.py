@@ -18,7 +18,7 @@ from runcard.diagnose.diagnosis import check_rule_settings, checks_across
 from runcard.link.project import Records, link_project
 from runcard.link.sources.declared import require_effects, require_ignored
 from runcard.link.sources.found import find_all
-from runcard.link.sources.kept import with_digests_resolved
+from runcard.link.sources.kept import still_to_check, with_digests_resolved
 from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
@@ -134,10 +134,9 @@ def _project(job: Job, settings: Settings, workers: Workers) -> Project:
     if found.kept:
         runs_by_source = [*with_digests_resolved(runs_by_source)]
     project = link_project(Records(found, runs_by_source, scores, skipped), job.roots, settings)
-    # A kept folder lacks the files that its settings leave out.
-    if not any(root in found.kept for root in job.roots):
-        require_effects(found, project, settings)
-        require_ignored(found, scores, project, settings)
+    unchecked = still_to_check(settings, found.kept)
+    require_effects(found, project, unchecked)
+    require_ignored(found, scores, project, unchecked)
     _require_something(project, found.scans.values())
     return project
 

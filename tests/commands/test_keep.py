@@ -153,6 +153,22 @@ def test_what_the_settings_leave_out_is_not_kept(runs, history):
     assert not (history / "secret").exists() and check(history) == check(runs)
 
 
+@pytest.mark.parametrize(
+    "entry", ['[files."{}/*"]\nholds = "nothing"\n', '[benchmarks]\nignore = ["{}/*"]\n']
+)
+def test_a_pattern_must_match_unless_it_did_when_the_runs_were_kept(runs, history, entry):
+    write(runs / "secret/results.json", json.dumps(score_of("base", 0.3)))
+    write(runs / "runcard.toml", entry.format("secret"))
+    keep(runs, out=history)
+    shutil.rmtree(runs / "secret")
+    assert len(steps(runs, history)) == len(steps(history)) == 3
+    for folder in (runs, history):
+        write(folder / "runcard.toml", entry.format("secert"))
+    for command in (("check", runs, history), ("check", history), ("keep", runs, "-o", history)):
+        outcome = runcard(*command)
+        assert outcome.status == 2 and "matches 'secert/*'" in outcome.err
+
+
 def test_a_folder_of_others_is_refused(runs, history):
     write(history / "rome.txt", "mine")
     assert runcard("keep", runs, "-o", history).status == runcard("keep", runs, "-o", runs).status == 2
@@ -255,3 +271,46 @@ def test_a_store_is_kept_without_its_user_its_tags_and_its_deleted_runs(tmp_path
         keep(runs, out=history)
         assert check(history)["runs"] == check(runs)["runs"]
     assert b"quince" not in all_bytes(history) and not list(history.glob("*-wal"))
+
+
+def score_of(model, accuracy):
+    return {
+        "results": {"gsm8k": {"exact_match,strict-match": accuracy, "exact_match_stderr,strict-match": 0.01}},
+        "n-samples": {"gsm8k": {"original": 1319, "effective": 1319}},
+        "config": {"model": "hf", "model_args": f"pretrained={model},cache_dir=/srv/quince/cache"},
+        "model_name": model,
+        "pretty_env_info": "Linux quince-07",
+    }
+
+
+def test_scores_and_configs_are_kept_without_the_machine(tmp_path, history):
+    runs = tmp_path / "runs"
+    for seed, (name, accuracy) in enumerate((("plain", 0.4), ("ours", 0.6))):
+        model = f"/home/quince/work/runs/{name}"
+        write_run(runs / name, learning(seed=seed), best_model_checkpoint=f"{model}/checkpoint-60")
+        write(runs / f"eval/{model.replace('/', '__')}/results.json", json.dumps(score_of(model, accuracy)))
+        config = f"output_dir: {model}\nlearning_rate: 1.0e-5\nbeta: {seed}\nwandb_entity: quince\n"
+        write(runs / f"configs/{name}.yaml", f"# Ask quince\n{config}model: /srv/quince/base-1b\n")
+    before = check(runs)
+    assert "60.0%" in before["lead"] and before["runs"][0]["settings"]["beta"] == 1
+    keep(runs, out=history)
+    assert b"quince" not in all_bytes(history)
+    for summary in (check(history), check(runs, history), check(tmp_path)):
+        assert len(summary["benchmarks"]) == len(before["benchmarks"])
+        assert summary["lead"].replace("runs/", "") == before["lead"]
+        assert [run["settings"] for run in summary["runs"]] == [run["settings"] for run in before["runs"]]
+
+
+@pytest.mark.parametrize("name", ["metrics.jsonl", "metrics.json", "metrics.csv"])
+def test_a_log_is_kept_without_the_texts_that_no_report_reads(tmp_path, history, name):
+    rows = [row | {"host": "quince-07", "saved_to": "/srv/quince/out"} for row in learning()]
+    table = [rows[0].keys(), *(row.values() for row in rows)]
+    texts = {
+        "metrics.jsonl": "\n".join(map(json.dumps, rows)),
+        "metrics.json": json.dumps(rows),
+        "metrics.csv": "\n".join(",".join(map(str, cells)) for cells in table),
+    }
+    write(tmp_path / "runs/a" / name, texts[name] + "\n")
+    keep(tmp_path / "runs", out=history)
+    assert b"quince" not in all_bytes(history)
+    assert check(history)["runs"] == check(tmp_path / "runs")["runs"]

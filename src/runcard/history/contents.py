@@ -13,7 +13,8 @@ from runcard.common.masking import holds_credential, without_credentials
 from runcard.history.event_files import slim_events
 from runcard.history.inputs import RunFiles
 from runcard.history.printed import slim_printed
-from runcard.history.stores import slim_store
+from runcard.history.stores import showable_settings, slim_store
+from runcard.history.trees import tree_of
 from runcard.history.wandb_logs import slim_wandb_log
 from runcard.link.sources.inputs import files_of_logs
 from runcard.link.sources.reading import settings_folders
@@ -24,12 +25,13 @@ from runcard.read.configs.arguments_copy import (
     is_trainers,
     training_arguments,
 )
-from runcard.read.files import decode, parse_json, read_bytes
+from runcard.read.files import decode, read_bytes, read_text
 from runcard.read.logs import console, notebook
 from runcard.read.logs.checkpoints import checkpoint_step
+from runcard.read.rows.trackers import typed
 from runcard.read.syntax import parquet_file
 
-STATE_FILE = "trainer_state.json"
+STATE_FILE, RESULTS_FILE = "trainer_state.json", "all_results.json"
 _SQLITE_START = b"SQLite format 3"
 # With zip and the images.
 _BINARY_STARTS = (_SQLITE_START, b"PK\x03\x04", b"\x89PNG", b"\xff\xd8", b"GIF8", b"RIFF")
@@ -57,6 +59,10 @@ def content_of(file: Path) -> bytes:
     return gzip.compress(data, mtime=0) if file.suffix.lower() == ".gz" else data
 
 
+def numbers_of(file: Path) -> bytes:
+    return tree_of(file).changed(lambda *_: None).saved_as(file)
+
+
 def _is_text(file: Path, data: bytes) -> bool:
     """A log on a shared disk may hold zero bytes too, so names tell first."""
     if "tfevents" in file.name:
@@ -70,10 +76,6 @@ def _needed_text(name: str, text: str) -> str:
         return "\n".join(["Framework versions", *versions, ""])
     if name == "meta.yaml":
         return re.sub(r"(?m)^(artifact_uri|user_id):.*\n(?: .*\n)*", "", text)
-    if name == "args.json":
-        with suppress(ValueError):
-            if isinstance(fields := parse_json(text), dict):
-                return copy_text(fields)
     return text
 
 
@@ -111,9 +113,28 @@ def _masked(value: Any) -> Any:
     return without_credentials(value) if isinstance(value, str) else value
 
 
-def stand_ins(run_files: RunFiles) -> dict[Path, bytes]:
-    """For `training_args.bin`, the states of earlier checkpoints, and what was printed."""
-    return _arguments(run_files) | _earlier_states(run_files) | _printed(run_files)
+def stand_ins(run_files: RunFiles) -> dict[Path, bytes | None]:
+    """For settings, the states of earlier checkpoints, and what was printed. None leaves a file out."""
+    return {
+        **_arguments(run_files),
+        **_parameters(run_files),
+        **_earlier_states(run_files),
+        **_printed(run_files),
+    }
+
+
+def _parameters(run_files: RunFiles) -> dict[Path, bytes | None]:
+    """MLflow's file store has a file for each."""
+    found: dict[Path, bytes | None] = {}
+    for folder in (log.path.parent / "params" for log in run_files.source.logs if log.format.store):
+        files = {
+            file.relative_to(folder).as_posix(): file for file in run_files.files if folder in file.parents
+        }
+        settings = showable_settings({name: typed(read_text(file)) for name, file in files.items()})
+        found |= {
+            file: str(settings[name]).encode() if name in settings else None for name, file in files.items()
+        }
+    return found
 
 
 def _printed(run_files: RunFiles) -> dict[Path, bytes]:

@@ -15,8 +15,8 @@ from runcard.link.sources.score_files import files_of_scores
 from runcard.model.run import Run
 from runcard.read.authors_files import IMAGE_TYPES, read_manuscript, read_settings
 from runcard.read.configs import sidecars
-from runcard.read.configs.config_files import files_behind
 from runcard.read.files import links_out
+from runcard.read.scores.recognising import Candidate
 from runcard.read.source import Source, relative
 from runcard.scan.folders import Scan
 
@@ -60,19 +60,19 @@ def files_of_runs(found: Found, report: Report) -> list[RunFiles]:
     return kept
 
 
-def score_files(found: Found, root: Path, report: Report) -> list[Path]:
-    """Under one root."""
+def score_files(found: Found, root: Path, report: Report) -> dict[Candidate, list[Path]]:
+    """Those under one root, each with the files that are read as part of it."""
     roots, folder = list(found.scans), found.scans[root].folder
     unused = {item.source for item in (*report.skipped, *report.unused, *report.withheld)}
     unused -= set(report.benchmarks.shown_sources)
-    files = []
+    files = {}
     for scores in files_of_scores(found, roots, read_settings(roots).scores):
         source = relative(scores.path, scores.root)
         # Most files that may print scores print none.
         is_used = source in report.benchmarks.shown_sources or (files_of_result(scores) and not scores.doubt)
         if scores.root == folder and is_used and source not in unused:
-            files += files_of_result(scores) or [scores.path]
-    return _public(files, folder)
+            files[scores] = _public(files_of_result(scores) or [scores.path], folder)
+    return files
 
 
 def config_files(folder: Path, report: Report) -> list[Path]:
@@ -80,7 +80,7 @@ def config_files(folder: Path, report: Report) -> list[Path]:
     for run in (*(result.run for result in report.results), *report.hidden_runs):
         for config in run.configs:
             if config.file and not _repeats_wandb_log(folder / config.file):
-                files += files_behind(folder / config.file, [folder])
+                files.append(folder / config.file)
     return _public(files, folder)
 
 

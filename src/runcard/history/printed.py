@@ -9,35 +9,32 @@ import re
 import tempfile
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from runcard.common.errors import RuncardError
 from runcard.common.masking import without_credentials
 from runcard.history.notebooks import Notebook
-from runcard.model.run import Run
-from runcard.names.hyperparameters import comparable, shown
-from runcard.names.paths import users_in
+from runcard.history.paths import ABSOLUTE_PATH
+from runcard.history.readings import MOST_READ, runs_in
+from runcard.link.sources.kept import without_users
 from runcard.read.configs.arguments_copy import copy_text
 from runcard.read.console.bars import without_redraws
 from runcard.read.console.trainer_rows import without_colours
 from runcard.read.file_names import plain_name, plain_suffix
 from runcard.read.files import decode, in_blocks, read_text
-from runcard.read.logs.format import Format, read_each
 from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.printed.output import output_of
 from runcard.read.scores.printed.scoring import results_in, scores_of
 from runcard.read.source import Log
 
 _NO_WORDS = re.compile(r"\d[\d.]*e[+-]?\d+|[\W\d_]+")
-_PATH = re.compile(r"(?<![\w.:/<…-])(?:[A-Z]:|~)?(?:[/\\]{1,2}[\w.@+-]+){2,}")
 # Launchers and loggers put the host there.
 _BEFORE_ROW = re.compile(r"(?m)^[^|{\r\n]*?(?=(?:Global step \d+: )?\{'[^{}\n]*\}\s*$|step:\d+ - )")
 _ADDRESS = re.compile(r", ip=[\d.]+(?=\))")
 # Printed scores that name the file in which they were saved count once.
 _SAVED_FILE = re.compile(r"\.(?:jsonl?|csv)\b")
-# Characters that may be read again in the search, about half a minute's worth.
-_MOST_READ = 300_000_000
 
 Pieces = dict[Path, list[str]]
 
@@ -49,8 +46,11 @@ def slim_printed(files: Sequence[Path], logs: Sequence[Log], root: Path) -> dict
         copy.drop_lines()
         copy.edit(lambda piece: _BEFORE_ROW.sub("", piece))
         copy.edit(lambda piece: _ADDRESS.sub("", piece))
-        copy.edit(lambda piece: _PATH.sub(lambda path: _stand_in(path[0]), piece))
-        return {file: _packed(file, _without_users(text)) for file, text in copy.texts(copy.pieces).items()}
+        copy.edit(lambda piece: ABSOLUTE_PATH.sub(lambda path: _stand_in(path[0]), piece))
+        return {
+            file: _packed(file, without_credentials(without_users(text)))
+            for file, text in copy.texts(copy.pieces).items()
+        }
 
 
 class _Trial:
@@ -86,7 +86,7 @@ class _Trial:
                 if not (self._scores and _SAVED_FILE.search(piece)):
                     alike[file, _NO_WORDS.sub("", piece)].append(at)
         batches = deque([list(alike)])
-        while batches and self._characters_read < _MOST_READ:
+        while batches and self._characters_read < MOST_READ:
             batch = batches.popleft()
             fewer = {file: list(pieces) for file, pieces in self.pieces.items()}
             for file, words in batch:
@@ -117,14 +117,7 @@ class _Trial:
             self._place(file).write_bytes(_packed(file, text, level=0))
 
     def _read_runs(self) -> list[object]:
-        by_format: dict[str, tuple[Format, list[Path]]] = {}
-        for log in self._logs:
-            by_format.setdefault(log.format.title, (log.format, []))[1].append(self._place(log.path))
-        found: list[object] = []
-        for known, paths in by_format.values():
-            readings = known.read_together(paths) if known.read_together else read_each(known.read, paths)
-            found += [_essence(run) for runs in readings.runs.values() for run in runs]
-        return found
+        return runs_in([replace(log, path=self._place(log.path)) for log in self._logs])
 
     def _read_scores(self) -> list[str]:
         found = []
@@ -140,26 +133,10 @@ class _Trial:
         return found
 
 
-def _essence(run: Run) -> object:
-    """Of a setting that is only compared, it is enough that it is there."""
-    curves = {key: (s.steps.tobytes(), s.values.tobytes()) for key, s in run.series_with_epoch.items()}
-    all_facts = (run.all_settings, *(config.facts for config in run.configs))
-    settings = [(shown(facts), sorted(comparable(facts))) for facts in all_facts]
-    course = (run.last_step, run.planned_steps, run.step_name, run.seams, run.training, run.started)
-    return curves, repr((settings, course, run.totals, run.crash, run.stated_kind, run.warnings))
-
-
 @lru_cache(maxsize=1024)
 def _stand_in(path: str) -> str:
     """As among kept arguments: a digest of the whole, and the last part."""
     return str(json.loads(copy_text({"model": path})).get("model", "/"))
-
-
-def _without_users(text: str) -> str:
-    """In the paths that had to stay, since they tell whose a score is."""
-    for user in sorted(users_in(text)):
-        text = re.sub(rf"(?<=[/\\]){re.escape(user)}(?![\w-])", "user", text)
-    return without_credentials(text)
 
 
 def _packed(file: Path, text: str, level: int = 9) -> bytes:

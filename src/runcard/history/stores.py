@@ -58,7 +58,7 @@ def _mlflow(store: sqlite3.Connection) -> list[_Table]:
         settings[row["run_uuid"]][str(row["key"])] = typed(str(row["value"]))
     params.rows = []
     for run_id, of_run in settings.items():
-        for key, value in _showable(of_run).items():
+        for key, value in showable_settings(of_run).items():
             params.rows.append({"run_uuid": run_id, "key": key, "value": str(value)})
     return [runs, metrics, params]
 
@@ -69,11 +69,11 @@ def _trackio(store: sqlite3.Connection) -> list[_Table]:
         row["metrics"] = json.dumps(_numbers(dict(parse_json(row["metrics"]))))
     configs = _Table(store, "configs", "run_id run_name config")
     for row in configs.rows:
-        row["config"] = json.dumps(_showable(dict(parse_json(row["config"]))))
+        row["config"] = json.dumps(showable_settings(dict(parse_json(row["config"]))))
     return [metrics, configs]
 
 
-def _showable(settings: Row) -> Row:
+def showable_settings(settings: Row) -> Row:
     return dict(json.loads(without_credentials(copy_text(settings))))
 
 

@@ -1,6 +1,5 @@
 """A run that lies both where it was trained and in a folder of `runcard keep` counts once."""
 
-import filecmp
 import hashlib
 import os
 import re
@@ -11,11 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
+from runcard.config.settings import Settings
 from runcard.link.sources.inputs import files_of_source
 from runcard.link.sources.reading import read_source
 from runcard.model.run import Run
 from runcard.names.hyperparameters import Fact, Facts, comparable
+from runcard.names.paths import users_in
+from runcard.read.authors_files import read_settings
 from runcard.read.configs.arguments_copy import ARGUMENTS_FILE, COPY_FILE, digest_of
+from runcard.read.files import parse_json, read_text
 from runcard.read.history_marker import HISTORY_FILE, require_known_format
 from runcard.read.source import Source
 from runcard.scan.folders import Scan
@@ -84,12 +87,17 @@ class KeptFolders:
     def doubles(self, files: Sequence[tuple[Path, Path]]) -> set[Path]:
         """Of these files, each with its root: the kept ones whose original is there too."""
         originals = [(root, path) for root, path in files if not self.inside(path)]
-        names = {path.relative_to(root) for root, path in originals}
+        names = {kept_path(path.relative_to(root)) for root, path in originals}
+        digests = {
+            folder / name: digest for folder in self.folders for name, digest in originals_of(folder).items()
+        }
         doubles = set()
         for _, copy in files:
             if inside := self.inside(copy):
-                alike = (path for _, path in originals if _ends_with(path, inside))
-                if inside in names or any(filecmp.cmp(path, copy, shallow=False) for path in alike):
+                alike = (path for _, path in originals if _ends_with(kept_path(path), kept_path(inside)))
+                if kept_path(inside) in names or (digests.get(copy) or file_digest(copy)) in map(
+                    file_digest, alike
+                ):
                     doubles.add(copy)
         return doubles
 
@@ -102,6 +110,47 @@ def kept_folders(scans: Iterable[Scan]) -> KeptFolders:
     for folder in folders:
         require_known_format(folder)
     return KeptFolders(tuple(folders))
+
+
+def originals_of(folder: Path) -> dict[str, str]:
+    """For a kept file of scores or a config, by its path: the digest of the file that it was made of."""
+    originals = parse_json(read_text(folder / HISTORY_FILE)).get("originals")
+    return originals if isinstance(originals, dict) else {}
+
+
+def patterns_of(folder: Path) -> set[str]:
+    """Those of `runcard.toml` that had their effect on the originals. The copy may lack what they matched."""
+    patterns = parse_json(read_text(folder / HISTORY_FILE)).get("patterns")
+    return set(map(str, patterns)) if isinstance(patterns, list) else patterns_in(read_settings([folder]))
+
+
+def patterns_in(settings: Settings) -> set[str]:
+    return {*(rule.pattern for rule in settings.files), *settings.scores.ignored}
+
+
+def still_to_check(settings: Settings, folders: Iterable[Path]) -> Settings:
+    """Without the patterns that were checked when these folders were kept."""
+    checked = {pattern for folder in folders for pattern in patterns_of(folder)}
+    files = tuple(rule for rule in settings.files if rule.pattern not in checked)
+    ignored = tuple(pattern for pattern in settings.scores.ignored if pattern not in checked)
+    return replace(settings, files=files, scores=replace(settings.scores, ignored=ignored))
+
+
+def file_digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def without_users(text: str) -> str:
+    """In the paths that have to stay, since they tell whose a score is."""
+    for user in sorted(users_in(text)):
+        text = re.sub(rf"(?:(?<=[/\\])|(?<=__)){re.escape(user)}(?=__|[^\w-]|$)", "user", text)
+    return text
+
+
+def kept_path(inside: Path) -> Path:
+    """lm-eval spells the model's whole path in the name of a folder."""
+    return Path(*map(without_users, inside.parts))
 
 
 def may_be_copy(inside: Path, original: Source) -> bool:
