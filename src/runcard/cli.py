@@ -170,7 +170,6 @@ def check(
     """Say what happened in each run, without writing a report."""
     from runcard import delivery, pipeline
     from runcard.pipeline import Job
-    from runcard.present.brief import brief_markdown
     from runcard.present.changes import changes_text, with_changes
     from runcard.present.pages.document import summary_json
     from runcard.present.pages.terminal import terminal_text
@@ -184,6 +183,8 @@ def check(
     if as_json:
         click.echo(with_changes(summary_json(report), changes), nl=False)
     elif markdown:
+        from runcard.present.brief import brief_markdown
+
         click.echo(brief_markdown(report, changes), nl=False)
     else:
         click.echo(terminal_text(report, _text_width()), nl=False)

@@ -15,7 +15,6 @@ from runcard.compare.results import Report
 from runcard.compare.since import Changes, changes_since, lost_runs
 from runcard.model.notice import Code, Notice
 from runcard.pipeline import Draft, Job
-from runcard.present.anonymity.scrub import secrets_of
 from runcard.present.pages.document import summary_json
 from runcard.present.project_name import project_name
 from runcard.present.publishing import mask_warning
@@ -166,6 +165,7 @@ def front_page(out: Path) -> Path:
 def guard(draft: Draft, files: Mapping[str, str | bytes]) -> None:
     job, report = draft.job, draft.report
     if job.anonymize:
+        from runcard.present.anonymity.scrub import secrets_of
         from runcard.present.anonymity.search import refuse_leaks
 
         settings = read_settings(job.roots)

@@ -12,8 +12,6 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from filelock import FileLock
-
 from runcard.common.errors import RuncardError
 from runcard.common.wording import listed
 from runcard.config.settings import MANIFEST
@@ -71,6 +69,8 @@ def write_page(path: Path, page: str) -> None:
 
 def write_folder(folder: Path, files: Files, kind: Kind, *, anonymous: bool = False) -> Written:
     """Replaces the earlier files of this kind, and leaves those of the other."""
+    from filelock import FileLock
+
     try:
         if folder.exists() and not folder.is_dir():
             raise RuncardError(f"{folder} is a file. Give -o a folder, or a name that ends in .html.")

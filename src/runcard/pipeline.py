@@ -23,7 +23,6 @@ from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
 from runcard.model.run import Run, Skipped
 from runcard.model.score import Score
-from runcard.present.anonymity.report import anonymous_report
 from runcard.present.pages.page_data import PageData, PageDataByRun
 from runcard.present.publishing import publishable
 from runcard.present.sources import with_copies_noted, with_sources
@@ -105,6 +104,8 @@ def _draft(job: Job, manuscript: Manuscript | None, points: float | None) -> Dra
     title = job.title or (manuscript and manuscript.title) or settings.title or "Training report"
     left_out = [whole.runs[name].run for name in hidden]
     if job.anonymize:
+        from runcard.present.anonymity.report import anonymous_report
+
         report = anonymous_report(project, analysed_runs, settings, title, left_out)
     else:
         analysed_runs = list(map(with_copies_noted, analysed_runs))

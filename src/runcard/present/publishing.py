@@ -29,7 +29,6 @@ from runcard.model.notice import Code, Notice
 from runcard.model.project import Project
 from runcard.present.charts.pack import deflated
 from runcard.present.pages.page_data import PageDataByRun
-from runcard.present.pages.samples import packed
 from runcard.present.strings import rewritten, strings_in
 from runcard.present.understanding.facts import Understanding, of_project
 from runcard.read.manuscript import Manuscript
@@ -306,6 +305,8 @@ def _repacked(pack: str, shown: Mapping[str, str]) -> str:
     new = rewritten(old, shown, {})
     if new is old:
         return pack
+    from runcard.present.pages.samples import packed
+
     return (
         deflated(json.dumps(new, separators=(",", ":")).encode() + line_end + arrays)
         if line_end

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from runcard.common.wording import listed
 from runcard.compare.results import RunResult
@@ -10,8 +11,10 @@ from runcard.diagnose.advice import Advice, advice_on
 from runcard.diagnose.rule import Finding, Rule
 from runcard.diagnose.rules import RULES
 from runcard.present.charts.run_figures import charted_topics
-from runcard.present.pages.samples import Samples
 from runcard.present.prose.siblings import lessons_for
+
+if TYPE_CHECKING:
+    from runcard.present.pages.samples import Samples
 
 # Samples within this share of the run of a finding still show it.
 _NEAR = 0.02
@@ -37,7 +40,7 @@ class FindingView:
 
 
 def incidents(
-    result: RunResult, samples: Samples | None, standing: Standing | None = None
+    result: RunResult, samples: "Samples | None", standing: Standing | None = None
 ) -> list[FindingView]:
     charted = {
         meaning.key: chart for chart, meanings in charted_topics(result).items() for meaning in meanings
@@ -97,7 +100,7 @@ def _zoom(result: RunResult, finding: Finding) -> str | None:
     return f"{max(first - margin, start)}~{min(last + margin, end)}"
 
 
-def _sampled(result: RunResult, finding: Finding, samples: Samples | None) -> int | None:
+def _sampled(result: RunResult, finding: Finding, samples: "Samples | None") -> int | None:
     middle = finding.middle
     if middle is None or samples is None:
         return None

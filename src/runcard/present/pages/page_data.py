@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from runcard.analyse.curves import Curve
 from runcard.analyse.summary import without_metrics
@@ -12,7 +13,9 @@ from runcard.model.completion import Completion
 from runcard.present.charts.curves import points_per_metric, run_curves
 from runcard.present.charts.pack import pack
 from runcard.present.charts.sketch import Sketch, sketch
-from runcard.present.pages.samples import Samples, select_samples
+
+if TYPE_CHECKING:
+    from runcard.present.pages.samples import Samples
 
 # In a single file of many runs, each has less room for samples too.
 _SAMPLE_CHARACTERS_PER_POINT = 3
@@ -29,7 +32,7 @@ class PageData:
     axes: tuple[str, ...]
     # The most points drawn per metric, if any had more.
     thinned_to: int | None
-    samples: Samples | None
+    samples: "Samples | None"
 
 
 # By the run's own name.
@@ -68,10 +71,12 @@ def _samples(
     point_budget: int,
     sample: Sequence[Completion] | None,
     must_show: Sequence[Completion],
-) -> Samples | None:
+) -> "Samples | None":
     completions = analysed.run.completions
     if completions is None or completions.problem:
         return None
+    from runcard.present.pages.samples import select_samples
+
     findings = as_incidents(analysed.diagnosis.findings, analysed.run.last_step, settings.muted)
     wanted = [finding.middle for finding in findings if finding.middle is not None]
     return select_samples(

@@ -25,7 +25,6 @@ from runcard.present.pages.findings_view import incidents, not_checked
 from runcard.present.pages.guesses import guesses, naming_hint, passed_over
 from runcard.present.pages.page import Contents, Links, Page, for_browser, plot_kinds, render
 from runcard.present.pages.page_data import PageData
-from runcard.present.pages.tools_view import tools_view
 from runcard.present.prose.siblings import how_it_differs, place_in
 
 _KINDS = {
@@ -103,7 +102,7 @@ def run_page(
         guesses=guesses(summary),
         asides=[text for text in (passed_over(summary), naming_hint(summary)) if text],
         writing=_writing(result),
-        tools=tools_view(result.summary.tool_use) if result.summary.tool_use else None,
+        tools=_tools(result),
         composition=composition,
         scores=scores,
         figures=for_browser([*figures, *filter(None, [composition]), *scores]),
@@ -166,6 +165,14 @@ def _writing(result: RunResult) -> object:
     from runcard.present.pages.writing_view import writing_view
 
     return writing_view(result.summary.writing)
+
+
+def _tools(result: RunResult) -> object:
+    if result.summary.tool_use is None:
+        return None
+    from runcard.present.pages.tools_view import tools_view
+
+    return tools_view(result.summary.tool_use)
 
 
 def _notes(text: str) -> Markup:

@@ -142,8 +142,6 @@ def select_samples(
 
 def sample_packs(by_run: Mapping[RunResult, Samples]) -> dict[str, str]:
     """A pack for each run, and one that says which runs have which prompts."""
-    if not by_run:
-        return {}
     index = [
         {
             "id": result.id,

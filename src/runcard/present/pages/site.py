@@ -23,7 +23,6 @@ from runcard.present.pages.overview import overview, text_page
 from runcard.present.pages.page import Links, Page, render
 from runcard.present.pages.page_data import PageData, PageDataByRun
 from runcard.present.pages.run_page import run_page
-from runcard.present.pages.samples import sample_packs
 from runcard.read.earlier_report import abridged
 
 # For `--watch`, which keeps a run's material while its files stay the same. By the first seed's: the
@@ -119,7 +118,10 @@ def _packs(report: Report, data_by_run: PageDataByRun, authored: Authored | None
     groups = [group for group in report.groups if group.has_seeds]
     packs |= {group.id: _group_pack(group, data_by_run) for group in groups}
     samples = {result: by_run[result.id].samples for result in report.results}
-    packs |= sample_packs({result: found for result, found in samples.items() if found})
+    if any(samples.values()):
+        from runcard.present.pages.samples import sample_packs
+
+        packs |= sample_packs({result: found for result, found in samples.items() if found})
     packs |= {run_id: page_data.packed for run_id, page_data in by_run.items()}
     if _is_text_only(authored):
         return {name: packed for name, packed in packs.items() if name in charted}

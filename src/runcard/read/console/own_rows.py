@@ -55,6 +55,8 @@ def own_rows(text: str) -> OwnRows | None:
 
 def _lists_samples(lines: list[Placed]) -> bool:
     """A log of generated text scores one sample after another, and its "Step 2" may be the model's words."""
+    if not any(placed.line.under_heading for placed in lines):
+        return False
     results = [placed for placed in lines if placed.line.step and _trains(placed.line)]
     last_steps: dict[tuple[str, ...], int] = {}
     repeats = 0

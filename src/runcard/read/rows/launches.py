@@ -26,7 +26,8 @@ _STEPS_COUNTED_THROUGH = Code(
 _ROWS_COUNTED = Code("rows-counted", "The log has no steps, so its rows are counted instead.")
 
 
-@dataclass(frozen=True)
+# One is made for each row, and freezing it would double what that costs.
+@dataclass(slots=True)
 class Printed:
     row: dict[str, Any]
     start: int
