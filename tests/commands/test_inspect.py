@@ -31,7 +31,7 @@ def inspected(folder):
 def test_an_open_question_comes_first_with_lines_that_settle_it(project):
     text = runcard("inspect", project).out
     assert text.startswith("Open questions (1)\n")
-    lines = re.findall(r"(?m)^      (.*\n)", text)
+    lines = re.findall(r"(?m)^      (.*\n)", text.partition("--json")[0])
     write(project / "runcard.toml", "".join(lines))
     assert "The owner of evals/result.json" in text
     assert "The owner of" not in runcard("inspect", project).out

@@ -18,7 +18,7 @@ from support import check, learning, runcard, write, write_run
 )
 def test_only_a_likely_base_is_offered(tmp_path, table, offered):
     write(tmp_path / "table.csv", f"model,gsm8k\n{table}")
-    lines = [line.strip() for line in runcard("inspect", tmp_path).out.splitlines()]
+    lines = [line.strip() for line in runcard("inspect", tmp_path).out.partition("--json")[0].splitlines()]
     assert [line for line in lines if line.startswith(("[", "base = "))] == offered
 
 

@@ -5,6 +5,7 @@ import pytest
 from runcard.names import paths
 from runcard.names.models import is_hosted, is_published, starts_as_published
 from runcard.names.name import Role, key_of, parse, process_in, seed_of, seed_stem
+from runcard.names.references import is_outsider, is_prompted
 from runcard.names.training import Phase, phase_of, says_trained
 from runcard.names.words import TABLES, key_words, pieces_in, words_in
 
@@ -118,6 +119,8 @@ def names_only_a_folder(example):
 
 HOLDS = {
     "hosted": is_hosted,
+    **dict.fromkeys(("untuned", "unchanged", "asked"), is_prompted),
+    **dict.fromkeys(("outsider", "guesser"), is_outsider),
     **dict.fromkeys(("content", "written", "evaluation", "weights"), names_no_run),
     **dict.fromkeys(("folders", "dumps", "completions"), names_only_a_folder),
     "final": lambda example: parse(example).is_final and names_no_run(example),

@@ -104,6 +104,8 @@ class ScoreSettings:
     models: tuple[ScoreModel, ...] = ()
     # Patterns for the metrics on which the lead rests, such as "gsm8k accuracy".
     main: tuple[str, ...] = ()
+    # Patterns for the only files whose scores count. Empty if all do.
+    only: tuple[str, ...] = ()
 
 
 class FileKind(StrEnum):
@@ -268,7 +270,7 @@ def _settings_of(document: dict[str, Any]) -> Settings:
         private_words=anonymize.words("words"),
         harmless_words=anonymize.words("allow"),
         samples=top.table("samples", "include").get("include", bool),
-        scores=_scores(top.table("benchmarks", "base main ignore files metrics models")),
+        scores=_scores(top.table("benchmarks", "base main only ignore files metrics models")),
         files=tuple(_file_rule(top.table("files"), pattern) for pattern in top.table("files").values),
     )
 
@@ -317,7 +319,13 @@ def _scores(table: _Table) -> ScoreSettings:
     models = table.table("models")
     named = tuple(_score_model(models, pattern) for pattern in models.values)
     return ScoreSettings(
-        table.get("base", str), table.words("ignore"), described, measures, named, table.words("main")
+        table.get("base", str),
+        table.words("ignore"),
+        described,
+        measures,
+        named,
+        table.words("main"),
+        table.words("only"),
     )
 
 

@@ -1,8 +1,9 @@
 """The one policy by which clues become a decision. A matcher only gathers clues, and calls `decide`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from runcard.model.decision import Clue, Decision, Fix, Question, Strength
+from runcard.model.decision import Alternative, Clue, Decision, Fix, Question, Strength
 
 DECLARED = Clue("declared", Strength.DECLARED, "runcard.toml says so")
 _MOST_RIVALS = 5
@@ -25,6 +26,20 @@ def decide(
     A clue against a candidate rules it out, unless a stronger one speaks for it. `fix` gives the
     settings that declare a candidate to be the answer.
     """
+    decision = _decided(question, subject, candidates, fix)
+    others = decision.rivals[1:] if decision.answer is None else decision.rivals
+    return replace(decision, alternatives=alternatives_of(others, fix)) if fix and others else decision
+
+
+def alternatives_of(answers: Iterable[str], fix: Callable[[str], Fix | None]) -> tuple[Alternative, ...]:
+    """Those of the answers that some settings declare."""
+    fixes = {answer: fix(answer) for answer in answers}
+    return tuple(Alternative(answer, lines) for answer, lines in fixes.items() if lines)
+
+
+def _decided(
+    question: Question, subject: str, candidates: Candidates, fix: Callable[[str], Fix | None] | None
+) -> Decision:
     standing = _standing(candidates)
     ranked = standing + [name for name in _backed(candidates) if name not in standing]
     if not ranked:

@@ -7,6 +7,7 @@ from pathlib import Path
 from runcard.common.errors import suggest
 from runcard.config.settings import Settings, require_match, settings_error
 from runcard.link.baselines import baselines_of
+from runcard.link.choices import choices_of
 from runcard.link.completion_decisions import completion_decisions
 from runcard.link.configs import configured
 from runcard.link.evaluation_jobs import without_evaluation_jobs
@@ -14,6 +15,7 @@ from runcard.link.experiments import experiment_decisions, experiments_of
 from runcard.link.groups import group_decisions, groups_of
 from runcard.link.measures import headline_decision, measured_run
 from runcard.link.runs.naming import distinct_runs
+from runcard.link.scores.declared import in_chosen_files
 from runcard.link.scores.linking import link_scores
 from runcard.link.scores.main_metric import main_decisions, with_main_declared
 from runcard.link.scores.scales import with_scales_settled
@@ -47,7 +49,8 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     measured = [measured_run(run, settings) for run in runs]
     doubts = doubtful_files(records.found, settings.scores)
     scaled, on_scales = with_scales_settled(
-        with_main_declared(records.scores, settings.scores.main), settings.scores
+        with_main_declared(in_chosen_files(records.scores, settings.scores.only), settings.scores.main),
+        settings.scores,
     )
     scores = link_scores(scaled, runs, settings.scores, doubts)
     groups = groups_of(measured, settings)
@@ -78,7 +81,7 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
         _require_runs_named(project, settings)
         _require_metrics_named(project, settings)
         _require_scores_in_files(records, settings)
-    return project
+    return replace(project, decisions=(*project.decisions, *choices_of(project, settings)))
 
 
 def _joined_runs(records: Records, settings: Settings) -> list[Run]:

@@ -20,4 +20,8 @@ def file_pattern(source: str) -> str:
 def without_home(decision: Decision) -> Decision:
     """For one whose subject and fix have a file's path as it is."""
     subject = file_subject(decision.subject)
-    return decision if subject == decision.subject else replace(decision, subject=subject, fix=None)
+    return (
+        decision
+        if subject == decision.subject
+        else replace(decision, subject=subject, fix=None, alternatives=())
+    )

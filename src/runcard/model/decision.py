@@ -11,6 +11,8 @@ NOBODY = ""
 BASE_MODEL = "base model"
 # The subject of a question about all scores together.
 THE_SCORES = "the scores"
+THE_RUNS = "the runs"
+EVERYTHING = "all"
 
 
 class Question(StrEnum):
@@ -40,6 +42,13 @@ class Question(StrEnum):
     STAGE = auto()
     # An experiment or a folder; what the others in it are measured against.
     BASELINE = auto()
+    # The next three are the author's to choose, and no claim rests on them.
+    # `THE_SCORES` or `THE_RUNS`; the model or run that most of them are measured against, or `NOBODY`.
+    REFERENCE = auto()
+    # `THE_RUNS`; the metric that most of them are judged by.
+    MEASURE = auto()
+    # `THE_SCORES` or `THE_RUNS`; which of them count.
+    FOCUS = auto()
 
 
 class Strength(IntEnum):
@@ -74,6 +83,16 @@ class Clue:
 
 
 @dataclass(frozen=True)
+class Alternative:
+    """Another answer, with the settings that would declare it."""
+
+    answer: str
+    fix: Fix
+    # The runs of which it gives something away, besides by their names.
+    runs: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
 class Decision:
     question: Question
     subject: str
@@ -88,6 +107,8 @@ class Decision:
     fix: Fix | None = field(default=None, hash=False)
     # If not, nothing makes the answer in `fix` better than another, so its lines are not offered.
     is_likely: bool = True
+    # For the answers other than that in `fix`, the likeliest first.
+    alternatives: tuple[Alternative, ...] = field(default=(), hash=False)
 
     def is_about(self, names: Collection[str]) -> bool:
         return self.subject in names or self.answer in names
@@ -95,13 +116,24 @@ class Decision:
     def without(self, names: Collection[str]) -> "Decision":
         """With no rival of these names, and no fix that would have to name one."""
         fix = None if self.fix is None or _mentions(self.fix, names) else self.fix
-        return replace(self, rivals=tuple(rival for rival in self.rivals if rival not in names), fix=fix)
+        rivals = tuple(rival for rival in self.rivals if rival not in names)
+        alternatives = tuple(
+            other
+            for other in self.alternatives
+            if other.runs.isdisjoint(names) and not _mentions([other.answer, other.fix], names)
+        )
+        return replace(self, rivals=rivals, fix=fix, alternatives=alternatives)
 
     def renamed(self, name_of: Callable[[str], str]) -> "Decision":
         """With other names for its candidates. Rivals that come to share a name count once."""
         answer = None if self.answer is None else name_of(self.answer)
         rivals = dict.fromkeys(map(name_of, self.rivals))
-        return replace(self, answer=answer, rivals=tuple(rival for rival in rivals if rival != answer))
+        return replace(
+            self,
+            answer=answer,
+            rivals=tuple(rival for rival in rivals if rival != answer),
+            alternatives=tuple(replace(other, answer=name_of(other.answer)) for other in self.alternatives),
+        )
 
     @property
     def certainty(self) -> Certainty:

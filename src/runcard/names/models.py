@@ -5,7 +5,12 @@ import re
 from runcard.names.paths import last_name
 from runcard.names.words import table, words_in
 
-_FAMILIES, _RELEASES = table("family"), table("release")
+_FAMILIES, _RELEASES, _HOSTED = table("family"), table("release"), table("hosted")
+# Of families that have open models too. DeepSeek's largest are open, but few train them.
+_HOSTED_RELEASE = re.compile(
+    r"gpt[-_ ]?(3\.5|[45])(?![\db])|deepseek[-_ ]?(v[3-9]|chat|reasoner)|qwen[\d.]*[-_ ](max|plus|turbo)",
+    re.I,
+)
 # Such as `7b`, `8x7b`, `v0.3`, `r1` or `a3b`.
 _SIZE_OR_VERSION = re.compile(r"[vra]?\d[\d.x]*[bmk]?")
 
@@ -13,7 +18,7 @@ _SIZE_OR_VERSION = re.compile(r"[vra]?\d[\d.x]*[bmk]?")
 def is_published(model: str) -> bool:
     """Whether it is called just as a well-known family calls its releases."""
     first, *rest = words_in(last_name(model)) or [""]
-    return _is_family(first) and all(map(_is_of_a_release, rest))
+    return _is_family(first) and all(map(is_of_a_release, rest))
 
 
 def starts_as_published(model: str) -> bool:
@@ -23,12 +28,12 @@ def starts_as_published(model: str) -> bool:
 
 def is_hosted(model: str) -> bool:
     """Whether it names a model whose weights are not given out, so that it is a rival and no base."""
-    return not table("hosted").isdisjoint(words_in(model))
+    return not _HOSTED.isdisjoint(words_in(model)) or bool(_HOSTED_RELEASE.search(model))
 
 
 def _is_family(word: str) -> bool:
     return word in _FAMILIES or word.rstrip("0123456789.") in _FAMILIES
 
 
-def _is_of_a_release(word: str) -> bool:
+def is_of_a_release(word: str) -> bool:
     return _is_family(word) or word in _RELEASES or bool(_SIZE_OR_VERSION.fullmatch(word))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from runcard.common.wording import code_span, listed
 from runcard.compare.results import AnalysedRun, Report
 from runcard.link.sources.withholding import Withheld
+from runcard.model.decision import Decision, Question
 from runcard.model.notice import Code
 from runcard.model.project import Project
 from runcard.model.run import Run, Unused, warned
@@ -26,12 +27,20 @@ def with_copies_noted(
     return replace(analysed, run=warned(analysed.run, note))
 
 
+def _of_shown_metrics(decision: Decision, report: Report) -> Decision:
+    """A hidden metric is not offered."""
+    if decision.question is not Question.MEASURE:
+        return decision
+    shown = {key for result in report.results for key in result.shown.metrics}
+    return replace(decision, alternatives=tuple(one for one in decision.alternatives if one.answer in shown))
+
+
 def with_sources(report: Report, project: Project, hidden: Sequence[Run]) -> Report:
     return replace(
         report,
         skipped=tuple(item for item in project.skipped if not isinstance(item, Unused | Withheld)),
         unused=tuple(item for item in project.skipped if isinstance(item, Unused)),
         withheld=tuple(item for item in project.skipped if isinstance(item, Withheld)),
-        decisions=project.decisions,
+        decisions=tuple(_of_shown_metrics(decision, report) for decision in project.decisions),
         hidden_runs=tuple(hidden),
     )

@@ -4,11 +4,12 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePath, PurePosixPath
 
 from runcard.common.wording import listed
 from runcard.config.settings import settings_error
-from runcard.link.policy import DECLARED, decide
+from runcard.link.policy import DECLARED, alternatives_of, decide
 from runcard.link.scores.base import is_of_a_pair
 from runcard.link.scores.base_fixes import BaseFixes, answers_to
 from runcard.link.scores.names import is_called_base, is_supervised_baseline, mentions_baseline
@@ -281,7 +282,9 @@ def _with_fixes(
             others = [other for other in decisions if other.model == score.model]
             others = [other for other in others if decisions[other] != decision]
             fix = fixes.for_rows(scores_of[decision], base, apart_from=others)
-        fixed[decision] = replace(decision, fix=fix)
+        rivals = [rival for rival in decision.rivals if rival != base and decision.subject == score.model]
+        alternatives = alternatives_of(rivals, partial(fixes.for_model, score.model))
+        fixed[decision] = replace(decision, fix=fix, alternatives=alternatives)
     return {score: fixed[decision] for score, decision in decisions.items()}
 
 

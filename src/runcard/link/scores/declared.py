@@ -8,7 +8,8 @@ from runcard.config.settings import ScoreModel, ScoreSettings, require_match
 from runcard.link.subjects import file_pattern
 from runcard.model.decision import NOBODY, Fix
 from runcard.model.evaluation import Evaluation
-from runcard.names.identifiers import matches
+from runcard.model.score import Score
+from runcard.names.identifiers import matches, matches_any
 
 
 @dataclass
@@ -18,6 +19,13 @@ class Said:
     run: str | None = None
     step: int | None = None
     name: str | None = None
+
+
+def in_chosen_files(scores: Sequence[Score], patterns: Sequence[str]) -> list[Score]:
+    """All of them, if no files are chosen."""
+    for pattern in patterns:
+        require_match(pattern, sorted({score.source for score in scores}), "file of scores")
+    return [score for score in scores if not patterns or matches_any(score.source, patterns)]
 
 
 def names_of(evaluation: Evaluation) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from runcard.common.errors import suggest
 from runcard.config.settings import settings_error
-from runcard.link.policy import DECLARED, Candidates, decide, weight
+from runcard.link.policy import DECLARED, Candidates, alternatives_of, decide, weight
 from runcard.link.scores.declared import model_fix, row_pattern
 from runcard.link.scores.names import name_by_place
 from runcard.link.scores.namesakes import Spelling, spelled_apart, spelling_of
@@ -14,7 +14,7 @@ from runcard.link.scores.owner_clues import CONTESTED, COPY, owner_candidates
 from runcard.link.scores.rows import Row
 from runcard.link.scores.runs import RunIndex
 from runcard.link.subjects import file_pattern, file_subject
-from runcard.model.decision import NOBODY, Clue, Decision, Fix, Question
+from runcard.model.decision import NOBODY, Certainty, Clue, Decision, Fix, Question
 from runcard.names.identifiers import matches
 from runcard.names.models import is_published
 from runcard.names.paths import parts_in
@@ -22,6 +22,7 @@ from runcard.names.training import Phase, phase_of
 
 # Copies of a score may be rounded to so many decimals.
 _DECIMALS = 4
+_MOST_NEAR = 8
 
 
 def owners_of(rows: Sequence[Row], index: RunIndex, declared: Mapping[Row, str]) -> dict[Row, Decision]:
@@ -38,7 +39,7 @@ def owners_of(rows: Sequence[Row], index: RunIndex, declared: Mapping[Row, str])
         decisions[row] = _decided(row, {**candidates[row], run: [*support, COPY]})
     for row, run in _contested(decisions):
         decisions[row] = _decided(row, {**candidates[row], run: [*candidates[row][run], CONTESTED]})
-    return _by_file(decisions)
+    return _by_file({row: _with_alternatives(row, decision, index) for row, decision in decisions.items()})
 
 
 def _decided(row: Row, candidates: Candidates) -> Decision:
@@ -49,6 +50,20 @@ def _decided(row: Row, candidates: Candidates) -> Decision:
 def _fix(row: Row, decision: Decision, step: int | None = None) -> Fix:
     """With no candidate at all, that it is no run's."""
     run = next(iter(decision.rivals), NOBODY) if decision.answer is None else decision.answer
+    return _tying(row, run, step)
+
+
+def _with_alternatives(row: Row, decision: Decision, index: RunIndex) -> Decision:
+    """Its rivals; and where nothing settles it, the runs that lie near it."""
+    if decision.certainty in (Certainty.DECLARED, Certainty.STATED):
+        return decision
+    near = index.nearest(row.source)[:_MOST_NEAR] if decision.answer is None else []
+    meant = next(iter(decision.rivals), NOBODY) if decision.answer is None else decision.answer
+    others = [run for run in (*decision.rivals, *near, NOBODY) if run != meant]
+    return replace(decision, alternatives=alternatives_of(others, lambda run: _tying(row, run)))
+
+
+def _tying(row: Row, run: str, step: int | None = None) -> Fix:
     if row.title or step is not None:
         return model_fix(row_pattern(row.source, row.title, step), run=run)
     return {"benchmarks": {"files": {file_pattern(row.source): {"run": run}}}}
@@ -141,5 +156,7 @@ def _by_file(decisions: Mapping[Row, Decision]) -> dict[Row, Decision]:
             at_step = "" if row.step is None else f" at step {row.step}"
             # Without a step, its lines would be about the other steps too.
             fix = None if row.step is None else _fix(row, decisions[row], row.step)
-            settled[row] = replace(decisions[row], subject=decisions[row].subject + at_step, fix=fix)
+            settled[row] = replace(
+                decisions[row], subject=decisions[row].subject + at_step, fix=fix, alternatives=()
+            )
     return settled

@@ -16,6 +16,7 @@ from runcard.present.prose.lead import lead_of, line_of
 from runcard.present.prose.outlook import what_next
 from runcard.present.prose.passages import conclusion
 from runcard.present.prose.reasons import why_set_aside
+from runcard.present.understanding.decisions import usable_alternatives
 
 _NEVER_FINITE = dict.fromkeys(("first", "last", "min", "max", "early", "late", "best", "best_step"))
 
@@ -68,6 +69,9 @@ def _decision(decision: Decision) -> dict[str, Any]:
         "because": [clue.detail for clue in decision.clues],
         "rivals": decision.rivals,
         "fix": toml_text(decision.fix) if decision.fix else None,
+        "alternatives": [
+            {"answer": other.answer, "fix": toml_text(other.fix)} for other in usable_alternatives(decision)
+        ],
     }
 
 

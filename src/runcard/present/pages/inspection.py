@@ -9,7 +9,7 @@ from runcard.common.wording import printable
 from runcard.config.settings import SETTINGS_FILE
 from runcard.present.pages.document import _decision
 from runcard.present.understanding.facts import Understanding
-from runcard.present.understanding.outline import OPEN_QUESTIONS, Entry, Section, outline
+from runcard.present.understanding.outline import CHOICES, OPEN_QUESTIONS, Entry, Section, outline
 
 _SCREEN_LINES = 50
 _MOST_NAMES, _MOST_UNMERGED = 2, 8
@@ -19,6 +19,9 @@ _LONG_PATH, _FEWEST_PARTS = 40, 2
 
 def inspection_text(found: Understanding, width: int) -> str:
     sections = outline(found, most_names=_MOST_NAMES, most_entries=_MOST_UNMERGED)
+    # These follow the screen, and take none of its room.
+    choices = [section for section in sections if section.heading == CHOICES]
+    sections = [section for section in sections if section.heading != CHOICES]
     shown = {section.heading: 1 for section in sections}
     # The sections take turns at the room that is left.
     turns = [OPEN_QUESTIONS, *shown] if OPEN_QUESTIONS in shown else list(shown)
@@ -26,7 +29,11 @@ def inspection_text(found: Understanding, width: int) -> str:
         more = shown | {heading: shown[heading] + 1}
         if len(_lines(sections, more, width)) <= _SCREEN_LINES:
             shown = more
-    return printable("\n".join(_lines(sections, shown, width))) + "\n"
+    lines = _lines(sections, shown, width)
+    for section in choices:
+        lines += ["", section.heading]
+        lines += [line for entry in section.entries for line in _entry_lines(entry, width, with_toml=True)]
+    return printable("\n".join(lines)) + "\n"
 
 
 def inspection_json(found: Understanding) -> str:

@@ -5,7 +5,18 @@ from collections.abc import Iterable, Sequence
 
 from runcard.common.masking import ANY_MASK
 from runcard.common.wording import code_span, listed
-from runcard.model.decision import BASE_MODEL, NOBODY, THE_SCORES, Certainty, Decision, Fix, Question
+from runcard.model.decision import (
+    BASE_MODEL,
+    EVERYTHING,
+    NOBODY,
+    THE_RUNS,
+    THE_SCORES,
+    Alternative,
+    Certainty,
+    Decision,
+    Fix,
+    Question,
+)
 from runcard.present.strings import strings_in
 
 # To stand before the subject. A question that is not here goes by its name.
@@ -16,6 +27,8 @@ _TOPICS = {
     Question.DIRECTION: "The better direction of",
     Question.BASE: "The base model of",
     Question.STAGE: "The stage before",
+    Question.MEASURE: "The headline metric of",
+    Question.FOCUS: "What counts of",
 }
 _MOST_RIVALS = 4
 _WEIGHTIEST_FIRST = (Question.ROLE, Question.BASE, Question.DIRECTION, Question.HEADLINE, Question.OWNER)
@@ -66,8 +79,8 @@ def statement(decisions: Sequence[Decision], most_names: int) -> str:
     first = decisions[0]
     topic = _TOPICS.get(first.question, f"The {first.question.replace('_', ' ')} of")
     subjects = names([decision.subject for decision in decisions], most_names)
-    if first.subject == THE_SCORES:
-        subjects = THE_SCORES
+    if first.subject in (THE_SCORES, THE_RUNS):
+        subjects = first.subject
     if first.answer is not None:
         return f"{topic} {subjects}: {_candidate(first.answer)}"
     if not first.rivals:
@@ -96,6 +109,19 @@ def usable_fixes(decisions: Iterable[Decision]) -> list[Fix]:
     return [fix for fix in fixes if not any(map(ANY_MASK.search, strings_in(fix)))]
 
 
+def usable_alternatives(decision: Decision) -> list[Alternative]:
+    return [other for other in decision.alternatives if not any(map(ANY_MASK.search, strings_in(other.fix)))]
+
+
+def is_a_choice(decision: Decision) -> bool:
+    """It is about the whole project, and the author's to make."""
+    return chooses_main(decision) or decision.question in (
+        Question.REFERENCE,
+        Question.MEASURE,
+        Question.FOCUS,
+    )
+
+
 def names(items: Iterable[str], most: int) -> str:
     return listed([code_span(item or ".") for item in dict.fromkeys(items)], most)
 
@@ -103,4 +129,6 @@ def names(items: Iterable[str], most: int) -> str:
 def _candidate(name: str) -> str:
     if name == NOBODY:
         return "none"
+    if name == EVERYTHING:
+        return name
     return "the base model" if name == BASE_MODEL else code_span(name)

@@ -6,23 +6,26 @@ from dataclasses import dataclass
 
 from runcard.common.wording import code_span, listed, plural
 from runcard.config.writing import merged, toml_text
-from runcard.model.decision import Certainty, Decision, Question
+from runcard.model.decision import EVERYTHING, Certainty, Decision, Question
 from runcard.model.run import Skipped
 from runcard.present.understanding.decisions import (
     alike,
     chooses_main,
     grounds,
+    is_a_choice,
     names,
     setting_for,
     statement,
+    usable_alternatives,
     usable_fixes,
 )
 from runcard.present.understanding.facts import FoundRun, FoundScores, Understanding
 
-OPEN_QUESTIONS = "Open questions"
+OPEN_QUESTIONS, CHOICES = "Open questions", "Lines to pick from, if the lead misses the point"
 # Their answers have sections of their own.
 _TOLD_ELSEWHERE = (Question.HEADLINE, Question.GROUP, Question.EXPERIMENT, Question.ROLE, Question.STAGE)
 _MOST_BENCHMARKS, _MOST_STEPS = 3, 3
+_LONGEST_FIX = 160
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ def outline(found: Understanding, *, most_names: int, most_entries: int) -> list
         Section("Stages", _stages(found, most_names)),
         Section("Scores", _scores(found.scores, most_names, most_entries)),
         Section("Other decisions", _decisions(_other_decisions(found), most_names)),
+        Section(CHOICES, _choices(found.decisions, most_entries)),
         Section("Not read", _files(found.skipped, most_names)),
         Section("Not used", _files(found.unused, most_names)),
     ]
@@ -78,11 +82,24 @@ def _main_metric(decisions: Iterable[Decision]) -> list[Entry]:
     """Only the author knows what the project is about, so the other metrics are always named."""
     entries = []
     for decision in decisions:
-        if chooses_main(decision) and decision.answer:
-            text = code_span(decision.answer)
+        if chooses_main(decision) and decision.answer not in (None, EVERYTHING):
+            text = code_span(decision.answer or "")
             if decision.rivals:
                 text += f", or else {' or '.join(map(code_span, decision.rivals))}"
             entries.append(Entry(text, grounds(decision), toml_text(merged(usable_fixes([decision])))))
+    return entries
+
+
+def _choices(decisions: Iterable[Decision], most: int) -> list[Entry]:
+    """The lines of all other answers, under the table's heading that they share."""
+    entries = []
+    for decision in filter(is_a_choice, decisions):
+        texts = [toml_text(other.fix) for other in usable_alternatives(decision)]
+        shown = [text for text in texts if len(text) <= _LONGEST_FIX][:most]
+        lines = dict.fromkeys(line for text in shown for line in text.splitlines(keepends=True))
+        if lines:
+            why = f"{len(texts) - len(shown):,} more in the JSON" if len(shown) < len(texts) else ""
+            entries.append(Entry(statement([decision], 1), why, "".join(lines)))
     return entries
 
 
@@ -91,7 +108,8 @@ def _other_decisions(found: Understanding) -> list[Decision]:
     others = []
     for decision in found.decisions:
         is_of_score = decision.question is Question.OWNER and decision.subject.split(": ")[0] in score_files
-        if decision.answer is not None and decision.question not in _TOLD_ELSEWHERE and not is_of_score:
+        is_told = decision.question in _TOLD_ELSEWHERE or is_of_score or is_a_choice(decision)
+        if decision.answer is not None and not is_told:
             others.append(decision)
     return others
 
