@@ -99,14 +99,15 @@ def _scores_that_count(project: Project, settings: Settings) -> Decision:
     by_place = _by_place({scored: scored.score.source for scored in project.scores})
     # A table that compares models is the likeliest to hold the main result.
     places = sorted(by_place, key=lambda place: -_models_compared(by_place[place], place))[:_MOST]
+    runs_at = {place: _runs(by_place[place]) | _runs_around(place, project) for place in places}
     alternatives = []
     for place in places:
         if len({(scored.model, scored.step) for scored in by_place[place]}) > 1:
             only = {"benchmarks": {"only": [_pattern(place)]}}
-            alternatives.append(Alternative(f"only {file_subject(place)}", only, _runs(by_place[place])))
+            alternatives.append(Alternative(f"only {file_subject(place)}", only, runs_at[place]))
     for place in places:
         ignore = {"benchmarks": {"ignore": [*said.ignored, _pattern(place)]}}
-        alternatives.append(Alternative(f"without {file_subject(place)}", ignore, _runs(by_place[place])))
+        alternatives.append(Alternative(f"without {file_subject(place)}", ignore, runs_at[place]))
     models = Counter(scored.model for scored in project.scores if not scored.run and not scored.is_base)
     if len({scored.model for scored in project.scores}) > 2:
         for model, _ in models.most_common(_MOST):
@@ -139,6 +140,13 @@ def _by_place(paths: Mapping[T, str]) -> dict[str, list[T]]:
 
 def _runs(scores: Iterable[Evaluation]) -> frozenset[str]:
     return frozenset(scored.run for scored in scores if scored.run)
+
+
+def _runs_around(place: str, project: Project) -> frozenset[str]:
+    path = PurePosixPath(place)
+    return frozenset(
+        name for name, measured in project.runs.items() if path.is_relative_to(measured.run.source)
+    )
 
 
 def _headline_of_all(project: Project, settings: Settings) -> Decision:
