@@ -117,6 +117,7 @@ def test_a_group_with_a_seed_that_broke_down_cannot_win(tmp_path):
         write_run(
             tmp_path / name, rows_of(loss=np.where(broken, 0, loss), grad_norm=np.where(broken, np.nan, 1))
         )
+    write(tmp_path / "runcard.toml", '[runs."*"]\ntask = "sums"\n')
     summary = check(tmp_path)
     (found,), (ranking,) = summary["comparisons"], summary["rankings"]
     assert (found["n"], found["interval"], ranking["clear_lead"]) == ([2, 2], None, False)

@@ -346,5 +346,6 @@ def test_a_leader_that_logged_nothing_at_the_equal_budget_is_no_rival_there(tmp_
     for name, level in (("a", 0.5), ("b", 0.7)):
         write_run(tmp_path / name, rows_of(reward=curve(name, level)))
     write_run(tmp_path / "late", [{"step": 5000 + at, "reward": 0.9 + at % 3 / 100} for at in range(30)])
+    write(tmp_path / "runcard.toml", '[runs."*"]\ntask = "sums"\n')
     (experiment,) = check(tmp_path)["experiments"]
     assert "b is first" in experiment["conclusion"] and "–" not in experiment["conclusion"]

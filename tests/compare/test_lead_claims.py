@@ -41,10 +41,21 @@ def test_a_reward_is_not_ranked_across_the_weight_of_one_of_its_terms(tmp_path):
 
 def test_with_nothing_known_of_their_objectives_no_run_is_the_best(tmp_path):
     for name, end in {"oak": 0.4, "elm": 0.6, "ash": 0.8}.items():
+        write_run(tmp_path / name, rows_of(loss=curve(2, end)))
+    summary = check(tmp_path)
+    assert all(name in summary["lead"] for name in ("oak", "elm", "ash"))
+    assert "best" not in summary["lead"] and "ahead" not in summary["lead"]
+    assert not summary["rankings"][0]["ordered"]
+    assert "not ranked" in summary["experiments"][0]["conclusion"]
+
+
+def test_rewards_that_began_together_are_ranked_by_inference(tmp_path):
+    for name, end in {"oak": 0.4, "elm": 0.6, "ash": 0.8}.items():
         rl_run(tmp_path / name, end)
-    lead = check(tmp_path)["lead"]
-    assert all(name in lead for name in ("oak", "elm", "ash"))
-    assert "best" not in lead and "ahead" not in lead
+    summary = check(tmp_path)
+    assert summary["lead"].startswith("In ash, the best of three runs")
+    assert summary["lead"].endswith("Inferred: that the runs share a reward.")
+    assert summary["rankings"][0]["ordered"]
 
 
 def test_losses_of_two_kinds_of_training_are_not_ranked(tmp_path):

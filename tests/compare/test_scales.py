@@ -29,7 +29,7 @@ def test_one_run_on_other_data_leaves_the_others_ranked(tmp_path):
 
 def test_training_curves_of_unknown_objective_are_not_sorted_as_one(tmp_path):
     for name, end in {"oak": 0.4, "elm": 0.6, "ash": 0.8}.items():
-        rl_run(tmp_path / "runs" / name, end)
+        write_run(tmp_path / "runs" / name, rows_of(loss=np.linspace(2, end, 60)))
     runcard.report(tmp_path / "runs").save(tmp_path / "site")
     compare = (tmp_path / "site" / "compare.html").read_text()
     assert len(set(re.findall(r'data-scale="(\d+)"', compare))) == 3

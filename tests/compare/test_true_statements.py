@@ -94,6 +94,7 @@ def test_no_trend_points_to_the_value_that_went_wrong(tmp_path):
 def parting(tmp_path, **rewards):
     for name, reward in rewards.items():
         write_run(tmp_path / "runs" / name, rows_of(reward=reward))
+    write(tmp_path / "runs" / "runcard.toml", '[runs."*"]\ntask = "sums"\n')
     return page_text(overview(tmp_path / "runs"))
 
 

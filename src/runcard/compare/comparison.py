@@ -22,6 +22,7 @@ def compare(
     for planned, group in groups.items():
         by_task[planned.task].append(group)
     tasks = [Task(f"task-{number}", tuple(members)) for number, members in enumerate(by_task.values(), 1)]
+    named_tasks = {task.id for task in tasks if settings.appearance_of(task.results[0].original_name).task}
     baselines = project.baselines
     options = ComparisonOptions(
         settings.point,
@@ -31,8 +32,8 @@ def compare(
         rivals=tuple(groups[group] for group in baselines.rivals),
         baseline_model=baselines.model,
         has_declared_headline=bool(settings.headline.metric),
+        of_declared_tasks=frozenset(g for task in tasks if task.id in named_tasks for g in task.groups),
     )
-    named_tasks = {task.id for task in tasks if settings.appearance_of(task.results[0].original_name).task}
     places = _places(project.experiments, groups, naming)
     shared = [groups[group] for group in baselines.shared]
     experiments, kept_apart = experiments_in(places, tasks, named_tasks, shared, options)

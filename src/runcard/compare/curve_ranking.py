@@ -9,8 +9,8 @@ import numpy as np
 from runcard.analyse.levels import Level, mean
 from runcard.compare.finishing import has_finished, set_aside, unequal_budget
 from runcard.compare.levels import level_at
-from runcard.compare.likeness import on_other_data, why_unlike
-from runcard.compare.obstacles import CurveNoise, obstacle_to_lead, unequal_starts
+from runcard.compare.likeness import on_other_data, share_an_objective, why_unlike
+from runcard.compare.obstacles import CurveNoise, began_together, obstacle_to_lead, unequal_starts
 from runcard.compare.ranking import Lead, best_first, judged
 from runcard.compare.results import (
     ComparisonOptions,
@@ -22,9 +22,11 @@ from runcard.compare.results import (
     RunResult,
     SetAside,
     Shortfall,
+    Unlike,
 )
 from runcard.model.point import Point, Where
 from runcard.names.metrics import Meaning
+from runcard.names.metrics.roles import Role
 
 
 def rank_by_curves(
@@ -64,13 +66,23 @@ def rank_by_curves(
     )
     if len(ranking.placed) < 2:
         return ranking
-    if unlike := why_unlike([row.group for row in ranking.placed], metric, differences):
-        # In the project's order, and with no difference from the baseline.
-        return judged(replace(ranking, rows=tuple(rows), unlike=unlike), Lead.UNLIKE)
+    ranked = [row.group for row in ranking.placed]
+    # In the project's order, and with no difference from the baseline.
+    unranked = replace(ranking, rows=tuple(rows), lead=Lead.UNLIKE)
+    if unlike := why_unlike(ranked, metric, differences):
+        return replace(unranked, unlike=unlike)
     ranking = replace(ranking, starts=unequal_starts(ranking, differences))
     if ranking.starts and not ranking.starts.explained_by:
         ranking = _without_differences(ranking)
-    return judged(ranking, obstacle_to_lead(ranking, differences), CurveNoise(ranking))
+    ranking = judged(ranking, obstacle_to_lead(ranking, differences), CurveNoise(ranking))
+    # Curves that end together put no run first, whatever they measure.
+    puts_one_first = ranking.has_order and ranking.lead not in (Lead.NEGLIGIBLE, Lead.EQUAL)
+    if not puts_one_first or share_an_objective(ranked, metric, differences, options):
+        return ranking
+    # One model earns the same at first only under the same reward. Any fresh model has much the same loss.
+    if metric.role == Role.REWARD and began_together(ranking):
+        return replace(ranking, is_reward_assumed=True)
+    return replace(unranked, unlike=Unlike.UNKNOWN_OBJECTIVE)
 
 
 def _without_differences(ranking: CurveRanking) -> CurveRanking:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from runcard.compare.methods import last_method
-from runcard.compare.results import Differences, Group, Unlike
+from runcard.compare.results import ComparisonOptions, Differences, Group, Unlike
 from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
@@ -72,9 +72,13 @@ def _may_be_a_term(name: str) -> bool:
     return not is_listed(name) and not _OF_A_TERM.isdisjoint(words) and _OF_THE_UPDATE.isdisjoint(words)
 
 
-def share_an_objective(groups: Sequence[Group], differences: Differences) -> bool:
-    """Whether anything shows it: their saved settings, or else names that spell out a trainer's setting."""
-    if not any(group in differences.unknown for group in groups):
+def share_an_objective(
+    groups: Sequence[Group], metric: Meaning, differences: Differences, options: ComparisonOptions
+) -> bool:
+    """Whether anything shows that a curve measures the same in all: the author, settings or names."""
+    if metric.split or metric.role == Role.FUNCTION or options.has_declared_headline:
+        return True
+    if options.of_declared_tasks.issuperset(groups) or set(groups).isdisjoint(differences.unknown):
         return True
     variants = [group for group in groups if not parse(group.original_name.rpartition("/")[2]).role]
     return all(any(map(is_listed, settings_in(group.original_name))) for group in variants)

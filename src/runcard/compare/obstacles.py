@@ -142,6 +142,12 @@ def unequal_starts(ranking: CurveRanking, differences: Differences) -> Starts | 
     return min(found, key=lambda starts: bool(starts.explained_by), default=None)
 
 
+def began_together(ranking: CurveRanking) -> bool:
+    starts = [_start(row, ranking.metric) for row in ranking.placed]
+    first, *others = starts
+    return first is not None and all(other and not _are_far_apart(first, other) for other in others)
+
+
 def _is_on_another_scale(start: _Start, other: GroupLevel, metric: Meaning) -> bool:
     if metric.role != Role.REWARD:
         return False

@@ -261,6 +261,8 @@ class CurveRanking(Ranking[GroupLevel]):
     has_true_baseline: bool
     starts: Starts | None = None
     unlike: Unlike | None = None
+    # Only their like beginnings speak for one reward in all.
+    is_reward_assumed: bool = False
     # Set aside, so that the others can be ranked.
     on_other_data: tuple[Group, ...] = ()
 
@@ -407,6 +409,8 @@ class ComparisonOptions:
     references: tuple[Group, ...] = ()
     # The author named the metric to go by, so no held-out one takes its place.
     has_declared_headline: bool = False
+    # The author says what these were trained on.
+    of_declared_tasks: frozenset[Group] = frozenset()
 
 
 @dataclass(frozen=True)

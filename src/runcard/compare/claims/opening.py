@@ -8,7 +8,7 @@ from runcard.compare.claims.changes import outcome_of, what_mattered, with_real_
 from runcard.compare.claims.choice import among_several, beside_others, main_table
 from runcard.compare.claims.gains import Gains, gains_on_scores
 from runcard.compare.claims.grounds import Grounds, resting_on
-from runcard.compare.claims.leads import lead_on_scores, subjects_of
+from runcard.compare.claims.leads import lead_on_scores
 from runcard.compare.claims.picked import picked_in
 from runcard.compare.claims.progress import may_name_a_best, progress_on_curves
 from runcard.compare.claims.scores import lone_scores
@@ -24,8 +24,7 @@ from runcard.compare.claims.standings import (
 from runcard.compare.claims.trouble import trouble_in
 from runcard.compare.finishing import stopped_early
 from runcard.compare.ranking import Lead
-from runcard.compare.results import Experiment, LeadFigure, Opening, Report, RunResult, Unlike
-from runcard.compare.scales import has_one_objective
+from runcard.compare.results import Experiment, LeadFigure, Opening, Report, RunResult
 from runcard.compare.score_results import Model, ScoreTable
 from runcard.compare.scores.provenance import is_outsider
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
@@ -149,11 +148,7 @@ def _reference(models: Sequence[Model], column: Column, grounds: Grounds, told: 
 def line_of(experiment: Experiment, stopped: Collection[RunResult]) -> Claims:
     trouble = trouble_in(experiment.results, stopped)
     grave = [claim for claim in trouble if claim.kind != ClaimKind.WARNED]
-    outcome, ranking = outcome_of(experiment), experiment.rankings[0]
-    if not experiment.by_scores and ranking.has_order and not has_one_objective(experiment):
-        unranked = replace(ranking, unlike=Unlike.UNKNOWN_OBJECTIVE)
-        outcome = Claim(ClaimKind.UNLIKE, subjects_of(ranking.placed), evidence=unranked)
-    return (_unless_open(outcome), *grave)
+    return (_unless_open(outcome_of(experiment)), *grave)
 
 
 def _changes(experiments: Sequence[Experiment]) -> Claims:

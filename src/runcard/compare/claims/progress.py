@@ -9,8 +9,7 @@ from typing import Any
 from runcard.compare.claims.trouble import has_idle_loss
 from runcard.compare.finishing import has_finished, stopped_early
 from runcard.compare.likeness import why_unlike
-from runcard.compare.results import Experiment, Group, LeadFigure, Report, RunResult
-from runcard.compare.scales import has_one_objective
+from runcard.compare.results import Experiment, Group, LeadFigure, Report, RunResult, Unlike
 from runcard.compare.sweep import differences
 from runcard.config.settings import Headline
 from runcard.diagnose.movements import Movements
@@ -92,7 +91,7 @@ def may_name_a_best(experiment: Experiment, report: Report) -> bool:
     ranking = experiment.rankings[0]
     if _has_loose_results(report) or any(map(has_idle_loss, ranking.counted)):
         return False
-    return has_one_objective(experiment)
+    return ranking.unlike != Unlike.UNKNOWN_OBJECTIVE
 
 
 def _has_loose_results(report: Report) -> bool:

@@ -126,6 +126,8 @@ def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
         for decision in claim.rests_on
         if decision.certainty is Certainty.GUESSED and decision.question in _INFERRED
     ]
+    if any(isinstance(claim.evidence, CurveRanking) and claim.evidence.is_reward_assumed for claim in claims):
+        guesses.append("that the runs share a reward")
     if guesses:
         sentences.append(words(f"Inferred: {listed(sorted(set(guesses)))}."))
     return sentences

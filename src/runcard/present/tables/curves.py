@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from runcard.common.wording import capital, listed, number
 from runcard.compare.results import CurveRanking, Experiment, GroupLevel, RunResult, Varied
-from runcard.compare.scales import has_one_objective, orders_its_curves
+from runcard.compare.scales import orders_its_curves
 from runcard.model.point import Where
 from runcard.present.prose.labels import MOST_SETTINGS_NAMED, measure, setting_text
 from runcard.present.tables.cells import Row, Table
@@ -73,8 +73,8 @@ def ranked_table(experiment: Experiment) -> Table:
         places: dict[object, int] = {group: at for at, group in enumerate(experiment.groups)}
         rows.sort(key=lambda row: places[row.group])
     caption = table.caption
-    if main.has_order and not has_one_objective(experiment):
-        caption += " The rows are not numbered, since no saved settings show that they share an objective."
+    if main.is_reward_assumed:
+        caption += " That the runs share a reward is inferred: they began at one level."
     if has_order and not main.clear_lead:
         caption += " The numbers give the order of the first score, and do not say that a gap is real."
     return Table(tuple(table.headings[column] for column in order), tuple(rows), caption, table.records)
