@@ -151,6 +151,10 @@ class ClaimKind(StrEnum):
     # Of one of several experiments: its first and a rival that is clearly behind, or all its groups.
     MATTERED = auto()
     DID_NOT_MATTER = auto()
+    # Within one experiment: the two furthest apart that differ only in a `setting`. The widest comes first.
+    MATTERED_MOST = auto()
+    # The few of a ranking that the claims before it leave out, best first.
+    THE_REST = auto()
     # Runs whose improvement a finding puts in doubt, that did not finish, and that share a warning.
     DOUBTED = auto()
     STOPPED_EARLY = auto()

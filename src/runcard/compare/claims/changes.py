@@ -1,13 +1,17 @@
-"""Which change helped: in one experiment (`outcome_of`), and in several (`what_mattered`)."""
+"""Which change helped: in one experiment (`outcome_of`, `mattered_most`), or in several (`what_mattered`)."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from runcard.compare.claims.standings import is_beyond_doubt
 from runcard.compare.finishing import is_even
 from runcard.compare.likeness import differing_among
 from runcard.compare.ranking import Lead, Ranking
 from runcard.compare.results import Experiment, Group, Origin
+from runcard.compare.score_results import ModelScore
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims, Subject
 from runcard.model.decision import Certainty
 from runcard.names.named_settings import settings_in
@@ -63,6 +67,31 @@ def what_mattered(experiments: Sequence[Experiment]) -> Claims:
         by_setting.setdefault(claim.setting or claim, claim)
     idle = [claim for claim in idle if claim.setting not in by_setting]
     return (*list(by_setting.values())[:_MOST_TOLD], *idle[:1])
+
+
+def mattered_most(experiment: Experiment) -> Claims:
+    """Of a sweep over several settings, those whose change alone clearly moved the score."""
+    ranking, settings = experiment.by_scores, experiment.differences.independent
+    if ranking is None or not ranking.has_order or len(ranking.columns) > 1 or len(settings) < 2:
+        return ()
+    tests = math.comb(len(ranking.rows), 2)
+    gaps: dict[Claim[Any], float] = {}
+    for setting in settings:
+        alike = defaultdict(list)
+        for row in ranking.rows:
+            fixed = (other.by_group.get(row.model.group_id) for other in settings if other is not setting)
+            alike[tuple(fixed)].append(row)
+        best, worst = max(((rows[0], rows[-1]) for rows in alike.values()), key=_distance)
+        pair = (best.subject, worst.subject)
+        is_apart = best is not worst and _setting_between(experiment, pair) == setting.name
+        if is_apart and is_beyond_doubt(best.difference_from(worst, tests), best.mean):
+            claim = Claim(ClaimKind.MATTERED_MOST, pair, setting=setting.name, evidence=ranking.columns)
+            gaps[claim] = _distance((best, worst))
+    return tuple(sorted(gaps, key=lambda claim: -gaps[claim])[:_MOST_TOLD])
+
+
+def _distance(pair: tuple[ModelScore, ModelScore]) -> float:
+    return abs(pair[0].mean - pair[1].mean)
 
 
 def _widest_gap(experiment: Experiment, outcome: Claim[Any]) -> Claim[Any] | None:

@@ -9,6 +9,7 @@ from runcard.compare.score_results import Gap, Model, ScoreTable
 from runcard.compare.scores.provenance import is_of_training, trained_among
 from runcard.model.claim import Claim, ClaimKind
 from runcard.model.evaluation import Column
+from runcard.names.benchmarks import benchmark_named
 from runcard.names.words import pieces_in
 
 # Items by which checkpoints and settings are chosen, so that the winner's score flatters it.
@@ -18,6 +19,19 @@ _FOR_CHOOSING = frozenset({"dev", "development", "val", "valid", "validation", "
 def is_for_choosing(column: Column) -> bool:
     score = column.example
     return not _FOR_CHOOSING.isdisjoint(pieces_in(f"{score.benchmark} {score.protocol.get('split', '')}"))
+
+
+def is_well_known(column: Column) -> bool:
+    return benchmark_named(column.example.benchmark).is_well_known
+
+
+def belongs_beside(other: Column, main: Column) -> bool:
+    """Whether a further column is a result too. A project's files hold many numbers that are none."""
+    if not other.example.has_known_direction:
+        return False
+    files = {scored.score.source for scored in main.evaluations}
+    shares_a_file = any(scored.score.source in files for scored in other.evaluations)
+    return shares_a_file or is_well_known(other) or other.example.metric == main.example.metric
 
 
 class Weigher:

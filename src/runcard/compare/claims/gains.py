@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from runcard.analyse.scores.contrasts import contrast
-from runcard.compare.claims.choice import Weigher
+from runcard.compare.claims.choice import Weigher, belongs_beside
 from runcard.compare.claims.grounds import Grounds
 from runcard.compare.claims.scores import gain_in_format, lenient_gap
 from runcard.compare.results import Report
 from runcard.compare.score_results import Gap, Model, ScoreTable
+from runcard.compare.scores.provenance import is_of_training, is_outsider
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty
 from runcard.model.evaluation import Column
@@ -24,6 +25,14 @@ class Gains:
     # The gap that is told first.
     main: Gap
     claims: Claims
+    # Every gap of the project's own models to their base.
+    gaps: Sequence[Gap]
+
+    @property
+    def rivals(self) -> list[Model]:
+        """Those that began where the main one did, and were measured as it was."""
+        main = self.main
+        return [gap.other for gap in self.gaps if gap.column is main.column and gap.baseline is main.baseline]
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -44,7 +53,7 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
     if in_format and not any(gap.is_clear and gap not in in_format.values() for gap in gaps):
         main = max(in_format, key=lambda gap: gap.gain)
         claim = replace(gain_in_format(main, in_format[main]), rests_on=tuple(grounds.of_gaps([main], table)))
-        return Gains(table, main, (claim,))
+        return Gains(table, main, (claim,), by_table[table])
 
     column = max(table.columns, key=lambda column: weight([gap for gap in gaps if gap.column is column]))
     on_column = sorted((gap for gap in gaps if gap.column is column), key=_best_first)
@@ -58,17 +67,19 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
         )
     else:
         claims = _changes(on_column, table, grounds, report, is_first=True)
-    elsewhere = [gap for gap in gaps if gap.column is not column]
-    return Gains(table, main, (*claims, *_elsewhere(main, elsewhere, table, grounds)))
+    elsewhere = [gap for gap in gaps if gap.column is not column and belongs_beside(gap.column, column)]
+    return Gains(table, main, (*claims, *_elsewhere(main, elsewhere, table, grounds)), gaps)
 
 
 def _gaps_to_base(table: ScoreTable, grounds: Grounds) -> list[Gap]:
     """A published model that stands beside the runs is no result of theirs."""
     has_runs = any(model.group_id for model in table.trained)
+    has_trained = any(map(is_of_training, table.trained))
     gaps = []
     for gap in table.gaps.values():
         is_open = any(decision.certainty is Certainty.OPEN for decision in grounds.of_gaps([gap], table))
-        if gap.baseline.is_base and not is_open and not (has_runs and _is_off_the_shelf(gap.other)):
+        is_foreign = (has_runs and _is_off_the_shelf(gap.other)) or (has_trained and is_outsider(gap.other))
+        if gap.baseline.is_base and not is_open and not is_foreign:
             gaps.append(gap)
     return gaps
 
@@ -190,13 +201,13 @@ def _gamed_reward(gap: Gap, report: Report) -> Mapping[str, float]:
 
 def _elsewhere(main: Gap, gaps: Sequence[Gap], table: ScoreTable, grounds: Grounds) -> list[Claim[Any]]:
     """The other benchmarks, so that the one that is told is not a pick of the best."""
-    of_model = [gap for gap in gaps if gap.other is main.other and gap.column.example.has_known_direction]
+    of_model = [gap for gap in gaps if gap.other is main.other]
     # The very same two numbers are the same result under another name.
     of_model = [
         gap for gap in of_model if gap.is_tested or (gap.before, gap.after) != (main.before, main.after)
     ]
     claims = []
-    fallen = [gap for gap in gaps if gap.is_clear and gap.gain < 0 and gap.column.example.has_known_direction]
+    fallen = [gap for gap in gaps if gap.is_clear and gap.gain < 0]
     if fallen:
         worst = min(fallen, key=lambda gap: (gap.other is not main.other, gap.gain / (abs(gap.before) or 1)))
         claims.append(_change(worst, table, grounds))
@@ -205,7 +216,10 @@ def _elsewhere(main: Gap, gaps: Sequence[Gap], table: ScoreTable, grounds: Groun
         worst = min(untested, key=lambda gap: gap.gain / (abs(gap.before) or 1))
         if worst.gain < 0 or worst.column.example.benchmark != main.column.example.benchmark:
             claims.append(_change(worst, table, grounds))
-    if tested := [gap for gap in of_model if gap.is_tested]:
+    tested = [gap for gap in of_model if gap.is_tested]
+    if len(tested) == 1:
+        claims.append(_change(tested[0], table, grounds))
+    elif tested:
         numbers = {
             "benchmarks": len(tested),
             "better": sum(gap.is_clear and gap.gain > 0 for gap in tested),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from runcard.compare.claims.changes import outcome_of, what_mattered, with_real_gap
+from runcard.compare.claims.changes import mattered_most, outcome_of, what_mattered, with_real_gap
 from runcard.compare.claims.choice import among_several, beside_others, main_table
 from runcard.compare.claims.gains import Gains, gains_on_scores
 from runcard.compare.claims.grounds import Grounds, resting_on
@@ -13,6 +13,7 @@ from runcard.compare.claims.picked import picked_in
 from runcard.compare.claims.progress import may_name_a_best, progress_on_curves
 from runcard.compare.claims.scores import lone_scores
 from runcard.compare.claims.standings import (
+    MOST_IN_THE_REST,
     best_first,
     can_list,
     fall_from_peak,
@@ -20,6 +21,7 @@ from runcard.compare.claims.standings import (
     other_measure,
     reference_among,
     standings,
+    the_rest,
 )
 from runcard.compare.claims.trouble import trouble_in
 from runcard.compare.finishing import stopped_early
@@ -55,12 +57,8 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
         # All that is said of one benchmark comes before the next.
         first = [claim for claim in gains.claims if gains.main.column in claim.evidence]
         further = [claim for claim in gains.claims if claim not in first]
-        beside = _beside(gains, compared, grounds)
-        listed = [claim for claim in beside if claim.kind == ClaimKind.STANDINGS and not gains.main.is_tested]
-        rest = [claim for claim in beside if claim not in listed]
-        lone = lone_benchmark(gains.table, gains.main.column, grounds)
-        rest += [claim for claim in lone if claim.certainty is not Certainty.OPEN]
-        claims = (*first, *listed, *further, *rest, *_curves_beside(gains, report))
+        lone = _settled(lone_benchmark(gains.table, gains.main.column, grounds))
+        claims = (*first, *_beside(gains, compared, grounds), *further, *lone, *_curves_beside(gains, report))
         figure = LeadFigure(table=gains.table, columns=gains.columns)
         return Opening((*_established(claims), *_trouble(claims, report)), figure)
 
@@ -88,6 +86,8 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
     if not changes and len(compared) == 1 and not compared[0].rankings[0].has_order:
         told = {subject.id for claim in progress.claims for subject in claim.subjects}
         changes = _changes(compared) if any(group.id in told for group in compared[0].groups) else ()
+    if len(compared) == 1 and ranked and changes:
+        changes += _rest_on_curves(compared[0], (*progress.claims, *changes))
     claims = (*_established((*progress.claims, *changes)), *map(_unless_open, on_scores))
     claims += _unused(report)
     kept_apart = report.kept_apart[:1] if not compared and not table else ()
@@ -103,7 +103,7 @@ def _unused(report: Report) -> Claims:
 
 def _trouble(claims: Claims, report: Report) -> Claims:
     """An early end or a warning is told only of a run that the lead speaks of, or among very few."""
-    told = {subject.id for claim in claims for subject in (*claim.subjects, *claim.against)}
+    told = _told(claims)
     models = [model for table in report.benchmarks.tables for model in table.models]
     told |= {model.group_id for model in models if model.id in told}
     is_small = len(report.groups) <= _FEW_GROUPS
@@ -119,30 +119,48 @@ def _trouble(claims: Claims, report: Report) -> Claims:
 
 
 def _beside(gains: Gains, experiments: Sequence[Experiment], grounds: Grounds) -> Claims:
-    """A fall from a best checkpoint, and how the other models did."""
-    column, trained = gains.main.column, gains.table.trained
-    told = {subject.id for claim in gains.claims if column in claim.evidence for subject in claim.subjects}
+    """How the other models did, and a fall from a best checkpoint."""
+    column, trained, rivals = gains.main.column, gains.table.trained, gains.rivals
     peak = fall_from_peak([gains.main.other], column, grounds) or fall_from_peak(trained, column, grounds)
-    peak = tuple(claim for claim in peak if claim.certainty is not Certainty.OPEN)
-    if gains.main.is_tested and (changes := _changes_beside(gains, experiments, grounds)):
-        told |= {subject.id for claim in changes for subject in (*claim.subjects, *claim.against)}
-        return (*changes, *_reference(trained, column, grounds, told), *peak)
-    rivals = [
-        gap.other
-        for gap in gains.table.gaps.values()
-        if gap.column is column and gap.baseline is gains.main.baseline
-    ]
-    if gains.main.is_tested or gains.claims[0].kind == ClaimKind.GAIN_IN_FORMAT:
-        return (*_reference(rivals, column, grounds, told), *peak)
-    others = standings(rivals, column, grounds, told)
-    return (*(claim for claim in others if claim.certainty is not Certainty.OPEN), *peak)
+    told = _told([claim for claim in gains.claims if column in claim.evidence])
+    if gains.claims[0].kind == ClaimKind.GAIN_IN_FORMAT:
+        return (*_reference(rivals, column, grounds, told), *_settled(peak))
+    if not gains.main.is_tested:
+        sweep = () if can_list(rivals) else _sweep(experiments, column)
+        return _settled((*standings(rivals, column, grounds, told), *sweep, *peak))
+    changes = _changes_beside(gains, experiments, grounds)
+    told |= _told(changes)
+    rest = _settled(the_rest(rivals, column, grounds, told))
+    others = rest or (*_reference(rivals, column, grounds, told), *_sweep(experiments, column))
+    return (*changes, *others, *_settled(peak))
+
+
+def _told(claims: Sequence[Claim[Any]]) -> set[str]:
+    return {subject.id for claim in claims for subject in (*claim.subjects, *claim.against)}
+
+
+def _settled(claims: Claims) -> Claims:
+    return tuple(claim for claim in claims if claim.certainty is not Certainty.OPEN)
+
+
+def _sweep(experiments: Sequence[Experiment], column: Column) -> Claims:
+    scored = [found for found in experiments if found.by_scores and found.by_scores.columns == (column,)]
+    return mattered_most(scored[0]) if len(scored) == 1 else ()
+
+
+def _rest_on_curves(experiment: Experiment, claims: Claims) -> Claims:
+    ranking, told = experiment.rankings[0], _told(claims)
+    rest = tuple(row.subject for row in ranking.placed if row.subject.id not in told)
+    is_one_measure = all(claim.evidence is ranking or claim.evidence == ranking.metric for claim in claims)
+    if not ranking.has_order or not is_one_measure or not 0 < len(rest) <= MOST_IN_THE_REST:
+        return ()
+    return (Claim(ClaimKind.THE_REST, rest, setting=claims[-1].setting, evidence=ranking),)
 
 
 def _reference(models: Sequence[Model], column: Column, grounds: Grounds, told: Collection[str]) -> Claims:
     """The baseline or the earlier stage, unless it has been told."""
     reference = reference_among(best_first(models, column))
-    claims = standings([reference], column, grounds, told) if reference else ()
-    return tuple(claim for claim in claims if claim.certainty is not Certainty.OPEN)
+    return _settled(standings([reference], column, grounds, told)) if reference else ()
 
 
 def line_of(experiment: Experiment, stopped: Collection[RunResult]) -> Claims:
@@ -229,7 +247,10 @@ def _without_a_base(
             claims = (replace(standings(told, column, grounds)[0], numbers={"level": len(level)}),)
     if len(ranking.columns) == 1 and ranking.has_order:
         named = claims[0].subjects if claims[0].kind == ClaimKind.STANDINGS else claims[0].subjects[:2]
-        claims += _reference(told, column, grounds, {s.id for s in (*named, *claims[0].against)})
+        said = {subject.id for subject in (*named, *claims[0].against)}
+        rest = () if claims[0].kind == ClaimKind.STANDINGS else the_rest(told, column, grounds, said)
+        claims += rest or _reference(told, column, grounds, said)
+        claims += () if can_list(told) else _sweep(experiments, column)
     if len(ranking.columns) == 1 or claims[0].kind == ClaimKind.STANDINGS:
         claims += other_measure(table, column, grounds)
     outsiders = [model for model in table.trained if is_outsider(model) and model not in told]

@@ -1,6 +1,6 @@
 """What models score, by their own names and with no test: the few that span the field.
 
-Other parts call `standings`, `other_measure`, `lone_benchmark` and `fall_from_peak`.
+Other parts call `standings`, `the_rest`, `other_measure`, `lone_benchmark` and `fall_from_peak`.
 """
 
 import math
@@ -8,8 +8,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from runcard.analyse.groups import Difference
 from runcard.analyse.scores.contrasts import contrast
 from runcard.analyse.scores.intervals import value_of
+from runcard.compare.claims.choice import belongs_beside, is_well_known
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.methods import Method, last_method
 from runcard.compare.score_results import Model, ScoreTable
@@ -20,12 +22,13 @@ from runcard.names.name import parse
 
 # So many scores are told one by one, if their names have no more words than this together.
 _MOST_LISTED, _MOST_WORDS = 6, 18
+MOST_IN_THE_REST = 4
 # So many equal scores are a finding.
 _FEWEST_EQUAL = 3
 # Two scores are one result told twice if they agree within the rounding of three digits.
 _SAME_RESULT = 1e-3
-# Where nothing tests a fall, it must be this share of the higher score.
-_LARGE_FALL = 0.25
+# Where nothing tests a gap, it must be this share of the better score.
+_LARGE_GAP = 0.25
 # Listed scores that lie within this share of each other invite a ranking that noise may undo.
 _CLOSE = 0.1
 # Among more measures than this, some will have another first by chance.
@@ -94,6 +97,16 @@ def standings(
     return resting_on(grounds.of_scores(listed, [column]), [claim])
 
 
+def the_rest(models: Sequence[Model], column: Column, grounds: Grounds, told: Collection[str]) -> Claims:
+    """All that have not been told, if they are few."""
+    rest = [model for model in contenders(best_first(models, column)) if model.id not in told]
+    if not 0 < len(rest) <= MOST_IN_THE_REST or not can_list(rest):
+        return ()
+    subjects = tuple(model.subject_on([column]) for model in rest)
+    claim = Claim(ClaimKind.THE_REST, subjects, evidence=(column,))
+    return resting_on(grounds.of_scores(rest, [column]), [claim])
+
+
 def other_measure(table: ScoreTable, column: Column, grounds: Grounds) -> Claims:
     """Where the first on one measure is furthest behind on another: that one's first, beside it."""
     first = contenders(best_first(table.trained, column))[0]
@@ -103,7 +116,7 @@ def other_measure(table: ScoreTable, column: Column, grounds: Grounds) -> Claims
     if len(others) > _MOST_OTHER_MEASURES:
         return ()
     for other in others:
-        if other in first.cells and other.example.has_known_direction:
+        if other in first.cells and belongs_beside(other, column):
             rival = contenders(best_first(table.trained, other))[0]
             if (gap := _merit(rival, other) - _merit(first, other)) > 0:
                 shortfalls[other, rival] = gap / max(abs(_merit(model, other)) for model in (rival, first))
@@ -120,7 +133,7 @@ def lone_benchmark(table: ScoreTable, column: Column, grounds: Grounds) -> Claim
         other for other in table.columns if other.example.benchmark not in ("", column.example.benchmark)
     ]
     scored = best_first(table.models, further[0]) if len(further) == 1 else []
-    if len(scored) != 1 or scored[0].is_base:
+    if len(scored) != 1 or not is_of_training(scored[0]) or not is_well_known(further[0]):
         return ()
     # The very same value is most likely that result again, under the benchmark's name.
     value = scored[0].cells[further[0]].measure.mean
@@ -128,6 +141,12 @@ def lone_benchmark(table: ScoreTable, column: Column, grounds: Grounds) -> Claim
     if any(math.isclose(value, other, rel_tol=_SAME_RESULT) for other in told):
         return ()
     return standings(scored, further[0], grounds)
+
+
+def is_beyond_doubt(difference: Difference, better: float) -> bool:
+    if difference.interval:
+        return difference.distinguishable
+    return abs(difference.value) > _LARGE_GAP * abs(better)
 
 
 def fall_from_peak(models: Sequence[Model], column: Column, grounds: Grounds) -> Claims:
@@ -145,8 +164,7 @@ def fall_from_peak(models: Sequence[Model], column: Column, grounds: Grounds) ->
             continue
         fall = (history[step].mean - last.mean) * last.direction
         difference = contrast(history[step], last, tests=len(history)).difference
-        is_large = fall > _LARGE_FALL * abs(history[step].mean)
-        if step and fall > 0 and (difference.distinguishable if difference.interval else is_large):
+        if step and fall > 0 and is_beyond_doubt(difference, history[step].mean):
             claim = Claim(
                 ClaimKind.FELL_FROM_PEAK,
                 (model.subject_on([column]),),

@@ -76,9 +76,13 @@ def line_of(experiment: Experiment) -> Passage:
 def _fitting(claims: Claims, told: Callable[[Claims], Words], most_words: int) -> Claims:
     kept = list(claims[:1])
     gravest = next((claim for claim in claims[1:] if claim.kind in _GRAVE), None)
-    for claim in sorted(
-        claims[1:], key=lambda claim: (claim.kind not in _ON_ITS_SCORES, claim is not gravest)
-    ):
+
+    def dispensability(claim: Claim[Any]) -> tuple[bool, ...]:
+        kind = claim.kind
+        is_a_change = kind == ClaimKind.SCORE_CHANGE
+        return kind not in _ON_ITS_SCORES, claim is not gravest, not is_a_change, kind == ClaimKind.THE_REST
+
+    for claim in sorted(claims[1:], key=dispensability):
         tried = tuple(other for other in claims if other in kept or other is claim)
         if len(text_of(told(tried)).split()) <= most_words:
             kept.append(claim)
@@ -184,6 +188,8 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.RESULTS_UNUSED: lead_trouble.results_unused,
     ClaimKind.LONE_SCORES: lead_changes.lone_scores,
     ClaimKind.MATTERED: lead_changes.mattered,
+    ClaimKind.MATTERED_MOST: lead_changes.mattered_most,
+    ClaimKind.THE_REST: lead_changes.the_rest,
     ClaimKind.DID_NOT_MATTER: lead_changes.did_not_matter,
     ClaimKind.WENT_WRONG: lead_trouble.went_wrong,
     ClaimKind.DOUBTED: lead_trouble.doubted,

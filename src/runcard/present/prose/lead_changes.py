@@ -1,5 +1,6 @@
 """The short sentences on which change helped, for the lead and for an experiment's line."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from runcard.model.claim import Caveat, Claim, ClaimKind, Subject
 from runcard.model.evaluation import Column
 from runcard.present.prose.labels import curve_name, level_text
 from runcard.present.prose.lead_training import score_name, score_text
-from runcard.present.prose.pieces import Piece, Speaker, Words, words
+from runcard.present.prose.pieces import Piece, Speaker, Words, in_a_row, words
 from runcard.present.prose.reasons import why_unlike
 
 _MOST_BENCHMARKS_NAMED = 2
@@ -126,7 +127,8 @@ def _those(claim: Claim[Any], speaker: Speaker) -> Words:
         names = [speaker.plain(subject) for subject in claim.subjects]
         return words(*(words(name, ", ") for name in names[:-2]), names[-2], " and ", names[-1])
     if claim.against and noun != "value":
-        return words(f"{counted(len(claim.subjects), noun)} (such as ", speaker.name(claim.subjects[0]), ")")
+        many = capital(counted(len(claim.subjects), noun))
+        return words(f"{many} (such as ", speaker.name(claim.subjects[0]), ")")
     if noun == "value" and speaker.setting:
         speaker.is_new("setting", speaker.setting)
         those = words(those, f" of {code_span(speaker.setting)}")
@@ -217,6 +219,30 @@ def mattered(claim: Claim[Experiment], speaker: Speaker) -> Words:
     # A name with a space was made up from those of its runs.
     place = "" if " " in experiment.name or experiment.name == claim.setting else f"In {experiment.name}, "
     return words(place, speaker.name(best), " beat ", speaker.name(rival), f" ({values}).")
+
+
+def mattered_most(claim: Claim[Any], speaker: Speaker) -> Words:
+    setting = code_span(claim.setting or "")
+    speaker.is_new("setting", claim.setting)
+    best, worst = (words(f"{_value(end.value, claim)} with ", speaker.name(end)) for end in claim.subjects)
+    opening = f"{setting} mattered most" if speaker.is_new("mattered most") else f"Next came {setting}"
+    return words(f"{opening}: ", best, ", against ", worst, ".")
+
+
+def the_rest(claim: Claim[Any], speaker: Speaker) -> Words:
+    """Equal values are told as one."""
+    is_curve = isinstance(claim.evidence, CurveRanking)
+    for subject in claim.subjects:
+        speaker.is_new("value", subject.id, subject.value)
+    if len(claim.subjects) == 1:
+        level = f"{'ends at' if is_curve else 'is'} {_value(claim.subjects[0].value, claim)}"
+        return _opened(words(speaker.where(claim.subjects[0]), f" it {level}."))
+    by_text: dict[str, list[Words]] = defaultdict(list)
+    for subject in claim.subjects:
+        by_text[_value(subject.value, claim)].append(words(speaker.name(subject)))
+    speaker.last_named = ""
+    parts = [words(f"{text} (", in_a_row(names), ")") for text, names in by_text.items()]
+    return words(f"Others {'end at' if is_curve else 'score'} ", in_a_row(parts), ".")
 
 
 def did_not_matter(claim: Claim[Experiment], speaker: Speaker) -> Words:

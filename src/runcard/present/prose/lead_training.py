@@ -10,9 +10,10 @@ from runcard.model.claim import Caveat, Claim, Subject
 from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
 from runcard.present.prose.labels import curve_name
-from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, words
+from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, in_a_row, words
 
 ScoreClaim = Claim[tuple[Column, ...]]
+_TRAINING_REWARD_ROSE = "the training reward rose"
 
 
 def score_text(value: float | None, column: Column) -> str:
@@ -36,10 +37,15 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
     rose = (model.value or 0) > (base.value or 0)
     is_first = speaker.is_new("scores")
     what = score_name(column) if speaker.is_new("column", column) else "it"
+    if what == "it" and not speaker.has_said("value", base.id, base.value):
+        what = "from another base model, it"
     speaker.last_column = column
     change = f"from {before} to {after}" if speaker.is_new("value", base.id, base.value) else f"to {after}"
     speaker.is_new("value", model.id, model.value)
-    where = [] if speaker.is_of_one and speaker.runs else words(" ", speaker.where(model))
+    if speaker.last_named == model.id and what.startswith("the "):
+        what = f"its {what.removeprefix('the ')}"
+    is_plain = (speaker.is_of_one and speaker.runs) or speaker.last_named == model.id
+    where = [] if is_plain else words(" ", speaker.where(model))
     models = int(claim.numbers.get("models", 1))
     best = "best" if column.example.has_known_direction else "highest"
     ending = ""
@@ -56,7 +62,11 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
             moved = words("it went " if models == 1 else "at best it went ", change, where, f", {noise}")
         if is_first:
             speaker.is_new("no clear change")
-            return words(f"Training did not clearly change {what}: ", moved, f"{ending}.")
+            return words(
+                f"Training did not clearly {'improve' if models > 1 else 'change'} {what}: ",
+                moved,
+                f"{ending}.",
+            )
         if speaker.has_said("no clear change") and what == "it":
             return words(f"At worst it went {change}", where, f"{ending}.")
         verb = "" if before == after else "went "
@@ -111,7 +121,7 @@ def gain_in_format(claim: ScoreClaim, speaker: Speaker) -> Words:
 def other_benchmarks(claim: ScoreClaim, speaker: Speaker) -> Words:
     total, better, worse = (int(claim.numbers[name]) for name in ("benchmarks", "better", "worse"))
     speaker.last_column = None
-    others = claim.evidence[0].label if total == 1 else counted(total, "other benchmark")
+    others = counted(total, "other benchmark")
     is_plain = speaker.is_of_one or speaker.last_named == claim.subjects[0].id
     who = words("it") if is_plain else words(speaker.name(claim.subjects[0]))
     if not better and not worse:
@@ -146,6 +156,7 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
         change = f"went {span}{so_far}, but that may be noise"
     if Caveat.ONLY_IN_TRAINING in caveats and Caveat.UNPROVEN in caveats:
         change += "; the training reward clearly rose"
+        speaker.last_metric = _TRAINING_REWARD_ROSE
     elif Caveat.ONLY_IN_TRAINING in caveats:
         change += ", although the training reward rose"
     if len(speaker.runs) == len(speaker.runs_of(group)):
@@ -201,27 +212,23 @@ def curves_went(claim: Claim[Meaning], speaker: Speaker) -> Words:
         for at in positions:
             span = f" ({number(claim.numbers[f'start {at}'])} to {number(groups[at].value)})"
             parts.append(words("in ", speaker.plain(groups[at]), span))
-        return _in_a_row(parts)
+        return in_a_row(parts)
 
     what = f"The {curve_name(claim.evidence)}"
     if not improved and not worsened:
         return words(f"{what} shows no clear change in any of {counted(len(groups), noun)}.")
     parts = []
-    if improved:
+    if improved and speaker.last_metric == _TRAINING_REWARD_ROSE and what == "The training reward":
+        what = "It"
+        parts.append(words("also rose ", where(range(improved))))
+    elif improved:
         parts.append(words(f"clearly {better} ", where(range(improved))))
     if worsened:
         parts.append(words(f"clearly {worse} ", where(range(len(groups) - worsened, len(groups)))))
     if rest := len(groups) - improved - worsened:
         parts.append(words(f"shows no clear change in {counted(rest, 'other')}"))
     speaker.last_named = speaker.last_metric = ""
-    return words(f"{what} ", _in_a_row(parts, ", and "), ".")
-
-
-def _in_a_row(parts: list[Words], last: str = " and ") -> Words:
-    joined = parts[0]
-    for at, part in enumerate(parts[1:], 2):
-        joined = words(joined, last if at == len(parts) else ", ", part)
-    return joined
+    return words(f"{what} ", in_a_row(parts, ", and "), ".")
 
 
 def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
@@ -240,7 +247,7 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
         if len(models) > 2 or (len(models) == 2 and is_whole and " " in names[1][0].text):
             names = [words(f"{counted(len(models), noun)} (such as ", names[0], ")")]
         end = {0: " at best", len(by_text) - 1: " at worst"}.get(at, "") if is_whole else ""
-        parts.append(words(text, end if column.example.has_known_direction else "", " in ", _in_a_row(names)))
+        parts.append(words(text, end if column.example.has_known_direction else "", " in ", in_a_row(names)))
     what = score_name(column) if is_first or speaker.last_column is not column else "it"
     speaker.last_column, speaker.last_named = column, ""
     opening = f"Of {counted(int(claim.numbers['models']), noun)}, {what}" if is_whole else capital(what)
@@ -249,7 +256,7 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
     )
     if "level" in claim.numbers:
         noise = f"; the first {spelled(int(claim.numbers['level']))} cannot be told apart"
-    return words(f"{opening} is ", _in_a_row(parts, ", and "), f"{noise}.")
+    return words(f"{opening} is ", in_a_row(parts, ", and "), f"{noise}.")
 
 
 def fell_from_peak(claim: ScoreClaim, speaker: Speaker) -> Words:

@@ -41,6 +41,13 @@ def words(*parts: str | Piece | Words) -> Words:
     return joined
 
 
+def in_a_row(parts: list[Words], last: str = " and ") -> Words:
+    joined = parts[0]
+    for at, part in enumerate(parts[1:], 2):
+        joined = words(joined, last if at == len(parts) else ", ", part)
+    return joined
+
+
 def text_of(pieces: Iterable[Piece]) -> str:
     return "".join(piece.text for piece in pieces)
 

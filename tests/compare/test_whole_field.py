@@ -1,0 +1,57 @@
+"""The lead gives the whole of a small field, what mattered in a large one, and no stray number."""
+
+import json
+
+from compare.test_lead_claims import rl_run, scores
+from support import check, write
+
+COUNTED = "model,benchmark,accuracy,n"
+
+
+def test_every_model_of_a_small_field_is_told_before_another_benchmark(tmp_path):
+    shares = {"base": 0.3, "grpo": 0.7, "dpo": 0.6, "sft": 0.5, "kto": 0.5}
+    rows = [(name, "gsm8k", share, 1000) for name, share in shares.items()]
+    scores(tmp_path, [*rows, ("base", "mmlu", 0.6, 1000), ("grpo", "mmlu", 0.4, 1000)], COUNTED)
+    assert (
+        "That is ahead of dpo (60.0%). Others score 50.0% (kto and sft). "
+        "The score on mmlu fell from 60.0% to 40.0% in grpo."
+    ) in check(tmp_path)["lead"]
+
+
+def test_the_last_of_three_curves_is_told(tmp_path):
+    for beta, end in {0.1: 0.9, 0.2: 0.6, 0.4: 0.3}.items():
+        rl_run(tmp_path / f"try{beta}", end, beta=beta)
+    assert "With 0.4 it ends at 0.2" in check(tmp_path)["lead"]
+
+
+def test_a_published_model_is_no_gain_from_training(tmp_path):
+    shares = {"base": 0.1, "sft": 0.3, "gpt-4o": 0.9}
+    scores(tmp_path, [(name, "gsm8k", share, 1000) for name, share in shares.items()], COUNTED)
+    lead = check(tmp_path)["lead"]
+    assert "10.0% to 30.0% in sft" in lead and "90.0%" not in lead
+
+
+def test_a_sweep_names_the_settings_that_moved_the_score(tmp_path):
+    centre = {"learning_rate": 1e-5, "beta": 0.04, "temperature": 1.0}
+    changes = [
+        ({}, 0.6),
+        ({"learning_rate": 1e-6}, 0.2),
+        ({"learning_rate": 1e-4}, 0.7),
+        ({"beta": 0.0}, 0.62),
+        ({"beta": 0.4}, 0.4),
+        ({"temperature": 0.7}, 0.61),
+        ({"temperature": 1.2}, 0.59),
+    ]
+    for name, (change, share) in zip("oak elm ash fir yew box bay".split(), changes):
+        rl_run(tmp_path / name, share, **centre | change)
+        write(tmp_path / name / "gsm8k_eval.json", json.dumps({"accuracy": share, "total": 1000}))
+    lead = check(tmp_path)["lead"]
+    assert "`learning_rate` mattered most: 70.0% with 1e-4, against 20.0% with 1e-6." in lead
+    assert "Next came `beta`: 62.0% with 0, against 40.0% with 0.4." in lead
+    assert "temperature" not in lead
+
+
+def test_one_number_under_an_unknown_heading_stays_out_of_the_lead(tmp_path):
+    scores(tmp_path, [("base", "gsm8k", 0.3), ("grpo", "gsm8k", 0.5), ("grpo", "spot_check", 0.07)])
+    lead = check(tmp_path)["lead"]
+    assert "50.0%" in lead and "spot_check" not in lead
