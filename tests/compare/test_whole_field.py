@@ -51,7 +51,7 @@ def test_a_sweep_names_the_settings_that_moved_the_score(tmp_path):
     assert "temperature" not in lead
 
 
-def test_one_number_under_an_unknown_heading_stays_out_of_the_lead(tmp_path):
-    scores(tmp_path, [("base", "gsm8k", 0.3), ("grpo", "gsm8k", 0.5), ("grpo", "spot_check", 0.07)])
+def test_a_number_of_none_of_the_compared_models_stays_out_of_the_lead(tmp_path):
+    scores(tmp_path, [("base", "gsm8k", 0.3), ("grpo", "gsm8k", 0.5), ("prepare_data", "spot_check", 0.07)])
     lead = check(tmp_path)["lead"]
     assert "50.0%" in lead and "spot_check" not in lead

@@ -21,17 +21,14 @@ def is_for_choosing(column: Column) -> bool:
     return not _FOR_CHOOSING.isdisjoint(pieces_in(f"{score.benchmark} {score.protocol.get('split', '')}"))
 
 
-def is_well_known(column: Column) -> bool:
-    return benchmark_named(column.example.benchmark).is_well_known
-
-
 def belongs_beside(other: Column, main: Column) -> bool:
     """Whether a further column is a result too. A project's files hold many numbers that are none."""
     if not other.example.has_known_direction:
         return False
     files = {scored.score.source for scored in main.evaluations}
     shares_a_file = any(scored.score.source in files for scored in other.evaluations)
-    return shares_a_file or is_well_known(other) or other.example.metric == main.example.metric
+    is_well_known = benchmark_named(other.example.benchmark).is_well_known
+    return shares_a_file or is_well_known or other.example.metric == main.example.metric
 
 
 class Weigher:

@@ -11,11 +11,11 @@ from typing import Any
 from runcard.analyse.groups import Difference
 from runcard.analyse.scores.contrasts import contrast
 from runcard.analyse.scores.intervals import value_of
-from runcard.compare.claims.choice import belongs_beside, is_well_known
+from runcard.compare.claims.choice import belongs_beside
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.methods import Method, last_method
 from runcard.compare.score_results import Model, ScoreTable
-from runcard.compare.scores.provenance import contenders, is_of_training
+from runcard.compare.scores.provenance import contenders, is_of_training, is_outsider
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
 from runcard.names.name import parse
@@ -133,7 +133,9 @@ def lone_benchmark(table: ScoreTable, column: Column, grounds: Grounds) -> Claim
         other for other in table.columns if other.example.benchmark not in ("", column.example.benchmark)
     ]
     scored = best_first(table.models, further[0]) if len(further) == 1 else []
-    if len(scored) != 1 or not is_of_training(scored[0]) or not is_well_known(further[0]):
+    if len(scored) != 1 or scored[0].is_base or is_outsider(scored[0]):
+        return ()
+    if column not in scored[0].cells or not belongs_beside(further[0], column):
         return ()
     # The very same value is most likely that result again, under the benchmark's name.
     value = scored[0].cells[further[0]].measure.mean

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from runcard.compare.methods import last_method
 from runcard.compare.score_results import Model
-from runcard.names.models import is_published
+from runcard.names.models import is_hosted, is_published
 from runcard.names.words import pieces_in
 
 # Where a size follows a family with no break, as in `llama8b`.
@@ -26,7 +26,8 @@ def is_of_training(model: Model) -> bool:
 def is_outsider(model: Model) -> bool:
     """A published model, such as a teacher."""
     name = _BEFORE_SIZE.sub("-", model.original_name)
-    return not is_of_training(model) and (is_published(name) or name.lower().startswith("teacher"))
+    is_foreign = is_published(name) or is_hosted(name) or name.lower().startswith("teacher")
+    return is_foreign and not is_of_training(model)
 
 
 def contenders(models: Sequence[Model]) -> list[Model]:
