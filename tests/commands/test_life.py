@@ -227,7 +227,7 @@ def test_runs_that_share_a_reward_are_still_compared_after_one_was_edited(tmp_pa
     gate = runcard("check", tmp_path, "--fail-on", "regression")
     assert gate.status == 1 and "low is clearly worse than mid" in gate.err and "edited" not in gate.err
     told = train("high", 0.8, 1e-4, strict)
-    assert "for `mid`: a new best among the runs with its reward" in told
+    assert "for `mid`: a new best among these" in told
     assert "Try `learning_rate` 3e-4" in told
 
 

@@ -188,3 +188,76 @@ def test_a_finding_has_the_advice_of_its_page(tmp_path):
         found for found in check(tmp_path / "runs")["runs"][0]["findings"] if found["id"] == "incomplete"
     ]
     assert finding["advice"].split("`")[0][:30] in overview(tmp_path / "runs") and finding["means"]
+
+
+def first_screen(runs):
+    """What stands between the lead and the first figure of the page that the site opens on."""
+    block = re.search(r'<dl class="outlook">(.*?)</dl>', overview(runs), re.DOTALL)
+    return " ".join(re.sub(r"<[^>]+>", "", block[1].replace("</dt>", ": ")).split()) if block else ""
+
+
+def add_record(folder, top, day, *, steps=100, ended="finished", checker="a", **settings):
+    """As the callback writes it."""
+    launch = {
+        "format": 2,
+        "launch": "1",
+        "time": f"2025-06-{day:02}T10:00:00+00:00",
+        "step": 0,
+        "planned_steps": 100,
+        "settings": {"learning_rate": 1e-5, "beta": 0.0} | settings,
+        "code": {"rewards": {"correct": checker * 12}},
+    }
+    noise = np.random.default_rng(day).normal(size=100)
+    rows = rows_of(reward=top - (top - 0.2) * np.exp(-np.arange(100) / 15) + 0.01 * noise)[:steps]
+    lines = [launch, *({"launch": "1", "row": row} for row in rows)]
+    lines += [{"launch": "1", "ended": ended}] if ended else []
+    write(folder / "runcard-record.jsonl", "".join(json.dumps(line) + "\n" for line in lines))
+
+
+@pytest.mark.parametrize(
+    ("top", "steps", "ended", "to_do"),
+    [
+        (0.8, 100, "finished", "Next: It is the only run here. Change one setting"),
+        (0.2, 100, "finished", "Next: No progress: raise"),
+        (0.8, 50, "crashed", "Next: After the crash: look for the error"),
+    ],
+)
+def test_the_first_run_is_told_what_to_do(tmp_path, top, steps, ended, to_do):
+    runs = tmp_path / "runs"
+    add_record(runs / "a", top, 1, steps=steps, ended=ended)
+    assert first_screen(runs).startswith(to_do) and to_do in told(runs)
+    assert f"### Next - {to_do.removeprefix('Next: ')}" in told(runs, "--markdown")
+
+
+def test_a_first_gain_that_may_be_noise_is_worth_more_steps(tmp_path):
+    noise = np.random.default_rng(0).normal(size=40)
+    write_run(tmp_path / "a", rows_of(reward=0.5 + np.linspace(0, 0.1, 40) + 0.1 * noise))
+    assert check(tmp_path)["runs"][0]["verdict"] == "inconclusive"
+    assert "to tell its gain from noise" in advice(tmp_path)["train-longer"]
+
+
+def test_an_earlier_crash_is_on_the_first_screen_once(tmp_path):
+    runs = tmp_path / "runs"
+    add_record(runs / "hot", 0.5, 1, steps=50, ended="crashed", beta=0.9)
+    for day in range(2, 7):
+        add_record(runs / f"run{day}", day / 8, day, beta=day / 10)
+        if day in (2, 6):
+            assert (check(runs)["lead"] + first_screen(runs)).count("hot crashed at step 50 of 100") == 1
+
+
+def test_a_record_without_an_ending_is_not_said_to_be_running_now(tmp_path):
+    for day, top in enumerate((0.6, 0.8, 0.7), 1):
+        add_record(tmp_path / f"run{day}", top, day, beta=day / 10)
+    add_record(tmp_path / "late", 0.25, 4, steps=50, ended=None, beta=0.5)
+    assert "It was running when it last logged. At step 50 of 100 it is last of four" in told(tmp_path)
+    assert "Stop `late`, if it is still running." in advice(tmp_path)["stop"]
+
+
+def test_after_a_reward_is_edited_only_those_that_share_it_are_compared(tmp_path):
+    add_record(tmp_path / "plain", 0.6, 1)
+    add_record(tmp_path / "kl", 0.8, 2, beta=0.1)
+    add_record(tmp_path / "loose", 0.9, 3, checker="b")
+    assert "Next: Run `kl` again with the reward of `loose`" in told(tmp_path)
+    add_record(tmp_path / "loose-kl", 0.99, 4, checker="b", beta=0.1)
+    assert "Only two setups share its reward and can be compared." in told(tmp_path)
+    assert "for `loose`: a new best among these" in told(tmp_path)

@@ -9,8 +9,9 @@ from runcard.present.export.escaping import markdown, markdown_prose
 from runcard.present.export.tables import markdown_table
 from runcard.present.pages.attention import concerns
 from runcard.present.pages.findings_view import incidents
+from runcard.present.pages.first_lines import first_lines
 from runcard.present.prose.lead import lead_of
-from runcard.present.prose.outlook import how_unfinished_runs_stand, what_is_new, what_next
+from runcard.present.prose.outlook import how_unfinished_runs_stand
 from runcard.present.prose.passages import conclusion
 from runcard.present.prose.settings import what_was_varied
 from runcard.present.tables.curves import results_table, runs_table
@@ -21,7 +22,10 @@ _MOST_CONCERNS, _MOST_RUNS_NAMED = 5, 3
 
 def brief_markdown(report: Report, changes: Changes | None) -> str:
     parts = ["## Result", markdown_prose(lead_of(report).text)]
-    parts += map(markdown_prose, filter(None, [what_is_new(report), *how_unfinished_runs_stand(report)]))
+    first = first_lines(report)
+    parts += map(
+        markdown_prose, filter(None, [first.news, first.crashes, *how_unfinished_runs_stand(report)])
+    )
     if changes:
         parts += ["### Since the earlier report", _bullets(change_sentences(changes))]
     for experiment in report.experiments:
@@ -35,8 +39,8 @@ def brief_markdown(report: Report, changes: Changes | None) -> str:
         parts += ["### Runs", markdown_table(runs_table(report.uncompared)).strip()]
     if findings := _findings(report):
         parts += ["### Findings", _bullets(findings)]
-    if steps := [step.text for step in what_next(report)]:
-        parts += ["### Next", _bullets(steps)]
+    if first.all_to_do:
+        parts += ["### Next", _bullets(first.all_to_do)]
     return printable("\n\n".join(parts)) + "\n"
 
 

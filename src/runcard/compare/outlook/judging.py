@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from runcard.compare.outlook.first_things import prerequisite_of
 from runcard.compare.outlook.footing import Footing, rows_by_group
-from runcard.compare.outlook.longer import longer_training
+from runcard.compare.outlook.longer import longer_training, settling_steps
 from runcard.compare.outlook.news import newest_of, progress_of
 from runcard.compare.outlook.ranges import wider_range
 from runcard.compare.outlook.results import NextKind, Outlook, Stop, Suggestion, Underway
@@ -35,7 +36,8 @@ def with_outlook(report: Report, decisions: Sequence[Decision]) -> Report:
     for experiment in experiments:
         suggestions += _for_experiment(experiment, report, footing)
     if len(report.results) == 1 and not report.experiments and footing.is_settled(report.groups):
-        suggestions += filter(None, [longer_training(report.groups[0], None, report)])
+        only = longer_training(report.groups[0], None, report) or settling_steps(report.results[0], report)
+        suggestions += filter(None, [only])
     if not any(suggestion.kind == NextKind.MORE_ITEMS for suggestion in suggestions):
         suggestions += filter(None, (settling_gain(t, report, footing) for t in report.benchmarks.tables))
 
@@ -51,7 +53,9 @@ def with_outlook(report: Report, decisions: Sequence[Decision]) -> Report:
     if progress and newest:
         # So that its chart counts the runs that are left out.
         progress = replace(progress, experiment=report.experiment_of(newest.group) or progress.experiment)
-    return replace(report, outlook=Outlook(newest, progress, tuple(underway.values()), tuple(chosen)))
+    prerequisite = prerequisite_of(report, newest, chosen, footing)
+    outlook = Outlook(newest, progress, tuple(underway.values()), tuple(chosen), prerequisite)
+    return replace(report, outlook=outlook)
 
 
 def _for_experiment(experiment: Experiment, report: Report, footing: Footing) -> list[Suggestion]:

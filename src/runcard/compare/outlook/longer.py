@@ -1,10 +1,10 @@
-"""A best run whose curve had not levelled off. Other parts call `longer_training`."""
+"""More steps: `longer_training` for a curve that still rises, `settling_steps` for a gain in doubt."""
 
 import numpy as np
 
 from runcard.analyse.quantiles import student_ppf
 from runcard.compare.outlook.footing import is_underway
-from runcard.compare.outlook.results import TrainLonger
+from runcard.compare.outlook.results import SettleGain, TrainLonger
 from runcard.compare.outlook.slopes import Slope, late_slope
 from runcard.compare.results import Experiment, Group, Report, RunResult
 from runcard.diagnose.rule import Severity
@@ -20,16 +20,16 @@ _LONGER = 1.2
 
 
 def longer_training(group: Group, experiment: Experiment | None, report: Report) -> TrainLonger | None:
-    first = group.members[0]
-    metric = first.summary.vocabulary.meanings.get(first.summary.headline or "")
-    # A training loss goes on falling long after that has stopped helping.
-    if metric is None or not metric.direction or (metric.direction < 0 and not metric.split):
+    metric = _metric_to_follow(group.members[0])
+    if metric is None:
         return None
     task = next(task for task in report.tasks if group in task.groups)
     longest = max(member.run.last_step for member in group.members)
     if any(max(r.run.last_step, r.run.planned_steps or 0) > _LONGER * longest for r in task.results):
         return None
-    if not all(map(_ended_well, group.members)) or _scores_stood_still(group, report):
+    if not all(_ended_well(member, Verdict.IMPROVED) for member in group.members) or _scores_stood_still(
+        group, report
+    ):
         return None
     slopes = [slope for member in group.members if (slope := _lasting_gain(member, metric))]
     if 2 * len(slopes) <= len(group.members):
@@ -40,12 +40,30 @@ def longer_training(group: Group, experiment: Experiment | None, report: Report)
     return TrainLonger(experiment, group, metric, change, steps)
 
 
-def _ended_well(result: RunResult) -> bool:
+def settling_steps(result: RunResult, report: Report) -> SettleGain | None:
+    """Where there are scores, they tell better whether it learned."""
+    metric = _metric_to_follow(result)
+    levels = result.summary.metrics.get(result.summary.headline or "")
+    if metric is None or levels is None or report.benchmarks.tables:
+        return None
+    has_gained = metric.direction * (levels.late.value - levels.early.value) > 0
+    return SettleGain(result, metric) if has_gained and _ended_well(result, Verdict.INCONCLUSIVE) else None
+
+
+def _metric_to_follow(result: RunResult) -> Meaning | None:
+    metric = result.summary.vocabulary.meanings.get(result.summary.headline or "")
+    # A training loss goes on falling long after that has stopped helping.
+    if metric is None or not metric.direction or (metric.direction < 0 and not metric.split):
+        return None
+    return metric
+
+
+def _ended_well(result: RunResult, verdict: Verdict) -> bool:
     diagnosis = result.diagnosis
     if is_underway(result) or result.run.status in (Status.CRASHED, Status.STOPPED):
         return False
     has_trouble = any(finding.severity.reaches(Severity.WARNING) for finding in diagnosis.findings)
-    return diagnosis.verdict == Verdict.IMPROVED and not has_trouble
+    return diagnosis.verdict == verdict and not has_trouble
 
 
 def _scores_stood_still(group: Group, report: Report) -> bool:

@@ -140,7 +140,37 @@ class AddSeeds:
     is_share: bool
 
 
-Suggestion = Stop | ExtendRange | TrainLonger | MoreItems | AddSeeds
+@dataclass(frozen=True)
+class SettleGain:
+    """The only run moved the right way, by what may be noise."""
+
+    kind: ClassVar = NextKind.TRAIN_LONGER
+    experiment: ClassVar = None
+    result: RunResult
+    metric: Meaning
+
+
+Suggestion = Stop | ExtendRange | TrainLonger | MoreItems | AddSeeds | SettleGain
+
+
+@dataclass(frozen=True)
+class Mend:
+    """Follow the advice on this run's gravest finding."""
+
+    result: RunResult
+
+
+@dataclass(frozen=True)
+class RunRival:
+    """The run has nothing to be compared with."""
+
+    result: RunResult
+    # What keeps the earlier runs apart from it, if there are any, and the best of those.
+    apart: Unlike | None = None
+    earlier_best: Group | None = None
+
+
+Prerequisite = Mend | RunRival
 
 
 @dataclass(frozen=True)
@@ -150,3 +180,5 @@ class Outlook:
     underway: tuple[Underway, ...]
     # The most pressing first.
     suggestions: tuple[Suggestion, ...]
+    # What to do before any of those.
+    prerequisite: Prerequisite | None

@@ -10,13 +10,14 @@ from runcard.present.authored.spans import Caption, span_html
 from runcard.present.charts.progress import progress_chart
 from runcard.present.pages.attention import concerns
 from runcard.present.pages.findings_view import incidents
+from runcard.present.pages.first_lines import first_lines
 from runcard.present.pages.opening import address_of, linked, opening
 from runcard.present.pages.page import Links, Page, for_browser, plot_kinds, render
 from runcard.present.pages.page_data import PageDataByRun
 from runcard.present.pages.runs_view import outcome_counts, run_rows
 from runcard.present.pages.sections import experiment_sections, lone_figures, score_sections
 from runcard.present.prose.lead import lead_of
-from runcard.present.prose.outlook import how_unfinished_runs_stand, what_is_new, what_next
+from runcard.present.prose.outlook import how_unfinished_runs_stand
 from runcard.present.prose.passages import kept_apart
 from runcard.present.understanding.facts import of_report
 from runcard.present.understanding.outline import outline
@@ -50,8 +51,7 @@ def overview(report: Report, data_by_run: PageDataByRun, authored: Authored | No
         authored=_authored_html(authored, data_by_run, link) if authored else None,
         lead=lead.text,
         linked_lead=linked(lead, report, link),
-        news=what_is_new(report),
-        next_steps=what_next(report),
+        first_lines=first_lines(report),
         unfinished=how_unfinished_runs_stand(report),
         progress=progress_chart(report),
         most_named_marks=_MOST_NAMED_MARKS,

@@ -22,6 +22,7 @@ from runcard.present.charts.run_figures import (
 )
 from runcard.present.charts.score_figures import by_step_figure
 from runcard.present.pages.findings_view import incidents, not_checked
+from runcard.present.pages.first_lines import first_lines
 from runcard.present.pages.guesses import guesses, naming_hint, passed_over
 from runcard.present.pages.page import Contents, Links, Page, for_browser, plot_kinds, render
 from runcard.present.pages.page_data import PageData
@@ -74,6 +75,7 @@ def run_page(
         result=result,
         link=link,
         neighbours=neighbours,
+        first_lines=first_lines(report) if report and link.opens_on_run else None,
         facts=_facts(result),
         page_data=page_data,
         notes=_notes(result.run.notes),

@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from runcard.common.wording import listed, printable
 from runcard.compare.results import Report, RunResult
 from runcard.present.charts.run_figures import early_to_late
+from runcard.present.pages.first_lines import first_lines
 from runcard.present.prose.lead import lead_of
-from runcard.present.prose.outlook import how_unfinished_runs_stand, what_is_new, what_next
+from runcard.present.prose.outlook import how_unfinished_runs_stand
 from runcard.present.prose.passages import conclusion, score_conclusion
 
 
 def terminal_text(report: Report, width: int) -> str:
     blocks = [textwrap.fill(lead_of(report).text, width, break_long_words=False, break_on_hyphens=False)]
-    outlook = [what_is_new(report), *how_unfinished_runs_stand(report)]
-    outlook += [f"Next: {step.text}" for step in what_next(report)]
+    first = first_lines(report)
+    outlook = [first.news, first.crashes, *how_unfinished_runs_stand(report)]
+    outlook += [f"Next: {text}" for text in first.all_to_do]
     if any(outlook):
         blocks.append("\n".join(_wrapped(text, width) for text in outlook if text))
     blocks += ["\n".join(_lines(result, width)) for result in report.results]

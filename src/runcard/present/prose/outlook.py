@@ -11,6 +11,8 @@ from runcard.compare.outlook.results import (
     Newest,
     NextKind,
     Outcome,
+    RunRival,
+    SettleGain,
     Stop,
     Suggestion,
     TrainLonger,
@@ -68,6 +70,21 @@ def what_next(report: Report) -> list[NextStep]:
     return steps
 
 
+def how_to_get_a_rival(lone: RunRival) -> str:
+    name = code_span(lone.result.run.name)
+    if lone.apart is None:
+        return (
+            "It is the only run here. Change one setting in the next, or run two more seeds to learn "
+            "how far they differ."
+        )
+    earlier = code_span(lone.earlier_best.name) if lone.earlier_best else "an earlier setup"
+    return f"Run {earlier} again with the {_what_differs(lone.apart)} of {name}, to compare the two."
+
+
+def _what_differs(apart: Unlike | None) -> str:
+    return "data" if apart == Unlike.DATA else "reward"
+
+
 def _introduced(newest: Newest) -> str:
     among = " with a logged time" if newest.is_of_timed_only else ""
     name, sibling = code_span(newest.result.run.name), newest.sibling
@@ -94,24 +111,28 @@ def _result(newest: Newest, report: Report) -> str:
     if newest.outcome == Outcome.SET_ASIDE:
         return _why_no_result(newest, report)
     ranking, row, rival = newest.ranking, newest.row, newest.rival
-    what = "data" if newest.apart == Unlike.DATA else "reward"
+    what = _what_differs(newest.apart)
     if ranking is None or newest.experiment is None:
         verdict = newest.result.diagnosis.qualified_verdict
         if newest.apart and newest.experiment is None:
             return (
-                f"Its verdict is “{verdict}”. No other setup is known to share its {what}, so it is not "
-                f"ranked: to compare, run an earlier setup on that {what}."
+                f"Its verdict is “{verdict}”. No other setup is known to share its {what}, so whether it is "
+                "the best cannot be told."
             )
         return f"Its verdict is “{verdict}”, and it is not ranked against other setups."
     ours, theirs = _values(row.value, rival.value, is_share=is_in_percent(ranking))
     where = f" in {newest.experiment.name}" if len(report.experiments) > 1 else ""
+    scope = ""
     if newest.apart:
-        where = f" among the runs with its {what}"
+        scope = (
+            f"Only {counted(len(newest.experiment.groups), 'setup')} share its {what} and can be compared. "
+        )
+        where = " among these"
     is_first = row is ranking.placed[0]
     other = code_span(rival.subject.name)
     against = f"{theirs} for {other}" if is_first else f"the best{where}, {theirs} ({other})"
     has = "Their mean" if newest.outcome == Outcome.SEED else "Its"
-    stated = f"{has} {result_name(ranking)} is {ours}, against {against}"
+    stated = f"{scope}{has} {result_name(ranking)} is {ours}, against {against}"
     is_level = rival in ranking.level_with_first if is_first else row in ranking.level_with_first
     if row.value == rival.value:
         return f"{stated}: a tie."
@@ -141,7 +162,12 @@ def _why_no_result(newest: Newest, report: Report) -> str:
 
 
 def _state(status: Status) -> str:
-    words = {Status.RUNNING: "is running", Status.CRASHED: "crashed", Status.STOPPED: "was stopped"}
+    """A machine that goes down writes no ending, so the files never show that a run is running now."""
+    words = {
+        Status.RUNNING: "was running when it last logged",
+        Status.CRASHED: "crashed",
+        Status.STOPPED: "was stopped",
+    }
     return words.get(status, "is unfinished")
 
 
@@ -186,13 +212,16 @@ def _action_and_reason(suggestion: Suggestion) -> tuple[str, str]:
             return _more_items(suggestion)
         case AddSeeds():
             return _add_seeds(suggestion)
+        case SettleGain():
+            return _settle_gain(suggestion)
 
 
 def _stop(found: Underway) -> tuple[str, str]:
     name = code_span(found.result.run.name)
     level, best = _values(found.level, found.best_at_end, is_share=False)
+    is_running = found.result.run.status == Status.RUNNING
     return (
-        f"Stop {name}." if found.result.run.status == Status.RUNNING else f"Leave {name} unfinished.",
+        f"Stop {name}, if it is still running." if is_running else f"Leave {name} unfinished.",
         f"Its {curve_name(found.ranking.metric)} is {level} at step {found.result.steps_done}. Neither its "
         f"own pace nor the most that a finished run gained from there would take it to the best, {best}.",
     )
@@ -214,6 +243,15 @@ def _train_longer(suggestion: TrainLonger) -> tuple[str, str]:
         f"Train {code_span(suggestion.group.name)} for longer.",
         f"Its {curve_name(suggestion.metric)} was still {way} at the end, by "
         f"{number(abs(suggestion.change), 2)} over the last {suggestion.steps:,} steps.",
+    )
+
+
+def _settle_gain(suggestion: SettleGain) -> tuple[str, str]:
+    run = suggestion.result.run
+    return (
+        f"Train {code_span(run.name)} for longer, to tell its gain from noise.",
+        f"Its {curve_name(suggestion.metric)} moved the right way, but over {run.last_step:,} steps by no "
+        "more than noise can.",
     )
 
 
