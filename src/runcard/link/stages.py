@@ -83,11 +83,9 @@ def stages_of(
     decisions = []
     for model in sorted(models, key=lambda model: model.declared is None):
         candidates: dict[str, list[Clue]] = defaultdict(list)
-        for name, clue in (
-            *_loaded(model, index),
-            *_by_name(model, by_words),
-            *_in_notebook(model, index, scored),
-        ):
+        # The order of a notebook's trainings says more than their names.
+        by_order = list(_in_notebook(model, index, scored)) or _by_name(model, by_words)
+        for name, clue in (*_loaded(model, index), *by_order):
             if not _leads_to(name, model.name, earlier):
                 candidates[name].append(clue)
         if model.declared is not None:

@@ -27,6 +27,8 @@ class Evaluation:
     step_is_guessed: bool = False
     # Another score stands for it: a copy, or a later evaluation of the same.
     is_spare: bool = False
+    # The project did not train it: a hosted model, a teacher, an oracle or a rule. It has no base model.
+    is_outsider: bool = False
     # What tells its row from the others of its file. Empty if the file has only one model.
     row: str = ""
     # What `[benchmarks.models]` says of it. None leaves a thing to be found.

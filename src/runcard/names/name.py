@@ -19,11 +19,14 @@ _SEED = re.compile(rf"{_SPELLED_SEED.pattern}|(?<![a-z\d])s(\d{{1,18}}){_END_OF_
 # As in `method/3`. It may as well be the value of a setting.
 _NUMBERED_FOLDER = re.compile(r"(?:^|/)\d{1,4}$")
 _DATE = re.compile(
-    r"(?<!\d)20\d\d([-_.]?)[01]\d\1[0-3]\d(?:[-_T ]\d\d(?:[-_:.]?\d\d){1,2}(?:[.+-][\d-]+)?)?(?!\d)"
+    r"(?<!\d)20\d\d([-_.]?)[01]\d\1[0-3]\d"
+    r"(?:[-_T ]\d\d(?:[-_:.]?\d\d){1,2}(?:[.+-][\d-]+)?(?:Z(?![a-zA-Z]))?)?(?!\d)"
 )
 _PROCESS = re.compile(r"(?<![a-z])(?:rank|proc|process|worker|gpu|shard)[-_]?(\d{1,9})(?!\d)", re.I)
 # The end of a file of weights, with any step that is padded with zeros.
 _WEIGHTS_FILE = re.compile(r"(?:[-_]0\d{2,})?\.(?:pth?|ckpt|safetensors|bin)$", re.I)
+# How finely a file gives its scores.
+_PER_ITEM = re.compile(r"(?<![a-z])per[-_ ](?:item|task|example|sample|question|problem)s?$", re.I)
 _SIZE = re.compile(r"\d+(\.\d+)?b")
 _SEPARATORS = "-_ ./"
 _BASE, _BASELINE, _PICKED, _FINAL = table("base"), table("baseline"), table("picked"), table("final")
@@ -99,7 +102,7 @@ def label_of(text: str, further_filler: Collection[str] = ()) -> str:
         lowered = word[0].lower()
         return "" if lowered in FILLER or lowered in further_filler else word[0]
 
-    label = WORD.sub(kept, without_step(_DATE.sub("", _WEIGHTS_FILE.sub("", text))))
+    label = WORD.sub(kept, without_step(_DATE.sub("", _WEIGHTS_FILE.sub("", _PER_ITEM.sub("", text)))))
     label = re.sub(r"\(\W*\)|[-_ ]+(?=\))", "", label)
     return re.sub(r"([-_ ])[-_ ]+", r"\1", label).strip("-_ .:").lstrip("+")
 

@@ -19,6 +19,7 @@ def table(*names: str) -> frozenset[str]:
     return frozenset(word for name in names for spellings in TABLES[name] for word in spellings.split())
 
 
+CONTENT = table("content")
 COMPLETIONS = table("completions")
 EVALUATION = table("evaluation")
 # Words that anybody's runs have in their names and paths, and that tell no run from another.

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from runcard.config.settings import require_match
@@ -27,6 +27,7 @@ from runcard.model.score import Score
 from runcard.names.models import is_hosted, is_published, starts_as_published
 from runcard.names.name import label_of, parse
 from runcard.names.paths import last_name, telling_parts
+from runcard.names.references import is_prompted
 from runcard.names.training import METHODS, SUPERVISED, Phase, says_trained
 from runcard.names.words import words_in
 
@@ -45,6 +46,7 @@ _PUBLISHED_BASELINE = Clue(
 _LIKE_OTHER_BASELINE = Clue("like-other-baseline", Strength.PLACED, "the baseline beside it is untrained")
 _PRINTED_BEFORE = Clue("printed-before", Strength.PLACED, "it was printed before any training")
 _WITHOUT_METHOD = Clue("without-method", Strength.NAMED, "it comes first, and only the others name a method")
+_PROMPTED = Clue("prompted", Strength.NAMED, "it is called a model that was only prompted")
 _ONLY_PUBLISHED = Clue("only-published", Strength.NAMED, "it is the only published one")
 # A folder further up than this is about the whole project.
 _NEAREST_PARTS = 3
@@ -156,8 +158,12 @@ def _inferred(
             and _is_baseline(scored)
         ):
             found[scored] = [_LIKE_OTHER_BASELINE]
+    found |= {scored: [_PROMPTED] for scored in _only_prompted(unknown, found, evaluations, runs)}
     if found:
-        return found
+        # A summary may repeat a base model's score without what shows it to be one.
+        by_model = {scored.model: clues for scored, clues in found.items() if _may_be_untrained(scored)}
+        repeats = [scored for scored in unknown if scored.model in by_model and _may_be_untrained(scored)]
+        return {scored: by_model[scored.model] for scored in repeats} | found
     if heads := _first_without_method(evaluations):
         return {scored: [_WITHOUT_METHOD] for scored in heads}
     published = _only_published(evaluations)
@@ -166,6 +172,37 @@ def _inferred(
         for scored in published
         if not _is_said_trained(row_of[scored.score], scored)
     }
+
+
+def _only_prompted(
+    unknown: Sequence[Evaluation],
+    bases: Collection[Evaluation],
+    evaluations: Sequence[Evaluation],
+    runs: Sequence[Run],
+) -> list[Evaluation]:
+    """As `zero_shot`, where something was trained, and no other base model was measured alike."""
+    trained = [one for one in evaluations if not _may_be_untrained(one) or says_trained(one.model)]
+    if not trained and not runs:
+        return []
+    covered = {(base.score.benchmark, base.score.metric) for base in bases}
+    with_trained = {scored.score.source for scored in trained}
+    found = []
+    for scored in unknown:
+        score = scored.score
+        if not is_prompted(scored.model) or (score.benchmark, score.metric) in covered:
+            continue
+        # A trained model is asked without examples too, as in `sft/zero_shot.json`.
+        in_place = (
+            any(map(says_trained, telling_parts(place_of(score))[-2:])) and score.source not in with_trained
+        )
+        has_weights = (
+            bool(score.subject.model)
+            and not is_published(score.subject.model)
+            and not is_prompted(score.subject.model)
+        )
+        if _may_be_untrained(scored) and not (in_place or has_weights or scored.is_outsider):
+            found.append(scored)
+    return found
 
 
 def _follows_supervised(run: Run) -> bool:
@@ -239,9 +276,11 @@ def _trained_from(evaluation: Evaluation, project: _Project) -> Clue | None:
 
 
 def _called_base(evaluation: Evaluation, project: _Project) -> Clue | None:
-    if not _may_be_untrained(evaluation):
-        return None
     score = evaluation.score
+    if not _may_be_untrained(evaluation):
+        # A table may give each row the model that the project began with, and no weights of its own.
+        is_bare = evaluation.run is None and evaluation.step is None and not score.subject.model
+        return _CALLED_BASE if is_bare and evaluation.row and is_called_base(evaluation.row) else None
     called = [evaluation.model, project.row_of[score].name, score.subject.group]
     # What its file and folders are called counts, unless the file names a model that may be another.
     if not score.subject.label and is_published(score.subject.model):
@@ -276,7 +315,7 @@ def _first_without_method(evaluations: Sequence[Evaluation]) -> list[Evaluation]
 
 def _only_published(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
     """The last resort, where no other clue finds a base model."""
-    untrained = filter(_may_be_untrained, evaluations)
+    untrained = [scored for scored in evaluations if _may_be_untrained(scored) and not scored.is_outsider]
     published = [scored for scored in untrained if is_published(scored.score.subject.model or scored.model)]
     models = {scored.model for scored in published}
     has_others = any(scored.model not in models for scored in evaluations)

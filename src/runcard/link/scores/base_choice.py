@@ -65,7 +65,7 @@ def bases_of(
         is_unknown = not candidates and declared is None
         hinted = _hinted(column) if is_unknown else []
         for score in column.evaluations:
-            if not score.is_base:
+            if not score.is_base and not score.is_outsider:
                 choice = _choice(score, column, candidates, origins, index)
                 if is_unknown and score not in hinted and score.said_base is None:
                     for suspect in hinted or _supervised_starts(score, column):
@@ -120,7 +120,7 @@ def _lacks_base(choices: list[_Choice]) -> bool:
 
 def _may_be_base(score: Evaluation) -> bool:
     """Its name hints that it is untrained, and no more."""
-    if score.run or score.step is not None or score.said_is_base is False:
+    if score.run or score.step is not None or score.said_is_base is False or score.is_outsider:
         return False
     name = last_name(score.model)
     is_called_so = mentions_baseline(name) or any(map(is_called_base, words_in(name)))

@@ -9,9 +9,11 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from runcard.model.evaluation import Evaluation
-from runcard.model.score import Score
+from runcard.model.score import Score, Subject
+from runcard.names.models import is_hosted
 from runcard.names.name import Role, parse
 from runcard.names.paths import last_name, telling_parts, without_home
+from runcard.names.references import is_numbered_base, is_outsider
 from runcard.names.training import METHODS, SUPERVISED, Phase, phase_of, says_trained
 from runcard.names.words import pieces_in, table, words_in
 from runcard.read.scores.tools import inspect_ai
@@ -54,7 +56,14 @@ def name_by_place(score: Score) -> str:
 
 def is_called_base(name: str) -> bool:
     """By its first word, unless the rest tells of training: neither `Qwen-Base-GRPO` nor `base_lr1e-5` is."""
-    return parse(name).role is Role.BASE and not says_trained(name)
+    return (parse(name).role is Role.BASE or is_numbered_base(name)) and not says_trained(name)
+
+
+def is_of_an_outsider(name: str, subject: Subject) -> bool:
+    """A row may be called after its prompt, and give the hosted model beside that."""
+    return is_outsider(name) or (
+        is_hosted(last_name(subject.model)) and is_outsider(f"{name} {subject.model}")
+    )
 
 
 def mentions_baseline(name: str) -> bool:

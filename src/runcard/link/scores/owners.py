@@ -25,7 +25,9 @@ _DECIMALS = 4
 _MOST_NEAR = 8
 
 
-def owners_of(rows: Sequence[Row], index: RunIndex, declared: Mapping[Row, str]) -> dict[Row, Decision]:
+def owners_of(
+    rows: Sequence[Row], index: RunIndex, declared: Mapping[Row, str], repeats: Sequence[tuple[Row, Row]]
+) -> dict[Row, Decision]:
     """Empty if there are no runs. `declared` has a pattern for a run, or `NOBODY`."""
     candidates = {row: owner_candidates(row, index) for row in rows}
     for row, pattern in declared.items():
@@ -33,7 +35,7 @@ def owners_of(rows: Sequence[Row], index: RunIndex, declared: Mapping[Row, str])
     if not index.by_name:
         return {}
     decisions = {row: _decided(row, candidates[row]) for row in rows}
-    for row, run in _copies(decisions):
+    for row, run in (*_copies(decisions), *_repeating(decisions, repeats)):
         # The original has withstood whatever speaks against that run.
         support: list[Clue] = [clue for clue in candidates[row][run] if not clue.against]
         decisions[row] = _decided(row, {**candidates[row], run: [*support, COPY]})
@@ -73,7 +75,7 @@ def _contested(decisions: Mapping[Row, Decision]) -> Iterator[tuple[Row, str]]:
     """Of models that differ in name and score, only the one that is called just like it is the run."""
     claims: dict[tuple[str, int | None, bool], list[Row]] = defaultdict(list)
     for row, decision in decisions.items():
-        if decision.answer and not is_published(row.stated_name):
+        if decision.answer and not is_published(row.stated_name) and COPY not in decision.clues:
             claims[decision.answer, row.step, row.is_picked].append(row)
     for (run, _, _), rows in claims.items():
         for row in rows:
@@ -132,6 +134,15 @@ def _copies(decisions: Mapping[Row, Decision]) -> Iterator[tuple[Row, str]]:
     for row, decision in list(decisions.items()):
         if not decision.answer and (row.source, row.name) in run_of:
             yield row, run_of[row.source, row.name]
+
+
+def _repeating(
+    decisions: Mapping[Row, Decision], repeats: Sequence[tuple[Row, Row]]
+) -> Iterator[tuple[Row, str]]:
+    for pair in repeats:
+        for row, other in (pair, pair[::-1]):
+            if decisions[row].answer is None and (run := decisions[other].answer):
+                yield row, run
 
 
 def _share_a_name(copy: Row, original: Row) -> bool:

@@ -11,6 +11,7 @@ from runcard.names.models import is_published
 from runcard.names.name import parse
 from runcard.names.paths import last_name, parts_in, telling_parts
 from runcard.names.training import Phase, phase_of, says_trained
+from runcard.names.words import CONTENT
 
 _UNNAMED = "model"
 
@@ -143,7 +144,8 @@ def _titles(by_key: Mapping[_Key, list[Score]], reused: set[_Key]) -> dict[_Key,
         # Beside models with names, a row that is only called `Merged` or the like is not the file's.
         for key in by_key:
             written = key.subject.label or key.subject.model
-            if not titles[key] and len(parts_in(written)) == 1 and parse(written).step is None:
+            is_a_name = len(parts_in(written)) == 1 and parse(written).step is None
+            if not titles[key] and is_a_name and CONTENT.isdisjoint(parse(written).words):
                 titles[key] = written
     namesakes = defaultdict(list)
     for key, (first, *_) in by_key.items():

@@ -11,6 +11,7 @@ from runcard.link.scores.declared import Said, entries_for, names_of, require_mo
 from runcard.link.scores.namesakes import told_apart
 from runcard.link.scores.owner_clues import COPY
 from runcard.link.scores.owners import owners_of
+from runcard.link.scores.repeats import repeated_rows
 from runcard.link.scores.rows import Row, rows_of
 from runcard.link.scores.runs import RunIndex
 from runcard.model.decision import Decision
@@ -42,12 +43,29 @@ def evaluations_of(scores: Sequence[Score], runs: Sequence[Run], settings: Score
 
 def _tied(rows: Sequence[Row], index: RunIndex, said: Mapping[Row, Said]) -> dict[Score, Evaluation]:
     declared = {row: run for row in rows if (run := said[row].run) is not None}
-    owners = owners_of(rows, index, declared)
+    repeats = repeated_rows(rows)
+    owners = owners_of(rows, index, declared, repeats)
     evaluations = []
     for row in rows:
         example = _evaluation(row, owners.get(row), said[row])
         evaluations += [replace(example, score=score) for score in row.scores]
-    return {scored.score: scored for scored in names.with_numbers_as_steps(told_apart(evaluations, index))}
+    evaluations = _with_repeats_joined(told_apart(evaluations, index), repeats)
+    return {scored.score: scored for scored in names.with_numbers_as_steps(evaluations)}
+
+
+def _with_repeats_joined(
+    evaluations: list[Evaluation], repeats: Sequence[tuple[Row, Row]]
+) -> list[Evaluation]:
+    """A model with no run takes the name under which its scores are repeated."""
+    of_score = {scored.score: scored for scored in evaluations}
+    renamed: dict[str, str] = {}
+    for pair in repeats:
+        # A name with no folder in it reads better.
+        named, other = sorted((of_score[row.scores[0]] for row in pair), key=lambda one: "/" in one.model)
+        is_free = not (named.run or other.run or other.is_named or other.model in renamed.values())
+        if is_free and named.model not in renamed and named.model != other.model:
+            renamed.setdefault(other.model, named.model)
+    return [replace(one, model=renamed[one.model]) if one.model in renamed else one for one in evaluations]
 
 
 def _with_said_base(evaluation: Evaluation, entries: Sequence[ScoreModel]) -> Evaluation:
@@ -55,7 +73,7 @@ def _with_said_base(evaluation: Evaluation, entries: Sequence[ScoreModel]) -> Ev
         if entry.is_base is not None:
             evaluation = replace(evaluation, said_is_base=entry.is_base)
         if entry.base is not None:
-            evaluation = replace(evaluation, said_base=entry.base)
+            evaluation = replace(evaluation, said_base=entry.base, is_outsider=False)
         if entry.trained_from is not None:
             evaluation = replace(evaluation, said_trained_from=entry.trained_from)
     return evaluation
@@ -72,6 +90,7 @@ def _evaluation(row: Row, owner: Decision | None, said: Said) -> Evaluation:
         is_named=bool(said.name) and not run,
         is_picked=row.is_picked,
         row=row.title,
+        is_outsider=not run and row.step is None and names.is_of_an_outsider(row.name, row.subject),
     )
 
 
