@@ -56,7 +56,7 @@ def test_rl_follows_the_training_before_it_in_a_notebook(tmp_path):
     main = cell("GRPOTrainer", [{"loss": 0.01, "reward": row["reward"]} for row in learning()])
     write(tmp_path / "book.ipynb", json.dumps({"cells": [warm_up, main]}))
     stages = [one for one in check(tmp_path)["decisions"] if one["question"] == "stage"]
-    assert [(one["subject"], one["answer"]) for one in stages] == [("book", "book (training 1)")]
+    assert [(one["subject"], one["answer"]) for one in stages] == [("book/GRPO", "book/SFT")]
 
 
 @pytest.mark.parametrize(("same_as", "names"), [("out", ["out"]), ("", ["out", "out/metrics_wide"])])
