@@ -28,7 +28,7 @@ def test_a_published_model_is_no_gain_from_training(tmp_path):
     shares = {"base": 0.1, "sft": 0.3, "gpt-4o": 0.9}
     scores(tmp_path, [(name, "gsm8k", share, 1000) for name, share in shares.items()], COUNTED)
     lead = check(tmp_path)["lead"]
-    assert "10.0% to 30.0% in sft" in lead and "90.0%" not in lead
+    assert "10.0% to 30.0% in sft" in lead and "gpt-4o (90.0%) is ahead of sft" in lead
 
 
 def test_a_sweep_names_the_settings_that_moved_the_score(tmp_path):
@@ -42,7 +42,7 @@ def test_a_sweep_names_the_settings_that_moved_the_score(tmp_path):
         ({"temperature": 0.7}, 0.61),
         ({"temperature": 1.2}, 0.59),
     ]
-    for name, (change, share) in zip("oak elm ash fir yew box bay".split(), changes):
+    for name, (change, share) in zip(["oak", "elm", "ash", "fir", "yew", "box", "bay"], changes):
         rl_run(tmp_path / name, share, **centre | change)
         write(tmp_path / name / "gsm8k_eval.json", json.dumps({"accuracy": share, "total": 1000}))
     lead = check(tmp_path)["lead"]

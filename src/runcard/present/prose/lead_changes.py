@@ -85,7 +85,7 @@ def first(claim: Claim[Any], speaker: Speaker) -> Words:
             )
         return words(opening, _with_value(second, claim, speaker), f"{ending}.")
     if _is_told(second, speaker):
-        return words(_with_value(best, claim, speaker), " ends ahead of ", speaker.name(second), f"{ending}.")
+        return words(_with_value(best, claim, speaker), " is ahead of ", speaker.name(second), f"{ending}.")
     return words(
         f"{capital(_what(claim))} is {_value(best.value, claim)} ",
         speaker.where(best),
