@@ -235,3 +235,32 @@ def test_packed_completions_and_tables_give_what_unpacked_ones_do(tmp_path):
     plain, packed = check(tmp_path / "plain"), check(tmp_path / "packed")
     assert packed["runs"][0]["completions"]["count"] == plain["runs"][0]["completions"]["count"] == 80
     assert [score["value"] for score in packed["benchmarks"]] == [0.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Average toxicity for the base model: 0.41\n", [("base model", "toxicity", 0.41)]),
+        (
+            "SFT mean reward: -1.5\nOurs mean reward: 2.5\n",
+            [("SFT", "reward", -1.5), ("Ours", "reward", 2.5)],
+        ),
+        ("Average rating: 3.5\nAverage length for the base model: 80.5\nStep 3 SFT mean reward: 0.5\n", []),
+        ("GRPO accuracy: 0.25\nGFN accuracy: 0.5\n", [("GRPO", "accuracy", 0.25), ("GFN", "accuracy", 0.5)]),
+        ("[1] valid=True | accuracy=0.29\n[2] valid=True | accuracy=0.50\n", []),
+        (
+            "model  perplexity   loss\n  sft      6.5000 1.8700\n base     11.0000 2.4000\n",
+            [("sft", "perplexity", 6.5), ("base", "perplexity", 11)],
+        ),
+        (
+            "--- Baseline ---\nModel: Tiny 2B + LoRA\nTotal: 200\nAccuracy: 66.0%\n",
+            [("Tiny 2B + LoRA", "accuracy", 66)],
+        ),
+        (
+            "SFT RESULTS\n=====\na: WIN in 2\nb: LOSS\nc: LOSS\nd: WIN in 3\ne: LOSS\n",
+            [("SFT", "win_rate", 0.4)],
+        ),
+    ],
+)
+def test_figures_that_are_said_to_be_a_models(tmp_path, text, expected):
+    assert [(score.subject.label, score.metric, score.value) for score in printed(tmp_path, text)] == expected

@@ -114,3 +114,64 @@ def test_a_history_inside_an_object(tmp_path, content):
 def test_a_list_without_steps_is_left_out_with_a_warning(tmp_path):
     write(tmp_path / "ours.json", json.dumps(COLUMNS | {"val_loss": [0.5, 0.4]}))
     assert "Left out one list" in json.dumps(only_run(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"task_id": f"T-{at}", "category": "sums", "f1": at / 30} for at in range(30)],
+        [{"text": f"This is sentence number {at} of those that were tagged", "f1": 0.5} for at in range(30)],
+        [{"prompt": f"q{at}", "chosen": "a", "checker": {"precision": 1, "n": 3}} for at in range(30)],
+    ],
+)
+def test_items_with_figures_are_no_models(tmp_path, rows):
+    write(tmp_path / "project/results/gsm8k.json", json.dumps({"model": "sft", "accuracy": 0.5, "n": 40}))
+    assert scores(tmp_path, "results/gsm8k_details.json", rows, "model", "value") == {("sft", 0.5)}
+
+
+@pytest.mark.parametrize(
+    ("content", "metric"),
+    [
+        ({"base_mean_reward": 0.25, "sft_mean_reward": 0.5, "n_eval": 40}, "reward"),
+        ({"n": 40, "base": {"leak_rate": 0.25, "seconds": 3}, "sft": {"leak_rate": 0.5}}, "leak_rate"),
+        (
+            [{"label": "base", "n": 40, "leak_rate": 0.25}, {"label": "sft", "n": 40, "leak_rate": 0.5}],
+            "leak_rate",
+        ),
+        ({"test_size": 40, "base_metrics": {"accuracy": 0.25}, "sft_metrics": {"accuracy": 0.5}}, "accuracy"),
+    ],
+)
+def test_models_beside_the_untrained_one_vouch_for_their_metric(tmp_path, content, metric):
+    found = scores(tmp_path, "results.json", content, "model", "metric", "value", "n")
+    assert found == {("base", metric, 0.25, 40), ("sft", metric, 0.5, 40)}
+
+
+def test_stages_with_rewards_of_their_own_are_not_compared(tmp_path):
+    write(tmp_path / "project/a/trainer_state.json", state_text(learning()))
+    content = {"ppo": {"mean_reward": 0.25}, "grpo": {"mean_reward": 3.5}}
+    assert scores(tmp_path, "results.json", content, "model") == set()
+
+
+def test_a_key_beside_that_of_the_base_names_a_model(tmp_path):
+    content = {"base_accuracy": 0.25, "star_accuracy": 0.5, "n": 40}
+    assert scores(tmp_path, "results.json", content, "model", "value") == {("base", 0.25), ("star", 0.5)}
+
+
+def test_a_file_may_name_its_metric(tmp_path):
+    content = {"metric": "refusal_rate", "model": "dpo", "n": 25, "refusal_rate": 0.08}
+    assert scores(tmp_path, "eval/dpo.json", content, "metric", "value", "n") == {("refusal_rate", 0.08, 25)}
+
+
+@pytest.mark.parametrize(
+    ("figures", "expected"),
+    [
+        ({"macro": {"f1": 0.25}, "micro": {"f1": 0.5}}, {("macro_f1", 0.25), ("micro_f1", 0.5)}),
+        (
+            {"pass_at_k": {"1": {"accuracy": 0.25}, "4": {"accuracy": 0.5}}},
+            {("pass@1", 0.25), ("pass@4", 0.5)},
+        ),
+    ],
+)
+def test_ways_to_count_are_metrics(tmp_path, figures, expected):
+    content = {"model": "sft", "n": 40, **figures}
+    assert scores(tmp_path, "results.json", content, "metric", "value") == expected

@@ -77,6 +77,9 @@ def benchmark_named(text: str) -> Benchmark:
         bare = [word for word in words if word not in ("main", "set", "split", "data", "eval", "all")]
         if name := well_known(words) or well_known(bare):
             return Benchmark(name, split, is_well_known=True)
+        if bare and text.startswith("/") and ["data"] in parts[at + 1 :]:
+            # This is the project's folder, which differs from machine to machine.
+            break
         if bare:
             group = well_known(parts[at - 1]) if at else ""
             return Benchmark("/".join(filter(None, (group, "_".join(words)))), split)

@@ -53,12 +53,12 @@ BY_VOTE = {
 VARIANT = {
     "strict flexible lenient loose relaxed": "strict_accuracy",
     "greedy normalized": "greedy_accuracy",
-    "execution": "execution_accuracy",
+    "execution exact balanced": "execution_accuracy",
 }
 # It adds nothing to the metric's name.
 NEUTRAL = {
     "overall total mean avg average": "overall_accuracy",
-    "final answer eval": "final_answer_accuracy",
+    "final answer eval evaluation task": "final_answer_accuracy",
     "pct percent rate": "accuracy_pct",
 }
 

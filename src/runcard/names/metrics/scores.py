@@ -96,7 +96,7 @@ FURTHER_METRICS = (
     Metric("dice", UP, RATIO, "dice", "test_dice", worded="dice"),
     # Words that tell the unit, and leave open whether more of it is wanted.
     Metric("match", NEITHER, ITEMS, "match matches exact qem pem pqem", "extractive_match"),
-    Metric("correct", NEITHER, ITEMS, "correct correctness pass passed verify", "math_verify"),
+    Metric("correct", NEITHER, ITEMS, "correct correctness pass passed verify success", "math_verify"),
     Metric("strictness", NEITHER, ITEMS, "strict loose", "prompt_level_strict"),
     Metric("difference", NEITHER, OTHER, "diff difference", "mean_diff"),
     Metric("length", NEITHER, OTHER, "length token tokens bits", "output_tokens"),

@@ -29,6 +29,9 @@ _NEVER_SCORES = re.compile(
     r"|.*\.index\.json|special_tokens_map\.json|package(-lock)?\.json"
 )
 _KEY = re.compile(r'"([^"\\\n]{1,60})"\s*:(?=\s*(?:["\[{]\s*)?(?:[\d"{]|true|false|null|NaN))')
+_OF_OWN_METRIC = re.compile(
+    r"^(base|baseline)(_(?!model)|$)|_correct_count$|(?<!learning)_rate$|(mean|avg)_reward$"
+)
 _TELLING_KEYS = {*keys.MARK, *keys.NUMBER_RIGHT, "metric", "benchmark"}
 
 
@@ -127,7 +130,7 @@ def json_has_clue(text: str) -> bool:
 def _has_telling_key(text: str) -> bool:
     found = map(spelled, set(_KEY.findall(text)))
     return any(
-        key in _TELLING_KEYS or heading_of(key) or is_further_metric(key) or key.endswith("_correct_count")
+        key in _TELLING_KEYS or heading_of(key) or is_further_metric(key) or _OF_OWN_METRIC.search(key)
         for key in found
     )
 

@@ -1,18 +1,28 @@
 """Tables with a row per run or per setting. Their shape and place vouch for metrics that no list knows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runcard.names.hyperparameters import is_listed
-from runcard.names.metrics.headings import heading_of, is_further_metric, is_no_score, is_of_training
+from runcard.names.metrics.headings import (
+    heading_of,
+    is_further_metric,
+    is_no_score,
+    is_of_training,
+    names_model,
+)
+from runcard.names.metrics.scores import spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import Origin
+from runcard.read.scores.own.row_shapes import MEAN_REWARD
 from runcard.read.scores.own.values import Fields, Row, fields_of, figure_of, first_name, has_any, name_of
 
 # A `name` or a `label` may as well be that of a class or a file.
 _NAMES_RUNS = tuple(key for key in keys.NAMING if key not in ("name", "label", "tag", "cell"))
 _TELL_RUNS_APART = (*keys.NAMING, *keys.TRAINING_SEED, *keys.BENCHMARK, *keys.VARIATIONS, "seed")
 _OF_ITEMS = (*keys.QUESTION, *keys.GIVEN_ANSWER, *keys.EXPECTED_ANSWER, *keys.ITEM_ID)
+_UNTRAINED = re.compile(r"(^|_)(base|baseline|pretrained|untrained|before|zero_shot)(_|$)")
 _MOST_ROWS = 200
 # People choose round settings, and measure figures with more digits than this.
 _DIGITS_OF_A_SETTING = 2
@@ -37,12 +47,14 @@ def comparison_in(rows: list[Row], origin: Origin) -> Comparison | None:
     if has_any(table[0], (*_OF_ITEMS, "metric")) or _goes_by_time(table):
         return None
     numeric = [column for column in table[0] if any(figure_of(fields.get(column)) for fields in table)]
-    scores = _score_columns(table, numeric)
+    names = [spelled(first_name(fields, keys.NAMING)) for fields in table]
+    scores = _score_columns(table, numeric, has_untrained=any(map(_UNTRAINED.search, names)))
     if not scores:
         return None
-    if all(first_name(fields, _NAMES_RUNS) for fields in table):
-        names = [tuple(first_name(fields, [key]) for key in _TELL_RUNS_APART) for fields in table]
-        if len(set(names)) == len(names):
+    are_models = all(names) and sum(map(names_model, names)) > 1
+    if are_models or all(first_name(fields, _NAMES_RUNS) for fields in table):
+        runs = {tuple(first_name(fields, [key]) for key in _TELL_RUNS_APART) for fields in table}
+        if len(runs) == len(table):
             return Comparison(rows, scores)
     if has_any(table[0], (*keys.NAMING, *keys.BENCHMARK, *keys.SUBTASK)):
         return None
@@ -54,6 +66,30 @@ def comparison_in(rows: list[Row], origin: Origin) -> Comparison | None:
     return Comparison([row | {"label": label} for row, label in zip(rows, labels)], scores)
 
 
+def models_side_by_side(node: Row, origin: Origin) -> list[Row]:
+    """`{"base": {"toxicity": 0.4}, "dpo": {…}}` or `{"base_toxicity": 0.4, "dpo_toxicity": …}`, as rows."""
+    models = {key: inner for key, inner in node.items() if isinstance(inner, dict) and _has_figures(inner)}
+    if sum(names_model(spelled(name)) for name in models) < 2:
+        models = {}
+        for key, cell in fields_of(node).items():
+            name, _, metric = key.partition("_")
+            if metric and figure_of(cell) and names_model(name) and name not in ("best", "last", "final"):
+                models.setdefault(name, {})[metric] = cell
+    # Without it they may be stages of training, each with figures of its own kind.
+    if not any(_UNTRAINED.search(spelled(name)) for name in models):
+        return []
+    models = {name: inner for name, inner in models.items() if not is_no_score(spelled(name))}
+    shared = [
+        key for key in next(iter(models.values()), ()) if all(key in inner for inner in models.values())
+    ]
+    rows = [{"run_name": name} | {key: inner[key] for key in shared} for name, inner in models.items()]
+    return rows if comparison_in(rows, origin) else []
+
+
+def _has_figures(node: Row) -> bool:
+    return any(map(figure_of, node.values()))
+
+
 def _goes_by_time(table: Sequence[Fields]) -> bool:
     """Runs may have ended at different steps, but then each has a name."""
     times = {first_name(fields, keys.TIME) for fields in table}
@@ -62,9 +98,13 @@ def _goes_by_time(table: Sequence[Fields]) -> bool:
     return len(times) > 1 and len(names) < len(table)
 
 
-def _score_columns(table: Sequence[Fields], numeric: Sequence[str]) -> tuple[str, ...]:
+def _score_columns(
+    table: Sequence[Fields], numeric: Sequence[str], *, has_untrained: bool
+) -> tuple[str, ...]:
     """Settings stand to the left of the first known metric. With no such metric, only shares count."""
-    known = [column for column in numeric if heading_of(column) or is_further_metric(column)]
+    # An untrained model has a reward only if it was evaluated.
+    rewards = [column for column in numeric if has_untrained and MEAN_REWARD.fullmatch(column)]
+    known = [key for key in numeric if heading_of(key) or is_further_metric(key) or key in rewards]
     scores = []
     for column in numeric[numeric.index(known[0]) if known else 0 :]:
         values = _values(table, column)
@@ -72,7 +112,7 @@ def _score_columns(table: Sequence[Fields], numeric: Sequence[str]) -> tuple[str
             scores.append(column)
         elif not (_is_known_setting(column) or is_no_score(column) or column in keys.CONTEXT):
             is_measured = any(float(f"{value:.{_DIGITS_OF_A_SETTING}g}") != value for value in values)
-            if is_measured and all(0 <= value <= 1 for value in values):
+            if (is_measured or column.endswith("_rate")) and all(0 <= value <= 1 for value in values):
                 scores.append(column)
     return tuple(scores)
 

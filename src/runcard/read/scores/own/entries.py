@@ -8,7 +8,7 @@ from runcard.names.hyperparameters import is_listed
 from runcard.names.metrics.headings import heading_of, is_no_score, is_of_training, names_model
 from runcard.names.metrics.scores import Unit, spelled, unit_of
 from runcard.read.scores.own import keys
-from runcard.read.scores.own.comparisons import comparison_in
+from runcard.read.scores.own.comparisons import comparison_in, models_side_by_side
 from runcard.read.scores.own.context import context_within, said_in
 from runcard.read.scores.own.counts import count_of_matrix, counts_by_benchmark, may_be_counts
 from runcard.read.scores.own.item_shapes import ItemRows, is_of_one_item, mark_key
@@ -39,7 +39,9 @@ _OF_TRAINERS = re.compile(r"(.*_)?(samples|steps)_per_second|log_history|wandb|t
 # As in `{"dataset": {"name": "gsm8k", "split": "test"}}`.
 _NAME_KEYS = ("name", "path", "id")
 _DEEPEST = 6
-_NUMBER_OF = re.compile(r"(?:n|num|total|number_of)_([a-z]+s)")
+_NUMBER_OF = re.compile(
+    r"(?:n|num|total|number_of|test|eval|held_?out)_(?:test_|eval_)?([a-z]+s)|(?:test|eval)_(?:set_)?size"
+)
 # Fewer are as likely to be GPUs, beams or seeds.
 _FEWEST_INFERRED = 20
 
@@ -84,6 +86,13 @@ def _with_count(entry: Entry, counts: dict[str, int]) -> Entry:
     return entry
 
 
+def _with_count_above(entry: Entry, fields: Fields) -> Entry:
+    if entry.inferred_count or "subtask" in entry.context:
+        return entry
+    count = _inferred_count(fields, entry.measures)
+    return replace(entry, inferred_count=count) if count else entry
+
+
 @dataclass(frozen=True)
 class _Walk:
     origin: Origin
@@ -101,6 +110,9 @@ class _Walk:
             return [Entry(context, [], marks=marks)] if marks else []
         if isinstance(node, dict):
             return self._in_object(node, context, depth, under)
+        return self._in_table(rows, context, depth)
+
+    def _in_table(self, rows: list[Row], context: Fields, depth: int) -> list[Entry]:
         rows = with_decoding_named(rows)
         columns: tuple[str, ...] = ()
         if comparison := comparison_in(rows, self.origin):
@@ -121,7 +133,7 @@ class _Walk:
         node = _unwrapped(node)
         if not is_described or any(spelled(key) == self.origin.key("score") for key in node):
             node = _with_wholes(node)
-        node = _with_test_suites(_with_each_k(node))
+        node = _with_checkpoints(_with_test_suites(_with_each_k(_with_averagings(node))))
         fields = fields_of(node)
         said_here = dict(said_in(fields, self.origin))
         if said_here.get("name") == outer.get("benchmark"):
@@ -151,8 +163,11 @@ class _Walk:
                     said = {"benchmark": key}
                 inner += self._under(spelled(key), nested[key], context_within(context, said), depth + 1)
 
+        inner = [_with_count_above(entry, fields) for entry in inner]
         # A figure beside those of several seeds or benchmarks is their mean.
         is_mean = has_score and not marks and any(_is_term_of_mean(entry, context) for entry in inner)
+        if not (is_entry or inner) and (rows := models_side_by_side(node, self.origin)):
+            return self._in_table(rows, context, depth + 1)
         if is_mean or not is_entry:
             return inner
         beside_training = any(map(is_of_training, fields))
@@ -258,15 +273,44 @@ def _with_wholes(node: Row) -> Row:
 
 
 def _with_each_k(node: Row) -> Row:
-    """`{"pass_at_k": {"1": 0.25, "4": 0.4}}`, as `pass@1` and `pass@4`."""
+    """`{"pass_at_k": {"1": 0.25, "4": {"accuracy": 0.4}}}`, as `pass@1` and `pass@4`."""
     opened = dict(node)
     for written, inner in node.items():
-        if not (isinstance(inner, dict) and spelled(written).endswith("@k") and _are_bare_numbers(inner)):
+        if not (
+            isinstance(inner, dict) and spelled(written).endswith("@k") and all(map(str.isdecimal, inner))
+        ):
             continue
-        if all(map(str.isdecimal, inner)):
-            del opened[written]
-            opened = {spelled(written)[:-1] + k: value for k, value in inner.items()} | opened
+        del opened[written]
+        for k, cell in inner.items():
+            fields = fields_of(cell) if isinstance(cell, dict) else {"value": cell}
+            value = next((fields[key] for key in ("accuracy", *keys.VALUE) if key in fields), None)
+            counts = {key: fields[key] for key in keys.ITEM_COUNT if key in fields}
+            opened = {spelled(written)[:-1] + k: value} | counts | opened
     return opened
+
+
+def _with_averagings(node: Row) -> Row:
+    """`{"macro": {"f1": 0.5}, "micro": {"f1": 0.6}}`, as `macro_f1` and `micro_f1`."""
+    opened = dict(node)
+    for name in ("macro", "micro"):
+        if isinstance(inner := node.get(name), dict) and "f1" in inner:
+            del opened[name]
+            opened[f"{name}_f1"] = inner["f1"]
+    return opened
+
+
+def _with_checkpoints(node: Row) -> Row:
+    """`{"checkpoint": [100, 200], "accuracy": [0.4, 0.5], "base_accuracy": 0.3}`, with a row for each."""
+    steps = next((cell for key, cell in node.items() if spelled(key) in ("checkpoint", "checkpoints")), None)
+    if not (isinstance(steps, list) and steps and all(type(step) is int for step in steps)):
+        return node
+    columns = {key: cell for key, cell in node.items() if isinstance(cell, list) and len(cell) == len(steps)}
+    scores = {key: cells for key, cells in columns.items() if heading_of(spelled(key))}
+    rows = [
+        {"checkpoint": step} | {key: cells[at] for key, cells in scores.items()}
+        for at, step in enumerate(steps)
+    ]
+    return {key: cell for key, cell in node.items() if key not in columns} | {"checkpoints": rows}
 
 
 def _with_test_suites(node: Row) -> Row:
@@ -284,7 +328,7 @@ def _inferred_count(fields: Fields, measures: list[Measure]) -> int | None:
     counts = []
     for key in fields if shares else ():
         found = _NUMBER_OF.fullmatch(key)
-        if found and key not in keys.CONTEXT and not is_listed(key) and not is_no_score(found[1]):
+        if found and key not in keys.CONTEXT and not is_listed(key) and not is_no_score(found[1] or ""):
             counts.append(first_number(fields, [key]) or 0)
     if len(counts) != 1 or counts[0] < _FEWEST_INFERRED:
         return None

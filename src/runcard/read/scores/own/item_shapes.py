@@ -14,10 +14,20 @@ from runcard.names.metrics.headings import heading_of, is_no_score
 from runcard.names.metrics.scores import spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import Origin
-from runcard.read.scores.own.values import Fields, Row, fields_of, first_number, has_any, is_share_of
+from runcard.read.scores.own.values import (
+    Fields,
+    Row,
+    fields_of,
+    first_name,
+    first_number,
+    has_any,
+    is_share_of,
+)
 
 MARK_WORDS = dict.fromkeys(("true", "yes", "correct", "pass", "passed"), 1.0)
 MARK_WORDS |= dict.fromkeys(("false", "no", "incorrect", "wrong", "fail", "failed"), 0.0)
+# A short table may describe each of its runs in a sentence.
+_MORE_THAN_REMARKS, _GAPS_IN_SENTENCE = 20, 7
 
 
 @dataclass(frozen=True)
@@ -173,9 +183,27 @@ def is_of_one_item(fields: Fields) -> bool:
     return bool(ids) and has_prediction(fields)
 
 
+def are_unmarked_items(items: ItemRows) -> bool:
+    """Whatever figures they hold, each is of one question and not of a model."""
+    if first_number(items.first, keys.COUNTS) is not None:
+        return False
+    if has_question(items.first):
+        return True
+    if is_of_one_item(items.first):
+        # A table of models may number its rows too.
+        names = {first_name(fields_of(row), keys.NAMING) for row in items.rows[:_MORE_THAN_REMARKS]} - {""}
+        return len(names) < len(items.rows[:_MORE_THAN_REMARKS])
+    if len(items.rows) < _MORE_THAN_REMARKS or has_any(items.first, keys.NAMING):
+        return False
+    leading = cells_of(items.rows[:_MORE_THAN_REMARKS], next(iter(items.rows[0]), ""))
+    sentences = [cell for cell in leading if isinstance(cell, str) and cell.count(" ") >= _GAPS_IN_SENTENCE]
+    return len(sentences) > len(leading) / 2
+
+
 def has_question(fields: Fields) -> bool:
     """A `prompt` with no answer beside it may be a setting."""
-    return has_any(fields, keys.PLAIN_QUESTION) or (has_any(fields, keys.QUESTION) and has_prediction(fields))
+    has_answer = has_prediction(fields) or "chosen" in fields
+    return has_any(fields, keys.PLAIN_QUESTION) or (has_any(fields, keys.QUESTION) and has_answer)
 
 
 def has_prediction(fields: Fields) -> bool:

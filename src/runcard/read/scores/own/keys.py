@@ -90,7 +90,7 @@ CHOICES = _keys("choices options a option_a choice_a endings answers")
 ROW_ID = _keys("id idx index")
 ITEM_ID = (
     *_keys("question_id problem_id task_id item_id example_id instance_id unique_id doc_id qid uid"),
-    *_keys("source_index problem_idx question_idx"),
+    *_keys("prompt_id case_id scenario_id episode_id source_index problem_idx question_idx"),
     *ROW_ID,
     "sample_id",
 )

@@ -17,9 +17,9 @@ from runcard.read.scores.own import keys
 from runcard.read.scores.own.item_shapes import (
     MARK_WORDS,
     ItemRows,
+    are_unmarked_items,
     cells_of,
     has_prediction,
-    has_question,
     is_of_one_item,
     marking_of,
 )
@@ -87,7 +87,7 @@ def marks_in(items: ItemRows, *, beside_score: bool) -> list[Marks] | None:
     rows, first, origin = items.rows, items.first, items.origin
     marking = marking_of(items)
     if marking is None:
-        return [] if has_question(first) and first_number(first, keys.COUNTS) is None else None
+        return [] if are_unmarked_items(items) else None
     key, described = marking.key, origin.key("correct")
     is_vouched_for = described or beside_score or origin.is_asked_for
     if not (is_vouched_for or _are_results(first, spelled(key or "correct"), origin)):

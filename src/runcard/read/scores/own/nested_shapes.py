@@ -16,10 +16,16 @@ from runcard.read.scores.own.values import Fields, first_name
 
 _COLLECTION = re.compile(
     r"((by|per)_)?(runs?|models?|checkpoints?|steps?|seeds?|benchmarks?|datasets?|tasks?|evals|evaluations"
-    r"|experiments?|methods?|results|scores|rows|data)(_results|_scores)?"
+    r"|experiments?|methods?|results|scores|rows|data|conditions?|variants?|arms?|policies|systems|candidates"
+    r"|leaderboard|detailed|comparison)"
 )
+# As in `base_metrics` or `method_summaries`, where the rest of the key says it all.
+_CONTAINER = re.compile(
+    r"(?<=\w)[_ ](results?|scores|metrics|stats|statistics|summary|summaries|rows)$", re.I
+)
+_KINDS = "subtask|subset|language|lang|subject|category|domain|topic|level|difficulty|type"
 BREAKDOWN = re.compile(
-    r"(\w+_)?(by|per)_(subtask|subset|language|lang|subject|category|domain|topic|level|difficulty|type)"
+    rf"(\w+_)?((by|per)_({_KINDS})|({_KINDS})_(breakdown|stats|results|metrics|scores))"
     r"|subtasks|subsets|languages|subjects|categories"
 )
 _TALLY = re.compile(r"(^|_)(counts|status|statuses|outcomes|distribution|histogram|confusion_matrix)$")
@@ -93,8 +99,9 @@ def subtask(branch: Branch) -> Said:
 
 def collection(branch: Branch) -> Said:
     """`{"checkpoints": […]}`, `{"results": {…}}` or `{"by_subject": {…}}`, which only gather scores."""
-    key = branch.key
-    return {} if key in keys.ENVELOPES or _COLLECTION.fullmatch(key) or BREAKDOWN.fullmatch(key) else None
+    key = _CONTAINER.sub("", branch.key)
+    is_gathering = key in keys.ENVELOPES or branch.key in keys.ENVELOPES or _COLLECTION.fullmatch(key)
+    return {} if is_gathering or BREAKDOWN.fullmatch(branch.key) else None
 
 
 def one_per_well_known_benchmark(branch: Branch) -> Said:
@@ -172,7 +179,7 @@ def one_per_benchmark(branch: Branch) -> Said:
 
 def one_per_model(branch: Branch) -> Said:
     """`{"base": {…}, "grpo": {…}}`. It takes any key."""
-    return {"label": branch.written}
+    return {"label": _CONTAINER.sub("", branch.written)}
 
 
 # The first that fits counts.

@@ -14,6 +14,9 @@ from runcard.read.scores.own.values import Fields, Figure, Row, fields_of, first
 
 _QUALIFIED_COUNT = re.compile(r"([a-z]+)_correct(_count|_rate)?")
 _NAMED_SCORE = re.compile(r"[a-z]+_score")
+MEAN_REWARD = re.compile(
+    r"((mean|avg|average|eval|test)_)+(total_|episode_)?(reward|return)|reward_(mean|avg)"
+)
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,16 @@ def long_table(row: ScoreRow) -> list[Measure] | None:
     return [replace(row.measure(row.value_key, heading), column=metric)] if heading else []
 
 
+def metric_that_it_names(row: ScoreRow) -> list[Measure] | None:
+    """`{"metric": "refusal_rate", "refusal_rate": 0.08}`."""
+    key = spelled(first_name(row.context, ["metric"]))
+    return [row.measure(key, Heading(key))] if key and key in row.figures and _is_own_metric(key) else None
+
+
+def _is_own_metric(key: str) -> bool:
+    return not heading_of(key) and _may_be_name(key)
+
+
 def two_test_suites(row: ScoreRow) -> list[Measure] | None:
     """`{"pass@1_base": 0.7, "pass@1_plus": 0.6}`. This `base` is EvalPlus's tests, and no model."""
     headed = row.headed()
@@ -116,13 +129,28 @@ def two_test_suites(row: ScoreRow) -> list[Measure] | None:
 
 def score_and_count(row: ScoreRow) -> list[Measure] | None:
     """`{"dataset": "gsm8k", "accuracy": 0.75, "total": 1319}`. An `easy_accuracy` beside it is left out."""
-    measures = [measure for measure in row.headed() if not measure.heading.unknown]
+    measures = [measure for measure in _beside_base(row.headed()) if not measure.heading.unknown]
     if row.benchmark and not measures and not has_any(row.figures, keys.NUMBER_RIGHT):
         measures = [replace(measure, heading=_as_one_metric(measure.heading)) for measure in row.headed()]
     if all(rank_of(measure.heading.metric or "accuracy") >= rank_of("score") for measure in measures):
         measures = (_qualified_counts(row) or _named_scores(row)) + measures
     names_only_a_metric = any(not measure.heading.benchmark for measure in measures)
     return measures if names_only_a_metric or (measures and row.benchmark) else None
+
+
+def _beside_base(measures: list[Measure]) -> list[Measure]:
+    """Beside `base_accuracy` and no plain `accuracy`, `star_accuracy` is that of another model."""
+    headings = [measure.heading for measure in measures]
+    of_base = [heading for heading in headings if heading.label in ("base", "baseline")]
+    if not of_base or any(not (heading.label or heading.unknown) for heading in headings):
+        return measures
+    labelled = []
+    for measure in measures:
+        heading = measure.heading
+        if heading.unknown and replace(heading, unknown="", label=of_base[0].label) in of_base:
+            heading = replace(heading, unknown="", label=heading.unknown)
+        labelled.append(replace(measure, heading=heading))
+    return labelled
 
 
 def _as_one_metric(heading: Heading) -> Heading:
@@ -179,7 +207,8 @@ def wide_table_of_benchmarks(row: ScoreRow) -> list[Measure] | None:
     elif measures or not (row.origin.speaks_of_scores and first_name(row.context, keys.NAMING)):
         columns = []
     for key in columns:
-        if _may_be_name(key) and not heading_of(key) and 0 <= row.figures[key].value <= 100:
+        is_setting = not well_known and type(fields_of(row.written)[key]) is int
+        if _is_own_metric(key) and not is_setting and 0 <= row.figures[key].value <= 100:
             measures.append(row.measure(key, Heading("", unknown=key)))
     return measures or None
 
@@ -212,6 +241,7 @@ def wide_table_of_models(row: ScoreRow) -> list[Measure] | None:
 ROW_SHAPES: tuple[Callable[[ScoreRow], list[Measure] | None], ...] = (
     described_score,
     long_table,
+    metric_that_it_names,
     two_test_suites,
     score_and_count,
     wide_table_of_benchmarks,
@@ -244,6 +274,7 @@ def with_further_metrics(row: ScoreRow, measures: list[Measure], columns: Sequen
         if key in row.figures and key not in taken and not row.counts_hits(key):
             words = key.split("_")
             metric = "_".join(word for word in words if word not in (*SPLITS, "eval", "final"))
+            metric = "reward" if MEAN_REWARD.fullmatch(key) else metric
             if metric:
                 further.append(
                     replace(row.measure(key, Heading(metric, split=split_in(words))), is_further=True)

@@ -12,14 +12,15 @@ from runcard.read.scores.printed.statement import Statement, Title, benchmark_ti
 # A line that states a score has one of these, in lower case.
 KEYWORDS = (
     *("acc", "correct", "pass", "match", "solve", "success", "win", "@"),
-    *("f1", "bleu", "rouge", "%\n"),
+    *("f1", "bleu", "rouge", "perplexity", "%\n"),
+    *("average ", "avg ", "mean "),
 )
 _RIGHT = dict.fromkeys(("correct", "passed", "solved", "resolved"), "accuracy") | {
     "wins": "win_rate",
     "successes": "success_rate",
 }
 # Beside shares of items. A `score` or a `precision` is as often a reward or a setting.
-_OTHER_METRICS = ("f1", "macro_f1", "micro_f1", "bleu", "rouge1", "rouge2", "rougeL")
+_OTHER_METRICS = ("f1", "macro_f1", "micro_f1", "bleu", "rouge1", "rouge2", "rougeL", "perplexity")
 
 # What a logger, Ray or torchrun puts before the message.
 _PREFIX = re.compile(
@@ -39,7 +40,7 @@ _OPENS_A_ROW = re.compile(rb"[^a-z\n]{0,40}?(?:(?:step|iter|epoch)[ :=]*\d|\[ *\
 _ANY_FIGURE = re.compile(r"\d ?(?:[./%]|out of)")
 _OF_A_PART = re.compile(
     r"(?<![a-z])(?:fold|chunk|shard|slice|batch|rank|worker|gpu|level|class|group|question|problem|sample"
-    r"|example|item|task|game|q|processed|evaluated|after)[ _#:=\[]*\d",
+    r"|example|item|task|game|q|processed|evaluated|after)[ _#:=\[]*\d|^\s*\[\d{1,4}\] +\w+=",
     re.I,
 )
 _NUMBER = r"\d{1,9}(?:\.\d{1,20})?"
@@ -56,6 +57,12 @@ _PAIR = re.compile(
 _GOES_ON = re.compile(r"\s*(?:->|→|=>|[-+*/x=] ?[\d(]|to \d|vs)")
 _NAMED = re.compile(r"(\w+)\s*[:=]\s*([\w./+-]*[A-Za-z][\w./+-]*)\s*(?=[,|;]|$|\s\w+=)")
 _OF_BENCHMARK = re.compile(rf"(?P<name>[A-Za-z][\w /-]*?)\s*[:\s]\s*(?P<value>{_NUMBER}) ?%")
+_MEAN = re.compile(
+    r"(?P<before>[^:=|]*?)[\s:]*\b(?:average|avg|mean) (?P<metric>[a-z][a-z -]{1,30}?)"
+    rf"(?: (?:for|of) (?P<after>[^:=|]+)| \((?P<aside>[^:=|()]+)\))?\s*[:=]\s*(?P<value>[-+]?{_NUMBER})"
+    rf"(?:\s*(?:{PLUS_MINUS}) ?{_NUMBER})?",
+    re.I,
+)
 _WRAPPED_NUMBER = re.compile(r"(?:np\.\w+|tensor)\(([\d.]+)[^()]*\)")
 _BY_K = re.compile(r"(\w+)@k\s*:(?=\s*k=\d)", re.I)
 _BEFORE_OR_AFTER = re.compile(r"\b(before|after)[ _](?:training|fine-?tuning)\b", re.I)
@@ -66,6 +73,8 @@ _COUNT_OF_THINGS = re.compile(
     r"|\bn ?= ?(\d{1,9})\b",
     re.I,
 )
+# A line with more is a row of figures.
+_MOST_POINTS_IN_MEAN = 5
 _COUNT_KEYS = (*keys.COUNTS, "games")
 
 
@@ -89,7 +98,11 @@ def is_of_a_part(line: str) -> bool:
 
 
 def statements_in(line: str) -> list[Statement]:
-    if not _ANY_FIGURE.search(line) or is_of_training_or_tally(line):
+    if not _ANY_FIGURE.search(line):
+        return []
+    if mean := _mean(line):
+        return [mean]
+    if is_of_training_or_tally(line):
         return []
     message = _WRAPPED_NUMBER.sub(r"\1", message_of(line))
     if by_k := _BY_K.search(message):
@@ -122,6 +135,21 @@ def score_heading(key: str) -> Heading | None:
     if heading is None or not heading.metric:
         return None
     return heading if unit_of(heading.metric) is Unit.ITEMS or heading.metric in _OTHER_METRICS else None
+
+
+def _mean(line: str) -> Statement | None:
+    """`Average toxicity for the base model: 0.41`, of a metric of the author's own."""
+    found = _MEAN.fullmatch(message_of(line)) if line.count(".") <= _MOST_POINTS_IN_MEAN else None
+    if found is None or score_heading(found["metric"]):
+        return None
+    metric, whose = spelled(found["metric"]), found["after"] or found["aside"] or found["before"]
+    title = _own_title(_BEFORE_OR_AFTER.sub(r"\1", whose))
+    if title is None or is_of_training_or_tally(f"{found['before']} {whose}"):
+        return None
+    if is_no_score(metric) and metric != "reward":
+        return None
+    figure, rounding = Figure(float(found["value"])), rounding_of(found["value"])
+    return title.given_to(Statement(metric, figure, rounding=rounding, is_own_metric=True))
 
 
 def _counted(text: str) -> list[Statement]:

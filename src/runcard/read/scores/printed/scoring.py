@@ -1,5 +1,6 @@
 """From a file that was printed to, to its scores."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from runcard.names.metrics.table import DOWN
 from runcard.read.configs.identity import hub_words, identifying_words, is_public_model
 from runcard.read.files import has_digit
 from runcard.read.scores.own.origin import NoScores, Origin
+from runcard.read.scores.own.values import Figure
 from runcard.read.scores.printed import lines, tables
 from runcard.read.scores.printed.output import Output
 from runcard.read.scores.printed.sections import with_sections, without_difficulties
@@ -21,11 +23,17 @@ from runcard.read.scores.tools.measures import customary
 
 # More than this are a figure for each question or batch.
 _MOST_STATEMENTS = 5_000
+_LONGEST_LIST = 256 * 1024
+_VERDICT = re.compile(
+    r"^(?P<item>[\w #-]{1,40}): +(?P<word>(?P<right>WIN|CORRECT)|LOSS|INCORRECT|WRONG)\b", re.M
+)
 
 
 def results_in(output: Output, origin: Origin) -> list[Statement]:
     """Raises `NoScores` if it prints figures outside training, but none that is sure to be a result."""
     statements = _statements(output) if has_digit(output.lowered) else []
+    if not statements and origin.speaks_of_results and len(output.text) <= _LONGEST_LIST:
+        statements = _verdicts(output)
     if statements:
         statements = outside_training(statements, output)
     if not statements:
@@ -33,7 +41,10 @@ def results_in(output: Output, origin: Origin) -> list[Statement]:
     if len(statements) > _MOST_STATEMENTS:
         raise NoScores("it prints thousands of scores, which are taken for those of single questions")
     whole = [statement for statement in statements if not lines.is_of_a_part(output.line_at(statement.start))]
-    whole = with_surroundings(without_difficulties(whole), output)
+    whole = with_surroundings(_with_rivals_named(without_difficulties(whole), output), output)
+    whole = _without_stray_means(whole)
+    if not whole and all(statement.is_own_metric for statement in statements):
+        return []
     results = results_among(with_sections(whole, output), output)
     if not results:
         raise NoScores("it prints only tallies, scores of parts or of a few items, or several under one name")
@@ -56,6 +67,39 @@ def _statements(output: Output) -> list[Statement]:
     return sorted(filter(_is_in_range, found), key=lambda statement: statement.start)
 
 
+def _verdicts(output: Output) -> list[Statement]:
+    """A list with a line such as `CRANE: WIN in 4 turns` for each item, and no sum."""
+    found = list(_VERDICT.finditer(output.text))
+    if not found or len({verdict["item"] for verdict in found}) < len(found):
+        return []
+    share = sum(bool(verdict["right"]) for verdict in found) / len(found)
+    metric = "win_rate" if found[0]["word"] in ("WIN", "LOSS") else "accuracy"
+    return [Statement(metric, Figure(share), count=len(found), start=found[0].start())]
+
+
+def _with_rivals_named(statements: list[Statement], output: Output) -> list[Statement]:
+    """On the line after `GRPO accuracy`, `GFN accuracy` is that of another model, and of no task."""
+    named = statements[:1]
+    for statement in statements[1:]:
+        last = named[-1]
+        is_next = output.text.count("\n", last.start, statement.start) == 1
+        is_parallel = is_next and last.metric == statement.metric and last.label and not last.benchmark
+        word = output.line_at(statement.start).split()[0]
+        is_unknown = spelled(word) == statement.benchmark and not well_known(words_of(word))
+        if is_parallel and is_unknown and output.line_at(last.start).split()[0] == last.label:
+            statement = replace(statement, label=statement.label or word, benchmark="")
+        named.append(statement)
+    return named
+
+
+def _without_stray_means(statements: list[Statement]) -> list[Statement]:
+    """The mean of a data set's column is printed alike, but for no model."""
+    of_models = {said.metric for said in statements if names_model(spelled(said.label))}
+    return [
+        said for said in statements if not said.is_own_metric or (said.label and said.metric in of_models)
+    ]
+
+
 def _is_in_range(statement: Statement) -> bool:
     return _scale(statement) is Scale.OTHER or 0 <= statement.figure.value <= 100
 
@@ -71,7 +115,7 @@ def _compared_metrics(results: list[Statement]) -> set[str]:
 
 def _is_proven(statement: Statement, output: Output, origin: Origin, is_compared: bool) -> bool:
     """An `accuracy` alone may be a setting, or part of what a model wrote."""
-    if origin.is_asked_for or statement.protocol:
+    if origin.is_asked_for or statement.protocol or statement.is_own_metric:
         return True
     is_placed = origin.speaks_of_results or bool(output.trainings)
     is_placed = is_placed or (is_compared and origin.place.suffix.lower() != ".txt")
@@ -117,7 +161,7 @@ def scores_of(results: list[Statement], output: Output, origin: Origin, source: 
 
 
 def _scale(statement: Statement) -> Scale:
-    if statement.benchmark in RATED or unit_of(statement.metric) is Unit.OTHER:
+    if statement.is_own_metric or statement.benchmark in RATED or unit_of(statement.metric) is Unit.OTHER:
         return Scale.OTHER
     return Scale.PERCENT if statement.figure.is_percent or statement.figure.value > 1 else Scale.SHARE
 

@@ -11,7 +11,8 @@ from runcard.read.scores.own.values import Figure, name_of
 
 # They stand in many a heading, and tell no model from another.
 _FILLER = re.compile(
-    r"(?<![\w-])(r[eé]sult(?:s|ados?|ats?)?|eval|evaluation|evaluating|testing|summary|metrics|scores?|report|performance|done"
+    r"(?<![\w-])(r[eé]sult(?:s|ados?|ats?)?|eval|evaluation|evaluate|evaluating|testing|summary|metrics|scores?"
+    r"|statistics|stats|report|performance|done"
     r"|overall|total|complete|completed|finished|on|for|of|the|only|set|accuracy)(?![\w-])",
     re.I,
 )
@@ -40,6 +41,8 @@ class Statement:
     rounding: float = 0.0
     protocol: dict[str, str] = field(default_factory=dict)
     part_of: str = ""
+    # No list knows it, so it counts only if it is said to be a model's.
+    is_own_metric: bool = False
     # Where its line begins in the text.
     start: int = 0
 

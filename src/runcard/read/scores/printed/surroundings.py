@@ -109,7 +109,17 @@ def _with_block(statement: Statement, output: Output) -> Statement | None:
     count = counts.pop() if len(counts) == 1 else _count_behind(statement, block)
     if statement.model:
         title = replace(title, label="")
+    elif described := _model_described(block):
+        # A script prints the same heading whichever weights it is given.
+        title = replace(title, label=described)
     return title.given_to(replace(statement, count=statement.count or count))
+
+
+def _model_described(block: list[str]) -> str:
+    """`Model: Gemma 2B + LoRA`. A single word is a name or a path of weights instead."""
+    fields = [field for field in map(_FIELD.fullmatch, block) if field and spelled(field[1]) == "model"]
+    title = title_of(fields[0][2]) if len(fields) == 1 and " " in fields[0][2] else None
+    return title.label if title else ""
 
 
 def _count_behind(statement: Statement, block: list[str]) -> int | None:

@@ -70,6 +70,9 @@ def _rows(output: Output, start: int, header: list[str]) -> list[_Row]:
         if _RULE.fullmatch(line):
             continue
         cells = _cells(line)
+        if len(cells) < len(header) and not _BAR.search(line):
+            # pandas leaves a single space before a column's widest cell.
+            cells = line.strip().rsplit(None, len(header) - 1)
         # pandas gives its index no heading.
         columns = ["", *header] if len(cells) == len(header) + 1 else header
         if len(cells) != len(columns) or not any(map(figure_of, cells)):
