@@ -13,8 +13,6 @@ from runcard.present.charts.figures import Figure, Plot, forest_height
 
 Datum = dict[str, Any]
 _FEWEST_STEPS = 3
-# In characters: what fits beside a row, and the least that is kept of a model's name.
-_LONGEST_LABEL, _SHORTEST_NAME = 26, 12
 
 
 def _shown(value: float, like: Measure) -> float:
@@ -39,22 +37,8 @@ def _datum(measure: Measure, label: str, colour: str) -> Datum:
 
 def _row_label(model: Model, column: Column, columns: list[Column], models: Collection[Model]) -> str:
     if len(columns) == 1:
-        return _ending(model, models, _LONGEST_LABEL)
-    if len(models) == 1:
-        return column.label
-    room = max(_LONGEST_LABEL - len(column.label) - 2, _SHORTEST_NAME)
-    return f"{column.label}: {_ending(model, models, room)}"
-
-
-def _ending(model: Model, models: Collection[Model], room: int) -> str:
-    """The axis cuts a label's end, but long names often differ only there."""
-    name = model.name
-    others = [other.name for other in models if other is not model]
-    start, end = name[: room // 2], name[1 - room :]
-    starts_alike = any(other.startswith(start) for other in others)
-    if len(name) <= room or not starts_alike or any(other.endswith(end) for other in others):
-        return name
-    return f"…{end}"
+        return model.name
+    return column.label if len(models) == 1 else f"{column.label}: {model.name}"
 
 
 def by_model(score_table: ScoreTable, columns: list[Column], figure_id: str) -> Figure:

@@ -11,12 +11,16 @@ from runcard.present.charts.panels import as_panel, grid_for, side_by_side, with
 from runcard.present.charts.rows import Rows, Trace, curve_rows, curve_slots, legend_slots, wants_log
 from runcard.present.charts.slots import LABEL_SIZE, Spec, fill
 from runcard.present.charts.specs import spec_of
+from runcard.present.charts.wrapping import text_width, wrapped, wrapped_title, wrapping
 
 # Lengths are in points.
-_TYPE_SIZE = 8
-_LETTER_WIDTH, _LEGEND_SYMBOL_WIDTH, _Y_AXIS_WIDTH = 4.4, 34, 40
+_TYPE_SIZE, _LINE_HEIGHT = 8, 9
+_LEGEND_SYMBOL_WIDTH, _Y_AXIS_WIDTH, _GAP_BETWEEN_LABELS = 34, 40, 4
 _LEAST_HEIGHT, _HEIGHT_PER_WIDTH, _FOREST_ROW_HEIGHT = 105, 1 / 12, 16
-_LEAST_TITLE_LENGTH = 150
+# How much of a forest's width the names of its rows may take.
+_SHARE_FOR_NAMES = 0.45
+# In less, most words would be broken.
+_LEAST_ROOM_FOR_A_VALUE = 36
 # Narrower than this, panels stand over each other.
 _LEAST_WIDTH_FOR_A_ROW = 300
 _PARAMETERS = [{"name": LABEL_SIZE, "value": _TYPE_SIZE}]
@@ -30,6 +34,10 @@ _HEX_COLOUR = re.compile("#[0-9a-f]{6}", re.I)
 _TYPE = {
     "labelFontSize": _TYPE_SIZE,
     "titleFontSize": _TYPE_SIZE,
+    "titleLineHeight": _LINE_HEIGHT,
+    # Nothing is cut: what is long is wrapped.
+    "labelLimit": 0,
+    "titleLimit": 0,
     "labelColor": "black",
     "titleColor": "black",
 }
@@ -40,14 +48,16 @@ def standalone(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
     if figure.panels:
         return _in_panels(figure, traces, width)
     spec, data = _filled(figure, traces, figure)
-    height = _height(figure, _LEAST_HEIGHT + width * _HEIGHT_PER_WIDTH)
+    height = _height(figure, width, _LEAST_HEIGHT + width * _HEIGHT_PER_WIDTH)
+    _wrap_axes(spec, figure, width, height)
+    _wrap_legend(spec, figure, width)
     return {
         **spec,
         "width": width,
         "height": height,
         "padding": 1,
         "autosize": {"type": "fit-x", "contains": "padding"},
-        "config": _config(spec["config"], figure, width, height),
+        "config": _config(spec["config"], figure, width),
         "datasets": data,
     }
 
@@ -57,22 +67,27 @@ def _in_panels(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
     grid = grid_for(
         len(figure.panels), width, stacked=width < _LEAST_WIDTH_FOR_A_ROW, legend_width=legend_width
     )
+    panel_width = width / grid.columns
+    legend_room = width if figure.shares_legend else panel_width
     by_line = {trace.line: trace for trace in traces}
     panels = []
     datasets: dict[str, Rows] = {}
     for at, panel in enumerate(figure.panels):
         name = f"panel{at}"
         in_panel = [by_line[line] for line in panel.lines if line in by_line]
-        spec, data = _filled(panel, in_panel, figure if figure.shares_legend else panel, name)
-        spec |= {"width": grid.width, "height": _height(panel, grid.height)}
+        legend_of = figure if figure.shares_legend else panel
+        spec, data = _filled(panel, in_panel, legend_of, name)
+        spec |= {"width": grid.width, "height": _height(panel, panel_width, grid.height)}
+        _wrap_axes(spec, panel, panel_width, spec["height"])
+        _wrap_legend(spec, legend_of, legend_room)
         if panel.title != panel.y_title:
-            spec["title"] = panel.title
+            spec["title"] = wrapped_title(panel.title, _plot_width(panel, panel_width))
         if grid.columns == 1 and figure.shares_legend and panel.lines and at < len(figure.panels) - 1:
             without_x_labels(spec)
         panels.append(spec)
         datasets |= {f"{name}_{layer}": rows for layer, rows in data.items()}
     template = spec_of("curve")
-    config = _config(template["config"], figure, width if figure.shares_legend else width / grid.columns, 0)
+    config = _config(template["config"], figure, legend_room)
     config["axisY"]["labelSeparation"] = 1
     config["axisX"] = {"labelFlush": False}
     return {
@@ -85,10 +100,53 @@ def _in_panels(figure: Figure, traces: Sequence[Trace], width: float) -> Spec:
     }
 
 
-def _height(figure: Figure, usual: float) -> float:
+def _row_names(figure: Figure) -> list[str]:
+    """Only a forest has any."""
     if figure.plot and figure.plot.kind == "forest":
-        return _FOREST_ROW_HEIGHT * (len(figure.plot.data["points"]) + 0.5)
-    return usual
+        return [point["label"] for point in figure.plot.data["points"]]
+    return []
+
+
+def _height(figure: Figure, width: float, usual: float) -> float:
+    names = _row_names(figure)
+    if not names:
+        return usual
+    lines = max(len(wrapped(name, width * _SHARE_FOR_NAMES)) for name in names)
+    return (_FOREST_ROW_HEIGHT + _LINE_HEIGHT * (lines - 1)) * len(names) + _FOREST_ROW_HEIGHT / 2
+
+
+def _plot_width(figure: Figure, width: float) -> float:
+    """What its y axis leaves."""
+    longest_name = max(map(text_width, _row_names(figure)), default=0)
+    return width - max(min(longest_name, width * _SHARE_FOR_NAMES), _Y_AXIS_WIDTH)
+
+
+def _wrap_axes(spec: Spec, figure: Figure, width: float, height: float) -> None:
+    plot_width = _plot_width(figure, width)
+    for layer in spec["layer"]:
+        x, y = (layer["encoding"].get(channel, {}).get("axis") or {} for channel in "xy")
+        # An upright title may reach a little beyond its plot.
+        for axis, room in ((x, plot_width), (y, height + _LINE_HEIGHT)):
+            axis.pop("labelLimit", None)
+            if axis.get("title"):
+                axis["title"] = wrapped_title(axis["title"], room)
+        if lines := wrapping(_row_names(figure), width * _SHARE_FOR_NAMES):
+            y["labelExpr"] = lines
+            # Vega would hang the further lines under the row's middle.
+            y["labelOffset"] = {"expr": f"isArray({lines}) ? (1 - length({lines})) * {_LINE_HEIGHT / 2} : 0"}
+        if figure.plot and figure.plot.kind == "dots-named":
+            values = {point["x"] for point in figure.plot.data["points"]}
+            room = max(plot_width / max(len(values), 1) - _GAP_BETWEEN_LABELS, _LEAST_ROOM_FOR_A_VALUE)
+            if lines := wrapping(sorted(values), room):
+                x["labelExpr"] = lines
+
+
+def _wrap_legend(spec: Spec, figure: Figure, width: float) -> None:
+    lines = wrapping(_legend_labels(figure), width - _Y_AXIS_WIDTH - _LEGEND_SYMBOL_WIDTH)
+    for layer in spec["layer"]:
+        for channel in layer["encoding"].values():
+            if lines and "legend" in channel and channel["legend"]:
+                channel["legend"]["labelExpr"] = lines
 
 
 def _filled(
@@ -163,28 +221,29 @@ def _legend_labels(figure: Figure) -> list[str]:
 
 
 def _entry_width(figure: Figure) -> float:
-    return max(map(len, _legend_labels(figure)), default=0) * _LETTER_WIDTH + _LEGEND_SYMBOL_WIDTH
+    return max(map(text_width, _legend_labels(figure)), default=0) + _LEGEND_SYMBOL_WIDTH
 
 
-def _config(on_screen: dict[str, Any], figure: Figure, width: float, height: float) -> dict[str, Any]:
+def _config(on_screen: dict[str, Any], figure: Figure, width: float) -> dict[str, Any]:
     labels, entry_width = _legend_labels(figure), _entry_width(figure)
-    axis = {"gridWidth": 0.5, "tickSize": 3, "titleLimit": max(height, _LEAST_TITLE_LENGTH)}
+    axis = {"gridWidth": 0.5, "tickSize": 3, "labelLineHeight": _LINE_HEIGHT}
     room = width - _Y_AXIS_WIDTH
     # A title stands beside the entries only if all fit on one line.
-    beside = len(figure.legend_title) * _LETTER_WIDTH + len(labels) * entry_width <= room
+    beside = text_width(figure.legend_title) + len(labels) * entry_width <= room
     legend = {
         "columns": max(int(room // entry_width), 1),
         "titleOrient": "left" if beside else "top",
         "titleFontWeight": "normal",
-        "labelLimit": width - 70,
         "symbolStrokeWidth": 1.3,
         "offset": 5,
         "rowPadding": 1,
-        "clipHeight": _TYPE_SIZE,
     }
+    if entry_width <= room:
+        # Rows of one line would be as high as their symbols are long.
+        legend["clipHeight"] = _TYPE_SIZE
     return on_screen | {
         "font": "Liberation Sans, Arial, Helvetica, sans-serif",
         "axis": on_screen["axis"] | _TYPE | axis,
-        "axisY": on_screen["axisY"] | {"minExtent": 0, "labelPadding": 3, "labelLimit": width / 3},
+        "axisY": on_screen["axisY"] | {"minExtent": 0, "labelPadding": 3},
         "legend": on_screen["legend"] | _TYPE | legend,
     }
