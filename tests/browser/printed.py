@@ -14,7 +14,8 @@ def write_wide_report(folder):
         write_run(folder / name, learning(seed=seed))
     table = [COLUMNS, ["---"] * len(COLUMNS), [*["0.123456"] * (len(COLUMNS) - 1), "lastcell"]]
     rows = "\n".join("| " + " | ".join(row) + " |" for row in table)
-    write(folder / "report.md", f"# Wide\n\n$$J = {TERMS} - \\text{{lastterm}}$$\n\n{rows}\n")
+    fold = "<details><summary>More</summary>\n\nFolded away\n\n</details>"
+    write(folder / "report.md", f"# Wide\n\n$$J = {TERMS} - \\text{{lastterm}}$$\n\n{rows}\n\n{fold}\n")
     return folder
 
 

@@ -46,8 +46,9 @@ def top(locator):
     return locator.bounding_box()["y"]
 
 
-def test_a_reload_keeps_a_heading_where_it_was(visit, gamed):
-    page = visit(f"{gamed}#run-free", **PHONE)
+@pytest.mark.parametrize("screen", [PHONE, {}], ids=["phone", "desktop"])
+def test_a_reload_keeps_a_heading_where_it_was(visit, gamed, screen):
+    page = visit(f"{gamed}#run-free", **screen)
     for figure in page.locator(".current figure.chart:visible").all()[:4]:
         figure.scroll_into_view_if_needed()
         figure.locator(".plot svg").wait_for()

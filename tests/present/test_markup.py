@@ -287,11 +287,14 @@ def test_what_github_understands(typed, text, html):
     assert html in shown and warnings == []
 
 
-def test_a_chart_may_stand_in_a_fold(runs):
-    write(runs / "report.md", "<details>\n<summary>More</summary>\n\n{{ chart reward }}\n\n</details>\n")
-    assert runcard("build", runs, "-o", runs.parent / "site").status == 0
-    page = (runs.parent / "site/index.html").read_text()
-    assert "<figure" in page.partition("<summary>More</summary>")[2].partition("</details>")[0]
+@pytest.mark.parametrize(
+    ("opening", "tag"),
+    [("<details><summary>More</summary>", "details"), ('<div align="center">', "div")],
+)
+def test_a_chart_may_stand_in_a_fold_or_be_centred(runs, opening, tag):
+    page, _ = built(runs, opening + "\n\n{{ chart reward }}\n\n" + f"</{tag}>\n")
+    before, figure, _ = page.replace("\n", "").partition(opening)[2].partition("<figure")
+    assert figure and before.count(f"</{tag}>") == before.count(f"<{tag}")
 
 
 @pytest.mark.parametrize("out", ["site", "report.html"])
