@@ -75,4 +75,4 @@ def test_a_shorter_run_with_the_same_losses_is_a_duplicate_and_an_ablation_is_no
 
 def test_a_loss_that_swings_around_zero_has_not_diverged(tmp_path):
     run = only_run(write_run(tmp_path, rows_of(loss=10 * NOISE + np.linspace(-0.1, 0.1, 140))))
-    assert "swings around 0" in run["not_checked"]["loss-spike"]
+    assert (run["headline"], run["verdict"]) == (None, "inconclusive")

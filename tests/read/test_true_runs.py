@@ -3,8 +3,10 @@
 import json
 
 import pytest
-from support import check, only_run, rows_of, write, write_run
+from support import check, only_run, rows_of, state_text, table_text, write, write_run
 from test_notebooks import losses
+
+from runcard import load
 
 
 def cell(source, *outputs, kind="code"):
@@ -91,3 +93,75 @@ def test_a_loss_of_zero_in_a_loop_of_ones_own_hides_no_nan(tmp_path):
     assert "non-finite" not in [
         found["id"] for found in only_run(write(tmp_path / "a.log", text))["findings"]
     ]
+
+
+@pytest.mark.parametrize("key", ["dev_chrf", "val_auc", "eval_em"])
+def test_a_held_out_score_comes_before_the_loss(tmp_path, key):
+    text = table_text(f"update,loss,{key}", [(at, 1 / at, at / 10) for at in range(1, 6)])
+    assert only_run(write(tmp_path / "a.csv", text))["headline"] == key
+
+
+def test_a_trainer_of_ones_own_is_of_the_kind_of_its_settings(tmp_path):
+    training = cell("trainer = Mine(args)\ntrainer.train()", losses(range(1, 21), 20))
+    path = write_notebook(tmp_path / "a.ipynb", cell("args = GRPOConfig()"), training)
+    assert only_run(path)["kind"] == "grpo"
+    write_notebook(path, cell("args = TrainingArguments()\nlater = GRPOConfig()"), training)
+    assert only_run(path)["kind"] == "supervised"
+
+
+def test_a_loss_that_creeps_up_from_zero_has_not_diverged(tmp_path):
+    run = only_run(write_run(tmp_path / "a", rows_of(loss=[at // 20 * 1e-4 for at in range(80)])))
+    assert run["verdict"] == "inconclusive"
+
+
+def test_rows_between_printed_samples_are_read(tmp_path):
+    text = ""
+    for step in range(1, 21):
+        text += f"Epoch:[1/1]({step}/20), Reward: {step / 30:.3f}, Actor Loss: 0.01\n"
+        if step % 5 == 0:
+            text += f"step={step}, sample\n" + "reward=-1.5\nreward=-2.5\n" * 3
+    run = only_run(write(tmp_path / "a.log", text))
+    assert (run["headline"], run["metrics"]["Reward"]["count"]) == ("Reward", 20)
+
+
+def test_the_moves_of_an_agent_are_no_run(tmp_path):
+    moves = [{"step": at, "action": "wait", "reward": at / 9} for at in range(9)]
+    write(tmp_path / "logs/episode_1.jsonl", "".join(json.dumps(move) + "\n" for move in moves))
+    write_run(tmp_path / "a", rows_of(loss=[3, 2, 1]))
+    assert names(tmp_path) == ["a"]
+
+
+def test_the_states_of_several_checkpoints_are_one_run(tmp_path):
+    rows = rows_of(loss=[1 / at for at in range(1, 31)])
+    for step in (10, 20, 30):
+        write(tmp_path / f"state_checkpoint-{step}.json", state_text(rows[:step], max_steps=30))
+    run = only_run(tmp_path)
+    assert (run["name"], run["last_step"]) == ("state_checkpoint-30", 30)
+
+
+@pytest.mark.parametrize(("seconds", "count"), [(12.3456, 1), (12.9876, 2)])
+def test_a_copy_has_the_same_run_time_and_a_repetition_has_not(tmp_path, seconds, count):
+    rows = rows_of(loss=[1 / at for at in range(1, 31)])
+    write_run(tmp_path / "a", [*rows, {"step": 30, "train_runtime": 12.3456}])
+    write_run(tmp_path / "backup/a", [*rows, {"step": 30, "train_runtime": seconds}])
+    assert len(names(tmp_path)) == count
+
+
+def test_estimated_steps_allow_for_training_past_the_last_row(tmp_path):
+    rows = [{"loss": 1 / at, "epoch": round(at * 50 / 240, 3)} for at in range(1, 5)]
+    closing = {"train_runtime": 120.0, "train_steps_per_second": 2.0, "train_loss": 0.5, "epoch": 1.0}
+    (run,) = load(write(tmp_path / "a.log", "".join(f"{row}\n" for row in [*rows, closing])))
+    assert run.history["loss"].dropna().index.tolist() == [50, 100, 150, 200]
+
+
+def test_an_attempt_that_crashed_at_once_is_no_run_beside_the_next(tmp_path):
+    failed, finished = 4, 3
+    for at, (status, steps) in enumerate([(failed, 1), (finished, 20), (failed, 2)], 1):
+        folder = tmp_path / "mlruns/0" / f"{at:032x}"
+        write(folder / "meta.yaml", f"run_id: x{at}\nstart_time: {at + 1700}000000000\nstatus: {status}\n")
+        write(folder / "tags/mlflow.runName", "ours")
+        write(folder / "params/seed", "1")
+        write(folder / "metrics/loss", "".join(f"1 {at / step} {step}\n" for step in range(1, steps + 1)))
+    whole, last = check(tmp_path)["runs"]
+    assert (whole["name"], whole["last_step"], last["status"]) == ("ours", 20, "crashed")
+    assert "one other start from scratch" in whole["warnings"][0]

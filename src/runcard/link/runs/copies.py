@@ -32,7 +32,8 @@ def find_copies(runs_by_source: Sequence[Sequence[Run]]) -> Copies:
     records = records_of(runs_by_source)
     one_file = len({record.file for record in records.values()}) < 2
     formats = {run.log_format for run in records}
-    may_be_copied = any(run.in_table for run in records) or formats <= clues.COPIED_FORMATS
+    origins = [origin for record in records.values() for origin in record.origins]
+    may_be_copied = any(run.in_table for run in records) or len(set(origins)) < len(origins)
     if one_file or (len(formats) < 2 and not may_be_copied):
         return Copies()
     pairs = []

@@ -1,9 +1,10 @@
 """The clues that two records are of one training, and those against it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from runcard.link.runs.agreement import shared_values
 from runcard.model.decision import Clue, Strength
@@ -21,7 +22,7 @@ _PROOF_FOR_NAMESAKES = 3
 _SAME_NUMBER = 1e-3
 # Such a run keeps the name that its tracker gave it, unless it lies in another log's folder.
 _TRACKER_FOLDERS = {known.title for known in FORMATS if known.stores_name}
-COPIED_FORMATS = {known.title for known in FORMATS if known.gets_copied}
+_COPIED_FORMATS = {known.title for known in FORMATS if known.gets_copied}
 
 SAME_VALUES = Clue("same-values", Strength.STATED, "they hold the same values")
 TABLE_PER_METRIC = Clue("table-per-metric", Strength.NAMED, "they have one name, one folder and one length")
@@ -54,6 +55,17 @@ class Record:
     def seed(self) -> Fact:
         named = parse(self.run.name).seed
         return self.run.all_settings.get("seed") if named is None else named
+
+    @cached_property
+    def origins(self) -> set[Hashable]:
+        """Two logs of one format may be of one training only if they share one of these."""
+        run = self.run
+        found: set[Hashable] = set(_COPIED_FORMATS & {run.log_format})
+        if seconds := run.totals.get("train_runtime"):
+            found.add((seconds, PurePosixPath(run.source).name))
+        if run.planned_steps and parse(PurePosixPath(run.name).name).step == run.last_step:
+            found.add((run.name.replace(str(run.last_step), ""), run.planned_steps))
+        return found
 
     @cached_property
     def numbers(self) -> dict[str, float]:
@@ -90,15 +102,9 @@ def likeness(first: Record, second: Record) -> list[Clue]:
 
 def have_same_values(first: Record, second: Record) -> bool:
     counts = shared_values(first.run, second.run) or [0]
-    if first.run.name == second.run.name or _took_equally_long(first.run, second.run):
+    if first.run.name == second.run.name or (first.origins & second.origins) - _COPIED_FORMATS:
         return max(counts) >= _PROOF_FOR_NAMESAKES
     return max(counts) >= _PROOF_IN_ONE and sum(count for count in counts if count > 1) >= _PROOF_IN_ALL
-
-
-def _took_equally_long(first: Run, second: Run) -> bool:
-    """A repetition may give the same values, but not to the same fraction of a second."""
-    seconds = first.totals.get("train_runtime", 0.0)
-    return not seconds.is_integer() and seconds == second.totals.get("train_runtime")
 
 
 def objection(ours: Sequence[Record], theirs: Sequence[Record]) -> Clue | None:
@@ -136,7 +142,7 @@ def are_of_one_kind(first: Record, second: Record) -> bool:
     formats = {first.run.log_format, second.run.log_format}
     if len(formats) > 1:
         return not formats.isdisjoint(_TRACKER_FOLDERS)
-    if formats <= COPIED_FORMATS:
+    if first.origins & second.origins:
         return False
     return not (first.run.in_table and second.run.in_table and first.run.name == second.run.name)
 

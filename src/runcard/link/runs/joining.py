@@ -9,8 +9,11 @@ from runcard.link.runs import parts, respelled
 from runcard.link.runs.copies import find_copies, subject_of
 from runcard.link.runs.copy_clues import Record, likeness, records_of
 from runcard.link.runs.union import derivedness, united, with_copy
-from runcard.model.decision import NOBODY, Clue, Decision, Question
-from runcard.model.run import Run
+from runcard.model.decision import NOBODY, Clue, Decision, Question, Strength
+from runcard.model.run import Run, Status, warned
+from runcard.read.rows.trainings import false_starts, is_given_up
+
+_FALSE_START = Clue("false-start", Strength.NAMED, "it broke off at once, and the next run has the same name")
 
 
 class Joining:
@@ -25,6 +28,7 @@ class Joining:
         self._wholes = {run: run for run in self._records}
         self._join_copies([[run for run in runs if run not in declared] for runs in records_by_source])
         self._join_parts([run for run in self._wholes if run not in declared])
+        self._join_false_starts([run for run in self._wholes if run not in declared])
         for run in sorted(declared, key=lambda run: run.first_step):
             other = declared[run]
             key = NOBODY if other is None else self._key(other)
@@ -74,6 +78,30 @@ class Joining:
             self.decisions[run] = decision = decide(Question.RUN, subject_of(run), candidates)
             if decision.answer:
                 self._join(run, self.head_of(by_key[decision.answer]))
+
+    def _join_false_starts(self, heads: list[Run]) -> None:
+        """A tracker makes a new run of each attempt. One that broke off at once adds nothing to the next."""
+        by_name = defaultdict(list)
+        for head in heads:
+            if head.started and not head.in_table:
+                by_name[head.name].append(head)
+        for namesakes in by_name.values():
+            *earlier, latest = sorted(namesakes, key=lambda run: run.started or 0)
+            attempts: dict[Run, list[Run]] = defaultdict(list)
+            for run in reversed(earlier):
+                whole = self._wholes[run]
+                broke_off = whole.status in (Status.CRASHED, Status.STOPPED)
+                if broke_off and is_given_up(whole, self._wholes[latest]):
+                    attempts[latest].insert(0, self._wholes.pop(run))
+                    self._joined_to[run] = latest
+                    candidates = {self._key(latest): [_FALSE_START]}
+                    self.decisions[run] = decide(Question.RUN, subject_of(run), candidates)
+                else:
+                    latest = run
+            for head, given_up in attempts.items():
+                whole = self._wholes[head]
+                private = whole.private.union(*(run.private for run in given_up))
+                self._wholes[head] = warned(replace(whole, private=private), false_starts(given_up))
 
     def _ask_about_respelled(self, declared: Mapping[Run, Run | None]) -> None:
         """Their metrics cannot be matched by name, so only the author can join them."""

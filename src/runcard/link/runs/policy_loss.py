@@ -31,6 +31,9 @@ def with_kind_of_loss(run: Run) -> Run:
     begins_at_zero = abs(losses[0]) < _ABOUT_ZERO
     is_ever_negative = bool((losses < 0).any())
     crossings = np.count_nonzero(np.diff(np.sign(losses[losses != 0])))
-    if crossings >= _FEWEST_CROSSINGS or sum([is_named_so, begins_at_zero, is_ever_negative]) >= 2:
+    # All that is left of it is the KL penalty, which is 0 before the first update.
+    creeps_from_zero = losses[0] == 0 and 0 < losses.max() < _ABOUT_ZERO
+    signs = [is_named_so, begins_at_zero, is_ever_negative, creeps_from_zero]
+    if crossings >= _FEWEST_CROSSINGS or sum(signs) >= 2:
         return replace(run, stated_kind=Kind.PPO if "ppo" in methods else Kind.GRPO)
     return run

@@ -29,11 +29,11 @@ def united(copies: Sequence[Run]) -> Run:
     return replace(whole, other_sources=tuple(places), other_names=tuple(names))
 
 
-def derivedness(run: Run) -> tuple[bool, bool, bool, int]:
+def derivedness(run: Run) -> tuple[bool, bool, bool, int, int]:
     """The less, the nearer a record is to what the trainer wrote."""
     # Curves that were computed from completions are of no format.
     exactness = 0 if run.in_table else _EXACTNESS.get(run.log_format, len(_EXACTNESS))
-    return run.incidental, bool(run.training), run.in_table, exactness
+    return run.incidental, bool(run.training), run.in_table, exactness, 0 if run.in_table else -run.last_step
 
 
 def with_copy(main: Run, other: Run) -> Run:

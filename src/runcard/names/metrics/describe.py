@@ -89,7 +89,9 @@ def _split_by_words(key: str) -> tuple[str, str] | None:
         if split := _SPLIT_WORDS.get(words_of(mark)[0]):
             base = "_".join(rest)
             role = guess_role(base, in_rl=False)
-            if ENTRY_OF[role].direction if role else _in_family(key, base, split):
+            metric = metric_spelled(base.lower())
+            is_score = _in_family(key, base, split) or (metric and metric.direction)
+            if ENTRY_OF[role].direction if role else is_score:
                 return split, base
     return None
 

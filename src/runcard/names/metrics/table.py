@@ -217,7 +217,10 @@ EVALUATED = (
 )
 
 # Scores that sum up a whole evaluation, unlike a precision or the F1 of one class.
-OVERALL_SCORES = r"bleu|rougel|exact_match|matthews_correlation|spearmanr|wer|map|mean_iou"
+OVERALL_SCORES = (
+    r"(sacre)?bleu|chrf|rouge_?l|exact_match|em|matthews_correlation|mcc|spearmanr|wer|map|(mean_|m)?iou"
+    r"|(roc_)?auc|auroc|top_?1|pass(@|_at_)1|win_rate"
+)
 # Reward functions that only punish, and those that are meant to give way to the task.
 PENALTIES = r"penal|overlong"
 SHAPING = rf"{PENALTIES}|len(gth)?(_|/|$)|repet|brevity"

@@ -126,7 +126,10 @@ def _estimated(printed: list[Printed], training: list[Printed], bars: list[Bar],
     )
     timed = seconds * rate if 0 < seconds * rate < 1e15 else 0
     reached = (total if closing else 0) or max((bar.done for bar in bars), default=0) or timed
-    every = max(round(reached / len(training)), 1)
+    # Training goes on past the last row, unless its length is a multiple of the interval.
+    last_epoch = as_number(closing.get("epoch", 0)) or 0
+    share = training[-1].epoch / last_epoch if 0 < training[-1].epoch < last_epoch else 1
+    every = max(round(share * reached / len(training)), 1)
     counted = np.cumsum([line.training or training is printed for line in printed])
     steps: list[int] = (counted * every).tolist()
     # An evaluation between two training rows is placed by its epoch.

@@ -8,6 +8,8 @@ from runcard.names.metrics.roles import Kind
 _COMMENT = re.compile(r"#.*")
 _MADE = re.compile(r"\b(?:(?P<variable>\w{1,80}) *= *(?:\w{1,80}\.)?)?(?P<method>\w{0,80})Trainer\(")
 _TRAINED = re.compile(r"\b(\w{1,80})\.train\(")
+_CALLS_TRAINER = re.compile(r"trainer\w{0,80}\.train\(", re.I)
+_SETTINGS = re.compile(r"(SFT|Reward|GRPO|RLOO|PPO|DPO|KTO|ORPO|CPO)Config\(|TrainingArguments\(")
 # TRL's trainers whose loss is not that of supervised training. A subclass mostly keeps the ending.
 _KINDS = {
     ("GRPO", "RLOO"): Kind.GRPO,
@@ -36,7 +38,15 @@ def trained_methods(codes: Sequence[str]) -> list[str]:
 
 
 def trained_kinds(codes: Sequence[str]) -> list[Kind | None]:
-    return list(map(_kind_of, trained_methods(codes)))
+    """A trainer of the author's own is of the kind of its settings, if the notebook has only one kind."""
+    codes = list(map(without_comments, codes))
+    configured = {_kind_of(method) for code in codes for method in _SETTINGS.findall(code)}
+    by_settings = configured.pop() if len(configured) == 1 else None
+    kinds = []
+    for code, method in zip(codes, trained_methods(codes)):
+        may_be_any = method not in ("SFT", "Reward") and _CALLS_TRAINER.search(code)
+        kinds.append(_kind_of(method) or (by_settings if may_be_any else None))
+    return kinds
 
 
 def _kind_of(method: str) -> Kind | None:

@@ -45,7 +45,9 @@ def own_rows(text: str) -> OwnRows | None:
         return None
     lines = _run_by_run(lines_with_values(text))
     if _lists_samples(lines):
-        return None
+        # The rows of the training itself may stand between the samples, with a count that has no name.
+        lines = [placed for placed in lines if placed.line.bare and _is_update(placed.line)]
+        return _rows_of_lines(lines)
     rows = _rows_of_lines(lines)
     has_training = rows and any(_is_result_of_training(key) for line in rows.printed for key in line.row)
     if has_training or "%|" not in text:

@@ -28,7 +28,7 @@ from runcard.read.rows.trainings import trainings
 _CLOCKS = {*STEP_KEYS, "epoch"}
 _PLURAL_CLOCKS = {"steps": "step", "epochs": "epoch", "iterations": "iteration"}
 _OF_ITEMS = {"prompt", "completion", "messages", "input", "output", "response", "question"}
-_CLUE = re.compile(r'(?:step|iter|iteration|epoch)s?"')
+_CLUE = re.compile(r'(?:step|iter|iteration|update|epoch)s?"')
 _WITHOUT_STEPS = Code("lists-without-steps", "Left out {lists} of another length than the steps.")
 
 

@@ -27,7 +27,7 @@ from runcard.read.rows.trainings import trainings
 _PROGRESS = ("percentage", "elapsed_time", "remaining_time", "total_steps", "max_steps")
 _FEW_PLANS = 2
 _NAMED_LIST = re.compile(r'\s*\{\s*"(?!log_history")[^"\n]*"\s*:\s*\[\s*\{')
-_ENDS_OF_TIME_KEYS = ('step"', 'steps"', 'iter"', 'iteration"', 'epoch"')
+_ENDS_OF_TIME_KEYS = ('step"', 'steps"', 'iter"', 'iteration"', 'update"', 'epoch"')
 _SAMPLE_KEYS = {"prompt", "completion", "messages", "input", "output", "response"}
 _BROKEN_LINES = Code("broken-lines", "Left out {lines} of broken or cut-off JSON, from line {first:,}.")
 
@@ -39,9 +39,13 @@ def recognises(_: Path, head: str) -> bool:
         is_known(key) and as_number(value) is not None for row in rows for key, value in row.items()
     )
     # Rollout dumps and data sets can hold a step and a reward too.
-    return (
-        measured and bool(keys & {*STEP_KEYS, "epoch"}) and not all(_SAMPLE_KEYS & set(row) for row in rows)
-    )
+    return measured and bool(keys & {*STEP_KEYS, "epoch"}) and not all(map(_is_sample, rows))
+
+
+def _is_sample(row: dict[str, Any]) -> bool:
+    """A saved answer, or one move of an agent in its environment, whose step is no update."""
+    is_move = any(key.rpartition("_")[2] == "action" and as_number(row[key]) is None for key in row)
+    return not _SAMPLE_KEYS.isdisjoint(row) or (is_move and not any("loss" in key for key in row))
 
 
 def read(path: Path) -> list[Run]:

@@ -32,7 +32,7 @@ _TENSORBOARD_COLUMNS = {"wall time", "step", "value"}
 _LONGEST_RESULTS = 60_000
 _BAND_EDGE = re.compile(r"__(min|max)$", re.I)
 # A heading that gives the time, or says what was scored.
-_TELLING_HEADING = rf"[a-z/_ ]{{0,25}}steps?|iter|iteration|epoch|{SUBJECT_HEADING}"
+_TELLING_HEADING = rf"[a-z/_ ]{{0,25}}steps?|iter|iteration|update|epoch|{SUBJECT_HEADING}"
 _TELLING_CELL = re.compile(rf'[,;\t|\r\n][ "]*+(?=[a-z_])(?:{_TELLING_HEADING})[ "]*+(?:[,;\t|\r\n]|$)')
 _CUT_OFF = Code("cut-off", "The last line, {line:,}, is cut off and was left out.")
 _AXIS_UNUSED = Code(

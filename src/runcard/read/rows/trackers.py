@@ -22,7 +22,7 @@ from runcard.read.rows.columns import as_number, run_of
 # In order of preference. A tracker's own step counts its log calls, so the trainer's comes first.
 STEP_KEYS = (
     "train/global_step", "trainer/global_step", "training/global_step", "global_step", "current_steps",
-    "time/total_timesteps", "step", "steps", "_step", "iteration", "iter",
+    "time/total_timesteps", "step", "steps", "_step", "iteration", "iter", "update",
 )  # fmt: skip
 TIME_COLUMNS = (*STEP_KEYS, "epoch")
 _ENVELOPES = ("data", "metrics", "logs")

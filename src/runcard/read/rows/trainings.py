@@ -48,7 +48,7 @@ def numbered(found: Sequence[Run], *, main: Run) -> list[Run]:
         marked = replace(run, private=private, training=0 if run is main else number)
         if len(kept) > 1:
             marked = warned(marked, _ONE_OF_SEVERAL.notice(number=number, count=len(kept)))
-        runs.append(warned(marked, _left_out(left_out)) if left_out and run is main else marked)
+        runs.append(warned(marked, false_starts(left_out)) if left_out and run is main else marked)
     return sorted(runs, key=lambda run: run.training)
 
 
@@ -63,15 +63,20 @@ def is_finished(run: Run) -> bool:
     return closed or (run.planned_steps is not None and run.last_step >= run.planned_steps)
 
 
-def _left_out(runs: list[Run]) -> Notice:
+def is_given_up(run: Run, main: Run) -> bool:
+    """After a few rows, and far fewer than `main` has."""
+    short = rows_in(run) < _FEW_ROWS and rows_in(run) <= _SMALL_SHARE * rows_in(main)
+    return short and not is_finished(run)
+
+
+def false_starts(runs: list[Run]) -> Notice:
     ends = listed([f"{run.last_step:,}" for run in runs], 4)
     return _FALSE_STARTS.notice(starts=counted(len(runs), "other start"), ends=ends)
 
 
 def _is_false_start(run: Run, main: Run) -> bool:
     """Given up after a few rows, or an exact copy of how the longest training began."""
-    short = rows_in(run) < _FEW_ROWS and rows_in(run) <= _SMALL_SHARE * rows_in(main)
-    if short and not is_finished(run):
+    if is_given_up(run, main):
         return True
     # Under GRPO the printed loss is often 0 throughout, and such curves are equal without being copies.
     if is_finished(run) and all(len(np.unique(series.values)) < _FEW_ROWS for series in run.series.values()):
