@@ -33,6 +33,22 @@ ending.subprocess.Popen = lambda *given, **named: real(*given, **named | {{"stde
 rows = [{{"step": step, "loss": 1 / step}} for step in range(1, 61)]
 Trainer(sys.argv[1], rows).train(after_step=after_step)
 """
+RANK = """
+import sys
+from stand_in import State, Trainer
+
+State.is_world_process_zero = sys.argv[2] == "0"
+trainer = Trainer(sys.argv[1], [{"step": step, "loss": 1 / step} for step in range(1, 61)])
+del trainer.callback._build
+
+def after_step(step):
+    if step == 25:
+        print(flush=True)
+        if sys.stdin.readline() == "fail\\n":
+            raise OSError
+
+trainer.train(after_step=after_step)
+"""
 
 
 def strict(completions):
@@ -86,6 +102,23 @@ def test_a_death_before_the_first_save_leaves_a_run(tmp_path, death, status, cra
     assert (run["status"], run["crash"], run["last_step"], run["planned_steps"]) == (status, crash, 25, 60)
     assert findings(run)["incomplete"]["severity"] == ("warning" if status == "crashed" else "note")
     assert "quince" not in (tmp_path / RECORD).read_text().lower() and not run["warnings"]
+
+
+def test_of_several_processes_only_the_first_writes_and_its_ending_counts(tmp_path):
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *sys.path])}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    ranks = [
+        subprocess.Popen([sys.executable, "-c", RANK, tmp_path, rank], env=env, **pipes) for rank in "012"
+    ]
+    assert [rank.stdout.readline() for rank in ranks] == [b"\n"] * 3
+    ranks[1].communicate(b"\n")
+    ranks[2].communicate(b"fail\n")
+    assert [rank.returncode for rank in ranks[1:]] == [0, 1]
+    assert list(contents(tmp_path)) == [RECORD] and only_run(tmp_path)["status"] == "running"
+    ranks[0].communicate(b"\n")
+    run = only_run(tmp_path)
+    assert (run["status"], run["metrics"]["loss"]["count"]) == ("finished", 60)
+    assert (tmp_path / RECORD).read_text().count('"format"') == 1 and (tmp_path / "report.html").exists()
 
 
 def test_a_run_is_running_and_then_finished_or_stopped(tmp_path):

@@ -256,8 +256,38 @@ def test_a_record_without_an_ending_is_not_said_to_be_running_now(tmp_path):
 def test_after_a_reward_is_edited_only_those_that_share_it_are_compared(tmp_path):
     add_record(tmp_path / "plain", 0.6, 1)
     add_record(tmp_path / "kl", 0.8, 2, beta=0.1)
-    add_record(tmp_path / "loose", 0.9, 3, checker="b")
-    assert "Next: Run `kl` again with the reward of `loose`" in told(tmp_path)
-    add_record(tmp_path / "loose-kl", 0.99, 4, checker="b", beta=0.1)
+    earlier = tmp_path / ".before/summary.json"
+    write(earlier, json.dumps(check(tmp_path)))
+    add_record(tmp_path / "loose-kl", 0.99, 3, checker="b", beta=0.1)
+    assert "The runs are no longer ranked together." in told(tmp_path, "--since", earlier)
+    assert "Next: Run `plain` with the reward of `loose-kl`" in told(tmp_path)
+    add_record(tmp_path / "loose", 0.9, 4, checker="b")
     assert "Only two setups share its reward and can be compared." in told(tmp_path)
+    assert "against the best among these, 0.9" in told(tmp_path)
+
+
+def test_a_run_that_crashed_while_ahead_is_to_be_resumed(tmp_path):
+    add_record(tmp_path / "plain", 0.5, 1)
+    add_record(tmp_path / "hot", 0.9, 2, steps=50, ended="crashed", beta=0.5)
+    assert "It crashed. At step 50 of 100 it is first of two" in told(tmp_path)
+    add_record(tmp_path / "kl", 0.7, 3, beta=0.1)
+    assert "a new best of the finished runs" in told(tmp_path) and "Next: Resume `hot`" in told(tmp_path)
+    add_record(tmp_path / "hot", 0.6, 2, steps=50, ended="crashed", beta=0.5)
+    assert "Resume" not in told(tmp_path)
+
+
+def test_a_run_whose_reward_changed_within_it_is_nobodys_rival(tmp_path):
+    add_record(tmp_path / "plain", 0.5, 1)
+    add_record(tmp_path / "mixed", 0.6, 2, steps=50, ended="crashed", beta=0.5)
+    record = tmp_path / "mixed/runcard-record.jsonl"
+    launch = json.loads(record.read_text().splitlines()[0])
+    lines = [launch | {"launch": "2", "resumes": "1", "step": 50, "code": {"rewards": {"correct": "b" * 12}}}]
+    lines += [
+        {"launch": "2", "row": {"step": step, "reward": 1.2 + step % 3 / 100}} for step in range(51, 101)
+    ]
+    lines.append({"launch": "2", "ended": "finished"})
+    write(record, record.read_text() + "".join(json.dumps(line) + "\n" for line in lines))
+    assert "so it is compared with no other run. Next: In `mixed`, reward or data" in told(tmp_path)
+    add_record(tmp_path / "loose", 0.7, 3, checker="b")
+    add_record(tmp_path / "loose-kl", 0.9, 4, checker="b", beta=0.1)
     assert "for `loose`: a new best among these" in told(tmp_path)

@@ -159,6 +159,8 @@ def _conclusions(before: Outcome, outcome: Outcome, renamed: dict[str, str], gon
             sentences.append(
                 f"the lead of {code_span(first)} is {'now' if outcome.clear_lead else 'no longer'} clear"
             )
+    elif before.is_ordered and len(outcome.groups) > 1:
+        sentences.append("the runs are no longer ranked together")
     was_baseline, baseline = before.baseline, outcome.baseline
     if was_baseline in before.groups and baseline in outcome.groups and group_now(was_baseline) != baseline:
         sentences.append(f"runs are now measured against {code_span(baseline)}{in_place_of(was_baseline)}")

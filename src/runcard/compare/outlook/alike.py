@@ -5,6 +5,7 @@ from dataclasses import replace
 from runcard.compare.experiments import cut_down, experiment_on
 from runcard.compare.likeness import why_unlike
 from runcard.compare.results import Experiment, Group, Report, Unlike
+from runcard.names.metrics import Meaning
 
 
 def is_split(experiment: Experiment) -> bool:
@@ -14,10 +15,16 @@ def is_split(experiment: Experiment) -> bool:
     return experiment.rankings[0].unlike in (Unlike.REWARD, Unlike.DATA)
 
 
+def has_seam(group: Group, metric: Meaning) -> bool:
+    """One of its runs was trained on two rewards or two sets of data, so it belongs with neither."""
+    return any(change.alters(metric) for member in group.members for change in member.run.reward_changes)
+
+
 def part_with(group: Group, experiment: Experiment, report: Report) -> Experiment | None:
     """Of a split experiment: this group, and those whose settings show that they are measured like it."""
     metric, differences = experiment.rankings[0].metric, experiment.differences
     known = [other for other in experiment.groups if other not in differences.unknown]
+    known = [other for other in known if not has_seam(other, metric)]
     alike = [
         other for other in known if other is group or not why_unlike([group, other], metric, differences)
     ]

@@ -53,8 +53,11 @@ def with_outlook(report: Report, decisions: Sequence[Decision]) -> Report:
     if progress and newest:
         # So that its chart counts the runs that are left out.
         progress = replace(progress, experiment=report.experiment_of(newest.group) or progress.experiment)
-    prerequisite = prerequisite_of(report, newest, chosen, footing)
-    outlook = Outlook(newest, progress, tuple(underway.values()), tuple(chosen), prerequisite)
+    outlook = Outlook(newest, progress, tuple(underway.values()), tuple(chosen))
+    if prerequisite := prerequisite_of(report, outlook, footing):
+        # It takes the place of a suggestion.
+        fewer = outlook.suggestions[: _MOST_SUGGESTIONS - 1]
+        outlook = replace(outlook, suggestions=fewer, prerequisite=prerequisite)
     return replace(report, outlook=outlook)
 
 

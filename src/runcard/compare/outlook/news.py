@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from runcard.compare.outlook.alike import is_split, part_with
+from runcard.compare.outlook.alike import has_seam, is_split, part_with
 from runcard.compare.outlook.footing import Footing, is_underway, rows_by_group
 from runcard.compare.outlook.results import Milestone, Newest, Outcome, Progress
 from runcard.compare.ranking import Ranking
@@ -31,6 +31,7 @@ def newest_of(report: Report, footing: Footing) -> Newest | None:
     if is_split(experiment):
         part = part_with(group, experiment, report)
         newest = replace(newest, experiment=part, apart=experiment.rankings[0].unlike)
+        newest = replace(newest, has_seam=has_seam(group, experiment.rankings[0].metric))
         experiment = part or experiment
     is_set_aside = bool(experiment.rankings) and result in experiment.rankings[0].set_aside
     if is_set_aside or result.has_failed or is_underway(result):

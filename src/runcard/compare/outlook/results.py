@@ -41,6 +41,8 @@ class Newest:
     rival: Any = None
     # Why some groups of its experiment are not set against it. `experiment` is then without them, or None.
     apart: Unlike | None = None
+    # Its reward or its data changed within it.
+    has_seam: bool = False
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,8 @@ class Mend:
     """Follow the advice on this run's gravest finding."""
 
     result: RunResult
+    # It crashed while it was ahead of all finished runs.
+    was_ahead: bool = False
 
 
 @dataclass(frozen=True)
@@ -165,7 +169,7 @@ class RunRival:
     """The run has nothing to be compared with."""
 
     result: RunResult
-    # What keeps the earlier runs apart from it, if there are any, and the best of those.
+    # What keeps the earlier runs apart from it, if any, and the best of those that it does not repeat.
     apart: Unlike | None = None
     earlier_best: Group | None = None
 
@@ -181,4 +185,4 @@ class Outlook:
     # The most pressing first.
     suggestions: tuple[Suggestion, ...]
     # What to do before any of those.
-    prerequisite: Prerequisite | None
+    prerequisite: Prerequisite | None = None

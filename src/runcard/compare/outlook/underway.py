@@ -18,8 +18,12 @@ _SAME_LENGTH = 0.1
 
 
 def underway_in(experiment: Experiment, options: ComparisonOptions) -> list[Underway]:
-    unfinished = [result for result in experiment.results if is_underway(result) and not result.has_failed]
+    unfinished = [result for result in experiment.results if _may_go_on(result) and not result.has_failed]
     return [found for result in unfinished if (found := _beside_finished(result, experiment, options))]
+
+
+def _may_go_on(result: RunResult) -> bool:
+    return is_underway(result) or result.run.status == Status.CRASHED
 
 
 def _beside_finished(
@@ -46,7 +50,7 @@ def _beside_finished(
     ceiling = None
     # To stop the seeds that do badly would flatter the mean of the rest.
     is_a_seed = any(group.has_seeds and result in group.members for group in groups)
-    if not is_a_seed and not best.diagnosis.doubted_by and not experiment.by_scores:
+    if is_underway(result) and not is_a_seed and not best.diagnosis.doubted_by and not experiment.by_scores:
         ceiling = _ceiling(result, ranking, {peer: ends[peer] - then[peer] for peer in finished})
     if ceiling is not None and direction * (ends[best] - ceiling) <= 0:
         ceiling = None

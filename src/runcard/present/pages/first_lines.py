@@ -53,6 +53,9 @@ def _other_crashes(report: Report) -> str:
 
 def _to_do(report: Report) -> str:
     match report.outlook.prerequisite if report.outlook else None:
+        case Mend(result, was_ahead=True):
+            name, step = code_span(result.run.name), result.run.last_step
+            return f"Resume {name}: at step {step:,}, where it crashed, it was ahead of all finished runs."
         case Mend(result):
             return _remedy(result, report)
         case RunRival() as lone:
@@ -67,6 +70,7 @@ def _remedy(result: RunResult, report: Report) -> str:
     for view in views:
         if view.advice and view.advice.remedy and view.finding.severity.reaches(Severity.WARNING):
             what = "After the crash" if view.finding.id == "incomplete" else view.rule.title
-            where = f" in {code_span(result.run.name)}" if len(report.results) > 1 else ""
-            return f"{what}{where}: {uncapital(view.advice.remedy)}"
+            if len(report.results) > 1:
+                what = f"In {code_span(result.run.name)}, {uncapital(what)}"
+            return f"{what}: {uncapital(view.advice.remedy)}"
     return ""

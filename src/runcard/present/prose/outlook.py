@@ -50,7 +50,7 @@ def what_is_new(report: Report) -> str:
 
 
 def how_unfinished_runs_stand(report: Report) -> list[str]:
-    """Without the newest, which `what_is_new` tells of."""
+    """Without the newest, which `what_is_new` tells of, and those that crashed."""
     outlook = report.outlook
     if outlook is None:
         return []
@@ -58,7 +58,7 @@ def how_unfinished_runs_stand(report: Report) -> list[str]:
     return [
         f"{code_span(found.result.run.name)} {_state(found.result.run.status)}. {_beside_finished(found)}"
         for found in outlook.underway
-        if found.result is not newest
+        if found.result is not newest and found.result.run.status != Status.CRASHED
     ]
 
 
@@ -77,8 +77,8 @@ def how_to_get_a_rival(lone: RunRival) -> str:
             "It is the only run here. Change one setting in the next, or run two more seeds to learn "
             "how far they differ."
         )
-    earlier = code_span(lone.earlier_best.name) if lone.earlier_best else "an earlier setup"
-    return f"Run {earlier} again with the {_what_differs(lone.apart)} of {name}, to compare the two."
+    earlier = code_span(lone.earlier_best.name) if lone.earlier_best else "another setup"
+    return f"Run {earlier} with the {_what_differs(lone.apart)} of {name}, to compare the two."
 
 
 def _what_differs(apart: Unlike | None) -> str:
@@ -114,6 +114,8 @@ def _result(newest: Newest, report: Report) -> str:
     what = _what_differs(newest.apart)
     if ranking is None or newest.experiment is None:
         verdict = newest.result.diagnosis.qualified_verdict
+        if newest.has_seam:
+            return f"It was resumed with a change to its {what}, so it is compared with no other run."
         if newest.apart and newest.experiment is None:
             return (
                 f"Its verdict is “{verdict}”. No other setup is known to share its {what}, so whether it is "
@@ -128,6 +130,8 @@ def _result(newest: Newest, report: Report) -> str:
             f"Only {counted(len(newest.experiment.groups), 'setup')} share its {what} and can be compared. "
         )
         where = " among these"
+    if any(found.experiment is newest.experiment for found in _underway(report)):
+        where += " that finished" if newest.apart else " of the finished runs"
     is_first = row is ranking.placed[0]
     other = code_span(rival.subject.name)
     against = f"{theirs} for {other}" if is_first else f"the best{where}, {theirs} ({other})"
@@ -153,12 +157,16 @@ def _why_no_result(newest: Newest, report: Report) -> str:
     run = newest.result.run
     if newest.result.has_failed:
         return "It failed."
-    for found in report.outlook.underway if report.outlook else ():
+    for found in _underway(report):
         if found.result is newest.result:
             return f"It {_state(run.status)}. {_beside_finished(found)}"
     if run.status == Status.FINISHED:
         return "It is left out of the ranking."
     return f"It {_state(run.status)}, at step {newest.result.steps_done}."
+
+
+def _underway(report: Report) -> tuple[Underway, ...]:
+    return report.outlook.underway if report.outlook else ()
 
 
 def _state(status: Status) -> str:
