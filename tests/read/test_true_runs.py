@@ -165,3 +165,22 @@ def test_an_attempt_that_crashed_at_once_is_no_run_beside_the_next(tmp_path):
     whole, last = check(tmp_path)["runs"]
     assert (whole["name"], whole["last_step"], last["status"]) == ("ours", 20, "crashed")
     assert "one other start from scratch" in whole["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "kind"),
+    [("dpo", 0.693, "preference"), ("dpo", 2, "supervised"), ("a", 0.693, "supervised")],
+)
+def test_a_loop_of_preferences_is_told_by_its_name_and_its_first_loss(tmp_path, name, first, kind):
+    assert only_run(write(tmp_path / f"{name}.log", lines(first / at for at in range(1, 21))))["kind"] == kind
+
+
+def test_an_opening_comment_may_name_a_training(tmp_path):
+    plain = cell("# -- Run baseline --\ngo()", losses(range(1, 21), 20))
+    clipped = cell("# Train with clipping\ngo()", losses(range(1, 31), 30, 1))
+    assert names(write_notebook(tmp_path / "a.ipynb", plain, clipped)) == ["a/baseline", "a/clipping"]
+
+
+def test_a_reward_that_is_filed_among_its_functions_is_the_headline(tmp_path):
+    rows = rows_of(rewards__reward__mean=[1, 2, 3], rewards__a__mean=[0, 1, 2], rewards__b__mean=[1, 1, 1])
+    assert only_run(write_run(tmp_path / "a", rows))["headline"] == "rewards/reward/mean"

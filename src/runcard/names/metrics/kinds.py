@@ -37,7 +37,7 @@ _SCORES_OF_ANSWERS = {Role.REWARD, Role.MAX_REWARD, Role.MIN_REWARD}
 _WORDS_OF_GAMES = {"episode", "timestep", "timesteps", "fps"}
 # A student that samples its own text logs a KL and a length, but its loss does measure progress.
 _DISTILLATION = r"distill|teacher|on_policy_loss|jsd"
-_TOTALS = ("total", "overall", "total_reward")
+_TOTALS = ("total", "overall", "total_reward", "reward")
 _LOSS_IN_RL = "Not every loss falls in reinforcement learning, so this is no measure of progress."
 
 

@@ -26,7 +26,8 @@ def labels_of(cells: Sequence[Cell], positions: Sequence[int]) -> list[str]:
     leading_up = [cells[before + 1 : at + 1] for before, at in pairwise([-1, *positions])]
     methods = trained_methods([cell.code for cell in cells])
     by_method = [methods[at] for at in positions]
-    for labels in (list(map(_folder, leading_up)), by_method, list(map(_heading, leading_up))):
+    by_comment = [_opening_comment(cells[at]) for at in positions]
+    for labels in (list(map(_folder, leading_up)), by_method, list(map(_heading, leading_up)), by_comment):
         if all(labels) and len(set(labels)) == len(labels):
             return labels
     return [""] * len(positions)
@@ -42,8 +43,17 @@ def _heading(cells: Sequence[Cell]) -> str:
     """The nearest that says more than "Training". A text cell of one short line is a heading too."""
     for cell in reversed(cells):
         for heading in reversed(_HEADING.findall(cell.prose) or [cell.prose]):
-            words = WORD.findall(_NUMBERING.sub("", heading))
-            telling = [word for word in words if word.lower() not in _OF_ANY_TRAINING]
-            if telling and len(telling) <= _MOST_WORDS:
-                return "-".join(telling)
+            if label := _label(heading):
+                return label
     return ""
+
+
+def _opening_comment(cell: Cell) -> str:
+    first_line = cell.code.lstrip().partition("\n")[0]
+    return _label(first_line) if first_line.startswith("# ") else ""
+
+
+def _label(title: str) -> str:
+    words = WORD.findall(_NUMBERING.sub("", title))
+    telling = [word for word in words if word.lower() not in _OF_ANY_TRAINING]
+    return "-".join(telling) if len(telling) <= _MOST_WORDS else ""
