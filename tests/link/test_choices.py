@@ -66,3 +66,10 @@ def test_one_way_of_measuring_can_be_the_main_one(tmp_path):
             write(tmp_path / f"{n}/{name}.json", json.dumps({"model": name, "accuracy": accuracy, "n": n}))
     lines = offered(tmp_path)
     assert "10.0% to 90.0%" in lead_with(tmp_path, lines["headline", "accuracy (100 items)"])
+
+
+def test_the_models_that_matter_can_be_chosen(project):
+    lead = lead_with(project, offered(project)["focus", "only try_b"])
+    assert "10.0% to 30.0%" in lead and "97.0%" not in lead
+    write(project / "runcard.toml", '[benchmarks]\nonly = ["try_d"]')
+    assert "no file of scores or model matches 'try_d'" in runcard("check", project).err

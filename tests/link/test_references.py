@@ -83,3 +83,22 @@ def test_the_details_beside_a_summary_are_of_its_model(tmp_path):
         write_score(tmp_path / folder / "summary.json", accuracy, model=name)
         write_score(tmp_path / folder / "detailed_results.json", accuracy)
     assert counted(tmp_path) == {"narrow": 0.31, "wide": 0.42}
+
+
+def test_a_further_published_model_is_no_gain(tmp_path):
+    write(tmp_path / "results.csv", "model,accuracy,n\nbase,0.2,500\nours,0.4,500\nqwen7b,0.9,500")
+    assert [gap["other"] for gap in check(tmp_path)["benchmark_comparisons"]] == ["ours"]
+
+
+def test_a_base_that_was_asked_in_another_way_is_for_the_models_asked_so(tmp_path):
+    rows = "base,0.3,500\nbase_maj8,0.5,500\nours,0.4,500\nours_maj8,0.6,500"
+    write(tmp_path / "results.csv", f"model,accuracy,n\n{rows}")
+    gaps = {gap["other"]: gap["baseline"] for gap in check(tmp_path)["benchmark_comparisons"]}
+    assert gaps == {"ours": "base", "ours_maj8": "base_maj8"}
+
+
+def test_a_file_called_after_training_is_no_base_whatever_model_it_gives(tmp_path):
+    write_score(tmp_path / "naive.json", 0.3, model="Qwen/Qwen3-4B")
+    write_score(tmp_path / "query_lora.json", 0.4, model="Qwen/Qwen3-4B")
+    write_score(tmp_path / "other.json", 0.5, model="Qwen/Qwen3-4B", adapter="out/ours")
+    assert bases_in(tmp_path) == ["naive"]

@@ -104,7 +104,7 @@ class ScoreSettings:
     models: tuple[ScoreModel, ...] = ()
     # Patterns for the metrics on which the lead rests, such as "gsm8k accuracy".
     main: tuple[str, ...] = ()
-    # Patterns for the only files whose scores count. Empty if all do.
+    # Patterns for the only files, and the only trained models, whose scores count. Empty if all do.
     only: tuple[str, ...] = ()
 
 

@@ -29,12 +29,15 @@ from runcard.model.decision import (
 from runcard.model.evaluation import Evaluation
 from runcard.model.project import Project
 from runcard.names.models import starts_as_published
+from runcard.names.name import seed_stem
 from runcard.names.references import is_prompted
 from runcard.names.training import METHODS, SUPERVISED
 from runcard.names.words import words_in
 
 T = TypeVar("T")
-_MOST = 20
+_MOST = 40
+# A file with more rows than this is no likelier to be the main table.
+_FULL_TABLE = 12
 _NOTHING_LEFT_OUT = Clue("nothing-left-out", Strength.PLACED, "no file says which matters most")
 _OF_MOST = Clue("of-most", Strength.PLACED, "it is the answer for the most models")
 _NONE_FOUND = Clue("none-found", Strength.PLACED, "nothing shows which one that is")
@@ -88,6 +91,7 @@ def _likeness_to_a_base(scored: Evaluation) -> tuple[bool, ...]:
     )
     return (
         scored.is_base,
+        seed_stem(scored.model) is None,
         is_called_so,
         not words & METHODS and starts_as_published(scored.model),
         words & METHODS == SUPERVISED,
@@ -108,21 +112,36 @@ def _scores_that_count(project: Project, settings: Settings) -> Decision:
     for place in places:
         ignore = {"benchmarks": {"ignore": [*said.ignored, _pattern(place)]}}
         alternatives.append(Alternative(f"without {file_subject(place)}", ignore, runs_at[place]))
-    models = Counter(scored.model for scored in project.scores if not scored.run and not scored.is_base)
-    if len({scored.model for scored in project.scores}) > 2:
-        for model, _ in models.most_common(_MOST):
-            ignore = {"benchmarks": {"ignore": [*said.ignored, escape(model)]}}
-            alternatives.append(Alternative(f"without {model}", ignore))
+    alternatives += _by_model(project, settings)
     if project.scores and project.runs:
         alternatives.append(Alternative("only the curves", {"benchmarks": {"ignore": ["*"]}}))
     clue = DECLARED if said.only or said.ignored else _NOTHING_LEFT_OUT
     return _choice(Question.FOCUS, THE_SCORES, ", ".join(said.only) or EVERYTHING, clue, alternatives)
 
 
+def _by_model(project: Project, settings: Settings) -> list[Alternative]:
+    """The lists of several such lines can be joined. The seeds of a model go together."""
+    scores_of = defaultdict(list)
+    for column in sorted(project.columns, key=lambda column: (not column.is_main, -len(column.evaluations))):
+        best_first = sorted(
+            column.evaluations, key=lambda one: one.score.value, reverse=not column.example.lower_is_better
+        )
+        for scored in best_first:
+            if not scored.is_base:
+                scores_of[seed_stem(scored.model) or scored.model].append(scored)
+    keeping, leaving = [], []
+    for name in list(scores_of)[:_MOST] if len(scores_of) > 1 else ():
+        patterns, runs = sorted({escape(scored.model) for scored in scores_of[name]}), _runs(scores_of[name])
+        only, ignore = [*settings.scores.only, *patterns], [*settings.scores.ignored, *patterns]
+        keeping.append(Alternative(f"only {name}", {"benchmarks": {"only": only}}, runs))
+        leaving.append(Alternative(f"without {name}", {"benchmarks": {"ignore": ignore}}, runs))
+    return keeping + leaving
+
+
 def _models_compared(scores: Sequence[Evaluation], place: str) -> float:
     """A folder counts for less than a file with as many."""
     count = len({scored.model for scored in scores})
-    return count**0.5 + 1 if place.endswith("/*") else min(count, _MOST)
+    return count**0.5 + 1 if place.endswith("/*") else min(count, _FULL_TABLE)
 
 
 def _by_place(paths: Mapping[T, str]) -> dict[str, list[T]]:

@@ -216,7 +216,8 @@ def _follows_supervised(run: Run) -> bool:
 def _is_said_trained(row: Row, evaluation: Evaluation) -> bool:
     """A script may write down the base model's name whatever it loaded."""
     is_after = row.phase is Phase.AFTER or (row.has_reused_name and row.follows != 0)
-    return is_after and evaluation.step != 0
+    is_renamed = is_published(row.subject.model) and says_trained(last_name(evaluation.model))
+    return (is_after or (is_renamed and not mentions_baseline(row.name))) and evaluation.step != 0
 
 
 def _company(evaluation: Evaluation) -> str:

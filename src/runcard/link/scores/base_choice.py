@@ -58,7 +58,7 @@ class _Choice:
 def bases_of(
     evaluations: Sequence[Evaluation], columns: Sequence[Column], runs: Sequence[Run], declared: str | None
 ) -> Bases:
-    origins, index = Origins(runs), RunIndex(runs)
+    origins, index = Origins(runs, evaluations), RunIndex(runs)
     by_model: dict[tuple[str, str | None], list[_Choice]] = defaultdict(list)
     for column in columns:
         candidates = column.bases
@@ -179,9 +179,10 @@ def _lies_elsewhere(base: Evaluation, score: Evaluation, index: RunIndex) -> boo
     return home is not None and not any(PurePosixPath(place).is_relative_to(home) for place in places)
 
 
-def _fit(base: Evaluation, score: Evaluation, origins: Origins) -> tuple[bool, bool, bool, int]:
+def _fit(base: Evaluation, score: Evaluation, origins: Origins) -> tuple[bool, bool, bool, int, int]:
     is_own_start, shared = _nearness(base, score)
-    return is_own_start, origins.is_stated(base, score), origins.is_same_size(base, score), shared
+    is_stated, is_same_size = origins.is_stated(base, score), origins.is_same_size(base, score)
+    return is_own_start, is_stated, is_same_size, origins.shared_conditions(base, score), shared
 
 
 def _nearness(base: Evaluation, score: Evaluation) -> tuple[bool, int]:

@@ -22,10 +22,20 @@ class Said:
 
 
 def in_chosen_files(scores: Sequence[Score], patterns: Sequence[str]) -> list[Score]:
-    """All of them, if no files are chosen."""
-    for pattern in patterns:
-        require_match(pattern, sorted({score.source for score in scores}), "file of scores")
-    return [score for score in scores if not patterns or matches_any(score.source, patterns)]
+    """All of them, if no pattern of `only` is for a file."""
+    return [score for score in scores if matches_any(score.source, patterns)] or list(scores)
+
+
+def of_chosen_models(
+    evaluations: Sequence[Evaluation], patterns: Sequence[str], sources: Collection[str]
+) -> list[Evaluation]:
+    """Those patterns of `only` that fit no file are for models. The base models stay."""
+    for_models = [pattern for pattern in patterns if not any(matches(source, pattern) for source in sources)]
+    for pattern in for_models:
+        require_match(
+            pattern, sorted({*sources, *(one.model for one in evaluations)}), "file of scores or model"
+        )
+    return [one for one in evaluations if not for_models or one.is_base or matches_any(one.model, for_models)]
 
 
 def names_of(evaluation: Evaluation) -> list[str]:

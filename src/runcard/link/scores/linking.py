@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from runcard.config.settings import ScoreSettings
 from runcard.link.scores.base_choice import bases_of
 from runcard.link.scores.columns import columns_of
+from runcard.link.scores.declared import of_chosen_models
 from runcard.link.scores.doubtful import untied_files
 from runcard.link.scores.tying import evaluations_of
 from runcard.model.decision import Decision
@@ -36,6 +37,7 @@ def link_scores(
         evaluations = evaluations_of(
             [score for score in scores if score.source not in left_out], runs, settings
         )
+    evaluations = of_chosen_models(evaluations, settings.only, {score.source for score in scores})
     columns = columns_of(evaluations)
     bases = bases_of(evaluations, columns, runs, settings.base)
     final = {score: replace(score, base=bases.decisions.get(score, score.base)) for score in evaluations}

@@ -14,7 +14,9 @@ _OTHER_SIZE = Clue("other-size", Strength.NAMED, "their names give different siz
 
 
 class Origins:
-    def __init__(self, runs: Sequence[Run]) -> None:
+    def __init__(self, runs: Sequence[Run], evaluations: Sequence[Evaluation] = ()) -> None:
+        trained = {scored.model for scored in evaluations if not scored.is_base}
+        self._of_trained = {word for model in trained for word in _conditions(model)}
         self._of_runs = {run.name: str(run.all_settings.get("model") or "") for run in runs}
 
     def of(self, trained: Evaluation) -> str:
@@ -28,6 +30,12 @@ class Origins:
     def is_same_size(self, base: Evaluation, trained: Evaluation) -> bool:
         return not sizes_of(base).isdisjoint(sizes_of(trained, self.of(trained)))
 
+    def shared_conditions(self, base: Evaluation, trained: Evaluation) -> int:
+        """`base_maj8` is for `ours_maj8`, and not for `ours`. Only words of trained models count."""
+        conditions = _conditions(base.model) & self._of_trained
+        shared = conditions & _conditions(trained.model)
+        return len(shared) - len(conditions - shared)
+
     def objection(self, base: Evaluation, trained: Evaluation) -> Clue | None:
         origin, model = self.of(trained), base.score.subject.model
         # A table may give one name for both, however the run's own settings spell it.
@@ -37,6 +45,10 @@ class Origins:
             return None if self.is_stated(base, trained) else _OTHER_ORIGIN
         base_sizes, sizes = sizes_of(base), sizes_of(trained, origin)
         return _OTHER_SIZE if base_sizes and sizes and base_sizes.isdisjoint(sizes) else None
+
+
+def _conditions(model: str) -> set[str]:
+    return {word for word in parse(last_name(model)).words if parse(word).role is None}
 
 
 def sizes_of(evaluation: Evaluation, origin: str = "") -> frozenset[str]:

@@ -19,6 +19,7 @@ from runcard.model.evaluation import Evaluation
 from runcard.model.run import Run
 from runcard.model.score import Score
 from runcard.names.identifiers import matches_any
+from runcard.names.models import is_published
 
 
 def evaluations_of(scores: Sequence[Score], runs: Sequence[Run], settings: ScoreSettings) -> list[Evaluation]:
@@ -38,7 +39,21 @@ def evaluations_of(scores: Sequence[Score], runs: Sequence[Run], settings: Score
     }
     kept = [_with_said_base(scored, entries.get(scored, ())) for scored in kept]
     row_of = {score: row for row in rows for score in row.scores}
-    return _with_spares_marked(with_base_marked(kept, row_of, runs, settings.base))
+    return _with_spares_marked(_with_published_apart(with_base_marked(kept, row_of, runs, settings.base)))
+
+
+def _with_published_apart(evaluations: list[Evaluation]) -> list[Evaluation]:
+    """Beside a base model and models of the project's own, a further published model is an outsider."""
+    others = [scored for scored in evaluations if not scored.is_base and not scored.is_outsider]
+    published = {
+        scored
+        for scored in others
+        if not (scored.run or scored.score.subject.parent or scored.said_base) and scored.step is None
+        if is_published(scored.model)
+    }
+    if len(published) == len(others) or not any(scored.is_base for scored in evaluations):
+        return evaluations
+    return [replace(scored, is_outsider=True) if scored in published else scored for scored in evaluations]
 
 
 def _tied(rows: Sequence[Row], index: RunIndex, said: Mapping[Row, Said]) -> dict[Score, Evaluation]:

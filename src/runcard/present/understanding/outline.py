@@ -95,7 +95,11 @@ def _choices(decisions: Iterable[Decision], most: int) -> list[Entry]:
     entries = []
     for decision in filter(is_a_choice, decisions):
         texts = [toml_text(other.fix) for other in usable_alternatives(decision)]
-        shown = [text for text in texts if len(text) <= _LONGEST_FIX][:most]
+        by_setting = defaultdict(list)
+        for text in texts:
+            if len(text) <= _LONGEST_FIX:
+                by_setting[text.partition(" = ")[0]].append(text)
+        shown = [text for same in by_setting.values() for text in same[: most // len(by_setting) + 1]]
         lines = dict.fromkeys(line for text in shown for line in text.splitlines(keepends=True))
         if lines:
             why = f"{len(texts) - len(shown):,} more in the JSON" if len(shown) < len(texts) else ""
