@@ -170,13 +170,14 @@ def level(rows, key):
 
 
 def replay_longer(result):
-    """The advice on the first half of its reward, and whether the second half added to the gain."""
+    """The advice on the first half of its reward, whether the second half added, and the whole's verdict."""
     key, last_step = result.summary.headline, result.run.last_step
     whole, half = real_rows(result, key, last_step), real_rows(result, key, last_step // 2)
     text = advice_on({"ash": (half, half[-1]["step"], {})}).get("train-longer", "")
     so_far = level(half, key) - level(half[::-1], key)
     advice = "still rising" if "still" in text else "may be noise" if text else "none"
-    return advice, level(whole, key) - level(half, key) > WORTH_IT * abs(so_far)
+    is_worth_it = level(whole, key) - level(half, key) > WORTH_IT * abs(so_far)
+    return advice, is_worth_it, result.diagnosis.verdict != "inconclusive"
 
 
 def replay_stops(results):
@@ -211,10 +212,12 @@ def print_replays(folders):
             if len(alike) >= FINISHED and experiment.rankings[0].has_order:
                 stops += replay_stops(alike)
                 sweeps += 1
-    print("| Advice to train longer | Runs | The second half was worth it |\n|---|--:|--:|")
+    print("| Advice to train longer | Runs | The second half was worth it | The whole run has a verdict |")
+    print("|---|--:|--:|--:|")
     for kind in ("still rising", "may be noise", "none"):
-        outcomes = [worth for advice, worth in longer if advice == kind]
-        print(f"| {kind} | {len(outcomes)} | {sum(outcomes)} |")
+        worth = [is_worth_it for advice, is_worth_it, _ in longer if advice == kind]
+        settled = [is_settled for advice, _, is_settled in longer if advice == kind]
+        print(f"| {kind} | {len(worth)} | {sum(worth)} | {sum(settled)} |")
     told = [won for stop, won in stops if stop]
     print(f"\nOf {len(stops)} runs in {sweeps} sweeps, {len(told)} get a stop; {sum(told)} ended best.")
 

@@ -55,6 +55,11 @@ def test_a_best_value_at_the_edge_leads_beyond_it_unless_that_was_tried(tmp_path
     assert "extend-range" not in advice(tmp_path)
 
 
+def test_single_seeds_that_end_close_together_lead_nowhere(tmp_path):
+    add_sweep(tmp_path, (0.76, 0.77, 0.8))
+    assert list(advice(tmp_path)) == ["add-seeds"]
+
+
 def test_nothing_follows_from_a_clear_best_in_the_middle(tmp_path):
     add_sweep(tmp_path, (0.4, 0.8, 0.5))
     assert advice(tmp_path) == {}

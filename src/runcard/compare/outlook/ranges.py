@@ -8,12 +8,14 @@ from typing import Any
 from runcard.compare.outlook.footing import rows_by_group, went_wrong
 from runcard.compare.outlook.results import ExtendRange
 from runcard.compare.ranking import Lead, Ranking
-from runcard.compare.results import Experiment, Group, Origin, Report, Varied
+from runcard.compare.results import CurveRanking, Experiment, Group, Origin, Report, Varied
 from runcard.diagnose.remedies import KNOBS
 from runcard.diagnose.verdict import Verdict
 from runcard.names.hyperparameters import is_listed, own_name
 
 _FEWEST_VALUES = 3
+# As a share of what training gained.
+_LUCK_OF_A_SEED = 0.1
 # A Trainer works these out from other settings. More of them is a larger budget, and no tuning.
 _BUDGETS = ("max_steps", "num_train_epochs")
 _DERIVED = (*_BUDGETS, "train_batch_size", "generation_batch_size")
@@ -44,6 +46,8 @@ def wider_range(experiment: Experiment, ranking: Ranking[Any], report: Report) -
             continue
         value = value_beyond(tried)
         if value is None or not _still_gains([rows[group] for group in ranked], ranking):
+            continue
+        if _may_be_luck([rows[group] for group in ranked], ranking):
             continue
         if not _was_passed(setting, tried, best, report):
             return ExtendRange(experiment, best, setting, tuple(tried), value)
@@ -82,6 +86,16 @@ def _still_gains(rows: Sequence[Any], ranking: Ranking[Any]) -> bool:
         return True
     gains = [abs(a.value - rows[-1].value) - abs(b.value - rows[-1].value) for a, b in pairwise(rows)]
     return rows[0] in ranking.behind and min(gains) > 0 and 2 * gains[-1] >= gains[-2]
+
+
+def _may_be_luck(rows: Sequence[Any], ranking: Ranking[Any]) -> bool:
+    """Single seeds end further apart than the noise of their curves shows."""
+    best = rows[-1]
+    if not isinstance(ranking, CurveRanking) or best.seeds > 1:
+        return False
+    (result,) = best.levels
+    start = result.summary.metrics[result.key_of(ranking.metric)].early.value
+    return bool(max(abs(best.value - row.value) for row in rows) < _LUCK_OF_A_SEED * abs(best.value - start))
 
 
 def value_beyond(tried: Sequence[float]) -> float | None:
