@@ -119,8 +119,12 @@ def test_a_list_without_steps_is_left_out_with_a_warning(tmp_path):
 @pytest.mark.parametrize(
     "rows",
     [
-        [{"task_id": f"T-{at}", "category": "sums", "f1": at / 30} for at in range(30)],
-        [{"text": f"This is sentence number {at} of those that were tagged", "f1": 0.5} for at in range(30)],
+        [{"task_id": f"T-{at}", "category": "sums", "total_score": at / 30} for at in range(30)],
+        [{"model": "sft", "page": at, "score": at / 30, "n_words": 3, "accuracy": 0.5} for at in range(30)],
+        [
+            {"text": f"This is sentence number {at} of those that were tagged", "final_score": 0.5}
+            for at in range(30)
+        ],
         [{"prompt": f"q{at}", "chosen": "a", "checker": {"precision": 1, "n": 3}} for at in range(30)],
     ],
 )
@@ -175,3 +179,27 @@ def test_a_file_may_name_its_metric(tmp_path):
 def test_ways_to_count_are_metrics(tmp_path, figures, expected):
     content = {"model": "sft", "n": 40, **figures}
     assert scores(tmp_path, "results.json", content, "metric", "value") == expected
+
+
+@pytest.mark.parametrize(
+    ("figures", "expected"),
+    [
+        (lambda at: {"model": "sft", "f1": at % 2 / 2}, {("sft", "f1", 0.25, 8)}),
+        (
+            lambda at: {"base_correct": at < 2, "sft_correct": at < 6},
+            {("base", "accuracy", 0.25, 8), ("sft", "accuracy", 0.75, 8)},
+        ),
+        (
+            lambda at: {"base_score": at % 2 / 2, "sft_score": at % 2},
+            {("base", "score", 0.25, 8), ("sft", "score", 0.5, 8)},
+        ),
+    ],
+)
+def test_figures_of_items_are_averaged(tmp_path, figures, expected):
+    rows = [{"question": f"q{at}", **figures(at)} for at in range(8)]
+    assert scores(tmp_path, "results.json", rows, "model", "metric", "value", "n") == expected
+
+
+def test_the_baseline_beside_a_score_is_read(tmp_path):
+    content = {"name": "sft", "n": 40, "final_results": {"accuracy": 0.5}, "base_results": {"accuracy": 0.25}}
+    assert scores(tmp_path, "results.json", content, "value", "n") == {(0.5, 40), (0.25, 40)}

@@ -115,7 +115,7 @@ def _what_it_holds(
 
 
 def _kind_of(entries: list[Entry]) -> Holds:
-    if any(entry.marks for entry in entries):
+    if any(entry.marks or entry.is_mean_of_items for entry in entries):
         return Holds.ITEMS
     rewarded = [entry for entry in entries if entry.beside_training]
     steps = {first_name(entry.context, keys.TIME) for entry in rewarded}

@@ -22,7 +22,7 @@ from runcard.read.scores.own.values import Fields, Row, fields_of, figure_of, fi
 _NAMES_RUNS = tuple(key for key in keys.NAMING if key not in ("name", "label", "tag", "cell"))
 _TELL_RUNS_APART = (*keys.NAMING, *keys.TRAINING_SEED, *keys.BENCHMARK, *keys.VARIATIONS, "seed")
 _OF_ITEMS = (*keys.QUESTION, *keys.GIVEN_ANSWER, *keys.EXPECTED_ANSWER, *keys.ITEM_ID)
-_UNTRAINED = re.compile(r"(^|_)(base|baseline|pretrained|untrained|before|zero_shot)(_|$)")
+_UNTRAINED = re.compile(rf"(^|_)({'|'.join(keys.BEFORE_TRAINING)}|zero_shot)(_|$)")
 _MOST_ROWS = 200
 # People choose round settings, and measure figures with more digits than this.
 _DIGITS_OF_A_SETTING = 2

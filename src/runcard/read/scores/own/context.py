@@ -24,7 +24,6 @@ from runcard.read.scores.own.values import (
 
 _USUAL_SAMPLES = {1, 2, 3, 4, 5, 8, 10, 16, 32, 64, 128, 256}
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)(?:[T _-](\d\d?)[:-]?(\d\d)[:-]?(\d\d)?.*)?")
-_BEFORE_TRAINING = ("base", "baseline", "pretrained", "untrained", "before")
 
 
 def said_in(fields: Fields, origin: Origin) -> Fields:
@@ -64,7 +63,7 @@ def subject_of(context: Fields, label: str = "") -> Subject:
     is_path = "/" in checkpoint or "\\" in checkpoint
     weights = first_name(context, keys.ADAPTER) or (checkpoint if is_path else model)
     parent = first_name(context, keys.PARENT) or (model if model != weights else "")
-    if label in _BEFORE_TRAINING and (is_path or first_name(context, keys.ADAPTER)):
+    if label in keys.BEFORE_TRAINING and (is_path or first_name(context, keys.ADAPTER)):
         # A `base_accuracy` is not that of the trained weights that its file names.
         return Subject(parent, label=label)
     step, labels = first_number(context, keys.STEP), [first_name(context, keys.LABEL), label]

@@ -11,9 +11,17 @@ from runcard.read.scores.own import keys
 from runcard.read.scores.own.comparisons import comparison_in, models_side_by_side
 from runcard.read.scores.own.context import context_within, said_in
 from runcard.read.scores.own.counts import count_of_matrix, counts_by_benchmark, may_be_counts
+from runcard.read.scores.own.item_means import means_of
 from runcard.read.scores.own.item_shapes import ItemRows, is_of_one_item, mark_key
 from runcard.read.scores.own.marks import Marks, marks_in
-from runcard.read.scores.own.nested_shapes import BREAKDOWN, Branch, Search, Siblings, said_by
+from runcard.read.scores.own.nested_shapes import (
+    BREAKDOWN,
+    Branch,
+    Search,
+    Siblings,
+    is_of_untrained,
+    said_by,
+)
 from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.own.row_shapes import Measure, ScoreRow, measures_in, with_further_metrics
 from runcard.read.scores.own.summaries import (
@@ -60,12 +68,14 @@ class Entry:
     inferred_count: int | None = None
     # It is a row of a table of runs, or the summary of one run.
     is_final_result: bool = False
+    is_mean_of_items: bool = False
 
 
 def entries_of(document: object, origin: Origin) -> list[Entry]:
     if origin.place.name == WANDB_SUMMARY and not origin.key("score"):
         document, origin = models_in_wandb_summary(document), replace(origin, is_asked_for=True)
-    entries = _Walk(origin).within(document, {}, depth=0)
+    walk = _Walk(origin)
+    entries = walk.within(document, {}, depth=0) or walk.in_means_of_items(document)
     if not entries and origin.speaks_of_results and _lacks_only_its_score(document):
         raise NoScores("its score is not a number")
     counts = counts_by_benchmark(document)
@@ -111,6 +121,11 @@ class _Walk:
         if isinstance(node, dict):
             return self._in_object(node, context, depth, under)
         return self._in_table(rows, context, depth)
+
+    def in_means_of_items(self, document: object) -> list[Entry]:
+        rows = list(map(_unwrapped, self._rows_in(document)))
+        means = means_of(ItemRows(rows, {}, self.origin)) if rows and not self.origin.key("score") else []
+        return [replace(entry, is_mean_of_items=True) for entry in self._in_table(means, {}, depth=1)]
 
     def _in_table(self, rows: list[Row], context: Fields, depth: int) -> list[Entry]:
         rows = with_decoding_named(rows)
@@ -366,7 +381,7 @@ def _names_model_or_benchmark(key: str) -> bool:
 
 
 def _is_term_of_mean(inner: Entry, context: Fields) -> bool:
-    if "subtask" in inner.context:
+    if "subtask" in inner.context or is_of_untrained(first_name(inner.context, ["label"]).rpartition("/")[2]):
         return False
     benchmark = first_name(context, keys.BENCHMARK)
     return not benchmark or benchmark == first_name(inner.context, keys.BENCHMARK)

@@ -193,6 +193,8 @@ def are_unmarked_items(items: ItemRows) -> bool:
         # A table of models may number its rows too.
         names = {first_name(fields_of(row), keys.NAMING) for row in items.rows[:_MORE_THAN_REMARKS]} - {""}
         return len(names) < len(items.rows[:_MORE_THAN_REMARKS])
+    if has_any(items.first, keys.QUESTION) and any(key.endswith("answer") for key in items.first):
+        return True
     if len(items.rows) < _MORE_THAN_REMARKS or has_any(items.first, keys.NAMING):
         return False
     leading = cells_of(items.rows[:_MORE_THAN_REMARKS], next(iter(items.rows[0]), ""))

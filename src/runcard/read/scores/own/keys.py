@@ -22,6 +22,7 @@ PARENT = _keys("base_model base_model_name_or_path base_model_path base_model_na
 LABEL = _keys("label run_name run_id run cell name experiment experiment_name exp_name exp system tag")
 GROUP = _keys("arm method condition variant algorithm algo approach setting config")
 NAMING = (*WEIGHTS, *LABEL, *GROUP)
+BEFORE_TRAINING = _keys("base baseline pretrained untrained before")
 STEP = _keys("global_step step steps checkpoint_step ckpt_step train_step training_step iteration iter")
 TIME = (*STEP, "epoch")
 TRAINING_SEED = _keys("train_seed training_seed")
@@ -99,7 +100,8 @@ PREDICTION = re.compile(r"(^|_)(pred|extracted|generat|response|completion|outpu
 # What stands in these belongs to the object around them.
 ENVELOPES = _keys(
     "results result metrics summary scores overall eval evaluation stats eval_results evaluation_results "
-    "overall_metrics aggregate combined eval_metrics test_metrics final_metrics"
+    "overall_metrics aggregate combined eval_metrics test_metrics final_metrics final_results "
+    "statistics summary_statistics summary_stats"
 )
 NOTES = _keys("metadata meta info config args settings params eval_config generation")
 AVERAGES = _keys("avg average mean overall macro sum")

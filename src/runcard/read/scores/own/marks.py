@@ -128,7 +128,7 @@ def _were_sampled_in_training(first: Fields, origin: Origin) -> bool:
 
 
 def _divided(rows: list[Row], outcomes: Floats) -> list[Marks]:
-    columns = [key for key, cell in rows[0].items() if _divides(spelled(key), cell)]
+    columns = [key for key, cell in rows[0].items() if divides(spelled(key), cell)]
     if not columns:
         return [Marks(rows, outcomes, {})]
     places: dict[tuple[str, ...], list[int]] = defaultdict(list)
@@ -141,7 +141,7 @@ def _divided(rows: list[Row], outcomes: Floats) -> list[Marks]:
     return marks
 
 
-def _divides(key: str, cell: object) -> bool:
+def divides(key: str, cell: object) -> bool:
     # An item's `task` may be its text, or its kind.
     if key in ("task", "task_name"):
         return benchmark_named(name_of(cell)).is_well_known

@@ -112,7 +112,12 @@ def one_per_well_known_benchmark(branch: Branch) -> Said:
 def details(branch: Branch) -> Said:
     """`{"config": {…}}`, `{"average": {…}}`, or whatever else stands beside a score."""
     is_detail = branch.beside_score or branch.key in keys.NOTES or branch.key in keys.AVERAGES
-    return Search.STOP if is_detail else None
+    return Search.STOP if is_detail and not is_of_untrained(branch.key) else None
+
+
+def is_of_untrained(key: str) -> bool:
+    """`baseline` or `base_metrics`."""
+    return _CONTAINER.sub("", spelled(key)) in keys.BEFORE_TRAINING
 
 
 def differences(branch: Branch) -> Said:

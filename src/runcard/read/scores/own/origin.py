@@ -1,5 +1,6 @@
 """What is known of a file before it is opened."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -17,6 +18,7 @@ _OF_RESULTS = {
 }
 _OF_SWEEPS = {"sweep", "sweeps", "ablation", "ablations", "tuning", "grid", "comparison"}
 _OF_SUMMARIES = {"result", "results", "metrics", "summary", "scores"}
+_OF_ANALYSES = re.compile(r"\b(audits?|diagnostics?|(failure|error) (analysis|modes|taxonomy))\b")
 _OF_DATA = {"data", "dataset", "datasets"}
 _OF_TRAINING = {"train", "training", "rollout", "rollouts", "history", "log", "progress"}
 
@@ -49,6 +51,10 @@ class Origin:
     @cached_property
     def speaks_of_sweep(self) -> bool:
         return not _OF_SWEEPS.isdisjoint(words_of(self.place.stem))
+
+    @cached_property
+    def speaks_of_analysis(self) -> bool:
+        return bool(_OF_ANALYSES.search(" ".join(words_of(self.place.stem))))
 
     @cached_property
     def is_summary_of_folder(self) -> bool:

@@ -88,6 +88,12 @@ def described_score(row: ScoreRow) -> list[Measure] | None:
     return [row.measure(key, heading)] if key in row.figures else []
 
 
+def spread_of_runs(row: ScoreRow) -> list[Measure] | None:
+    """`{"count": 3, "best_bleu": 0.5, "mean_bleu": 0.4}`, which is of no one model."""
+    means = [key.removeprefix("mean_") for key in row.figures if key.startswith("mean_")]
+    return [] if any(f"best_{metric}" in row.figures for metric in means) else None
+
+
 def long_table(row: ScoreRow) -> list[Measure] | None:
     """
     model,benchmark,metric,value
@@ -240,6 +246,7 @@ def wide_table_of_models(row: ScoreRow) -> list[Measure] | None:
 # The first that fits counts. Each gives None for a row of another shape.
 ROW_SHAPES: tuple[Callable[[ScoreRow], list[Measure] | None], ...] = (
     described_score,
+    spread_of_runs,
     long_table,
     metric_that_it_names,
     two_test_suites,

@@ -35,7 +35,8 @@ def guessed_scale(
     """By its column, and by the `share` that a count of right answers beside it gives."""
     value, is_percent = measure.figure.value, measure.column in in_percent
     # Nothing says that a figure of the author's own is a share.
-    if measure.is_further and not has_plain_direction(benchmark, measure.heading.metric):
+    metric = measure.heading.metric
+    if measure.is_further and not (has_plain_direction(benchmark, metric) or metric.endswith("_rate")):
         return Scale.OTHER
     # Nothing says that a `score` of 7.5 is in percent.
     if _is_vague(measure, benchmark, origin) and (is_percent or not 0 <= value <= 1):

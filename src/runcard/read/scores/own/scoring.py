@@ -1,6 +1,6 @@
 """From the entries of a file to its scores."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -43,6 +43,7 @@ from runcard.read.scores.own.values import (
 )
 
 _WHOLE = {"all", "overall", "average", "avg", "mean", "total"}
+_MOST_MODELS, _MOST_REPEATS = 300, 20
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
         if origin.speaks_of_results and any(map(is_worth_mention, entries)):
             raise NoScores("it has a score, but names no benchmark, model or number of items")
         return Reading([])
+    if origin.speaks_of_analysis and not origin.is_asked_for:
+        raise NoScores("it is named as an analysis, and not as a result; to read it, describe it")
     measures = [measure for entry in proven.values() for measure in _on_open_scales(entry)]
     ratings = columns_of_ratings(measures)
     in_percent = columns_in_percent(measure for measure in measures if measure.column not in ratings)
@@ -99,9 +102,24 @@ def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
     drafts = [draft for draft in drafts if not is_selection(draft.score, origin)]
     if not drafts:
         raise NoScores("it holds only right answers, or only wrong ones")
+    if _are_of_single_items(drafts):
+        raise NoScores("it has a figure for each of many rows, which are taken for single items")
     placed = _with_subtasks(drafts)
     scores = _with_main_metrics(_with_repeats_averaged(placed))
     return Reading(scores, out_of_range, len(drafts) - len(placed))
+
+
+def _are_of_single_items(drafts: list[_Draft]) -> bool:
+    """Nobody evaluates so many models in one file, or one model so often."""
+    alike: Counter[object] = Counter()
+    for draft in drafts:
+        if draft.score.n is None:
+            score, part = draft.score, first_name(draft.context, (*keys.SUBTASK, *keys.REPEAT))
+            alike[score.subject, score.benchmark, score.metric, part, *score.protocol.values()] += 1
+    subjects = {
+        draft.score.subject for draft in drafts if not draft.score.n and draft.score.subject.step is None
+    }
+    return len(subjects) > _MOST_MODELS or max(alike.values(), default=0) > _MOST_REPEATS
 
 
 def _on_open_scales(entry: Entry) -> list[Measure]:

@@ -12,9 +12,10 @@ from runcard.model.score import Scale, Score
 from runcard.names.benchmarks import benchmark_named
 from runcard.names.identifiers import matches
 from runcard.names.metrics.scores import spelled
-from runcard.read.file_names import plain_name, plain_suffix
+from runcard.read.file_names import plain_name
 from runcard.read.files import stamp
 from runcard.read.logs import console, notebook
+from runcard.read.logs.recognising import suffix_of
 from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.own.values import ROUNDING
 from runcard.read.scores.printed import lines
@@ -47,7 +48,7 @@ class _Outcome:
 
 
 def is_printed_to(path: PurePath) -> bool:
-    return plain_suffix(path.name) in SUFFIXES
+    return suffix_of(path) in SUFFIXES
 
 
 def settings_of_saved(settings: ScoreSettings, files: Sequence[Candidate]) -> ScoreSettings:

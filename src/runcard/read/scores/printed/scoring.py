@@ -115,8 +115,10 @@ def _compared_metrics(results: list[Statement]) -> set[str]:
 
 def _is_proven(statement: Statement, output: Output, origin: Origin, is_compared: bool) -> bool:
     """An `accuracy` alone may be a setting, or part of what a model wrote."""
-    if origin.is_asked_for or statement.protocol or statement.is_own_metric:
+    if origin.is_asked_for or statement.protocol:
         return True
+    if statement.is_own_metric:
+        return not origin.speaks_of_data
     is_placed = origin.speaks_of_results or bool(output.trainings)
     is_placed = is_placed or (is_compared and origin.place.suffix.lower() != ".txt")
     is_named = bool(statement.label or statement.model)

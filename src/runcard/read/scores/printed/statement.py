@@ -12,7 +12,7 @@ from runcard.read.scores.own.values import Figure, name_of
 # They stand in many a heading, and tell no model from another.
 _FILLER = re.compile(
     r"(?<![\w-])(r[eé]sult(?:s|ados?|ats?)?|eval|evaluation|evaluate|evaluating|testing|summary|metrics|scores?"
-    r"|statistics|stats|report|performance|done"
+    r"|(?:basic )?statistics|stats|report|performance|done"
     r"|overall|total|complete|completed|finished|on|for|of|the|only|set|accuracy)(?![\w-])",
     re.I,
 )
