@@ -203,3 +203,24 @@ def test_figures_of_items_are_averaged(tmp_path, figures, expected):
 def test_the_baseline_beside_a_score_is_read(tmp_path):
     content = {"name": "sft", "n": 40, "final_results": {"accuracy": 0.5}, "base_results": {"accuracy": 0.25}}
     assert scores(tmp_path, "results.json", content, "value", "n") == {(0.5, 40), (0.25, 40)}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("results.json", {"models": ["base", "sft"], "accuracy": [0.25, 0.5]}),
+        ("results.csv", "Metric,base,sft\nAccuracy,0.25,0.5\n"),
+        ("results.csv", "stage,accuracy\nbase,0.25\nsft,0.5\n"),
+        ("results.json", {"base": {"avg_score": 0.25}, "sft": {"avg_score": 0.5}}),
+        ("results.txt", "base: 10/40 = 25.0%\nsft: 50.0% (20/40)\n"),
+        ("results.txt", "base: reward=1.5, accuracy=0.25\nsft: reward=2.5, accuracy=0.5\n"),
+    ],
+)
+def test_further_layouts_of_two_models(tmp_path, name, content):
+    assert scores(tmp_path, name, content, "model", "value") == {("base", 0.25), ("sft", 0.5)}
+
+
+def test_a_path_may_say_whose_results_a_file_holds(tmp_path):
+    write(tmp_path / "project/eval_sft.json", json.dumps({"accuracy": 0.5}))
+    write(tmp_path / "project/results/failure_analysis.json", json.dumps({"accuracy": 0.1, "n": 40}))
+    assert scores(tmp_path, "eval_base.json", {"accuracy": 0.25}, "value") == {(0.25,), (0.5,)}

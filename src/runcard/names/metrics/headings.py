@@ -37,8 +37,8 @@ OF_TRAINING = {
 }
 # It says whose score it is. A number may follow, as in `run2`.
 OF_A_MODEL = {
-    "base baseline pretrained untrained original before": "base_accuracy",
-    "after trained finetuned tuned ft ours": "finetuned_accuracy",
+    "base baseline pretrained untrained original before pre initial": "base_accuracy",
+    "after post trained finetuned tuned ft ours": "finetuned_accuracy",
     "sft dpo grpo ppo rl lora instruct": "grpo_accuracy",
     "teacher student": "teacher_accuracy",
     "best last final checkpoint ckpt": "last_accuracy",
@@ -70,6 +70,7 @@ def _words(table: dict[str, str]) -> list[str]:
 _NO_SCORE = re.compile(rf"(^|_)({'|'.join(_words(NO_SCORE))})(_|$)")
 _OF_TRAINING = re.compile(rf"(^|_)({'|'.join(_words(OF_TRAINING))})(_|$)")
 _OF_A_MODEL = re.compile(rf"(^|_)({'|'.join(_words(OF_A_MODEL))})(?![a-z])")
+_AROUND_TRAINING = re.compile(r"(before|after|pre|post)_training")
 # As in `ndcg@10`. The best or the worst of several samples is no metric.
 _AT_CUTOFF = re.compile(r"(?!best@|worst@)([a-z]+\d?)@\d{1,4}")
 _BY_VOTE, _VARIANT, _NEUTRAL = set(_words(BY_VOTE)), set(_words(VARIANT)), set(_words(NEUTRAL))
@@ -121,7 +122,7 @@ def is_further_metric(key: str) -> bool:
 
 def is_no_score(key: str) -> bool:
     """A timing, a count of tokens, a spread, a setting or the like."""
-    return bool(_NO_SCORE.search(key))
+    return bool(_NO_SCORE.search(_AROUND_TRAINING.sub(r"\1", key)))
 
 
 @lru_cache(maxsize=4096)

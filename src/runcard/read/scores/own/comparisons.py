@@ -112,9 +112,14 @@ def _score_columns(
             scores.append(column)
         elif not (_is_known_setting(column) or is_no_score(column) or column in keys.CONTEXT):
             is_measured = any(float(f"{value:.{_DIGITS_OF_A_SETTING}g}") != value for value in values)
-            if (is_measured or column.endswith("_rate")) and all(0 <= value <= 1 for value in values):
+            is_share = (is_measured or column.endswith("_rate")) and all(0 <= value <= 1 for value in values)
+            if is_share or (has_untrained and not known and _are_ratings(values)):
                 scores.append(column)
     return tuple(scores)
+
+
+def _are_ratings(values: Sequence[float]) -> bool:
+    return all(1 <= value <= 10 for value in values) and not all(value.is_integer() for value in values)
 
 
 def _values(table: Sequence[Fields], column: str) -> list[float]:

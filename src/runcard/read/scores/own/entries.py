@@ -30,7 +30,7 @@ from runcard.read.scores.own.summaries import (
     seed_of_folder,
     summary_columns,
 )
-from runcard.read.scores.own.tables import are_curves, told_apart, with_decoding_named
+from runcard.read.scores.own.tables import are_curves, told_apart, with_a_row_per_model, with_decoding_named
 from runcard.read.scores.own.values import (
     Fields,
     Row,
@@ -46,9 +46,12 @@ from runcard.read.scores.own.values import (
 _OF_TRAINERS = re.compile(r"(.*_)?(samples|steps)_per_second|log_history|wandb|total_flos|train_runtime")
 # As in `{"dataset": {"name": "gsm8k", "split": "test"}}`.
 _NAME_KEYS = ("name", "path", "id")
+_LEADING_COLUMNS = ("checkpoint", "model", "method")
+_LISTS_OF_ITEMS = ("predictions", "results", "details", "per_item", "per_example", "per_sample")
 _DEEPEST = 6
 _NUMBER_OF = re.compile(
-    r"(?:n|num|total|number_of|test|eval|held_?out)_(?:test_|eval_)?([a-z]+s)|(?:test|eval)_(?:set_)?size"
+    r"(?:n|num|total|number_of|test|eval|held_?out)_(?:test_|eval_)?([a-z]+s)"
+    r"|(?:test|eval|sample)_(?:set_)?size|(?:n|num)_(?:val|dev)"
 )
 # Fewer are as likely to be GPUs, beams or seeds.
 _FEWEST_INFERRED = 20
@@ -99,7 +102,9 @@ def _with_count(entry: Entry, counts: dict[str, int]) -> Entry:
 def _with_count_above(entry: Entry, fields: Fields) -> Entry:
     if entry.inferred_count or "subtask" in entry.context:
         return entry
-    count = _inferred_count(fields, entry.measures)
+    # A list of items further out may hold those of all models.
+    numbers = {key: cell for key, cell in fields.items() if not is_nested(cell)}
+    count = _inferred_count(numbers, entry.measures)
     return replace(entry, inferred_count=count) if count else entry
 
 
@@ -128,7 +133,7 @@ class _Walk:
         return [replace(entry, is_mean_of_items=True) for entry in self._in_table(means, {}, depth=1)]
 
     def _in_table(self, rows: list[Row], context: Fields, depth: int) -> list[Entry]:
-        rows = with_decoding_named(rows)
+        rows = with_decoding_named(with_a_row_per_model(rows))
         columns: tuple[str, ...] = ()
         if comparison := comparison_in(rows, self.origin):
             rows, columns = comparison.rows, comparison.columns
@@ -148,7 +153,7 @@ class _Walk:
         node = _unwrapped(node)
         if not is_described or any(spelled(key) == self.origin.key("score") for key in node):
             node = _with_wholes(node)
-        node = _with_checkpoints(_with_test_suites(_with_each_k(_with_averagings(node))))
+        node = _with_columns_as_rows(_with_test_suites(_with_each_k(_with_averagings(node))))
         fields = fields_of(node)
         said_here = dict(said_in(fields, self.origin))
         if said_here.get("name") == outer.get("benchmark"):
@@ -263,6 +268,9 @@ def _unwrapped(node: Row) -> Row:
         elif key in keys.NOTES:
             # An `n` among settings is how many answers were sampled.
             said = [name for name in fields if name in keys.CONTEXT and name not in ("n", "name", "seed")]
+            said += [
+                name for name in fields if name.startswith(("test", "eval")) and _NUMBER_OF.fullmatch(name)
+            ]
             opened = {name: fields[name] for name in said} | opened
         elif key in ("dataset", "benchmark", "model") and first_name(fields, _NAME_KEYS):
             splits = {name: fields[name] for name in keys.PROTOCOL["split"] if name in fields}
@@ -314,18 +322,25 @@ def _with_averagings(node: Row) -> Row:
     return opened
 
 
-def _with_checkpoints(node: Row) -> Row:
-    """`{"checkpoint": [100, 200], "accuracy": [0.4, 0.5], "base_accuracy": 0.3}`, with a row for each."""
-    steps = next((cell for key, cell in node.items() if spelled(key) in ("checkpoint", "checkpoints")), None)
-    if not (isinstance(steps, list) and steps and all(type(step) is int for step in steps)):
+def _with_columns_as_rows(node: Row) -> Row:
+    """`{"checkpoint": [100, 200], "accuracy": [0.4, 0.5]}`, or the same by `models`, with a row for each."""
+    lists = {
+        key: cell for key, cell in node.items() if isinstance(cell, list) and cell and not is_nested(cell[0])
+    }
+    leading = next((key for key in lists if spelled(key).removesuffix("s") in _LEADING_COLUMNS), None)
+    if leading is None:
         return node
-    columns = {key: cell for key, cell in node.items() if isinstance(cell, list) and len(cell) == len(steps)}
-    scores = {key: cells for key, cells in columns.items() if heading_of(spelled(key))}
+    names = lists[leading]
+    scores = {
+        key: cells for key, cells in lists.items() if heading_of(spelled(key)) and len(cells) == len(names)
+    }
+    if not scores or len(set(map(str, names))) < len(names):
+        return node
     rows = [
-        {"checkpoint": step} | {key: cells[at] for key, cells in scores.items()}
-        for at, step in enumerate(steps)
+        {spelled(leading).removesuffix("s"): name} | {key: cells[at] for key, cells in scores.items()}
+        for at, name in enumerate(names)
     ]
-    return {key: cell for key, cell in node.items() if key not in columns} | {"checkpoints": rows}
+    return {key: cell for key, cell in node.items() if key != leading and key not in scores} | {"rows": rows}
 
 
 def _with_test_suites(node: Row) -> Row:
@@ -345,6 +360,8 @@ def _inferred_count(fields: Fields, measures: list[Measure]) -> int | None:
         found = _NUMBER_OF.fullmatch(key)
         if found and key not in keys.CONTEXT and not is_listed(key) and not is_no_score(found[1] or ""):
             counts.append(first_number(fields, [key]) or 0)
+    if shares and not counts:
+        counts = [len(fields[key]) for key in _LISTS_OF_ITEMS if isinstance(fields.get(key), list)]
     if len(counts) != 1 or counts[0] < _FEWEST_INFERRED:
         return None
     return counts[0] if _are_shares_of(shares, counts[0]) else None

@@ -9,6 +9,7 @@ from functools import cached_property
 from runcard.names.benchmarks import SPLITS, benchmark_named
 from runcard.names.metrics.headings import heading_of, is_no_score, names_model
 from runcard.names.metrics.scores import spelled
+from runcard.names.models import is_hosted, starts_as_published
 from runcard.names.name import parse
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.decoding import are_ways_to_decode
@@ -17,7 +18,7 @@ from runcard.read.scores.own.values import Fields, first_name
 _COLLECTION = re.compile(
     r"((by|per)_)?(runs?|models?|checkpoints?|steps?|seeds?|benchmarks?|datasets?|tasks?|evals|evaluations"
     r"|experiments?|methods?|results|scores|rows|data|conditions?|variants?|arms?|policies|systems|candidates"
-    r"|leaderboard|detailed|comparison)"
+    r"|leaderboard|summaries|detailed|comparison)"
 )
 # As in `base_metrics` or `method_summaries`, where the rest of the key says it all.
 _CONTAINER = re.compile(
@@ -178,7 +179,10 @@ def one_per_benchmark(branch: Branch) -> Said:
     if is_under_benchmarks or branch.siblings.name_a_benchmark:
         return {"benchmark": branch.written}
     is_of_one_model = first_name(branch.context, (*keys.WEIGHTS, "label", *keys.STEP))
-    may_be_model = names_model(branch.key) or re.search("model|run|method", branch.under)
+    is_named_as_model = (
+        names_model(branch.key) or starts_as_published(branch.written) or is_hosted(branch.written)
+    )
+    may_be_model = is_named_as_model or re.search("model|run|method", branch.under)
     return {"benchmark": branch.written} if is_of_one_model and not may_be_model else None
 
 

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from runcard.common.errors import RuncardError
 from runcard.config.settings import ScoreFile
 from runcard.names.benchmarks import benchmark_in_path, words_of
+from runcard.names.metrics.headings import names_model
 from runcard.names.metrics.scores import spelled
 
 KEY_SETTINGS = ("score", "n", "items", "correct")
@@ -19,6 +20,7 @@ _OF_RESULTS = {
 _OF_SWEEPS = {"sweep", "sweeps", "ablation", "ablations", "tuning", "grid", "comparison"}
 _OF_SUMMARIES = {"result", "results", "metrics", "summary", "scores"}
 _OF_ANALYSES = re.compile(r"\b(audits?|diagnostics?|(failure|error) (analysis|modes|taxonomy))\b")
+_OF_ANY_MODEL = {"model", "run", "best", "last", "final", "seed"}
 _OF_DATA = {"data", "dataset", "datasets"}
 _OF_TRAINING = {"train", "training", "rollout", "rollouts", "history", "log", "progress"}
 
@@ -51,6 +53,13 @@ class Origin:
     @cached_property
     def speaks_of_sweep(self) -> bool:
         return not _OF_SWEEPS.isdisjoint(words_of(self.place.stem))
+
+    @cached_property
+    def names_results_of_a_model(self) -> bool:
+        """As `eval_base.json` and `sft/metrics.json` do."""
+        words = words_of(" ".join(self.place.with_suffix("").parts[1:][-2:]))
+        is_of_results = self.speaks_of_results or self.is_summary_of_folder or "metrics" in words
+        return is_of_results and any(names_model(word) for word in words if word not in _OF_ANY_MODEL)
 
     @cached_property
     def speaks_of_analysis(self) -> bool:

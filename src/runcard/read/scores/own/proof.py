@@ -39,10 +39,11 @@ def compared_models(entries: Sequence[Entry], origin: Origin) -> set[Entry]:
     """Those that vouch for each other: several names with the same metrics, and one is plainly a model's."""
     if origin.speaks_of_data or origin.speaks_of_training:
         return set()
+    vague = {""} if origin.speaks_of_results or origin.speaks_of_sweep else {"", "score"}
     alike: dict[frozenset[str], dict[str, Entry]] = defaultdict(dict)
     for entry in entries:
         name = first_name(entry.context, keys.NAMING)
-        metrics = frozenset(measure.heading.metric for measure in entry.measures) - {"", "score"}
+        metrics = frozenset(measure.heading.metric for measure in entry.measures) - vague
         if name and metrics and not entry.beside_training and not first_name(entry.context, keys.TIME):
             alike[metrics][name] = entry
     return {
@@ -79,6 +80,8 @@ def _is_vouched_for_by_its_file(entry: Entry, has: _Clues, origin: Origin) -> bo
     if not has.metric:
         return (has.name and origin.speaks_of_scores) or (has.count and is_placed)
     if has.metric_at_k or origin.benchmark or origin.is_asked_for:
+        return True
+    if origin.names_results_of_a_model and not (has.name or has.dataset):
         return True
     return sum((has.name, has.dataset, is_placed)) >= 2
 

@@ -147,7 +147,7 @@ def score_and_count(row: ScoreRow) -> list[Measure] | None:
 def _beside_base(measures: list[Measure]) -> list[Measure]:
     """Beside `base_accuracy` and no plain `accuracy`, `star_accuracy` is that of another model."""
     headings = [measure.heading for measure in measures]
-    of_base = [heading for heading in headings if heading.label in ("base", "baseline")]
+    of_base = [heading for heading in headings if heading.label in keys.BEFORE_TRAINING]
     if not of_base or any(not (heading.label or heading.unknown) for heading in headings):
         return measures
     labelled = []

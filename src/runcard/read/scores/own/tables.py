@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from zlib import crc32
 
 from runcard.names.hyperparameters import is_listed
-from runcard.names.metrics.headings import heading_of, is_no_score, is_of_training
+from runcard.names.metrics.headings import heading_of, is_no_score, is_of_training, names_model
 from runcard.names.metrics.scores import spelled
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.decoding import are_ways_to_decode
@@ -58,6 +58,24 @@ def are_curves(rows: list[Row]) -> bool:
     # An evaluation may note its mean reward too.
     is_evaluation = first_number(table[0], keys.COUNTS) and first_name(table[0], (*keys.WEIGHTS, "benchmark"))
     return any("reward" not in key or not is_evaluation for key in of_training)
+
+
+def with_a_row_per_model(rows: list[Row]) -> list[Row]:
+    """
+    metric,base,sft
+    bleu,0.1,0.3
+    """
+    first = fields_of(rows[0]) if rows else {}
+    if "metric" not in first or has_any(first, (*keys.VALUE, *keys.NAMING, *keys.BENCHMARK, *keys.SUBTASK)):
+        return rows
+    models = [key for key, cell in rows[0].items() if figure_of(cell) and not is_no_score(spelled(key))]
+    models = [key for key in models if spelled(key) not in keys.CONTEXT]
+    metrics = [first_name(fields_of(row), ["metric"]) for row in rows]
+    if not any(names_model(spelled(model)) for model in models) or len(set(metrics)) < len(rows):
+        return rows
+    return [
+        {"run_name": model} | {name: row.get(model) for name, row in zip(metrics, rows)} for model in models
+    ]
 
 
 def with_decoding_named(rows: list[Row]) -> list[Row]:
@@ -175,7 +193,8 @@ def _is_setting(key: str) -> bool:
 def _naming_column(table: Sequence[Fields]) -> str:
     """The first, if no well-known one names the rows and it holds words."""
     column = next(iter(table[0]), "")
-    if column in keys.CONTEXT or column in keys.MEASURING or has_any(table[0], keys.NAMING):
+    is_of_models = all(names_model(spelled(first_name(fields, [column]))) for fields in table)
+    if (column in (*keys.CONTEXT, *keys.MEASURING) and not is_of_models) or has_any(table[0], keys.NAMING):
         return ""
     cells = [fields.get(column) for fields in table]
     is_worded = all(isinstance(cell, str) and not figure_of(cell) for cell in cells)

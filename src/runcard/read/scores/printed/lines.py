@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from runcard.names.metrics.headings import Heading, heading_of, is_no_score
+from runcard.names.metrics.headings import Heading, heading_of, is_no_score, names_model
 from runcard.names.metrics.scores import Unit, spelled, unit_of
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.values import PLUS_MINUS, Figure, name_of
@@ -12,7 +12,7 @@ from runcard.read.scores.printed.statement import Statement, Title, benchmark_ti
 # A line that states a score has one of these, in lower case.
 KEYWORDS = (
     *("acc", "correct", "pass", "match", "solve", "success", "win", "@"),
-    *("f1", "bleu", "rouge", "perplexity", "%\n"),
+    *("f1", "bleu", "rouge", "perplexity", "%\n", "% (", "%)"),
     *("average ", "avg ", "mean "),
 )
 _RIGHT = dict.fromkeys(("correct", "passed", "solved", "resolved"), "accuracy") | {
@@ -40,7 +40,7 @@ _OPENS_A_ROW = re.compile(rb"[^a-z\n]{0,40}?(?:(?:step|iter|epoch)[ :=]*\d|\[ *\
 _ANY_FIGURE = re.compile(r"\d ?(?:[./%]|out of)")
 _OF_A_PART = re.compile(
     r"(?<![a-z])(?:fold|chunk|shard|slice|batch|rank|worker|gpu|level|class|group|question|problem|sample"
-    r"|example|item|task|game|q|processed|evaluated|after)[ _#:=\[]*\d|^\s*\[\d{1,4}\] +\w+=",
+    r"|example|item|task|game|q|processed|evaluated|after(?!:))[ _#:=\[]*\d|^\s*\[\d{1,4}\] +\w+=",
     re.I,
 )
 _NUMBER = r"\d{1,9}(?:\.\d{1,20})?"
@@ -65,7 +65,7 @@ _MEAN = re.compile(
 )
 _WRAPPED_NUMBER = re.compile(r"(?:np\.\w+|tensor)\(([\d.]+)[^()]*\)")
 _BY_K = re.compile(r"(\w+)@k\s*:(?=\s*k=\d)", re.I)
-_BEFORE_OR_AFTER = re.compile(r"\b(before|after)[ _](?:training|fine-?tuning)\b", re.I)
+_BEFORE_OR_AFTER = re.compile(r"\b(before|after|pre|post)[ _-](?:training|fine-?tuning)\b", re.I)
 _LINKING_WORD = re.compile(r"\b(on|of|for|the|set)\b", re.I)
 _COUNT_OF_THINGS = re.compile(
     r"(?<![\w./-])(\d{1,3}(?:,\d{3})+|\d{1,9}) (?:test |eval |held-out )?"
@@ -75,6 +75,7 @@ _COUNT_OF_THINGS = re.compile(
 )
 # A line with more is a row of figures.
 _MOST_POINTS_IN_MEAN = 5
+_LONGEST_LABEL = 40
 _COUNT_KEYS = (*keys.COUNTS, "games")
 
 
@@ -102,7 +103,7 @@ def statements_in(line: str) -> list[Statement]:
         return []
     if mean := _mean(line):
         return [mean]
-    if is_of_training_or_tally(line):
+    if is_of_training_or_tally(line) and not _is_of_an_evaluation(line):
         return []
     message = _WRAPPED_NUMBER.sub(r"\1", message_of(line))
     if by_k := _BY_K.search(message):
@@ -135,6 +136,14 @@ def score_heading(key: str) -> Heading | None:
     if heading is None or not heading.metric:
         return None
     return heading if unit_of(heading.metric) is Unit.ITEMS or heading.metric in _OTHER_METRICS else None
+
+
+def _is_of_an_evaluation(line: str) -> bool:
+    """`Base model: reward=0.3, accuracy=0.25`, where nothing but the reward speaks of training."""
+    label, colon, rest = message_of(line).replace("|", ":").partition(":")
+    if not (colon and len(label) <= _LONGEST_LABEL and label[:1].isalpha() and names_model(spelled(label))):
+        return False
+    return not is_of_training_or_tally(label + re.sub("reward", "", rest, flags=re.I))
 
 
 def _mean(line: str) -> Statement | None:
@@ -221,6 +230,9 @@ def _of_pair(pair: re.Match[str]) -> Statement | None:
     if pair["right"] and key.lower() in _RIGHT:
         return _of_fraction(_RIGHT[key.lower()], pair["right"], pair["total"], pair["also"])
     heading = score_heading(key)
+    is_counted_share = (pair["right"] and pair["also"]) or (pair["of_right"] and pair["percent"])
+    if heading is None and is_counted_share and _names_only_a_model(key):
+        heading = Heading("accuracy", label=spelled(key))
     if heading is None or title_of(re.sub(r"[%)\]]", "", key) or "-") is None:
         return None
     if pair["right"]:
@@ -234,6 +246,11 @@ def _of_pair(pair: re.Match[str]) -> Statement | None:
     else:
         return None
     return statement and under_heading(statement, heading, key)
+
+
+def _names_only_a_model(key: str) -> bool:
+    words = spelled(key).split("_")
+    return words != ["model"] and all(map(names_model, words))
 
 
 def under_heading(statement: Statement, heading: Heading, key: str) -> Statement:

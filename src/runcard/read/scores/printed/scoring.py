@@ -131,6 +131,7 @@ def _is_proven(statement: Statement, output: Output, origin: Origin, is_compared
     # With no count, `Rolling accuracy` is no task.
     if statement.benchmark and not (is_named or well_known(words_of(statement.benchmark.partition("/")[0]))):
         return origin.speaks_of_results and not output.trainings
+    is_named = is_named or (origin.names_results_of_a_model and not output.trainings)
     clues = (is_named, is_placed, bool(statement.benchmark or origin.benchmark), statement.split == "test")
     return sum(clues) + ("@" in statement.metric) >= 2
 
