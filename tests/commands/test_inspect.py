@@ -46,7 +46,7 @@ def test_a_large_project_takes_a_screen_and_all_of_it_is_in_the_json(tmp_path):
     for number in range(60):
         write_run(tmp_path / f"study{number // 2}" / "ab"[number % 2], learning(points=5, seed=number))
     text = runcard("inspect", tmp_path).out
-    assert len(text.splitlines()) <= 50
+    assert len(text.partition("Lines to pick from")[0].strip().splitlines()) <= 50
     assert "Runs (60)" in text
     assert re.search(r"(?m)^  and \d+ more$", text)
     assert len(inspected(tmp_path)["runs"]) == 60

@@ -102,3 +102,9 @@ def test_a_file_called_after_training_is_no_base_whatever_model_it_gives(tmp_pat
     write_score(tmp_path / "query_lora.json", 0.4, model="Qwen/Qwen3-4B")
     write_score(tmp_path / "other.json", 0.5, model="Qwen/Qwen3-4B", adapter="out/ours")
     assert bases_in(tmp_path) == ["naive"]
+
+
+@pytest.mark.parametrize(("other", "bases"), [("trained", ["reference"]), ("sft", [])])
+def test_a_reference_is_the_base_only_beside_a_model_called_trained(tmp_path, other, bases):
+    write(tmp_path / "results.csv", f"model,gsm8k\nreference,0.2\n{other},0.3")
+    assert bases_in(tmp_path) == bases

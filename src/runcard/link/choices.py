@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from typing import TypeVar
 
 from runcard.config.settings import Settings
+from runcard.link.headline import names_success
 from runcard.link.policy import DECLARED, decide
 from runcard.link.scores.base_fixes import answers_to
 from runcard.link.scores.names import is_called_base, mentions_baseline
@@ -178,8 +179,10 @@ def _headline_of_all(project: Project, settings: Settings) -> Decision:
                 logged_by[key].add(name)
                 meanings[key] = meaning
 
-    def likelihood(key: str) -> tuple[bool, bool, bool, int]:
-        return key in in_use, bool(meanings[key].direction), bool(meanings[key].split), len(logged_by[key])
+    def likelihood(key: str) -> tuple[bool, bool, int]:
+        meaning = meanings[key]
+        is_a_result = key in in_use or bool(meaning.split) or names_success(meaning)
+        return is_a_result, meaning.direction > 0, len(logged_by[key])
 
     def alternatives() -> Iterator[Alternative]:
         for key in sorted(logged_by, key=likelihood, reverse=True)[:_MOST]:

@@ -138,7 +138,9 @@ def _choice(
             continue
         if objection := origins.objection(base, score):
             objections[base] = objection
-        elif _lies_elsewhere(base, score, index) and not origins.is_stated(base, score):
+        elif _lies_elsewhere(base, score, index, is_only=len(candidates) == 1) and not origins.is_stated(
+            base, score
+        ):
             objections[base] = _ELSEWHERE
     possible = [base for base in candidates if base not in objections]
     if len(possible) > 1:
@@ -166,14 +168,16 @@ def _is_declared(base: Evaluation, score: Evaluation) -> bool:
     return bool(score.said_base) or base.is_base_of_all
 
 
-def _lies_elsewhere(base: Evaluation, score: Evaluation, index: RunIndex) -> bool:
+def _lies_elsewhere(base: Evaluation, score: Evaluation, index: RunIndex, *, is_only: bool) -> bool:
+    """Notebooks side by side often measure their base model once, in the first."""
     source = PurePosixPath(base.score.source)
     places = [score.score.source, *([index.by_name[score.run].source] if score.run else [])]
     # With no benchmark named, only its place shows what the rows of a table were measured on.
     is_of_its_table = bool(base.row) and not base.score.benchmark
     if is_of_a_pair(base) or is_of_its_table:
         named = [folder for folder in source.parents if not is_container(folder.name)]
-        home = source if base.score.printed and base.score.printed.trainings else next(iter(named), None)
+        is_of_its_file = base.score.printed and base.score.printed.trainings
+        home = (source.parent if is_only else source) if is_of_its_file else next(iter(named), None)
     else:
         home = index.experiment_around(base.score.source)
     return home is not None and not any(PurePosixPath(place).is_relative_to(home) for place in places)

@@ -104,7 +104,12 @@ def _rows_of_file(by_key: Mapping[_Key, list[Score]]) -> list[Row]:
     reused = _reused(by_key)
     titles = _titles(by_key, reused)
     is_shared = len(set(titles.values())) > 1
-    trained = {key: title for key, title in titles.items() if not _is_untrained(by_key[key][0])}
+    references = _references(titles)
+    trained = {
+        key: title
+        for key, title in titles.items()
+        if key not in references and not _is_untrained(by_key[key][0])
+    }
     has_one_trained = len(set(trained.values())) == 1
     in_place = defaultdict(set)
     for key, title in trained.items():
@@ -122,6 +127,8 @@ def _rows_of_file(by_key: Mapping[_Key, list[Score]]) -> list[Row]:
                 title=titles[key] or row.name,
                 name=row.name if is_told_by_name else titles[key] or row.name,
             )
+        if key in references:
+            row = replace(row, phase=Phase.BEFORE)
         if key.trainings_before is not None:
             row = replace(
                 row,
@@ -132,6 +139,13 @@ def _rows_of_file(by_key: Mapping[_Key, list[Score]]) -> list[Row]:
     return rows
 
 
+def _references(titles: Mapping[_Key, str]) -> set[_Key]:
+    """Beside a model that is called trained, the reference is the frozen one. Else it may be gold text."""
+    if Phase.AFTER not in map(phase_of, titles.values()):
+        return set()
+    return {key for key, title in titles.items() if title.lower() in ("reference", "ref")}
+
+
 def _is_untrained(score: Score) -> bool:
     name = names.stated_name(score)
     return names.is_called_base(name) or phase_of(name) is Phase.BEFORE
@@ -140,7 +154,8 @@ def _is_untrained(score: Score) -> bool:
 def _titles(by_key: Mapping[_Key, list[Score]], reused: set[_Key]) -> dict[_Key, str]:
     """What each model of a file is called there. Its steps share a title."""
     titles = {key: names.stated_name(scores[0]) for key, scores in by_key.items()}
-    if any(title and not _is_untrained(by_key[key][0]) for key, title in titles.items()):
+    stepless = {key: title for key, title in titles.items() if key.subject.step is None}
+    if any(title and not _is_untrained(by_key[key][0]) for key, title in stepless.items()):
         # Beside models with names, a row that is only called `Merged` or the like is not the file's.
         for key in by_key:
             written = key.subject.label or key.subject.model

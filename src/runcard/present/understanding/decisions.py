@@ -78,6 +78,8 @@ def statement(decisions: Sequence[Decision], most_names: int) -> str:
     """Of decisions that are alike."""
     first = decisions[0]
     topic = _TOPICS.get(first.question, f"The {first.question.replace('_', ' ')} of")
+    if first.question is Question.REFERENCE:
+        topic = "The base model of" if first.subject == THE_SCORES else "The baseline of"
     subjects = names([decision.subject for decision in decisions], most_names)
     if first.subject in (THE_SCORES, THE_RUNS):
         subjects = first.subject

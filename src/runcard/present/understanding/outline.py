@@ -102,8 +102,10 @@ def _choices(decisions: Iterable[Decision], most: int) -> list[Entry]:
         shown = [text for same in by_setting.values() for text in same[: most // len(by_setting) + 1]]
         lines = dict.fromkeys(line for text in shown for line in text.splitlines(keepends=True))
         if lines:
-            why = f"{len(texts) - len(shown):,} more in the JSON" if len(shown) < len(texts) else ""
-            entries.append(Entry(statement([decision], 1), why, "".join(lines)))
+            notes = [] if shown[0].startswith("[") else ["for the top of the file"]
+            if len(shown) < len(texts):
+                notes.append(f"{len(texts) - len(shown):,} more in the JSON")
+            entries.append(Entry(statement([decision], 1), "; ".join(notes), "".join(lines)))
     return entries
 
 
