@@ -6,6 +6,7 @@ from support import learning, write, write_run
 from runcard.common.errors import RuncardError
 from runcard.config.settings import ScoreSettings
 from runcard.config.writing import merged, toml_text
+from runcard.link.scores.linking import link_scores
 from runcard.link.scores.tying import evaluations_of
 from runcard.model.decision import Certainty
 from runcard.model.run import Run
@@ -140,3 +141,15 @@ def test_a_baseline_stays_in_its_folder(tmp_path, name, is_shared):
     for seed, run in enumerate(("first/a", "first/b", "second/x", "second/y", name)):
         write_run(tmp_path / run, learning(seed=seed))
     assert [group.name for group in project_of(tmp_path).baselines.groups] == ([name] if is_shared else [])
+
+
+@pytest.mark.parametrize(("second", "has_base"), [("books/two.ipynb", True), ("other/two.ipynb", False)])
+def test_the_only_base_model_serves_the_notebooks_beside_its_own(second, has_base):
+    runs = [Run("one", "books/one.ipynb"), Run("two", second)]
+    printed = [("books/one.ipynb", 0, 0.1), ("books/one.ipynb", 1, 0.2), (second, 1, 0.3)]
+    scores = [
+        Score(source, "sums", "accuracy", value, Scale.SHARE, printed=Printed(before, 1, before))
+        for source, before, value in printed
+    ]
+    linked = link_scores(scores, runs, ScoreSettings(), ())
+    assert ("two" in {score.run for score in linked.bases}) == has_base

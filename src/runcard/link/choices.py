@@ -240,10 +240,10 @@ def _covering(largest_first: Sequence[str], by_place: Mapping[str, list[str]]) -
 def _hiding(
     answer: str, places: Sequence[str], by_place: Mapping[str, list[str]], project: Project
 ) -> Alternative | None:
-    """None if the patterns would hide others too: a log's name hides every training in it."""
+    """None if the patterns are too many, or would hide others too: a log's name hides every training in it."""
     hidden = frozenset(name for place in places for name in by_place[place])
     logs = {measured.run.split_from for name, measured in project.runs.items() if name not in hidden}
-    if not hidden or not logs.isdisjoint(places):
+    if not hidden or len(places) > _MOST or not logs.isdisjoint(places):
         return None
     return Alternative(answer, {"hide_runs": list(map(_pattern, places))}, hidden)
 
