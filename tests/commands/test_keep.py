@@ -235,6 +235,17 @@ def test_a_notebook_is_kept_without_its_source(tmp_path, history):
     assert check(history)["runs"] == check(tmp_path / "runs")["runs"]
 
 
+def test_the_trainings_of_a_kept_notebook_keep_their_names(tmp_path, history):
+    cells = []
+    for level, method in enumerate(("SFT", "DPO")):
+        text = [f"step {step} loss {level + 1 / step}\n" for step in range(1, 21)]
+        outputs = [{"output_type": "stream", "text": text}]
+        cells.append({"cell_type": "code", "source": f"{method}Trainer().train()", "outputs": outputs})
+    write(tmp_path / "runs/a.ipynb", json.dumps({"cells": cells}))
+    keep(tmp_path / "runs", out=history)
+    assert {run["name"] for run in check(history)["runs"]} == {"a/SFT", "a/DPO"}
+
+
 def test_events_are_kept_without_their_host_and_output_folder(tmp_path, history):
     (events,) = (FIXTURES / "traces/events").glob("*tfevents*")
     runs = tmp_path / "runs"

@@ -9,8 +9,9 @@ from runcard.names.metrics.roles import Kind
 from runcard.read.console.notebook_code import trained_kinds
 from runcard.read.console.notebook_outputs import Cell, read_cells
 from runcard.read.files import parse_json
+from runcard.read.logs.notebook import training_labels
 
-# All that a report takes from the source is which trainer a cell uses, and whether it trains.
+# All that a report takes from the source is whether a cell trains, with which trainer and under what name.
 _TRAINERS = {Kind.GRPO: "GRPOTrainer()", Kind.PPO: "PPOTrainer()", Kind.PREFERENCE: "DPOTrainer()"}
 
 
@@ -33,6 +34,9 @@ class Notebook:
         for cell, kind in zip(cells, trained_kinds([cell.code for cell in cells])):
             trainer = _TRAINERS.get(kind, "") if kind else ""
             self._sources.append(f"{trainer or 'trainer'}.train()" if ".train(" in cell.code else trainer)
+        for at, label in training_labels(cells).items():
+            if label:
+                self._sources[at] += f'\nrun_name = "{label}"'
         if is_damaged:
             for at, cell in enumerate(cells):
                 self._add(at, cell)
