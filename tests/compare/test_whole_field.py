@@ -2,8 +2,8 @@
 
 import json
 
-from compare.test_lead_claims import rl_run, scores
-from support import check, write
+from compare.test_lead_claims import curve, rl_run, scores
+from support import check, rows_of, write, write_run
 
 COUNTED = "model,benchmark,accuracy,n"
 
@@ -55,3 +55,17 @@ def test_a_number_of_none_of_the_compared_models_stays_out_of_the_lead(tmp_path)
     scores(tmp_path, [("base", "gsm8k", 0.3), ("grpo", "gsm8k", 0.5), ("prepare_data", "spot_check", 0.07)])
     lead = check(tmp_path)["lead"]
     assert "50.0%" in lead and "spot_check" not in lead
+
+
+def test_a_row_that_may_be_untrained_is_told_but_not_as_the_gain(tmp_path):
+    shares = {"base": 0.5, "sft": 0.51, "upper bound": 0.8}
+    scores(tmp_path, [(name, "gsm8k", share, 1000) for name, share in shares.items()], COUNTED)
+    lead = check(tmp_path)["lead"]
+    assert lead.startswith("The score on gsm8k went from 50.0% to 51.0% in sft, within the noise.")
+    assert "80.0%" in lead
+
+
+def test_rewards_that_other_scripts_logged_are_not_taken_for_one(tmp_path):
+    rl_run(tmp_path / "oak", 0.9)
+    write_run(tmp_path / "elm", rows_of(reward=curve(0.1, 0.5), kl=curve(0.01, 0.02)))
+    assert not check(tmp_path)["rankings"][0]["ordered"]

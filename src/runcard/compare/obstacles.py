@@ -143,6 +143,9 @@ def unequal_starts(ranking: CurveRanking, differences: Differences) -> Starts | 
 
 
 def began_together(ranking: CurveRanking) -> bool:
+    """They log the same keys, as runs of one script do, and none began far from the first."""
+    if len({frozenset(result.run.series) for result in ranking.counted}) > 1:
+        return False
     starts = [_start(row, ranking.metric) for row in ranking.placed]
     first, *others = starts
     return first is not None and all(other and not _are_far_apart(first, other) for other in others)

@@ -8,9 +8,10 @@ from runcard.analyse.scores.contrasts import contrast
 from runcard.compare.claims.choice import Weigher, belongs_beside
 from runcard.compare.claims.grounds import Grounds
 from runcard.compare.claims.scores import gain_in_format, lenient_gap
+from runcard.compare.claims.standings import best_first
 from runcard.compare.results import Report
 from runcard.compare.score_results import Gap, Model, ScoreTable
-from runcard.compare.scores.provenance import is_of_training, is_outsider
+from runcard.compare.scores.provenance import contenders, is_of_training, is_outsider
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty
 from runcard.model.evaluation import Column
@@ -30,9 +31,14 @@ class Gains:
 
     @property
     def rivals(self) -> list[Model]:
-        """Those that began where the main one did, and were measured as it was."""
-        main = self.main
-        return [gap.other for gap in self.gaps if gap.column is main.column and gap.baseline is main.baseline]
+        """Those that were measured as the main one was, unless they are known to have begun elsewhere."""
+        column, base = self.main.column, self.main.baseline
+        unplaced = [
+            model
+            for model in self.table.trained
+            if column in model.cells and (model, column) not in self.table.gaps and is_of_training(model)
+        ]
+        return [*(gap.other for gap in self.gaps if gap.column is column and gap.baseline is base), *unplaced]
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -56,7 +62,7 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
         return Gains(table, main, (claim,), by_table[table])
 
     column = max(table.columns, key=lambda column: weight([gap for gap in gaps if gap.column is column]))
-    on_column = sorted((gap for gap in gaps if gap.column is column), key=_best_first)
+    on_column = sorted(_of_training([gap for gap in gaps if gap.column is column]), key=_best_first)
     main = on_column[0]
     stages = _longest_chain(on_column, earlier_stages)
     if main in stages and len(stages) > 1:
@@ -67,7 +73,11 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
         )
     else:
         claims = _changes(on_column, table, grounds, report, is_first=True)
+    if any(gap.column is column and gap not in on_column and gap.gain > main.gain for gap in gaps):
+        # That better row may be a trained model after all.
+        claims[0] = replace(claims[0], caveats=(*claims[0].caveats, Caveat.SOME_NOT_COMPARED))
     elsewhere = [gap for gap in gaps if gap.column is not column and belongs_beside(gap.column, column)]
+    elsewhere = [gap for gap in elsewhere if gap.other is main.other or is_of_training(gap.other)]
     return Gains(table, main, (*claims, *_elsewhere(main, elsewhere, table, grounds)), gaps)
 
 
@@ -82,6 +92,11 @@ def _gaps_to_base(table: ScoreTable, grounds: Grounds) -> list[Gap]:
         if gap.baseline.is_base and not is_open and not is_foreign:
             gaps.append(gap)
     return gaps
+
+
+def _of_training(gaps: list[Gap]) -> list[Gap]:
+    """Beside trained models, any other row may be a prompt or a larger model. Its gap is no gain."""
+    return [gap for gap in gaps if is_of_training(gap.other)] or gaps
 
 
 def _is_off_the_shelf(model: Model) -> bool:
@@ -147,7 +162,7 @@ def _changes(
         if -worst.gain > abs(best.gain):
             told.append(worst)
     if is_first and best.is_clear:
-        told += [gap for gap in gaps if gap.baseline is not best.baseline and gap not in told][:1]
+        told += [gap for gap in gaps if gap.before != best.before and gap not in told][:1]
     claims = []
     for gap in told:
         claim = _change(gap, table, grounds)
@@ -155,14 +170,14 @@ def _changes(
         if gap is best and is_first:
             numbers["models"] = len(gaps)
             # The best of some is better than each of them, and not only further from its own base.
-            merits = [
-                (other.after - best.after) * best.other.cells[best.column].measure.direction
-                for other in gaps[1:]
-            ]
-            if any(merit >= 0 for merit in merits):
+            if any(other.after == best.after for other in gaps[1:]) or _is_outdone(best, table):
                 claim = replace(claim, caveats=(*claim.caveats, Caveat.OTHER_FIRST))
         claims.append(replace(claim, numbers=numbers))
     return claims
+
+
+def _is_outdone(gap: Gap, table: ScoreTable) -> bool:
+    return contenders(best_first(table.trained, gap.column))[0] is not gap.other
 
 
 def _change(gap: Gap, table: ScoreTable, grounds: Grounds) -> Claim[Any]:

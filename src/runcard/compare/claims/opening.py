@@ -28,7 +28,7 @@ from runcard.compare.finishing import stopped_early
 from runcard.compare.ranking import Lead
 from runcard.compare.results import Experiment, LeadFigure, Opening, Report, RunResult
 from runcard.compare.score_results import Model, ScoreTable
-from runcard.compare.scores.provenance import is_outsider
+from runcard.compare.scores.provenance import is_of_training, is_outsider
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty, Question, Strength
 from runcard.model.evaluation import Column
@@ -91,7 +91,7 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
     claims = (*_established((*progress.claims, *changes)), *map(_unless_open, on_scores))
     claims += _unused(report)
     kept_apart = report.kept_apart[:1] if not compared and not table else ()
-    figure = scores_figure if table and not progress.claims else progress.figure
+    figure = scores_figure if on_scores and not progress.claims else progress.figure
     return Opening((*claims, *_trouble(claims, report), *_unknown_base(table), *kept_apart), figure)
 
 
@@ -131,7 +131,9 @@ def _beside(gains: Gains, experiments: Sequence[Experiment], grounds: Grounds) -
     changes = _changes_beside(gains, experiments, grounds)
     told |= _told(changes)
     rest = _settled(the_rest(rivals, column, grounds, told))
-    others = rest or (*_reference(rivals, column, grounds, told), *_sweep(experiments, column))
+    ranked = best_first(rivals, column)
+    notable = list(dict.fromkeys([*ranked[:1], *filter(None, [reference_among(ranked)])]))
+    others = rest or (*_settled(standings(notable, column, grounds, told)), *_sweep(experiments, column))
     return (*changes, *others, *_settled(peak))
 
 
@@ -228,6 +230,8 @@ def _without_a_base(
         return (Claim(ClaimKind.UNSETTLED, numbers=numbers, evidence=(Question.OWNER, column)),)
     outcome = _outcome_of_table(table, grounds)
     if ranking is None or outcome is None:
+        if report.results and not any(map(is_of_training, told)):
+            return ()
         lone = lone_scores(table, grounds)
         if report.unused or len(report.benchmarks.tables) > 1 or len(table.models) > 1:
             lone = tuple(replace(claim, caveats=(Caveat.SOME_NOT_COMPARED,)) for claim in lone)

@@ -11,7 +11,7 @@ from runcard.names.words import pieces_in
 # Where a size follows a family with no break, as in `llama8b`.
 _BEFORE_SIZE = re.compile(r"(?<=[a-z])(?=\d+(\.\d+)?b(?![a-z]))", re.I)
 # Ways to train that are no stage of their own.
-_TUNED = re.compile(r"[a-z]*lora|dora|peft|(fine)?tuned|finetune|trained|distill(ed)?")
+_TUNED = re.compile(r"[a-z]*lora|dora|peft|(fine)?tuned|finetune|trained|distill(ed)?|ours")
 
 
 def is_of_training(model: Model) -> bool:

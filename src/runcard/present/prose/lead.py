@@ -97,6 +97,9 @@ def _sentences(claims: Claims, speaker: Speaker) -> list[Words]:
     for claim in claims:
         speaker.setting = claim.setting or (shared_setting if _names_all(claim, outcomes) else None)
         sentences.append(_WORDING[claim.kind](claim, speaker))
+        if claim in outcomes and isinstance(claim.evidence, tuple) and len(claim.evidence) == 1:
+            speaker.last_column = claim.evidence[0]
+            speaker.is_new("column", speaker.last_column)
     return list(filter(None, sentences))
 
 

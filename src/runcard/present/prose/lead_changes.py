@@ -144,15 +144,22 @@ def level(claim: Claim[Any], speaker: Speaker) -> Words:
         told = words(_those(claim, speaker), f" tie{on}", f" at {span}" if span else "")
     elif len(claim.subjects) == 2 and speaker.last_named == claim.subjects[0].id and is_tested:
         told = words("That cannot be told from ", _with_value(claim.subjects[1], claim, speaker))
+    elif len(claim.subjects) == 2 and _is_told(claim.subjects[0], speaker) and is_tested:
+        best, second = claim.subjects
+        told = words(speaker.name(best), " cannot be told from ", _with_value(second, claim, speaker))
     elif not is_tested:
         speaker.is_new("untested")
         best, second, *_ = claim.subjects
         ahead = words("That") if speaker.last_named == best.id else _with_value(best, claim, speaker)
-        told = words(
-            ahead, " is ahead of ", _with_value(second, claim, speaker), f"{on}, but the noise is unknown"
-        )
+        if _value(best.value, claim) == _value(second.value, claim):
+            told = words(ahead, " is level with ", speaker.name(second), on)
+        else:
+            behind = _with_value(second, claim, speaker)
+            told = words(ahead, " is ahead of ", behind, f"{on}, but the noise is unknown")
     else:
         told = words(_those(claim, speaker), f" cannot be told apart{on}", f" ({span})" if span else "")
+    if claim.against and _is_told(claim.against[0], speaker):
+        return words(told, ".")
     is_unproven_tie = claim.kind == ClaimKind.TIED and Caveat.UNPROVEN in claim.caveats
     if claim.against and (is_unproven_tie or not is_tested):
         within = ", within the noise." if is_tested else "."

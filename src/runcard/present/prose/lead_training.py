@@ -37,10 +37,12 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
     rose = (model.value or 0) > (base.value or 0)
     is_first = speaker.is_new("scores")
     what = score_name(column) if speaker.is_new("column", column) else "it"
-    if what == "it" and not speaker.has_said("value", base.id, base.value):
+    is_new_start = speaker.is_new("start", column, base.value)
+    if what == "it" and is_new_start:
         what = "from another base model, it"
     speaker.last_column = column
-    change = f"from {before} to {after}" if speaker.is_new("value", base.id, base.value) else f"to {after}"
+    change = f"from {before} to {after}" if is_new_start else f"to {after}"
+    speaker.is_new("value", base.id, base.value)
     speaker.is_new("value", model.id, model.value)
     if speaker.last_named == model.id and what.startswith("the "):
         what = f"its {what.removeprefix('the ')}"
@@ -60,7 +62,7 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
             moved = words(f"it {change}", where if models == 1 else " at best")
         else:
             moved = words("it went " if models == 1 else "at best it went ", change, where, f", {noise}")
-        if is_first:
+        if is_first and Caveat.SOME_NOT_COMPARED not in claim.caveats:
             speaker.is_new("no clear change")
             return words(
                 f"Training did not clearly {'improve' if models > 1 else 'change'} {what}: ",
@@ -92,6 +94,7 @@ def stages(claim: ScoreClaim, speaker: Speaker) -> Words:
     speaker.is_new("column", column)
     speaker.last_column = column
     speaker.is_new("value", base.id, base.value)
+    speaker.is_new("start", column, base.value)
     told = words(f"{capital(score_name(column))} went from {score_text(base.value, column)} before training")
     for at, stage in enumerate(claim.subjects):
         speaker.is_new("value", stage.id, stage.value)
@@ -269,11 +272,13 @@ def fell_from_peak(claim: ScoreClaim, speaker: Speaker) -> Words:
 
 def several_comparisons(claim: ScoreClaim, speaker: Speaker) -> Words:
     (column,) = claim.evidence
+    comparisons = counted(int(claim.numbers["comparisons"]), "comparison")
+    told = f"The files hold {comparisons} of scores, and which is the main one is not known."
     least, most = (score_text(claim.numbers[end], column) for end in ("least", "most"))
-    return words(
-        f"The files hold {counted(int(claim.numbers['comparisons']), 'comparison')}, and which is the main "
-        f"one is not known. In the widest, {score_name(column)} ranges from {least} to {most}."
-    )
+    # Beside runs, a range of what may be no result at all only distracts.
+    if speaker.runs or least == most:
+        return words(told)
+    return words(f"{told} In the widest, {score_name(column)} ranges from {least} to {most}.")
 
 
 def other_comparisons(claim: Claim[None], speaker: Speaker) -> Words:
