@@ -58,7 +58,7 @@ def test_a_number_of_none_of_the_compared_models_stays_out_of_the_lead(tmp_path)
 
 
 def test_a_row_that_may_be_untrained_is_told_but_not_as_the_gain(tmp_path):
-    shares = {"base": 0.5, "sft": 0.51, "upper bound": 0.8}
+    shares = {"base": 0.5, "sft": 0.51, "exp1": 0.8}
     scores(tmp_path, [(name, "gsm8k", share, 1000) for name, share in shares.items()], COUNTED)
     lead = check(tmp_path)["lead"]
     assert lead.startswith("The score on gsm8k went from 50.0% to 51.0% in sft, within the noise.")
