@@ -1,16 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint lint-browser docs snapshots
+.PHONY: demo test test-slow bytecode lint lint-browser docs snapshots
 
 demo: .venv/installed
 	$(BIN)/runcard build examples/runs -o site
 
-test: .venv/installed
-	$(BIN)/pytest -n auto -m "not slow"
+# With worksteal, the tests of a file stay together, so what they share is built once.
+PYTEST := $(BIN)/pytest -n auto --dist worksteal
 
-test-slow: .venv/installed
-	$(BIN)/pytest -n auto -m slow
+test: bytecode
+	$(PYTEST) -m "not slow"
+
+test-slow: bytecode
+	$(PYTEST) -m slow
+
+# Under PYTHONDONTWRITEBYTECODE, each command that a test starts would compile all the source again.
+bytecode: .venv/installed
+	$(BIN)/python -m compileall -q src
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -7,10 +7,13 @@ from support import EXAMPLES, ROOT
 
 import runcard as api
 
+# The headless shell makes no window for each test, and so takes less than half the time.
+CHROMIUMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+
 
 @pytest.fixture(scope="session")
 def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    program = next(filter(None, map(shutil.which, CHROMIUMS)), None)
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Browser tests need Chromium on PATH.")
     with sync_playwright() as playwright:

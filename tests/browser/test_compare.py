@@ -126,7 +126,7 @@ def test_a_hundred_runs_and_two_hundred_metrics(visit, publish, tmp_path):
     assert series(chart(page, "score_199")) == {"try0", "try1"}
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("scheme", ["light", pytest.param("dark", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", ["index", "compare"])
 def test_accessible_and_fits_a_phone(visit, sweep, name, scheme):
     page = visit(sweep(name), color_scheme=scheme, viewport={"width": 375, "height": 1600})

@@ -77,7 +77,7 @@ def test_the_table_of_runs_filters_to_those_in_doubt(visit, gamed):
     assert listed_runs(page) == ["free"]
 
 
-@pytest.mark.parametrize("width", [1280, 375])
+@pytest.mark.parametrize("width", [1280, pytest.param(375, marks=pytest.mark.slow)])
 def test_the_table_of_runs_sorts_and_filters_and_the_address_keeps_that(visit, project, width):
     page = visit(project("index"), viewport={"width": width, "height": 800})
     for outcome, names in {"Failed": ["died"], "Stopped early": ["cut"]}.items():

@@ -14,6 +14,8 @@ from support import ROOT, write
 
 import runcard as api
 
+pytestmark = pytest.mark.slow
+
 TOUCH = """const [state, x, y, done] = arguments;
 window.windowUtils.sendNativeTouchPoint(0, window.windowUtils[state], x, y, 1, 90, null);
 window.requestAnimationFrame(() => done());"""

@@ -68,7 +68,7 @@ def test_a_chart_saves_in_three_formats(visit, examples, history):
     assert table["value"].tolist() == pytest.approx(history["reward"].dropna().tolist(), rel=1e-6)
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("scheme", ["light", pytest.param("dark", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", ["index", "run-reasoning"])
 def test_accessible_and_fits_a_phone(visit, examples, name, scheme):
     page = visit(examples(name), color_scheme=scheme, viewport={"width": 375, "height": 3000})
