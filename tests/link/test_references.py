@@ -108,3 +108,9 @@ def test_a_file_called_after_training_is_no_base_whatever_model_it_gives(tmp_pat
 def test_a_reference_is_the_base_only_beside_a_model_called_trained(tmp_path, other, bases):
     write(tmp_path / "results.csv", f"model,gsm8k\nreference,0.2\n{other},0.3")
     assert bases_in(tmp_path) == bases
+
+
+@pytest.mark.parametrize(("accuracy", "bases"), [(0.9, []), (0.3, ["Llama-3-70B"])])
+def test_a_published_model_that_beats_all_others_is_no_base(tmp_path, accuracy, bases):
+    write(tmp_path / "results.csv", f"model,gsm8k\nLlama-3-70B,{accuracy}\nsft,0.5\ngrpo,0.7")
+    assert bases_in(tmp_path) == bases

@@ -240,7 +240,7 @@ def _covering(largest_first: Sequence[str], by_place: Mapping[str, list[str]]) -
 def _hiding(
     answer: str, places: Sequence[str], by_place: Mapping[str, list[str]], project: Project
 ) -> Alternative | None:
-    """None if the patterns are too many, or would hide others too: a log's name hides every training in it."""
+    """None if the patterns are too many, or would hide others: a log's name hides every training in it."""
     hidden = frozenset(name for place in places for name in by_place[place])
     logs = {measured.run.split_from for name, measured in project.runs.items() if name not in hidden}
     if not hidden or len(places) > _MOST or not logs.isdisjoint(places):

@@ -320,7 +320,20 @@ def _only_published(evaluations: Sequence[Evaluation]) -> list[Evaluation]:
     published = [scored for scored in untrained if is_published(scored.score.subject.model or scored.model)]
     models = {scored.model for scored in published}
     has_others = any(scored.model not in models for scored in evaluations)
-    return published if len(models) == 1 and has_others else []
+    is_plausible = len(models) == 1 and has_others and not _beats_all(published, evaluations)
+    return published if is_plausible else []
+
+
+def _beats_all(published: Sequence[Evaluation], evaluations: Sequence[Evaluation]) -> bool:
+    """Then it is more likely a teacher or a rival than what the others began as."""
+    others = [scored.score for scored in evaluations if scored.model != published[0].model]
+    leads = [
+        ours.value < theirs.value if ours.lower_is_better else ours.value > theirs.value
+        for ours in (scored.score for scored in published if scored.score.is_main)
+        for theirs in others
+        if ours.is_like(theirs)
+    ]
+    return bool(leads) and all(leads)
 
 
 def _may_be_untrained(evaluation: Evaluation) -> bool:
