@@ -224,3 +224,13 @@ def test_a_path_may_say_whose_results_a_file_holds(tmp_path):
     write(tmp_path / "project/eval_sft.json", json.dumps({"accuracy": 0.5}))
     write(tmp_path / "project/results/failure_analysis.json", json.dumps({"accuracy": 0.1, "n": 40}))
     assert scores(tmp_path, "eval_base.json", {"accuracy": 0.25}, "value") == {(0.25,), (0.5,)}
+
+
+def test_differences_and_training_items_are_no_results(tmp_path):
+    write(tmp_path / "project/results/train_scores.json", json.dumps({"accuracy": 0.9, "n": 40}))
+    content = {
+        "base": {"metric": {"accuracy": 0.25}},
+        "metrics_sft": {"test_results": {"accuracy": 0.5}, "train_results": {"accuracy": 0.75}},
+        "sft_vs_base": {"accuracy": 0.25},
+    }
+    assert scores(tmp_path, "results/all.json", content, "model", "value") == {("base", 0.25), ("sft", 0.5)}

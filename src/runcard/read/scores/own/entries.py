@@ -82,7 +82,14 @@ def entries_of(document: object, origin: Origin) -> list[Entry]:
     if not entries and origin.speaks_of_results and _lacks_only_its_score(document):
         raise NoScores("its score is not a number")
     counts = counts_by_benchmark(document)
-    return [_with_count(entry, counts) for entry in _without_counts(entries)]
+    return [_with_count(entry, counts) for entry in _without_counts(entries) if not _is_difference(entry)]
+
+
+def _is_difference(entry: Entry) -> bool:
+    """As under `dpo_vs_sft`, unless it tells how often the one wins."""
+    is_of_two = "vs" in spelled(first_name(entry.context, ["label"]).rpartition("/")[2]).split("_")
+    is_counted = bool(entry.marks) or first_number(entry.context, keys.COUNTS) is not None
+    return is_of_two and not is_counted and not any("win" in measure.column for measure in entry.measures)
 
 
 def _without_counts(entries: list[Entry]) -> list[Entry]:

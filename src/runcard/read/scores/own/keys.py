@@ -53,7 +53,10 @@ PROTOCOL = {
 }
 
 ITEM_COUNT = _counts_of("problems questions items examples tasks prompts instances episodes records")
-TOTAL = _keys("total n_total num_total total_count n_eval num_eval n_test n_evaluated num_evaluated n count")
+TOTAL = _keys(
+    "total n_total num_total total_count n_eval num_eval n_test n_evaluated num_evaluated total_evaluated "
+    "total_completed n count"
+)
 # Of items, unless another key counts those.
 SAMPLE_COUNT = _counts_of("samples")
 SAMPLES_PER_ITEM = _keys(

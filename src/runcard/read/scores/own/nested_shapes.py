@@ -18,11 +18,13 @@ from runcard.read.scores.own.values import Fields, first_name
 _COLLECTION = re.compile(
     r"((by|per)_)?(runs?|models?|checkpoints?|steps?|seeds?|benchmarks?|datasets?|tasks?|evals|evaluations"
     r"|experiments?|methods?|results|scores|rows|data|conditions?|variants?|arms?|policies|systems|candidates"
-    r"|leaderboard|summaries|detailed|comparison)"
+    r"|leaderboard|summaries|metric|\w+_metrics_\w+|detailed|comparison)"
 )
 # As in `base_metrics` or `method_summaries`, where the rest of the key says it all.
 _CONTAINER = re.compile(
-    r"(?<=\w)[_ ](results?|scores|metrics|stats|statistics|summary|summaries|rows)$", re.I
+    r"(?<=\w)[_ ](results?|scores|metrics|stats|statistics|summary|summaries|rows)$"
+    r"|^(results|metrics)_(?=[a-z])",
+    re.I,
 )
 _KINDS = "subtask|subset|language|lang|subject|category|domain|topic|level|difficulty|type"
 BREAKDOWN = re.compile(
@@ -102,6 +104,9 @@ def collection(branch: Branch) -> Said:
     """`{"checkpoints": […]}`, `{"results": {…}}` or `{"by_subject": {…}}`, which only gather scores."""
     key = _CONTAINER.sub("", branch.key)
     is_gathering = key in keys.ENVELOPES or branch.key in keys.ENVELOPES or _COLLECTION.fullmatch(key)
+    # The rest of `eval_metrics_base` says whose they are.
+    if "_metrics_" in key and names_model(key):
+        return None
     return {} if is_gathering or BREAKDOWN.fullmatch(branch.key) else None
 
 
@@ -133,9 +138,10 @@ def one_per_way_to_decode(branch: Branch) -> Said:
 
 def one_per_split(branch: Branch) -> Said:
     """`{"train": {…}, "test": {…}}`. What was trained on is no benchmark."""
-    if branch.key == "train":
+    key = _CONTAINER.sub("", branch.key)
+    if key == "train":
         return Search.STOP
-    return {"split": branch.key} if branch.key in SPLITS else None
+    return {"split": key} if key in SPLITS else None
 
 
 def one_per_metric(branch: Branch) -> Said:

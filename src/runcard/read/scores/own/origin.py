@@ -21,6 +21,9 @@ _OF_SWEEPS = {"sweep", "sweeps", "ablation", "ablations", "tuning", "grid", "com
 _OF_SUMMARIES = {"result", "results", "metrics", "summary", "scores"}
 _OF_ANALYSES = re.compile(r"\b(audits?|diagnostics?|(failure|error) (analysis|modes|taxonomy))\b")
 _OF_ANY_MODEL = {"model", "run", "best", "last", "final", "seed"}
+_OF_TRAINING_ITEMS = re.compile(
+    r"^train (set |split )?(scores|predictions|preds)$|^train ?\d*k? pseudo|^pseudo labels"
+)
 _OF_DATA = {"data", "dataset", "datasets"}
 _OF_TRAINING = {"train", "training", "rollout", "rollouts", "history", "log", "progress"}
 
@@ -60,6 +63,12 @@ class Origin:
         words = words_of(" ".join(self.place.with_suffix("").parts[1:][-2:]))
         is_of_results = self.speaks_of_results or self.is_summary_of_folder or "metrics" in words
         return is_of_results and any(names_model(word) for word in words if word not in _OF_ANY_MODEL)
+
+    @cached_property
+    def speaks_of_training_items(self) -> bool:
+        """As `train_predictions.jsonl` and `pseudo_labels/summary.json` do."""
+        names = (self.place.stem, *self.place.parts[1:-1][-1:])
+        return any(_OF_TRAINING_ITEMS.search(" ".join(words_of(name))) for name in names)
 
     @cached_property
     def speaks_of_analysis(self) -> bool:

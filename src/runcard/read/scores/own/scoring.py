@@ -87,6 +87,8 @@ def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
         return Reading([])
     if origin.speaks_of_analysis and not origin.is_asked_for:
         raise NoScores("it is named as an analysis, and not as a result; to read it, describe it")
+    if origin.speaks_of_training_items and not origin.is_asked_for:
+        raise NoScores("by its name, it scores the training data; to read it, describe it")
     measures = [measure for entry in proven.values() for measure in _on_open_scales(entry)]
     ratings = columns_of_ratings(measures)
     in_percent = columns_in_percent(measure for measure in measures if measure.column not in ratings)
