@@ -69,3 +69,14 @@ def test_rewards_that_other_scripts_logged_are_not_taken_for_one(tmp_path):
     rl_run(tmp_path / "oak", 0.9)
     write_run(tmp_path / "elm", rows_of(reward=curve(0.1, 0.5), kl=curve(0.01, 0.02)))
     assert not check(tmp_path)["rankings"][0]["ordered"]
+
+
+def test_a_trial_on_two_items_does_not_lead(tmp_path):
+    rows = [
+        ("base", "quick", 0.0, 2),
+        ("sft", "quick", 1.0, 2),
+        ("sft", "sums", 0.4, 900),
+        ("dpo", "sums", 0.6, 900),
+    ]
+    scores(tmp_path, rows, COUNTED)
+    assert check(tmp_path)["lead"].startswith("The score on sums is 60.0% in dpo")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from runcard.model.decision import Certainty, Decision
 from runcard.model.score import Score
 
+_FEWEST_ITEMS = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
@@ -78,6 +80,15 @@ class Column:
     def n(self) -> int | None:
         counts = Counter(scored.score.n for scored in self.evaluations if scored.score.n)
         return counts.most_common(1)[0][0] if counts else None
+
+    @property
+    def is_counted(self) -> bool:
+        return all(scored.score.n for scored in self.evaluations)
+
+    @property
+    def is_a_trial(self) -> bool:
+        """So few items only show that the evaluation runs."""
+        return self.n is not None and self.n < _FEWEST_ITEMS
 
     @property
     def bases(self) -> list[Evaluation]:

@@ -48,6 +48,9 @@ class Gains:
 
 def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Gains | None:
     by_table = {table: _gaps_to_base(table, grounds) for table in report.benchmarks.tables}
+    columns = [column for table in by_table for column in table.columns]
+    if any(not column.is_a_trial and len(column.evaluations) > 1 for column in columns):
+        by_table = {table: [g for g in gaps if not g.column.is_a_trial] for table, gaps in by_table.items()}
     if not any(by_table.values()):
         return None
     weight = Weigher([gap for gaps in by_table.values() for gap in gaps]).weight

@@ -20,8 +20,9 @@ def rank_by_scores(
     if not candidates:
         return None
 
-    def evidence(column: Column) -> tuple[int, int, bool]:
-        return trained_among(scored[column]), len(scored[column]), _is_share(column, models)
+    def evidence(column: Column) -> tuple[bool, int, int, bool]:
+        rows = scored[column]
+        return not column.is_a_trial, trained_among(rows), len(rows), _is_share(column, models)
 
     widest = max(candidates, key=evidence)
     ranked = scored[widest]

@@ -119,8 +119,7 @@ def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
             )
     untested = [claim for claim in claims if Caveat.UNTESTED in claim.caveats and _differs(claim)]
     if untested and speaker.is_new("untested"):
-        lacking = "too few points" if isinstance(untested[0].evidence, CurveRanking) else "no count of items"
-        sentences.append(words(f"With {lacking}, the noise is unknown."))
+        sentences.append(words(f"With {_lacking(untested[0])}, the noise is unknown."))
     single = [c for c in claims if Caveat.SINGLE_SEEDS in c.caveats and all(map(speaker.runs_of, c.subjects))]
     if any(Caveat.UNPROVEN not in claim.caveats for claim in single) and not speaker.may_hide_seeds:
         if speaker.has_seeds:
@@ -138,6 +137,12 @@ def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
     if guesses:
         sentences.append(words(f"Inferred: {listed(sorted(set(guesses)))}."))
     return sentences
+
+
+def _lacking(claim: Claim[Any]) -> str:
+    if isinstance(claim.evidence, CurveRanking):
+        return "too few points"
+    return "only means saved" if all(column.is_counted for column in claim.evidence) else "no count of items"
 
 
 def _differs(claim: Claim[Any]) -> bool:
