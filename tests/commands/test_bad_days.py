@@ -186,7 +186,8 @@ def test_a_warm_build_gives_the_same_page_without_the_slow_imports(tmp_path):
     write_run(tmp_path / "runs", learning())
     script = (
         "import sys, runcard; runcard.build('runs', sys.argv[1]);"
-        "print(sorted({'altair', 'scipy', 'pandas', 'vl_convert'} & set(sys.modules)))"
+        "unneeded = {'runcard.present.anonymity.scrub', 'runcard.present.pages.samples'};"
+        "print(sorted({'altair', 'scipy', 'pandas', 'vl_convert', *unneeded} & set(sys.modules)))"
     )
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
     cold, warm = (

@@ -8,7 +8,8 @@ from runcard.names.paths import users_in
 _BUCKET = re.compile(r"(?:s3a?|gc?s|oss)://([\w.-]+)")
 _ACCOUNT = re.compile(r"(?:wandb\.ai|comet\.(?:com|ml)|app\.neptune\.ai)/([\w.-]+)")
 # As in `May05_10-00-00_host`. A pattern that begins with a fixed character is searched for faster.
-_HOST = re.compile(r"_(?<=[A-Z][a-z]{2}\d\d_)\d\d-\d\d-\d\d_([\w.-]+)|tfevents\.\d+\.([A-Za-z][\w-]*)")
+_HOST_OF_FOLDER = re.compile(r"_(?<=[A-Z][a-z]{2}\d\d_)\d\d-\d\d-\d\d_([\w.-]+)")
+_HOST_OF_EVENTS = re.compile(r"tfevents\.\d+\.([A-Za-z][\w-]*)")
 _HUB_ID = re.compile(r"([\w-][\w.-]*)/[\w.-]+")
 # Those whose models and code anybody uses. Any other owner may be the author.
 _PUBLISHERS = """qwen meta-llama facebook facebookai google google-bert google-t5 microsoft mistralai
@@ -21,8 +22,9 @@ PUBLISHERS = _PUBLISHERS.split()
 def identifying_words(texts: Iterable[object]) -> set[str]:
     """User, account, host and bucket names within paths and links."""
     text = "\n".join(text for text in texts if isinstance(text, str))
-    found = {*users_in(text), *_ACCOUNT.findall(text), *(a or b for a, b in _HOST.findall(text))}
-    return {word.strip(".") for word in (*found, *_BUCKET.findall(text))}
+    hosts = _HOST_OF_FOLDER.findall(text) + _HOST_OF_EVENTS.findall(text)
+    buckets = _BUCKET.findall(text) if "://" in text else []
+    return {word.strip(".") for word in (*users_in(text), *_ACCOUNT.findall(text), *hosts, *buckets)}
 
 
 def hub_words(hub_id: object) -> set[str]:

@@ -13,7 +13,7 @@ from runcard.names.benchmarks import benchmark_named
 from runcard.names.identifiers import matches
 from runcard.names.metrics.scores import spelled
 from runcard.read.file_names import plain_name
-from runcard.read.files import stamp
+from runcard.read.files import has_digit, in_blocks, stamp
 from runcard.read.logs import console, notebook
 from runcard.read.logs.recognising import suffix_of
 from runcard.read.scores.own.origin import NoScores, Origin
@@ -75,6 +75,8 @@ def prints_scores(path: Path, place: PurePath, *, is_named: bool = False) -> boo
     if is_text and (origin.speaks_of_data or (stamp(path) or (0,))[0] > largest):
         return False
     try:
+        if not any(map(has_digit, in_blocks(path))):
+            return False
         return bool(results_in(output_of(path, is_log=False), origin))
     except NoScores:
         return origin.speaks_of_results or not is_text
