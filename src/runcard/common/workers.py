@@ -46,8 +46,10 @@ class Workers:
     def _shared_out(self, work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> Iterator[Outcome]:
         """While the others have enough to do, this process takes the next task itself."""
         waiting: deque[Future[Outcome]] = deque()
-        for task in tasks:
-            if sum(not future.done() for future in waiting) < _QUEUED_PER_WORKER * self._others:
+        for at, task in enumerate(tasks):
+            # Queues shorten towards the end, or this process would stand idle while they drain.
+            longest_queue = min(_QUEUED_PER_WORKER, len(tasks) - at)
+            if sum(not future.done() for future in waiting) < longest_queue * self._others:
                 waiting.append(self._pool.submit(work, task))
             else:
                 waiting.append(Future())
