@@ -14,6 +14,7 @@ from runcard.compare.results import Experiment, Group, Origin
 from runcard.compare.score_results import ModelScore
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims, Subject
 from runcard.model.decision import Certainty
+from runcard.names.models import is_published
 from runcard.names.named_settings import settings_in
 
 _MOST_TOLD = 2
@@ -148,6 +149,9 @@ def _setting_between(experiment: Experiment, subjects: Sequence[Subject]) -> str
     if setting.name == "max_steps" and not all(
         str(setting.by_group[group.id]) in group.original_name for group in groups
     ):
+        return None
+    # A run that began from another of the project's models is not called after that model's path.
+    if setting.name == "model" and not all(is_published(str(setting.by_group[group.id])) for group in groups):
         return None
     # With no saved settings, a logged rate is merely all that can be seen of what differs.
     is_spelled_out = all(settings_in(group.original_name) for group in groups)

@@ -275,7 +275,10 @@ def _is_identified(model: Model) -> bool:
         # A name that only a folder gave may be that of a run which merely holds the file.
         is_of_its_file = set(words_in(scored.model)) <= set(words_in(scored.score.source.rpartition("/")[2]))
         is_of_its_row = bool(scored.row or scored.is_named)
-        if not (is_of_its_file or is_of_its_row) and (is_contested or not (subject.label or subject.model)):
+        is_unclaimed = not (owner and owner.rivals)
+        if is_of_its_file or is_of_its_row or is_unclaimed:
+            continue
+        if is_contested or not (subject.label or subject.model):
             return False
     return True
 

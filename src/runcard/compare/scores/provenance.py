@@ -25,6 +25,8 @@ def is_of_training(model: Model) -> bool:
 
 def is_outsider(model: Model) -> bool:
     """A published model, such as a teacher."""
+    if all(scored.is_outsider for scored in model.evaluations):
+        return True
     name = _BEFORE_SIZE.sub("-", model.original_name)
     is_foreign = is_published(name) or is_hosted(name) or name.lower().startswith("teacher")
     return is_foreign and not is_of_training(model)

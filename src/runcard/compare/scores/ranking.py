@@ -9,6 +9,7 @@ from runcard.compare.score_results import Model, ModelScore, ScoreRanking
 from runcard.compare.scores.provenance import contenders, trained_among
 from runcard.link.scores.columns import headline_columns
 from runcard.model.evaluation import Column, Evaluation
+from runcard.names.benchmarks import benchmark_named
 
 
 def rank_by_scores(
@@ -55,6 +56,9 @@ def _can_join(column: Column, widest: Column, models: list[Model]) -> bool:
     if any(column not in model.cells for model in models):
         return False
     if column.example.benchmark == widest.example.benchmark:
+        return False
+    # The columns of a home-made table may be metrics of one task, whose mean nobody reports.
+    if not any(benchmark_named(one.example.benchmark).is_well_known for one in (column, widest)):
         return False
     same_seeds = all(model.cells[column].seeds == model.cells[widest].seeds for model in models)
     return same_seeds and _is_share(column, models) and _is_share(widest, models)
