@@ -80,3 +80,21 @@ def test_a_trial_on_two_items_does_not_lead(tmp_path):
     ]
     scores(tmp_path, rows, COUNTED)
     assert check(tmp_path)["lead"].startswith("The score on sums is 60.0% in dpo")
+
+
+def test_held_out_scores_that_part_early_are_ranked_against_the_baseline(tmp_path):
+    ends = {"baseline": 0.5, "oak": 0.9, "elm": 0.8, "ash": 0.7, "fir": 0.6, "yew": 0.3, "box": 0.1}
+    for name, end in ends.items():
+        rows = [{"step": step, "eval_f1": end - 1 / step, "loss": 50 / step} for step in range(50, 1001, 50)]
+        write(tmp_path / name / "curves.jsonl", "\n".join(map(json.dumps, rows)))
+    lead = check(tmp_path)["lead"]
+    assert lead.startswith("In oak, the best of seven runs") and "In baseline it ends at 0.499." in lead
+
+
+def test_a_rival_above_the_base_model_is_told(tmp_path):
+    scores(
+        tmp_path,
+        [("base", "sums", 0.1), ("sft", "sums", 0.3), ("gpt-4o", "sums", 0.9), ("random", "sums", 0.05)],
+    )
+    lead = check(tmp_path)["lead"]
+    assert "It is 90.0% in gpt-4o." in lead and "random" not in lead

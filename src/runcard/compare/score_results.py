@@ -47,6 +47,8 @@ class Model:
     style: Style
     cells: dict[Column, Cell]
     is_base: bool = False
+    # What the other trained models are measured against.
+    is_baseline: bool = False
     # Of the report's group, if it is one.
     group_id: str = ""
     # How many of its seeds went wrong and have no score, which flatters the mean of the rest.

@@ -1,6 +1,6 @@
 """What the others are measured against. It is decided here once, for curves and scores alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from runcard.link.policy import DECLARED, decide
 from runcard.model.decision import THE_SCORES, Clue, Decision, Fix, Question, Strength
@@ -9,8 +9,6 @@ from runcard.model.project import Baselines, PlannedExperiment, SeedGroup
 from runcard.names.identifiers import matches
 from runcard.names.name import Role, parse
 from runcard.names.paths import is_container, parts_in
-
-# The subject of the decision among models that have no run.
 
 
 def baselines_of(
@@ -39,7 +37,7 @@ def baselines_of(
                 group.name: group for group in (*within_reach, *experiment.groups) if group.task == task
             }
             candidates = {
-                name: _clues_in_name(name, is_inside=group in experiment.groups)
+                name: _clues_in_name(_less_shared_end(name, by_name), is_inside=group in experiment.groups)
                 for name, group in by_name.items()
             }
             decision = decide(Question.BASELINE, experiment.name or "all runs", candidates, _fix)
@@ -58,6 +56,12 @@ def baselines_of(
     # One that lies in an experiment counts before one that is shared with it.
     settled.sort(key=lambda group: group in shared)
     return Baselines(tuple(dict.fromkeys(settled)), tuple(rivals), tuple(shared), of_scores.answer), decisions
+
+
+def _less_shared_end(path: str, paths: Iterable[str]) -> str:
+    """Where the logs in several folders have one name, the folder names the run."""
+    folder, _, last = path.rpartition("/")
+    return folder if sum(other.endswith(f"/{last}") for other in paths) > 1 and not parse(last).role else path
 
 
 def _serves(baseline: SeedGroup, experiment: PlannedExperiment) -> bool:

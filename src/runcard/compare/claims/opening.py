@@ -125,16 +125,26 @@ def _beside(gains: Gains, experiments: Sequence[Experiment], grounds: Grounds) -
     told = _told([claim for claim in gains.claims if column in claim.evidence])
     if gains.claims[0].kind == ClaimKind.GAIN_IN_FORMAT:
         return (*_reference(rivals, column, grounds, told), *_settled(peak))
+    outsider = _best_outsider(gains)
     if not gains.main.is_tested:
         sweep = () if can_list(rivals) else _sweep(experiments, column)
-        return _settled((*standings(rivals, column, grounds, told), *sweep, *peak))
+        others = standings([*rivals, *outsider], column, grounds, told)
+        return _settled((*others, *sweep, *peak))
     changes = _changes_beside(gains, experiments, grounds)
     told |= _told(changes)
     rest = _settled(the_rest(rivals, column, grounds, told))
+    beyond = _settled(standings(outsider, column, grounds, told))
     ranked = best_first(rivals, column)
     notable = list(dict.fromkeys([*ranked[:1], *filter(None, [reference_among(ranked)])]))
     others = rest or (*_settled(standings(notable, column, grounds, told)), *_sweep(experiments, column))
-    return (*changes, *others, *_settled(peak))
+    return (*changes, *others, *beyond, *_settled(peak))
+
+
+def _best_outsider(gains: Gains) -> list[Model]:
+    """The mark that the project set itself, unless even its base model is above that."""
+    base = gains.main.baseline
+    ranked = best_first([base, *filter(is_outsider, gains.table.trained)], gains.main.column)
+    return [] if ranked[0] is base or ranked[0] in gains.rivals else ranked[:1]
 
 
 def _told(claims: Sequence[Claim[Any]]) -> set[str]:
@@ -154,7 +164,9 @@ def _rest_on_curves(experiment: Experiment, claims: Claims) -> Claims:
     ranking, told = experiment.rankings[0], _told(claims)
     rest = tuple(row.subject for row in ranking.placed if row.subject.id not in told)
     is_one_measure = all(claim.evidence is ranking or claim.evidence == ranking.metric for claim in claims)
-    if not ranking.has_order or not is_one_measure or not 0 < len(rest) <= MOST_IN_THE_REST:
+    if len(rest) > MOST_IN_THE_REST:
+        rest = tuple(row for row in rest if ranking.has_true_baseline and row.id == ranking.baseline.group.id)
+    if not ranking.has_order or not is_one_measure or not rest:
         return ()
     return (Claim(ClaimKind.THE_REST, rest, setting=claims[-1].setting, evidence=ranking),)
 
@@ -184,7 +196,8 @@ def _changes_beside(gains: Gains, experiments: Sequence[Experiment], grounds: Gr
     main = gains.main.other
     if len(scored) > 1:
         return what_mattered(scored)
-    if scored and any(group.id == main.group_id for group in scored[0].groups):
+    ranked = list(scored[0].by_scores.means) if scored and scored[0].by_scores else []
+    if main in ranked and set(filter(is_of_training, gains.rivals)) <= set(ranked):
         outcome: Claim[Any] | None = outcome_of(scored[0])
     elif gains.table.comparison and main in gains.table.comparison.means:
         outcome = _outcome_of_table(gains.table, grounds)

@@ -47,8 +47,8 @@ def best_first(models: Sequence[Model], column: Column) -> list[Model]:
 
 def reference_among(ranked: Sequence[Model]) -> Model | None:
     """What the others are meant to beat: the best baseline, or else the best from before a later stage."""
-    for model in ranked:
-        if model.is_base or parse(model.original_name.rpartition("/")[2]).role:
+    for model in sorted(ranked, key=lambda model: not model.is_baseline):
+        if model.is_base or model.is_baseline or parse(model.original_name.rpartition("/")[2]).role:
             return model
     methods = {model: last_method(model.original_name) for model in ranked}
     if not any(method and method > Method.SUPERVISED for method in methods.values()):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from runcard.compare.results import Report
-from runcard.compare.score_results import Benchmarks
+from runcard.compare.score_results import Benchmarks, Model
 from runcard.compare.scores.models import models_of
 from runcard.compare.scores.ranking import rank_by_scores
 from runcard.compare.scores.tables import score_tables
@@ -16,6 +16,7 @@ def with_benchmarks(report: Report, project: Project, settings: Settings) -> Rep
     report = replace(report, benchmarks=Benchmarks(bases=project.bases))
     naming = report.options.naming
     models, names = models_of(evaluations, columns, report.groups, settings, naming)
+    models = [replace(model, is_baseline=_is_baseline(model, report)) for model in models]
     files = dict.fromkeys(evaluation.score.source for evaluation in evaluations)
     sources = {file: naming.file(file, number) for number, file in enumerate(files, 1)}
     benchmarks = Benchmarks(
@@ -34,3 +35,9 @@ def with_benchmarks(report: Report, project: Project, settings: Settings) -> Rep
             scored = []
         experiments.append(replace(experiment, by_scores=rank_by_scores(scored, columns, project.bases)))
     return replace(report, benchmarks=benchmarks, experiments=tuple(experiments))
+
+
+def _is_baseline(model: Model, report: Report) -> bool:
+    options = report.options
+    is_of_a_run = any(group.id == model.group_id for group in options.baselines)
+    return is_of_a_run or model.original_name == options.baseline_model
