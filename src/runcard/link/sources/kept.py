@@ -10,13 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from runcard.config.settings import Settings
+from runcard.config.settings import SETTINGS_FILE, Settings, parse_settings
 from runcard.link.sources.inputs import files_of_source
 from runcard.link.sources.reading import read_source
 from runcard.model.run import Run
 from runcard.names.hyperparameters import Fact, Facts, comparable
 from runcard.names.paths import users_in
-from runcard.read.authors_files import read_settings
 from runcard.read.configs.arguments_copy import ARGUMENTS_FILE, COPY_FILE, digest_of
 from runcard.read.files import parse_json, read_text
 from runcard.read.history_marker import HISTORY_FILE, require_known_format
@@ -121,7 +120,10 @@ def originals_of(folder: Path) -> dict[str, str]:
 def patterns_of(folder: Path) -> set[str]:
     """Those of `runcard.toml` that had their effect on the originals. The copy may lack what they matched."""
     patterns = parse_json(read_text(folder / HISTORY_FILE)).get("patterns")
-    return set(map(str, patterns)) if isinstance(patterns, list) else patterns_in(read_settings([folder]))
+    if isinstance(patterns, list):
+        return set(map(str, patterns))
+    kept = folder / SETTINGS_FILE
+    return patterns_in(parse_settings(read_text(kept))) if kept.is_file() else set()
 
 
 def patterns_in(settings: Settings) -> set[str]:
