@@ -116,6 +116,7 @@ def test_a_hundred_runs_and_two_hundred_metrics(visit, publish, tmp_path):
         extra = {f"score_{n}": n + at for n in range(200 if at < 2 else 0)}
         rows = [row | extra for row in learning(30, seed=at, gain=0.9 if at == 98 else 0.6)]
         write_run(tmp_path / f"try{at}", dying(rows) if at == 99 else rows)
+        write(tmp_path / f"try{at}/args.json", f'{{"learning_rate": {at + 1}e-6}}')
     page = visit(publish(tmp_path)("compare"))
     at_first = series(chart(page, "Reward"))
     assert len(at_first) == 12 and {"try98", "try99"} <= at_first
