@@ -98,3 +98,9 @@ def test_a_rival_above_the_base_model_is_told(tmp_path):
     )
     lead = check(tmp_path)["lead"]
     assert "It is 90.0% in gpt-4o." in lead and "random" not in lead
+
+
+def test_a_steep_loss_in_a_short_log_is_not_called_noise(tmp_path):
+    write_run(tmp_path / "oak", rows_of(loss=[10.9, 5.1, 6.0, 4.4]))
+    lead = check(tmp_path)["lead"]
+    assert "over only four logged points" in lead and "noise" not in lead

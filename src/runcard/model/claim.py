@@ -132,7 +132,8 @@ class ClaimKind(StrEnum):
     STAGES = auto()
     # A model on the benchmarks that were not told (benchmarks, better, worse).
     OTHER_BENCHMARKS = auto()
-    # A group at its end (start, sign; groups and improved: of those that it is the best of).
+    # A group at its end (start, sign; groups and improved: of those that it is the best of; points: if too
+    # few to test a large change).
     CURVE_CHANGE = auto()
     # Groups that are not ranked, each at its end on one metric (improved, worsened; "start 0" and so on).
     CURVES_WENT = auto()

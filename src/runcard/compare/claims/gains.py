@@ -165,7 +165,8 @@ def _changes(
         if -worst.gain > abs(best.gain):
             told.append(worst)
     if is_first and best.is_clear:
-        told += [gap for gap in gaps if gap.before != best.before and gap not in told][:1]
+        elsewhere = [gap for gap in gaps if gap.before != best.before and gap not in told]
+        told += [gap for gap in elsewhere if gap.is_tested and not gap.is_clear][:1]
     claims = []
     for gap in told:
         claim = _change(gap, table, grounds)

@@ -32,11 +32,13 @@ from runcard.compare.scores.provenance import is_of_training, is_outsider
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty, Question, Strength
 from runcard.model.evaluation import Column
+from runcard.names.metrics.roles import Role
 from runcard.names.name import parse
 from runcard.names.words import words_in
 
 _LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
-_LEVEL = (ClaimKind.TIED, ClaimKind.EQUAL, ClaimKind.NO_DIFFERENCE, ClaimKind.HARDLY_MATTERS)
+_TIES = (ClaimKind.TIED, ClaimKind.EQUAL)
+_LEVEL = (*_TIES, ClaimKind.NO_DIFFERENCE, ClaimKind.HARDLY_MATTERS)
 # So large a share of items without a mark can move a score by more than most gaps.
 _MANY_UNMARKED = 0.05
 _FEW_GROUPS = 4
@@ -187,7 +189,10 @@ def _changes(experiments: Sequence[Experiment]) -> Claims:
     if len(experiments) != 1:
         return what_mattered(experiments)
     outcome = outcome_of(experiments[0])
-    return () if outcome.kind in _WITHOUT_RIVAL else (outcome,)
+    # Training losses are the very same only in copies.
+    metric = experiments[0].rankings[0].metric
+    is_of_copies = outcome.kind in _TIES and metric.role == Role.LOSS and not experiments[0].by_scores
+    return () if outcome.kind in _WITHOUT_RIVAL or (is_of_copies and not metric.split) else (outcome,)
 
 
 def _changes_beside(gains: Gains, experiments: Sequence[Experiment], grounds: Grounds) -> Claims:
@@ -203,7 +208,7 @@ def _changes_beside(gains: Gains, experiments: Sequence[Experiment], grounds: Gr
         outcome = _outcome_of_table(gains.table, grounds)
     else:
         return ()
-    if outcome is None or outcome.kind == ClaimKind.OTHER_BASES:
+    if outcome is None or outcome.kind == ClaimKind.OTHER_BASES or gains.main.column not in outcome.evidence:
         return ()
     told = {subject.id for claim in gains.claims for subject in claim.subjects}
     if all(subject.id in told for subject in outcome.subjects):

@@ -21,6 +21,8 @@ from runcard.names.metrics.roles import Role
 # So many groups that cannot be ranked are told one by one.
 _MOST_TOLD, _MOST_METRICS = 3, 2
 _FEWEST_EVALUATIONS = 2
+# With fewer points than this, a change by such a share may be real although no test can show it.
+_ENOUGH_POINTS, _FAR = 12, 0.15
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,15 @@ class _Curve:
     # +1 or -1 if every seed clearly rose or fell, and else 0.
     sign: int
     is_flat: bool
+    # Of its shortest seed.
+    points: int
+
+    @property
+    def is_too_short_to_test(self) -> bool:
+        """A reward may leap by chance. A loss or a held-out share that moved this far hardly does."""
+        is_steady = self.metric.role == Role.LOSS or (self.metric.split and self.metric.role != Role.REWARD)
+        has_moved = abs(self.end - self.start) > _FAR * max(abs(self.start), abs(self.end))
+        return bool(is_steady) and has_moved and self.points < _ENOUGH_POINTS
 
     @property
     def has_improved(self) -> bool:
@@ -133,6 +144,7 @@ def _curve(group: Group, stopped: set[RunResult], report: Report) -> _Curve | No
         is_flat=all(
             key == run.summary.headline and run.diagnosis.verdict == Verdict.FLAT for run, key in keys.items()
         ),
+        points=min(run.summary.metrics[key].count for run, key in keys.items()),
     )
 
 
@@ -188,6 +200,8 @@ def _claim(curve: _Curve) -> Claim[Any]:
     caveats = []
     if not curve.sign:
         caveats.append(Caveat.WITHIN_NOISE if curve.is_flat else Caveat.UNPROVEN)
+        if curve.is_too_short_to_test:
+            numbers["points"] = curve.points
     if curve.is_doubted and curve.has_improved:
         caveats.append(Caveat.IN_DOUBT)
     if all(has_finished(run) is False for run in curve.runs):

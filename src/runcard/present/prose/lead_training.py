@@ -39,7 +39,7 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
     what = score_name(column) if speaker.is_new("column", column) else "it"
     is_new_start = speaker.is_new("start", column, base.value)
     if what == "it" and is_new_start:
-        what = "from another base model, it"
+        what = "from another start, it"
     speaker.last_column = column
     change = f"from {before} to {after}" if is_new_start else f"to {after}"
     speaker.is_new("value", base.id, base.value)
@@ -155,6 +155,8 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
         change = f"stayed {span}{so_far}"
     elif Caveat.WITHIN_NOISE in caveats:
         change = f"stayed flat{so_far} ({start} to {end})"
+    elif "points" in claim.numbers:
+        change = f"went {span}{so_far}, over only {counted(int(claim.numbers['points']), 'logged point')}"
     else:
         change = f"went {span}{so_far}, but that may be noise"
     if Caveat.ONLY_IN_TRAINING in caveats and Caveat.UNPROVEN in caveats:
@@ -168,7 +170,8 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
     if speaker.is_last_named(group):
         return words(f"Its {curve_name(claim.evidence)} {change}.")
     where = speaker.where(group)
-    if groups > 1 and not claim.numbers["improved"] and claim.evidence.direction:
+    has_none_improved = groups > 1 and not claim.numbers["improved"] and "points" not in claim.numbers
+    if has_none_improved and claim.evidence.direction:
         among = (
             f"No run of {spelled(groups)} measured alike" if Caveat.SOME_NOT_COMPARED in caveats else "No run"
         )
