@@ -78,6 +78,7 @@ class _Trial:
         self._document, self._settings, self._scratch = document, settings, scratch
         self._trials = self._bytes_read = 0
         self._wanted: object = None
+        self._count_of_scores: int | None = None
 
     def changed(self, change: Callable[[str], str | None], keys: Collection[str]) -> Trees:
         def under_keys(text: str, key: str) -> str | None:
@@ -136,6 +137,11 @@ class _Trial:
         try:
             with Workers() as workers:
                 scores, skipped = read_scores([file], replace(settings, files=described), workers)
+            if self._count_of_scores is None:
+                self._count_of_scores = len(scores)
+            # Without its texts, each item may pass for a score, whose essence would read the file again.
+            if len(scores) != self._count_of_scores:
+                return [len(scores)]
             return [*map(_essence, scores), *skipped]
         except RuncardError as error:
             return [str(error)]
