@@ -104,3 +104,24 @@ def test_a_steep_loss_in_a_short_log_is_not_called_noise(tmp_path):
     write_run(tmp_path / "oak", rows_of(loss=[10.9, 5.1, 6.0, 4.4]))
     lead = check(tmp_path)["lead"]
     assert "over only four logged points" in lead and "noise" not in lead
+
+
+def test_a_training_loss_alone_does_not_pass_for_a_better_model(tmp_path):
+    write_run(tmp_path / "oak", rows_of(loss=curve(2, 1)))
+    assert "whether the model got better is not checked" in check(tmp_path)["lead"]
+    write_run(tmp_path / "oak", rows_of(loss=curve(2, 1), eval_loss=curve(2, 1.2)))
+    assert "not checked" not in check(tmp_path)["lead"]
+
+
+def test_a_tie_at_chance_comes_after_a_reward_that_rose(tmp_path):
+    for name, end in {"oak": 0.9, "elm": 0.5}.items():
+        rl_run(tmp_path / name, end)
+    scores(tmp_path, [("oak", "probe", 0.5), ("elm", "probe", 0.5)])
+    lead = check(tmp_path)["lead"]
+    assert lead.index("reward rose") < lead.index("tie on probe")
+
+
+def test_scores_that_read_alike_are_counted_together(tmp_path):
+    rows = [(f"grpo {name}", "sums", 0.85 + at / 1e5) for at, name in enumerate("abcdefg")]
+    scores(tmp_path, [("base", "sums", 0.5), *rows, ("grpo h", "sums", 0.6)])
+    assert "85.0% in six other models" in check(tmp_path)["lead"]

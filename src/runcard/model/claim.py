@@ -149,6 +149,8 @@ class ClaimKind(StrEnum):
     PICKED = auto()
     # Results that were not read, where only curves are told (files).
     RESULTS_UNUSED = auto()
+    # Only training losses are told, and no score was found.
+    NOT_CHECKED = auto()
     # Of one of several experiments: its first and a rival that is clearly behind, or all its groups.
     MATTERED = auto()
     DID_NOT_MATTER = auto()

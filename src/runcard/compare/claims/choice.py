@@ -6,7 +6,7 @@ from typing import Any
 from runcard.compare.methods import Method, last_method
 from runcard.compare.results import Report
 from runcard.compare.score_results import Gap, Model, ScoreTable
-from runcard.compare.scores.provenance import is_of_training, trained_among
+from runcard.compare.scores.provenance import is_of_training, is_outsider, trained_among
 from runcard.model.claim import Claim, ClaimKind
 from runcard.model.evaluation import Column
 from runcard.names.benchmarks import benchmark_named
@@ -78,7 +78,7 @@ def _comparisons(report: Report) -> list[set[Model]]:
     found: list[set[Model]] = []
     for table in report.benchmarks.tables:
         for column in table.columns:
-            rows = {model for model in table.trained if column in model.cells}
+            rows = {model for model in table.trained if column in model.cells and not is_outsider(model)}
             if len(rows) > 1:
                 joined = rows.union(*(other for other in found if other & rows))
                 found = [*(other for other in found if not other & rows), joined]

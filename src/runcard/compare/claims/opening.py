@@ -32,6 +32,7 @@ from runcard.compare.scores.provenance import is_of_training, is_outsider
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty, Question, Strength
 from runcard.model.evaluation import Column
+from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
 from runcard.names.name import parse
 from runcard.names.words import words_in
@@ -39,6 +40,7 @@ from runcard.names.words import words_in
 _LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
 _TIES = (ClaimKind.TIED, ClaimKind.EQUAL)
 _LEVEL = (*_TIES, ClaimKind.NO_DIFFERENCE, ClaimKind.HARDLY_MATTERS)
+_NOT_RANKED = (ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS)
 # So large a share of items without a mark can move a score by more than most gaps.
 _MANY_UNMARKED = 0.05
 _FEW_GROUPS = 4
@@ -72,13 +74,15 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
         on_scores, has_rivals = (several,), False
     elif table and has_rivals and (others := beside_others(table, report)):
         on_scores += (others,)
-    if has_rivals or not report.results:
+    progress = progress_on_curves(report, report.groups) if report.results else None
+    if table and progress and _tells_nothing(table) and any(map(_is_a_gain, progress.claims)):
+        has_rivals = False
+    if has_rivals or progress is None:
         claims = (*_established(on_scores), *_trouble(on_scores, report), *_unknown_base(table))
         if not has_rivals:
             claims += _unused(report)
         return Opening(claims, scores_figure)
 
-    progress = progress_on_curves(report, report.groups)
     ranked = [
         experiment
         for experiment in compared
@@ -90,11 +94,33 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
         changes = _changes(compared) if any(group.id in told for group in compared[0].groups) else ()
     if len(compared) == 1 and ranked and changes:
         changes += _rest_on_curves(compared[0], (*progress.claims, *changes))
+    if all(claim.kind in _NOT_RANKED for claim in changes):
+        changes = (*progress.rest, *changes)
     claims = (*_established((*progress.claims, *changes)), *map(_unless_open, on_scores))
-    claims += _unused(report)
+    claims += _unused(report) or _not_checked(claims, report)
     kept_apart = report.kept_apart[:1] if not compared and not table else ()
     figure = scores_figure if on_scores and not progress.claims else progress.figure
     return Opening((*claims, *_trouble(claims, report), *_unknown_base(table), *kept_apart), figure)
+
+
+def _tells_nothing(table: ScoreTable) -> bool:
+    """All score the very same, as at chance."""
+    return table.comparison is not None and len(set(table.comparison.means.values())) == 1
+
+
+def _is_a_gain(curve: Claim[Meaning]) -> bool:
+    return curve.numbers.get("sign", 0) > 0 and curve.evidence.direction > 0
+
+
+def _not_checked(claims: Claims, report: Report) -> Claims:
+    """A training loss falls whether or not the model gets better."""
+    metrics = [claim.evidence for claim in claims if isinstance(claim.evidence, Meaning)]
+    is_only_loss = metrics and all(metric.role == Role.LOSS and not metric.split for metric in metrics)
+    return (
+        (Claim(ClaimKind.NOT_CHECKED, evidence=None),)
+        if is_only_loss and not report.benchmarks.tables
+        else ()
+    )
 
 
 def _unused(report: Report) -> Claims:
@@ -338,8 +364,8 @@ def _columns(table: ScoreTable) -> tuple[Column, ...]:
 
 
 def _established(claims: Claims) -> Claims:
-    """A first that is level with others is not called the best."""
-    if any(claim.kind in _LEVEL for claim in claims[1:]):
+    """A first that is level with others, or is not ranked with them, is not called the best."""
+    if any(claim.kind in (*_LEVEL, *_NOT_RANKED) for claim in claims[1:]):
         claims = (replace(claims[0], caveats=(*claims[0].caveats, Caveat.OTHER_FIRST)), *claims[1:])
     return tuple(map(_unless_open, claims))
 

@@ -29,6 +29,8 @@ _ENOUGH_POINTS, _FAR = 12, 0.15
 class Progress:
     claims: Claims
     figure: LeadFigure
+    # How those ended of which the first claim tells the best, for where no ranking says so.
+    rest: Claims = ()
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
             caveats.append(Caveat.SOME_NOT_COMPARED)
         claim = _claim(best)
         claim = replace(claim, numbers={**claim.numbers, **numbers}, caveats=(*claim.caveats, *caveats))
-        return Progress((claim,), _figure(best, report))
+        return Progress((claim,), _figure(best, report), _rest(best, alike))
     curves.sort(key=_remoteness)
     if len(curves) <= _MOST_TOLD:
         return Progress(tuple(map(_claim, curves)), _figure(curves[0], report))
@@ -95,6 +97,15 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
         claims += (_went(of_metric),) if len(of_metric) >= _MOST_TOLD else tuple(map(_claim, of_metric))
     shown = max(told[0], key=lambda curve: (curve.has_improved, curve.runs[0].run.last_step))
     return Progress(claims, _figure(shown, report))
+
+
+def _rest(best: _Curve, alike: Sequence[_Curve]) -> Claims:
+    """Training curves that no ranking sets against each other are not listed as if it did."""
+    others = sorted((curve for curve in alike if curve is not best), key=lambda curve: -_level(curve))
+    if not others or not best.metric.split:
+        return ()
+    subjects = tuple(replace(curve.group.subject, value=curve.end) for curve in others[:_MOST_TOLD])
+    return (Claim(ClaimKind.THE_REST, subjects, evidence=best.metric),)
 
 
 def may_name_a_best(experiment: Experiment, report: Report) -> bool:
@@ -123,7 +134,11 @@ def _curves(report: Report, groups: Sequence[Group]) -> list[_Curve]:
 
 def _merit(curve: _Curve) -> tuple[bool, bool, bool, float]:
     is_sound = not any(member.ended_badly for member in curve.group.members)
-    return not curve.is_doubted, curve.has_improved, is_sound, curve.end * (curve.metric.direction or 1)
+    return not curve.is_doubted, curve.has_improved, is_sound, _level(curve)
+
+
+def _level(curve: _Curve) -> float:
+    return curve.end * (curve.metric.direction or 1)
 
 
 def _curve(group: Group, stopped: set[RunResult], report: Report) -> _Curve | None:

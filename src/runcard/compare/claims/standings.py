@@ -11,6 +11,7 @@ from typing import Any
 from runcard.analyse.groups import Difference
 from runcard.analyse.scores.contrasts import contrast
 from runcard.analyse.scores.intervals import value_of
+from runcard.analyse.scores.texts import with_unit
 from runcard.compare.claims.choice import belongs_beside
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.methods import Method, last_method
@@ -23,7 +24,7 @@ from runcard.names.name import parse
 # So many scores are told one by one, if their names have no more words than this together.
 _MOST_LISTED, _MOST_WORDS = 6, 18
 MOST_IN_THE_REST = 4
-# So many equal scores are a finding.
+# So many equal scores are a finding, if they are also one in so many.
 _FEWEST_EQUAL = 3
 # Two scores are one result told twice if they agree within the rounding of three digits.
 _SAME_RESULT = 1e-3
@@ -38,6 +39,12 @@ _MOST_OTHER_MEASURES = 8
 def _merit(model: Model, column: Column) -> float:
     measure = model.cells[column].measure
     return measure.mean * (measure.direction or 1)
+
+
+def _as_shown(model: Model, column: Column) -> str:
+    """Scores that read alike are counted as equal."""
+    measure = model.cells[column].measure
+    return with_unit(measure.mean, measure)
 
 
 def best_first(models: Sequence[Model], column: Column) -> list[Model]:
@@ -67,12 +74,12 @@ def standings(
     ranked = best_first(models, column)
     by_value = defaultdict(list)
     for model in ranked:
-        by_value[_merit(model, column)].append(model)
+        by_value[_as_shown(model, column)].append(model)
     chosen = set(ranked)
     if not can_list([model for model in ranked if model.id not in told]):
         levels = list(by_value.values())
         chosen = {*levels[0], *levels[-1], *filter(None, [reference_among(ranked)])}
-        if len(commonest := max(levels, key=len)) >= _FEWEST_EQUAL:
+        if len(commonest := max(levels, key=len)) >= max(_FEWEST_EQUAL, len(ranked) / _FEWEST_EQUAL):
             chosen.update(commonest)
     reference = reference_among(ranked)
     # Of equals, the reference is the one to name.
@@ -81,7 +88,7 @@ def standings(
     if not listed:
         return ()
     caveats = []
-    merits = list(by_value)
+    merits = list(dict.fromkeys(_merit(model, column) for model in ranked))
     is_close = len(merits) > 1 and math.isclose(merits[0], merits[1], rel_tol=_CLOSE)
     if not column.n and is_close:
         caveats.append(Caveat.UNTESTED)

@@ -194,6 +194,7 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.OTHER_COMPARISONS: lead_training.other_comparisons,
     ClaimKind.PICKED: lead_training.picked,
     ClaimKind.RESULTS_UNUSED: lead_trouble.results_unused,
+    ClaimKind.NOT_CHECKED: lead_trouble.not_checked,
     ClaimKind.LONE_SCORES: lead_changes.lone_scores,
     ClaimKind.MATTERED: lead_changes.mattered,
     ClaimKind.MATTERED_MOST: lead_changes.mattered_most,

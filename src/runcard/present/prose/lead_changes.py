@@ -8,6 +8,7 @@ from runcard.common.wording import capital, code_span, counted, listed, number, 
 from runcard.compare.results import CurveRanking, Experiment
 from runcard.model.claim import Caveat, Claim, ClaimKind, Subject
 from runcard.model.evaluation import Column
+from runcard.names.metrics import Meaning
 from runcard.present.prose.labels import curve_name, level_text
 from runcard.present.prose.lead_training import score_name, score_text
 from runcard.present.prose.pieces import Piece, Speaker, Words, in_a_row, words
@@ -45,6 +46,8 @@ def _on(claim: Claim[Any]) -> str:
 
 
 def _value(value: float | None, claim: Claim[Any]) -> str:
+    if isinstance(claim.evidence, Meaning):
+        return number(value)
     if isinstance(claim.evidence, CurveRanking):
         return level_text(value, claim.evidence)
     return score_text(value, claim.evidence[0])
@@ -182,7 +185,7 @@ def not_ranked(claim: Claim[Any], speaker: Speaker) -> Words:
         return words("The runs are not ranked, since their base models already score differently.")
     if claim.kind == ClaimKind.UNLIKE:
         return words(f"The runs are not ranked, since {why_unlike(claim.evidence)}.")
-    ending = ", which no saved setting explains, so they are not ranked."
+    ending = ", so they are not ranked."
     if all(speaker.has_said("start", subject.id) for subject in claim.subjects):
         return words(f"They began far apart{ending}")
     starts = f"{number(claim.numbers['first_start'])} and {number(claim.numbers['second_start'])}"
@@ -238,7 +241,7 @@ def mattered_most(claim: Claim[Any], speaker: Speaker) -> Words:
 
 def the_rest(claim: Claim[Any], speaker: Speaker) -> Words:
     """Equal values are told as one."""
-    is_curve = isinstance(claim.evidence, CurveRanking)
+    is_curve = isinstance(claim.evidence, CurveRanking | Meaning)
     for subject in claim.subjects:
         speaker.is_new("value", subject.id, subject.value)
     if len(claim.subjects) == 1:

@@ -10,9 +10,11 @@ from runcard.model.claim import Caveat, Claim, Subject
 from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
 from runcard.present.prose.labels import curve_name
-from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, in_a_row, words
+from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, in_a_row, text_of, words
 
 ScoreClaim = Claim[tuple[Column, ...]]
+# Among more than these, the best goes without its name if that is long.
+_MANY_GROUPS = 8
 _TRAINING_REWARD_ROSE = "the training reward rose"
 
 
@@ -182,7 +184,8 @@ def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
         best = f"the best of {_many(groups, speaker)}"
         if Caveat.SOME_NOT_COMPARED in caveats:
             best += " measured alike"
-        if speaker.value_of(group, speaker.setting) is None and len(where[-1].text) > SHORT_NAME:
+        is_long = speaker.value_of(group, speaker.setting) is None and len(where[-1].text) > SHORT_NAME
+        if is_long and groups > _MANY_GROUPS:
             where = words("in ", Piece(best, speaker.runs_of(group)))
         else:
             where = words(where, f", {best}")
@@ -245,13 +248,14 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
         by_text[score_text(model.value, column)].append(model)
         speaker.is_new("value", model.id, model.value)
     is_first = speaker.is_new("column", column)
+    other = "" if is_first else "other "
     is_whole = is_first and "models" in claim.numbers and len(by_text) > 1
     noun = "row" if Caveat.NOT_OF_TRAINING in claim.caveats else "model"
     parts = []
     for at, (text, models) in enumerate(by_text.items()):
-        names = [words(speaker.plain(model)) for model in models[:2]]
-        if len(models) > 2 or (len(models) == 2 and is_whole and " " in names[1][0].text):
-            names = [words(f"{counted(len(models), noun)} (such as ", names[0], ")")]
+        names = [words(speaker.plain(model)) for model in models]
+        if len(models) > 1 and not _are_short(names, is_whole=is_whole):
+            names = [words(f"{counted(len(models), other + noun)} (such as ", names[0], ")")]
         end = {0: " at best", len(by_text) - 1: " at worst"}.get(at, "") if is_whole else ""
         parts.append(words(text, end if column.example.has_known_direction else "", " in ", in_a_row(names)))
     what = score_name(column) if is_first or speaker.last_column is not column else "it"
@@ -263,6 +267,14 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
     if "level" in claim.numbers:
         noise = f"; the first {spelled(int(claim.numbers['level']))} cannot be told apart"
     return words(f"{opening} is ", in_a_row(parts, ", and "), f"{noise}.")
+
+
+def _are_short(names: list[Words], *, is_whole: bool) -> bool:
+    """Enough so to be listed, and not counted."""
+    texts = [text_of(name) for name in names]
+    if len(texts) == 2:
+        return not is_whole or " " not in texts[1]
+    return len(texts) == 3 and len("".join(texts)) <= 2 * SHORT_NAME and " " not in "".join(texts)
 
 
 def fell_from_peak(claim: ScoreClaim, speaker: Speaker) -> Words:

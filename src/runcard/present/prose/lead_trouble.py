@@ -83,6 +83,10 @@ def kept_apart(claim: Claim[UnlikeSets], speaker: Speaker) -> Words:
     )
 
 
+def not_checked(claim: Claim[None], speaker: Speaker) -> Words:
+    return words("No held-out score was found, so whether the model got better is not checked.")
+
+
 def results_unused(claim: Claim[None], speaker: Speaker) -> Words:
     files = capital(counted(int(claim.numbers["files"]), "file"))
     return words(f"{files} of results could not be used, so no run is called the best.")
