@@ -246,6 +246,19 @@ def test_the_trainings_of_a_kept_notebook_keep_their_names(tmp_path, history):
     assert {run["name"] for run in check(history)["runs"]} == {"a/SFT", "a/DPO"}
 
 
+def test_a_notebook_keeps_the_headings_that_name_its_scores(tmp_path, history):
+    cells = [{"cell_type": "markdown", "source": "# On quinces"}]
+    for heading, score in (("Evaluation of the base model", 0.25), ("Evaluation of the GRPO model", 0.5)):
+        output = {"output_type": "stream", "text": f"Pass@1 = {score}\n"}
+        cells.append({"cell_type": "markdown", "source": [f"## {heading}\n", "Ask quince."]})
+        cells.append({"cell_type": "code", "source": "evaluate()", "outputs": [output]})
+    write(tmp_path / "runs/evaluation.ipynb", json.dumps({"cells": cells}))
+    before = check(tmp_path / "runs")["benchmarks"]
+    keep(tmp_path / "runs", out=history)
+    assert len({score["model"] for score in before}) == 2 and check(history)["benchmarks"] == before
+    assert b"quince" not in all_bytes(history)
+
+
 def test_events_are_kept_without_their_host_and_output_folder(tmp_path, history):
     (events,) = (FIXTURES / "traces/events").glob("*tfevents*")
     runs = tmp_path / "runs"

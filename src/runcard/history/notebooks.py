@@ -24,7 +24,7 @@ class _Output:
 
 
 class Notebook:
-    """Its outputs in pieces, each of which may be left out: a line, a table or an error."""
+    """Its outputs in pieces, each of which may be left out: a line, a table, an error or a heading."""
 
     def __init__(self, saved: str) -> None:
         self.pieces: list[str] = []
@@ -43,9 +43,20 @@ class Notebook:
             return
         # A `Cell` does not keep the order of its outputs, so each is read alone.
         for at, whole in enumerate(cell for cell in parse_json(saved)["cells"] if isinstance(cell, dict)):
+            if whole.get("cell_type") == "markdown":
+                self._add_headings(at, whole.get("source"))
             outputs = whole.get("outputs")
             for output in outputs if isinstance(outputs, list) else ():
                 self._add(at, read_cells(json.dumps({"cells": [{"outputs": [output]}]}))[0][0])
+
+    def _add_headings(self, at: int, source: object) -> None:
+        """One may say whose the scores below it are."""
+        text = "".join(map(str, source)) if isinstance(source, list) else str(source)
+        headings = [f"{line}\n" for line in text.split("\n") if line.startswith("#")]
+        self._outputs.append(
+            _Output(at, "heading", slice(len(self.pieces), len(self.pieces) + len(headings)))
+        )
+        self.pieces += headings
 
     def _add(self, at: int, cell: Cell) -> None:
         parts = [("stream", cell.text.splitlines(keepends=True)), *(("html", [html]) for html in cell.html)]
@@ -59,8 +70,11 @@ class Notebook:
             for source in self._sources
         ]
         for output in self._outputs:
-            if text := "".join(pieces[output.span]):
-                cells[output.cell]["outputs"].append(_saved(output.kind, text))
+            text = "".join(pieces[output.span])
+            if text and output.kind == "heading":
+                cells[output.cell] = {"cell_type": "markdown", "metadata": {}, "source": text}
+            elif text:
+                cells[output.cell].setdefault("outputs", []).append(_saved(output.kind, text))
         notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
         return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
