@@ -79,7 +79,7 @@ def config_files(folder: Path, report: Report) -> list[Path]:
     files = []
     for run in (*(result.run for result in report.results), *report.hidden_runs):
         for config in run.configs:
-            if config.file and not _repeats_wandb_log(folder / config.file):
+            if config.file:
                 files.append(folder / config.file)
     return _public(files, folder)
 
@@ -102,8 +102,3 @@ def _public(paths: Iterable[Path], folder: Path) -> list[Path]:
     inside = sorted({Path(os.path.relpath(path, folder)) for path in paths})
     files = [folder / path for path in inside if ".." not in path.parts]
     return [file for file in files if file.is_file() and not any(map(file.match, PRIVATE_FILES))]
-
-
-def _repeats_wandb_log(config: Path) -> bool:
-    """W&B's `config.yaml` adds only the environment to its log."""
-    return config.parent.name == "files" and any(config.parent.parent.glob("run-*.wandb"))
