@@ -1,6 +1,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from looking import chart, drawn
+from looking import chart, drawn, ticks
+from support import table_text, write
 
 
 def test_scores_are_drawn_by_step_beside_the_reward(visit, gamed):
@@ -23,3 +24,14 @@ def test_accessible_and_fits_a_phone(visit, gamed, name, scheme):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     violations = Axe().run(page, options={"preload": False}).response["violations"]
     assert [v for v in violations if v["impact"] in ("serious", "critical")] == []
+
+
+def test_a_chart_keeps_the_end_of_long_names_that_start_alike(visit, publish, tmp_path):
+    stem = "a-very-long-name-of-one-and-the-same-method"
+    names = ("base", f"{stem}-english", f"{stem}-russian")
+    rows = [(name, benchmark, 0.5, 1000) for name in names for benchmark in ("sums", "words")]
+    write(tmp_path / "scores.csv", table_text("model,benchmark,accuracy,n", rows))
+    page = visit(publish(tmp_path)("index"))
+    page.get_by_text("These scores in charts").click()
+    labels = ticks(chart(page, "words"), "y")
+    assert len(set(labels)) == len(names) and any(label.endswith("russian") for label in labels), labels

@@ -301,13 +301,6 @@ def test_a_claim_on_all_models_leaves_out_those_with_no_base_and_names_unequal_s
     assert "The checkpoints compared are from steps 50 to 400." in html
 
 
-def test_a_chart_keeps_the_end_of_long_names_that_start_alike(tmp_path):
-    score(tmp_path / "p/base.json", 500)
-    for name in ("english", "russian"):
-        score(tmp_path / f"p/a-very-long-name-of-one-and-the-same-method-{name}.json", 520)
-    assert "\\u2026d-the-same-method-russian" in page(tmp_path / "p").replace("…", "\\u2026")
-
-
 def test_a_model_keeps_one_base_across_benchmarks(tmp_path):
     for name in ("sums", "words", "dates"):
         score(tmp_path / f"far/base_old_{name}.json", 400, benchmark=name, model="base_old")
