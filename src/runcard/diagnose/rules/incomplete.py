@@ -66,7 +66,7 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         Severity.NOTE,
         (),
         ((run.last_step, plan),),
-        f"It is still running, at step {run.last_step:,} of {plan:,}." if is_running else gist,
+        f"It was last seen running at step {run.last_step:,} of {plan:,}." if is_running else gist,
         detail,
         means=_CLOSED if closed else _BY_STATUS.get(run.status, ""),
         remedies=(Tip("Build the report again when it has finished"),) if is_running else (),

@@ -184,7 +184,8 @@ def not_ranked(claim: Claim[Any], speaker: Speaker) -> Words:
     if claim.kind == ClaimKind.OTHER_BASES:
         return words("The runs are not ranked, since their base models already score differently.")
     if claim.kind == ClaimKind.UNLIKE:
-        return words(f"The runs are not ranked, since {why_unlike(claim.evidence)}.")
+        whole = " as a whole" if len(claim.subjects) > 2 else ""
+        return words(f"The runs are not ranked{whole}, since {why_unlike(claim.evidence)}.")
     ending = ", so they are not ranked."
     if all(speaker.has_said("start", subject.id) for subject in claim.subjects):
         return words(f"They began far apart{ending}")

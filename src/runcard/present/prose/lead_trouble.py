@@ -63,7 +63,11 @@ def doubted(claim: Claim[str | None], speaker: Speaker) -> Words:
 def stopped_early(claim: Claim[RunResult], speaker: Speaker) -> Words:
     if len(claim.subjects) > 1:
         return words(_runs(claim, speaker), " ended early.")
-    verbs = {Status.CRASHED: "crashed", Status.STOPPED: "was stopped", Status.RUNNING: "is still running,"}
+    verbs = {
+        Status.CRASHED: "crashed",
+        Status.STOPPED: "was stopped",
+        Status.RUNNING: "was last seen running",
+    }
     verb = verbs.get(claim.evidence.run.status, "ends")
     is_open = Caveat.UNPROVEN in claim.caveats and not speaker.has_said("hopeless", claim.evidence.id)
     too_early = ", too early to call" if is_open else ""
