@@ -15,20 +15,24 @@ from runcard.names.paths import with_home_elided
 def hidden_runs(project: Project, settings: Settings) -> list[RunId]:
     """A log's name hides every training in it."""
     runs = [measured.run for measured in project.runs.values()]
-    for pattern in settings.hidden_runs:
+    for pattern in (*settings.hidden_runs, *settings.only_runs):
         require_run(pattern, runs, list(project.runs), "run")
     for pattern in settings.order:
         known = {*project.runs, *(group.name for group in project.groups)}
         require_run(pattern, runs, sorted(known), "run or group")
+    declared = project.baselines.groups if project.baselines.is_declared else ()
+    baselines = {run for group in declared for run in group.runs}
     hidden = [
         run.name
         for run in runs
         if matches_any(run.name, settings.hidden_runs)
         or (run.split_from and matches_any(run.split_from, settings.hidden_runs))
+        or (
+            settings.only_runs and not matches_any(run.name, settings.only_runs) and run.name not in baselines
+        )
     ]
     if runs and len(hidden) == len(runs):
         raise settings_error("hide_runs hides every run.")
-    declared = project.baselines.groups if project.baselines.is_declared else ()
     if declared and all(run in hidden for group in declared for run in group.runs):
         raise settings_error(f"hide_runs hides the baseline, '{settings.baseline}'.")
     return hidden

@@ -73,3 +73,47 @@ def test_the_models_that_matter_can_be_chosen(project):
     assert "10.0% to 30.0%" in lead and "97.0%" not in lead
     write(project / "runcard.toml", '[benchmarks]\nonly = ["try_d"]')
     assert "no file of scores or model matches 'try_d'" in runcard("check", project).err
+
+
+def test_the_runs_to_compare_can_be_chosen_and_given_one_task(project):
+    lines = offered(project)
+    assert lines["focus", "only main/left"] == 'only_runs = ["main/left"]\n'
+    write(project / "runcard.toml", 'only_runs = ["main/left", "debug/smoke"]\n' + lines["task", "*"])
+    (experiment,) = json.loads(runcard("inspect", project, "--json").out)["experiments"]
+    assert sorted(experiment["runs"]) == ["debug/smoke", "main/left"]
+
+
+def test_a_declared_baseline_stays_beside_the_chosen_runs(project):
+    write(project / "runcard.toml", 'only_runs = ["main/left"]\nbaseline = "main/right"')
+    assert sorted(run["name"] for run in check(project)["runs"]) == ["main/left", "main/right"]
+
+
+def test_one_line_says_which_stage_all_the_others_follow(tmp_path):
+    write(tmp_path / "table.csv", "model,accuracy\nbase,0.2\nsft,0.4\ngrpo,0.5\nppo,0.45")
+    write(tmp_path / "runcard.toml", offered(tmp_path)["order", "sft"])
+    stages = json.loads(runcard("inspect", tmp_path, "--json").out)["stages"]
+    assert {one["model"]: one["trained_from"] for one in stages} == {
+        "sft": "base",
+        "grpo": "sft",
+        "ppo": "sft",
+    }
+
+
+def test_a_finding_comes_with_the_line_that_mutes_it(tmp_path):
+    rows = [{"step": step, "reward": min(step / 50, 0.9) if step < 70 else 0.01} for step in range(1, 101)]
+    write_run(tmp_path / "ours", rows)
+    assert "collapsed" in check(tmp_path)["lead"]
+    assert "collapsed" not in lead_with(tmp_path, offered(tmp_path)["focus", "without collapse"])
+
+
+def test_a_table_of_unknown_metrics_comes_with_the_line_that_reads_it(project):
+    write(project / "odd.csv", "step,wobble\n" + "".join(f"{step},{step / 9}\n" for step in range(9)))
+    write(project / "runcard.toml", offered(project)["focus", "with odd.csv"])
+    assert "odd" in [run["name"] for run in check(project)["runs"]]
+
+
+def test_a_long_side_table_does_not_crowd_out_the_other_models(tmp_path):
+    write(tmp_path / "a.csv", "model,mmlu\n" + "".join(f"m{letter},0.5\n" for letter in "abcdefghijklmnop"))
+    write(tmp_path / "b.csv", "model,gsm8k\nstart,0.2\nours,0.4")
+    text = runcard("inspect", tmp_path).out
+    assert 'base = "start"' in text and 'only = ["ours"]' in text and 'models.ours.name = "ours"' in text

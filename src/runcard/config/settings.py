@@ -141,6 +141,8 @@ class Settings:
     experiments: dict[str, tuple[str, ...]] = field(default_factory=dict)
     order: tuple[str, ...] = ()
     hidden_runs: tuple[str, ...] = ()
+    # Patterns for the runs that are not hidden. Empty if all may be shown.
+    only_runs: tuple[str, ...] = ()
     hidden_metrics: tuple[str, ...] = ()
     groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # By a pattern for the names of runs or groups.
@@ -161,7 +163,16 @@ class Settings:
 
     def for_linking(self) -> "Settings":
         """Without all that only selects what is shown, so that no decision can depend on it."""
-        return replace(self, title=None, muted=(), order=(), hidden_runs=(), hidden_metrics=(), samples=None)
+        return replace(
+            self,
+            title=None,
+            muted=(),
+            order=(),
+            hidden_runs=(),
+            only_runs=(),
+            hidden_metrics=(),
+            samples=None,
+        )
 
     def appearance_of(self, name: str) -> Appearance:
         """Where several patterns match, the later one wins."""
@@ -240,7 +251,7 @@ def _settings_of(document: dict[str, Any]) -> Settings:
     top = _Table(
         document,
         "",
-        "format title headline metrics findings baseline order hide_runs hide_metrics groups runs "
+        "format title headline metrics findings baseline order hide_runs only_runs hide_metrics groups runs "
         "anonymize samples compare experiments benchmarks files",
     )
     anonymize = top.table("anonymize", "words allow")
@@ -261,6 +272,7 @@ def _settings_of(document: dict[str, Any]) -> Settings:
         experiments={name: experiments.words(name) for name in experiments.values},
         order=top.words("order"),
         hidden_runs=top.words("hide_runs"),
+        only_runs=top.words("only_runs"),
         hidden_metrics=top.words("hide_metrics"),
         groups={name: groups.words(name) for name in groups.values},
         appearances=_appearances(runs),

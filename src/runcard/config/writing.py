@@ -13,6 +13,22 @@ def toml_text(settings: Mapping[str, Any]) -> str:
     return "".join(f"{line}\n" for line in _lines(settings, ()))
 
 
+def under_one_heading(setting: Mapping[str, Any]) -> tuple[str, str]:
+    """The heading, if any, and the lines under it: `[runs]`, and `ours.name = "Ours"`."""
+    ((key, value),) = setting.items()
+    if not isinstance(value, Mapping):
+        return "", f"{_key(key)} = {_value(value)}\n"
+    return f"[{_key(key)}]\n", "".join(_dotted(value, ()))
+
+
+def _dotted(table: Mapping[str, Any], path: tuple[str, ...]) -> Iterator[str]:
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _dotted(value, (*path, key))
+        else:
+            yield f"{'.'.join(map(_key, (*path, key)))} = {_value(value)}\n"
+
+
 def merged(parts: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     """Lists of one key are joined. Of other values, the first counts."""
     whole: dict[str, Any] = {}

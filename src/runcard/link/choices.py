@@ -4,7 +4,7 @@ Each choice comes with the lines of `runcard.toml` for every other plausible ans
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from glob import escape
 from pathlib import PurePosixPath
@@ -14,11 +14,13 @@ from runcard.config.settings import Settings
 from runcard.link.headline import names_success
 from runcard.link.policy import DECLARED, decide
 from runcard.link.scores.base_fixes import answers_to
+from runcard.link.scores.declared import model_fix
 from runcard.link.scores.names import is_called_base, mentions_baseline
 from runcard.link.subjects import file_pattern, file_subject
 from runcard.model.decision import (
     EVERYTHING,
     NOBODY,
+    THE_FILES,
     THE_RUNS,
     THE_SCORES,
     Alternative,
@@ -31,6 +33,7 @@ from runcard.model.evaluation import Evaluation
 from runcard.model.project import Project
 from runcard.names.models import starts_as_published
 from runcard.names.name import seed_stem
+from runcard.names.paths import last_name
 from runcard.names.references import is_prompted
 from runcard.names.training import METHODS, SUPERVISED
 from runcard.names.words import words_in
@@ -41,6 +44,7 @@ _MOST = 40
 _FULL_TABLE = 12
 _NOTHING_LEFT_OUT = Clue("nothing-left-out", Strength.PLACED, "no file says which matters most")
 _OF_MOST = Clue("of-most", Strength.PLACED, "it is the answer for the most models")
+_NOT_SAID = Clue("not-said", Strength.PLACED, "no file says so")
 _NONE_FOUND = Clue("none-found", Strength.PLACED, "nothing shows which one that is")
 
 
@@ -52,6 +56,12 @@ def choices_of(project: Project, settings: Settings) -> list[Decision]:
         _headline_of_all(project, settings),
         _baseline_of_all(project, settings),
         _runs_that_count(project),
+        _task_of_all(project, settings),
+        _first_stage_of_scores(project),
+        _first_stage_of_runs(project),
+        _names_of_models(project),
+        _names_of_runs(project, settings),
+        _files_that_count(project),
     ]
     return [choice for choice in choices if choice.alternatives]
 
@@ -72,7 +82,7 @@ def _base_of_all(project: Project, settings: Settings) -> Decision:
             for scored in column.evaluations:
                 compared.setdefault(scored.model, scored)
     alternatives = []
-    for scored in sorted(compared.values(), key=_likeness_to_a_base, reverse=True)[:_MOST]:
+    for scored in _in_turns_by_file(sorted(compared.values(), key=_likeness_to_a_base, reverse=True))[:_MOST]:
         pattern = escape(scored.model)
         is_exact = all(
             other.model == scored.model for other in compared.values() if answers_to(other, pattern)
@@ -113,7 +123,11 @@ def _scores_that_count(project: Project, settings: Settings) -> Decision:
     for place in places:
         ignore = {"benchmarks": {"ignore": [*said.ignored, _pattern(place)]}}
         alternatives.append(Alternative(f"without {file_subject(place)}", ignore, runs_at[place]))
-    alternatives += _by_model(project, settings)
+    # Files and models take turns.
+    of_files = {other.answer for other in alternatives}
+    by_answer = {other.answer: other for other in (*alternatives, *_by_model(project, settings))}
+    turns = _in_turns(by_answer, lambda answer: (answer in of_files, answer.partition(" ")[0]))
+    alternatives = [by_answer[answer] for answer in turns]
     if project.scores and project.runs:
         alternatives.append(Alternative("only the curves", {"benchmarks": {"ignore": ["*"]}}))
     clue = DECLARED if said.only or said.ignored else _NOTHING_LEFT_OUT
@@ -131,7 +145,8 @@ def _by_model(project: Project, settings: Settings) -> list[Alternative]:
             if not scored.is_base:
                 scores_of[seed_stem(scored.model) or scored.model].append(scored)
     keeping, leaving = [], []
-    for name in list(scores_of)[:_MOST] if len(scores_of) > 1 else ():
+    names = _in_turns(scores_of, lambda name: scores_of[name][0].score.source)
+    for name in names[:_MOST] if len(names) > 1 else ():
         patterns, runs = sorted({escape(scored.model) for scored in scores_of[name]}), _runs(scores_of[name])
         only, ignore = [*settings.scores.only, *patterns], [*settings.scores.ignored, *patterns]
         keeping.append(Alternative(f"only {name}", {"benchmarks": {"only": only}}, runs))
@@ -209,43 +224,114 @@ def _baseline_of_all(project: Project, settings: Settings) -> Decision:
 
 
 def _runs_that_count(project: Project) -> Decision:
+    """The lists of several such lines can be joined."""
     by_place = _by_place({name: name for name in project.runs})
-    places = sorted(by_place, key=lambda place: -len(by_place[place]))
+    folders = sorted(by_place.keys() - project.runs.keys(), key=lambda place: (-len(by_place[place]), place))
+    longest_first = sorted(project.runs, key=lambda name: -project.runs[name].run.last_step)
+    runs = _in_turns(longest_first, lambda name: name.rpartition("/")[0]) if len(project.runs) > 1 else []
+    places = _in_turns([*folders, *runs], lambda place: place in project.runs)[:_MOST]
     baselines = project.baselines
     needed = {run for group in baselines.groups for run in group.runs} if baselines.is_declared else set()
-    keeping, without = {}, []
-    for place in places[:_MOST]:
-        others = _covering(
-            [one for one in places if set(by_place[one]).isdisjoint(by_place[place])], by_place
-        )
-        if needed.issubset(by_place[place]) and (only := _hiding(f"only {place}", others, by_place, project)):
-            keeping[place] = replace(only, runs=frozenset(project.runs))
-        if needed.isdisjoint(by_place[place]):
-            without.append(_hiding(f"without {place}", [place], by_place, project))
-    of_folders = [only for place, only in keeping.items() if place not in project.runs]
-    of_runs = [only for place, only in keeping.items() if place in project.runs and len(project.runs) > 2]
-    usable = [*of_folders, *filter(None, without), *of_runs]
-    return _choice(Question.FOCUS, THE_RUNS, EVERYTHING, _NOTHING_LEFT_OUT, usable)
+    keeping, leaving = [], []
+    for place in places:
+        held, patterns = frozenset(by_place.get(place, [place])), [_pattern(place)]
+        keeping.append(Alternative(f"only {place}", {"only_runs": patterns}, held))
+        # A log's name hides every training in it.
+        is_a_log = any(measured.run.split_from == place for measured in project.runs.values())
+        if needed.isdisjoint(held) and not is_a_log:
+            leaving.append(Alternative(f"without {place}", {"hide_runs": patterns}, held))
+    return _choice(Question.FOCUS, THE_RUNS, EVERYTHING, _NOTHING_LEFT_OUT, [*keeping, *leaving])
 
 
-def _covering(largest_first: Sequence[str], by_place: Mapping[str, list[str]]) -> list[str]:
-    chosen, covered = [], set[str]()
-    for place in largest_first:
-        if not covered.issuperset(by_place[place]):
-            chosen.append(place)
-            covered.update(by_place[place])
-    return chosen
+def _task_of_all(project: Project, settings: Settings) -> Decision:
+    """Runs that are kept apart may be of one task after all."""
+    by_place = _by_place({name: name for name in project.runs}) | {"*": list(project.runs)}
+    alternatives = []
+    for place in sorted(by_place, key=lambda place: -len(by_place[place]))[:_MOST]:
+        names = by_place[place]
+        if len(names) > 1 and not all(settings.appearance_of(name).task for name in names):
+            pattern = place if place == "*" else _pattern(place)
+            task = last_name(place.removesuffix("*")) or "main"
+            runs = frozenset(() if place == "*" else names)
+            alternatives.append(Alternative(place, {"runs": {pattern: {"task": task}}}, runs))
+    return _choice(Question.TASK, THE_RUNS, NOBODY, _NOT_SAID, alternatives)
 
 
-def _hiding(
-    answer: str, places: Sequence[str], by_place: Mapping[str, list[str]], project: Project
-) -> Alternative | None:
-    """None if the patterns are too many, or would hide others: a log's name hides every training in it."""
-    hidden = frozenset(name for place in places for name in by_place[place])
-    logs = {measured.run.split_from for name, measured in project.runs.items() if name not in hidden}
-    if not hidden or len(places) > _MOST or not logs.isdisjoint(places):
-        return None
-    return Alternative(answer, {"hide_runs": list(map(_pattern, places))}, hidden)
+def _first_stage_of_scores(project: Project) -> Decision:
+    trained = _in_turns_by_file(scored for scored in project.scores if not scored.is_base)
+    starts = [scored for scored in trained if _is_supervised(scored.model)] if len(trained) > 1 else []
+    alternatives = [
+        Alternative(scored.model, model_fix("*", trained_from=escape(scored.model)), _runs([scored]))
+        for scored in starts[:_MOST]
+    ]
+    return _choice(Question.ORDER, THE_SCORES, NOBODY, _NOT_SAID, alternatives)
+
+
+def _first_stage_of_runs(project: Project) -> Decision:
+    starts = list(filter(_is_supervised, project.runs)) if len(project.runs) > 1 else []
+    alternatives = [
+        Alternative(name, {"runs": {"*": {"trained_from": escape(name)}}}, frozenset([name]))
+        for name in starts[:_MOST]
+    ]
+    return _choice(Question.ORDER, THE_RUNS, NOBODY, _NOT_SAID, alternatives)
+
+
+def _is_supervised(model: str) -> bool:
+    return METHODS.intersection(words_in(last_name(model))) == SUPERVISED
+
+
+def _names_of_runs(project: Project, settings: Settings) -> Decision:
+    """Each line holds the best name that there is, for the author to write over."""
+    models = {
+        name: str(measured.run.all_settings.get("model") or "") for name, measured in project.runs.items()
+    }
+    uses = Counter(models.values())
+    alternatives = []
+    for name in sorted(project.runs, key=lambda name: -project.runs[name].run.last_step)[:_MOST]:
+        is_told_by_model = len(uses) > 1 and uses[models[name]] == 1
+        short = (last_name(models[name]) if is_told_by_model else "") or last_name(name) or name
+        if not settings.appearance_of(name).name:
+            alternatives.append(
+                Alternative(name, {"runs": {escape(name): {"name": short}}}, frozenset([name]))
+            )
+    return _choice(Question.NAME, THE_RUNS, NOBODY, _NOT_SAID, alternatives if len(project.runs) > 1 else ())
+
+
+def _names_of_models(project: Project) -> Decision:
+    unnamed = [one for one in project.scores if not (one.run or one.is_named or one.is_base)]
+    alternatives = [
+        Alternative(one.model, model_fix(escape(one.model), name=last_name(one.model) or one.model))
+        for one in _in_turns_by_file(unnamed)[:_MOST]
+    ]
+    return _choice(Question.NAME, THE_SCORES, NOBODY, _NOT_SAID, alternatives)
+
+
+def _files_that_count(project: Project) -> Decision:
+    """Those of which the reader says that this line would make it read them."""
+    sources = [item.source for item in project.skipped if 'holds = "log"' in item.reason]
+    alternatives = [
+        Alternative(f"with {file_subject(source)}", {"files": {file_pattern(source): {"holds": "log"}}})
+        for source in sources[:_MOST]
+    ]
+    return _choice(Question.FOCUS, THE_FILES, EVERYTHING, _NOTHING_LEFT_OUT, alternatives)
+
+
+def _in_turns(items: Iterable[T], kind_of: Callable[[T], Hashable]) -> list[T]:
+    """The first of each kind, then the second, so that no kind crowds out the others."""
+    seen = Counter[Hashable]()
+    turns = {}
+    for item in items:
+        turns[item] = seen[kind_of(item)]
+        seen[kind_of(item)] += 1
+    return sorted(turns, key=turns.__getitem__)
+
+
+def _in_turns_by_file(scores: Iterable[Evaluation]) -> list[Evaluation]:
+    """One score of each model."""
+    first: dict[str, Evaluation] = {}
+    for scored in scores:
+        first.setdefault(scored.model, scored)
+    return _in_turns(first.values(), lambda scored: scored.score.source)
 
 
 def _pattern(place: str) -> str:

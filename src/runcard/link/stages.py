@@ -1,6 +1,6 @@
 """Which model was trained from which other one of the project, as DPO from SFT."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from glob import escape
@@ -132,7 +132,14 @@ def _models(runs: Sequence[Run], scores: Sequence[Evaluation], settings: Setting
     for pattern, earlier in settings.trained_from.items():
         meant = [run.name for run in runs if matches(run.name, pattern)]
         models |= {name: replace(models[name], declared=earlier) for name in meant}
-    return list(models.values())
+    # What is said of all models, as by "*", is not said of the one that they follow.
+    uses = Counter(model.declared for model in models.values())
+    return [
+        replace(model, declared=None)
+        if model.declared and uses[model.declared] > 1 and matches(model.name, model.declared)
+        else model
+        for model in models.values()
+    ]
 
 
 def _origins(run: Run) -> tuple[str, ...]:

@@ -12,6 +12,8 @@ BASE_MODEL = "base model"
 # The subject of a question about all scores together.
 THE_SCORES = "the scores"
 THE_RUNS = "the runs"
+THE_FINDINGS, THE_FILES = "the findings", "the files"
+WHOLE_PROJECT = (THE_SCORES, THE_RUNS, THE_FINDINGS, THE_FILES)
 EVERYTHING = "all"
 
 
@@ -42,13 +44,19 @@ class Question(StrEnum):
     STAGE = auto()
     # An experiment or a folder; what the others in it are measured against.
     BASELINE = auto()
-    # The next three are the author's to choose, and no claim rests on them.
+    # The rest are the author's to choose, and no claim rests on them.
     # `THE_SCORES` or `THE_RUNS`; the model or run that most of them are measured against, or `NOBODY`.
     REFERENCE = auto()
     # `THE_RUNS`; the metric that most of them are judged by.
     MEASURE = auto()
-    # `THE_SCORES` or `THE_RUNS`; which of them count.
+    # Any of `WHOLE_PROJECT`; which of them count.
     FOCUS = auto()
+    # `THE_RUNS`; the task on which they are all ranked.
+    TASK = auto()
+    # `THE_SCORES` or `THE_RUNS`; the stage that all the others follow.
+    ORDER = auto()
+    # `THE_SCORES` or `THE_RUNS`; what the author calls them.
+    NAME = auto()
 
 
 class Strength(IntEnum):

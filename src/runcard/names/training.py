@@ -32,6 +32,11 @@ def phase_of(name: str) -> Phase | None:
     return Phase.AFTER if words and words <= _AFTER else None
 
 
+def naming_words(name: str) -> set[str]:
+    """Those that say which model it is, and not just that it was trained."""
+    return set(parse(label_of(name)).words) - _AFTER
+
+
 def is_only_training(name: str, besides: frozenset[str]) -> bool:
     """Whether, but for those words, it only says how a model was trained."""
     return _words(name) - besides <= _TRAINING

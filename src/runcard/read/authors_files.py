@@ -68,6 +68,7 @@ def _refuse_to_show_more(used: Settings, unused: Settings, used_root: Path, unus
     """Only the first file counts, but what another keeps private must not be published for that."""
     is_lost = {
         "hide_runs": not set(unused.hidden_runs) <= set(used.hidden_runs),
+        "only_runs": bool(unused.only_runs) and set(unused.only_runs) != set(used.only_runs),
         "hide_metrics": not set(unused.hidden_metrics) <= set(used.hidden_metrics),
         "[anonymize] words": not set(unused.private_words) <= set(used.private_words),
         "[samples] include": unused.samples is False and used.samples is not False,

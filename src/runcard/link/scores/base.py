@@ -44,6 +44,7 @@ _PUBLISHED_BASELINE = Clue(
     "published-baseline", Strength.NAMED, "it is a published model, called the baseline"
 )
 _LIKE_OTHER_BASELINE = Clue("like-other-baseline", Strength.PLACED, "the baseline beside it is untrained")
+_BESIDE_TRAINED = Clue("beside-trained", Strength.PLACED, "it is the baseline of trained models, with no run")
 _PRINTED_BEFORE = Clue("printed-before", Strength.PLACED, "it was printed before any training")
 _WITHOUT_METHOD = Clue("without-method", Strength.NAMED, "it comes first, and only the others name a method")
 _PROMPTED = Clue("prompted", Strength.NAMED, "it is called a model that was only prompted")
@@ -104,7 +105,14 @@ def with_base_marked(
 
 def is_of_a_pair(base: Evaluation) -> bool:
     """Whether it is only known as the "before" of something near it."""
-    local = {_CALLED_BEFORE, _BESIDE_AFTER, _BESIDE_SUPERVISED, _START_OF_RL, _PRINTED_BEFORE}
+    local = {
+        _CALLED_BEFORE,
+        _BESIDE_AFTER,
+        _BESIDE_SUPERVISED,
+        _BESIDE_TRAINED,
+        _START_OF_RL,
+        _PRINTED_BEFORE,
+    }
     return base.base is not None and not local.isdisjoint(base.base.clues)
 
 
@@ -159,6 +167,7 @@ def _inferred(
         ):
             found[scored] = [_LIKE_OTHER_BASELINE]
     found |= {scored: [_PROMPTED] for scored in _only_prompted(unknown, found, evaluations, runs)}
+    found |= {scored: [_BESIDE_TRAINED] for scored in _baselines_of_trained(unknown, found, evaluations)}
     if found:
         # A summary may repeat a base model's score without what shows it to be one.
         by_model = {scored.model: clues for scored, clues in found.items() if _may_be_untrained(scored)}
@@ -172,6 +181,25 @@ def _inferred(
         for scored in published
         if not _is_said_trained(row_of[scored.score], scored)
     }
+
+
+def _baselines_of_trained(
+    unknown: Sequence[Evaluation], bases: Collection[Evaluation], evaluations: Sequence[Evaluation]
+) -> list[Evaluation]:
+    """The one baseline of a file or folder that has a model called after its training, and no base model."""
+    with_trained = {_company(one) for one in evaluations if says_trained(last_name(one.model))}
+    open_places = with_trained - set(map(_company, bases))
+    baselines = defaultdict(list)
+    for scored in unknown:
+        may_have_a_run = scored.owner is not None and any(scored.owner.rivals)
+        is_called_so = _is_baseline(scored) or (_is_bare_row(scored) and mentions_baseline(scored.row))
+        if is_called_so and not scored.is_outsider and not may_have_a_run:
+            baselines[_company(scored)].append(scored)
+    found = []
+    for place, alike in baselines.items():
+        if place in open_places and len({scored.model for scored in alike}) == 1:
+            found += alike
+    return found
 
 
 def _only_prompted(
@@ -279,14 +307,18 @@ def _trained_from(evaluation: Evaluation, project: _Project) -> Clue | None:
 def _called_base(evaluation: Evaluation, project: _Project) -> Clue | None:
     score = evaluation.score
     if not _may_be_untrained(evaluation):
-        # A table may give each row the model that the project began with, and no weights of its own.
-        is_bare = evaluation.run is None and evaluation.step is None and not score.subject.model
-        return _CALLED_BASE if is_bare and evaluation.row and is_called_base(evaluation.row) else None
+        return _CALLED_BASE if _is_bare_row(evaluation) and is_called_base(evaluation.row) else None
     called = [evaluation.model, project.row_of[score].name, score.subject.group]
     # What its file and folders are called counts, unless the file names a model that may be another.
     if not score.subject.label and is_published(score.subject.model):
         called += [name_by_place(score), *telling_parts(place_of(score))[-_NEAREST_PARTS:]]
     return _CALLED_BASE if any(map(is_called_base, called)) or _is_published_base(score) else None
+
+
+def _is_bare_row(evaluation: Evaluation) -> bool:
+    """A table may give each row the model that the project began with, and no weights of its own."""
+    is_unplaced = evaluation.run is None and evaluation.step is None
+    return is_unplaced and bool(evaluation.row) and not evaluation.score.subject.model
 
 
 def _is_published_base(score: Score) -> bool:

@@ -102,7 +102,7 @@ def _by_spelling(namesakes: list[Evaluation]) -> dict[Evaluation, str]:
 
 def _by_place(namesakes: list[Evaluation], of_file: Mapping[str, list[str]]) -> dict[Evaluation, str]:
     """By the place alone, unless other models lie there too."""
-    if not disagree(namesakes):
+    if not disagree(namesakes) or _are_same_weights(namesakes):
         return {}
     places = {scored.score.source: of_file[scored.score.source] for scored in namesakes}
     shared = set.intersection(*map(set, places.values()))
@@ -113,6 +113,17 @@ def _by_place(namesakes: list[Evaluation], of_file: Mapping[str, list[str]]) -> 
             has_neighbours = bool(scored.row) or any(other.issuperset(differing) for other in of_others)
             names[scored] = "/".join([*differing, scored.model] if has_neighbours else differing)
     return names
+
+
+def _are_same_weights(namesakes: list[Evaluation]) -> bool:
+    """They give one path of the project's own, and differ only where their items do."""
+    path, *others = {scored.score.subject.model for scored in namesakes}
+    if others or "/" not in path or is_published(path) or not all(scored.score.n for scored in namesakes):
+        return False
+    by_count = defaultdict(list)
+    for scored in namesakes:
+        by_count[scored.score.n].append(scored)
+    return not any(map(disagree, by_count.values()))
 
 
 def _by_file_name(namesakes: list[Evaluation]) -> dict[Evaluation, str]:

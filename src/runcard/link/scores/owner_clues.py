@@ -19,6 +19,7 @@ from runcard.names.training import (
     SUPERVISED,
     Phase,
     is_only_training,
+    naming_words,
     phase_of,
 )
 from runcard.names.words import words_in
@@ -108,6 +109,23 @@ def _only_method(row: Row, runs: RunIndex) -> Found:
         yield of_method[0], _SAME_METHOD
 
 
+def _part_of_name(row: Row, runs: RunIndex) -> Found:
+    """`trained_aux` in the folder of `aux_reward`, or `star` for the notebook `3_star_implementation`."""
+    words = naming_words(row.stated_name)
+    if not words or not row.is_sole_model or runs.named_by(row.name) or _is_among_trainings(row):
+        return
+    if is_published(row.stated_name) or is_called_base(row.name) or mentions_baseline(row.name):
+        return
+    around = runs.around(row.source)
+    holders = [name for name in runs.by_name if words <= set(words_in(last_name(name)))]
+    inside = [name for name in holders if around == [name]]
+    # A notebook's name tells what it does, so its further words make it no other model.
+    notebooks = [name for name in holders if runs.by_name[name].source == f"{name}.ipynb"]
+    for name in inside or (notebooks if len(holders) == 1 else ()):
+        if _methods_in(last_name(name)) == _methods_in(row.stated_name) or (inside and not words & METHODS):
+            yield name, _SAME_WORD
+
+
 def _untrained_by_name(row: Row, runs: RunIndex) -> Found:
     """People keep the base model's scores in the folder of a run that they compare it with."""
     if row.step is not None or row.phase is Phase.AFTER or row.has_reused_name:
@@ -184,7 +202,8 @@ def _another_model(row: Row, runs: RunIndex, name: str) -> Clue | None:
     model, known = row.subject.model, runs.words_of(name)
     if is_published(model) or phase_of(row.stated_name):
         return None
-    if any(name == fitting for fitting, _ in (*_same_settings(row, runs), *_only_method(row, runs))):
+    fitting = (*_same_settings(row, runs), *_only_method(row, runs), *_part_of_name(row, runs))
+    if any(name == run for run, _ in fitting):
         return None
     # A label of a printed score is free text, which cannot be expected to spell the log's name.
     if row.follows and "/" not in model and name in runs.in_file(row.source):
@@ -249,6 +268,7 @@ _CLUES: tuple[Callable[[Row, RunIndex], Found], ...] = (
     _row_name,
     _same_settings,
     _only_method,
+    _part_of_name,
     _untrained_by_name,
     _file_name,
     _in_folder,

@@ -1,18 +1,21 @@
 """Rows that only repeat the scores of another file, under another name or none."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import product
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from itertools import combinations, product
 from pathlib import PurePosixPath
 
 from runcard.link.scores.rows import Row
 from runcard.model.score import Scale, Score
-from runcard.names.name import label_of
+from runcard.names.name import label_of, parse
+from runcard.names.training import says_trained
 
 # Copies of a score may be rounded to so many decimals.
 _DECIMALS = 4
 # One equal score may be chance. A table that repeats so many rows, and this share of them, is a summary.
 _FEWEST_REPEATED, _LEAST_REPEATED = 2, 0.6
+# A score that more rows share tells none of them apart.
+_MOST_EQUALS = 20
 
 
 def repeated_rows(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
@@ -27,7 +30,8 @@ def repeated_rows(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
             folders[PurePosixPath(row.source).parent].append(row)
         elif row.step is None:
             tables[row.source].append(row)
-    pairs = [pair for table in tables.values() for pair in _summarised(table, by_result)]
+    pairs = [pair for table in tables.values() for pair in _summarised(table, by_result, tables)]
+    pairs += _in_two_tables(by_result)
     return pairs + [pair for beside in folders.values() for pair in _nameless_beside(beside)]
 
 
@@ -51,12 +55,55 @@ def _agree(one: Row, other: Row) -> bool:
     return bool(shared) and all(_share(ours) == _share(theirs) for ours, theirs in shared)
 
 
-def _summarised(table: Sequence[Row], by_result: dict[Hashable, list[Row]]) -> list[tuple[Row, Row]]:
+def _in_two_tables(by_result: Mapping[Hashable, list[Row]]) -> list[tuple[Row, Row]]:
+    """As `grpo` and `grpo_locked`, where two files agree on several models of related names."""
+    by_files: dict[tuple[str, str], dict[tuple[Row, Row], Hashable]] = defaultdict(dict)
+    for result, equals in by_result.items():
+        titled = [row for row in equals if row.title]
+        for one, other in combinations(titled if len(titled) <= _MOST_EQUALS else (), 2):
+            if one.source != other.source and _are_related(one.title, other.title) and _share_all(one, other):
+                by_files[one.source, other.source].setdefault((one, other), result)
+    found = []
+    for pairs in by_files.values():
+        uses = Counter(row for pair in pairs for row in pair)
+        sure = [pair for pair in pairs if uses[pair[0]] == uses[pair[1]] == 1]
+        if len({pairs[pair] for pair in sure}) >= _FEWEST_REPEATED:
+            for one, other in sure:
+                found.append((one, other) if len(one.name) <= len(other.name) else (other, one))
+    return found
+
+
+def _share_all(one: Row, other: Row) -> bool:
+    """One may give a metric on further splits, which the other does not name."""
+    is_repeated: dict[tuple[str, str], bool] = defaultdict(bool)
+    for ours, theirs in product(one.scores, other.scores):
+        if ours.is_like(theirs):
+            is_repeated[ours.benchmark, ours.metric] |= _share(ours) == _share(theirs)
+    return bool(is_repeated) and all(is_repeated.values())
+
+
+def _are_related(name: str, other: str) -> bool:
+    """One has all the words of the other, and no further one about its training."""
+    fewer, more = sorted((set(parse(name).words), set(parse(other).words)), key=len)
+    return bool(fewer) and fewer <= more and not says_trained(" ".join(sorted(more - fewer)))
+
+
+def _has_nearer_table(original: Row, table: str, tables: Collection[str]) -> bool:
+    """Where each experiment has its own summary, an equal score in another is chance."""
+    name, path = PurePosixPath(table).name, PurePosixPath(original.source)
+    beside = str(path.with_name(name))
+    return beside != table and beside in tables
+
+
+def _summarised(
+    table: Sequence[Row], by_result: dict[Hashable, list[Row]], tables: Collection[str]
+) -> list[tuple[Row, Row]]:
     """Each row with the file of one model that it repeats, where there is no doubt which that is."""
     originals: dict[Row, list[Row]] = {}
     for row in table:
         equals = dict.fromkeys(other for result in _results(row) for other in by_result[result])
-        if found := [other for other in equals if not other.title and _agree(row, other)]:
+        near = [other for other in equals if not _has_nearer_table(other, row.source, tables)]
+        if found := [other for other in near if not other.title and _agree(row, other)]:
             originals[row] = found
     distinct = {tuple(_results(row)) for row in originals}
     if len(distinct) < _FEWEST_REPEATED or len(originals) < _LEAST_REPEATED * len(table):

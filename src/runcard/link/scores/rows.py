@@ -83,8 +83,19 @@ def _with_task_words(rows: list[Row]) -> list[Row]:
             if len(spellings) < 2 or len(set(words)) > 1 or not words[0].isalpha() or says_trained(words[0]):
                 break
             shared.add(words[0])
-        task_words |= dict.fromkeys(alike, frozenset(shared))
+        task_words |= dict.fromkeys(alike, frozenset(shared | _words_of_base(alike)))
     return [replace(row, task_words=task_words[row]) if task_words.get(row) else row for row in rows]
+
+
+def _words_of_base(alike: list[Row]) -> set[str]:
+    """As `rerun` of `baseline_rerun.csv`: it says how a model was measured, if others end with it too."""
+    spellings = [parse(parse(row.place.rpartition("/")[2]).label) for row in alike]
+    ends = {name.words[1:] for name in spellings if name.role and not says_trained(name.text)}
+    if len(ends) != 1:
+        return set()
+    end = ends.pop()
+    others = [name for name in spellings if not name.role and end and name.words[-len(end) :] == end]
+    return set(end) if len(others) > 1 and all(map(str.isalpha, end)) else set()
 
 
 def _shared_by_rows(rows: list[Row]) -> dict[Row, frozenset[str]]:
@@ -207,6 +218,9 @@ def _row(scores: list[Score], *, is_sole_model: bool) -> Row:
     # A script may write down the base model's name whatever it loaded.
     phase = names.phase_in(first, is_sole_model=is_sole_model)
     says_little = not stated or ((step is not None or phase is Phase.AFTER) and is_published(stated))
+    if says_little and subject.label and stated and step and first.printed:
+        # A notebook is called after what it does, and not after a model.
+        by_place = f"trained {stated}"
     is_picked = _is_picked(subject)
     return Row(
         source=source,

@@ -7,7 +7,7 @@ from runcard.common.wording import counted
 from runcard.compare.comparison import compare
 from runcard.compare.results import AnalysedRun, Report
 from runcard.config.settings import Settings
-from runcard.model.decision import BASE_MODEL, EVERYTHING, NOBODY, THE_RUNS, THE_SCORES, Decision
+from runcard.model.decision import BASE_MODEL, EVERYTHING, NOBODY, WHOLE_PROJECT, Decision
 from runcard.model.project import Project
 from runcard.model.run import Run, Unused
 from runcard.names.paths import with_home_elided
@@ -46,7 +46,7 @@ def _decisions(report: Report) -> tuple[Decision, ...]:
     others: dict[str, str] = {}
 
     def name_for(name: str) -> str:
-        if name in (NOBODY, BASE_MODEL, EVERYTHING, THE_RUNS, THE_SCORES):
+        if name in (NOBODY, BASE_MODEL, EVERYTHING, *WHOLE_PROJECT):
             return name
         return shown.get(name) or others.setdefault(name, f"item {len(others) + 1}")
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from runcard.common.wording import printable
 from runcard.config.settings import SETTINGS_FILE
+from runcard.config.writing import toml_text
 from runcard.present.pages.document import _decision
 from runcard.present.understanding.facts import Understanding
 from runcard.present.understanding.outline import CHOICES, OPEN_QUESTIONS, Entry, Section, outline
@@ -15,6 +16,12 @@ _SCREEN_LINES = 50
 _MOST_NAMES, _MOST_UNMERGED = 2, 8
 _MOST_TURNS = 20
 _LONG_PATH, _FEWEST_PARTS = 40, 2
+# Nothing is analysed here, so it is not known which findings there are.
+_MUTING = Entry(
+    "A finding that is false",
+    "`runcard check` gives their ids",
+    toml_text({"findings": {"mute": ["collapse"]}}),
+)
 
 
 def inspection_text(found: Understanding, width: int) -> str:
@@ -33,6 +40,8 @@ def inspection_text(found: Understanding, width: int) -> str:
     for section in choices:
         lines += ["", section.heading]
         lines += [line for entry in section.entries for line in _entry_lines(entry, width, with_toml=True)]
+    if choices and found.runs:
+        lines += _entry_lines(_MUTING, width, with_toml=True)
     return printable("\n".join(lines)) + "\n"
 
 

@@ -9,8 +9,8 @@ from runcard.model.decision import (
     BASE_MODEL,
     EVERYTHING,
     NOBODY,
-    THE_RUNS,
     THE_SCORES,
+    WHOLE_PROJECT,
     Alternative,
     Certainty,
     Decision,
@@ -29,7 +29,18 @@ _TOPICS = {
     Question.STAGE: "The stage before",
     Question.MEASURE: "The headline metric of",
     Question.FOCUS: "What counts of",
+    Question.TASK: "The shared task of",
+    Question.ORDER: "The stage before all",
+    Question.NAME: "The author's names for",
 }
+_CHOICES = (
+    Question.REFERENCE,
+    Question.MEASURE,
+    Question.FOCUS,
+    Question.TASK,
+    Question.ORDER,
+    Question.NAME,
+)
 _MOST_RIVALS = 4
 _WEIGHTIEST_FIRST = (Question.ROLE, Question.BASE, Question.DIRECTION, Question.HEADLINE, Question.OWNER)
 _SETTINGS = {
@@ -81,7 +92,7 @@ def statement(decisions: Sequence[Decision], most_names: int) -> str:
     if first.question is Question.REFERENCE:
         topic = "The base model of" if first.subject == THE_SCORES else "The baseline of"
     subjects = names([decision.subject for decision in decisions], most_names)
-    if first.subject in (THE_SCORES, THE_RUNS):
+    if first.subject in WHOLE_PROJECT:
         subjects = first.subject
     if first.answer is not None:
         return f"{topic} {subjects}: {_candidate(first.answer)}"
@@ -117,11 +128,7 @@ def usable_alternatives(decision: Decision) -> list[Alternative]:
 
 def is_a_choice(decision: Decision) -> bool:
     """It is about the whole project, and the author's to make."""
-    return chooses_main(decision) or decision.question in (
-        Question.REFERENCE,
-        Question.MEASURE,
-        Question.FOCUS,
-    )
+    return chooses_main(decision) or decision.question in _CHOICES
 
 
 def names(items: Iterable[str], most: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from runcard.common.wording import code_span, listed, plural
-from runcard.config.writing import merged, toml_text
+from runcard.config.writing import merged, toml_text, under_one_heading
 from runcard.model.decision import EVERYTHING, Certainty, Decision, Question
 from runcard.model.run import Skipped
 from runcard.present.understanding.decisions import (
@@ -26,6 +26,12 @@ OPEN_QUESTIONS, CHOICES = "Open questions", "Lines to pick from, if the lead mis
 _TOLD_ELSEWHERE = (Question.HEADLINE, Question.GROUP, Question.EXPERIMENT, Question.ROLE, Question.STAGE)
 _MOST_BENCHMARKS, _MOST_STEPS = 3, 3
 _LONGEST_FIX = 160
+_BY_EXAMPLE, _MOST_EXAMPLES = (Question.NAME, Question.ORDER, Question.TASK), 4
+_HOW = {
+    Question.FOCUS: "a list may hold several",
+    Question.TASK: "runs of one task are ranked together",
+    Question.NAME: "write any name",
+}
 
 
 @dataclass(frozen=True)
@@ -94,18 +100,19 @@ def _choices(decisions: Iterable[Decision], most: int) -> list[Entry]:
     """The lines of all other answers, under the table's heading that they share."""
     entries = []
     for decision in filter(is_a_choice, decisions):
-        texts = [toml_text(other.fix) for other in usable_alternatives(decision)]
+        offered = [under_one_heading(other.fix) for other in usable_alternatives(decision)]
         by_setting = defaultdict(list)
-        for text in texts:
+        for heading, text in offered:
             if len(text) <= _LONGEST_FIX:
-                by_setting[text.partition(" = ")[0]].append(text)
-        shown = [text for same in by_setting.values() for text in same[: most // len(by_setting) + 1]]
-        lines = dict.fromkeys(line for text in shown for line in text.splitlines(keepends=True))
+                by_setting[text.partition(" = ")[0].rpartition(".")[2]].append((heading, text))
+        room = _MOST_EXAMPLES if decision.question in _BY_EXAMPLE else most + 1
+        shown = [one for same in by_setting.values() for one in same[:room]]
+        lines = dict.fromkeys(line for one in shown for line in "".join(one).splitlines(keepends=True))
         if lines:
-            notes = [] if shown[0].startswith("[") else ["for the top of the file"]
-            if len(shown) < len(texts):
-                notes.append(f"{len(texts) - len(shown):,} more in the JSON")
-            entries.append(Entry(statement([decision], 1), "; ".join(notes), "".join(lines)))
+            notes = [_HOW.get(decision.question, ""), "" if shown[0][0] else "for the top of the file"]
+            if len(shown) < len(offered):
+                notes.append(f"{len(offered) - len(shown):,} more in the JSON")
+            entries.append(Entry(statement([decision], 1), "; ".join(filter(None, notes)), "".join(lines)))
     return entries
 
 
