@@ -46,5 +46,7 @@ def test_a_baseline_is_untrained_only_beside_a_trained_model(tmp_path):
 def test_the_folders_beside_a_benchmark_are_benchmarks(tmp_path):
     for task, start in [("gsm8k", 0.1), ("chess", 0.4), ("riddles", 0.7)]:
         for at, name in enumerate(["red", "green", "blue"]):
-            write(tmp_path / task / f"{name}_eval.json", json.dumps({"accuracy": start + at / 20}))
+            write(
+                tmp_path / task / name / "results.json", json.dumps({"accuracy": start + at / 20, "n": 100})
+            )
     assert {one["benchmarks"][0] for one in scores(tmp_path)} == {"gsm8k", "chess", "riddles"}
