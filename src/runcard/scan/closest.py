@@ -1,8 +1,11 @@
 """For a folder that gave no run: the files that came closest, and why each is none."""
 
 import heapq
+import json
 import re
+from collections import Counter
 from dataclasses import dataclass
+from glob import escape
 from pathlib import Path
 
 from runcard.common.errors import RuncardError, cause
@@ -14,6 +17,10 @@ from runcard.read.file_names import ONLY_GZIP, OTHER_PACKINGS, plain_suffix
 from runcard.read.files import FileStart, stamp
 from runcard.read.logs import recognising as logs
 from runcard.read.logs.format import read_each
+from runcard.read.scores.likeliest import likeliest_key
+from runcard.read.scores.own import documents
+from runcard.read.scores.own.origin import Origin
+from runcard.read.scores.recognising import place_of
 from runcard.read.source import relative
 from runcard.scan.classifier import classify
 from runcard.scan.content import Nothing
@@ -27,6 +34,7 @@ _NO_LOG = re.compile(
 _MOST_TRIED, _MOST_NAMED = 30, 5
 _LARGEST_TRIED = 64 * 1024**2
 _SPEAKS_OF_STEPS = re.compile(r"(?<![a-z])(steps?|iter(ation)?|epoch)(?![a-z])", re.I)
+_OF_RESULTS = re.compile(r"result|eval|metric|score|summary|report|bench|compar", re.I)
 _AS_LOG = FileRule("*", frozenset([FileKind.LOG]))
 
 
@@ -50,7 +58,38 @@ def closest_files(scan: Scan) -> list[Skipped]:
     # A virtual environment in a project is no surprise.
     signs = [sign for sign in scan.stop_signs if sign.name == MANIFEST or sign.parent == scan.folder]
     closed = [Skipped(relative(sign, scan.folder), _why_closed(sign)) for sign in signs]
-    return closed[:_MOST_NAMED] + misses[:_MOST_NAMED]
+    return closed[:_MOST_NAMED] + misses[:_MOST_NAMED] + _lines_for_scores(scan)
+
+
+def _lines_for_scores(scan: Scan) -> list[Skipped]:
+    """Those that read the likeliest file of results, and the files that have the same key."""
+    origins = {
+        inside: Origin(scan.folder / inside, place_of(scan.folder / inside, scan.folder))
+        for inside, content in scan.files.items()
+        if plain_suffix(inside) in documents.SUFFIXES
+        and content.rule is None
+        and _likeness_of_results(inside)
+    }
+    tried = heapq.nlargest(_MOST_TRIED, origins, key=_likeness_of_results)
+    keys = {inside: key for inside in tried if (key := likeliest_key(origins[inside]))}
+    if not keys:
+        return []
+    key = Counter(keys.values()).most_common(1)[0][0]
+    files = [inside for inside in keys if keys[inside] == key][:_MOST_NAMED]
+    lines = [
+        f"\n    [benchmarks.files.{_quoted(escape(inside))}]\n    score = {_quoted(key)}" for inside in files
+    ]
+    return [Skipped(SETTINGS_FILE, f"if this figure is your result, these lines read it:{''.join(lines)}")]
+
+
+def _likeness_of_results(inside: str) -> int:
+    """Its own name counts double."""
+    parts = (inside, inside.rpartition("/")[2])
+    return sum(bool(_OF_RESULTS.search(part)) for part in parts) if "config" not in parts[1] else 0
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def _likeness(name: str) -> int:

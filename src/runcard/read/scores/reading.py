@@ -19,10 +19,11 @@ from runcard.names.identifiers import matches, matches_any
 from runcard.names.metrics.scores import spelled
 from runcard.read.files import links_out, stamp
 from runcard.read.scores import tools
+from runcard.read.scores.main_metrics import with_main_chosen
 from runcard.read.scores.own.entries import Entry, entries_of
 from runcard.read.scores.own.key_paths import keys_in
 from runcard.read.scores.own.origin import KEY_SETTINGS, NoScores, Origin
-from runcard.read.scores.own.scoring import Reading, document_at, reading_of
+from runcard.read.scores.own.scoring import Reading, best_entries, document_at, reading_of
 from runcard.read.scores.own.tables import cells_without_number, rows_of_unknown_metrics
 from runcard.read.scores.recognising import SUFFIXES, Candidate, Holds, place_of
 from runcard.read.scores.tools import lighteval
@@ -45,6 +46,7 @@ class _Outcome:
     skipped: Sequence[Skipped] = ()
     # What is wrong with the file's description.
     problem: str = ""
+    is_by_structure: bool = False
 
 
 def read_scores(
@@ -58,7 +60,7 @@ def read_scores(
     scores: list[Score] = []
     skipped: list[Skipped] = []
     cost = sum(size for size, _ in filter(None, (stamp(file.path) for file in files)))
-    outcomes = list(workers.map(_outcome, tasks, cost))
+    outcomes = _with_files_compared(tasks, list(workers.map(_outcome, tasks, cost)))
     for outcome in outcomes:
         if outcome.problem:
             raise settings_error(outcome.problem)
@@ -71,6 +73,19 @@ def read_scores(
                 [pair for pair in zip(tasks, outcomes) if matches(pair[0].source, described.pattern)],
             )
     return scores, skipped
+
+
+def _with_files_compared(tasks: Sequence[_Task], outcomes: list[_Outcome]) -> list[_Outcome]:
+    shaped = [at for at, outcome in enumerate(outcomes) if outcome.is_by_structure]
+    others = [score for outcome in outcomes if not outcome.is_by_structure for score in outcome.scores]
+    compared = list(outcomes)
+    for at, scores in zip(shaped, with_main_chosen([outcomes[at].scores for at in shaped], others)):
+        if scores:
+            compared[at] = replace(outcomes[at], scores=scores)
+        elif not (tasks[at].file.is_named or tasks[at].described):
+            reason = "it has no well-known metric, and no trained model to compare by its figures"
+            compared[at] = _Outcome(skipped=[Unused(tasks[at].source, reason)])
+    return compared
 
 
 def _require_effect(described: ScoreFile, read: Sequence[tuple[_Task, _Outcome]]) -> None:
@@ -144,7 +159,7 @@ def _own_outcome(task: _Task) -> _Outcome:
             return _Outcome(
                 problem=f"{task.source} has no key '{key}', which `{setting}` names. {hint}".strip()
             )
-    entries = entries_of(document, origin)
+    entries = best_entries(document, origin)
     reading = reading_of(entries, origin, task.source)
     if not reading.scores:
         if given or file.is_named or file.holds is not Holds.UNCERTAIN:
@@ -152,9 +167,8 @@ def _own_outcome(task: _Task) -> _Outcome:
         return _Outcome()
     scores = _quotable([_as_described(score, described) for score in reading.scores], file, [file.path])
     left_out = _left_out(document, entries, reading)
-    return _Outcome(
-        scores, [Unused(task.source, f"left out of its scores: {listed(left_out)}")] if left_out else []
-    )
+    unused = [Unused(task.source, f"left out of its scores: {listed(left_out)}")] if left_out else []
+    return _Outcome(scores, unused, is_by_structure=entries[0].is_by_structure)
 
 
 def _left_out(document: object, entries: Sequence[Entry], reading: Reading) -> list[str]:

@@ -15,9 +15,9 @@ from runcard.read.configs.names import may_be_config
 from runcard.read.files import LFS_POINTER, decode, first_bytes, last_bytes, stamp
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents, keys
-from runcard.read.scores.own.entries import Entry, entries_of
+from runcard.read.scores.own.entries import Entry
 from runcard.read.scores.own.origin import NoScores, Origin
-from runcard.read.scores.own.scoring import scores_of
+from runcard.read.scores.own.scoring import best_entries, scores_of
 from runcard.read.scores.own.values import first_name
 
 SUFFIXES = (*documents.SUFFIXES, ".eval")
@@ -30,9 +30,10 @@ _NEVER_SCORES = re.compile(
 )
 _KEY = re.compile(r'"([^"\\\n]{1,60})"\s*:(?=\s*(?:["\[{]\s*)?(?:[\d"{]|true|false|null|NaN))')
 _OF_OWN_METRIC = re.compile(
-    r"^(base|baseline)(_(?!model)|$)|_correct_count$|(?<!learning)_rate$|(mean|avg)_reward$"
+    r"^(base|baseline)(_(?!model)|$)|_correct_count$|(?<!learning)_rate$"
+    r"|(^|_)(mean|avg|average|std|initial|before|pre)(_|$)|^(sft|dpo|grpo|ppo)$"
 )
-_TELLING_KEYS = {*keys.MARK, *keys.NUMBER_RIGHT, "metric", "benchmark"}
+_TELLING_KEYS = {*keys.MARK, *keys.NUMBER_RIGHT, "metric", "benchmark", "label", "model", "method"}
 
 
 class Holds(Enum):
@@ -101,7 +102,7 @@ def _what_it_holds(
         if goes_on and _lacks_a_whole_row(start) and (is_likely or not is_table):
             longer = decode(first_bytes(path, _LONG_START_BYTES))
             start = documents.start_of(longer, place.suffix, goes_on=version[0] > _LONG_START_BYTES)
-        entries = entries_of(start, origin)
+        entries = best_entries(start, origin)
         if scores_of(entries, origin, ""):
             return _kind_of(entries)
     except NoScores:

@@ -72,6 +72,10 @@ class Entry:
     # It is a row of a table of runs, or the summary of one run.
     is_final_result: bool = False
     is_mean_of_items: bool = False
+    # No name shows that its figures are scores.
+    is_by_structure: bool = False
+    # The file gives the spread of its first measure.
+    has_spread: bool = False
 
 
 def entries_of(document: object, origin: Origin) -> list[Entry]:
@@ -125,7 +129,7 @@ class _Walk:
             return []
         rows = self._rows_in(node)
         if self._opens_with_notes(rows):
-            notes = said_in(fields_of(_unwrapped(rows[0])), self.origin)
+            notes = said_in(fields_of(unwrapped(rows[0])), self.origin)
             context, rows = context_within(context, notes), rows[1:]
         marks = marks_in(ItemRows(rows, context, self.origin), beside_score=False) if rows else None
         if marks is not None:
@@ -135,7 +139,7 @@ class _Walk:
         return self._in_table(rows, context, depth)
 
     def in_means_of_items(self, document: object) -> list[Entry]:
-        rows = list(map(_unwrapped, self._rows_in(document)))
+        rows = list(map(unwrapped, self._rows_in(document)))
         means = means_of(ItemRows(rows, {}, self.origin)) if rows and not self.origin.key("score") else []
         return [replace(entry, is_mean_of_items=True) for entry in self._in_table(means, {}, depth=1)]
 
@@ -155,9 +159,9 @@ class _Walk:
     ) -> list[Entry]:
         """`columns` are those of its table that hold scores, if it is a row."""
         is_described = bool(self.origin.key("score"))
-        if not is_described and any(_OF_TRAINERS.fullmatch(spelled(key)) for key in node):
+        if not is_described and is_of_trainer(node):
             return []
-        node = _unwrapped(node)
+        node = unwrapped(node)
         if not is_described or any(spelled(key) == self.origin.key("score") for key in node):
             node = _with_wholes(node)
         node = _with_columns_as_rows(_with_test_suites(_with_each_k(_with_averagings(node))))
@@ -262,7 +266,11 @@ class _Walk:
         return is_of_one_item(fields_of(rows[1])) and not is_of_one_item(fields_of(rows[0]))
 
 
-def _unwrapped(node: Row) -> Row:
+def is_of_trainer(node: Row) -> bool:
+    return any(_OF_TRAINERS.fullmatch(spelled(key)) for key in node)
+
+
+def unwrapped(node: Row) -> Row:
     """With what its envelopes hold, and what its notes say of the model and the benchmark."""
     opened = dict(node)
     for written, inner in node.items():

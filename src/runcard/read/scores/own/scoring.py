@@ -32,6 +32,7 @@ from runcard.read.scores.own.origin import KEY_SETTINGS, NoScores, Origin
 from runcard.read.scores.own.proof import compared_models, is_of_benchmark, is_selection, is_worth_mention
 from runcard.read.scores.own.row_shapes import Measure
 from runcard.read.scores.own.scales import columns_in_percent, columns_of_ratings, guessed_scale, stated_scale
+from runcard.read.scores.own.structure import entries_by_structure
 from runcard.read.scores.own.values import (
     ROUNDING,
     SHORT_WORDS,
@@ -68,6 +69,24 @@ def document_at(origin: Origin) -> object:
         if len(path := origin.path_to(setting)) > 1:
             lift(document, path)
     return document
+
+
+def best_entries(document: object, origin: Origin) -> list[Entry]:
+    """By the names of its figures. By its structure where those give nothing, or only side columns."""
+    named = entries_of(document, origin)
+    compared = compared_models(named, origin)
+    proven = [entry for entry in named if entry in compared or is_of_benchmark(entry, origin)]
+    if not all(map(_has_only_side_columns, proven)):
+        return named
+    shaped = entries_by_structure(document, origin)
+    return shaped if shaped and (not proven or shaped[0].has_spread) else named
+
+
+def _has_only_side_columns(entry: Entry) -> bool:
+    """Such as `probe_accuracy`, which has a known word but is no plain metric."""
+    if entry.marks or entry.right is not None:
+        return False
+    return all(measure.is_further or measure.heading.unknown for measure in entry.measures)
 
 
 def scores_of(entries: list[Entry], origin: Origin, source: str) -> list[Score]:

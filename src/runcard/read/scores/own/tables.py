@@ -1,5 +1,6 @@
 """What only several rows together can show: a training curve, or what tells them apart."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from zlib import crc32
@@ -29,6 +30,8 @@ _IDENTIFYING = (
 )
 _NAMES_FIRST = (*keys.LABEL, *keys.GROUP, *keys.WEIGHTS)
 _SUMS = {"total", "sum", "average", "avg", "avg.", "mean"}
+# A first column that says what was tested, and not who.
+_OF_PARTS = re.compile(r"(task|scenario|env|environment|case|class|bucket|slice)(_(id|name|type))?")
 _FEWEST_POINTS = 3
 _LONGEST_SETUP = 40
 _LONGEST_NO = len("unknown")
@@ -110,8 +113,9 @@ def told_apart(rows: list[Row]) -> list[Row]:
     table = list(map(fields_of, rows))
     additions: list[Row] = [{} for _ in rows]
     if column := _naming_column(table):
+        are_parts = _OF_PARTS.fullmatch(column) and not _names_models(column, table)
         for added, fields in zip(additions, table):
-            added["name"] = fields.get(column)
+            added["subtask" if are_parts else "name"] = fields.get(column)
     if _has_training_seeds(table):
         for added, fields in zip(additions, table):
             added["train_seed"] = fields.get("seed")
@@ -193,12 +197,16 @@ def _is_setting(key: str) -> bool:
 def _naming_column(table: Sequence[Fields]) -> str:
     """The first, if no well-known one names the rows and it holds words."""
     column = next(iter(table[0]), "")
-    is_of_models = all(names_model(spelled(first_name(fields, [column]))) for fields in table)
+    is_of_models = _names_models(column, table)
     if (column in (*keys.CONTEXT, *keys.MEASURING) and not is_of_models) or has_any(table[0], keys.NAMING):
         return ""
     cells = [fields.get(column) for fields in table]
     is_worded = all(isinstance(cell, str) and not figure_of(cell) for cell in cells)
     return column if is_worded and not _is_private(column) else ""
+
+
+def _names_models(column: str, table: Sequence[Fields]) -> bool:
+    return all(names_model(spelled(first_name(fields, [column]))) for fields in table)
 
 
 def _has_training_seeds(table: Sequence[Fields]) -> bool:
