@@ -11,14 +11,14 @@ from runcard.model.run import Skipped, Unused
 from runcard.model.score import Scale, Score
 from runcard.names.benchmarks import benchmark_named
 from runcard.names.identifiers import matches
-from runcard.names.metrics.scores import spelled
 from runcard.read.file_names import plain_name
 from runcard.read.files import has_digit, in_blocks, stamp
 from runcard.read.logs import console, notebook
 from runcard.read.logs.recognising import suffix_of
 from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.own.values import ROUNDING
-from runcard.read.scores.printed import lines
+from runcard.read.scores.printed import labels, lines
+from runcard.read.scores.printed.comparisons import metric_named, unread_in
 from runcard.read.scores.printed.output import Output, output_of
 from runcard.read.scores.printed.scoring import results_in, scores_of
 from runcard.read.scores.printed.statement import Statement
@@ -64,7 +64,7 @@ def settings_of_saved(settings: ScoreSettings, files: Sequence[Candidate]) -> Sc
 def has_clue(keywords: str) -> bool:
     """Without one, a file that `keywords` are all of prints no score."""
     lowered = keywords.lower().replace("\r", "\n") + "\n"
-    return any(word in lowered for word in (*lines.KEYWORDS, "n-shot")) and any(map(str.isdigit, lowered))
+    return any(word in lowered for word in (*lines.KEYWORDS, *labels.KEYWORDS)) and any(map(str.isdigit, lowered))
 
 
 def prints_scores(path: Path, place: PurePath, *, is_named: bool = False) -> bool:
@@ -77,7 +77,8 @@ def prints_scores(path: Path, place: PurePath, *, is_named: bool = False) -> boo
     try:
         if not any(map(has_digit, in_blocks(path))):
             return False
-        return bool(results_in(output_of(path, is_log=False), origin))
+        output = output_of(path, is_log=False)
+        return bool(results_in(output, origin) or (not is_text and unread_in([], output)))
     except NoScores:
         return origin.speaks_of_results or not is_text
     except RuncardError:
@@ -158,7 +159,18 @@ def _scored(task: _Task) -> _Outcome:
     file, described = task.file, task.described
     origin = _origin(file.path, place_of(file.path, file.root), described, is_named=file.is_named)
     output = output_of(file.path, is_log=file.holds is Holds.UNCERTAIN)
-    results = results_in(output, origin)
+    try:
+        results = results_in(output, origin)
+    except NoScores:
+        if not unread_in([], output):
+            raise
+        results = []
+    unused: list[Skipped] = []
+    if not (described and described.score) and (unread := unread_in(results, output)):
+        setting = f'score = "{unread.measure}" under [benchmarks.files."{task.source}"]'
+        unused.append(Unused(task.source, f"{unread.cause}, write {setting}"))
+    if unused and not results:
+        return _Outcome(skipped=unused)
     if not results:
         raise NoScores("no score was found in it")
     copied = [_saved_copy(result, output, task) for result in results]
@@ -166,7 +178,7 @@ def _scored(task: _Task) -> _Outcome:
     if not results and copied[0]:
         raise NoScores(f"it prints the scores that {copied[0].source} holds")
     scores = scores_of(results, output, origin, task.source)
-    return _as_described(scores, described) if described else _Outcome(scores)
+    return replace(_as_described(scores, described) if described else _Outcome(scores), skipped=unused)
 
 
 def _saved_copy(result: Statement, output: Output, task: _Task) -> Score | None:
@@ -200,7 +212,8 @@ def _as_described(scores: list[Score], described: ScoreFile) -> _Outcome:
     if described.score:
         metrics = {score.metric for score in scores}
         heading = lines.score_heading(described.score)
-        wanted = heading.metric if heading else spelled(described.score)
+        wanted = metric_named(described.score)
+        wanted = heading.metric if heading and wanted not in metrics else wanted
         scores = [replace(score, is_main=True) for score in scores if score.metric == wanted]
         if not scores:
             hint = suggest(described.score, metrics)

@@ -1,19 +1,21 @@
 """From a file that was printed to, to its scores."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from runcard.model.score import Printed, Scale, Score, Subject
 from runcard.names.benchmarks import RATED, well_known, words_of
 from runcard.names.metrics.headings import names_model
-from runcard.names.metrics.scores import Unit, direction_of, rank_of, spelled, unit_of
+from runcard.names.metrics.scores import Unit, direction_of, has_plain_direction, rank_of, spelled, unit_of
 from runcard.names.metrics.table import DOWN
 from runcard.read.configs.identity import hub_words, identifying_words, is_public_model
 from runcard.read.files import has_digit
+from runcard.read.scores.own import keys
 from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.own.values import Figure
-from runcard.read.scores.printed import lines, tables
+from runcard.read.scores.printed import labels, lines, tables
+from runcard.read.scores.printed.comparisons import with_comparisons
 from runcard.read.scores.printed.output import Output
 from runcard.read.scores.printed.sections import with_sections, without_difficulties
 from runcard.read.scores.printed.sifting import outside_training, results_among, trainings_before
@@ -23,7 +25,7 @@ from runcard.read.scores.tools.measures import customary
 
 # More than this are a figure for each question or batch.
 _MOST_STATEMENTS = 5_000
-_LONGEST_LIST = 256 * 1024
+_LONGEST_LIST, _LONGEST_NOTE = 256 * 1024, 8 * 1024
 _VERDICT = re.compile(
     r"^(?P<item>[\w #-]{1,40}): +(?P<word>(?P<right>WIN|CORRECT)|LOSS|INCORRECT|WRONG)\b", re.M
 )
@@ -32,6 +34,28 @@ _VERDICT = re.compile(
 def results_in(output: Output, origin: Origin) -> list[Statement]:
     """Raises `NoScores` if it prints figures outside training, but none that is sure to be a result."""
     statements = _statements(output) if has_digit(output.lowered) else []
+    if not _is_printout(output, origin):
+        return _named_results(statements, output, origin)
+    asked = (origin.described and origin.described.score) or ""
+    try:
+        results = _named_results(statements, output, origin)
+    except NoScores:
+        if compared := with_comparisons([], statements, output, asked):
+            return compared
+        raise
+    return with_comparisons(results, statements, output, asked)
+
+
+def _is_printout(output: Output, origin: Origin) -> bool:
+    """Any other text may be a corpus, or a paper with the tables of others."""
+    if origin.place.suffix.lower() != ".txt" or output.is_log or origin.is_asked_for:
+        return True
+    is_note = len(output.text) <= _LONGEST_NOTE and origin.place.stem.lower() != "readme"
+    return not origin.speaks_of_data and (origin.speaks_of_results or is_note)
+
+
+def _named_results(statements: list[Statement], output: Output, origin: Origin) -> list[Statement]:
+    """Those that are known by their metric's name."""
     if not statements and origin.speaks_of_results and len(output.text) <= _LONGEST_LIST:
         statements = _verdicts(output)
     if statements:
@@ -154,16 +178,28 @@ def scores_of(results: list[Statement], output: Output, origin: Origin, source: 
                 result.count,
                 error=result.figure.error,
                 lower_is_better=direction_of(metric) == DOWN,
+                has_known_direction=_has_known_direction(result, benchmark, metric),
                 part_of=result.part_of,
                 protocol=result.protocol | split,
                 printed=Printed(trainings_before(result, output), len(output.trainings), position),
                 private=_private_words(subject),
             )
         )
-    return _with_main_metrics(scores)
+    return _with_main_metrics(scores, {result.metric for result in results if result.is_own_metric})
+
+
+def _has_known_direction(result: Statement, benchmark: str, metric: str) -> bool:
+    """More of a percentage is wanted, unless its words say otherwise."""
+    if result.is_own_metric and direction_of(metric) != DOWN and labels.counts_faults(metric):
+        return False
+    return has_plain_direction(benchmark, metric) or (result.is_own_metric and result.figure.is_percent)
 
 
 def _scale(statement: Statement) -> Scale:
+    if statement.is_own_metric and (statement.figure.is_percent or statement.figure.count):
+        return Scale.PERCENT if statement.figure.is_percent else Scale.SHARE
+    if statement.is_own_metric and unit_of(statement.metric) is Unit.ITEMS and 0 <= statement.figure.value <= 1:
+        return Scale.SHARE
     if statement.is_own_metric or statement.benchmark in RATED or unit_of(statement.metric) is Unit.OTHER:
         return Scale.OTHER
     return Scale.PERCENT if statement.figure.is_percent or statement.figure.value > 1 else Scale.SHARE
@@ -174,13 +210,30 @@ def _private_words(subject: Subject) -> frozenset[str]:
     return frozenset(identifying_words([*models, subject.label]).union(*map(hub_words, models)))
 
 
-def _with_main_metrics(scores: list[Score]) -> list[Score]:
-    """lm-eval's metrics are ranked as in its saved results."""
+def _with_main_metrics(scores: list[Score], unlisted: set[str]) -> list[Score]:
+    """lm-eval's metrics are ranked as in its saved results. Of the author's own, a summary comes first."""
+
+    widths = Counter((score.benchmark, score.metric) for score in scores)
+
+    def rank(score: Score) -> tuple[object, ...]:
+        if score.metric not in unlisted:
+            return False, *rank_of(score.metric)
+        words = set(score.metric.split("_"))
+        return (
+            True,
+            not words <= {*keys.AVERAGES, "total", "score"},
+            not score.has_known_direction,
+            -widths[score.benchmark, score.metric],
+            not words.isdisjoint(("format", "valid", "parse", "loss")),
+            unit_of(score.metric) is not Unit.ITEMS,
+            not direction_of(score.metric),
+        )
+
     alike: dict[tuple[Subject, str], list[Score]] = defaultdict(list)
     for score in scores:
         alike[score.subject, score.benchmark].append(score)
     main = {}
     for key, measured in alike.items():
         metrics = [score.metric for score in measured]
-        main[key] = customary(metrics) if "shots" in measured[0].protocol else min(metrics, key=rank_of)
+        main[key] = customary(metrics) if "shots" in measured[0].protocol else min(measured, key=rank).metric
     return [replace(score, is_main=score.metric == main[score.subject, score.benchmark]) for score in scores]

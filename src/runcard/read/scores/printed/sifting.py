@@ -10,7 +10,7 @@ from runcard.read.scores.printed.statement import Statement
 
 _NUMBER = re.compile(r"\s*\d[\d.]*")
 # Fewer are the samples of one question, or a smoke test.
-_FEWEST_ITEMS = 5
+FEWEST_ITEMS = 5
 
 
 def trainings_before(statement: Statement, output: Output) -> int:
@@ -40,7 +40,7 @@ def outside_training(statements: list[Statement], output: Output) -> list[Statem
 def results_among(statements: list[Statement], output: Output) -> list[Statement]:
     """In order."""
     statements = [
-        statement for statement in statements if (statement.count or _FEWEST_ITEMS) >= _FEWEST_ITEMS
+        statement for statement in statements if (statement.count or FEWEST_ITEMS) >= FEWEST_ITEMS
     ]
     alike: dict[tuple[object, object], list[Statement]] = defaultdict(list)
     for statement in _without_unlabelled_repeats(_without_parts(statements, output), output):

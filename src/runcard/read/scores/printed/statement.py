@@ -61,6 +61,18 @@ class Statement:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """One figure of a comparison, with all as it is written."""
+
+    model: str
+    measure: str
+    written: str
+    start: int
+    count: int | None = None
+    task: str = ""
+
+
+@dataclass(frozen=True)
 class Title:
     """What a label or a heading says."""
 

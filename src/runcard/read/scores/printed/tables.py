@@ -15,8 +15,8 @@ from runcard.read.scores.printed.statement import Statement, benchmark_titled, r
 
 # Beside a metric, a header may have one of these, in lower case.
 KEYWORDS = ("before", "base", "model", "n-shot")
-_BAR = re.compile(r"[|│┃]")
-_RULE = re.compile(r"[\s|:+=\u2500-\u257f-]*[=\u2500-\u257f-][\s|:+=\u2500-\u257f-]*")
+BAR = re.compile(r"[|│┃]")
+RULE = re.compile(r"[\s|:+=\u2500-\u257f-]*[=\u2500-\u257f-][\s|:+=\u2500-\u257f-]*")
 _GAP = re.compile(r"\s{2,}|\t")
 _MOST_ROWS = 500
 _LM_EVAL_COLUMNS = {"filter", "n_shot", "metric", "value"}
@@ -33,9 +33,9 @@ class _Row:
 def statements_under(output: Output, start: int) -> list[Statement]:
     """Of the table whose header is the line at `start`, if it is one."""
     line = output.line_at(start)
-    if "=" in line or ": " in line or not (_BAR.search(line) or _GAP.search(line)):
+    if "=" in line or ": " in line or not (BAR.search(line) or _GAP.search(line)):
         return []
-    header = _cells(line)
+    header = cells_of(line)
     if len(header) < 2 or any(map(figure_of, header)):
         return []
     columns = set(map(spelled, header))
@@ -56,21 +56,21 @@ def _name_in(row: _Row) -> str:
     return next((cell for cell in row.cells.values() if figure_of(cell) is None), "")
 
 
-def _cells(line: str) -> list[str]:
+def cells_of(line: str) -> list[str]:
     line = line.strip()
-    if not _BAR.search(line):
+    if not BAR.search(line):
         return _GAP.split(line)
-    cells = [cell.strip() for cell in _BAR.split(line)]
-    return cells[1:-1] if _BAR.match(line) else cells
+    cells = [cell.strip() for cell in BAR.split(line)]
+    return cells[1:-1] if BAR.match(line) else cells
 
 
 def _rows(output: Output, start: int, header: list[str]) -> list[_Row]:
     rows = []
     for at, line in islice(output.lines_from(start), 1, _MOST_ROWS):
-        if _RULE.fullmatch(line):
+        if RULE.fullmatch(line):
             continue
-        cells = _cells(line)
-        if len(cells) < len(header) and not _BAR.search(line):
+        cells = cells_of(line)
+        if len(cells) < len(header) and not BAR.search(line):
             # pandas leaves a single space before a column's widest cell.
             cells = line.strip().rsplit(None, len(header) - 1)
         # pandas gives its index no heading.
