@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from support import check, write, write_run, learning
+from support import check, learning, write, write_run
 
 from runcard.common.workers import Workers
 from runcard.config.settings import ScoreSettings
@@ -10,7 +10,10 @@ from runcard.read.scores.recognising import Candidate, Holds
 
 
 def write_notebook(folder, *texts):
-    cells = [{"source": [], "outputs": [{"output_type": "stream", "name": "stdout", "text": [text]}]} for text in texts]
+    cells = [
+        {"source": [], "outputs": [{"output_type": "stream", "name": "stdout", "text": [text]}]}
+        for text in texts
+    ]
     return write(folder / "work.ipynb", json.dumps({"cells": cells}))
 
 
@@ -30,7 +33,7 @@ def figures(scores):
     ("text", "expected"),
     [
         (
-            "Metric     Base    SFT    Delta\n---\npolite    30.0%  50.0%  +20.0pt\nlatency   1.9   1.5   -0.4",
+            "Metric  Base  SFT  Delta\n---\npolite  30.0%  50.0%  +20.0pt\nlatency  1.9  1.5  -0.4",
             [("Base", "polite", 30), ("SFT", "polite", 50)],
         ),
         (
@@ -86,7 +89,10 @@ def test_direction_and_main_metric(tmp_path):
 
 def test_a_wider_table_replaces_its_draft_and_keeps_the_count(tmp_path):
     counted = "Accuracy: 30.0% | n=200\nAccuracy: 51.0% | n=200\nAccuracy: 60.0% | n=200"
-    draft, final = "Model  Polite\nBase  30.0%\nSFT  50.0%", "Model  Polite\nBase  30.0%\nSFT  51.0%\nDPO  60.0%"
+    draft, final = (
+        "Model  Polite\nBase  30.0%\nSFT  50.0%",
+        "Model  Polite\nBase  30.0%\nSFT  51.0%\nDPO  60.0%",
+    )
     scores = read(tmp_path, draft, counted, final)
     assert [(score.value, score.n) for score in scores] == [(30, 200), (51, 200), (60, 200)]
 
@@ -102,7 +108,9 @@ def test_what_is_not_read_is_listed_with_a_line_that_reads_it(tmp_path, texts, m
     write_run(tmp_path / "run", learning())
     write_notebook(tmp_path, *texts)
     summary = check(tmp_path)
-    assert json.dumps(f'score = "{measure}" under [benchmarks.files."work.ipynb"]')[1:-1] in json.dumps(summary)
+    assert json.dumps(f'score = "{measure}" under [benchmarks.files."work.ipynb"]')[1:-1] in json.dumps(
+        summary
+    )
     assert "50.0%" not in summary["lead"]
     write(tmp_path / "runcard.toml", f'[benchmarks.files."work.ipynb"]\nscore = "{measure}"\n')
     assert "50.0%" in check(tmp_path)["lead"]

@@ -44,7 +44,7 @@ class Unread:
 def with_comparisons(
     results: list[Statement], stated: list[Statement], output: Output, asked: str = ""
 ) -> list[Statement]:
-    """`results` were known by their metric's name, among all `stated`. A measure that is `asked` for counts."""
+    """`results` were known by their metric's name, among all `stated`. The `asked` measure counts."""
     added: list[Statement] = []
     chosen, _ = _sorted_out(output, asked)
     for comparison in sorted(chosen, key=lambda comparison: not comparison.is_table):
@@ -83,7 +83,9 @@ def unread_in(results: list[Statement], output: Output) -> Unread | None:
     """The last comparison that gave none of `results`."""
     for comparison in reversed(_sorted_out(output, "")[1]):
         if not _is_known(comparison, results, []) and (metric := comparison.statements[0].metric):
-            return Unread(metric, "it prints one comparison several times, with other figures. To read the last")
+            return Unread(
+                metric, "it prints one comparison several times, with other figures. To read the last"
+            )
     if column := _unread_column(results, output):
         return Unread(column, "it prints a table of scores whose rows may not be models. If they are")
     return None
@@ -125,7 +127,8 @@ def _comparisons(output: Output, asked: str) -> list[_Comparison]:
     return [
         comparison
         for comparison in found
-        if len(comparison.statements) > 1 and not any(_is_amiss(said, output) for said in comparison.statements)
+        if len(comparison.statements) > 1
+        and not any(_is_amiss(said, output) for said in comparison.statements)
     ]
 
 
@@ -205,7 +208,10 @@ def _chosen(repeats: list[_Comparison], output: Output) -> list[_Comparison]:
     benchmarks = [_benchmark_in(repeat.title, is_needed=bool(rivals)) for repeat in kept]
     if all(benchmarks) and len(set(benchmarks)) == len(kept):
         return [
-            replace(repeat, statements=[replace(said, benchmark=said.benchmark or name) for said in repeat.statements])
+            replace(
+                repeat,
+                statements=[replace(said, benchmark=said.benchmark or name) for said in repeat.statements],
+            )
             for repeat, name in zip(kept, benchmarks)
         ]
     places = {trainings_before(repeat.statements[-1], output) for repeat in kept}
@@ -252,6 +258,9 @@ def _is_replaced(result: Statement, comparison: _Comparison) -> bool:
 def _is_known(comparison: _Comparison, results: list[Statement], added: list[Statement]) -> bool:
     """Whether its figures were read already, here or where they were first printed."""
     statements = comparison.statements
+    read = {(result.start, result.label) for result in results}
+    if not comparison.is_table and all((said.start, said.label) in read for said in statements):
+        return True
     # Lines such as `SFT | task 1: 0.4` are what a closing table sums up.
     in_tables = tuple({f"{said.label} " for said in added})
     is_summed_up = all(said.label.startswith(in_tables) for said in statements)

@@ -52,7 +52,7 @@ def is_measured(cell: str) -> bool:
 
 def grids_in(output: Output) -> Iterator[Grid]:
     seen: set[int] = set()
-    for start in output.starts_of_lines_with(_KEYWORDS):
+    for start in output.starts_of_rare_lines_with(_KEYWORDS):
         if start in seen or lines.is_plainly_a_row(output.lowered, start):
             continue
         line = output.line_at(start)
@@ -123,7 +123,7 @@ def _has_figures(line: str) -> bool:
 
 
 def _header_of(output: Output, start: int, seen: set[int]) -> int | None:
-    """The nearest line, from `start` upwards, that is neither a row nor a rule. None if it was `seen` before."""
+    """The nearest line, from `start` upwards, that is neither a row nor a rule. None if it was `seen`."""
     line = output.line_at(start)
     for above in chain(islice(output.lines_above(start), _MOST_ROWS), [""]):
         if start in seen:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,7 @@ _HEADING = re.compile(r"^#+ (.*)", re.M)
 _FEW_DICTS = 3
 # A false start has fewer.
 _FEW_ROWS = 10
+_MOST_ALIKE = 40
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,14 @@ class Output:
                     starts.add(start)
                 at = self.lowered.find(word, end)
         return sorted(starts)
+
+    def starts_of_rare_lines_with(self, words: Iterable[str]) -> list[int]:
+        """Less the bulk of a log, whose lines differ only in their numbers."""
+        alike: dict[bytes, list[int]] = defaultdict(list)
+        for start in self.starts_of_lines_with(words):
+            line = self.lowered[start : self.lowered.find(b"\n", start)]
+            alike[line.translate(None, b"0123456789 .-+e")].append(start)
+        return sorted(start for starts in alike.values() if len(starts) <= _MOST_ALIKE for start in starts)
 
     def line_at(self, start: int) -> str:
         return self.text[start : self.text.find("\n", start)]

@@ -64,7 +64,9 @@ def settings_of_saved(settings: ScoreSettings, files: Sequence[Candidate]) -> Sc
 def has_clue(keywords: str) -> bool:
     """Without one, a file that `keywords` are all of prints no score."""
     lowered = keywords.lower().replace("\r", "\n") + "\n"
-    return any(word in lowered for word in (*lines.KEYWORDS, *labels.KEYWORDS)) and any(map(str.isdigit, lowered))
+    return any(word in lowered for word in (*lines.KEYWORDS, *labels.KEYWORDS)) and any(
+        map(str.isdigit, lowered)
+    )
 
 
 def prints_scores(path: Path, place: PurePath, *, is_named: bool = False) -> bool:

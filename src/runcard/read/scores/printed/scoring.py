@@ -198,7 +198,11 @@ def _has_known_direction(result: Statement, benchmark: str, metric: str) -> bool
 def _scale(statement: Statement) -> Scale:
     if statement.is_own_metric and (statement.figure.is_percent or statement.figure.count):
         return Scale.PERCENT if statement.figure.is_percent else Scale.SHARE
-    if statement.is_own_metric and unit_of(statement.metric) is Unit.ITEMS and 0 <= statement.figure.value <= 1:
+    if (
+        statement.is_own_metric
+        and unit_of(statement.metric) is Unit.ITEMS
+        and 0 <= statement.figure.value <= 1
+    ):
         return Scale.SHARE
     if statement.is_own_metric or statement.benchmark in RATED or unit_of(statement.metric) is Unit.OTHER:
         return Scale.OTHER
@@ -217,9 +221,11 @@ def _with_main_metrics(scores: list[Score], unlisted: set[str]) -> list[Score]:
 
     def rank(score: Score) -> tuple[object, ...]:
         if score.metric not in unlisted:
-            return False, *rank_of(score.metric)
+            return score.metric == "perplexity", False, *rank_of(score.metric)
         words = set(score.metric.split("_"))
         return (
+            # Only a percentage is more telling than a perplexity.
+            score.scale is not Scale.PERCENT or not score.has_known_direction,
             True,
             not words <= {*keys.AVERAGES, "total", "score"},
             not score.has_known_direction,

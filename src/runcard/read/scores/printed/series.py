@@ -1,4 +1,4 @@
-"""Comparisons that are printed as lines: one for each model, one for each metric, or a block for each model."""
+"""Comparisons that are printed as a line for each model or metric, or as a block for each model."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,9 @@ from runcard.read.scores.printed.statement import Entry, title_of
 _LONGEST_LINE, _LONGEST_TITLE = 200, 80
 _MAY_COMPARE = re.compile(r"[:=]\s*-?\d+(?:\.\d| ?%)|\d%|->|→| vs")
 _LINES_IN_BLOCK = 16
-_FIGURE = r"-?\d{1,9}(?:\.\d{1,20} ?%?| ?%)(?: ?\(\d{1,9}/\d{1,9}\))?(?![\w/]|\.\d| ?(?:[GMK]i?B|sec|min|ms|s)\b)"
+_FIGURE = (
+    r"-?\d{1,9}(?:\.\d{1,20} ?%?| ?%)(?: ?\(\d{1,9}/\d{1,9}\))?(?![\w/]|\.\d| ?(?:[GMK]i?B|sec|min|ms|s)\b)"
+)
 _PAIR = re.compile(rf"[:=]\s*({_FIGURE})")
 _FIELD = re.compile(rf"(?P<key>[^:=]+?)(?:\s*[:=]\s*|\s\s+)(?P<value>{_FIGURE})\s*(?:\(.*\))?")
 _CHANGE = re.compile(
@@ -33,7 +35,8 @@ _NO_EVALUATION = re.compile(
 def entries_in(output: Output) -> list[Entry]:
     """In order."""
     found: list[Entry] = []
-    for start in output.starts_of_lines_with((*labels.KEYWORDS, "->", "tie", "draw", " ? ", "%?")):
+    # An arrow that is no ASCII is searched for as `?`.
+    for start in output.starts_of_rare_lines_with((*labels.KEYWORDS, "->", "tie", "draw", " ? ", "%?")):
         if lines.is_plainly_a_row(output.lowered, start):
             continue
         line = output.line_at(start)
@@ -41,7 +44,9 @@ def entries_in(output: Output) -> list[Entry]:
             continue
         line = lines.message_of(line)
         may_be_title = len(line) <= _LONGEST_TITLE and labels.is_surely_a_model(line)
-        if not (may_be_title or _MAY_COMPARE.search(line)) or lines.is_of_a_part(re.sub(r"(?i)after", "", line)):
+        if not (may_be_title or _MAY_COMPARE.search(line)) or lines.is_of_a_part(
+            re.sub(r"(?i)after", "", line)
+        ):
             continue
         if lines.is_of_training_or_tally(re.sub(r"(?i)reward|loss", "", line)):
             continue

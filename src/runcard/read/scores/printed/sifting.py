@@ -39,9 +39,7 @@ def outside_training(statements: list[Statement], output: Output) -> list[Statem
 
 def results_among(statements: list[Statement], output: Output) -> list[Statement]:
     """In order."""
-    statements = [
-        statement for statement in statements if (statement.count or FEWEST_ITEMS) >= FEWEST_ITEMS
-    ]
+    statements = [statement for statement in statements if (statement.count or FEWEST_ITEMS) >= FEWEST_ITEMS]
     alike: dict[tuple[object, object], list[Statement]] = defaultdict(list)
     for statement in _without_unlabelled_repeats(_without_parts(statements, output), output):
         whose = (statement.label.lower(), statement.model, trainings_before(statement, output))
