@@ -125,3 +125,20 @@ def test_scores_that_read_alike_are_counted_together(tmp_path):
     rows = [(f"grpo {name}", "sums", 0.85 + at / 1e5) for at, name in enumerate("abcdefg")]
     scores(tmp_path, [("base", "sums", 0.5), *rows, ("grpo h", "sums", 0.6)])
     assert "85.0% in six other models" in check(tmp_path)["lead"]
+
+
+def test_a_later_stage_that_was_measured_otherwise_is_told_second(tmp_path):
+    rows = [("base", "sums", 0.3), ("sft", "sums", 0.8), ("sft", "loops", 0.61), ("grpo", "loops", 0.6)]
+    scores(tmp_path, rows)
+    lead = check(tmp_path)["lead"]
+    assert "30.0% to 80.0% in sft. The score on loops is 61.0% in sft, and 60.0% in grpo." in lead
+
+
+def test_runs_on_a_known_benchmark_come_before_a_side_table_with_a_base(tmp_path):
+    for name, end in {"oak": 0.9, "elm": 0.5}.items():
+        rl_run(tmp_path / name, end)
+    scores(
+        tmp_path,
+        [("base", "probe", 0.2), ("try", "probe", 0.3), ("oak", "gsm8k", 0.7), ("elm", "gsm8k", 0.4)],
+    )
+    assert check(tmp_path)["lead"].startswith("The score on gsm8k is 70.0% in oak")

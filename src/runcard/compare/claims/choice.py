@@ -21,14 +21,17 @@ def is_for_choosing(column: Column) -> bool:
     return not _FOR_CHOOSING.isdisjoint(pieces_in(f"{score.benchmark} {score.protocol.get('split', '')}"))
 
 
+def _is_well_known(column: Column) -> bool:
+    return benchmark_named(column.example.benchmark).is_well_known
+
+
 def belongs_beside(other: Column, main: Column) -> bool:
     """Whether a further column is a result too. A project's files hold many numbers that are none."""
     if not other.example.has_known_direction:
         return False
     files = {scored.score.source for scored in main.evaluations}
     shares_a_file = any(scored.score.source in files for scored in other.evaluations)
-    is_well_known = benchmark_named(other.example.benchmark).is_well_known
-    return shares_a_file or is_well_known or other.example.metric == main.example.metric
+    return shares_a_file or _is_well_known(other) or other.example.metric == main.example.metric
 
 
 class Weigher:
@@ -71,6 +74,36 @@ def main_table(report: Report) -> ScoreTable | None:
         return trained_among(list(table.comparison.means) if table.comparison else []), len(table.trained)
 
     return max(report.benchmarks.tables, key=evidence, default=None)
+
+
+def is_a_side_result(column: Column, report: Report) -> bool:
+    """A measure of the authors' own is, where more of their runs are compared on a well-known benchmark."""
+    table = main_table(report)
+    if table is None or table.comparison is None or _is_well_known(column):
+        return False
+    runs = [model for model in table.comparison.means if model.group_id]
+    has_more_runs = len(runs) > max(len({scored.run for scored in column.evaluations} - {None}), 1)
+    return has_more_runs and _is_well_known(table.comparison.columns[0])
+
+
+def later_stage(column: Column, report: Report) -> tuple[list[Model], Column] | None:
+    """The widest comparison of trained models that has a later kind of training than any on `column`."""
+    compared = []
+    for table in report.benchmarks.tables:
+        for other in table.columns:
+            models = [model for model in table.trained if other in model.cells and is_of_training(model)]
+            compared.append((models, other))
+    reached = max((_last_stage(models) for models, other in compared if other is column), default=0)
+    later = [
+        (models, other)
+        for models, other in compared
+        if len(models) > 1 and 0 < reached < _last_stage(models) and other.example.has_known_direction
+    ]
+    return max(later, key=lambda found: len(found[0]), default=None)
+
+
+def _last_stage(models: Sequence[Model]) -> int:
+    return max((last_method(model.original_name) or 0 for model in models), default=0)
 
 
 def _comparisons(report: Report) -> list[set[Model]]:

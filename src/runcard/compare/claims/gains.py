@@ -16,6 +16,7 @@ from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty
 from runcard.model.evaluation import Column
 from runcard.names.models import starts_as_published
+from runcard.names.words import pieces_in
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,14 @@ def _gaps_to_base(table: ScoreTable, grounds: Grounds) -> list[Gap]:
 
 
 def _of_training(gaps: list[Gap]) -> list[Gap]:
-    """Beside trained models, any other row may be a prompt or a larger model. Its gap is no gain."""
-    return [gap for gap in gaps if is_of_training(gap.other)] or gaps
+    """Beside trained models, a row that is called otherwise may be a prompt or a larger model."""
+    families = {_family(gap) for gap in gaps if is_of_training(gap.other)}
+    return [gap for gap in gaps if _family(gap) in families] or gaps
+
+
+def _family(gap: Gap) -> tuple[str, ...]:
+    """Names that differ only in their numbers are of one kind."""
+    return tuple(piece for piece in pieces_in(gap.other.original_name.lower()) if piece.isalpha())
 
 
 def _is_off_the_shelf(model: Model) -> bool:
@@ -231,7 +238,7 @@ def _elsewhere(main: Gap, gaps: Sequence[Gap], table: ScoreTable, grounds: Groun
         worst = min(fallen, key=lambda gap: (gap.other is not main.other, gap.gain / (abs(gap.before) or 1)))
         claims.append(_change(worst, table, grounds))
         of_model = [gap for gap in of_model if gap is not worst]
-    elif untested := [gap for gap in of_model if not gap.is_tested]:
+    elif untested := [gap for gap in of_model if not gap.is_tested and gap.gain]:
         worst = min(untested, key=lambda gap: gap.gain / (abs(gap.before) or 1))
         if worst.gain < 0 or worst.column.example.benchmark != main.column.example.benchmark:
             claims.append(_change(worst, table, grounds))

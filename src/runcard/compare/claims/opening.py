@@ -5,7 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from runcard.compare.claims.changes import mattered_most, outcome_of, what_mattered, with_real_gap
-from runcard.compare.claims.choice import among_several, beside_others, main_table
+from runcard.compare.claims.choice import (
+    among_several,
+    beside_others,
+    is_a_side_result,
+    later_stage,
+    main_table,
+)
 from runcard.compare.claims.gains import Gains, gains_on_scores
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.claims.leads import lead_on_scores
@@ -57,10 +63,13 @@ def opening_of(report: Report, grounds: Grounds, earlier_stages: Mapping[str, st
 def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Opening:
     """Held-out scores answer wherever there are some to compare. Curves answer only in their place."""
     compared = [experiment for experiment in report.experiments if len(experiment.groups) > 1]
-    if gains := gains_on_scores(report, grounds, earlier_stages):
+    gains = gains_on_scores(report, grounds, earlier_stages)
+    if gains and not is_a_side_result(gains.main.column, report):
         # All that is said of one benchmark comes before the next.
         first = [claim for claim in gains.claims if gains.main.column in claim.evidence]
         further = [claim for claim in gains.claims if claim not in first]
+        if not further and (later := later_stage(gains.main.column, report)):
+            further = list(_settled(standings(*later, grounds)))
         lone = _settled(lone_benchmark(gains.table, gains.main.column, grounds))
         claims = (*first, *_beside(gains, compared, grounds), *further, *lone, *_curves_beside(gains, report))
         figure = LeadFigure(table=gains.table, columns=gains.columns)

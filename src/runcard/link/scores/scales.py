@@ -137,6 +137,8 @@ def _direction(
     if any(score.lower_is_better for score in scores):
         return None
     is_plain = has_plain_direction(scores[0].benchmark, scores[0].metric)
+    # The reader of a printed percentage has judged by its words.
+    is_plain = is_plain or all(score.printed and score.scale is Scale.PERCENT for score in scores)
     if is_plain and any(score.has_known_direction for score in scores):
         return None
     return decide(Question.DIRECTION, name, {"higher": [_EITHER_WAY], "lower": [_EITHER_WAY]}, fix)
