@@ -87,3 +87,30 @@ def test_a_refusal_gives_the_lines_that_read_the_likeliest_file(tmp_path):
     refusal = runcard("check", tmp_path).err
     write(tmp_path / "runcard.toml", refusal.partition("these lines read it:")[2])
     assert list(values(check(tmp_path), "lap_quality").values()) == [0.625]
+
+
+def test_each_method_is_measured_from_its_own_start(tmp_path):
+    results = {
+        "PPO": {"initial_hits": 0.625, "final_hits": 0.5},
+        "GRPO": {"initial_hits": 0.25, "final_hits": 0.125},
+    }
+    summary = check(saved(tmp_path, {"results.json": results}))
+    assert {score["value"] for score in summary["benchmarks"] if score["base"]} == {0.625, 0.25}
+    assert "0.438" not in summary["lead"]
+
+
+def test_a_figure_beside_a_known_metric_is_a_further_one(tmp_path):
+    files = {
+        f"eval_{name}.json": {"n": 200, "style": style, "accuracy": accuracy, "temperature": 0.7}
+        for name, style, accuracy in (("base", 2.5, 0.25), ("sft", 4.5, 0.75))
+    }
+    summary = check(saved(tmp_path, files))
+    assert {score["metric"] for score in summary["benchmarks"]} == {"accuracy", "style"}
+    assert "style" not in summary["lead"]
+    write(tmp_path / "runcard.toml", '[benchmarks]\nmain = "style"\n')
+    assert "style" in check(tmp_path)["lead"]
+
+
+def test_scenarios_are_no_models(tmp_path):
+    write(tmp_path / "eval_sft.csv", "scenario,episodes,accuracy\nflood,20,0.25\nfire,20,0.75\n")
+    assert len({score["model"] for score in check(tmp_path)["benchmarks"]}) == 1

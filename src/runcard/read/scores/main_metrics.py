@@ -31,6 +31,7 @@ def with_main_chosen(by_structure: Sequence[Sequence[Score]], others: Sequence[S
 
     # More episodes of one environment are no other test, as more questions would be.
     episodes = {score.n for scores in by_structure for score in scores if score.metric == "reward"}
+    has_a_file_per_model = all(len({score.subject for score in scores}) == 1 for scores in by_structure)
     chosen = []
     for scores in by_structure:
         shared = [score for score in scores if (score.benchmark, score.metric) in compared]
@@ -41,7 +42,7 @@ def with_main_chosen(by_structure: Sequence[Sequence[Score]], others: Sequence[S
             if name in usual or len(values[name]) > most_of_usual:
                 main.setdefault(*name)
         marked = [replace(score, is_main=main.get(score.benchmark) == score.metric) for score in scores]
-        if len(episodes) > 1:
+        if len(episodes) > 1 and has_a_file_per_model:
             marked = [replace(score, n=None) if score.metric == "reward" else score for score in marked]
         chosen.append(marked if shared else [])
     return chosen

@@ -1,6 +1,7 @@
 """Find the scores in a document, however it is nested, each with all that is said around it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from runcard.names.benchmarks import benchmark_named
@@ -11,6 +12,7 @@ from runcard.read.scores.own import keys
 from runcard.read.scores.own.comparisons import comparison_in, models_side_by_side
 from runcard.read.scores.own.context import context_within, said_in
 from runcard.read.scores.own.counts import count_of_matrix, counts_by_benchmark, may_be_counts
+from runcard.read.scores.own.figures import other_measures
 from runcard.read.scores.own.item_means import means_of
 from runcard.read.scores.own.item_shapes import ItemRows, is_of_one_item, mark_key
 from runcard.read.scores.own.marks import Marks, marks_in
@@ -76,6 +78,8 @@ class Entry:
     is_by_structure: bool = False
     # The file gives the spread of its first measure.
     has_spread: bool = False
+    # Further metrics, which prove nothing about the entry.
+    others: Sequence[Measure] = ()
 
 
 def entries_of(document: object, origin: Origin) -> list[Entry]:
@@ -203,7 +207,9 @@ class _Walk:
             return inner
         beside_training = any(map(is_of_training, fields))
         count = _inferred_count(fields, measures) or count_of_matrix(fields)
-        return [Entry(context, measures, right, marks, beside_training, count, bool(columns)), *inner]
+        others = [] if is_described else other_measures(fields, measures, context)
+        entry = Entry(context, measures, right, marks, beside_training, count, bool(columns), others=others)
+        return [entry, *inner]
 
     def _under(self, key: str, node: object, context: Fields, depth: int) -> list[Entry]:
         """Bare numbers, as in `{"accuracy_by_subject": {"Law": 0.5}}`, are each given an object."""

@@ -7,7 +7,7 @@ from math import sqrt
 
 from runcard.names.benchmarks import SPLITS, split_in
 from runcard.names.hyperparameters import is_listed
-from runcard.names.metrics.headings import Heading, heading_of, is_no_score
+from runcard.names.metrics.headings import Heading, heading_of, is_no_score, names_model
 from runcard.names.metrics.scores import Unit, direction_of, metric_spelled, unit_of
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.row_shapes import MEAN_REWARD, Measure
@@ -67,6 +67,21 @@ def measures_of(fields: Fields, measured: Sequence[str], context: Fields) -> lis
             is_share = key not in errors and _counts_items(key, figure, count)
             measures.append(Measure(key, _heading(key), figure, is_further=not is_share))
     return measures
+
+
+def other_measures(fields: Fields, measures: Sequence[Measure], context: Fields) -> list[Measure]:
+    """What else was measured beside a plain metric. `runcard.toml` may make any of them the main one."""
+    headings = [measure.heading for measure in measures]
+    is_plain = all(heading.metric and not (heading.benchmark or heading.unknown) for heading in headings)
+    if not is_plain or "metric" in context or all(m.is_further or m.heading.label for m in measures):
+        return []
+    taken = {*(measure.column for measure in measures), *(heading.metric for heading in headings)}
+    others = [
+        key
+        for key in measured_keys([fields])
+        if taken.isdisjoint((key, _heading(key).metric)) and not names_model(key) and may_be_result(key)
+    ]
+    return [replace(measure, is_further=True) for measure in measures_of(fields, others, context)]
 
 
 def _is_measured(key: str, table: Sequence[Fields]) -> bool:

@@ -111,6 +111,7 @@ def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
     measures = [measure for entry in proven.values() for measure in _on_open_scales(entry)]
     ratings = columns_of_ratings(measures)
     in_percent = columns_in_percent(measure for measure in measures if measure.column not in ratings)
+    in_percent |= columns_in_percent(measure for entry in proven.values() for measure in entry.others)
     file = _File(origin, source, in_percent, ratings)
     drafts, out_of_range = [], 0
     for at, entry in proven.items():
@@ -118,6 +119,11 @@ def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
         in_range = [draft for draft in stated if _is_in_range(draft.score)]
         out_of_range += len(stated) - len(in_range)
         drafts += _joined(in_range, file.counted(entry, at))
+        if in_range and entry.others and not first_name(entry.context, keys.SUBTASK):
+            further = file.stated(
+                replace(entry, measures=list(entry.others), right=None, inferred_count=None)
+            )
+            drafts += [draft for draft in further if _is_in_range(draft.score)]
     if not drafts:
         raise NoScores("its scores are neither from 0 to 1 nor from 0 to 100")
     drafts = [draft for draft in drafts if not is_selection(draft.score, origin)]

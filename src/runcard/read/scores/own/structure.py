@@ -143,7 +143,9 @@ def _before_and_after(fields: Fields, context: Fields) -> list[Entry]:
     if not measured or has_any(fields, _OF_ONE_ITEM):
         return []
     context = {key: cell for key, cell in context.items() if key not in keys.TIME}
-    return [_entry(before, measured, context | {"step": 0}), _entry(after, measured, context)]
+    name = first_name(context, keys.LABEL)
+    start = {"label": f"{name} before"} if name else {"step": 0}
+    return [_entry(before, measured, context | start), _entry(after, measured, context)]
 
 
 def _may_be_reward(metric: str) -> bool:
