@@ -117,3 +117,11 @@ def test_a_long_side_table_does_not_crowd_out_the_other_models(tmp_path):
     write(tmp_path / "b.csv", "model,gsm8k\nstart,0.2\nours,0.4")
     text = runcard("inspect", tmp_path).out
     assert 'base = "start"' in text and 'only = ["ours"]' in text and 'models.ours.name = "ours"' in text
+
+
+@pytest.mark.parametrize("file", ["red/results.json", "red_analysis.json"])
+def test_a_score_that_was_left_out_comes_with_the_line_that_reads_it(project, file):
+    named = {"model": "green", "n": 100} if "analysis" in file else {}
+    write(project / file, json.dumps({"accuracy": 0.77, **named}))
+    write(project / "runcard.toml", offered(project)["focus", f"with {file}"])
+    assert file in [one["source"] for one in json.loads(runcard("inspect", project, "--json").out)["scores"]]

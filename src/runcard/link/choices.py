@@ -42,6 +42,8 @@ T = TypeVar("T")
 _MOST = 40
 # A file with more rows than this is no likelier to be the main table.
 _FULL_TABLE = 12
+# By part of the cause that a reader gives for leaving a file out: what to say that it holds.
+_READ_IF_SAID = {'holds = "log"': "log", "names no benchmark": "scores", "to read it, describe it": "scores"}
 _NOTHING_LEFT_OUT = Clue("nothing-left-out", Strength.PLACED, "no file says which matters most")
 _OF_MOST = Clue("of-most", Strength.PLACED, "it is the answer for the most models")
 _NOT_SAID = Clue("not-said", Strength.PLACED, "no file says so")
@@ -307,13 +309,16 @@ def _names_of_models(project: Project) -> Decision:
 
 
 def _files_that_count(project: Project) -> Decision:
-    """Those of which the reader says that this line would make it read them."""
-    sources = [item.source for item in project.skipped if 'holds = "log"' in item.reason]
+    """Only those that were left out for want of the author's word."""
     alternatives = [
-        Alternative(f"with {file_subject(source)}", {"files": {file_pattern(source): {"holds": "log"}}})
-        for source in sources[:_MOST]
+        Alternative(
+            f"with {file_subject(item.source)}", {"files": {file_pattern(item.source): {"holds": kind}}}
+        )
+        for item in project.skipped
+        for cause, kind in _READ_IF_SAID.items()
+        if cause in item.reason
     ]
-    return _choice(Question.FOCUS, THE_FILES, EVERYTHING, _NOTHING_LEFT_OUT, alternatives)
+    return _choice(Question.FOCUS, THE_FILES, EVERYTHING, _NOTHING_LEFT_OUT, alternatives[:_MOST])
 
 
 def _in_turns(items: Iterable[T], kind_of: Callable[[T], Hashable]) -> list[T]:

@@ -112,11 +112,11 @@ def _only_method(row: Row, runs: RunIndex) -> Found:
 def _part_of_name(row: Row, runs: RunIndex) -> Found:
     """`trained_aux` in the folder of `aux_reward`, or `star` for the notebook `3_star_implementation`."""
     words = naming_words(row.stated_name)
-    if not words or not row.is_sole_model or runs.named_by(row.name) or _is_among_trainings(row):
+    if not words or runs.named_by(row.name) or _is_among_trainings(row):
         return
     if is_published(row.stated_name) or is_called_base(row.name) or mentions_baseline(row.name):
         return
-    around = runs.around(row.source)
+    around = runs.around(row.source) if row.is_sole_model else []
     holders = [name for name in runs.by_name if words <= set(words_in(last_name(name)))]
     inside = [name for name in holders if around == [name]]
     # A notebook's name tells what it does, so its further words make it no other model.
