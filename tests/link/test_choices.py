@@ -119,9 +119,9 @@ def test_a_long_side_table_does_not_crowd_out_the_other_models(tmp_path):
     assert 'base = "start"' in text and 'only = ["ours"]' in text and 'models.ours.name = "ours"' in text
 
 
-@pytest.mark.parametrize("file", ["red/results.json", "red_analysis.json"])
+@pytest.mark.parametrize("file", ["red/results.json", "results/red_audit.json"])
 def test_a_score_that_was_left_out_comes_with_the_line_that_reads_it(project, file):
-    named = {"model": "green", "n": 100} if "analysis" in file else {}
+    named = {"model": "green", "n": 100} if "audit" in file else {}
     write(project / file, json.dumps({"accuracy": 0.77, **named}))
     write(project / "runcard.toml", offered(project)["focus", f"with {file}"])
     assert file in [one["source"] for one in json.loads(runcard("inspect", project, "--json").out)["scores"]]

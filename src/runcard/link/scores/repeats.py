@@ -70,7 +70,11 @@ def _in_two_tables(by_result: Mapping[Hashable, list[Row]]) -> list[tuple[Row, R
         if len({pairs[pair] for pair in sure}) >= _FEWEST_REPEATED:
             for one, other in sure:
                 found.append((one, other) if len(one.name) <= len(other.name) else (other, one))
-    return found
+    # A name that stands for several others, as a row that every file has, is that of no one model.
+    longer_names = defaultdict(set)
+    for short, long in found:
+        longer_names[short.name].add(long.name.lower())
+    return [pair for pair in found if len(longer_names[pair[0].name] - {pair[0].name.lower()}) < 2]
 
 
 def _share_all(one: Row, other: Row) -> bool:
