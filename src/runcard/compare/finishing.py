@@ -7,6 +7,7 @@ from runcard.compare.levels import NEARLY, spent
 from runcard.compare.results import Fate, Group, Report, RunResult, SetAside, Shortfall
 from runcard.diagnose.rule import Effect
 from runcard.model.point import AXES, Point, Where
+from runcard.model.run import Status
 
 # A run has finished at this share of its plan, and budgets within it are equal.
 _DONE = 0.9
@@ -70,7 +71,11 @@ def has_finished(result: RunResult) -> bool | None:
     run = result.run
     if result.summary.runtime is not None:
         return True
-    return run.last_step >= _DONE * run.planned_steps if run.planned_steps else None
+    if not run.planned_steps:
+        return None
+    # The last steps may have gone unlogged, between two rows.
+    has_no_row_left = run.status in (Status.FINISHED, Status.UNKNOWN) and not run.is_short_of_plan
+    return has_no_row_left or run.last_step >= _DONE * run.planned_steps
 
 
 def _short_of_the_end(groups: Sequence[Group], results: list[RunResult]) -> dict[RunResult, SetAside]:

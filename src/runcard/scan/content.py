@@ -26,6 +26,8 @@ class Nothing(Enum):
     UNREADABLE = auto()
     # It would be used, but `runcard.toml` says not to.
     DECLARED = auto()
+    # It would be used, but it is a tutorial or a fixture that came with a framework.
+    OF_FRAMEWORK = auto()
 
 
 @dataclass(frozen=True)

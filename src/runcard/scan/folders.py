@@ -12,6 +12,7 @@ from runcard.read.completions.names import SWIFT_FILE, TRL_FOLDER
 from runcard.read.files import stamp
 from runcard.scan.classifier import classify, classify_named
 from runcard.scan.content import Content, Nothing
+from runcard.scan.frameworks import shipped_with_frameworks
 from runcard.scan.walking import walk
 
 
@@ -46,6 +47,9 @@ def scan(root: Path, rules: Sequence[FileRule] = ()) -> Scan:
         raise RuncardError(f"{root} is not a file or folder.")
     listing = walk(root)
     files = {inside: classify(root, inside, rule_for(inside, rules)) for inside in listing.files}
+    for inside in shipped_with_frameworks(files):
+        if files[inside].holds and not files[inside].rule:
+            files[inside] = Content(why_nothing=Nothing.OF_FRAMEWORK)
     return Scan(root, files, None, listing.unreadable_folders, listing.stop_signs)
 
 

@@ -44,6 +44,8 @@ def walk(root: Path) -> Listing:
         if signs := {MANIFEST, "pyvenv.cfg"} & names:
             listing.stop_signs.append(folder / min(signs))
             continue
+        if prefix and (of_tracker := logs.as_run_folder(folder)) and of_tracker.is_copy(folder):
+            continue
         if marker := logs.store_marker(folder, names):
             listing.files.append(prefix + marker)
             continue

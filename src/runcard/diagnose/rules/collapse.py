@@ -18,6 +18,7 @@ from runcard.diagnose.remedies import (
     lower,
 )
 from runcard.diagnose.rule import Effect, Finding, Limits, Rule, Severity
+from runcard.model.run import Series
 from runcard.names.metrics.roles import REINFORCEMENT, Role
 
 # With more than this share of the fall still lost at the end, it never recovered.
@@ -28,6 +29,10 @@ _SLIDE_SIGMAS, _SLIDE_SIGMAS_WITH_SIGN = 7, 4
 _ALL_BUT_GONE, _FEWEST_IN_SHORT_LOG, _FEWEST_LOW_BATCHES = 0.9, 3, 3
 # The level before a fall is the mean over one of so many stretches of the run.
 _STRETCHES, _FEWEST_EARLIER = 20, 5
+# It must lie so many standard errors above the fall. A sparse reward needs a longer stretch to show that.
+_HELD_ERRORS, _LONG_STRETCHES = 3, 5
+# A gain, as a share of the fall; and a fall, as a share of the height above the floor.
+_SOME_GAIN, _DEEP = 0.25, 0.4
 # As a share of the highest reward.
 _LITTLE_UNDER_ZERO = 0.25
 _SMALLER_UPDATES = (lower(LEARNING_RATE), lower(UPDATES_PER_BATCH), higher(KL_WEIGHT))
@@ -42,7 +47,8 @@ _POLICY_MEASURES = {
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
     key = evidence.key(Role.REWARD)
-    falls = _in_short_log(evidence, key) or _falls(evidence, key, limits)
+    falls = _in_short_log(evidence, key)
+    falls = falls or [fall for fall in _falls(evidence, key, limits) if _is_real(evidence, key, fall)]
     if not falls:
         return None
     falls.sort(key=lambda fall: (fall.recovery is not None, fall.lowest - fall.before))
@@ -89,6 +95,32 @@ def _falls(evidence: Evidence, key: str, limits: Limits) -> list[Fall]:
         return []
     slide = deepest_slide(rewards, floor, limits["height"] / 2, _SLIDE_SIGMAS_WITH_SIGN, least)
     return [slide] if slide and signs_of_distress(evidence, key, slide) else []
+
+
+def _is_real(evidence: Evidence, key: str, fall: Fall) -> bool:
+    """With no gain before it and no sign of distress, a shallow or very early fall is a mere worsening."""
+    rewards, depth = evidence.finite(key), fall.before - fall.lowest
+    if not _was_held(rewards, fall):
+        return False
+    earlier = rewards.values[rewards.steps < fall.onset]
+    has_gained = fall.before - median(earlier[:_FEWEST_EARLIER]) > _SOME_GAIN * depth
+    if has_gained or signs_of_distress(evidence, key, fall):
+        return True
+    floor = _floor(evidence, key)
+    is_deep = floor is None or depth >= _DEEP * (fall.before - floor)
+    return is_deep and len(earlier) >= len(rewards) // _STRETCHES
+
+
+def _was_held(rewards: Series, fall: Fall) -> bool:
+    """A few lucky batches lift an average, but they lift its standard error as much."""
+    low = rewards.between(fall.onset, fall.recovery or math.inf).values
+    floor = min(float(low.mean()), median(low))
+    earlier = rewards.values[rewards.steps < fall.onset]
+    for count in (_FEWEST_EARLIER, len(rewards) // _STRETCHES, len(rewards) // _LONG_STRETCHES):
+        held = earlier[-max(count, _FEWEST_EARLIER) :]
+        if held.mean() - floor > _HELD_ERRORS * held.std() / math.sqrt(max(len(held) - 1, 1)):
+            return True
+    return False
 
 
 def _stands_out(evidence: Evidence, key: str, fall: Fall) -> bool:
@@ -167,10 +199,10 @@ RULE = Rule(
     "Collapse",
     REINFORCEMENT,
     check,
-    looks_for="A sustained fall of the reward, far beyond its usual swings, or a slide that takes most of "
-    "its height. Half as much will do if KL or the gradient norm jumps, length or entropy changes "
-    "severalfold, an evaluation halves, or the saved text degenerates. If it never recovers, an improvement "
-    "is in doubt.",
+    looks_for="A sustained fall of the reward from a level that it had held, far beyond its usual swings, "
+    "or a slide that takes most of its height. Half as much will do if KL or the gradient norm jumps, "
+    "length or entropy changes severalfold, an evaluation halves, or the saved text degenerates. If it "
+    "never recovers, an improvement is in doubt.",
     means="With a jump in KL or the gradient norm, the updates were probably too large. With no change in "
     "the policy's own measures, suspect harder prompts or a failing reward.",
     remedies=(GO_BACK, *_SMALLER_UPDATES),

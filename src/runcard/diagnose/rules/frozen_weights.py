@@ -6,11 +6,12 @@ from runcard.diagnose.evidence import Evidence
 from runcard.diagnose.phrases import during
 from runcard.diagnose.remedies import Tip
 from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
-from runcard.model.run import Series, Steps
+from runcard.model.run import Run, Series, Steps
 from runcard.names.metrics.roles import ANY_KIND, Role
 from runcard.names.metrics.trainers import Trainer
 
 _NEARLY_AN_EPOCH, _FEWEST_EPOCHS = 0.9, 3
+_FEW_DECIMALS = 6
 _UNCHANGED = "The same batches got the same losses, so the model that computes them did not change."
 _CHECKS = (
     Tip("Check that the optimiser holds this model's parameters, and that its step is called"),
@@ -20,8 +21,9 @@ _CHECKS = (
 
 def check(evidence: Evidence, limits: Limits) -> Finding | None:
     rates = evidence.optional(Role.LEARNING_RATE)
-    # A console log may round a small rate to 0, so a run that improved is believed over its rate.
-    if rates and len(rates) >= 5 and not rates.values.any() and not evidence.improved:
+    # A log may round a small rate to 0, so a run that improved is believed over its rate.
+    reads_zero = rates and len(rates) >= 5 and not rates.values.any()
+    if reads_zero and not evidence.improved and not _is_printed_rounded(evidence.run):
         gist = "The learning rate was 0 throughout."
         return Finding(Severity.ERROR, (evidence.key(Role.LEARNING_RATE),), (evidence.whole_run,), gist)
     repeated = _repeated_losses(evidence) or _one_loss_in_every_epoch(evidence)
@@ -31,6 +33,15 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         if repeated is None:
             raise
         return repeated
+
+
+def _is_printed_rounded(run: Run) -> bool:
+    """By the author's own code, and to so few decimals that a usual learning rate would read 0."""
+    logged = (series.values for series in run.series.values())
+    return run.incidental and all(
+        np.allclose(values, values.round(_FEW_DECIMALS), rtol=0, atol=1e-10, equal_nan=True)
+        for values in logged
+    )
 
 
 def _repeated_losses(evidence: Evidence) -> Finding | None:

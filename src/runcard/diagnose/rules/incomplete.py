@@ -56,7 +56,8 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     if not plan:
         raise NotChecked("the log does not give the planned number of steps")
     is_running = run.status == Status.RUNNING
-    if run.last_step >= limits["share"] * plan:
+    has_no_row_left = run.status in (Status.FINISHED, Status.UNKNOWN) and not run.is_short_of_plan
+    if has_no_row_left or run.last_step >= limits["share"] * plan:
         return None
     gist = f"The log stops at step {run.last_step:,} of {plan:,}."
     detail = "The Trainer closed the run itself, as after early stopping." if closed else ""

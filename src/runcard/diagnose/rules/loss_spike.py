@@ -28,6 +28,8 @@ _STILL_HIGH = 1.3
 _CLIMB_FACTOR, _CLIMB_SHARE, _CLIMB_SIGMAS = 1.25, 0.2, 8
 # With more than this share of the gain undone, the run has lost it.
 _MOSTLY_LOST = 0.6
+# A loss has diverged only at so many times the level that it had held. Under that, it has merely risen.
+_BLOW_UP = 2
 # A step at a restart: its least size, as a share of the loss and in noise.
 _STEP_SHARE, _STEP_SIGMAS = 0.03, 5
 _MOST_RESTARTS = 50
@@ -87,21 +89,27 @@ def _lasting_rise(evidence: Evidence, key: str, rises: list[Fall]) -> Finding | 
     if not sharp and not slow:
         return None
     lost = undone > gain or (undone > _MOSTLY_LOST * gain and evidence.moved(key) >= 0)
+    has_diverged = lost and _has_blown_up(climb.before, climb.after)
     start = (
         f"fell to {number(climb.before)}, then"
         if gain > undone / 4
         else f"was near {number(climb.before)}, then"
     )
     return Finding(
-        Severity.ERROR if lost else Severity.WARNING,
+        Severity.ERROR if has_diverged else Severity.WARNING,
         (key,),
         ((climb.onset, metric.late.last_step),),
         f"The loss {start} rose from step {climb.onset:,} to {number(climb.after)}, and did not come back.",
-        fate="diverged" if lost else "",
+        fate="diverged" if has_diverged else "",
+        effects=Effect.LOSES_GAINS if lost else Effect.NONE,
         tells_of_turn=True,
         means=_CLIMBED,
         remedies=_AFTER_A_CLIMB,
     )
+
+
+def _has_blown_up(before: float, after: float) -> bool:
+    return after - before >= (_BLOW_UP - 1) * abs(before)
 
 
 def _step_at_restart(evidence: Evidence, key: str) -> Finding | None:
@@ -142,8 +150,12 @@ def _divergence(evidence: Evidence, key: str, least: float) -> Finding | None:
     if not (ends_high and climbs):
         return None
     onset, _ = ramp(losses)
+    steps = ((onset, metric.late.last_step),)
+    if not _has_blown_up(metric.early.value, max(metric.late.value, median(losses.values[-3:]))):
+        gist = f"The loss rose {from_to(metric.early.value, metric.late.value)}, and did not come back."
+        return Finding(Severity.WARNING, (key,), steps, gist, effects=Effect.LOSES_GAINS, means=_CLIMBED)
     gist = f"The loss diverged, {from_to(metric.early.value, metric.last)}."
-    return Finding(Severity.ERROR, (key,), ((onset, metric.late.last_step),), gist, fate="diverged")
+    return Finding(Severity.ERROR, (key,), steps, gist, fate="diverged")
 
 
 def _spikes(evidence: Evidence, key: str, factor: float, least: float) -> Finding | None:
@@ -181,7 +193,7 @@ RULE = Rule(
     check,
     looks_for="A training loss that jumps far above its local level, climbs from its lowest level and stays "
     "up, or steps up where the run or its learning rate restarts. A note if a jump comes back.",
-    means="A bad batch, or updates that were too large. A loss that does not come back has diverged.",
+    means="A bad batch, or updates that were too large. A loss that doubles and stays up has diverged.",
     remedies=(
         lower(LEARNING_RATE),
         lower(GRADIENT_LIMIT),

@@ -22,7 +22,7 @@ from runcard.diagnose.remedies import (
 )
 from runcard.diagnose.rule import Effect, Finding, Limits, NotChecked, Rule, Severity
 from runcard.model.run import Floats
-from runcard.names.metrics.roles import REINFORCEMENT, WITH_LOSS, Role
+from runcard.names.metrics.roles import REINFORCEMENT, WITH_LOSS, Kind, Role
 
 _FEWEST_EVALUATIONS = 4
 # A score is noisier than a loss, so its peak needs more evaluations, and is the mean of three.
@@ -38,6 +38,8 @@ _BEYOND_JITTER = 4
 _MOSTLY_LOST = 0.6
 # A lone evaluation that lies so many times the jitter of the rest from its neighbours is an accident.
 _ACCIDENT = 10
+# DPO begins at the first of these losses. At the second, it is sure of every pair.
+_UNTRAINED_DPO, _NO_LOSS_LEFT = math.log(2), 0.01
 _FITS_THE_PROMPTS = (
     "Training went on with nothing more to gain on new prompts. The policy may be fitting its training "
     "prompts, or drifting."
@@ -63,6 +65,8 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
     )
     scores = _long_enough(evidence, [score.key for score in evaluation_scores(evidence)])
     if not losses and not scores:
+        if memorised := _pairs_memorised(evidence):
+            return memorised
         raise NotChecked(
             f"it needs four values of an evaluation {'score' if reinforcement else 'loss or score'}"
         )
@@ -103,6 +107,27 @@ def check(evidence: Evidence, limits: Limits) -> Finding | None:
         means=means,
         remedies=remedies,
         effects=Effect.CASTS_DOUBT if not harmless and _undoes_the_gain(evidence, worst) else Effect.NONE,
+    )
+
+
+def _pairs_memorised(evidence: Evidence) -> Finding | None:
+    """With nothing held out to judge the run, a preference loss of 0 is no sign of a better model."""
+    key = evidence.vocabulary.key(Role.LOSS)
+    if not key or evidence.summary.headline_is_evaluation or key not in evidence.summary.metrics:
+        return None
+    losses, metric = evidence.finite(key), evidence.summary.metrics[key]
+    is_on_pairs = evidence.vocabulary.kind == Kind.PREFERENCE or abs(losses.values[0] - _UNTRAINED_DPO) < 1e-3
+    if not is_on_pairs or not 0 <= metric.late.value < _NO_LOSS_LEFT < losses.values[0]:
+        return None
+    return Finding(
+        Severity.WARNING,
+        (key,),
+        (ramp(losses),),
+        f"`{key}` fell to {number(metric.late.value)}, and no held-out evaluation judges the run.",
+        means="The training pairs are memorised, or are told apart by something shallow such as length. "
+        "The model may have got worse meanwhile.",
+        remedies=(Tip("Evaluate on held-out pairs, and read some generated answers"), *RULE.remedies[1:]),
+        effects=Effect.CASTS_DOUBT,
     )
 
 
@@ -223,7 +248,7 @@ RULE = Rule(
     looks_for="An evaluation loss that climbs away from its minimum, or a score that falls, while the "
     "training loss or reward holds. More scores must fall than rise. A note if only the loss suffered. "
     "If the evaluation lost most of its gain, an improvement is in doubt, and for a score half the turn "
-    "will do.",
+    "will do. With no evaluation, a preference loss that falls to 0 is in doubt too.",
     means="The model is learning its training examples at the cost of new ones.",
     remedies=(
         GO_BACK,

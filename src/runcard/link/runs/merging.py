@@ -11,6 +11,7 @@ from runcard.names.hyperparameters import filled_in
 from runcard.names.metrics import Vocabulary, vocabulary_of
 from runcard.names.metrics.roles import Role
 from runcard.read.logs.format import Format
+from runcard.read.logs.recognising import is_summary
 from runcard.read.rows.trainings import rows_in
 
 _TELLING = (Role.REWARD, Role.LOSS, Role.RL_LOSS, Role.GRAD_NORM, Role.LENGTH)
@@ -27,9 +28,11 @@ class Reading:
 def alike_readings(readings: Sequence[Reading]) -> list[list[Reading]]:
     """Those of each run. `readings` come with the most exact format first, and keep their order."""
     sets: list[list[Reading]] = []
-    for reading in readings:
+    for reading in sorted(readings, key=lambda reading: is_summary(reading.path)):
         home = next((alike for alike in sets if _belongs(reading, alike)), None)
-        if home is None and (home := _tracker_of(reading, sets)):
+        if sets and is_summary(reading.path) and not (home and _share_steps(home[0].run, reading.run)):
+            sets[0].append(replace(reading, run=replace(reading.run, series={})))
+        elif home is None and (home := _tracker_of(reading, sets)):
             # Its values stand at other steps than the tracker's, so only its settings and ending serve.
             home.append(replace(reading, run=replace(reading.run, series={})))
         elif home is None:
@@ -37,6 +40,10 @@ def alike_readings(readings: Sequence[Reading]) -> list[list[Reading]]:
         else:
             home.append(reading)
     return sets
+
+
+def _share_steps(first: Run, second: Run) -> bool:
+    return first.step_name == second.step_name and second.last_step <= first.last_step
 
 
 def _tracker_of(console: Reading, sets: list[list[Reading]]) -> list[Reading] | None:

@@ -17,6 +17,7 @@ from runcard.link.sources.configs import configs_apart, with_configs_beside
 from runcard.link.sources.kept import KeptFolders, kept_folders
 from runcard.link.sources.kinds import is_log_of_training, is_read_as_log, kind_decision
 from runcard.link.sources.logs import name_of_folder, sources_of_logs, with_all_parts
+from runcard.link.sources.no_results import NoResults
 from runcard.link.sources.withholding import sources_to_read, with_doubts_marked, withheld
 from runcard.model.decision import Decision
 from runcard.model.run import Skipped, Unused
@@ -32,6 +33,7 @@ from runcard.scan.gitignore import IgnoreRules
 
 _NO_SETTINGS = Settings()
 _NO_KNOWN_METRIC = 'it has steps, but no well-known metric; to read it, write holds = "log" under [files]'
+_OF_FRAMEWORK = "it seems to have come with the framework; if it is yours, say what it holds under [files]"
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,7 @@ def _of_folder(scanned: Scan, settings: Settings) -> Found:
             *scanned.unreadable_folders,
             *_unreadable(files, root),
             *_unknown_curves(files, root),
+            *_of_frameworks(files, root),
             *unowned,
             *left_out,
         ],
@@ -217,6 +220,11 @@ def _unreadable(files: Mapping[Path, Content], root: Path) -> list[Skipped]:
     return [
         Skipped(relative(path, root), content.problem) for path, content in files.items() if content.problem
     ]
+
+
+def _of_frameworks(files: Mapping[Path, Content], root: Path) -> list[Skipped]:
+    shipped = [path for path, content in files.items() if content.why_nothing is Nothing.OF_FRAMEWORK]
+    return [NoResults(relative(path, root), _OF_FRAMEWORK) for path in shipped]
 
 
 def _unknown_curves(files: Mapping[Path, Content], root: Path) -> list[Skipped]:

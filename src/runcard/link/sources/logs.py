@@ -10,6 +10,7 @@ from runcard.read.file_names import parts_by_log, plain_path, without_suffixes
 from runcard.read.files import stamp
 from runcard.read.logs import FORMATS
 from runcard.read.logs.checkpoints import CHECKPOINT
+from runcard.read.logs.recognising import run_folder_of
 from runcard.read.source import Log, Source, relative
 
 # Subfolders in which a trainer or a tracker keeps further logs of a run.
@@ -25,6 +26,8 @@ def sources_of_logs(logs: list[Log], root: Path) -> list[Source]:
     for log in logs:
         if log.is_well_known:
             by_folder[_run_folder(log, root)].append(log)
+        elif (folder := run_folder_of(log.path)) and folder.is_relative_to(root):
+            by_folder.setdefault(folder, [])
     _fold_log_folders(by_folder)
     by_file: LogsByPlace = defaultdict(list)
     for log in logs:

@@ -13,6 +13,7 @@ from runcard.link.policy import decide
 from runcard.link.runs.attaching import run_of_completions, with_completions
 from runcard.link.runs.merging import Reading, alike_readings, merged
 from runcard.link.runs.policy_loss import with_kind_of_loss
+from runcard.link.sources.no_results import NoResults
 from runcard.link.sources.withholding import without_doubtful
 from runcard.link.subjects import file_subject
 from runcard.model.decision import Clue, Decision, Question, Strength
@@ -24,7 +25,8 @@ from runcard.read.configs.sidecars import with_sidecars
 from runcard.read.console.errors import error_kind
 from runcard.read.logs import FORMATS
 from runcard.read.logs.checkpoints import checkpoint_step
-from runcard.read.logs.format import Format, NothingLogged, Readings, read_each
+from runcard.read.logs.format import FalseStart, Format, NothingLogged, Readings, read_each
+from runcard.read.logs.recognising import as_run_folder
 from runcard.read.rows.result_tables import NoCurves
 from runcard.read.rows.trainings import is_finished
 from runcard.read.source import Source
@@ -43,6 +45,10 @@ def read_source(source: Source) -> tuple[list[Run], list[Skipped]]:
     # One config is not that of each run in a table.
     if source.configs and sum(not run.training for run in runs) == 1:
         runs = [run if run.training else with_files_beside(run, source) for run in runs]
+    if len(runs) == 1 and runs[0].name == source.name and (of_tracker := as_run_folder(source.place)):
+        settings = {key: value for config in runs[0].configs for key, value in config.facts.items()}
+        name = printable(of_tracker.name_of(source.place, settings))
+        runs = [replace(runs[0], name=name or source.name)]
     return runs, skipped
 
 
@@ -111,6 +117,8 @@ def _with_sidecars(run: Run, source: Source, first_folders: Sequence[Path] = ())
 
 
 def _skipped(file: str, error: Exception) -> Skipped:
+    if isinstance(error, FalseStart):
+        return NoResults(file, cause(error))
     return Unused(file, cause(error)) if isinstance(error, NoCurves) else Skipped(file, cause(error))
 
 

@@ -1,5 +1,6 @@
 """From console output to launches, each with its own steps, settings and ending."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -26,6 +27,13 @@ _STEPS_ESTIMATED = Code(
     "steps-estimated",
     "The steps are estimated: the printed rows have none, and no progress bar stands by them.",
 )
+# Unlike a count of patience, or PPO's leaving a batch at its limit of KL.
+_STOPS_EARLY = re.compile(
+    r"(?:early[ -]?stop(?:ping|ped)?(?: (?:was |is )?(?:triggered|activated|at|after)\b|[.!]* *$)"
+    r"|stopp(?:ing|ed) (?:training )?early|Signaling Trainer to stop)(?!.*\bkl\b)",
+    re.I | re.M,
+)
+_EARLY_STOPPING = Code("early-stopping", "Early stopping ended it at {last:,} of at most {planned:,}.")
 _RATE_TOO_COARSE = Code("rate-too-coarse", "The learning rate is printed too coarsely to read.")
 
 
@@ -84,7 +92,7 @@ def _launches(tables: list[_Table], text: str, other_stream: str) -> list[Run]:
         run = _ended(run, during, after, run.last_step)
         if is_last and not run.crash:
             run = _ended(run, "", other_stream, 0)
-        launches.append(run)
+        launches.append(_with_early_stopping(run, after))
     return launches
 
 
@@ -140,6 +148,16 @@ def _ended(run: Run, during: str, after: str, step: int) -> Run:
     if crash and moves and moves[-1].done == run.planned_steps:
         return replace(run, crash=crash, last_step=moves[-1].done)
     return replace(run, crash=crash)
+
+
+def _with_early_stopping(run: Run, after: str) -> Run:
+    """Its plan was then only an upper limit, and it has finished."""
+    if run.crash or run.totals or not run.planned_steps or not run.is_short_of_plan:
+        return run
+    if not _STOPS_EARLY.search(after[:_SEARCHED_CHARACTERS]):
+        return run
+    notice = _EARLY_STOPPING.notice(last=run.last_step, planned=run.planned_steps)
+    return warned(replace(run, planned_steps=run.last_step), notice)
 
 
 def _with_untrained_scores(run: Run) -> Run:

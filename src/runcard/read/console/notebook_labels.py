@@ -1,13 +1,14 @@
 """What a notebook calls each of its trainings. Its code is only searched, as text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from runcard.names.hyperparameters import is_listed
 from runcard.names.paths import last_name
 from runcard.names.words import WORD
 from runcard.read.console.notebook_code import trained_methods, without_comments
-from runcard.read.console.notebook_outputs import Cell
+from runcard.read.console.notebook_outputs import Cell, trainer_table
 
 # The last plain string of the value, as in `output_dir=root + "/ours"`.
 _NAMING = re.compile(
@@ -17,8 +18,12 @@ _NAMING = re.compile(
 _HEADING = re.compile(r"^#{1,6} +(.+)", re.M)
 _NUMBERING = re.compile(r"^\W*(?:(?:step|part|cell|section|task) *)?\d+(?:\.\d+)*[a-z]?[.):]* +", re.I)
 _OF_ANY_TRAINING = {"train", "training", "trainer", "run", "start", "the", "model", "loop", "with", "a"}
+_SETTING = re.compile(
+    r"\b([a-z_]{1,40}) *[=:] *(\d+(?:\.\d+)?(?:e-?\d+)?) *(?=[,)|;\"]|\s+[a-z_]+ *[=:]|$)", re.I | re.M
+)
 # A longer line is a sentence.
 _MOST_WORDS = 5
+_MOST_SETTINGS, _NEAR_CHARACTERS = 3, 20_000
 
 
 def labels_of(cells: Sequence[Cell], positions: Sequence[int]) -> list[str]:
@@ -31,6 +36,36 @@ def labels_of(cells: Sequence[Cell], positions: Sequence[int]) -> list[str]:
         if all(labels) and len(set(labels)) == len(labels):
             return labels
     return [""] * len(positions)
+
+
+def settings_before(cell: Cell, trainings: int) -> list[dict[str, str]]:
+    """For each of a cell's trainings, the numbers that were set: in its code, or printed above its table."""
+    found = []
+    printed = ""
+    for html, preface in zip(cell.html, cell.prefaces):
+        printed += preface
+        if trainer_table(html):
+            found.append(_settings_in(printed))
+            printed = ""
+    if len(found) != trainings:
+        found = [{} for _ in range(trainings)]
+    return [_settings_in(without_comments(cell.code)) | found[0]] if trainings == 1 else found
+
+
+def labels_by_settings(settings: Sequence[Mapping[str, str]]) -> list[str]:
+    """Such as `beta=0.1`. Empty unless the settings that all state tell all apart."""
+    shared = [name for name in settings[0] if all(name in stated for stated in settings)]
+    varied = [name for name in shared if len({float(stated[name]) for stated in settings}) > 1]
+    for names in (*([name] for name in varied), varied[:_MOST_SETTINGS]):
+        labels = [",".join(f"{name}={stated[name]}" for name in names) for stated in settings]
+        if len(set(labels)) == len(labels):
+            return labels
+    return [""] * len(settings)
+
+
+def _settings_in(text: str) -> dict[str, str]:
+    pairs = _SETTING.findall(text[-_NEAR_CHARACTERS:])
+    return {name.lower(): value for name, value in pairs if is_listed(name.lower())}
 
 
 def _folder(cells: Sequence[Cell]) -> str:

@@ -26,6 +26,8 @@ class Cell:
     # What it printed, and the text of its result.
     text: str = ""
     html: list[str] = field(default_factory=list)
+    # For each of `html`, what was printed since the one before.
+    prefaces: list[str] = field(default_factory=list)
     error: str = ""
     # Only clues: nothing of them is shown but what they call a training.
     code: str = field(default="", repr=False)
@@ -76,7 +78,8 @@ def _text(lines: Any) -> str:
 
 
 def _cell(saved: dict[str, Any]) -> Cell:
-    cell, printed = Cell(), []
+    cell, since = Cell(), 0
+    printed: list[str] = []
     if saved.get("cell_type") == "code":
         cell.code = _text(saved.get("source"))
     elif saved.get("cell_type") == "markdown":
@@ -90,6 +93,8 @@ def _cell(saved: dict[str, Any]) -> Cell:
             printed.append(_text(output.get("text")))
         elif "text/html" in data:
             cell.html.append(_text(data["text/html"]))
+            cell.prefaces.append("".join(printed[since:]))
+            since = len(printed)
         else:
             printed.append(f"\n{_text(data.get('text/plain'))}\n")
     cell.text = without_colours("".join(printed))

@@ -15,7 +15,7 @@ from runcard.read.console.own_rows import any_rows, may_hold_rows, own_rows
 from runcard.read.console.trainer_rows import trainer_rows, verl_rows, without_colours
 from runcard.read.file_names import other_job_stream, plain_path, plain_suffix
 from runcard.read.files import decode, in_blocks, stamp, unpaste
-from runcard.read.logs.format import Format, read_rotated
+from runcard.read.logs.format import FalseStart, Format, read_rotated
 from runcard.read.rows.trainings import trainings
 
 _OUTPUT_SUFFIXES, _ERROR_SUFFIXES = (".out", ".stdout", ".log"), (".err", ".stderr")
@@ -43,10 +43,9 @@ def _read_parts(
     text = "".join(map(_plain_text, parts))
     launches = launches_of(text, "".join(map(_plain_text, _other_stream(parts[-1]))))
     if not launches:
-        crash = fatal_error(text)
-        raise RuncardError(
-            f"it crashed before it logged a metric: {crash}" if crash else "it holds no printed metrics"
-        )
+        if crash := fatal_error(text):
+            raise FalseStart(f"it crashed before it logged a metric: {crash}")
+        raise RuncardError("it holds no printed metrics")
     return trainings(launches)
 
 

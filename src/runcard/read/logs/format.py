@@ -1,6 +1,6 @@
 """All that a format may declare about itself. No code outside its own file names a format."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +9,11 @@ from runcard.model.run import Run
 from runcard.read.file_names import parts_by_log
 
 
-class NothingLogged(RuncardError):
+class FalseStart(RuncardError):
+    """A sound log of a launch that ended before its first metric."""
+
+
+class NothingLogged(FalseStart):
     """A sound log that was opened and never written to. That is no loss if another launch got going."""
 
 
@@ -31,6 +35,20 @@ class Store:
 
 
 @dataclass(frozen=True)
+class RunFolder:
+    """A folder that a tracker makes for each run. It is one run, even without the tracker's own log."""
+
+    pattern: str
+    # The subfolder with the other logs, and the file in it that holds only the last row.
+    files: str
+    summary: str
+    # Whether it repeats another beside it.
+    is_copy: Callable[[Path], bool]
+    # From the folder and the run's settings. Empty if they do not tell.
+    name_of: Callable[[Path, Mapping[str, object]], str]
+
+
+@dataclass(frozen=True)
 class Format:
     """One format of logs: how it is found, and how it is read."""
 
@@ -42,6 +60,7 @@ class Format:
     # A file whose name matches this makes its folder a run.
     well_known: str = ""
     store: Store | None = None
+    run_folder: RunFolder | None = None
     # Any other file with one of these suffixes is a log if `recognises` says so, given its start.
     suffixes: tuple[str, ...] = ()
     recognises: Callable[[Path, str], bool] | None = None

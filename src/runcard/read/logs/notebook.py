@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import reduce
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -16,20 +17,23 @@ from runcard.names.metrics.spelling import closing_keys
 from runcard.read.configs.identity import identifying_words
 from runcard.read.console.errors import quoted
 from runcard.read.console.launches import printed_launches
-from runcard.read.console.notebook_code import trained_kinds
-from runcard.read.console.notebook_labels import labels_of
+from runcard.read.console.notebook_code import continues_one_model, trained_kinds
+from runcard.read.console.notebook_labels import labels_by_settings, labels_of, settings_before
 from runcard.read.console.notebook_outputs import Cell, TrainerTable, read_cells, trainer_table
 from runcard.read.console.trainer_rows import printed_pairs, trainer_rows
 from runcard.read.files import read_text
 from runcard.read.logs.format import Format
 from runcard.read.rows.columns import as_number, from_rows
 from runcard.read.rows.trackers import with_plan
-from runcard.read.rows.trainings import trainings
+from runcard.read.rows.trainings import followed_by, trainings
 
 _TRAIN_OUTPUT = re.compile(r"TrainOutput\(global_step=(\d{1,15}), [^{}\n]{0,100}(\{[^{}]*\})")
 # The table has four decimals or six.
 _TABLE_ROUNDING = 1e-4
 _CUT_OFF = Code("cut-off", "The notebook is damaged or cut off; what could be read of it is shown.")
+_STAGES = Code(
+    "stages", "Its {count} trainings are joined, since one loop continues the same model (inferred)."
+)
 
 
 def recognises(path: Path, _: str) -> bool:
@@ -50,31 +54,55 @@ def read(path: Path) -> list[Run]:
         raise RuncardError(_why_empty(cells))
     labels = _labels(runs, cells)
     private = identifying_words(text for cell in cells for text in (cell.text, *cell.html))
-    runs = [replace(run, name=labels.get(int(run.name), ""), private=run.private | private) for run in runs]
+    runs = [replace(run, name=labels.get(run.name, ""), private=run.private | private) for run in runs]
     return [warned(run, _CUT_OFF.notice()) for run in runs] if damaged else runs
 
 
 def training_labels(cells: list[Cell]) -> dict[int, str]:
     """By the position of the cell in which a training begins."""
-    return _labels(_trainings(cells), cells)
+    return {_place(name)[0]: label for name, label in _labels(_trainings(cells), cells).items()}
 
 
 def _trainings(cells: list[Cell]) -> list[Run]:
-    """The name of each is the position of the cell in which it begins."""
+    """The name of each is its place: the cell in which it begins, its turn there, and of how many."""
     launches: list[Run] = []
-    for at, (cell, kind) in enumerate(zip(cells, trained_kinds([cell.code for cell in cells]))):
-        for launch in _launches(cell):
+    codes = [cell.code for cell in cells]
+    for at, (cell, kind) in enumerate(zip(cells, trained_kinds(codes))):
+        found = _launches(cell)
+        if len(found) > 1 and _may_be_stages(found) and continues_one_model(cell.code, codes):
+            found = [warned(reduce(followed_by, found), _STAGES.notice(count=len(found)))]
+        for turn, launch in enumerate(found):
             if launches and ".train(" not in cell.code and _repeats(launch, launches[-1]):
                 launches[-1] = replace(launches[-1], series=launches[-1].series | launch.series)
             else:
-                launches.append(replace(launch, stated_kind=kind, name=str(at)))
+                launches.append(replace(launch, stated_kind=kind, name=f"{at} {turn} {len(found)}"))
     return trainings(launches) if launches else []
 
 
-def _labels(runs: list[Run], cells: list[Cell]) -> dict[int, str]:
-    """A notebook with one training says what it is by its own name."""
-    positions = sorted(int(run.name) for run in runs)
-    return dict(zip(positions, labels_of(cells, positions))) if len(runs) > 1 else {}
+def _place(name: str) -> list[int]:
+    return list(map(int, name.split()))
+
+
+def _may_be_stages(launches: list[Run]) -> bool:
+    """Each logs the same, and counts its steps anew."""
+    first = launches[0]
+    return all(
+        (launch.series.keys(), launch.step_name, launch.first_step)
+        == (first.series.keys(), first.step_name, first.first_step)
+        for launch in launches
+    )
+
+
+def _labels(runs: list[Run], cells: list[Cell]) -> dict[str, str]:
+    """By their places. A notebook with one training says what it is by its own name."""
+    if len(runs) < 2:
+        return {}
+    names = sorted((run.name for run in runs), key=_place)
+    places = list(map(_place, names))
+    labels = labels_of(cells, [at for at, _, _ in places])
+    if not all(labels):
+        labels = labels_by_settings([settings_before(cells[at], count)[turn] for at, turn, count in places])
+    return dict(zip(names, labels))
 
 
 def _repeats(printed: Run, trained: Run) -> bool:

@@ -18,7 +18,7 @@ from runcard.read.files import (
     unchecked_blocks,
 )
 from runcard.read.logs import FORMATS
-from runcard.read.logs.format import Format
+from runcard.read.logs.format import Format, RunFolder
 
 STORES = {known.store.marker: known for known in FORMATS if known.store}
 SUFFIXES = {suffix for known in FORMATS for suffix in known.suffixes}
@@ -28,6 +28,9 @@ OUTPUT_SUFFIXES = (".log", ".out", ".stdout")
 TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt")
 _BY_SUFFIX = {suffix: tuple(known for known in FORMATS if suffix in known.suffixes) for suffix in SUFFIXES}
 _WELL_KNOWN = {re.compile(known.well_known, re.I): known for known in FORMATS if known.well_known}
+_RUN_FOLDERS = {
+    re.compile(known.run_folder.pattern): known.run_folder for known in FORMATS if known.run_folder
+}
 _ANY_WELL_KNOWN = re.compile("|".join(pattern.pattern for pattern in _WELL_KNOWN), re.I)
 # So much is searched of a `.txt`, which is more often a corpus than a log.
 _SEARCHED_OF_TEXT = 16 * 1024**2
@@ -52,6 +55,21 @@ def by_name(path: Path) -> Format | None:
 def store_marker(folder: Path, names: Collection[str]) -> str | None:
     """The name of the file that stands for the folder, if the whole folder is one run."""
     return next((marker for marker in STORES if marker in names and by_name(folder / marker)), None)
+
+
+def as_run_folder(folder: Path) -> RunFolder | None:
+    return next((kind for pattern, kind in _RUN_FOLDERS.items() if pattern.fullmatch(folder.name)), None)
+
+
+def run_folder_of(log: Path) -> Path | None:
+    """The tracker's folder among whose files it lies."""
+    kind = as_run_folder(log.parent.parent)
+    return log.parent.parent if kind and log.parent.name == kind.files else None
+
+
+def is_summary(log: Path) -> bool:
+    """It holds the last row of the run in whose folder it lies, by the tracker's own count."""
+    return any(log.match(f"{kind.files}/{kind.summary}") for kind in _RUN_FOLDERS.values())
 
 
 def is_fetched_unseen(name: str) -> bool:

@@ -1,9 +1,10 @@
 """W&B's local `run-ID.wandb` files."""
 
+import re
 import struct
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from typing import Any
 from runcard.common.errors import RuncardError
 from runcard.model.notice import Code, Notice
 from runcard.model.run import Run, Status, warned
+from runcard.names.paths import last_name
 from runcard.read.files import MAX_SIDECAR_BYTES, parse_json, read_bytes, read_text
-from runcard.read.logs.format import Format, Readings, read_each
+from runcard.read.logs.format import FalseStart, Format, Readings, RunFolder, read_each
 from runcard.read.rows.launches import launches_in
 from runcard.read.rows.times import moment, with_start
 from runcard.read.rows.trackers import trainer_keys, with_config, with_steps
@@ -28,6 +30,9 @@ _SECONDS, _EXIT_CODE = 1, 1
 # Any other is that of an error. A log without one is of a run that is still going, or was killed.
 _BY_EXIT_CODE = {0: Status.FINISHED, 255: Status.STOPPED}
 _ITEMS, _ITEM_KEY, _ITEM_PATH, _ITEM_JSON = 1, 1, 2, 16
+_NAMING_KEYS = ("run_name", "exp_name", "experiment_name", "name")
+_CONFIG_ARGUMENT = re.compile(r"([^=/\\]+)\.(?:ya?ml|toml)$")
+_METADATA = "files/wandb-metadata.json"
 _CUT_OFF = Code("cut-off", "The W&B log is cut off or damaged; the records before that were read.")
 
 
@@ -67,6 +72,8 @@ def _launches(path: Path) -> list[Run]:
                 ending = _BY_EXIT_CODE.get(integer(closing, _EXIT_CODE), Status.CRASHED)
     except ValueError:
         warnings = (_CUT_OFF.notice(),)
+    if not rows and not warnings:
+        raise FalseStart("the run ended before it logged a metric")
     config.setdefault("gpu_model", _gpu_model(path))
     launches = []
     for span, launch in launches_in(with_steps(rows)).items():
@@ -82,17 +89,37 @@ def _launches(path: Path) -> list[Run]:
 
 
 def _metadata_file(log: Path) -> Path:
-    return log.parent / "files" / "wandb-metadata.json"
+    return log.parent / _METADATA
+
+
+def _metadata(folder: Path) -> dict[str, Any]:
+    try:
+        metadata = parse_json(read_text(folder / _METADATA, MAX_SIDECAR_BYTES))
+    except (OSError, RuncardError, ValueError):
+        return {}
+    return metadata if isinstance(metadata, dict) else {}
 
 
 def _gpu_model(log: Path) -> str | None:
     """The file's count of GPUs is the machine's, and need not be the run's."""
-    try:
-        metadata = parse_json(read_text(_metadata_file(log), MAX_SIDECAR_BYTES))
-    except (OSError, RuncardError, ValueError):
-        return None
-    name = metadata.get("gpu") if isinstance(metadata, dict) else None
+    name = _metadata(log.parent).get("gpu")
     return name if isinstance(name, str) else None
+
+
+def _is_copy_of_latest(folder: Path) -> bool:
+    """`latest-run` is a link, which copying a project may turn into a folder."""
+    if folder.name != "latest-run" or not (metadata := _metadata(folder)):
+        return False
+    return any(_metadata(other) == metadata for other in folder.parent.glob("*run-*"))
+
+
+def _name_without_log(folder: Path, settings: Mapping[str, object]) -> str:
+    """Only the `.wandb` file has the run's name. Its settings may repeat it, or its command name a config."""
+    names = [settings.get(key) for key in _NAMING_KEYS]
+    arguments = _metadata(folder).get("args")
+    if isinstance(arguments, list):
+        names += [found[1] for argument in arguments if (found := _CONFIG_ARGUMENT.search(str(argument)))]
+    return next((last_name(name) for name in names if isinstance(name, str) and name), "")
 
 
 def records_in(data: bytes) -> Iterator[bytes]:
@@ -127,6 +154,13 @@ FORMAT = Format(
     "a .wandb file",
     read,
     well_known=r"run-.*\.wandb",
+    run_folder=RunFolder(
+        r"(offline-)?run-\d{8}_\d{6}-.+|latest-run",
+        "files",
+        "wandb-summary.json",
+        _is_copy_of_latest,
+        _name_without_log,
+    ),
     folder_per_launch=True,
     read_together=_read_together,
     stores_name=True,

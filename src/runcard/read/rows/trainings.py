@@ -172,6 +172,22 @@ def resumed(earlier: Run, later: Run) -> Run:
     )
 
 
+def followed_by(earlier: Run, later: Run) -> Run:
+    """`later` went on with the same weights, and counted its steps from the start."""
+    done = earlier.last_step + (later.first_step == 0)
+    moved = {key: replace(series, steps=series.steps + done) for key, series in later.series.items()}
+    return replace(
+        later,
+        series={key: overlaid([earlier.series[key], series]) for key, series in moved.items()},
+        epochs=None,
+        totals={},
+        last_step=done + later.last_step,
+        planned_steps=later.planned_steps and done + later.planned_steps,
+        warnings=tuple(dict.fromkeys(earlier.warnings + later.warnings)),
+        private=earlier.private | later.private,
+    )
+
+
 def overlaid(parts: list[Series]) -> Series:
     """At a step that both have, the later part wins."""
     steps = np.concatenate([part.steps for part in parts]).astype(float)
