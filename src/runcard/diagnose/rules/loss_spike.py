@@ -188,7 +188,7 @@ def _passing_rise(key: str, rises: list[Fall]) -> Finding | None:
 
 RULE = Rule(
     "loss-spike",
-    "Loss spike or divergence",
+    "Loss spike or climb",
     WITH_LOSS,
     check,
     looks_for="A training loss that jumps far above its local level, climbs from its lowest level and stays "

@@ -123,7 +123,7 @@ def _pairs_memorised(evidence: Evidence) -> Finding | None:
         Severity.WARNING,
         (key,),
         (ramp(losses),),
-        f"`{key}` fell to {number(metric.late.value)}, and no held-out evaluation judges the run.",
+        f"`{key}` fell to {number(metric.late.value)}, and the log has no held-out evaluation.",
         means="The training pairs are memorised, or are told apart by something shallow such as length. "
         "The model may have got worse meanwhile.",
         remedies=(Tip("Evaluate on held-out pairs, and read some generated answers"), *RULE.remedies[1:]),

@@ -27,23 +27,33 @@ class Reading:
 
 def alike_readings(readings: Sequence[Reading]) -> list[list[Reading]]:
     """Those of each run. `readings` come with the most exact format first, and keep their order."""
+    summaries = _stray_summaries(readings)
     sets: list[list[Reading]] = []
-    for reading in sorted(readings, key=lambda reading: is_summary(reading.path)):
+    for reading in readings:
+        if reading in summaries:
+            continue
         home = next((alike for alike in sets if _belongs(reading, alike)), None)
-        if sets and is_summary(reading.path) and not (home and _share_steps(home[0].run, reading.run)):
-            sets[0].append(replace(reading, run=replace(reading.run, series={})))
-        elif home is None and (home := _tracker_of(reading, sets)):
+        if home is None and (home := _tracker_of(reading, sets)):
             # Its values stand at other steps than the tracker's, so only its settings and ending serve.
-            home.append(replace(reading, run=replace(reading.run, series={})))
+            home.append(_without_curves(reading))
         elif home is None:
             sets.append([reading])
         else:
             home.append(reading)
+    for summary in summaries:
+        sets[0].append(_without_curves(summary))
     return sets
 
 
-def _share_steps(first: Run, second: Run) -> bool:
-    return first.step_name == second.step_name and second.last_step <= first.last_step
+def _without_curves(reading: Reading) -> Reading:
+    return replace(reading, run=replace(reading.run, series={}))
+
+
+def _stray_summaries(readings: Sequence[Reading]) -> list[Reading]:
+    """Without the tracker's own log, nothing places the one row of its summary among another log's."""
+    summaries = [reading for reading in readings if is_summary(reading.path)]
+    has_tracker = any(reading.format.run_folder for reading in readings)
+    return [] if has_tracker or len(summaries) == len(readings) else summaries
 
 
 def _tracker_of(console: Reading, sets: list[list[Reading]]) -> list[Reading] | None:

@@ -40,12 +40,13 @@ def labels_of(cells: Sequence[Cell], positions: Sequence[int]) -> list[str]:
 
 def settings_before(cell: Cell, trainings: int) -> list[dict[str, str]]:
     """For each of a cell's trainings, the numbers that were set: in its code, or printed above its table."""
-    found = []
+    found: list[dict[str, str]] = []
     printed = ""
     for html, preface in zip(cell.html, cell.prefaces):
         printed += preface
-        if trainer_table(html):
-            found.append(_settings_in(printed))
+        if (table := trainer_table(html)) and table.rows:
+            # A table that was drawn twice has nothing above it.
+            found.append(found[-1] if found and not printed else _settings_in(printed))
             printed = ""
     if len(found) != trainings:
         found = [{} for _ in range(trainings)]
