@@ -142,3 +142,10 @@ def test_runs_on_a_known_benchmark_come_before_a_side_table_with_a_base(tmp_path
         [("base", "probe", 0.2), ("try", "probe", 0.3), ("oak", "gsm8k", 0.7), ("elm", "gsm8k", 0.4)],
     )
     assert check(tmp_path)["lead"].startswith("The score on gsm8k is 70.0% in oak")
+
+
+def test_runs_that_score_far_apart_at_step_0_keep_their_own_starts(tmp_path):
+    rows = [("oak", 0, 0.2), ("oak", 100, 0.5), ("elm", 0, 0.6), ("elm", 100, 0.62)]
+    scores(tmp_path, [(*row, "sums", 1000) for row in rows], "model,step,accuracy,benchmark,n")
+    lead = check(tmp_path)["lead"]
+    assert "20.0% to 50.0% in oak" in lead and "from 60.0% to 62.0% in elm" in lead

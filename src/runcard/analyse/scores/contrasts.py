@@ -20,6 +20,9 @@ from runcard.analyse.scores.intervals import (
 )
 from runcard.model.score import Items
 
+# Where nothing tests a gap, it must be this share of the better score.
+_LARGE_GAP = 0.25
+
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
@@ -60,6 +63,12 @@ def contrast(baseline: Measure, other: Measure, tests: int) -> Contrast:
     low, high = with_seeds(of_items.margins, [baseline.values, other.values], chance).around(of_items.value)
     interval = (max(low, -1), min(high, 1)) if baseline.is_share else (low, high)
     return Contrast(Difference(of_items.value, interval), of_items.changes)
+
+
+def is_beyond_doubt(difference: Difference, better: float) -> bool:
+    if difference.interval:
+        return difference.distinguishable
+    return abs(difference.value) > _LARGE_GAP * abs(better)
 
 
 def contrast_of_means(baseline: Sequence[Measure], other: Sequence[Measure], tests: int) -> Difference:

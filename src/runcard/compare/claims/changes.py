@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from runcard.compare.claims.standings import is_beyond_doubt
+from runcard.analyse.scores.contrasts import is_beyond_doubt
 from runcard.compare.finishing import is_even
 from runcard.compare.likeness import differing_among
 from runcard.compare.ranking import Lead, Ranking

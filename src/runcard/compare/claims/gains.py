@@ -18,6 +18,9 @@ from runcard.model.evaluation import Column
 from runcard.names.models import starts_as_published
 from runcard.names.words import pieces_in
 
+# So many models that each have a base of their own are all told.
+_MOST_WITH_OWN_BASE = 3
+
 
 @dataclass(frozen=True)
 class Gains:
@@ -174,6 +177,8 @@ def _changes(
     if is_first and best.is_clear:
         elsewhere = [gap for gap in gaps if gap.before != best.before and gap not in told]
         told += [gap for gap in elsewhere if gap.is_tested and not gap.is_clear][:1]
+    if is_first and len({gap.baseline for gap in gaps}) == len(gaps) <= _MOST_WITH_OWN_BASE:
+        told = list(gaps)
     claims = []
     for gap in told:
         claim = _change(gap, table, grounds)

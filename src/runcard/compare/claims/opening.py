@@ -296,6 +296,9 @@ def _without_a_base(
     claims: Claims = (outcome,)
     if ranking.lead == Lead.UNTESTED or (ranking.lead == Lead.NO_DIRECTION and len(told) > 2):
         claims = standings(told, column, grounds)
+        top = ranking.rows[0].difference_from(ranking.rows[1], tests=1)
+        if top.interval and not top.distinguishable and top.value and can_list(told):
+            claims = (replace(claims[0], numbers={"level": 2}),)
     elif ranking.all_are_level and len(told) > 2 and len(ranking.columns) == 1:
         claims = (replace(standings(told, column, grounds)[0], caveats=(Caveat.WITHIN_NOISE,)),)
     elif outcome.kind == ClaimKind.NO_DIFFERENCE and len(told) > 3 and len(ranking.columns) == 1:

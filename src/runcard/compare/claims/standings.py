@@ -8,8 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from runcard.analyse.groups import Difference
-from runcard.analyse.scores.contrasts import contrast
+from runcard.analyse.scores.contrasts import contrast, is_beyond_doubt
 from runcard.analyse.scores.intervals import value_of
 from runcard.analyse.scores.texts import with_unit
 from runcard.compare.claims.choice import belongs_beside
@@ -28,8 +27,6 @@ MOST_IN_THE_REST = 4
 _FEWEST_EQUAL = 3
 # Two scores are one result told twice if they agree within the rounding of three digits.
 _SAME_RESULT = 1e-3
-# Where nothing tests a gap, it must be this share of the better score.
-_LARGE_GAP = 0.25
 # Listed scores that lie within this share of each other invite a ranking that noise may undo.
 _CLOSE = 0.1
 # Among more measures than this, some will have another first by chance.
@@ -90,7 +87,11 @@ def standings(
     caveats = []
     merits = list(dict.fromkeys(_merit(model, column) for model in ranked))
     is_close = len(merits) > 1 and math.isclose(merits[0], merits[1], rel_tol=_CLOSE)
-    if not column.n and is_close:
+    measures = [model.cells[column].measure for model in ranked]
+    is_a_bare_mean = (
+        not measures[0].is_share and not contrast(measures[0], measures[-1], 1).difference.interval
+    )
+    if is_a_bare_mean if column.n else is_close:
         caveats.append(Caveat.UNTESTED)
     if not any(map(is_of_training, ranked)):
         caveats.append(Caveat.NOT_OF_TRAINING)
@@ -150,12 +151,6 @@ def lone_benchmark(table: ScoreTable, column: Column, grounds: Grounds) -> Claim
     if any(math.isclose(value, other, rel_tol=_SAME_RESULT) for other in told):
         return ()
     return standings(scored, further[0], grounds)
-
-
-def is_beyond_doubt(difference: Difference, better: float) -> bool:
-    if difference.interval:
-        return difference.distinguishable
-    return abs(difference.value) > _LARGE_GAP * abs(better)
 
 
 def fall_from_peak(models: Sequence[Model], column: Column, grounds: Grounds) -> Claims:

@@ -1,9 +1,11 @@
 """The rows of the table: a model with its seeds pooled. Other parts call `models_of`."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from runcard.analyse.scores.contrasts import contrast, is_beyond_doubt
 from runcard.analyse.scores.intervals import Measure
 from runcard.common.palette import BASE_STYLE, free_style
 from runcard.compare.naming import Naming
@@ -33,7 +35,7 @@ def models_of(
     naming: Naming,
 ) -> tuple[list[Model], dict[str, str]]:
     """The base models first. And for each evaluation's `model`, the name that is shown."""
-    row_of = _rows(evaluations, groups, settings)
+    row_of = _rows(evaluations, groups, settings, is_one_start=all(map(_has_one_start, columns)))
     positions = {group: at for at, group in enumerate(groups)}
     rows = sorted(
         set(row_of.values()),
@@ -81,7 +83,7 @@ def _shown_name(row: _Row, rows: list[_Row], naming: Naming, *, is_named: bool) 
 
 
 def _rows(
-    evaluations: Sequence[Evaluation], groups: Sequence[Group], settings: Settings
+    evaluations: Sequence[Evaluation], groups: Sequence[Group], settings: Settings, *, is_one_start: bool
 ) -> dict[Evaluation, _Row]:
     group_of = {member.original_name: group for group in groups for member in group.members}
     pools = _pools(
@@ -90,13 +92,24 @@ def _rows(
     rows = {}
     for evaluation in evaluations:
         if evaluation.is_base:
-            # Every run may have evaluated the same model before its first step.
-            rows[evaluation] = _Row("step 0" if evaluation.step == 0 else evaluation.model, is_base=True)
+            name = evaluation.model
+            if evaluation.step == 0:
+                name = "step 0" if is_one_start else f"{name} at step 0"
+            rows[evaluation] = _Row(name, is_base=True)
         elif evaluation.run:
             rows[evaluation] = _Row(group_of[evaluation.run].original_name, group=group_of[evaluation.run])
         else:
             rows[evaluation] = _Row(pools.get(evaluation.model, evaluation.model))
     return rows
+
+
+def _has_one_start(column: Column) -> bool:
+    """Whether every run may have evaluated the same model before its first step."""
+    starts = [Measure((scored.score,)) for scored in column.bases if scored.step == 0]
+    if len(starts) < 2:
+        return True
+    low, *_, high = sorted(starts, key=lambda start: start.mean)
+    return not is_beyond_doubt(contrast(low, high, math.comb(len(starts), 2)).difference, high.mean)
 
 
 def _pools(untied: list[Evaluation], settings: Settings) -> dict[str, str]:

@@ -27,6 +27,8 @@ def score_name(column: Column) -> str:
     if len({scored.score.protocol.get("split") for scored in column.evaluations}) > 1:
         # Its label may give a split that only some of its files state.
         column = replace(column, label=column.label.removesuffix(f" ({score.protocol.get('split')})"))
+    if column.n and not column.is_counted:
+        column = replace(column, label=column.label.removesuffix(f" ({column.n:,} items)"))
     if not score.benchmark:
         return f"the {column.label}"
     is_plain = Measure((score,)).is_share or score.metric in column.label
