@@ -149,3 +149,17 @@ def test_runs_that_score_far_apart_at_step_0_keep_their_own_starts(tmp_path):
     scores(tmp_path, [(*row, "sums", 1000) for row in rows], "model,step,accuracy,benchmark,n")
     lead = check(tmp_path)["lead"]
     assert "20.0% to 50.0% in oak" in lead and "from 60.0% to 62.0% in elm" in lead
+
+
+def test_a_declared_task_ranks_runs_that_began_far_apart(tmp_path):
+    write_run(tmp_path / "oak", rows_of(reward=curve(0.7, 0.9)))
+    write_run(tmp_path / "elm", rows_of(reward=curve(0.1, 0.3)))
+    assert "not ranked" in check(tmp_path)["lead"]
+    write(tmp_path / "runcard.toml", '[runs."*"]\ntask = "sums"\n')
+    assert "ahead of elm" in check(tmp_path)["lead"]
+
+
+def test_a_trained_model_that_serves_as_the_base_goes_by_its_name(tmp_path):
+    scores(tmp_path, [("sft", "sums", 0.5), ("grpo", "sums", 0.7)])
+    write(tmp_path / "runcard.toml", '[benchmarks]\nbase = "sft"\n')
+    assert "from 50.0% in sft to 70.0% in grpo" in check(tmp_path)["lead"]

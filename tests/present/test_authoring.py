@@ -112,7 +112,7 @@ def test_init_writes_files_that_build_and_overwrites_nothing(tmp_path, source):
         write_run(folder / 'a "b", {{c}} [1]', learning())
         write_run(folder / HOSTILE, rows_of(loss=[3, 2, 1]))
     else:
-        shutil.copytree(ROOT / "examples" / source, folder, ignore=shutil.ignore_patterns("report.md"))
+        shutil.copytree(ROOT / "examples" / source, folder, ignore=shutil.ignore_patterns("*.md", "*.toml"))
     assert runcard("init", folder).out.count("Wrote") == 2
     assert "Figure 1" in api.build(folder, tmp_path / "site").read_text()
     settings = re.sub(r"(?m)^# (?=\[|\S+ = |\")(?!hide_)", "", (folder / "runcard.toml").read_text())

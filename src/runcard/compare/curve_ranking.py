@@ -71,7 +71,10 @@ def rank_by_curves(
     unranked = replace(ranking, rows=tuple(rows), lead=Lead.UNLIKE)
     if unlike := why_unlike(ranked, metric, differences):
         return replace(unranked, unlike=unlike)
-    ranking = replace(ranking, starts=unequal_starts(ranking, differences))
+    starts = unequal_starts(ranking, differences)
+    # Where the author says that it is one task, a start needs no explaining.
+    if starts and (starts.explained_by or not options.of_declared_tasks.issuperset(ranked)):
+        ranking = replace(ranking, starts=starts)
     if ranking.starts and not ranking.starts.explained_by:
         ranking = _without_differences(ranking)
     ranking = judged(ranking, obstacle_to_lead(ranking, differences), CurveNoise(ranking))

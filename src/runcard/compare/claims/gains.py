@@ -245,7 +245,8 @@ def _elsewhere(main: Gap, gaps: Sequence[Gap], table: ScoreTable, grounds: Groun
         of_model = [gap for gap in of_model if gap is not worst]
     elif untested := [gap for gap in of_model if not gap.is_tested and gap.gain]:
         worst = min(untested, key=lambda gap: gap.gain / (abs(gap.before) or 1))
-        if worst.gain < 0 or worst.column.example.benchmark != main.column.example.benchmark:
+        ours, theirs = main.column.example, worst.column.example
+        if worst.gain < 0 or (ours.benchmark, ours.metric) != (theirs.benchmark, theirs.metric):
             claims.append(_change(worst, table, grounds))
     tested = [gap for gap in of_model if gap.is_tested]
     if len(tested) == 1:

@@ -105,6 +105,9 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
         changes += _rest_on_curves(compared[0], (*progress.claims, *changes))
     if all(claim.kind in _NOT_RANKED for claim in changes):
         changes = (*progress.rest, *changes)
+    on_scores = tuple(
+        one for one in on_scores if all((one.kind, one.subjects) != (c.kind, c.subjects) for c in changes)
+    )
     claims = (*_established((*progress.claims, *changes)), *map(_unless_open, on_scores))
     claims += _unused(report) or _not_checked(claims, report)
     kept_apart = report.kept_apart[:1] if not compared and not table else ()

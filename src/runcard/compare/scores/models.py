@@ -15,6 +15,7 @@ from runcard.config.settings import Settings
 from runcard.model.evaluation import Column, Evaluation
 from runcard.names.identifiers import distinct, matches_any, natural_order, slugs
 from runcard.names.name import seed_stem
+from runcard.names.training import phase_of
 
 # A seed that was last evaluated before this share of the others' steps is not pooled with them.
 _FAR_SHORT = 0.75
@@ -42,7 +43,10 @@ def models_of(
         key=lambda r: (not r.is_base, positions[r.group] if r.group else len(groups), natural_order(r.name)),
     )
     named = {row_of[evaluation] for evaluation in evaluations if evaluation.is_named}
-    names = distinct([_shown_name(row, rows, naming, is_named=row in named) for row in rows])
+    labels = _labels_of_notebooks(row_of, naming)
+    names = distinct(
+        [labels.get(row) or _shown_name(row, rows, naming, is_named=row in named) for row in rows]
+    )
     cells = _cells(columns, row_of)
     models = []
     taken = [group.style for group in groups]
@@ -64,6 +68,20 @@ def models_of(
         else:
             shown[evaluation.model] = naming.seed(evaluation.model, of_rows[row_of[evaluation]])
     return models, shown
+
+
+def _labels_of_notebooks(row_of: dict[Evaluation, _Row], naming: Naming) -> dict[_Row, str]:
+    """A notebook is called after what it does. The one label of its scores says what the model is."""
+    labels = defaultdict(set)
+    for evaluation, row in row_of.items():
+        is_notebook = row.group and row.group.members[0].run.source == f"{row.group.name}.ipynb"
+        if is_notebook and not naming.hides_author and (label := evaluation.score.subject.label):
+            labels[row].add(label)
+    return {
+        row: label
+        for row, (label, *others) in labels.items()
+        if not others and "/" not in label and not phase_of(label)
+    }
 
 
 def _lost_seeds(group: Group, model: Model) -> int:

@@ -9,6 +9,8 @@ from runcard.common.wording import capital, counted, listed, number, spelled
 from runcard.model.claim import Caveat, Claim, Subject
 from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
+from runcard.names.paths import last_name
+from runcard.names.training import says_trained
 from runcard.present.prose.labels import curve_name
 from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, in_a_row, text_of, words
 
@@ -46,6 +48,10 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
         what = "from another start, it"
     speaker.last_column = column
     change = f"from {before} to {after}" if is_new_start else f"to {after}"
+    # What a later stage is measured from is no untrained model.
+    is_from_trained = is_first and says_trained(last_name(base.name))
+    if is_from_trained:
+        change = f"from {before} in {last_name(base.name)} to {after}"
     speaker.is_new("value", base.id, base.value)
     speaker.is_new("value", model.id, model.value)
     if speaker.last_named == model.id and what.startswith("the "):
@@ -61,7 +67,7 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
 
     if Caveat.UNPROVEN in claim.caveats:
         noise = f"within the noise of {items_text(column.n)}"
-        if before == after:
+        if before == after and not is_from_trained:
             change = f"stayed at {after}"
             moved = words(f"it {change}", where if models == 1 else " at best")
         else:
@@ -77,7 +83,7 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
             return words(f"At worst it went {change}", where, f"{ending}.")
         verb = "" if before == after else "went "
         return words(capital(what), f" {verb}{change}", where, f", within the noise{ending}.")
-    if before == after:
+    if before == after and not is_from_trained:
         return words(f"{capital(what)} stayed at {after}", where if models == 1 else " at best", f"{ending}.")
     if models > 2 and {Caveat.OTHER_FIRST, Caveat.UNTESTED}.isdisjoint(claim.caveats):
         ending = f", the {best} of {spelled(models)}{ending}"
@@ -86,7 +92,7 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
         if column.example.lower_is_better:
             verb = "worsened" if rose else "improved"
         return words(f"Training {verb} {what} {change}", where, f"{ending}.")
-    if is_first:
+    if is_first and not is_from_trained:
         change = f"from the base model's {before} to {after}"
     verb = "went" if Caveat.UNTESTED in claim.caveats else "rose" if rose else "fell"
     return words(f"{capital(what)} {verb} {change}", where, f"{ending}.")
