@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from runcard.names.metrics.roles import Kind
-from runcard.read.console.notebook_code import trained_kinds
+from runcard.read.console.notebook_code import continues_one_model, trained_kinds
 from runcard.read.console.notebook_outputs import Cell, read_cells
 from runcard.read.files import parse_json
 from runcard.read.logs.notebook import training_labels
@@ -31,9 +31,12 @@ class Notebook:
         self._outputs: list[_Output] = []
         cells, is_damaged = read_cells(saved)
         self._sources = []
-        for cell, kind in zip(cells, trained_kinds([cell.code for cell in cells])):
+        codes = [cell.code for cell in cells]
+        for cell, kind in zip(cells, trained_kinds(codes)):
             trainer = _TRAINERS.get(kind, "") if kind else ""
             self._sources.append(f"{trainer or 'trainer'}.train()" if ".train(" in cell.code else trainer)
+            if continues_one_model(cell.code, codes):
+                self._sources[-1] += "\nfor stage in stages: train(model)"
         for at, label in training_labels(cells).items():
             if label:
                 self._sources[at] += f'\nrun_name = "{label}"'

@@ -193,6 +193,8 @@ class Caveat(StrEnum):
     # A setting, such as the model, put the first at another level before training.
     OTHER_START = auto()
     UNFINISHED = auto()
+    # A run is shorter than its peers, and may have been meant to be.
+    ONLY_SHORTER = auto()
     # The training reward rose, and the held-out measure did not.
     ONLY_IN_TRAINING = auto()
     # The rows are tied to no run, and name no method.

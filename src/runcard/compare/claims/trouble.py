@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from runcard.compare.finishing import fate_of
+from runcard.compare.finishing import fate_of, has_finished
 from runcard.compare.results import RunResult
 from runcard.diagnose.rule import Severity
 from runcard.diagnose.verdict import Verdict
@@ -52,7 +52,9 @@ def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> 
     if unfinished:
         subjects = tuple(result.subject for result in unfinished)
         is_called = unfinished[0].diagnosis.verdict != Verdict.INCONCLUSIVE
-        caveats = () if is_called else (Caveat.UNPROVEN,)
+        caveats: tuple[Caveat, ...] = () if is_called else (Caveat.UNPROVEN,)
+        if any(has_finished(result) is not False and not result.run.crash for result in unfinished):
+            caveats += (Caveat.ONLY_SHORTER,)
         claims.append(Claim(ClaimKind.STOPPED_EARLY, subjects, caveats=caveats, evidence=unfinished[0]))
     if by_warning and not claims:
         rule = max(by_warning, key=lambda rule: len(by_warning[rule]))

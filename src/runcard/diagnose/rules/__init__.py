@@ -50,3 +50,5 @@ _FILES = (
 )
 _RULES: list[Rule] = [import_module(f"{__name__}.{name}").RULE for name in _FILES]
 RULES = {rule.id: rule for rule in _RULES}
+# Its finding tells of a crash, so muting it also keeps the crash from the first screen.
+ENDS_EARLY = import_module(f"{__name__}.incomplete").RULE.id

@@ -11,6 +11,7 @@ import numpy as np
 
 from runcard.compare.results import AnalysedRun, Report
 from runcard.config.settings import Settings
+from runcard.link.sources.no_results import NoResults
 from runcard.model.run import Skipped
 from runcard.names.benchmarks import well_known, words_of
 from runcard.names.hyperparameters import TRAINER_SETTINGS, is_nested
@@ -67,7 +68,12 @@ def scrubbed(analysed: AnalysedRun) -> AnalysedRun:
 
 
 def nameless(skipped: Sequence[Skipped]) -> list[Skipped]:
-    return [Skipped(f"log {at}", "it could not be read") for at, _ in enumerate(skipped, 1)]
+    return [
+        NoResults(f"log {at}", "it holds no results")
+        if isinstance(item, NoResults)
+        else Skipped(f"log {at}", "it could not be read")
+        for at, item in enumerate(skipped, 1)
+    ]
 
 
 def secrets_of(report: Report, settings: Settings, roots: Sequence[Path]) -> Secrets:

@@ -7,6 +7,7 @@ from runcard.compare.outlook.results import Mend, RunRival
 from runcard.compare.results import Report, RunResult
 from runcard.compare.siblings import standing_of
 from runcard.diagnose.rule import Severity
+from runcard.diagnose.rules import ENDS_EARLY
 from runcard.model.claim import ClaimKind
 from runcard.model.run import Status
 from runcard.present.pages.findings_view import incidents
@@ -37,7 +38,7 @@ def _other_crashes(report: Report) -> str:
     """Those that neither the lead nor the news tell of."""
     newest = report.outlook.newest if report.outlook else None
     crashed = [result for result in report.results if result.run.status == Status.CRASHED]
-    crashed = [result for result in crashed if "incomplete" not in result.account.muted]
+    crashed = [result for result in crashed if ENDS_EARLY not in result.account.muted]
     if not crashed or len(report.results) == 1:
         return ""
     claims = [claim for claim in report.opening.claims if claim.kind == ClaimKind.STOPPED_EARLY]
@@ -66,10 +67,10 @@ def _to_do(report: Report) -> str:
 def _remedy(result: RunResult, report: Report) -> str:
     """Of the gravest finding that has one. After a crash, the rest can wait."""
     views = incidents(result, None, standing_of(result, report))
-    views.sort(key=lambda view: (view.finding.id != "incomplete", view.finding.severity.rank))
+    views.sort(key=lambda view: (view.finding.id != ENDS_EARLY, view.finding.severity.rank))
     for view in views:
         if view.advice and view.advice.remedy and view.finding.severity.reaches(Severity.WARNING):
-            what = "After the crash" if view.finding.id == "incomplete" else view.rule.title
+            what = "After the crash" if view.finding.id == ENDS_EARLY else view.rule.title
             if len(report.results) > 1:
                 what = f"In {code_span(result.run.name)}, {uncapital(what)}"
             return f"{what}: {uncapital(view.advice.remedy)}"

@@ -20,7 +20,7 @@ _LONG_PATH, _FEWEST_PARTS = 40, 2
 _MUTING = Entry(
     "A finding that is false",
     "`runcard check` gives their ids",
-    toml_text({"findings": {"mute": ["collapse"]}}),
+    toml_text({"findings": {"mute": ["ITS-ID"]}}),
 )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from runcard.common.wording import capital, counted, listed
 from runcard.compare.results import CurveRanking, Experiment, LeadFigure, Report
+from runcard.link.sources.no_results import NoResults
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty, Question
 from runcard.present.prose import lead_changes, lead_training, lead_trouble
@@ -155,8 +156,9 @@ def _left_out(report: Report) -> list[Words]:
     if muted := sorted({rule for result in report.results for rule in result.account.muted}):
         sentences.append(words(f"The author muted {listed(muted, 2)}."))
     # Beside scores, a log more or less changes no conclusion.
-    if report.skipped and not report.benchmarks.tables:
-        sentences.append(words(f"{capital(counted(len(report.skipped), 'file'))} could not be read."))
+    unread = [item for item in report.skipped if not isinstance(item, NoResults)]
+    if unread and not report.benchmarks.tables:
+        sentences.append(words(f"{capital(counted(len(unread), 'file'))} could not be read."))
     return sentences
 
 

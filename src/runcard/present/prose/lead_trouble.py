@@ -62,7 +62,8 @@ def doubted(claim: Claim[str | None], speaker: Speaker) -> Words:
 
 def stopped_early(claim: Claim[RunResult], speaker: Speaker) -> Words:
     if len(claim.subjects) > 1:
-        return words(_runs(claim, speaker), " ended early.")
+        short = "are far shorter than the rest" if Caveat.ONLY_SHORTER in claim.caveats else "ended early"
+        return words(_runs(claim, speaker), f" {short}.")
     verbs = {
         Status.CRASHED: "crashed",
         Status.STOPPED: "was stopped",

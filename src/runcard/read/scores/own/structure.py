@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from runcard.names.benchmarks import words_of
+from runcard.names.metrics import is_evaluation
 from runcard.names.metrics.headings import is_of_training, names_model
 from runcard.names.metrics.scores import spelled
 from runcard.names.models import starts_as_published
@@ -167,7 +168,7 @@ def _one_evaluation(document: object, origin: Origin) -> list[Entry]:
         return []
     if is_of_trainer(document):
         # What `Trainer.evaluate` returned, under a name of the author's. Each run has a reward of its own.
-        measured = [key for key in measured if key.startswith("eval_") and is_well_known(key)]
+        measured = [key for key in measured if is_evaluation(key) and is_well_known(key)]
         measured = list(filter(may_be_result, measured))
         is_evaluation = bool(measured) and not _TRAINERS_WORDS.issuperset(words_of(origin.place.stem))
         context = {key: cell for key, cell in context.items() if key not in keys.TIME}
