@@ -170,15 +170,15 @@ def _one_evaluation(document: object, origin: Origin) -> list[Entry]:
         # What `Trainer.evaluate` returned, under a name of the author's. Each run has a reward of its own.
         measured = [key for key in measured if is_evaluation(key) and is_well_known(key)]
         measured = list(filter(may_be_result, measured))
-        is_evaluation = bool(measured) and not _TRAINERS_WORDS.issuperset(words_of(origin.place.stem))
+        is_a_result = bool(measured) and not _TRAINERS_WORDS.issuperset(words_of(origin.place.stem))
         context = {key: cell for key, cell in context.items() if key not in keys.TIME}
     else:
         results = filter(may_be_result, measured)
         has_mean = any(is_mean(key) or has_spread(key, fields) or key.endswith("_rate") for key in results)
-        is_evaluation = origin.names_results_of_a_model + bool(count) + has_mean > 1
+        is_a_result = origin.names_results_of_a_model + bool(count) + has_mean > 1
     is_trial = count is not None and count < _FEWEST_ITEMS
     is_placed = origin.speaks_of_results or origin.is_asked_for or origin.names_results_of_a_model
-    return [_entry(fields, measured, context)] if is_evaluation and is_placed and not is_trial else []
+    return [_entry(fields, measured, context)] if is_a_result and is_placed and not is_trial else []
 
 
 def _entry(fields: Fields, measured: Sequence[str], context: Fields) -> Entry:
