@@ -99,10 +99,10 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
     ]
     changes = _changes(ranked) if len(compared) == 1 else what_mattered(ranked)
     if not changes and len(compared) == 1 and not compared[0].rankings[0].has_order:
-        told = {subject.id for claim in progress.claims for subject in claim.subjects}
-        changes = _changes(compared) if any(group.id in told for group in compared[0].groups) else ()
+        changes = _changes(compared)
     if len(compared) == 1 and ranked and changes:
         changes += _rest_on_curves(compared[0], (*progress.claims, *changes))
+    changes = tuple(c for c in changes if c.kind not in _NOT_RANKED or _told([c]) & _told(progress.claims))
     if all(claim.kind in _NOT_RANKED for claim in changes):
         changes = (*progress.rest, *changes)
     on_scores = tuple(
@@ -149,13 +149,24 @@ def _trouble(claims: Claims, report: Report) -> Claims:
     is_small = len(report.groups) <= _FEW_GROUPS
     runs = {run.id for group in report.groups if is_small or group.id in told for run in group.members}
     is_of_runs = any(group.id in told for group in report.groups) or not models
+    is_on_scores = bool(claims) and any(model.id in _told(claims[:1]) for model in models)
+    is_on_scores = is_on_scores and not isinstance(claims[0].evidence, Meaning)
     kept = []
     for claim in trouble_in(report.results, stopped_early(report)):
+        if is_on_scores and _is_answered_by_scores(claim, report):
+            continue
         is_grave = claim.kind in (ClaimKind.WENT_WRONG, ClaimKind.BROKEN_TOOLS, ClaimKind.DOUBTED)
         is_of_those_told = all(subject.id in runs for subject in claim.subjects)
         if (is_grave and is_of_runs) or (is_of_those_told and (is_grave or is_of_runs)):
             kept.append(claim)
     return tuple(kept)
+
+
+def _is_answered_by_scores(claim: Claim[Any], report: Report) -> bool:
+    """A mere warning, or a doubt of a training loss. The page still has it."""
+    runs = [result for result in report.results if result.id in _told([claim])]
+    is_of_losses = not any(result.summary.vocabulary.key(Role.REWARD) for result in runs)
+    return claim.kind == ClaimKind.WARNED or (claim.kind == ClaimKind.DOUBTED and is_of_losses)
 
 
 def _beside(gains: Gains, experiments: Sequence[Experiment], grounds: Grounds) -> Claims:
