@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from runcard.analyse.scores.contrasts import is_beyond_doubt
+from runcard.compare.claims.telling import LEADS
 from runcard.compare.finishing import is_even
 from runcard.compare.likeness import differing_among
 from runcard.compare.ranking import Lead, Ranking
@@ -19,7 +20,6 @@ from runcard.names.named_settings import settings_in
 
 _MOST_TOLD = 2
 _UNFAIR = {Caveat.LONGER_TRAINING, Caveat.OTHER_START}
-_LEADS = (ClaimKind.AHEAD, ClaimKind.FAR_AHEAD)
 
 
 def outcome_of(experiment: Experiment) -> Claim[Any]:
@@ -27,10 +27,10 @@ def outcome_of(experiment: Experiment) -> Claim[Any]:
     claim = with_real_gap(claim, _ranking(experiment))
     if step := _early_checkpoint(experiment):
         claim = replace(claim, numbers={"step": step})
-    if not experiment.by_scores and claim.kind in _LEADS and _leads_by_its_budget(experiment):
+    if not experiment.by_scores and claim.kind in LEADS and _leads_by_its_budget(experiment):
         claim = replace(claim, caveats=(*claim.caveats, Caveat.LONGER_TRAINING))
     starts = None if experiment.by_scores else experiment.rankings[0].starts
-    if claim.kind in _LEADS and starts and starts.other.group.id == claim.subjects[1].id:
+    if claim.kind in LEADS and starts and starts.other.group.id == claim.subjects[1].id:
         claim = replace(claim, caveats=(*claim.caveats, Caveat.OTHER_START))
     if claim.kind in (ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS, ClaimKind.OTHER_BASES):
         return claim

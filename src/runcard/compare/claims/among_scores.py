@@ -1,0 +1,133 @@
+"""How trained models compare with each other. With no base model, that is the lead: `without_a_base`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from runcard.compare.claims.changes import mattered_most, outcome_of, with_real_gap
+from runcard.compare.claims.grounds import Grounds, resting_on
+from runcard.compare.claims.leads import lead_on_scores
+from runcard.compare.claims.scores import lone_scores
+from runcard.compare.claims.standings import (
+    best_first,
+    can_list,
+    fall_from_peak,
+    other_measure,
+    reference_among,
+    standings,
+    the_rest,
+)
+from runcard.compare.claims.telling import settled
+from runcard.compare.ranking import Lead
+from runcard.compare.results import Experiment, Report
+from runcard.compare.score_results import Model, ScoreTable
+from runcard.compare.scores.provenance import is_of_training, is_outsider
+from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
+from runcard.model.decision import Question, Strength
+from runcard.model.evaluation import Column
+from runcard.names.name import parse
+from runcard.names.words import words_in
+
+
+def without_a_base(
+    table: ScoreTable, experiments: Sequence[Experiment], report: Report, grounds: Grounds
+) -> Claims:
+    """What the scores show among themselves, if it is known what they are of."""
+    ranking = table.comparison
+    told = list(ranking.means) if ranking else table.models[-1:]
+    if report.results and not all(map(_is_identified, told)):
+        column = max(table.columns, key=lambda column: len(column.evaluations))
+        values = [model.cells[column].measure.mean for model in table.models if column in model.cells]
+        numbers = {"scores": len(values), "least": min(values), "most": max(values)}
+        return (Claim(ClaimKind.UNSETTLED, numbers=numbers, evidence=(Question.OWNER, column)),)
+    outcome = outcome_of_table(table, grounds)
+    if ranking is None or outcome is None:
+        if report.results and not any(map(is_of_training, told)):
+            return ()
+        lone = lone_scores(table, grounds)
+        if report.unused or len(report.benchmarks.tables) > 1 or len(table.models) > 1:
+            lone = tuple(replace(claim, caveats=(Caveat.SOME_NOT_COMPARED,)) for claim in lone)
+        return (*lone, *fall_from_peak(told, table.columns[0], grounds))
+    column = ranking.columns[0]
+    scored = [experiment for experiment in experiments if experiment.by_scores]
+    if len(scored) == 1 and scored[0].by_scores and len(scored[0].by_scores.rows) == len(told):
+        outcome = outcome_of(scored[0])
+    claims: Claims = (outcome,)
+    if ranking.lead == Lead.UNTESTED or (ranking.lead == Lead.NO_DIRECTION and len(told) > 2):
+        claims = standings(told, column, grounds)
+        top = ranking.rows[0].difference_from(ranking.rows[1], tests=1)
+        if top.interval and not top.distinguishable and top.value and can_list(told):
+            claims = (replace(claims[0], numbers={"level": 2}),)
+    elif ranking.all_are_level and len(told) > 2 and len(ranking.columns) == 1:
+        claims = (replace(standings(told, column, grounds)[0], caveats=(Caveat.WITHIN_NOISE,)),)
+    elif outcome.kind == ClaimKind.NO_DIFFERENCE and len(told) > 3 and len(ranking.columns) == 1:
+        level = (ranking.rows[0], *ranking.level_with_first)
+        if can_list(told) and level == ranking.rows[: len(level)]:
+            claims = (replace(standings(told, column, grounds)[0], numbers={"level": len(level)}),)
+    if len(ranking.columns) == 1 and ranking.has_order:
+        named = claims[0].subjects if claims[0].kind == ClaimKind.STANDINGS else claims[0].subjects[:2]
+        said = {subject.id for subject in (*named, *claims[0].against)}
+        rest = () if claims[0].kind == ClaimKind.STANDINGS else the_rest(told, column, grounds, said)
+        claims += rest or untold_reference(told, column, grounds, said)
+        claims += () if can_list(told) else sweep_on(experiments, column)
+    if len(ranking.columns) == 1 or claims[0].kind == ClaimKind.STANDINGS:
+        claims += other_measure(table, column, grounds)
+    outsiders = [model for model in table.trained if is_outsider(model) and model not in told]
+    if len(ranking.columns) == 1:
+        claims += standings(outsiders, column, grounds)
+    return (*claims, *fall_from_peak(told, column, grounds))
+
+
+def outcome_of_table(table: ScoreTable, grounds: Grounds) -> Claim[Any] | None:
+    ranking = table.comparison
+    if ranking is None:
+        return None
+    claims = resting_on(grounds.of_scores(ranking.means, ranking.columns), lead_on_scores(ranking))
+    return with_real_gap(claims[0], ranking)
+
+
+def untold_reference(
+    models: Sequence[Model], column: Column, grounds: Grounds, told: Collection[str]
+) -> Claims:
+    """The baseline or the earlier stage, unless it has been told."""
+    reference = reference_among(best_first(models, column))
+    return settled(standings([reference], column, grounds, told)) if reference else ()
+
+
+def sweep_on(experiments: Sequence[Experiment], column: Column) -> Claims:
+    scored = [found for found in experiments if found.by_scores and found.by_scores.columns == (column,)]
+    return mattered_most(scored[0]) if len(scored) == 1 else ()
+
+
+def _is_identified(model: Model) -> bool:
+    """A score of no run needs a name from its author, and not one that fits several runs."""
+    if model.group_id:
+        return True
+    for scored in model.evaluations:
+        owner, subject = scored.owner, scored.score.subject
+        is_contested = (
+            owner and len(owner.rivals) > 1 and any(c.strength > Strength.PLACED for c in owner.clues)
+        )
+        # A name that only a folder gave may be that of a run which merely holds the file.
+        is_of_its_file = set(words_in(scored.model)) <= set(words_in(scored.score.source.rpartition("/")[2]))
+        is_of_its_row = bool(scored.row or scored.is_named)
+        is_unclaimed = not (owner and owner.rivals)
+        if is_of_its_file or is_of_its_row or is_unclaimed:
+            continue
+        if is_contested or not (subject.label or subject.model):
+            return False
+    return True
+
+
+def unknown_base(table: ScoreTable | None) -> Claims:
+    """Only where a row beside those that are told looks like a base model: to name it would give a gain."""
+    if table is None or table.comparison is None:
+        return ()
+    column = table.comparison.columns[0]
+    decisions = [scored.base for scored in column.evaluations if scored.base and not scored.is_base]
+    offered = {rival for decision in decisions if decision.answer is None for rival in decision.rivals}
+    for model in table.models:
+        looks_like_one = is_outsider(model) or parse(model.original_name.rpartition("/")[2]).role
+        if looks_like_one and column in model.cells and offered.intersection(model.cells[column].seeds):
+            return (Claim(ClaimKind.NO_BASE, evidence=None),)
+    return ()
