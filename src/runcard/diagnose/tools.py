@@ -18,6 +18,8 @@ CHECK_PARSER = Tip(
 READ_EPISODES = Tip("Read a few of those episodes")
 # verl counts the prompt and one answer, and then a result and an answer for each round.
 _VERL_TURNS, _VERL_FLOOR = "num_turns/mean", 2
+# TRL logs it only if the trainer was given tools.
+_ONLY_WITH_TOOLS = "tools/call_frequency"
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,9 @@ def _rounds(evidence: Evidence, key: str, turns: Series) -> Use:
 
 
 def has_tools_set_up(evidence: Evidence) -> bool:
-    """By the log or the settings. verl logs its turns in runs without tools too."""
-    if evidence.anywhere(Role.TOOL_CALLS):
+    """By the log or the settings. A counter that stays at 0 may be one that nothing fills."""
+    calls = evidence.anywhere(Role.TOOL_CALLS)
+    if (calls and calls.values.any()) or any(key.endswith(_ONLY_WITH_TOOLS) for key in evidence.run.series):
         return True
     settings = evidence.run.all_settings
     is_on = any(name.endswith("multi_turn.enable") and value is True for name, value in settings.items())

@@ -33,6 +33,7 @@ def find_copies(runs_by_source: Sequence[Sequence[Run]]) -> Copies:
     one_file = len({record.file for record in records.values()}) < 2
     formats = {run.log_format for run in records}
     origins = [origin for record in records.values() for origin in record.origins]
+    origins += [record.shelf for record in records.values() if record.shelf]
     may_be_copied = any(run.in_table for run in records) or len(set(origins)) < len(origins)
     if one_file or (len(formats) < 2 and not may_be_copied):
         return Copies()

@@ -1,6 +1,7 @@
 """The clues that two records are of one training, and those against it."""
 
 import math
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,12 +15,17 @@ from runcard.names.metrics.spelling import closing_keys
 from runcard.names.name import parse
 from runcard.names.words import pieces_in
 from runcard.read.logs import FORMATS
+from runcard.read.logs.recognising import SUFFIXES
+from runcard.read.rows.trainings import is_finished
 
 # Different values that must agree in one metric and in all together: runs of one seed begin alike.
 _PROOF_IN_ONE, _PROOF_IN_ALL = 5, 8
 _PROOF_FOR_NAMESAKES = 3
 # A console rounds settings and totals to four digits.
 _SAME_NUMBER = 1e-3
+_TIMED = re.compile(r"step_time$|time_per_step$|^timing_s/|_per_second$")
+# They say how long a launch goes on, how it begins, and when it saves or evaluates.
+_OF_LAUNCH = re.compile(r"(steps|epochs|before_train|on_start|(save|test|eval)_freq)$|resume")
 # Such a run keeps the name that its tracker gave it, unless it lies in another log's folder.
 _TRACKER_FOLDERS = {known.title for known in FORMATS if known.stores_name}
 _COPIED_FORMATS = {known.title for known in FORMATS if known.gets_copied}
@@ -66,6 +72,13 @@ class Record:
         if run.planned_steps and parse(PurePosixPath(run.name).name).step == run.last_step:
             found.add((run.name.replace(str(run.last_step), ""), run.planned_steps))
         return found
+
+    @cached_property
+    def shelf(self) -> Hashable:
+        """Loose logs of one format in one folder have the same. None for a run's folder or a table."""
+        run, file = self.run, PurePosixPath(self.run.source)
+        is_loose = file.suffix.lower() in SUFFIXES and not run.in_table and not run.training
+        return (file.parent, run.log_format) if is_loose else None
 
     @cached_property
     def numbers(self) -> dict[str, float]:
@@ -129,7 +142,7 @@ def _fixed_settings(run: Run) -> dict[str, Fact]:
     return {
         name: value
         for name, value in comparable(facts).items()
-        if isinstance(value, int | float) and not name.endswith(("steps", "epochs"))
+        if isinstance(value, int | float) and not _OF_LAUNCH.search(name)
     }
 
 
@@ -142,9 +155,25 @@ def are_of_one_kind(first: Record, second: Record) -> bool:
     formats = {first.run.log_format, second.run.log_format}
     if len(formats) > 1:
         return not formats.isdisjoint(_TRACKER_FOLDERS)
-    if first.origins & second.origins:
+    if first.origins & second.origins or _may_be_excerpt(first, second) or _may_be_excerpt(second, first):
         return False
     return not (first.run.in_table and second.run.in_table and first.run.name == second.run.name)
+
+
+def _may_be_excerpt(excerpt: Record, log: Record) -> bool:
+    """People save a log while it grows, or only some of its lines, beside the whole."""
+    part, whole = excerpt.run, log.run
+    if excerpt.shelf is None or excerpt.shelf != log.shelf or part.step_name != whole.step_name:
+        return False
+    if part.first_step < whole.first_step or part.last_step > whole.last_step:
+        return False
+    # Separate trainings may repeat a curve, but not how long each step took.
+    if any(map(_TIMED.search, part.series.keys() & whole.series.keys())):
+        return True
+    if part.last_step == whole.last_step:
+        return part.first_step > whole.first_step or part.series.keys() < whole.series.keys()
+    plans = {part.planned_steps, whole.planned_steps} - {None}
+    return len(plans) < 2 and not is_finished(part)
 
 
 def _seeds_differ(first: Record, second: Record) -> bool:

@@ -138,10 +138,10 @@ class Joining:
         else:
             whole = with_copy(run, part)
         sources = dict.fromkeys([*run.other_sources, part.source, *part.other_sources])
-        names = dict.fromkeys([*run.other_names, part.name, *part.other_names])
+        names = dict.fromkeys([run.name, *run.other_names, part.name, *part.other_names])
         self._wholes[head] = replace(
             whole,
             other_sources=tuple(sources),
-            other_names=tuple(name for name in names if name != run.name),
+            other_names=tuple(name for name in names if name != whole.name),
         )
         self._joined_to[record] = head

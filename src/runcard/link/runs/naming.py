@@ -27,7 +27,8 @@ def distinct_runs(records_by_source: Sequence[Sequence[Run]], settings: Settings
     labels = _told_apart(records)
     joining = Joining(records_by_source, declared_runs(settings.same_as, labels))
     heads = [record for record in records if joining.head_of(record) is record]
-    names = _told_apart(heads)
+    of_wholes = _told_apart([joining.whole(head) for head in heads])
+    names = {head: of_wholes[joining.whole(head)] for head in heads}
     name_of = {record: names[joining.head_of(record)] for record in records}
     decisions: dict[str, list[Decision]] = defaultdict(list)
     for record in records:

@@ -20,6 +20,11 @@ _ONLY_IN_TRAINING = (Role.LEARNING_RATE, Role.GRAD_NORM)
 # A training's first row comes within this many gaps between rows.
 _FIRST_GAPS = 2
 _RESUMING = re.compile(r"(?:resum|restart|continu)[a-z]*")
+# What a log is called when it is put aside for the next launch, as in `train.pre_resume_100`.
+_PUT_ASIDE = re.compile(
+    r"(?<=[^/])[._ -]+(?:(?:pre|before)[._ -]?(?:resum|restart|crash)|crashed|interrupted|preempted)[^/]*$",
+    re.I,
+)
 
 _NAMED_AS_SPLITS = Clue(
     "named-as-splits", Strength.NAMED, "they are named as its training and its validation"
@@ -81,18 +86,26 @@ def _of_resumption(later: Run, earlier: Run) -> list[Clue]:
     if not shared or earlier.in_table or earlier.training or later.log_format != earlier.log_format:
         return []
     old, new = earlier.series[shared[0]], later.series[shared[0]]
-    # It goes back to the last checkpoint, which is seldom in the first half of what was trained.
-    meets = old.steps[-1] / 2 < new.steps[0] <= old.steps[-1] + _FIRST_GAPS * usual_gap(new)
-    if not meets or new.steps[0] <= old.steps[0] or later.last_step <= earlier.last_step:
+    meets = old.steps[0] < new.steps[0] <= old.steps[-1] + _FIRST_GAPS * usual_gap(new)
+    if not meets or later.last_step <= earlier.last_step:
         return []
-    ours, theirs = (pieces_in(PurePosixPath(run.name).name) for run in (later, earlier))
-    is_named = any(map(_RESUMING.fullmatch, ours)) and set(theirs) <= set(ours)
+    plain = _plain_name(earlier)
+    ours, theirs = (pieces_in(PurePosixPath(name).name) for name in (later.name, plain))
+    is_named = (plain != earlier.name or any(map(_RESUMING.fullmatch, ours))) and set(theirs) <= set(ours)
+    # It goes back to the last checkpoint, which is seldom in the first half of what was trained.
+    goes_back_far = new.steps[0] <= old.steps[-1] / 2
+    if goes_back_far and (not is_named or is_finished(earlier)):
+        return []
     same_plan = earlier.planned_steps is not None and earlier.planned_steps == later.planned_steps
     # Jobs of one script differ in their numbers.
     same_words = set(filter(str.isalpha, theirs)) <= set(ours)
     if is_named:
         return [_NAMED_AS_RESUMED, _GOES_ON]
     return [_GOES_ON] if same_plan and same_words and not is_finished(earlier) else []
+
+
+def _plain_name(run: Run) -> str:
+    return _PUT_ASIDE.sub("", run.name)
 
 
 def with_validation(run: Run, held_out: Run) -> Run:
@@ -108,6 +121,7 @@ def with_resumption(earlier: Run, later: Run) -> Run:
     whole = resumed(earlier, later)
     return replace(
         earlier,
+        name=_plain_name(earlier),
         series=whole.series,
         epochs=whole.epochs,
         last_step=whole.last_step,

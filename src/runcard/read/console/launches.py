@@ -12,6 +12,7 @@ from runcard.read.configs.identity import identifying_words
 from runcard.read.console.bars import Bar, bars_by_training, bars_in, recover_steps
 from runcard.read.console.errors import fatal_error
 from runcard.read.console.own_rows import any_rows, own_rows
+from runcard.read.console.pasted_tables import pasted_tables
 from runcard.read.console.settings import ANNOUNCEMENT, announced_steps, printed_settings, verl_config
 from runcard.read.console.trainer_rows import trainer_rows, verl_rows
 from runcard.read.rows.columns import as_number
@@ -100,6 +101,8 @@ def _tables(text: str, other_stream: str) -> list[_Table]:
     if printed := verl_rows(text):
         return [_Table(printed)]
     printed = trainer_rows(text)
+    if len(printed) < _FEW_DICTS and (pasted := pasted_tables(text)):
+        return [_Table(table.printed, table.planned, table.step_name) for table in pasted]
     # A loop of one's own may print a dict of its final results.
     if len(printed) < _FEW_DICTS and (home_made := own_rows(text)):
         return [_Table(home_made.printed, step_name=home_made.step_name, is_home_made=True)]

@@ -13,6 +13,7 @@ _DICT = re.compile(r"(?:Global step (\d+): )?(\{'[^{}\n]*\})")
 _PAIR = re.compile(r"""'([^']*)': (?:'([^']*)'|(?:np\.\w+\(|tensor\()?([^,\s(){}\[\]]+))""")
 # A pattern that begins with plain text is searched for many times quicker.
 _VERL = re.compile(r"step:(?<![\w/]step:)(\d+)((?: - [^\s:]+:\S+)+)")
+_VERL_VALIDATION = ("val/", "val-core/")
 _WRAPPED = re.compile(r"np\.\w+\((.*)\)")
 _SCALED = re.compile(r"(.*)\((1e-?\d{1,2})\)")
 # W&B's copy of the console cuts its lines at this length.
@@ -65,7 +66,7 @@ def verl_rows(text: str) -> list[Printed]:
             pairs.pop()
         found.append(Printed({"step": match[1]} | _verl_numbers(pairs), match.start(), match.end()))
     keys = set().union(*(printed.row for printed in found))
-    return found if any(map(is_known, keys)) else []
+    return found if any(is_known(key) or key.startswith(_VERL_VALIDATION) for key in keys) else []
 
 
 def _verl_numbers(pairs: list[str]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from runcard.read.console.bars import without_redraws
 from runcard.read.console.errors import fatal_error, shows_crashed_training
 from runcard.read.console.launches import launches_of_any_pairs, printed_launches
 from runcard.read.console.own_rows import any_rows, may_hold_rows, own_rows
+from runcard.read.console.pasted_tables import pasted_tables
 from runcard.read.console.trainer_rows import trainer_rows, verl_rows, without_colours
 from runcard.read.file_names import other_job_stream, plain_path, plain_suffix
 from runcard.read.files import decode, in_blocks, stamp, unpaste
@@ -30,7 +31,8 @@ _OPENING = 16 * 1024
 
 def recognises(_: Path, ends: str) -> bool:
     text = without_colours(ends)
-    return bool(verl_rows(text) or trainer_rows(text)) or shows_crashed_training(text)
+    has_rows = bool(verl_rows(text) or trainer_rows(text))
+    return has_rows or (shows_crashed_training(text) and not pasted_tables(text))
 
 
 def read(path: Path, launches_of: Callable[[str, str], list[Run]] = printed_launches) -> list[Run]:
@@ -84,6 +86,8 @@ def _has_rows(path: Path) -> bool:
 
 def _shows_own_rows(_: Path, ends: str) -> bool:
     text = without_colours(ends)
+    if pasted_tables(text):
+        return True
     if len(text) > _OPENING and own_rows(text[: text.rfind("\n", 0, _OPENING) + 1]):
         return True
     return own_rows(text) is not None
@@ -109,12 +113,12 @@ FORMAT = Format(
     read_together=partial(read_rotated, _read_parts),
     rotates=True,
 )
-# Such as `step 10 | loss=1.2`.
+# Such as `step 10 | loss=1.2`, or the rows of a pasted table.
 OWN_LINES = replace(
     FORMAT,
     title="lines with a step and a known metric",
     recognises=_shows_own_rows,
-    has_clue=may_hold_rows,
+    has_clue=lambda text: "training loss" in text or may_hold_rows(text),
     cost=15,
     incidental=True,
 )

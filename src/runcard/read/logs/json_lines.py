@@ -19,6 +19,7 @@ from runcard.read.logs.format import Format, read_rotated
 from runcard.read.rows.columns import as_number
 from runcard.read.rows.labels import Rows
 from runcard.read.rows.launches import by_epoch_or_row, launches_in
+from runcard.read.rows.moves import are_episodes, is_move
 from runcard.read.rows.tables import runs_of_table
 from runcard.read.rows.times import with_start
 from runcard.read.rows.trackers import STEP_KEYS, plain_row, trainer_keys, with_plan, with_steps
@@ -34,18 +35,18 @@ _BROKEN_LINES = Code("broken-lines", "Left out {lines} of broken or cut-off JSON
 
 def recognises(_: Path, head: str) -> bool:
     rows = _rows(head, most=200)[0]
-    keys = set().union(*rows)
     measured = any(
         is_known(key) and as_number(value) is not None for row in rows for key, value in row.items()
     )
     # Rollout dumps and data sets can hold a step and a reward too.
-    return measured and bool(keys & {*STEP_KEYS, "epoch"}) and not all(map(_is_sample, rows))
+    stepped = [row for row in rows if not row.keys().isdisjoint({*STEP_KEYS, "epoch"})]
+    return measured and not all(map(_is_sample, stepped)) and not are_episodes(stepped)
 
 
 def _is_sample(row: dict[str, Any]) -> bool:
-    """A saved answer, or one move of an agent in its environment, whose step is no update."""
-    is_move = any(key.rpartition("_")[2] == "action" and as_number(row[key]) is None for key in row)
-    return not _SAMPLE_KEYS.isdisjoint(row) or (is_move and not any("loss" in key for key in row))
+    """A saved answer, or one move of an agent."""
+    texts = [key for key, value in row.items() if as_number(value) is None]
+    return not _SAMPLE_KEYS.isdisjoint(row) or is_move(row, texts)
 
 
 def read(path: Path) -> list[Run]:

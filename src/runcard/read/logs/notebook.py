@@ -18,14 +18,19 @@ from runcard.read.configs.identity import identifying_words
 from runcard.read.console.errors import quoted
 from runcard.read.console.launches import printed_launches
 from runcard.read.console.notebook_code import continues_one_model, trained_kinds
-from runcard.read.console.notebook_labels import labels_by_settings, labels_of, settings_before
+from runcard.read.console.notebook_labels import (
+    labels_by_settings,
+    labels_of,
+    printed_titles,
+    settings_before,
+)
 from runcard.read.console.notebook_outputs import Cell, TrainerTable, read_cells, trainer_table
 from runcard.read.console.trainer_rows import printed_pairs, trainer_rows
 from runcard.read.files import read_text
 from runcard.read.logs.format import Format
 from runcard.read.rows.columns import as_number, from_rows
 from runcard.read.rows.trackers import with_plan
-from runcard.read.rows.trainings import followed_by, trainings
+from runcard.read.rows.trainings import false_starts, followed_by, trainings
 
 _TRAIN_OUTPUT = re.compile(r"TrainOutput\(global_step=(\d{1,15}), [^{}\n]{0,100}(\{[^{}]*\})")
 # The table has four decimals or six.
@@ -76,7 +81,7 @@ def _trainings(cells: list[Cell]) -> list[Run]:
                 launches[-1] = replace(launches[-1], series=launches[-1].series | launch.series)
             else:
                 launches.append(replace(launch, stated_kind=kind, name=f"{at} {turn} {len(found)}"))
-    return trainings(launches) if launches else []
+    return trainings(_without_aborted(launches, cells)) if launches else []
 
 
 def _place(name: str) -> list[int]:
@@ -102,7 +107,28 @@ def _labels(runs: list[Run], cells: list[Cell]) -> dict[str, str]:
     labels = labels_of(cells, [at for at, _, _ in places])
     if not all(labels):
         labels = labels_by_settings([settings_before(cells[at], count)[turn] for at, turn, count in places])
+    if not all(labels):
+        titles = [_title(name, cells) for name in names]
+        labels = titles if all(titles) and len(set(titles)) == len(titles) else labels
     return dict(zip(names, labels))
+
+
+def _title(name: str, cells: list[Cell]) -> str:
+    at, turn, count = _place(name)
+    return printed_titles(cells[at], count)[turn]
+
+
+def _without_aborted(launches: list[Run], cells: list[Cell]) -> list[Run]:
+    """One that broke off is no training if the next, of the same title, began anew and got further."""
+    kept = launches[:1]
+    for attempt, launch in pairwise(launches):
+        is_anew = launch.first_step <= attempt.first_step and launch.last_step > attempt.last_step
+        broke_off = is_anew and attempt.planned_steps == launch.planned_steps and attempt.is_short_of_plan
+        if broke_off and _title(attempt.name, cells) == _title(launch.name, cells) != "":
+            kept[-1] = warned(launch, false_starts([attempt]))
+        else:
+            kept.append(launch)
+    return kept
 
 
 def _repeats(printed: Run, trained: Run) -> bool:

@@ -19,6 +19,7 @@ from runcard.read.files import read_text
 from runcard.read.logs.format import Format
 from runcard.read.rows.columns import check_metric_count
 from runcard.read.rows.labels import Rows
+from runcard.read.rows.moves import is_move
 from runcard.read.rows.result_tables import SUBJECT_HEADING, is_of_results, is_score, why_no_curves
 from runcard.read.rows.tables import key_column_of, own_runs, spelled_names, table_launches
 from runcard.read.rows.trackers import STEP_KEYS, TIME_COLUMNS
@@ -76,7 +77,7 @@ def _is_log(header: Header) -> bool:
     if not _has_axis(header.names):
         return False
     names = set(header.names)
-    if names & {"prompt", "completion"}:
+    if names & {"prompt", "completion"} or is_move(names):
         return False
     exported = names >= _TENSORBOARD_COLUMNS or any(map(_BAND_EDGE.search, names)) or key_column_of(names)
     return bool(exported) or any(is_known(name.rpartition(" - ")[2]) for name in names)

@@ -14,7 +14,7 @@ from runcard.read.configs.identity import identifying_words
 from runcard.read.file_names import plain_name
 from runcard.read.files import parse_json, read_text, unpaste
 from runcard.read.logs.checkpoints import longest_history
-from runcard.read.logs.format import Format, Readings, read_each
+from runcard.read.logs.format import Format, NothingLogged, Readings, read_each
 from runcard.read.rows.columns import from_rows
 
 _NAME = "trainer_state.json"
@@ -37,7 +37,7 @@ def read(path: Path) -> list[Run]:
             raise RuncardError("the file is cut off before its first row")
         if run is None:
             raise RuncardError("the JSON has no `log_history` list")
-        raise RuncardError(
+        raise NothingLogged(
             "the history is empty: no metric was logged before it was saved (see `logging_steps`)"
         )
     if cut_off:

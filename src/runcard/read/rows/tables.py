@@ -16,6 +16,7 @@ from runcard.names.words import EVALUATION
 from runcard.read.configs.fields import with_fields
 from runcard.read.rows.labels import Rows, label_columns
 from runcard.read.rows.launches import by_epoch_or_row, launches_in
+from runcard.read.rows.moves import are_episodes
 from runcard.read.rows.result_tables import NoCurves, is_score, why_no_curves
 from runcard.read.rows.times import with_start
 from runcard.read.rows.trackers import STEP_KEYS, TIME_COLUMNS, is_bookkeeping, steps_of, trainer_keys
@@ -42,6 +43,8 @@ def own_runs(rows: Rows, names: set[str]) -> list[Run]:
     """Of a table that no tracker wrote."""
     if _ends_with_totals(rows):
         return [warned(run, _TOTALS_LEFT_OUT.notice()) for run in own_runs(rows[:-1], names)]
+    if are_episodes(rows):
+        raise NoCurves("it has a row per task, and no training curves")
     key_column = key_column_of(names)
     if key_column:
         rows = _widened(rows, key_column)

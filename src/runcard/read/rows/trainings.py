@@ -40,6 +40,7 @@ def numbered(found: Sequence[Run], *, main: Run) -> list[Run]:
     """The trainings of one log, given in order of time, without its false starts. `main` comes first."""
     others = sorted((run for run in reversed(found) if run is not main), key=lambda run: -run.last_step)
     real = [run for run in others if not _is_false_start(run, main)][: _MOST_TRAININGS - 1]
+    real = [run for run in real if not any(_was_rerun(run, other) for other in real)]
     kept = [run for run in found if run is main or run in real]
     left_out = [run for run in found if run not in kept]
     private = frozenset[str]().union(*(run.private for run in found))
@@ -82,6 +83,14 @@ def _is_false_start(run: Run, main: Run) -> bool:
     if is_finished(run) and all(len(np.unique(series.values)) < _FEW_ROWS for series in run.series.values()):
         return False
     return all(_begins_with(main.series.get(key), series) for key, series in run.series.items())
+
+
+def _was_rerun(attempt: Run, run: Run) -> bool:
+    """It broke off, and the other went through the same values and further."""
+    if is_finished(attempt) or attempt.last_step >= run.last_step:
+        return False
+    varies = any(len(np.unique(series.values)) > 1 for series in attempt.series.values())
+    return varies and all(_begins_with(run.series.get(key), part) for key, part in attempt.series.items())
 
 
 def _begins_with(whole: Series | None, part: Series) -> bool:
