@@ -1,6 +1,7 @@
 """The lead gives the whole of a small field, what mattered in a large one, and no stray number."""
 
 import json
+import re
 
 from compare.test_lead_claims import curve, rl_run, scores
 from support import check, rows_of, write, write_run
@@ -163,3 +164,34 @@ def test_a_trained_model_that_serves_as_the_base_goes_by_its_name(tmp_path):
     scores(tmp_path, [("sft", "sums", 0.5), ("grpo", "sums", 0.7)])
     write(tmp_path / "runcard.toml", '[benchmarks]\nbase = "sft"\n')
     assert "from 50.0% in sft to 70.0% in grpo" in check(tmp_path)["lead"]
+
+
+def test_a_held_out_success_rate_comes_before_the_training_reward(tmp_path):
+    for name, end in {"oak": 0.8, "elm": 0.4}.items():
+        held_out = {"val/sums_success_rate": curve(0.1, 0.2), "val/success_rate": curve(0.1, end)}
+        write_run(tmp_path / name, rows_of(reward=curve(0.1, 1 - end), **held_out))
+    summary = check(tmp_path)
+    assert summary["lead"].startswith("In oak, the val/success_rate rose")
+    assert summary["rankings"][0]["order"][0]["group"] == "oak"
+
+
+def test_trials_of_a_few_points_are_not_counted_among_the_runs(tmp_path):
+    for at, name in enumerate(["oak", "elm", "ash"]):
+        write_run(tmp_path / name, rows_of(loss=curve(2 + at, 1)))
+        write_run(tmp_path / f"{name}-trial", rows_of(loss=[2, 2.1, 2]))
+    assert "clearly fell in all three longer runs" in check(tmp_path)["lead"]
+
+
+def test_each_experiment_gives_its_best_and_worst_held_out_curve(tmp_path):
+    for task, key, ends in (("sums", "eval_accuracy", (0.9, 0.5)), ("prose", "eval_f1", (0.7, 0.3))):
+        for name, end in zip(("oak", "elm"), ends):
+            write_run(tmp_path / task / f"{name}-{task}", rows_of(loss=curve(2, 1), **{key: curve(0.1, end)}))
+    write_run(tmp_path / "other", rows_of(loss=curve(2, 1)))
+    lead = check(tmp_path)["lead"]
+    assert re.search(r"accuracy ends at 0\.8\d+ in oak-sums, and 0\.4\d+ in elm-sums", lead)
+    assert re.search(r"F1 ends at 0\.6\d+ in oak-prose", lead)
+
+
+def test_a_second_metric_that_went_the_other_way_is_told(tmp_path):
+    scores(tmp_path, [("base", 0.3, 0.8), ("sft", 0.5, 0.6)], "model,accuracy,f1")
+    assert "from 80.0% to 60.0%" in check(tmp_path)["lead"]

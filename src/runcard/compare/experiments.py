@@ -157,8 +157,8 @@ def _within_task(
         measures = (rank_by_curves(groups, metric, options, differing) for metric in of_the_task)
         return [ranking, *measures], None
     if ranking.metric.role == Role.REWARD and not ranking.metric.split:
-        held_out = _logged_by_all(ranking, Role.REWARD, evaluation=True)
-        held_out = held_out or _logged_by_all(ranking, Role.ACCURACY, evaluation=True)
+        candidates = ranking.counted[0].summary.vocabulary.held_out()
+        held_out = next((metric for metric in candidates if _is_logged_by_all(ranking, metric)), None)
         on_held_out = rank_by_curves(groups, held_out, options, differing) if held_out else None
         if on_held_out and on_held_out.lead != Lead.EQUAL and not options.has_declared_headline:
             return [on_held_out, ranking], None
@@ -167,13 +167,14 @@ def _within_task(
 
 
 def _logged_by_all(ranking: CurveRanking, role: Role, *, evaluation: bool) -> Meaning | None:
-    summaries = [result.summary for result in ranking.counted]
-    key = summaries[0].vocabulary.key(role, evaluation=evaluation)
-    if key is None:
-        return None
-    metric = summaries[0].vocabulary.meanings[key]
-    logged = [summary.metrics.get(summary.vocabulary.counterpart(metric) or "") for summary in summaries]
-    return metric if all(curve and curve.count >= _FEWEST_EVALUATIONS for curve in logged) else None
+    vocabulary = ranking.counted[0].summary.vocabulary
+    key = vocabulary.key(role, evaluation=evaluation)
+    return vocabulary.meanings[key] if key and _is_logged_by_all(ranking, vocabulary.meanings[key]) else None
+
+
+def _is_logged_by_all(ranking: CurveRanking, metric: Meaning) -> bool:
+    logged = [result.summary.metrics.get(result.key_of(metric)) for result in ranking.counted]
+    return all(curve and curve.count >= _FEWEST_EVALUATIONS for curve in logged)
 
 
 def _at_equal_budget(

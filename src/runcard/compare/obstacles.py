@@ -115,7 +115,7 @@ def _start(row: GroupLevel, metric: Meaning) -> _Start | None:
         if series.steps[0] > _LATEST_START * result.run.last_step:
             return None
         # A held-out share means the same in every run. After some training, a gap in it is a result.
-        if metric.split and metric.role in (Role.ACCURACY, Role.F1) and series.steps[0] > 0:
+        if metric.is_held_out_score and series.steps[0] > 0:
             return None
         steady_rows = result.summary.metrics[key].early.points
         opening = series.values[: 1 if metric.split else max(_OPENING_ROWS, steady_rows)]

@@ -137,6 +137,8 @@ class ClaimKind(StrEnum):
     CURVE_CHANGE = auto()
     # Groups that are not ranked, each at its end on one metric (improved, worsened; "start 0" and so on).
     CURVES_WENT = auto()
+    # The best and the worst of an experiment, on a held-out curve (groups).
+    CURVE_RANGE = auto()
     # Models with their scores, best first (models: of how many; level: those that are level at the top).
     STANDINGS = auto()
     # A model at its last checkpoint (peak, step).
@@ -149,7 +151,7 @@ class ClaimKind(StrEnum):
     PICKED = auto()
     # Results that were not read, where only curves are told (files).
     RESULTS_UNUSED = auto()
-    # Only training losses are told, and no score was found.
+    # Only training curves are told, and nothing held out was found (only loss).
     NOT_CHECKED = auto()
     # Of one of several experiments: its first and a rival that is clearly behind, or all its groups.
     MATTERED = auto()

@@ -19,6 +19,8 @@ _WITHOUT_RIVAL = (ClaimKind.SOLE_GROUP, ClaimKind.SOLE_RANKED, ClaimKind.NONE_RA
 
 
 def changes_on_curves(progress: Progress, compared: Sequence[Experiment], report: Report) -> Claims:
+    if any(claim.kind == ClaimKind.CURVE_RANGE for claim in progress.claims):
+        return ()
     ranked = [
         experiment
         for experiment in compared
@@ -32,7 +34,9 @@ def changes_on_curves(progress: Progress, compared: Sequence[Experiment], report
     if any(claim.kind not in NOT_RANKED for claim in changes):
         return changes
     told = told_in(progress.claims)
-    return (*progress.rest, *(claim for claim in changes if told & told_in([claim])))
+    is_of_several = len(told) > 1 or bool(progress.rest)
+    refusals = [claim for claim in changes if is_of_several and told & told_in([claim])]
+    return (*progress.rest, *refusals)
 
 
 def _changes(experiments: Sequence[Experiment]) -> Claims:
@@ -57,9 +61,12 @@ def _rest_on_curves(experiment: Experiment, claims: Claims) -> Claims:
 
 
 def not_checked(claims: Claims, report: Report) -> Claims:
-    """A training loss falls whether or not the model gets better."""
+    """A training curve may improve whether or not the model gets better."""
     metrics = [claim.evidence for claim in claims if isinstance(claim.evidence, Meaning)]
-    is_only_loss = metrics and all(metric.role == Role.LOSS and not metric.split for metric in metrics)
-    if report.benchmarks.tables or not is_only_loss:
+    meanings = [
+        meaning for result in report.results for meaning in result.summary.vocabulary.meanings.values()
+    ]
+    if report.benchmarks.tables or not metrics or any(meaning.split for meaning in meanings):
         return ()
-    return (Claim(ClaimKind.NOT_CHECKED, evidence=None),)
+    is_only_loss = all(metric.role == Role.LOSS for metric in metrics)
+    return (Claim(ClaimKind.NOT_CHECKED, numbers={"only loss": is_only_loss}, evidence=None),)

@@ -85,7 +85,8 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
         claims[0] = replace(claims[0], caveats=(*claims[0].caveats, Caveat.SOME_NOT_COMPARED))
     elsewhere = [gap for gap in gaps if gap.column is not column and belongs_beside(gap.column, column)]
     elsewhere = [gap for gap in elsewhere if gap.other is main.other or is_of_training(gap.other)]
-    return Gains(table, main, (*claims, *_elsewhere(main, elsewhere, table, grounds)), gaps)
+    further = _elsewhere(main, elsewhere, table, grounds) or _contrary(main, folded, table, grounds)
+    return Gains(table, main, (*claims, *further), gaps)
 
 
 def _gaps_to_base(table: ScoreTable, grounds: Grounds) -> list[Gap]:
@@ -260,3 +261,20 @@ def _elsewhere(main: Gap, gaps: Sequence[Gap], table: ScoreTable, grounds: Groun
         columns: tuple[Column, ...] = tuple(gap.column for gap in tested)
         claims.append(Claim(ClaimKind.OTHER_BENCHMARKS, (main.other.subject,), numbers, evidence=columns))
     return claims
+
+
+def _contrary(main: Gap, folded: Sequence[Gap], table: ScoreTable, grounds: Grounds) -> list[Claim[Any]]:
+    """Where the same file has a second metric and no more, and that went the other way."""
+    source = main.other.cells[main.column].evaluations[0].score.source
+    beside = [
+        gap
+        for gap in folded
+        if gap.other is main.other and gap.other.cells[gap.column].evaluations[0].score.source == source
+    ]
+    if (
+        len(beside) != 1
+        or beside[0].column.example.part_of
+        or (beside[0].is_tested and not beside[0].is_clear)
+    ):
+        return []
+    return [_change(beside[0], table, grounds)] if beside[0].gain * main.gain < 0 else []

@@ -9,6 +9,7 @@ from typing import Any
 from runcard.compare.claims.trouble import has_idle_loss
 from runcard.compare.finishing import has_finished, stopped_early
 from runcard.compare.likeness import why_unlike
+from runcard.compare.ranking import Lead
 from runcard.compare.results import Experiment, Group, LeadFigure, Report, RunResult, Unlike
 from runcard.compare.sweep import differences
 from runcard.config.settings import Headline
@@ -22,7 +23,9 @@ from runcard.names.metrics.roles import Role
 _MOST_TOLD, _MOST_METRICS = 3, 2
 _FEWEST_EVALUATIONS = 2
 # With fewer points than this, a change by such a share may be real although no test can show it.
-_ENOUGH_POINTS, _FAR = 12, 0.15
+_ENOUGH_POINTS, _FAR = 30, 0.15
+# A log of so few points shows no trend.
+_TRIAL = 10
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,16 @@ class _Curve:
     points: int
 
     @property
+    def logged(self) -> int:
+        """The points of its longest curve."""
+        return max(curve.count for run in self.runs for curve in run.summary.metrics.values())
+
+    @property
     def is_too_short_to_test(self) -> bool:
         """A reward may leap by chance. A loss or a held-out share that moved this far hardly does."""
         is_steady = self.metric.role == Role.LOSS or (self.metric.split and self.metric.role != Role.REWARD)
         has_moved = abs(self.end - self.start) > _FAR * max(abs(self.start), abs(self.end))
-        return bool(is_steady) and has_moved and self.points < _ENOUGH_POINTS
+        return bool(is_steady) and self.points < (_ENOUGH_POINTS if has_moved else _TRIAL)
 
     @property
     def has_improved(self) -> bool:
@@ -65,7 +73,8 @@ class _Curve:
 
 
 def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
-    curves = _curves(report, groups)
+    every_curve = _curves(report, groups)
+    curves = _substantial(every_curve)
     if not curves:
         longest = max((run for group in groups for run in group.members), key=lambda run: run.run.last_step)
         return Progress((), LeadFigure(runs=(longest,), metric=longest.summary.headline))
@@ -80,7 +89,7 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
         caveats = [] if is_best else [Caveat.OTHER_FIRST]
         if len(alike) > 1 and len(best.runs) == 1 and best.sign:
             caveats.append(Caveat.SINGLE_SEEDS)
-        if len(alike) < len(curves):
+        if len(alike) < len(every_curve):
             caveats.append(Caveat.SOME_NOT_COMPARED)
         claim = _claim(best)
         claim = replace(claim, numbers={**claim.numbers, **numbers}, caveats=(*claim.caveats, *caveats))
@@ -88,6 +97,10 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
     curves.sort(key=_remoteness)
     if len(curves) <= _MOST_TOLD:
         return Progress(tuple(map(_claim, curves)), _figure(curves[0], report))
+    if ranges := _ranges(curves, report):
+        return Progress(
+            ranges, _figure(next(c for c in curves if c.group.id == ranges[0].subjects[0].id), report)
+        )
     by_metric = defaultdict(list)
     for curve in curves:
         by_metric[curve.metric.identity].append(curve)
@@ -95,8 +108,29 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
     claims: Claims = ()
     for of_metric in told:
         claims += (_went(of_metric),) if len(of_metric) >= _MOST_TOLD else tuple(map(_claim, of_metric))
+    if len(curves) < len(every_curve):
+        claims = tuple(replace(claim, caveats=(*claim.caveats, Caveat.SOME_NOT_COMPARED)) for claim in claims)
     shown = max(told[0], key=lambda curve: (curve.has_improved, curve.runs[0].run.last_step))
     return Progress(claims, _figure(shown, report))
+
+
+def _ranges(curves: Sequence[_Curve], report: Report) -> Claims:
+    """For each experiment with a held-out measure, the runs that end best and worst on it."""
+    claims = []
+    for experiment in report.experiments:
+        ranking = experiment.rankings[0]
+        ranked = [row.subject for row in ranking.placed]
+        is_told = all(any(curve.group.id == subject.id for curve in curves) for subject in ranked[:1])
+        if ranking.metric.split and ranking.has_order and is_told and ranked[0].value != ranked[-1].value:
+            doubt = Caveat.UNTESTED if ranking.lead == Lead.UNTESTED else Caveat.UNPROVEN
+            caveats = () if ranking.placed[-1] in ranking.behind else (doubt,)
+            numbers = {"groups": len(ranked)}
+            claims.append(
+                Claim(ClaimKind.CURVE_RANGE, (ranked[0], ranked[-1]), numbers, caveats, evidence=ranking)
+            )
+    if 2 * sum(claim.numbers["groups"] for claim in claims) < len(curves):
+        return ()
+    return tuple(sorted(claims, key=lambda claim: -claim.numbers["groups"])[:_MOST_TOLD])
 
 
 def _rest(best: _Curve, alike: Sequence[_Curve]) -> Claims:
@@ -130,6 +164,12 @@ def _remoteness(curve: _Curve) -> tuple[bool, bool]:
 def _curves(report: Report, groups: Sequence[Group]) -> list[_Curve]:
     stopped = stopped_early(report)
     return [curve for group in groups if (curve := _curve(group, stopped, report))]
+
+
+def _substantial(curves: Sequence[_Curve]) -> list[_Curve]:
+    """Of many, those that are no trials of a few points beside real runs."""
+    has_real_runs = len(curves) > _MOST_TOLD and any(curve.logged >= _ENOUGH_POINTS for curve in curves)
+    return [curve for curve in curves if curve.logged > _TRIAL or curve.metric.split or not has_real_runs]
 
 
 def _merit(curve: _Curve) -> tuple[bool, bool, bool, float]:
@@ -168,11 +208,10 @@ def _most_telling(result: RunResult, report: Report) -> Meaning | None:
     if summary.headline not in summary.metrics:
         return None
     if not summary.headline_is_evaluation and not report.options.has_declared_headline:
-        for role in (Role.REWARD, Role.ACCURACY):
-            key = summary.vocabulary.key(role, evaluation=True) or ""
-            held_out = summary.metrics.get(key)
+        for metric in summary.vocabulary.held_out():
+            held_out = summary.metrics.get(metric.key)
             if held_out and held_out.count >= _FEWEST_EVALUATIONS and not held_out.constant:
-                return summary.vocabulary.meanings[key]
+                return metric
     return summary.vocabulary.meanings[summary.headline]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from runcard.compare.finishing import fate_of, has_finished
 from runcard.compare.results import RunResult
 from runcard.diagnose.rule import Severity
+from runcard.diagnose.rules import ENDS_EARLY
 from runcard.diagnose.verdict import Verdict
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.names.metrics.roles import Role
@@ -35,7 +36,7 @@ def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> 
             by_fate[fate].append(result.subject)
         elif result.diagnosis.doubted_by:
             doubted.append(result)
-        elif result in stopped:
+        elif result in stopped and ENDS_EARLY not in result.account.muted:
             unfinished.append(result)
         else:
             for finding in result.account.findings:
@@ -49,11 +50,12 @@ def trouble_in(results: Sequence[RunResult], stopped: Collection[RunResult]) -> 
     claims += _broken_tools(results)
     if doubted:
         claims.append(_doubted(doubted))
-    if unfinished:
+    cut_short = [result for result in unfinished if has_finished(result) is False or result.run.crash]
+    if unfinished := cut_short or unfinished:
         subjects = tuple(result.subject for result in unfinished)
         is_called = unfinished[0].diagnosis.verdict != Verdict.INCONCLUSIVE
         caveats: tuple[Caveat, ...] = () if is_called else (Caveat.UNPROVEN,)
-        if any(has_finished(result) is not False and not result.run.crash for result in unfinished):
+        if not cut_short:
             caveats += (Caveat.ONLY_SHORTER,)
         claims.append(Claim(ClaimKind.STOPPED_EARLY, subjects, caveats=caveats, evidence=unfinished[0]))
     if by_warning and not claims:

@@ -48,6 +48,12 @@ class Vocabulary:
     def key(self, role: Role, *, evaluation: bool = False) -> str | None:
         return next(iter(self.keys(role, evaluation=evaluation)), None)
 
+    def held_out(self) -> list[Meaning]:
+        """What may stand in for the training reward, the most telling first. A short key is of the whole."""
+        rewards = [self.meanings[key] for key in self.keys(Role.REWARD, evaluation=True)[:1]]
+        scores = [meaning for meaning in self.meanings.values() if meaning.is_held_out_score]
+        return rewards + sorted(scores, key=lambda m: (m.role != Role.ACCURACY, 0 if m.role else len(m.key)))
+
     def why_missing(self, role: Role) -> str:
         """For the list of what was not checked."""
         missing = f"`{usual_key(role)}` is not logged"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from runcard.common.wording import uncapital
 from runcard.names.metrics.roles import Basis, Role
+from runcard.names.metrics.scores import Unit, unit_of
 from runcard.names.metrics.table import ENTRIES, NEITHER, OVERALL_SCORES, PENALTIES, SHAPING, UP
 from runcard.names.metrics.words import BOOKKEEPING, words_of
 
@@ -53,6 +54,13 @@ class Meaning:
     @property
     def is_overall_score(self) -> bool:
         return bool(re.fullmatch(OVERALL_SCORES, self.topic, re.I))
+
+    @property
+    def is_held_out_score(self) -> bool:
+        """As an accuracy or a success rate: it means the same in every run, whatever was trained on."""
+        is_a_share = self.role is None and unit_of(self.topic) is Unit.ITEMS
+        is_a_score = self.role in (Role.ACCURACY, Role.F1) or is_a_share or self.is_overall_score
+        return bool(self.split) and self.direction > 0 and is_a_score
 
     @property
     def is_penalty(self) -> bool:

@@ -46,7 +46,7 @@ BENCHMARK_METRICS = (
     Metric("pass@1", UP, ITEMS, "pass@1", "pass_at_1"),
     Metric("exact_match", UP, ITEMS, "exact_match em", "ExactMatch", logged="exact_match"),
     Metric("pass_rate", UP, ITEMS, "pass_rate", "Pass rate", worded="pass_fraction"),
-    Metric("success_rate", UP, ITEMS, "success_rate", "successRate", worded="success_fraction"),
+    Metric("success_rate", UP, ITEMS, "success_rate", "successRate", worded="success_fraction|success"),
     Metric("solve_rate", UP, ITEMS, "solve_rate", "test_solve_rate", worded="solve_fraction"),
     Metric("resolve_rate", UP, ITEMS, "resolve_rate resolved_rate", "resolved_rate"),
     Metric("win_rate", UP, ITEMS, "win_rate winrate", "winrate", worded="win_fraction"),

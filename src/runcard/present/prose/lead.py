@@ -27,6 +27,7 @@ _GRAVE = (
     ClaimKind.RESULTS_UNUSED,
 )
 _ON_ITS_SCORES = (ClaimKind.UNMARKED, ClaimKind.PICKED, ClaimKind.SEVERAL_COMPARISONS)
+_SPARE = (ClaimKind.THE_REST, ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS)
 _INFERRED = {
     Question.ROLE: "the base model",
     Question.BASE: "the base model",
@@ -81,7 +82,7 @@ def _fitting(claims: Claims, told: Callable[[Claims], Words], most_words: int) -
     def dispensability(claim: Claim[Any]) -> tuple[bool, ...]:
         kind = claim.kind
         is_a_change = kind == ClaimKind.SCORE_CHANGE
-        return kind not in _ON_ITS_SCORES, claim is not gravest, not is_a_change, kind == ClaimKind.THE_REST
+        return kind not in _ON_ITS_SCORES, claim is not gravest, not is_a_change, kind in _SPARE
 
     for claim in sorted(claims[1:], key=dispensability):
         tried = tuple(other for other in claims if other in kept or other is claim)
@@ -200,6 +201,7 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.LONE_SCORES: lead_changes.lone_scores,
     ClaimKind.MATTERED: lead_changes.mattered,
     ClaimKind.MATTERED_MOST: lead_changes.mattered_most,
+    ClaimKind.CURVE_RANGE: lead_changes.curve_range,
     ClaimKind.THE_REST: lead_changes.the_rest,
     ClaimKind.DID_NOT_MATTER: lead_changes.did_not_matter,
     ClaimKind.WENT_WRONG: lead_trouble.went_wrong,

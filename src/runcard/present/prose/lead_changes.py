@@ -164,7 +164,7 @@ def level(claim: Claim[Any], speaker: Speaker) -> Words:
     if claim.against and _is_told(claim.against[0], speaker):
         return words(told, ".")
     is_unproven_tie = claim.kind == ClaimKind.TIED and Caveat.UNPROVEN in claim.caveats
-    if claim.against and (is_unproven_tie or not is_tested):
+    if claim.against and claim.kind == ClaimKind.TIED and (is_unproven_tie or not is_tested):
         within = ", within the noise." if is_tested else "."
         return words(told, "; ", _with_value(claim.against[0], claim, speaker), f" is last{within}")
     if claim.against:
@@ -238,6 +238,20 @@ def mattered_most(claim: Claim[Any], speaker: Speaker) -> Words:
     best, worst = (words(f"{_value(end.value, claim)} with ", speaker.name(end)) for end in claim.subjects)
     opening = f"{setting} mattered most" if speaker.is_new("mattered most") else f"Next came {setting}"
     return words(f"{opening}: ", best, ", against ", worst, ".")
+
+
+def curve_range(claim: Claim[CurveRanking], speaker: Speaker) -> Words:
+    best, worst = claim.subjects
+    for subject in claim.subjects:
+        speaker.is_new("value", subject.id, subject.value)
+    ends = ("", "") if claim.numbers["groups"] == 2 else (" at best", " at worst")
+    return words(
+        f"{capital(_what(claim))} ends at {_value(best.value, claim)}{ends[0]} in ",
+        speaker.plain(best),
+        f", and {_value(worst.value, claim)}{ends[1]} in ",
+        speaker.plain(worst),
+        ", which may be noise." if Caveat.UNPROVEN in claim.caveats else ".",
+    )
 
 
 def the_rest(claim: Claim[Any], speaker: Speaker) -> Words:

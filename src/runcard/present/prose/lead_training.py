@@ -217,6 +217,8 @@ def curves_went(claim: Claim[Meaning], speaker: Speaker) -> Words:
     )
     better, worse = ("fell", "rose") if claim.evidence.direction < 0 else ("rose", "fell")
     noun = "group" if speaker.has_seeds else "run"
+    if Caveat.SOME_NOT_COMPARED in claim.caveats:
+        noun = f"longer {noun}"
 
     def where(positions: range) -> Words:
         if len(positions) > 2:

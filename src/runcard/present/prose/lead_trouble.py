@@ -89,7 +89,8 @@ def kept_apart(claim: Claim[UnlikeSets], speaker: Speaker) -> Words:
 
 
 def not_checked(claim: Claim[None], speaker: Speaker) -> Words:
-    return words("No held-out score was found, so whether the model got better is not checked.")
+    so = ", so whether the model got better is not checked" if claim.numbers["only loss"] else ""
+    return words(f"No held-out score was found{so}.")
 
 
 def results_unused(claim: Claim[None], speaker: Speaker) -> Words:
