@@ -176,10 +176,10 @@ def test_a_held_out_success_rate_comes_before_the_training_reward(tmp_path):
 
 
 def test_trials_of_a_few_points_are_not_counted_among_the_runs(tmp_path):
-    for at, name in enumerate(["oak", "elm", "ash"]):
+    for at, name in enumerate(["oak", "elm", "ash", "fir"]):
         write_run(tmp_path / name, rows_of(loss=curve(2 + at, 1)))
         write_run(tmp_path / f"{name}-trial", rows_of(loss=[2, 2.1, 2]))
-    assert "clearly fell in all three longer runs" in check(tmp_path)["lead"]
+    assert "clearly fell in all four longer runs" in check(tmp_path)["lead"]
 
 
 def test_each_experiment_gives_its_best_and_worst_held_out_curve(tmp_path):
