@@ -15,14 +15,14 @@ from runcard.link.experiments import experiment_decisions, experiments_of
 from runcard.link.groups import group_decisions, groups_of
 from runcard.link.measures import headline_decision, measured_run
 from runcard.link.runs.naming import distinct_runs
-from runcard.link.scores.declared import in_chosen_files
+from runcard.link.scores.declared import how_to_read, in_chosen_files
 from runcard.link.scores.linking import link_scores
 from runcard.link.scores.main_metric import main_decisions, with_main_declared
 from runcard.link.scores.scales import with_scales_settled
 from runcard.link.scores.task_folders import with_folders_as_benchmarks
 from runcard.link.sources.found import Found
 from runcard.link.sources.score_files import doubtful_files
-from runcard.link.sources.withholding import withheld
+from runcard.link.sources.withholding import Withheld, withheld
 from runcard.link.stages import stages_of
 from runcard.link.subjects import without_home
 from runcard.link.unknown_names import require_run
@@ -99,7 +99,7 @@ def _skipped(records: Records, doubts: Mapping[str, str], left_out: Collection[s
         withheld(item.source, doubts[item.source]) if item.source in doubts else item
         for item in records.skipped
     ]
-    skipped += [withheld(source, doubts[source]) for source in sorted(left_out)]
+    skipped += [Withheld(source, f"{doubts[source]}; {how_to_read(source)}") for source in sorted(left_out)]
     return tuple(dict.fromkeys(skipped))
 
 

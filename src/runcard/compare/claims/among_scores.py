@@ -23,23 +23,16 @@ from runcard.compare.results import Experiment, Report
 from runcard.compare.score_results import Model, ScoreTable
 from runcard.compare.scores.provenance import is_of_training, is_outsider
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
-from runcard.model.decision import Question, Strength
 from runcard.model.evaluation import Column
 from runcard.names.name import parse
-from runcard.names.words import words_in
 
 
 def without_a_base(
     table: ScoreTable, experiments: Sequence[Experiment], report: Report, grounds: Grounds
 ) -> Claims:
-    """What the scores show among themselves, if it is known what they are of."""
+    """What the scores show among themselves. One that is tied to no run stands under its own name."""
     ranking = table.comparison
     told = list(ranking.means) if ranking else table.models[-1:]
-    if report.results and not all(map(_is_identified, told)):
-        column = max(table.columns, key=lambda column: len(column.evaluations))
-        values = [model.cells[column].measure.mean for model in table.models if column in model.cells]
-        numbers = {"scores": len(values), "least": min(values), "most": max(values)}
-        return (Claim(ClaimKind.UNSETTLED, numbers=numbers, evidence=(Question.OWNER, column)),)
     outcome = outcome_of_table(table, grounds)
     if ranking is None or outcome is None:
         if report.results and not any(map(is_of_training, told)):
@@ -97,26 +90,6 @@ def untold_reference(
 def sweep_on(experiments: Sequence[Experiment], column: Column) -> Claims:
     scored = [found for found in experiments if found.by_scores and found.by_scores.columns == (column,)]
     return mattered_most(scored[0]) if len(scored) == 1 else ()
-
-
-def _is_identified(model: Model) -> bool:
-    """A score of no run needs a name from its author, and not one that fits several runs."""
-    if model.group_id:
-        return True
-    for scored in model.evaluations:
-        owner, subject = scored.owner, scored.score.subject
-        is_contested = (
-            owner and len(owner.rivals) > 1 and any(c.strength > Strength.PLACED for c in owner.clues)
-        )
-        # A name that only a folder gave may be that of a run which merely holds the file.
-        is_of_its_file = set(words_in(scored.model)) <= set(words_in(scored.score.source.rpartition("/")[2]))
-        is_of_its_row = bool(scored.row or scored.is_named)
-        is_unclaimed = not (owner and owner.rivals)
-        if is_of_its_file or is_of_its_row or is_unclaimed:
-            continue
-        if is_contested or not (subject.label or subject.model):
-            return False
-    return True
 
 
 def unknown_base(table: ScoreTable | None) -> Claims:

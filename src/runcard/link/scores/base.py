@@ -192,7 +192,9 @@ def _baselines_of_trained(
     baselines = defaultdict(list)
     for scored in unknown:
         may_have_a_run = scored.owner is not None and any(scored.owner.rivals)
-        is_called_so = _is_baseline(scored) or (_is_bare_row(scored) and mentions_baseline(scored.row))
+        is_called_so = _is_baseline(scored) or (
+            _is_bare(scored) and mentions_baseline(scored.row or scored.model)
+        )
         if is_called_so and not scored.is_outsider and not may_have_a_run:
             baselines[_company(scored)].append(scored)
     found = []
@@ -307,7 +309,8 @@ def _trained_from(evaluation: Evaluation, project: _Project) -> Clue | None:
 def _called_base(evaluation: Evaluation, project: _Project) -> Clue | None:
     score = evaluation.score
     if not _may_be_untrained(evaluation):
-        return _CALLED_BASE if _is_bare_row(evaluation) and is_called_base(evaluation.row) else None
+        is_called_so = _is_bare(evaluation) and is_called_base(evaluation.row or evaluation.model)
+        return _CALLED_BASE if is_called_so else None
     called = [evaluation.model, project.row_of[score].name, score.subject.group]
     # What its file and folders are called counts, unless the file names a model that may be another.
     if not score.subject.label and is_published(score.subject.model):
@@ -315,10 +318,9 @@ def _called_base(evaluation: Evaluation, project: _Project) -> Clue | None:
     return _CALLED_BASE if any(map(is_called_base, called)) or _is_published_base(score) else None
 
 
-def _is_bare_row(evaluation: Evaluation) -> bool:
-    """A table may give each row the model that the project began with, and no weights of its own."""
-    is_unplaced = evaluation.run is None and evaluation.step is None
-    return is_unplaced and bool(evaluation.row) and not evaluation.score.subject.model
+def _is_bare(evaluation: Evaluation) -> bool:
+    """A script may write down the model that the project began with, and no weights of the score's own."""
+    return evaluation.run is None and evaluation.step is None and not evaluation.score.subject.model
 
 
 def _is_published_base(score: Score) -> bool:

@@ -104,6 +104,8 @@ def _label(members: list[Evaluation], sets: list[list[Evaluation]]) -> str:
         alike = [other for other in alike if _same_way(score, other[0].score)]
         marks.append(f"question set {alike.index(members) + 1}")
     name = score.benchmark or score.metric
+    # A file may give one word as its split, its subset and its benchmark.
+    marks = [mark for mark in dict.fromkeys(marks) if mark != name]
     return f"{name} ({', '.join(marks)})" if marks else name
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from glob import escape
 
 from runcard.config.settings import ScoreModel, ScoreSettings, require_match
+from runcard.config.writing import toml_text
 from runcard.link.subjects import file_pattern
 from runcard.model.decision import NOBODY, Fix
 from runcard.model.evaluation import Evaluation
@@ -68,10 +69,16 @@ def said_of(source: str, names: Collection[str], settings: ScoreSettings) -> Sai
     return said
 
 
-def require_models(models: Sequence[ScoreModel], evaluations: Sequence[Evaluation]) -> None:
-    known = sorted({name for scored in evaluations for name in names_of(scored)})
+def require_models(models: Sequence[ScoreModel], names: Collection[str]) -> None:
+    known = sorted(names)
     for model in models:
         require_match(model.pattern, known, "model with scores")
+
+
+def how_to_read(source: str) -> str:
+    """For a file that may be private, whose name must stay out of the decisions that a report shows."""
+    heading, line = toml_text({"files": {file_pattern(source): {"holds": "scores"}}}).splitlines()
+    return f"to read it, put `{line}` under `{heading}` in runcard.toml"
 
 
 def row_pattern(source: str, row: str, step: int | None = None) -> str:

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from runcard.link.scores.rows import Row
 from runcard.model.score import Scale, Score
+from runcard.names.metrics.scores import metric_spelled, spelled
 from runcard.names.name import label_of, parse
 from runcard.names.training import says_trained
 
@@ -30,8 +31,9 @@ def repeated_rows(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
             folders[PurePosixPath(row.source).parent].append(row)
         elif row.step is None:
             tables[row.source].append(row)
-    pairs = [pair for table in tables.values() for pair in _summarised(table, by_result, tables)]
+    pairs = [pair for table in tables.values() for pair in _summarised(table, by_result, tables, folders)]
     pairs += _in_two_tables(by_result)
+    pairs += _called_after_metric(rows, by_result)
     return pairs + [pair for beside in folders.values() for pair in _nameless_beside(beside)]
 
 
@@ -77,6 +79,22 @@ def _in_two_tables(by_result: Mapping[Hashable, list[Row]]) -> list[tuple[Row, R
     return [pair for pair in found if len(longer_names[pair[0].name] - {pair[0].name.lower()}) < 2]
 
 
+def _called_after_metric(
+    rows: Sequence[Row], by_result: Mapping[Hashable, list[Row]]
+) -> list[tuple[Row, Row]]:
+    """`pass_at_k.json` names no model. It is of the one beside it that has the same scores."""
+    pairs = []
+    for row in rows:
+        if row.stated_name or not metric_spelled(spelled(row.name)):
+            continue
+        folder = PurePosixPath(row.source).parent
+        equals = dict.fromkeys(other for result in _results(row) for other in by_result[result])
+        beside = [one for one in equals if one.stated_name and PurePosixPath(one.source).parent == folder]
+        if len(beside) == 1 and _agree(row, beside[0]):
+            pairs.append((beside[0], row))
+    return pairs
+
+
 def _share_all(one: Row, other: Row) -> bool:
     """One may give a metric on further splits, which the other does not name."""
     is_repeated: dict[tuple[str, str], bool] = defaultdict(bool)
@@ -100,7 +118,10 @@ def _has_nearer_table(original: Row, table: str, tables: Collection[str]) -> boo
 
 
 def _summarised(
-    table: Sequence[Row], by_result: dict[Hashable, list[Row]], tables: Collection[str]
+    table: Sequence[Row],
+    by_result: dict[Hashable, list[Row]],
+    tables: Collection[str],
+    folders: Mapping[PurePosixPath, list[Row]],
 ) -> list[tuple[Row, Row]]:
     """Each row with the file of one model that it repeats, where there is no doubt which that is."""
     originals: dict[Row, list[Row]] = {}
@@ -120,6 +141,13 @@ def _summarised(
     for row, found in originals.items():
         if len({other.name for other in found}) == 1 and all(len(claimed[other]) == 1 for other in found):
             pairs += [(row, other) for other in found]
+    # In a summary, a related name is enough for a score that many models have.
+    places = dict.fromkeys(PurePosixPath(other.source).parent for other in claimed)
+    free = [other for place in places for other in folders.get(place, ()) if not _results(other)]
+    for row in table:
+        found = [other for other in free if _are_related(row.name, other.name) and _agree(row, other)]
+        if not _results(row) and len({other.name for other in found}) == 1:
+            pairs += [(row, other) for other in found if not other.title]
     return pairs
 
 

@@ -27,19 +27,28 @@ def evaluations_of(scores: Sequence[Score], runs: Sequence[Run], settings: Score
     rows, index = rows_of(scores), RunIndex(runs)
     found = _tied(rows, index, {row: said_of(row.source, (), settings) for row in rows})
     tied = found
+    called = _names_of_rows(rows, found) if settings.models else {}
+    row_of = {score: row for row in rows for score in row.scores}
     if settings.models:
         # The author calls a model by the name that it would have without these lines.
-        said = {row: said_of(row.source, names_of(found[row.scores[0]]), settings) for row in rows}
+        said = {row: said_of(row.source, called[row], settings) for row in rows}
         tied = _tied(rows, index, said)
-        require_models(settings.models, [*found.values(), *tied.values()])
+        require_models(settings.models, set().union(*called.values(), *map(names_of, tied.values())))
     kept = [tied[score] for score in scores if not _is_ignored(tied[score], settings.ignored)]
     entries = {
-        scored: entries_for({*names_of(scored), *names_of(found[scored.score])}, settings.models)
+        scored: entries_for({*names_of(scored), *called[row_of[scored.score]]}, settings.models)
         for scored in (kept if settings.models else ())
     }
     kept = [_with_said_base(scored, entries.get(scored, ())) for scored in kept]
-    row_of = {score: row for row in rows for score in row.scores}
     return _with_spares_marked(_with_published_apart(with_base_marked(kept, row_of, runs, settings.base)))
+
+
+def _names_of_rows(rows: Sequence[Row], found: Mapping[Score, Evaluation]) -> dict[Row, list[str]]:
+    """Other lines may join a model to another or tie it to a run. The name in its file still means it."""
+    in_use = {scored.model for scored in found.values()}
+    return {
+        row: [*names_of(found[row.scores[0]]), *([] if row.name in in_use else [row.name])] for row in rows
+    }
 
 
 def _with_published_apart(evaluations: list[Evaluation]) -> list[Evaluation]:

@@ -1,6 +1,7 @@
 """Read all files of scores, as `runcard.toml` describes them."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -23,6 +24,7 @@ from runcard.read.scores.main_metrics import with_main_chosen
 from runcard.read.scores.own.entries import Entry, entries_of
 from runcard.read.scores.own.key_paths import keys_in
 from runcard.read.scores.own.origin import KEY_SETTINGS, NoScores, Origin
+from runcard.read.scores.own.progress import is_of_one_question, why_unfinished
 from runcard.read.scores.own.scoring import Reading, best_entries, document_at, reading_of
 from runcard.read.scores.own.tables import cells_without_number, rows_of_unknown_metrics
 from runcard.read.scores.recognising import SUFFIXES, Candidate, Holds, place_of
@@ -31,6 +33,8 @@ from runcard.read.source import relative
 
 __all__ = ["KEY_SETTINGS", "read_scores"]
 _MOST_KEYS_TRIED = 5
+# Fewer files of one question in a folder may be trials of as many models.
+_FEWEST_QUESTIONS = 3
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class _Outcome:
     # What is wrong with the file's description.
     problem: str = ""
     is_by_structure: bool = False
+    is_of_one_question: bool = False
 
 
 def read_scores(
@@ -60,7 +65,8 @@ def read_scores(
     scores: list[Score] = []
     skipped: list[Skipped] = []
     cost = sum(size for size, _ in filter(None, (stamp(file.path) for file in files)))
-    outcomes = _with_files_compared(tasks, list(workers.map(_outcome, tasks, cost)))
+    outcomes = _without_single_questions(tasks, list(workers.map(_outcome, tasks, cost)))
+    outcomes = _with_files_compared(tasks, outcomes)
     for outcome in outcomes:
         if outcome.problem:
             raise settings_error(outcome.problem)
@@ -73,6 +79,22 @@ def read_scores(
                 [pair for pair in zip(tasks, outcomes) if matches(pair[0].source, described.pattern)],
             )
     return scores, skipped
+
+
+def _without_single_questions(tasks: Sequence[_Task], outcomes: list[_Outcome]) -> list[_Outcome]:
+    """A folder with a file for each question holds no model's score. It is listed once."""
+    by_folder = defaultdict(list)
+    for at, (task, outcome) in enumerate(zip(tasks, outcomes)):
+        if outcome.is_of_one_question and not task.described:
+            by_folder[task.file.path.parent].append(at)
+    kept = list(outcomes)
+    for first, *others in by_folder.values():
+        if 1 + len(others) >= _FEWEST_QUESTIONS:
+            reason = f"it and {counted(len(others), 'file')} beside it hold one question each"
+            kept[first] = _Outcome(skipped=[Unused(tasks[first].source, reason)])
+            for at in others:
+                kept[at] = _Outcome()
+    return kept
 
 
 def _with_files_compared(tasks: Sequence[_Task], outcomes: list[_Outcome]) -> list[_Outcome]:
@@ -165,10 +187,19 @@ def _own_outcome(task: _Task) -> _Outcome:
         if given or file.is_named or file.holds is not Holds.UNCERTAIN:
             raise NoScores("no score was found in it")
         return _Outcome()
+    if reason := why_unfinished(document, reading.scores):
+        raise NoScores(reason)
+    if entries[0].is_by_structure and not origin.is_asked_for and all(one.n == 1 for one in reading.scores):
+        raise NoScores("its figures are of a single item or episode; to read it, describe it")
     scores = _quotable([_as_described(score, described) for score in reading.scores], file, [file.path])
     left_out = _left_out(document, entries, reading)
     unused = [Unused(task.source, f"left out of its scores: {listed(left_out)}")] if left_out else []
-    return _Outcome(scores, unused, is_by_structure=entries[0].is_by_structure)
+    return _Outcome(
+        scores,
+        unused,
+        is_by_structure=entries[0].is_by_structure,
+        is_of_one_question=is_of_one_question(document, scores),
+    )
 
 
 def _left_out(document: object, entries: Sequence[Entry], reading: Reading) -> list[str]:

@@ -8,6 +8,8 @@ from runcard.names.metrics import is_evaluation
 from runcard.names.metrics.headings import is_of_training, names_model
 from runcard.names.metrics.scores import spelled
 from runcard.names.models import starts_as_published
+from runcard.names.references import is_outsider
+from runcard.names.training import says_trained
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.context import context_within, said_in
 from runcard.read.scores.own.entries import Entry, is_of_trainer, unwrapped
@@ -103,7 +105,12 @@ def _are_models(names: Sequence[str]) -> bool:
     # `final_line` may as well be a metric.
     plain = [re.sub("best|last|final", "", spelled(name)) for name in names]
     models = sum(names_model(key) or starts_as_published(name) for key, name in zip(plain, names))
-    return models > 1 or any(map(sounds_untrained, names))
+    return models > 1 or any(map(sounds_untrained, names)) or _has_trained_and_rival(names)
+
+
+def _has_trained_and_rival(names: Sequence[str]) -> bool:
+    """As the policies `random`, `heuristic` and `trained`."""
+    return any(map(says_trained, names)) and any(map(is_outsider, names))
 
 
 def sounds_untrained(name: str) -> bool:
@@ -114,7 +121,8 @@ def _alike(table: Sequence[Fields], outer: Sequence[Fields], origin: Origin) -> 
     contexts = [context_within(above, said_in(fields, origin)) for fields, above in zip(table, outer)]
     measured = measured_keys(table)
     names = [first_name(context, _NAMING) for context in contexts]
-    if not (any(map(sounds_untrained, names)) or first_number(contexts[0], keys.COUNTS)):
+    has_untrained = any(map(sounds_untrained, names)) or _has_trained_and_rival(names)
+    if not (has_untrained or first_number(contexts[0], keys.COUNTS)):
         # They may be stages of training, each with a reward of its own.
         measured = [key for key in measured if not is_of_training(key)]
     if not any(map(may_be_result, measured)) or any(map(_is_of_training, table)):
