@@ -137,7 +137,7 @@ def _project(job: Job, settings: Settings, workers: Workers) -> Project:
     project = link_project(Records(found, runs_by_source, scores, skipped), job.roots, settings)
     unchecked = still_to_check(settings, found.kept)
     require_effects(found, project, unchecked)
-    require_ignored(found, scores, project, unchecked)
+    require_ignored(found, scores, [run for runs in runs_by_source for run in runs], project, unchecked)
     _require_something(project, found.scans.values())
     return project
 

@@ -92,3 +92,34 @@ def test_a_file_that_is_called_after_a_metric_names_no_model(tmp_path):
     write(tmp_path / "results.csv", "model,pass@1,n\nbase,0.35,200\nsft,0.55,200")
     save(tmp_path / "pass_at_k_results.json", pass_at_1=0.35, pass_at_4=0.6, n=200)
     assert "pass_at_k" not in check(tmp_path)["lead"]
+
+
+def test_a_summary_that_names_folders_repeats_their_models(tmp_path):
+    write(tmp_path / "evals/table.csv", "model,accuracy\nme_red,0.0\nme_blue,0.0")
+    for name in ("red", "blue"):
+        save(tmp_path / f"evals/me_{name}/results.json", model=f"me/{name}", accuracy=0.0, n=50)
+    scores = json.loads(runcard("inspect", tmp_path, "--json").out)["scores"]
+    assert {score["model"] for score in scores} == {"red", "blue"}
+
+
+def test_a_line_for_a_model_that_is_left_out_is_no_mistake(tmp_path):
+    write(tmp_path / "results/a.csv", "model,accuracy\nbase,0.2\nsft,0.5")
+    write(tmp_path / "results/b.csv", "model,accuracy\nred,0.3\nblue,0.4")
+    lines = '[benchmarks]\nonly = ["results/a.csv"]\nmodels.{}.name = "Ours"\n'
+    write(tmp_path / "runcard.toml", lines.format("red"))
+    assert values(tmp_path) == [0.2, 0.5]
+    write(tmp_path / "runcard.toml", lines.format("green"))
+    assert "no model with scores matches 'green'" in runcard("check", tmp_path).err
+
+
+def test_the_lines_for_an_evaluation_job_work(tmp_path):
+    for seed, name in enumerate(["narrow", "wide"]):
+        write_run(tmp_path / name, learning(seed=seed))
+    for name, rate in [("red", 0.295), ("blue", 0.248)]:
+        write(tmp_path / f"{name}.log", f"step:40 - val/nq/test_score:0.203 - val/success_rate:{rate}\n")
+    (fix,) = [one["fix"] for one in check(tmp_path)["decisions"] if one["subject"] == "red.log"]
+    write(tmp_path / "runcard.toml", fix.replace('run = ""', 'run = "wide"'))
+    assert "wide" in {score["run"] for score in check(tmp_path)["benchmarks"]}
+    for pattern in ("red.log", "red"):
+        write(tmp_path / "runcard.toml", f'[benchmarks]\nignore = ["{pattern}"]\n')
+        assert 0.295 not in values(tmp_path) and 0.248 in values(tmp_path)

@@ -46,8 +46,12 @@ def experiment_decisions(experiment: PlannedExperiment) -> list[Decision]:
         return []
     candidates = {experiment.name or "all runs": [DECLARED if experiment.is_declared else _TOGETHER]}
     names = [group.name for group in experiment.groups]
+    # A guessed group may dissolve under other lines, but its runs stay.
+    members = [
+        name for group in experiment.groups for name in ([group.name] if group.is_declared else group.runs)
+    ]
     return [
-        decide(Question.EXPERIMENT, subject, candidates, lambda name: {"experiments": {name: names}})
+        decide(Question.EXPERIMENT, subject, candidates, lambda name: {"experiments": {name: members}})
         for subject in names
     ]
 

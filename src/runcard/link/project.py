@@ -16,7 +16,7 @@ from runcard.link.groups import group_decisions, groups_of
 from runcard.link.measures import headline_decision, measured_run
 from runcard.link.runs.naming import distinct_runs
 from runcard.link.scores.declared import how_to_read, in_chosen_files
-from runcard.link.scores.linking import link_scores
+from runcard.link.scores.linking import for_chosen_files, link_scores
 from runcard.link.scores.main_metric import main_decisions, with_main_declared
 from runcard.link.scores.scales import with_scales_settled
 from runcard.link.scores.task_folders import with_folders_as_benchmarks
@@ -54,7 +54,7 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
         with_main_declared(in_chosen_files(records.scores, settings.scores.only), settings.scores.main),
         settings.scores,
     )
-    scores = link_scores(scaled, runs, settings.scores, doubts)
+    scores = link_scores(scaled, runs, for_chosen_files(records.scores, runs, settings.scores), doubts)
     groups = groups_of(measured, settings)
     experiments = experiments_of(groups, {run.name: run for run in runs}, settings)
     baselines, decisions = baselines_of(groups, experiments, scores.evaluations, settings.baseline)

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from runcard.config.settings import ScoreSettings
+from runcard.config.settings import ScoreModel, ScoreSettings
 from runcard.link.scores.base_choice import bases_of
 from runcard.link.scores.columns import columns_of
-from runcard.link.scores.declared import of_chosen_models
+from runcard.link.scores.declared import entries_for, in_chosen_files, names_of, of_chosen_models
 from runcard.link.scores.doubtful import untied_files
 from runcard.link.scores.tying import evaluations_of
 from runcard.model.decision import Decision
@@ -26,6 +26,17 @@ class LinkedScores:
     @property
     def decisions(self) -> list[Decision]:
         return list(dict.fromkeys(decision for score in self.evaluations for decision in score.rests_on))
+
+
+def for_chosen_files(scores: Sequence[Score], runs: Sequence[Run], settings: ScoreSettings) -> ScoreSettings:
+    """Without the entries for models that `only` leaves out. Those are no mistake."""
+    if not (settings.only and settings.models):
+        return settings
+    chosen = set(in_chosen_files(scores, settings.only))
+    kept, left_out = set[ScoreModel](), set[ScoreModel]()
+    for scored in evaluations_of(scores, runs, ScoreSettings()):
+        (kept if scored.score in chosen else left_out).update(entries_for(names_of(scored), settings.models))
+    return replace(settings, models=tuple(one for one in settings.models if one not in left_out - kept))
 
 
 def link_scores(

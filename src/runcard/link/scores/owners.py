@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from runcard.common.errors import suggest
 from runcard.config.settings import settings_error
@@ -19,6 +20,7 @@ from runcard.names.identifiers import matches
 from runcard.names.models import is_published
 from runcard.names.paths import parts_in
 from runcard.names.training import Phase, phase_of
+from runcard.read.scores.recognising import SUFFIXES
 
 # Copies of a score may be rounded to so many decimals.
 _DECIMALS = 4
@@ -66,7 +68,9 @@ def _with_alternatives(row: Row, decision: Decision, index: RunIndex) -> Decisio
 
 
 def _tying(row: Row, run: str, step: int | None = None) -> Fix:
-    if row.title or step is not None:
+    # The log or folder of an evaluation job is no file of scores.
+    is_a_file_of_scores = row.scores[0].printed or PurePosixPath(row.source).suffix.lower() in SUFFIXES
+    if row.title or step is not None or not is_a_file_of_scores:
         return model_fix(row_pattern(row.source, row.title, step), run=run)
     return {"benchmarks": {"files": {file_pattern(row.source): {"run": run}}}}
 

@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 
 from runcard.link.scores.rows import Row
 from runcard.model.score import Scale, Score
-from runcard.names.metrics.scores import metric_spelled, spelled
 from runcard.names.name import label_of, parse
 from runcard.names.training import says_trained
 
@@ -33,7 +32,7 @@ def repeated_rows(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
             tables[row.source].append(row)
     pairs = [pair for table in tables.values() for pair in _summarised(table, by_result, tables, folders)]
     pairs += _in_two_tables(by_result)
-    pairs += _called_after_metric(rows, by_result)
+    pairs += [pair for pair in _called_after_folders(rows) if pair not in pairs]
     return pairs + [pair for beside in folders.values() for pair in _nameless_beside(beside)]
 
 
@@ -79,19 +78,18 @@ def _in_two_tables(by_result: Mapping[Hashable, list[Row]]) -> list[tuple[Row, R
     return [pair for pair in found if len(longer_names[pair[0].name] - {pair[0].name.lower()}) < 2]
 
 
-def _called_after_metric(
-    rows: Sequence[Row], by_result: Mapping[Hashable, list[Row]]
-) -> list[tuple[Row, Row]]:
-    """`pass_at_k.json` names no model. It is of the one beside it that has the same scores."""
+def _called_after_folders(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
+    """A summary may call each model after the folder below it that holds that model's own scores."""
+    by_folder = defaultdict(list)
+    for row in rows:
+        if not row.title and row.step is None:
+            by_folder[PurePosixPath(row.source).parent].append(row)
     pairs = []
     for row in rows:
-        if row.stated_name or not metric_spelled(spelled(row.name)):
-            continue
-        folder = PurePosixPath(row.source).parent
-        equals = dict.fromkeys(other for result in _results(row) for other in by_result[result])
-        beside = [one for one in equals if one.stated_name and PurePosixPath(one.source).parent == folder]
-        if len(beside) == 1 and _agree(row, beside[0]):
-            pairs.append((beside[0], row))
+        if row.title and row.step is None:
+            below = by_folder.get(PurePosixPath(row.source).parent / row.title, [])
+            if len({other.name for other in below}) == 1:
+                pairs += [(other, row) for other in below if _agree(row, other)]
     return pairs
 
 

@@ -19,6 +19,7 @@ from runcard.model.evaluation import Evaluation
 from runcard.model.run import Run
 from runcard.model.score import Score
 from runcard.names.identifiers import matches_any
+from runcard.names.metrics.scores import metric_spelled, spelled
 from runcard.names.models import is_published
 
 
@@ -119,15 +120,23 @@ def _evaluation(row: Row, owner: Decision | None, said: Said) -> Evaluation:
 
 
 def _is_ignored(evaluation: Evaluation, patterns: Sequence[str]) -> bool:
-    called = (evaluation.model, evaluation.score.benchmark, evaluation.score.part_of)
-    return any(matches_any(name, patterns) for name in called if name)
+    return any(matches_any(name, patterns) for name in names_to_ignore(evaluation))
+
+
+def names_to_ignore(evaluation: Evaluation) -> set[str]:
+    """Other files that are ignored are never read, but the log of an evaluation job is."""
+    score = evaluation.score
+    return {evaluation.model, score.benchmark, score.part_of, score.source} - {""}
 
 
 def _with_spares_marked(evaluations: list[Evaluation]) -> list[Evaluation]:
     """Of several scores of the very same thing the latest counts, or else the one that says the most."""
     by_subject = defaultdict(list)
+    of_models = {(one.score.benchmark, one.score.metric) for one in evaluations if not _is_of_no_model(one)}
     for evaluation in evaluations:
         score = evaluation.score
+        if _is_of_no_model(evaluation) and (score.benchmark, score.metric) in of_models:
+            continue
         is_best = evaluation.is_picked and evaluation.step is None
         by_subject[evaluation.model, evaluation.step, is_best, score.benchmark, score.metric].append(
             evaluation
@@ -143,6 +152,13 @@ def _with_spares_marked(evaluations: list[Evaluation]) -> list[Evaluation]:
         evaluation if evaluation in counted else replace(evaluation, is_spare=True)
         for evaluation in evaluations
     ]
+
+
+def _is_of_no_model(evaluation: Evaluation) -> bool:
+    """All that names it is a file such as `pass_at_k.json`, so it may be any of the others again."""
+    is_claimed = evaluation.run or evaluation.is_named or evaluation.is_base or evaluation.step is not None
+    is_called_so = metric_spelled(spelled(evaluation.model)) is not None
+    return is_called_so and not (is_claimed or names.stated_name(evaluation.score))
 
 
 def _weight(evaluation: Evaluation) -> tuple[str, bool, bool, bool]:

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from runcard.common.errors import RuncardError, suggest
 from runcard.config.settings import FileRule, Settings, require_match, settings_error
-from runcard.link.scores.tying import evaluations_of
+from runcard.link.evaluation_jobs import without_evaluation_jobs
+from runcard.link.scores.tying import evaluations_of, names_to_ignore
 from runcard.link.sources.found import Found
 from runcard.link.sources.inputs import files_of_result, files_of_source
 from runcard.link.sources.score_files import files_of_scores
 from runcard.model.project import Project
+from runcard.model.run import Run
 from runcard.model.score import Score
 from runcard.names.identifiers import distinct
 from runcard.read.source import relative
@@ -38,7 +40,9 @@ def require_effects(found: Found, project: Project, settings: Settings) -> None:
         _require_unread(found, settings)
 
 
-def require_ignored(found: Found, scores: Sequence[Score], project: Project, settings: Settings) -> None:
+def require_ignored(
+    found: Found, scores: Sequence[Score], logged: Sequence[Run], project: Project, settings: Settings
+) -> None:
     """Each pattern of `[benchmarks] ignore` must match a file, a model or a benchmark."""
     if not settings.scores.ignored:
         return
@@ -46,8 +50,9 @@ def require_ignored(found: Found, scores: Sequence[Score], project: Project, set
     files = files_of_scores(found, list(found.scans), everything)
     names = {relative(file.path, file.root) for file in files}
     runs = [measured.run for measured in project.runs.values()]
-    for scored in evaluations_of(scores, runs, everything):
-        names.update((scored.model, scored.score.benchmark, scored.score.part_of))
+    _, with_jobs, _ = without_evaluation_jobs(logged, scores)
+    for scored in evaluations_of(with_jobs, runs, everything):
+        names |= names_to_ignore(scored)
     for pattern in settings.scores.ignored:
         require_match(pattern, sorted(names - {""}), "file of scores, model or benchmark")
 
