@@ -9,7 +9,7 @@ from runcard.read.scores.own.values import Fields, fields_of, first_name, first_
 
 _STATUS = ("status", "state", "eval_status")
 # "failed" and "partial" may be verdicts on a finished evaluation.
-_UNFINISHED = {"in_progress", "running", "interrupted", "aborted", "incomplete", "cancelled", "crashed"}
+_UNFINISHED = {"in_progress", "running", "interrupted", "aborted", "cancelled", "crashed"}
 _DONE = ("completed", "n_completed", "num_completed", "done", "n_done", "processed", "num_processed")
 _LEAST_DONE, _DEEPEST = 0.5, 3
 
