@@ -123,3 +123,10 @@ def test_the_lines_for_an_evaluation_job_work(tmp_path):
     for pattern in ("red.log", "red"):
         write(tmp_path / "runcard.toml", f'[benchmarks]\nignore = ["{pattern}"]\n')
         assert 0.295 not in values(tmp_path) and 0.248 in values(tmp_path)
+
+
+def test_a_row_that_is_tied_to_a_run_can_be_the_base(tmp_path):
+    write_run(tmp_path / "wide", learning())
+    write(tmp_path / "results.csv", "model,accuracy\nred,0.2\nblue,0.5")
+    write(tmp_path / "runcard.toml", '[benchmarks]\nbase = "red"\nmodels.red.run = "wide"\n')
+    assert "20.0% to 50.0%" in check(tmp_path)["lead"]

@@ -24,6 +24,7 @@ from runcard.model.decision import BASE_MODEL, NOBODY, Clue, Question, Strength
 from runcard.model.evaluation import Evaluation
 from runcard.model.run import Run
 from runcard.model.score import Score
+from runcard.names.identifiers import matches
 from runcard.names.models import is_hosted, is_published, starts_as_published
 from runcard.names.name import label_of, parse
 from runcard.names.paths import last_name, telling_parts
@@ -129,6 +130,8 @@ def _declared(evaluations: Sequence[Evaluation], pattern: str) -> dict[Evaluatio
     if pattern == NOBODY:
         return {}
     found = [scored for scored in evaluations if answers_to(scored, pattern)]
+    # Another line may have tied the row to a run, whose name it then bears.
+    found = found or [scored for scored in evaluations if scored.row and matches(scored.row, pattern)]
     if not found:
         shown = {name for scored in evaluations for name in (scored.model, scored.score.source)}
         require_match(pattern, sorted(shown), "model or file of scores")
