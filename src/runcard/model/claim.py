@@ -168,7 +168,7 @@ class ClaimKind(StrEnum):
     BROKEN_TOOLS = auto()
     # A model of whose items many count in no score (unmarked, items).
     UNMARKED = auto()
-    # In place of a claim on an open decision (scores, least, most: what was found, if that is scores).
+    # In place of a claim on an open decision. Its evidence is the question.
     UNSETTLED = auto()
 
 

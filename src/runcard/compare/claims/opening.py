@@ -52,7 +52,7 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
     table = main_table(report)
     on_scores = without_a_base(table, compared, report, grounds) if table else ()
     scores_figure = LeadFigure(table=table, columns=_columns(table)) if table else LeadFigure()
-    has_rivals = table and table.comparison and on_scores[0].kind != ClaimKind.UNSETTLED
+    has_rivals = bool(table and table.comparison)
     if table and (several := among_several(table, report)):
         on_scores, has_rivals = (several,), False
     elif table and has_rivals and (others := beside_others(table, report)):

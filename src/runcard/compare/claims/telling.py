@@ -32,5 +32,5 @@ def unless_open(claim: Claim[Any]) -> Claim[Any]:
     """In place of a claim on an open decision, the question that is open."""
     for decision in claim.rests_on:
         if decision.certainty is Certainty.OPEN:
-            return Claim(ClaimKind.UNSETTLED, evidence=(decision.question, None))
+            return Claim(ClaimKind.UNSETTLED, evidence=decision.question)
     return claim

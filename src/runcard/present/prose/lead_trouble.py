@@ -8,9 +8,7 @@ from runcard.compare.results import Fate, RunResult
 from runcard.diagnose.rules import RULES
 from runcard.model.claim import Caveat, Claim
 from runcard.model.decision import Question
-from runcard.model.evaluation import Column
 from runcard.model.run import Status
-from runcard.present.prose.lead_training import score_text
 from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, words
 from runcard.present.prose.reasons import fate_text, what_tasks_differ_in
 
@@ -111,15 +109,8 @@ def no_base(claim: Claim[None], speaker: Speaker) -> Words:
     return words(f"Which scores are from before training is not known. {_SETTLE}")
 
 
-def unsettled(claim: Claim[tuple[Question, Column | None]], speaker: Speaker) -> Words:
-    question, column = claim.evidence
+def unsettled(claim: Claim[Question], speaker: Speaker) -> Words:
     if not speaker.is_new("unsettled"):
         return []
-    unknown = _UNKNOWN.get(question, "how the files belong together")
-    if column is None:
-        return words(f"It is not known {unknown}, so no more is claimed. {_SETTLE}")
-    count = int(claim.numbers["scores"])
-    values = " to ".join(dict.fromkeys(score_text(claim.numbers[end], column) for end in ("least", "most")))
-    scores = f"{capital(counted(count, 'score'))} {'on' if column.example.benchmark else 'of'} {column.label}"
-    found = f"{scores} {'was' if count == 1 else 'were'} found"
-    return words(f"{found} ({values}), but not {unknown}. {_SETTLE}")
+    unknown = _UNKNOWN.get(claim.evidence, "how the files belong together")
+    return words(f"It is not known {unknown}, so no more is claimed. {_SETTLE}")
