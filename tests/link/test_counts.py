@@ -72,10 +72,11 @@ def test_an_empty_history_is_a_false_start(tmp_path):
     assert "could not be read" not in summary["lead"] and "history is empty" in json.dumps(summary)
 
 
-def test_a_pasted_table_of_the_trainer_is_a_log(tmp_path):
+@pytest.mark.parametrize("remarks", [0, 60])
+def test_a_pasted_table_of_the_trainer_is_a_log(tmp_path, remarks):
     def pasted(last):
         rows = "".join(f"{step}\t{REWARDS[step]:.6f}\tNo Log\r\n" for step in range(1, last + 1))
-        above = "Some remark\r\n" * 60 + f" [ {last}/100 1:43 < 1:11, 0.01 it/s, Epoch 0.00/1]\r\n"
+        above = "Some remark\r\n" * remarks + f" [ {last}/100 1:43 < 1:11, 0.01 it/s, Epoch 0.00/1]\r\n"
         return f"{above}Step\tTraining Loss\tentropy\r\n{rows}"
 
     write(tmp_path / "notes.txt", pasted(30) + pasted(31))

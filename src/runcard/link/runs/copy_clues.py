@@ -171,7 +171,7 @@ def _may_be_excerpt(excerpt: Record, log: Record) -> bool:
     if any(map(_TIMED.search, part.series.keys() & whole.series.keys())):
         return True
     if part.last_step == whole.last_step:
-        return part.first_step > whole.first_step or part.series.keys() < whole.series.keys()
+        return part.first_step > whole.first_step
     plans = {part.planned_steps, whole.planned_steps} - {None}
     return len(plans) < 2 and not is_finished(part)
 

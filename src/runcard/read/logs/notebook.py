@@ -27,7 +27,7 @@ from runcard.read.console.notebook_labels import (
 from runcard.read.console.notebook_outputs import Cell, TrainerTable, read_cells, trainer_table
 from runcard.read.console.trainer_rows import printed_pairs, trainer_rows
 from runcard.read.files import read_text
-from runcard.read.logs.format import Format
+from runcard.read.logs.format import FalseStart, Format
 from runcard.read.rows.columns import as_number, from_rows
 from runcard.read.rows.trackers import with_plan
 from runcard.read.rows.trainings import false_starts, followed_by, trainings
@@ -56,7 +56,7 @@ def read(path: Path) -> list[Run]:
     cells, damaged = read_cells(read_text(path))
     runs = _trainings(cells)
     if not runs:
-        raise RuncardError(_why_empty(cells))
+        raise _why_empty(cells)
     labels = _labels(runs, cells)
     private = identifying_words(text for cell in cells for text in (cell.text, *cell.html))
     runs = [replace(run, name=labels.get(run.name, ""), private=run.private | private) for run in runs]
@@ -140,12 +140,14 @@ def _repeats(printed: Run, trained: Run) -> bool:
     return adds_metrics and np.allclose(ours.values, theirs.values, atol=_TABLE_ROUNDING, equal_nan=True)
 
 
-def _why_empty(cells: list[Cell]) -> str:
+def _why_empty(cells: list[Cell]) -> RuncardError:
     for cell in reversed(cells):
         if any(map(trainer_table, cell.html)):
             crashed = f"it crashed before it logged a metric: {quoted(cell.error)}"
-            return crashed if cell.error else "the Trainer's table has no rows (see `logging_steps`)"
-    return "no cell's saved output holds the Trainer's table or printed metrics"
+            return FalseStart(
+                crashed if cell.error else "the Trainer's table has no rows (see `logging_steps`)"
+            )
+    return RuncardError("no cell's saved output holds the Trainer's table or printed metrics")
 
 
 def _launches(cell: Cell) -> list[Run]:

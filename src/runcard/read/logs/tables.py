@@ -14,7 +14,8 @@ from runcard.names.metrics import is_known, with_slashes
 from runcard.names.metrics.scores import metrics_in
 from runcard.names.metrics.spelling import marked_split
 from runcard.names.words import pieces_in
-from runcard.read.file_names import plain_path
+from runcard.read.console.pasted_tables import pasted_tables
+from runcard.read.file_names import plain_path, plain_suffix
 from runcard.read.files import read_text
 from runcard.read.logs.format import Format
 from runcard.read.rows.columns import check_metric_count
@@ -50,7 +51,9 @@ def _has_clue(text: str) -> bool:
 
 def recognises(path: Path, head: str) -> bool:
     header = _header_in(head)
-    if header is None:
+    # Under its bar, a pasted table is console output, which also tells its plan and its ending.
+    is_console = plain_suffix(path.name) in (".txt", ".log") and any(t.planned for t in pasted_tables(head))
+    if header is None or is_console:
         return False
     return _is_log(header) or _is_named_as_curve(path, header) or _holds_final_results(head, header)
 
