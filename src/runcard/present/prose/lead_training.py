@@ -81,8 +81,9 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
             )
         if speaker.has_said("no clear change") and what == "it":
             return words(f"At worst it went {change}", where, f"{ending}.")
-        verb = "" if before == after else "went "
-        return words(capital(what), f" {verb}{change}", where, f", within the noise{ending}.")
+        if change.startswith("stayed"):
+            return words(capital(what), f" {change}", where, f"{ending}.")
+        return words(capital(what), f" went {change}", where, f", within the noise{ending}.")
     if before == after and not is_from_trained:
         return words(f"{capital(what)} stayed at {after}", where if models == 1 else " at best", f"{ending}.")
     if models > 2 and {Caveat.OTHER_FIRST, Caveat.UNTESTED}.isdisjoint(claim.caveats):

@@ -9,6 +9,7 @@ from runcard.compare.results import Experiment, Group, Origin, RunResult, Varied
 from runcard.compare.score_results import Model
 from runcard.model.claim import Subject
 from runcard.model.evaluation import Column
+from runcard.names.metrics import role_of
 from runcard.names.name import label_of
 from runcard.names.words import pieces_in
 from runcard.present.prose.labels import setting_text
@@ -180,6 +181,6 @@ def _without_file_words(parts: Sequence[str]) -> str:
     for part in reversed(parts):
         if pieces_in(part)[-1] not in _OF_A_FILE:
             return part
-        if any(map(str.isalpha, label := label_of(part))):
+        if any(map(str.isalpha, label := label_of(part))) and not role_of(label):
             return label
     return parts[-1]
