@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from compare.test_lead_claims import curve, rl_run, scores
 from support import check, rows_of, write, write_run
 
@@ -195,3 +196,14 @@ def test_each_experiment_gives_its_best_and_worst_held_out_curve(tmp_path):
 def test_a_second_metric_that_went_the_other_way_is_told(tmp_path):
     scores(tmp_path, [("base", 0.3, 0.8), ("sft", 0.5, 0.6)], "model,accuracy,f1")
     assert "from 80.0% to 60.0%" in check(tmp_path)["lead"]
+
+
+@pytest.mark.parametrize(
+    "rewards",
+    [{"binary": (0.1, 0.5), "dense": (0.1, 0.9)}, {"oak": (0.3, 0.9), "elm": (0.1, 0.7)}],
+    ids=["named as other rewards", "apart from the start"],
+)
+def test_one_reward_is_not_inferred_against_the_signs(tmp_path, rewards):
+    for name, span in rewards.items():
+        write_run(tmp_path / name, rows_of(reward=curve(*span)))
+    assert not check(tmp_path)["rankings"][0]["ordered"]

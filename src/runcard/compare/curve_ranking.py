@@ -9,7 +9,7 @@ import numpy as np
 from runcard.analyse.levels import Level, mean
 from runcard.compare.finishing import has_finished, set_aside, unequal_budget
 from runcard.compare.levels import level_at
-from runcard.compare.likeness import on_other_data, share_an_objective, why_unlike
+from runcard.compare.likeness import name_other_rewards, on_other_data, share_an_objective, why_unlike
 from runcard.compare.obstacles import CurveNoise, began_together, obstacle_to_lead, unequal_starts
 from runcard.compare.ranking import Lead, best_first, judged
 from runcard.compare.results import (
@@ -83,7 +83,7 @@ def rank_by_curves(
     if not puts_one_first or share_an_objective(ranked, metric, differences, options):
         return ranking
     # One model earns the same at first only under the same reward. Any fresh model has much the same loss.
-    if metric.role == Role.REWARD and began_together(ranking):
+    if metric.role == Role.REWARD and began_together(ranking) and not name_other_rewards(ranked):
         return replace(ranking, is_reward_assumed=True)
     return replace(unranked, unlike=Unlike.UNKNOWN_OBJECTIVE)
 

@@ -10,7 +10,7 @@ from runcard.names.metrics import Meaning
 from runcard.names.metrics.roles import Role
 from runcard.names.name import parse
 from runcard.names.named_settings import settings_in
-from runcard.names.words import key_words
+from runcard.names.words import key_words, pieces_in
 
 # Settings that say which data is used, and not how much of it or in what batches.
 _DATA = re.compile(
@@ -27,6 +27,7 @@ _REWARD = re.compile(
 _OF_A_TERM = frozenset(
     ["reward", "rewards", "lambda", "alpha", "weight", "weights", "bonus", "penalty", "shaping"]
 )
+_KINDS_OF_REWARD = _OF_A_TERM | {"binary", "dense", "sparse", "shaped", "partial", "outcome", "process"}
 _OF_THE_UPDATE = frozenset(["kl", "entropy", "decay", "lora", "gae", "clip", "norm"])
 _OBJECTIVE = re.compile(r"(.*\.)?(loss|loss_fn|objective|stage|pref_loss|rlhf_type|training_type)")
 
@@ -70,6 +71,12 @@ def on_other_data(groups: Sequence[Group], metric: Meaning, differences: Differe
 def _may_be_a_term(name: str) -> bool:
     words = key_words(name.rpartition(".")[2])
     return not is_listed(name) and not _OF_A_TERM.isdisjoint(words) and _OF_THE_UPDATE.isdisjoint(words)
+
+
+def name_other_rewards(groups: Sequence[Group]) -> bool:
+    """Whether their names differ in a word for a kind of reward."""
+    kinds = {frozenset(pieces_in(group.original_name.lower())) & _KINDS_OF_REWARD for group in groups}
+    return len(kinds) > 1
 
 
 def share_an_objective(

@@ -146,12 +146,20 @@ def unequal_starts(ranking: CurveRanking, differences: Differences) -> Starts | 
 
 
 def began_together(ranking: CurveRanking) -> bool:
-    """They log the same keys, as runs of one script do, and none began far from the first."""
+    """They log the same keys, as runs of one script do, and the gaps between them opened in training."""
     if len({frozenset(result.run.series) for result in ranking.counted}) > 1:
         return False
-    starts = [_start(row, ranking.metric) for row in ranking.placed]
-    first, *others = starts
-    return first is not None and all(other and not _are_far_apart(first, other) for other in others)
+    first, *others = ranking.placed
+    start = _start(first, ranking.metric)
+    for other in others:
+        other_start = _start(other, ranking.metric)
+        if start is None or other_start is None:
+            return False
+        final_gap = abs((first.mean or 0) - (other.mean or 0))
+        by_chance = BEYOND * math.hypot(start.error, other_start.error)
+        if abs(start.level - other_start.level) > max(by_chance, _STARTS_SHARE * final_gap):
+            return False
+    return True
 
 
 def _is_on_another_scale(start: _Start, other: GroupLevel, metric: Meaning) -> bool:

@@ -12,6 +12,7 @@ from runcard.compare.score_results import Model, ScoreTable
 from runcard.model.evaluation import Column
 from runcard.model.point import Where
 from runcard.present.prose.labels import Names, level_text, metric_name, short_model_names
+from runcard.present.prose.pieces import Speaker
 
 _MOST_TICKS = 5
 
@@ -86,13 +87,13 @@ def score_dots(
     starts |= {start: start for start in starts.values() if start not in starts}
 
     factor = 100 if like.is_share else 1
-    shorten, groups = short_model_names(table), {group.id: group for group in report.groups}
+    labels, groups = _labels(models, table, report), {group.id: group for group in report.groups}
     dots = []
     for model in _shown_models(models, starts, named, most_rows):
         measure = model.cells[column].measure
         dots.append(
             Dot(
-                shorten(model.name),
+                labels[model],
                 model.style.colour,
                 score_text(measure),
                 measure.mean * factor,
@@ -103,7 +104,19 @@ def score_dots(
             )
         )
     unit = "%" if like.is_share else ""
-    return DotPlot(column.label, _about(column), tuple(dots), len(models) - len(dots), unit)
+    # The subtitle gives the count.
+    title = column.label.removesuffix(f" ({column.n or 0:,} items)")
+    return DotPlot(title, _about(column), tuple(dots), len(models) - len(dots), unit)
+
+
+def _labels(models: list[Model], table: ScoreTable, report: Report) -> dict[Model, str]:
+    """As the lead calls them, if that tells them apart."""
+    every_model = [model for other in report.benchmarks.tables for model in other.models]
+    speaker, shorten = Speaker(report.groups, every_model, report.experiments), short_model_names(table)
+    as_told = {model: speaker.plain(model.subject).text for model in models}
+    if len(set(as_told.values())) < len(models):
+        return {model: shorten(model.name) for model in models}
+    return {model: min(as_told[model], shorten(model.name), key=len) for model in models}
 
 
 def _shown_models(

@@ -69,9 +69,9 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", unbroken))
 
 
-def _breakable(name: str) -> Markup:
+def _breakable(name: str, short: int = _SHORT_NAME) -> Markup:
     """A long name wraps after a folder or a word, and not in the middle of one."""
-    if len(name) <= _SHORT_NAME:
+    if len(name) <= short:
         return escape(name)
     return Markup("<wbr>").join(re.split(r"(?<=[/_])", name))
 
