@@ -1,6 +1,6 @@
 """Leave runs out of a project that is already settled, so that hiding one changes no decision."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -13,23 +13,26 @@ from runcard.names.paths import with_home_elided
 
 
 def hidden_runs(project: Project, settings: Settings) -> list[RunId]:
-    """A log's name hides every training in it."""
+    """A log's name hides every training in it, and a group's name every seed."""
     runs = [measured.run for measured in project.runs.values()]
+    known = sorted({*project.runs, *(group.name for group in project.groups)})
     for pattern in (*settings.hidden_runs, *settings.only_runs):
-        require_run(pattern, runs, list(project.runs), "run")
+        require_run(pattern, runs, known, "run")
     for pattern in settings.order:
-        known = {*project.runs, *(group.name for group in project.groups)}
-        require_run(pattern, runs, sorted(known), "run or group")
+        require_run(pattern, runs, known, "run or group")
+    group_of = {run: group.name for group in project.groups for run in group.runs}
+
+    def is_meant(name: RunId, patterns: Sequence[str]) -> bool:
+        return matches_any(name, patterns) or matches_any(group_of.get(name, name), patterns)
+
     declared = project.baselines.groups if project.baselines.is_declared else ()
     baselines = {run for group in declared for run in group.runs}
     hidden = [
         run.name
         for run in runs
-        if matches_any(run.name, settings.hidden_runs)
+        if is_meant(run.name, settings.hidden_runs)
         or (run.split_from and matches_any(run.split_from, settings.hidden_runs))
-        or (
-            settings.only_runs and not matches_any(run.name, settings.only_runs) and run.name not in baselines
-        )
+        or (settings.only_runs and not is_meant(run.name, settings.only_runs) and run.name not in baselines)
     ]
     if runs and len(hidden) == len(runs):
         raise settings_error("hide_runs hides every run.")

@@ -125,3 +125,11 @@ def test_a_score_that_was_left_out_comes_with_the_line_that_reads_it(project, fi
     write(project / file, json.dumps({"accuracy": 0.77, **named}))
     write(project / "runcard.toml", offered(project)["focus", f"with {file}"])
     assert file in [one["source"] for one in json.loads(runcard("inspect", project, "--json").out)["scores"]]
+
+
+@pytest.mark.parametrize(("setting", "shown"), [("only_runs", "oak"), ("hide_runs", "elm")])
+def test_the_name_of_a_group_stands_for_its_seeds(tmp_path, setting, shown):
+    for seed, name in enumerate(["oak_seed1", "oak_seed2", "elm_seed1", "elm_seed2"]):
+        write_run(tmp_path / name, learning(seed=seed))
+    write(tmp_path / "runcard.toml", f'{setting} = ["oak"]\n')
+    assert [run["name"] for run in check(tmp_path)["runs"]] == [f"{shown}_seed1", f"{shown}_seed2"]

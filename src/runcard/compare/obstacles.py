@@ -28,6 +28,8 @@ _OTHER_SCALE = 2
 _STARTS_ERRORS, _STARTS_SHARE = 5, 0.5
 # A start is the mean of at least so many training rows, and must be logged within this share of the run.
 _OPENING_ROWS, _LATEST_START = 3, 0.1
+# A run that learns fast may have this share of its gain within those rows.
+_EARLY_GAIN = 0.2
 # Settings that make a policy start from another level on the same scale.
 _SETS_THE_START = re.compile(
     r"model(?!_type)|checkpoint|ckpt|init(?!_coef)|pretrain|adapter|prompt(?!_len)|template|temperature"
@@ -157,7 +159,9 @@ def began_together(ranking: CurveRanking) -> bool:
             return False
         final_gap = abs((first.mean or 0) - (other.mean or 0))
         by_chance = BEYOND * math.hypot(start.error, other_start.error)
-        if abs(start.level - other_start.level) > max(by_chance, _STARTS_SHARE * final_gap):
+        if abs(start.level - other_start.level) > max(
+            by_chance, _STARTS_SHARE * final_gap, _EARLY_GAIN * start.gain
+        ):
             return False
     return True
 
