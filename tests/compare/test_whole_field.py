@@ -207,3 +207,32 @@ def test_one_reward_is_not_inferred_against_the_signs(tmp_path, rewards):
     for name, span in rewards.items():
         write_run(tmp_path / name, rows_of(reward=curve(*span)))
     assert not check(tmp_path)["rankings"][0]["ordered"]
+
+
+def test_outside_models_alone_do_not_lead_beside_runs(tmp_path):
+    rl_run(tmp_path / "oak", 0.9)
+    scores(tmp_path, [("gpt-4o-mini", "sums", 0.7), ("claude-3-haiku", "sums", 0.5)])
+    lead = check(tmp_path)["lead"]
+    assert "training reward rose" in lead and "gpt" not in lead
+
+
+def test_no_gain_in_an_early_stage_is_no_verdict_on_the_training(tmp_path):
+    probe = [("base", "probe", 0.5, 500), ("sft", "probe", 0.51, 500)]
+    wide = [(name, "sums", share, 500) for name, share in {"sft": 0.2, "dpo": 0.3, "grpo": 0.6}.items()]
+    scores(tmp_path, [*probe, *wide], COUNTED)
+    lead = check(tmp_path)["lead"]
+    assert "Training did not" not in lead and "The score on sums is 60.0% in grpo" in lead
+
+
+def test_a_peak_is_not_put_down_to_one_of_two_equal_scores(tmp_path):
+    write_run(tmp_path / "tuning", rows_of(loss=[3, 2, 1, 1], eval_accuracy=[0.7, 0.8, 0.865, 0.84]))
+    scores(tmp_path, [("full sft", "sums", 0.865), ("lora", "sums", 0.865)])
+    assert "84.0%" not in check(tmp_path)["lead"]
+
+
+def test_both_declared_metrics_are_told(tmp_path):
+    write(tmp_path / "eval_a.csv", "model,accuracy\nbase,0.3\nsft,0.5\n")
+    write(tmp_path / "eval_b.csv", "model,f1\nbase,0.2\nsft,0.7\n")
+    write(tmp_path / "runcard.toml", '[benchmarks]\nmain = ["accuracy", "f1"]\n')
+    lead = check(tmp_path)["lead"]
+    assert "50.0%" in lead and "70.0%" in lead

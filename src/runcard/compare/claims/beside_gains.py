@@ -1,6 +1,7 @@
 """What the lead tells beside a gain: the other models, and other measures. Call `with_all_beside`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from runcard.compare.claims.among_scores import outcome_of_table, sweep_on, untold_reference
@@ -24,7 +25,7 @@ from runcard.compare.claims.telling import LEADS, settled, told_in
 from runcard.compare.results import Experiment, Report
 from runcard.compare.score_results import Model
 from runcard.compare.scores.provenance import is_of_training, is_outsider
-from runcard.model.claim import Claim, ClaimKind, Claims
+from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 
 
 def with_all_beside(
@@ -36,6 +37,8 @@ def with_all_beside(
     further = [claim for claim in gains.claims if claim not in first]
     if not further and (later := later_stage(column, report)):
         further = list(settled(standings(*later, grounds)))
+        # These scores leave out a stage, so they give no verdict on the training as a whole.
+        first[0] = replace(first[0], caveats=(*first[0].caveats, Caveat.SOME_NOT_COMPARED))
     lone = settled(lone_benchmark(gains.table, column, grounds))
     return (*first, *_beside(gains, experiments, grounds), *further, *lone, *_curves_beside(gains, report))
 

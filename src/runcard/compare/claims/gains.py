@@ -83,7 +83,9 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
     if any(gap.column is column and gap not in on_column and gap.gain > main.gain for gap in gaps):
         # That better row may be a trained model after all.
         claims[0] = replace(claims[0], caveats=(*claims[0].caveats, Caveat.SOME_NOT_COMPARED))
-    elsewhere = [gap for gap in gaps if gap.column is not column and belongs_beside(gap.column, column)]
+    elsewhere = [gap for gap in gaps if gap.column is not column]
+    if not grounds.is_main_declared:
+        elsewhere = [gap for gap in elsewhere if belongs_beside(gap.column, column)]
     elsewhere = [gap for gap in elsewhere if gap.other is main.other or is_of_training(gap.other)]
     further = _elsewhere(main, elsewhere, table, grounds) or _contrary(main, folded, table, grounds)
     return Gains(table, main, (*claims, *further), gaps)
@@ -250,9 +252,9 @@ def _elsewhere(main: Gap, gaps: Sequence[Gap], table: ScoreTable, grounds: Groun
         if worst.gain < 0 or (ours.benchmark, ours.metric) != (theirs.benchmark, theirs.metric):
             claims.append(_change(worst, table, grounds))
     tested = [gap for gap in of_model if gap.is_tested]
-    if len(tested) == 1:
+    if len(tested) == 1 and tested[0].gain:
         claims.append(_change(tested[0], table, grounds))
-    elif tested:
+    elif len(tested) > 1:
         numbers = {
             "benchmarks": len(tested),
             "better": sum(gap.is_clear and gap.gain > 0 for gap in tested),

@@ -7,7 +7,7 @@ from typing import Any
 from runcard.compare.results import Group, Report
 from runcard.compare.score_results import Gap, Model, ScoreTable
 from runcard.model.claim import Claim, Claims
-from runcard.model.decision import Decision, Question
+from runcard.model.decision import THE_SCORES, Certainty, Decision, Question
 from runcard.model.evaluation import Column
 
 
@@ -17,6 +17,11 @@ class Grounds:
         self._group_of_run = {
             decision.subject: decision for decision in decisions if decision.question is Question.GROUP
         }
+        self.is_main_declared = any(
+            (decision.question, decision.subject, decision.certainty)
+            == (Question.HEADLINE, THE_SCORES, Certainty.DECLARED)
+            for decision in decisions
+        )
         self._baselines = [decision for decision in decisions if decision.question is Question.BASELINE]
 
     def of_groups(self, groups: Iterable[Group]) -> list[Decision]:

@@ -22,7 +22,8 @@ from runcard.compare.claims.telling import established, unless_open
 from runcard.compare.claims.trouble import trouble_in
 from runcard.compare.claims.unmarked import unmarked_in
 from runcard.compare.results import Experiment, LeadFigure, Opening, Report, RunResult
-from runcard.compare.score_results import ScoreTable
+from runcard.compare.score_results import Model, ScoreTable
+from runcard.compare.scores.provenance import is_outsider
 from runcard.model.claim import Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
@@ -50,6 +51,8 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
         return Opening((*established(claims), *trouble_beside(claims, report)), figure)
 
     table = main_table(report)
+    if table and report.results and table.trained and all(map(is_outsider, _told_of(table))):
+        table = None
     on_scores = without_a_base(table, compared, report, grounds) if table else ()
     scores_figure = LeadFigure(table=table, columns=_columns(table)) if table else LeadFigure()
     has_rivals = bool(table and table.comparison)
@@ -74,6 +77,10 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
     kept_apart = report.kept_apart[:1] if not compared and not table else ()
     figure = scores_figure if on_scores and not progress.claims else progress.figure
     return Opening((*claims, *trouble_beside(claims, report), *unknown_base(table), *kept_apart), figure)
+
+
+def _told_of(table: ScoreTable) -> list[Model]:
+    return list(table.comparison.means) if table.comparison else table.trained
 
 
 def _tells_nothing(table: ScoreTable) -> bool:

@@ -22,10 +22,13 @@ def picked_in(claims: Claims, report: Report) -> Claims:
     column = claims[0].evidence[0]
     models = {model.id: model for table in report.benchmarks.tables for model in table.trained}
     told = [models[subject.id] for subject in claims[0].subjects if subject.id in models]
+    told = [model for model in told if column in model.cells]
     picked, falls = [], {}
-    for model in (model for model in told if column in model.cells):
+    for model in told:
         cell = model.cells[column]
-        end = _end_after_peak(model, column, report)
+        # A score of no run is known only by its value, which must then be its alone.
+        equals = [other for other in told if other.mean_on([column]) == cell.measure.mean]
+        end = _end_after_peak(model, column, report) if model.group_id or len(equals) == 1 else None
         if end is not None:
             falls[replace(model.subject, value=end)] = abs(cell.measure.scores[0].value - end)
         if end is not None or any(scored.is_picked for scored in cell.evaluations):

@@ -267,8 +267,9 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
         names = [words(speaker.plain(model)) for model in models]
         if len(models) > 1 and not _are_short(names, is_whole=is_whole):
             names = [words(f"{counted(len(models), other + noun)} (such as ", names[0], ")")]
-        end = {0: " at best", len(by_text) - 1: " at worst"}.get(at, "") if is_whole else ""
-        parts.append(words(text, end if column.example.has_known_direction else "", " in ", in_a_row(names)))
+        ends = (" at best", " at worst") if column.example.has_known_direction else (" at most", " at least")
+        end = {0: ends[0], len(by_text) - 1: ends[1]}.get(at, "") if is_whole else ""
+        parts.append(words(text, end, " in ", in_a_row(names)))
     what = score_name(column) if is_first or speaker.last_column is not column else "it"
     speaker.last_column, speaker.last_named = column, ""
     opening = f"Of {counted(int(claim.numbers['models']), noun)}, {what}" if is_whole else capital(what)
