@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from runcard.link.policy import DECLARED, decide
-from runcard.link.runs import parts, respelled
+from runcard.link.runs import excerpts, parts, respelled
 from runcard.link.runs.copies import find_copies, subject_of
-from runcard.link.runs.copy_clues import Record, likeness, records_of
+from runcard.link.runs.copy_clues import SAME_VALUES, Record, likeness, records_of
 from runcard.link.runs.union import derivedness, united, with_copy
 from runcard.model.decision import NOBODY, Clue, Decision, Question, Strength
 from runcard.model.run import Run, Status, warned
@@ -28,6 +28,7 @@ class Joining:
         self._wholes = {run: run for run in self._records}
         self._join_copies([[run for run in runs if run not in declared] for runs in records_by_source])
         self._join_parts([run for run in self._wholes if run not in declared])
+        self._join_excerpts([run for run in self._wholes if run not in declared])
         self._join_false_starts([run for run in self._wholes if run not in declared])
         for run in sorted(declared, key=lambda run: run.first_step):
             other = declared[run]
@@ -78,6 +79,27 @@ class Joining:
             self.decisions[run] = decision = decide(Question.RUN, subject_of(run), candidates)
             if decision.answer:
                 self._join(run, self.head_of(by_key[decision.answer]))
+
+    def _join_excerpts(self, heads: list[Run]) -> None:
+        """The log has all of an excerpt's values, at their true steps."""
+        logs = [head for head in heads if not head.in_table]
+        for run in heads:
+            part = self._wholes[run]
+            if not logs or not run.in_table or part.completions or not excerpts.may_be_excerpt(part):
+                continue
+            found = [log for log in logs if excerpts.is_excerpt(part, self._wholes[log])]
+            if len(found) != 1:
+                continue
+            whole = self._wholes[found[0]]
+            self._wholes[found[0]] = replace(
+                whole,
+                other_sources=tuple(dict.fromkeys([*whole.other_sources, part.source, *part.other_sources])),
+                other_names=tuple(dict.fromkeys([*whole.other_names, part.name, *part.other_names])),
+                private=whole.private | part.private,
+            )
+            del self._wholes[run]
+            self._joined_to[run] = found[0]
+            self.decisions[run] = decide(Question.RUN, subject_of(run), {self._key(found[0]): [SAME_VALUES]})
 
     def _join_false_starts(self, heads: list[Run]) -> None:
         """A tracker makes a new run of each attempt. One that broke off at once adds nothing to the next."""

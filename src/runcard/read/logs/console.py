@@ -16,7 +16,7 @@ from runcard.read.console.pasted_tables import pasted_tables
 from runcard.read.console.trainer_rows import trainer_rows, verl_rows, without_colours
 from runcard.read.file_names import other_job_stream, plain_path, plain_suffix
 from runcard.read.files import decode, in_blocks, stamp, unpaste
-from runcard.read.logs.format import FalseStart, Format, read_rotated
+from runcard.read.logs.format import FalseStart, Format, NothingLogged, read_rotated
 from runcard.read.rows.trainings import trainings
 
 _OUTPUT_SUFFIXES, _ERROR_SUFFIXES = (".out", ".stdout", ".log"), (".err", ".stderr")
@@ -47,6 +47,9 @@ def _read_parts(
     if not launches:
         if crash := fatal_error(text):
             raise FalseStart(f"it crashed before it logged a metric: {crash}")
+        if shows_crashed_training(text):
+            # It was taken for a log only for an error that the job went on from.
+            raise NothingLogged("it holds no printed metrics")
         raise RuncardError("it holds no printed metrics")
     return trainings(launches)
 

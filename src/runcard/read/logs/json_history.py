@@ -5,6 +5,7 @@ The object may also hold several such objects, one for each run.
 
 import re
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from runcard.read.files import parse_json, read_text
 from runcard.read.logs.format import Format
 from runcard.read.rows.labels import NAMES_RUNS, Rows
 from runcard.read.rows.launches import by_epoch_or_row, launches_in
+from runcard.read.rows.moves import are_played
 from runcard.read.rows.tables import runs_of_table
 from runcard.read.rows.trackers import STEP_KEYS, plain_row, trainer_keys, with_steps
 from runcard.read.rows.trainings import trainings
@@ -100,7 +102,7 @@ def _history(document: object) -> Rows:
             candidates.append(_rows_of_columns(inner))
         elif isinstance(inner, list):
             candidates.append([row for row in inner if isinstance(row, dict)])
-    histories = [rows for rows in map(_plain_rows, candidates) if _is_history(rows)]
+    histories = [rows for rows in map(_plain_rows, filterfalse(are_played, candidates)) if _is_history(rows)]
     return histories[0] if len(histories) == 1 else []
 
 

@@ -31,6 +31,7 @@ _NAMED_LIST = re.compile(r'\s*\{\s*"(?!log_history")[^"\n]*"\s*:\s*\[\s*\{')
 _ENDS_OF_TIME_KEYS = ('step"', 'steps"', 'iter"', 'iteration"', 'update"', 'epoch"')
 _SAMPLE_KEYS = {"prompt", "completion", "messages", "input", "output", "response"}
 _BROKEN_LINES = Code("broken-lines", "Left out {lines} of broken or cut-off JSON, from line {first:,}.")
+_SPREAD_OBJECTS = Code("spread-objects", "Left out {lines} not on a line of its own, from line {first:,}.")
 
 
 def recognises(_: Path, head: str) -> bool:
@@ -54,14 +55,26 @@ def read(path: Path) -> list[Run]:
 
 
 def _read_parts(parts: Sequence[Path]) -> list[Run]:
-    rows, broken = _rows("".join(map(read_text, parts)))
+    text = "".join(map(read_text, parts))
+    rows, broken = _rows(text)
     if not rows:
         raise RuncardError("expected a JSON object on each line, but found none")
     runs = runs_of_table(rows, lambda of_run: trainings(_launches(of_run)))
+    code, noun = _BROKEN_LINES, "line"
+    if broken and _is_one_object(text):
+        # The first only opens the object that holds the rows.
+        code, noun, broken = _SPREAD_OBJECTS, "object", broken[1:]
     if not broken:
         return runs
-    warning = _BROKEN_LINES.notice(lines=counted(len(broken), "line"), first=broken[0])
+    warning = code.notice(lines=counted(len(broken), noun), first=broken[0])
     return [warned(run, warning) for run in runs]
+
+
+def _is_one_object(text: str) -> bool:
+    try:
+        return isinstance(parse_json(text), dict)
+    except ValueError:
+        return False
 
 
 def _planned_steps(rows: Rows) -> float:

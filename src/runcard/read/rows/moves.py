@@ -32,3 +32,22 @@ def are_episodes(rows: Sequence[Mapping[str, Any]]) -> bool:
         return False
     steps = [row[step] for row in rows if isinstance(row.get(step), int | float)]
     return len(rows) == 1 or any(later < earlier for earlier, later in pairwise(steps))
+
+
+def are_played(rows: Sequence[Mapping[str, Any]]) -> bool:
+    """Each row is one move, or a whole episode that lists as many moves as it has steps."""
+    for row in rows:
+        texts = [key for key, cell in row.items() if isinstance(cell, str | dict)]
+        if not is_move(row, texts) and not _lists_its_moves(row):
+            return False
+    return bool(rows)
+
+
+def _lists_its_moves(row: Mapping[str, Any]) -> bool:
+    if any("loss" in key for key in row):
+        return False
+    steps = [row[key] for key in STEP_KEYS if key in row]
+    return any(
+        isinstance(cell, list) and len(cell) in steps and _ACTION.fullmatch(key.removesuffix("s"))
+        for key, cell in row.items()
+    )
