@@ -14,7 +14,7 @@ _STEP = re.compile(
     + _END_OF_NUMBER,
     re.I,
 )
-_SPELLED_SEED = re.compile(r"seed[-_= ]?(\d{1,18})(?!\.?\d)", re.I)
+_SPELLED_SEED = re.compile(r"seed(?:[-_ ]| ?= {0,4})?(\d{1,18})(?!\.?\d)", re.I)
 _SEED = re.compile(rf"{_SPELLED_SEED.pattern}|(?<![a-z\d])s(\d{{1,18}}){_END_OF_NUMBER}", re.I)
 # As in `method/3`. It may as well be the value of a setting.
 _NUMBERED_FOLDER = re.compile(r"(?:^|/)\d{1,4}$")

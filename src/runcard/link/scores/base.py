@@ -182,7 +182,8 @@ def _inferred(
     return {
         scored: [_ONLY_PUBLISHED]
         for scored in published
-        if not _is_said_trained(row_of[scored.score], scored)
+        # After a training, a script still prints the name that it loaded.
+        if not (_is_said_trained(row_of[scored.score], scored) or row_of[scored.score].follows)
     }
 
 

@@ -21,6 +21,7 @@ from runcard.model.score import Score
 from runcard.names.identifiers import matches_any
 from runcard.names.metrics.scores import metric_spelled, spelled
 from runcard.names.models import is_published
+from runcard.names.name import parse
 
 
 def evaluations_of(scores: Sequence[Score], runs: Sequence[Run], settings: ScoreSettings) -> list[Evaluation]:
@@ -144,7 +145,7 @@ def _with_spares_marked(evaluations: list[Evaluation]) -> list[Evaluation]:
     counted: set[Evaluation] = set()
     for repeats in by_subject.values():
         kept: list[Evaluation] = []
-        for evaluation in sorted(repeats, key=_weight, reverse=True):
+        for evaluation in sorted(_latest_first(repeats), key=_weight, reverse=True):
             if not any(evaluation.score.is_like(other.score) for other in kept):
                 kept.append(evaluation)
         counted.update(kept)
@@ -159,6 +160,15 @@ def _is_of_no_model(evaluation: Evaluation) -> bool:
     is_claimed = evaluation.run or evaluation.is_named or evaluation.is_base or evaluation.step is not None
     is_called_so = metric_spelled(spelled(evaluation.model)) is not None
     return is_called_so and not (is_claimed or names.stated_name(evaluation.score))
+
+
+def _latest_first(repeats: list[Evaluation]) -> list[Evaluation]:
+    """By the dates in their paths, if all have one."""
+    dates = {}
+    for scored in repeats:
+        written = "".join(parse(part).date for part in scored.score.source.split("/"))
+        dates[scored] = "".join(filter(str.isdigit, written))
+    return sorted(repeats, key=dates.__getitem__, reverse=True) if all(dates.values()) else repeats
 
 
 def _weight(evaluation: Evaluation) -> tuple[str, bool, bool, bool]:

@@ -78,7 +78,21 @@ def read_scores(
                 described,
                 [pair for pair in zip(tasks, outcomes) if matches(pair[0].source, described.pattern)],
             )
-    return scores, skipped
+    return _without_containers(scores), skipped
+
+
+def _without_containers(scores: list[Score]) -> list[Score]:
+    """`qa_metrics` names no benchmark if other files give the same metric of as many items under no name."""
+    names = {score.benchmark for score in scores if score.benchmark.endswith("_metrics")}
+    for name in sorted(names - {score.part_of for score in scores}):
+        inside = [score for score in scores if score.benchmark == name]
+        metrics, sources = {score.metric for score in inside}, {score.source for score in inside}
+        outside = [score for score in scores if score.benchmark != name and score.metric in metrics]
+        counts = {score.n for score in inside if score.n}
+        is_unnamed_elsewhere = not any(score.benchmark or score.source in sources for score in outside)
+        if is_unnamed_elsewhere and any(score.n in counts for score in outside):
+            scores = [replace(score, benchmark="") if score.benchmark == name else score for score in scores]
+    return scores
 
 
 def _without_single_questions(tasks: Sequence[_Task], outcomes: list[_Outcome]) -> list[_Outcome]:

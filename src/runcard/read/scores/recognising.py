@@ -33,7 +33,11 @@ _OF_OWN_METRIC = re.compile(
     r"^(base|baseline)(_(?!model)|$)|_correct_count$|(?<!learning)_rate$"
     r"|(^|_)(mean|avg|average|std|initial|before|pre)(_|$)|^(sft|dpo|grpo|ppo)$"
 )
-_TELLING_KEYS = {*keys.MARK, *keys.NUMBER_RIGHT, "metric", "benchmark", "label", "model", "method", "policy"}
+_TELLING_KEYS = {
+    *keys.MARK,
+    *keys.NUMBER_RIGHT,
+    *("metric", "metrics", "benchmark", "label", "model", "method", "policy"),
+}
 
 
 class Holds(Enum):

@@ -1,9 +1,10 @@
 """Scores that only a file's structure shows: the same figures for several models, or before and after."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
-from runcard.names.benchmarks import words_of
+from runcard.names.benchmarks import SPLITS, words_of
 from runcard.names.metrics import is_evaluation
 from runcard.names.metrics.headings import is_of_training, names_model
 from runcard.names.metrics.scores import spelled
@@ -82,10 +83,29 @@ def _within(
         entries += _within(cell, inner, origin, is_placed=is_of_results, path=(*path, spelled(key)))
         if "label" in said and isinstance(cell, dict):
             models.append((key, fields_of(unwrapped(cell)), inner))
+    if is_placed and not entries:
+        entries = _by_model_and_task(models, origin)
     models = [model for model in models if measured_keys([model[1]])]
     if entries or not is_placed or not _are_models([name for name, _, _ in models]):
         return entries
     return _alike([row for _, row, _ in models], [inner for _, _, inner in models], origin)
+
+
+def _by_model_and_task(models: Sequence[tuple[str, Fields, Fields]], origin: Origin) -> list[Entry]:
+    """`{"base": {"sorting": {"reward_mean": 0.5, "n": 20}}, "ours": {…}}`. Only a counted part is a task."""
+    by_task = defaultdict(list)
+    for name, fields, context in models:
+        for task, cell in fields.items() if not measured_keys([fields]) else ():
+            row = fields_of(cell) if isinstance(cell, dict) else {}
+            is_task = task not in SPLITS and not names_model(task) and may_be_result(task)
+            if is_task and first_number(row, keys.COUNTS) and any(map(is_mean, measured_keys([row]))):
+                by_task[task].append((name, row, context_within(context, {"benchmark": task})))
+    entries = []
+    for task_rows in by_task.values():
+        names, rows, contexts = zip(*task_rows)
+        if _are_models(names):
+            entries += _alike(rows, contexts, origin)
+    return entries
 
 
 def _rows_of_models(rows: list[object], outer: Fields, origin: Origin) -> list[Entry]:

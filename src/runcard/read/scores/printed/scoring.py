@@ -33,6 +33,17 @@ _VERDICT = re.compile(
 
 def results_in(output: Output, origin: Origin) -> list[Statement]:
     """Raises `NoScores` if it prints figures outside training, but none that is sure to be a result."""
+    return [result for result in _figures_in(output, origin) if not _is_difference(result)]
+
+
+def _is_difference(statement: Statement) -> bool:
+    """As in a row `dpo_vs_sft`, unless it tells how often the one wins."""
+    one, _, other = statement.label.partition("_vs_")
+    is_of_two = labels.is_surely_a_model(one) and labels.is_surely_a_model(other)
+    return is_of_two and not statement.count and "win" not in statement.metric
+
+
+def _figures_in(output: Output, origin: Origin) -> list[Statement]:
     statements = _statements(output) if has_digit(output.lowered) else []
     if not _is_printout(output, origin):
         return _named_results(statements, output, origin)

@@ -29,6 +29,7 @@ _KEYWORDS = (
 )
 _NO_TITLE = Title()
 _LINES_IN_BLOCK = 12
+_ENDS_OF_LIST = ("]", "],")
 _FIELD = re.compile(r"""["']?([\w @%()./-]{1,40}?)["']?\s*[:=]\s*["']?([^\s{].*?)["']?,?""")
 _RULE = re.compile(r"[\W_]*")
 _DECORATED = re.compile(r"(?:={2,}|-{3,}|#+ |\*{2,})|\bresults?\b|:\s*\{?$", re.I)
@@ -62,6 +63,7 @@ class _Announced:
 
 def with_surroundings(statements: list[Statement], output: Output) -> list[Statement]:
     """Less those under a heading such as `By subject`. `statements` are in order."""
+    statements = [said for said in statements if not _is_dumped_again(said, statements, output)]
     starts = {statement.start for statement in statements}
     announcements = _announcements(starts, output)
     completed = []
@@ -72,12 +74,30 @@ def with_surroundings(statements: list[Statement], output: Output) -> list[State
     return _with_shared_counts([_with_banner(statement, output) for statement in completed])
 
 
+def _is_dumped_again(statement: Statement, statements: list[Statement], output: Output) -> bool:
+    """A dump of settings and results repeats a figure, and a list cuts it off from the name of its run."""
+    if statement.label or not output.line_at(statement.start).lstrip().startswith('"'):
+        return False
+    above = (line.strip() for line in islice(output.lines_above(statement.start), _LINES_IN_BLOCK))
+    if next((line for line in above if not _FIELD.fullmatch(line)), "") not in _ENDS_OF_LIST:
+        return False
+    return any(
+        other.start < statement.start
+        and other.metric == statement.metric
+        and abs(other.share - statement.share) <= max(other.share_rounding, statement.share_rounding)
+        for other in statements
+    )
+
+
 def _with_block(statement: Statement, output: Output) -> Statement | None:
     """A block is a heading, and lines of `name: value` or a table under it."""
     block: list[str] = []
     title, is_under_rule = Title(), False
     for line in islice(output.lines_above(statement.start), _LINES_IN_BLOCK):
         message = lines.message_of(line)
+        if line.strip() in _ENDS_OF_LIST:
+            # The last item of a list is no heading.
+            break
         if _RULE.fullmatch(message):
             # An empty line ends a block, but may lie between it and its heading.
             is_under_rule = is_under_rule or line.strip() not in ("", "{")
