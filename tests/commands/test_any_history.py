@@ -4,6 +4,7 @@ import re
 import tempfile
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 from fuzz import PARSERS, mutated, survives
 from hypothesis import given, settings
@@ -67,3 +68,12 @@ def test_any_history_builds(runs):
 @pytest.mark.parametrize("parser", PARSERS)
 def test_a_damaged_file_is_read_or_refused(parser, tmp_path):
     assert [seed for seed in range(150) if not survives(parser, mutated(parser, seed), tmp_path)] == []
+
+
+def test_parquet_whose_statistics_are_damaged_does_not_abort_the_process(tmp_path):
+    sink = pyarrow.BufferOutputStream()
+    pyarrow.parquet.write_table(pyarrow.table({"completion": [["a"], ["b"]], "reward": [0.0, 1.0]}), sink)
+    whole = sink.getvalue().to_pybytes()
+    # In the schema, a list's optional element becomes a required one, which the statistics do not fit.
+    element = whole.index(b"\x25\x02\x18\x07element")
+    assert survives("rollouts-parquet", whole[: element + 1] + b"\x00" + whole[element + 2 :], tmp_path)

@@ -59,6 +59,8 @@ def _fits(path: Path, file: Any, is_read: IsRead, limit: int) -> bool:
     columns = [at for at, column in enumerate(file.schema) if is_read(column.path)]
     size, texts = 0, []
     for group in range(file.num_row_groups):
+        # Damaged metadata aborts the process in `column` below. To read no rows raises an error instead.
+        next(file.reader.iter_batches(0, [group], column_indices=columns, use_threads=False), None)
         for at in columns:
             chunk, column = file.metadata.row_group(group).column(at), file.schema.column(at)
             size += chunk.num_values * max(_BYTES_PER_VALUE, column.length or 0)
