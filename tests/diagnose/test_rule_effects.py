@@ -181,7 +181,7 @@ ABOUT_ONE = {
     # `--fail-on incomplete` is named after its rule.
     "diagnose/rules": ("cli.py", "compare/gates.py"),
     # Only some formats print scores, run evaluations as jobs, or must be rewritten to be kept.
-    "read/logs": ("read/scores/printed", "link/evaluation_jobs.py", "history"),
+    "read/logs": ("read/scores/printed", "link/sources/evaluation_jobs.py", "history"),
 }
 
 

@@ -10,7 +10,6 @@ from runcard.link.baselines import baselines_of
 from runcard.link.choices import choices_of
 from runcard.link.completion_decisions import completion_decisions
 from runcard.link.configs import configured
-from runcard.link.evaluation_jobs import without_evaluation_jobs
 from runcard.link.experiments import experiment_decisions, experiments_of
 from runcard.link.groups import group_decisions, groups_of
 from runcard.link.measures import headline_decision, measured_run
@@ -20,6 +19,7 @@ from runcard.link.scores.linking import for_chosen_files, link_scores
 from runcard.link.scores.main_metric import main_decisions, with_main_declared
 from runcard.link.scores.scales import with_scales_settled
 from runcard.link.scores.task_folders import with_folders_as_benchmarks
+from runcard.link.sources.evaluation_jobs import without_evaluation_jobs
 from runcard.link.sources.found import Found
 from runcard.link.sources.score_files import doubtful_files
 from runcard.link.sources.withholding import Withheld, withheld

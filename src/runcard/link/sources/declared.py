@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from runcard.common.errors import RuncardError, suggest
 from runcard.config.settings import FileRule, Settings, require_match, settings_error
-from runcard.link.evaluation_jobs import without_evaluation_jobs
 from runcard.link.scores.tying import evaluations_of, names_to_ignore
+from runcard.link.sources.evaluation_jobs import without_evaluation_jobs
 from runcard.link.sources.found import Found
 from runcard.link.sources.inputs import files_of_result, files_of_source
 from runcard.link.sources.score_files import files_of_scores
