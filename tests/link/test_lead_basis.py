@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import check, learning, runcard, write, write_run
 
-from runcard.link.evaluation_jobs import without_evaluation_jobs
+from runcard.link.sources.evaluation_jobs import without_evaluation_jobs
 from runcard.model.run import Run, Series
 from runcard.read.logs import wandb
 
