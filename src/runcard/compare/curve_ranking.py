@@ -85,7 +85,9 @@ def rank_by_curves(
     # One model earns the same at first only under the same reward. Any fresh model has much the same loss.
     if metric.role == Role.REWARD and began_together(ranking) and not name_other_rewards(ranked):
         return replace(ranking, is_reward_assumed=True)
-    return replace(unranked, unlike=Unlike.UNKNOWN_OBJECTIVE)
+    # Nothing speaks against their differences either, and `report.md` may ask for them.
+    in_order = tuple(sorted(ranking.rows, key=lambda row: groups.index(row.group)))
+    return replace(unranked, rows=in_order, unlike=Unlike.UNKNOWN_OBJECTIVE)
 
 
 def _without_differences(ranking: CurveRanking) -> CurveRanking:

@@ -57,6 +57,8 @@ def _refusal(path: Path, version: tuple[int, int], is_read: IsRead) -> str:
 def _fits(path: Path, file: Any, is_read: IsRead, limit: int) -> bool:
     """The metadata counts a text once, however often it is repeated. So where that may matter, it is read."""
     columns = [at for at, column in enumerate(file.schema) if is_read(column.path)]
+    if not columns:
+        return True
     size, texts = 0, []
     for group in range(file.num_row_groups):
         # Damaged metadata aborts the process in `column` below. To read no rows raises an error instead.
