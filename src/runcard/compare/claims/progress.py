@@ -117,11 +117,13 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
 def _ranges(curves: Sequence[_Curve], report: Report) -> Claims:
     """For each experiment with a held-out measure, the runs that end best and worst on it."""
     claims = []
+    with_curves = {curve.group.id for curve in curves}
     for experiment in report.experiments:
         ranking = experiment.rankings[0]
+        if not (ranking.metric.split and ranking.has_order):
+            continue
         ranked = [row.subject for row in ranking.placed]
-        is_told = all(any(curve.group.id == subject.id for curve in curves) for subject in ranked[:1])
-        if ranking.metric.split and ranking.has_order and is_told and ranked[0].value != ranked[-1].value:
+        if ranked[0].id in with_curves and ranked[0].value != ranked[-1].value:
             doubt = Caveat.UNTESTED if ranking.lead == Lead.UNTESTED else Caveat.UNPROVEN
             caveats = () if ranking.placed[-1] in ranking.behind else (doubt,)
             numbers = {"groups": len(ranked)}

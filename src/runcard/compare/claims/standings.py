@@ -85,13 +85,7 @@ def standings(
     if not listed:
         return ()
     caveats = []
-    merits = list(dict.fromkeys(_merit(model, column) for model in ranked))
-    is_close = len(merits) > 1 and math.isclose(merits[0], merits[1], rel_tol=_CLOSE)
-    measures = [model.cells[column].measure for model in ranked]
-    is_a_bare_mean = (
-        not measures[0].is_share and not contrast(measures[0], measures[-1], 1).difference.interval
-    )
-    if is_a_bare_mean if column.n else is_close:
+    if _needs_a_word_on_noise(ranked, column):
         caveats.append(Caveat.UNTESTED)
     if not any(map(is_of_training, ranked)):
         caveats.append(Caveat.NOT_OF_TRAINING)
@@ -103,6 +97,15 @@ def standings(
         evidence=(column,),
     )
     return resting_on(grounds.of_scores(listed, [column]), [claim])
+
+
+def _needs_a_word_on_noise(ranked: Sequence[Model], column: Column) -> bool:
+    """They are means with no spread; or they have no count of items, and the top is close."""
+    if column.n:
+        first, last = (model.cells[column].measure for model in (ranked[0], ranked[-1]))
+        return not first.is_share and not contrast(first, last, 1).difference.interval
+    merits = list(dict.fromkeys(_merit(model, column) for model in ranked))
+    return len(merits) > 1 and math.isclose(merits[0], merits[1], rel_tol=_CLOSE)
 
 
 def the_rest(models: Sequence[Model], column: Column, grounds: Grounds, told: Collection[str]) -> Claims:
