@@ -45,7 +45,7 @@ def test_scores_from_before_and_after_come_first_with_each_number_once(tmp_path)
     assert text.startswith(
         "Training raised the score on sums from 30.0% to 60.0% in kind. It fell to 10.0% in harsh"
     )
-    assert [text.count(value) for value in ("30.0", "60.0", "10.0", "One seed", "Inferred")] == [1] * 5
+    assert [text.count(value) for value in ("30.0", "60.0", "10.0", "One seed", "inferred")] == [1] * 5
     assert " ".join(runcard("check", tmp_path).out.split()).startswith(text)
     passage = lead_of(report_on(tmp_path))
     links = {piece.text: [result.run.name for result in piece.runs] for piece in passage.pieces if piece.runs}
@@ -164,7 +164,7 @@ def test_other_training_data_leave_a_held_out_curve_comparable(tmp_path):
 def test_a_tie_is_no_win_and_the_real_gap_is_given(tmp_path):
     rows = [(name, "sums", share, 900) for name, share in {"oak": 0.8, "elm": 0.8, "ash": 0.6}.items()]
     write(tmp_path / "scores.csv", table_text("model,benchmark,accuracy,total", rows))
-    assert lead(tmp_path) == "elm and oak tie on sums at 80.0%; ash (60.0%) is clearly behind."
+    assert lead(tmp_path) == "elm and oak tie at 80.0% on sums; ash (60.0%) is clearly behind."
 
 
 def loss_run(folder, losses):

@@ -54,7 +54,7 @@ def test_rewards_that_began_together_are_ranked_by_inference(tmp_path):
         rl_run(tmp_path / name, end)
     summary = check(tmp_path)
     assert summary["lead"].startswith("In ash, the best of three runs")
-    assert summary["lead"].endswith("Inferred: that the runs share a reward.")
+    assert summary["lead"].endswith("That the runs share a reward is inferred.")
     assert summary["rankings"][0]["ordered"]
 
 

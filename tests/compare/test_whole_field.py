@@ -120,13 +120,13 @@ def test_a_tie_at_chance_comes_after_a_reward_that_rose(tmp_path):
         rl_run(tmp_path / name, end)
     scores(tmp_path, [("oak", "probe", 0.5), ("elm", "probe", 0.5)])
     lead = check(tmp_path)["lead"]
-    assert lead.index("reward rose") < lead.index("tie on probe")
+    assert lead.index("reward rose") < lead.index("tie at 50.0% on probe")
 
 
 def test_scores_that_read_alike_are_counted_together(tmp_path):
     rows = [(f"grpo {name}", "sums", 0.85 + at / 1e5) for at, name in enumerate("abcdefg")]
     scores(tmp_path, [("base", "sums", 0.5), *rows, ("grpo h", "sums", 0.6)])
-    assert "85.0% in six other models" in check(tmp_path)["lead"]
+    assert "the same in six other models" in check(tmp_path)["lead"]
 
 
 def test_a_later_stage_that_was_measured_otherwise_is_told_second(tmp_path):

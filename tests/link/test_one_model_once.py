@@ -37,7 +37,7 @@ def test_a_word_that_the_baseline_has_too_names_no_other_model(tmp_path):
 def test_a_baseline_is_untrained_only_beside_a_trained_model(tmp_path):
     write(tmp_path / "table.csv", "model,accuracy\nbaseline,0.2\ngrpo,0.5")
     lead = check(tmp_path)["lead"]
-    assert "20.0% to 50.0%" in lead and "Inferred: the base model" in lead
+    assert "20.0% to 50.0%" in lead and "The base model" in lead and "inferred" in lead
     for rows in ["baseline,0.2\nwider,0.5", "GRPO baseline,0.2\ndapo,0.5"]:
         write(tmp_path / "table.csv", f"model,accuracy\n{rows}")
         assert not any(one["is_base"] for one in scores(tmp_path))

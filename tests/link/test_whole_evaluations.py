@@ -56,7 +56,7 @@ def test_a_score_of_an_unknown_run_is_compared_with_the_base(tmp_path, base):
     save(tmp_path / "eval_base.json", accuracy=0.3, **shared, **base)
     save(tmp_path / "eval_step20.json", accuracy=0.6, checkpoint="/ckpt/mine/global_step_20", **shared)
     lead = check(tmp_path)["lead"]
-    assert "30.0% to 60.0% in mine" in lead and "Inferred: the base model" in lead
+    assert "30.0% to 60.0% in mine" in lead and "The base model" in lead and "inferred" in lead
 
 
 @pytest.mark.parametrize(("episodes", "found"), [(30, [1.5, 2.5, 6.5]), (1, [])])

@@ -196,6 +196,10 @@ class Benchmarks:
     bases: Mapping[Evaluation, Evaluation] = field(default_factory=dict)
 
     @property
+    def models(self) -> list[Model]:
+        return [model for table in self.tables for model in table.models]
+
+    @property
     def every_table(self) -> list[ScoreTable]:
         return [part for table in self.tables for part in table.with_folded]
 

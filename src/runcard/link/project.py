@@ -19,6 +19,7 @@ from runcard.link.scores.linking import for_chosen_files, link_scores
 from runcard.link.scores.main_metric import main_decisions, with_main_declared
 from runcard.link.scores.scales import with_scales_settled
 from runcard.link.scores.task_folders import with_folders_as_benchmarks
+from runcard.link.scores.twin_files import with_benchmarks_of_twins
 from runcard.link.sources.evaluation_jobs import without_evaluation_jobs
 from runcard.link.sources.found import Found
 from runcard.link.sources.score_files import doubtful_files
@@ -46,7 +47,7 @@ def link_project(records: Records, roots: Sequence[Path], settings: Settings) ->
     settings = settings.for_linking()
     runs = configured(_joined_runs(records, settings), records.found.configs, roots, settings)
     runs, all_scores, repeated = without_evaluation_jobs(runs, records.scores)
-    all_scores = with_folders_as_benchmarks(all_scores)
+    all_scores = with_folders_as_benchmarks(with_benchmarks_of_twins(all_scores))
     records = replace(records, scores=all_scores, skipped=[*records.skipped, *repeated])
     measured = [measured_run(run, settings) for run in runs]
     doubts = doubtful_files(records.found, settings.scores)

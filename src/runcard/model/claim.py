@@ -145,6 +145,8 @@ class ClaimKind(StrEnum):
     FELL_FROM_PEAK = auto()
     # No comparison is tied to training: the range of the widest (comparisons, rows, least, most).
     SEVERAL_COMPARISONS = auto()
+    # The best and the worst of other rows on the same measure.
+    ANOTHER_COMPARISON = auto()
     # Those of other rows than were told (comparisons).
     OTHER_COMPARISONS = auto()
     # Models scored at their best checkpoint, `against` one at its end (told, chosen on these items).
@@ -164,6 +166,8 @@ class ClaimKind(StrEnum):
     DOUBTED = auto()
     STOPPED_EARLY = auto()
     WARNED = auto()
+    # Groups whose logs have too few points to be told beside the others.
+    TOO_SHORT = auto()
     # Runs whose tools failed or went unused.
     BROKEN_TOOLS = auto()
     # A model of whose items many count in no score (unmarked, items).

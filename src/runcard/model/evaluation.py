@@ -82,6 +82,12 @@ class Column:
         return counts.most_common(1)[0][0] if counts else None
 
     @property
+    def step(self) -> int | None:
+        """If all its scores are of one."""
+        steps = {scored.step for scored in self.evaluations}
+        return steps.pop() if len(steps) == 1 else None
+
+    @property
     def is_counted(self) -> bool:
         return all(scored.score.n for scored in self.evaluations)
 

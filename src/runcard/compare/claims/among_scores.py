@@ -25,6 +25,7 @@ from runcard.compare.scores.provenance import is_of_training, is_outsider
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
 from runcard.names.name import parse
+from runcard.names.training import says_trained
 
 
 def without_a_base(
@@ -71,6 +72,32 @@ def without_a_base(
     return (*claims, *fall_from_peak(told, column, grounds))
 
 
+def another_comparison(table: ScoreTable, report: Report, grounds: Grounds) -> Claims:
+    """Of the other experiments on the same measure, the one whose ends lie furthest apart."""
+    if table.comparison is None or len(table.comparison.columns) > 1:
+        return ()
+    rankings = [other.comparison for other in report.benchmarks.tables if other is not table]
+    alike = [
+        ranking
+        for ranking in filter(None, rankings)
+        if ranking.columns == table.comparison.columns and ranking.has_order
+        if all(model.group_id and model not in table.trained for model in ranking.means)
+        if ranking.rows[0].value != ranking.rows[-1].value
+    ]
+    if not alike:
+        return ()
+    ranking = max(alike, key=lambda ranking: abs(ranking.rows[0].value - ranking.rows[-1].value))
+    ends = (ranking.rows[0], ranking.rows[-1])
+    caveats: tuple[Caveat, ...] = ()
+    if ranking.lead == Lead.UNTESTED:
+        caveats = (Caveat.UNTESTED,)
+    elif ends[1] not in ranking.behind:
+        caveats = (Caveat.WITHIN_NOISE,)
+    subjects = tuple(row.subject for row in ends)
+    claim = Claim(ClaimKind.ANOTHER_COMPARISON, subjects, caveats=caveats, evidence=ranking.columns)
+    return settled(resting_on(grounds.of_scores([row.model for row in ends], ranking.columns), [claim]))
+
+
 def outcome_of_table(table: ScoreTable, grounds: Grounds) -> Claim[Any] | None:
     ranking = table.comparison
     if ranking is None:
@@ -99,8 +126,11 @@ def unknown_base(table: ScoreTable | None) -> Claims:
     column = table.comparison.columns[0]
     decisions = [scored.base for scored in column.evaluations if scored.base and not scored.is_base]
     offered = {rival for decision in decisions if decision.answer is None for rival in decision.rivals}
-    for model in table.models:
-        looks_like_one = is_outsider(model) or parse(model.original_name.rpartition("/")[2]).role
+    roles = {model: parse(model.original_name.rpartition("/")[2]).role for model in table.models}
+    # Beside `baseline_lora`, that word does not mean untrained.
+    of_trained = {role for model, role in roles.items() if says_trained(model.original_name)}
+    for model, role in roles.items():
+        looks_like_one = is_outsider(model) or (role and role not in of_trained)
         if looks_like_one and column in model.cells and offered.intersection(model.cells[column].seeds):
             return (Claim(ClaimKind.NO_BASE, evidence=None),)
     return ()

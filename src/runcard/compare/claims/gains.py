@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from runcard.analyse.scores.contrasts import contrast
-from runcard.compare.claims.choice import Weigher, belongs_beside
+from runcard.compare.claims.choice import Weigher, belongs_beside, is_for_choosing
 from runcard.compare.claims.grounds import Grounds
 from runcard.compare.claims.scores import gain_in_format, lenient_gap
 from runcard.compare.claims.standings import best_first
@@ -87,6 +87,9 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
     if not grounds.is_main_declared:
         elsewhere = [gap for gap in elsewhere if belongs_beside(gap.column, column)]
     elsewhere = [gap for gap in elsewhere if gap.other is main.other or is_of_training(gap.other)]
+    if main.is_clear and not is_for_choosing(column):
+        # Beside a final test, the items that chose the model add nothing if they agree.
+        elsewhere = [gap for gap in elsewhere if not is_for_choosing(gap.column) or gap.gain * main.gain <= 0]
     further = _elsewhere(main, elsewhere, table, grounds) or _contrary(main, folded, table, grounds)
     return Gains(table, main, (*claims, *further), gaps)
 

@@ -16,7 +16,7 @@ _FEW_GROUPS = 4
 def trouble_beside(claims: Claims, report: Report) -> Claims:
     """An early end or a warning is told only of a run that the lead speaks of, or among very few."""
     told = told_in(claims)
-    models = [model for table in report.benchmarks.tables for model in table.models]
+    models = report.benchmarks.models
     told |= {model.group_id for model in models if model.id in told}
     is_small = len(report.groups) <= _FEW_GROUPS
     runs = {run.id for group in report.groups if is_small or group.id in told for run in group.members}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from runcard.compare.claims.among_curves import changes_on_curves, not_checked
-from runcard.compare.claims.among_scores import unknown_base, without_a_base
+from runcard.compare.claims.among_scores import another_comparison, unknown_base, without_a_base
 from runcard.compare.claims.beside_gains import with_all_beside
 from runcard.compare.claims.changes import outcome_of
 from runcard.compare.claims.choice import (
@@ -59,9 +59,9 @@ def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]
     if table and (several := among_several(table, report)):
         on_scores, has_rivals = (several,), False
     elif table and has_rivals and (others := beside_others(table, report)):
-        on_scores += (others,)
+        on_scores += (*another_comparison(table, report, grounds), others)
     progress = progress_on_curves(report, report.groups) if report.results else None
-    if table and progress and _tells_nothing(table) and any(map(_is_a_gain, progress.claims)):
+    if table and progress and _tells_nothing(table) and any(map(_says_more, progress.claims)):
         has_rivals = False
     if has_rivals or progress is None:
         claims = (*established(on_scores), *trouble_beside(on_scores, report), *unknown_base(table))
@@ -88,8 +88,9 @@ def _tells_nothing(table: ScoreTable) -> bool:
     return table.comparison is not None and len(set(table.comparison.means.values())) == 1
 
 
-def _is_a_gain(curve: Claim[Meaning]) -> bool:
-    return curve.numbers.get("sign", 0) > 0 and curve.evidence.direction > 0
+def _says_more(curve: Claim[Meaning]) -> bool:
+    """A reward or an accuracy says whether the model learned. A loss falls either way."""
+    return curve.evidence.direction > 0
 
 
 def _unused(report: Report) -> Claims:

@@ -86,7 +86,8 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
             best.end * best.metric.direction > c.end * c.metric.direction for c in alike if c != best
         )
         numbers = {"groups": len(alike), "improved": sum(curve.has_improved for curve in alike)}
-        caveats = [] if is_best else [Caveat.OTHER_FIRST]
+        # The ranking leaves out a run that stopped early.
+        caveats = [] if is_best and not stopped_early(report).issuperset(best.runs) else [Caveat.OTHER_FIRST]
         if len(alike) > 1 and len(best.runs) == 1 and best.sign:
             caveats.append(Caveat.SINGLE_SEEDS)
         if len(alike) < len(every_curve):
@@ -96,7 +97,10 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
         return Progress((claim,), _figure(best, report), _rest(best, alike))
     curves.sort(key=_remoteness)
     if len(curves) <= _MOST_TOLD:
-        return Progress(tuple(map(_claim, curves)), _figure(curves[0], report))
+        stopped = stopped_early(report)
+        trials = tuple(c.group.subject for c in every_curve if c not in curves and stopped.isdisjoint(c.runs))
+        left_out = (Claim(ClaimKind.TOO_SHORT, trials, evidence=None),) if trials else ()
+        return Progress(tuple(map(_claim, curves)), _figure(curves[0], report), left_out)
     if ranges := _ranges(curves, report):
         return Progress(
             ranges, _figure(next(c for c in curves if c.group.id == ranges[0].subjects[0].id), report)

@@ -19,6 +19,7 @@ from runcard.compare.scores.provenance import contenders, is_of_training, is_out
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
 from runcard.names.name import parse
+from runcard.names.words import table as word_table
 
 # So many scores are told one by one, if their names have no more words than this together.
 _MOST_LISTED, _MOST_WORDS = 6, 18
@@ -31,6 +32,7 @@ _SAME_RESULT = 1e-3
 _CLOSE = 0.1
 # Among more measures than this, some will have another first by chance.
 _MOST_OTHER_MEASURES = 8
+_BASELINE = word_table("baseline")
 
 
 def _merit(model: Model, column: Column) -> float:
@@ -52,12 +54,20 @@ def best_first(models: Sequence[Model], column: Column) -> list[Model]:
 def reference_among(ranked: Sequence[Model]) -> Model | None:
     """What the others are meant to beat: the best baseline, or else the best from before a later stage."""
     for model in sorted(ranked, key=lambda model: not model.is_baseline):
-        if model.is_base or model.is_baseline or parse(model.original_name.rpartition("/")[2]).role:
+        name = parse(_own_name(model, ranked))
+        if model.is_base or model.is_baseline or name.role or _BASELINE.intersection(name.words[-1:]):
             return model
     methods = {model: last_method(model.original_name) for model in ranked}
     if not any(method and method > Method.SUPERVISED for method in methods.values()):
         return None
     return next((model for model in ranked if methods[model] == Method.SUPERVISED), None)
+
+
+def _own_name(model: Model, models: Sequence[Model]) -> str:
+    """The last part of its path, unless all end in that, as in the name of their logs."""
+    *folders, last = model.original_name.split("/")
+    is_shared = len(models) > 1 and all(other.original_name.endswith(f"/{last}") for other in models)
+    return folders[-1] if is_shared else last
 
 
 def can_list(models: Sequence[Model]) -> bool:

@@ -9,7 +9,7 @@ _MANY_UNMARKED = 0.05
 
 def unmarked_in(claims: Claims, report: Report) -> Claims:
     """Of the scores that are told, the one that leaves out the largest share of its items."""
-    models = {model.id: model for table in report.benchmarks.tables for model in table.models}
+    models = {model.id: model for model in report.benchmarks.models}
     shares: dict[Claim[None], float] = {}
     for claim in claims:
         columns = claim.evidence if isinstance(claim.evidence, tuple | dict) else ()

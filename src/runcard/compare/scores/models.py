@@ -74,7 +74,9 @@ def _labels_of_notebooks(row_of: dict[Evaluation, _Row], naming: Naming) -> dict
     """A notebook is called after what it does. The one label of its scores says what the model is."""
     labels = defaultdict(set)
     for evaluation, row in row_of.items():
-        is_notebook = row.group and row.group.members[0].run.source == f"{row.group.name}.ipynb"
+        # Its trainings are numbered in brackets.
+        notebook = f"{row.group.name.partition(' (')[0]}.ipynb" if row.group else ""
+        is_notebook = row.group and row.group.members[0].run.source in (notebook, f"{row.group.name}.ipynb")
         if is_notebook and not naming.hides_author and (label := evaluation.score.subject.label):
             labels[row].add(label)
     return {

@@ -21,9 +21,11 @@ def rank_by_scores(
     if not candidates:
         return None
 
-    def evidence(column: Column) -> tuple[bool, int, int, bool]:
+    def evidence(column: Column) -> tuple[bool, int, int, bool, int]:
         rows = scored[column]
-        return not column.is_a_trial, trained_among(rows), len(rows), _is_share(column, models)
+        # Where each evaluation draws other items, each step has its own column.
+        step = column.step or 0
+        return not column.is_a_trial, trained_among(rows), len(rows), _is_share(column, models), step
 
     widest = max(candidates, key=evidence)
     ranked = scored[widest]

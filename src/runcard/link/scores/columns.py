@@ -99,14 +99,31 @@ def _label(members: list[Evaluation], sets: list[list[Evaluation]]) -> str:
             marks.append(_PROTOCOL_WORDS.get(key, "{}").format(value))
     if score.n and any(other.n != score.n and _same_way(score, other) for other in rivals):
         marks.append(f"{score.n:,} items")
-    elif any(_same_way(score, other) and score.has_other_questions_than(other) for other in rivals):
-        alike = [other for other in sets if other[0].score.metric == score.metric]
-        alike = [other for other in alike if _same_way(score, other[0].score)]
-        marks.append(f"question set {alike.index(members) + 1}")
+    if any(_differ_in_questions(score, other) for other in rivals):
+        marks.append(_question_set(members, sets))
     name = score.benchmark or score.metric
     # A file may give one word as its split, its subset and its benchmark.
     marks = [mark for mark in dict.fromkeys(marks) if mark != name]
     return f"{name} ({', '.join(marks)})" if marks else name
+
+
+def _differ_in_questions(one: Score, other: Score) -> bool:
+    return (
+        (one.n == other.n or not (one.n and other.n))
+        and _same_way(one, other)
+        and one.has_other_questions_than(other)
+    )
+
+
+def _question_set(members: list[Evaluation], sets: list[list[Evaluation]]) -> str:
+    """By its step, where each evaluation drew other items."""
+    score = members[0].score
+    rivals = [other for other in sets if other[0].score.metric == score.metric]
+    alike = [other for other in rivals if other is members or _differ_in_questions(score, other[0].score)]
+    steps = [Column("", tuple(other)).step for other in alike]
+    if None not in steps and len(set(steps)) == len(steps):
+        return f"step {members[0].step:,}"
+    return f"question set {alike.index(members) + 1}"
 
 
 def headline_columns(columns: Sequence[Column]) -> list[Column]:

@@ -111,8 +111,8 @@ def score_dots(
 
 def _labels(models: list[Model], table: ScoreTable, report: Report) -> dict[Model, str]:
     """As the lead calls them, if that tells them apart."""
-    every_model = [model for other in report.benchmarks.tables for model in other.models]
-    speaker, shorten = Speaker(report.groups, every_model, report.experiments), short_model_names(table)
+    speaker = Speaker(report.groups, report.benchmarks.models, report.experiments)
+    shorten = short_model_names(table)
     as_told = {model: speaker.plain(model.subject).text for model in models}
     if len(set(as_told.values())) < len(models):
         return {model: shorten(model.name) for model in models}

@@ -13,6 +13,7 @@ from runcard.model.run import Status
 from runcard.present.pages.findings_view import incidents
 from runcard.present.prose.lead import lead_of
 from runcard.present.prose.outlook import NextStep, how_to_get_a_rival, what_is_new, what_next
+from runcard.present.prose.short_names import with_short_names
 
 _MOST_CRASHES_NAMED = 3
 
@@ -31,7 +32,8 @@ class FirstLines:
 
 
 def first_lines(report: Report) -> FirstLines:
-    return FirstLines(what_is_new(report), _other_crashes(report), _to_do(report), what_next(report))
+    crashes, to_do = (with_short_names(text, report) for text in (_other_crashes(report), _to_do(report)))
+    return FirstLines(what_is_new(report), crashes, to_do, what_next(report))
 
 
 def _other_crashes(report: Report) -> str:

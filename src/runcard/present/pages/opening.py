@@ -31,7 +31,14 @@ class Opening:
 
 def linked(passage: Passage, report: Report, link: Links) -> list[tuple[str, str]]:
     """Each piece's text and address. The address is empty where it is no name."""
-    return [(piece.text, address_of(piece.runs, report, link)) for piece in passage.pieces]
+    pieces = []
+    for piece in passage.pieces:
+        tables = [table for table in report.benchmarks.tables if piece.model in table.models]
+        if tables and not piece.runs:
+            pieces.append((piece.text, link("index", tables[0].id)))
+        else:
+            pieces.append((piece.text, address_of(piece.runs, report, link)))
+    return pieces
 
 
 def address_of(runs: tuple[RunResult, ...], report: Report, link: Links) -> str:
@@ -45,7 +52,7 @@ def address_of(runs: tuple[RunResult, ...], report: Report, link: Links) -> str:
 def opening(lead: Passage, report: Report) -> Opening:
     shown = lead.figure
     if shown.table:
-        plots = _score_plots(shown.table, shown.columns or shown.table.columns, report)
+        plots = _score_plots(shown.table, shown.columns or shown.table.columns, lead, report)
         return Opening(dot_plots=plots, table=shown.table)
     if shown.experiment:
         experiment = shown.experiment
@@ -62,8 +69,10 @@ def opening(lead: Passage, report: Report) -> Opening:
     return _of_runs(shown.runs, shown.metric, report) if shown.runs else Opening()
 
 
-def _score_plots(table: ScoreTable, columns: tuple[Column, ...], report: Report) -> list[DotPlot]:
-    named = _named_models(table, report)
+def _score_plots(
+    table: ScoreTable, columns: tuple[Column, ...], lead: Passage, report: Report
+) -> list[DotPlot]:
+    named = _named_models(table, lead, report)
     plots: list[DotPlot] = []
     for column in columns[:_MOST_PANELS]:
         plot = score_dots(table, column, report, _MOST_ROWS, named)
@@ -73,9 +82,10 @@ def _score_plots(table: ScoreTable, columns: tuple[Column, ...], report: Report)
     return plots
 
 
-def _named_models(table: ScoreTable, report: Report) -> set[Model]:
-    """Those that the first claim speaks of."""
+def _named_models(table: ScoreTable, lead: Passage, report: Report) -> set[Model]:
+    """Those that the first claim speaks of, and any other that the lead names."""
     ids = {subject.id for claim in report.opening.claims[:1] for subject in (*claim.subjects, *claim.against)}
+    ids |= {piece.model.id for piece in lead.pieces if piece.model}
     return {model for model in table.models if model.id in ids or model.group_id in ids}
 
 

@@ -50,6 +50,7 @@ def overview(report: Report, data_by_run: PageDataByRun, authored: Authored | No
         heading=authored.heading(report) if authored else report.title,
         authored=_authored_html(authored, data_by_run, link) if authored else None,
         lead=lead.text,
+        caveats=lead.caveats,
         linked_lead=linked(lead, report, link),
         first_lines=first_lines(report),
         unfinished=how_unfinished_runs_stand(report),

@@ -27,13 +27,13 @@ _GRAVE = (
     ClaimKind.RESULTS_UNUSED,
 )
 _ON_ITS_SCORES = (ClaimKind.UNMARKED, ClaimKind.PICKED, ClaimKind.SEVERAL_COMPARISONS)
-_SPARE = (ClaimKind.THE_REST, ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS)
+_SPARE = (ClaimKind.THE_REST, ClaimKind.TOO_SHORT, ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS)
 _INFERRED = {
     Question.ROLE: "the base model",
     Question.BASE: "the base model",
-    Question.OWNER: "whose scores these are",
-    Question.GROUP: "which runs are seeds",
     Question.BASELINE: "the baseline",
+    Question.GROUP: "the grouping into seeds",
+    Question.OWNER: "each score's run",
 }
 
 
@@ -42,40 +42,42 @@ class Passage:
     pieces: tuple[Piece, ...]
     # What shows its first claim.
     figure: LeadFigure
+    # They follow the pieces.
+    caveats: str = ""
 
     @property
     def text(self) -> str:
-        return text_of(self.pieces)
+        return f"{text_of(self.pieces)} {self.caveats}".strip()
 
 
 def lead_of(report: Report) -> Passage:
     claims = report.opening.claims
-    models = [model for table in report.benchmarks.tables for model in table.models]
 
-    def told(chosen: Claims) -> Words:
-        speaker = Speaker(report.groups, models, report.experiments)
+    def told(chosen: Claims) -> Passage:
+        speaker = Speaker(report.groups, report.benchmarks.models, report.experiments)
         for found in report.outlook.underway if report.outlook else ():
             # The advice is to stop it.
             if found.ceiling is not None:
                 speaker.is_new("hopeless", found.result.id)
         sentences = _sentences(chosen, speaker) or [words("No run logs a metric to judge its training by.")]
-        return _joined([*sentences, *_caveats(chosen, speaker), *_left_out(report)])
+        caveats = _joined([*_caveats(chosen, speaker), *_left_out(report)])
+        return Passage(tuple(_joined(sentences)), report.opening.figure, text_of(caveats))
 
-    return Passage(tuple(told(_fitting(claims, told, _MOST_WORDS))), report.opening.figure)
+    return told(_fitting(claims, told, _MOST_WORDS))
 
 
 def line_of(experiment: Experiment) -> Passage:
     """The lead has the caveats that hold for the whole project."""
     models = list(experiment.by_scores.means) if experiment.by_scores else []
 
-    def told(chosen: Claims) -> Words:
-        return _joined(_sentences(chosen, Speaker(experiment.groups, models, [experiment])))
+    def told(chosen: Claims) -> Passage:
+        sentences = _sentences(chosen, Speaker(experiment.groups, models, [experiment]))
+        return Passage(tuple(_joined(sentences)), LeadFigure(experiment=experiment))
 
-    chosen = _fitting(experiment.claims.line, told, _MOST_WORDS_IN_LINE)
-    return Passage(tuple(told(chosen)), LeadFigure(experiment=experiment))
+    return told(_fitting(experiment.claims.line, told, _MOST_WORDS_IN_LINE))
 
 
-def _fitting(claims: Claims, told: Callable[[Claims], Words], most_words: int) -> Claims:
+def _fitting(claims: Claims, told: Callable[[Claims], Passage], most_words: int) -> Claims:
     kept = list(claims[:1])
     gravest = next((claim for claim in claims[1:] if claim.kind in _GRAVE), None)
 
@@ -86,7 +88,7 @@ def _fitting(claims: Claims, told: Callable[[Claims], Words], most_words: int) -
 
     for claim in sorted(claims[1:], key=dispensability):
         tried = tuple(other for other in claims if other in kept or other is claim)
-        if len(text_of(told(tried)).split()) <= most_words:
+        if len(told(tried).text.split()) <= most_words:
             kept.append(claim)
     return tuple(claim for claim in claims if claim in kept)
 
@@ -99,6 +101,8 @@ def _sentences(claims: Claims, speaker: Speaker) -> list[Words]:
     for claim in claims:
         speaker.setting = claim.setting or (shared_setting if _names_all(claim, outcomes) else None)
         sentences.append(_WORDING[claim.kind](claim, speaker))
+        if claim.kind not in (ClaimKind.SCORE_CHANGE, ClaimKind.STAGES):
+            speaker.last_score = None
         if claim in outcomes and isinstance(claim.evidence, tuple) and len(claim.evidence) == 1:
             speaker.last_column = claim.evidence[0]
             speaker.is_new("column", speaker.last_column)
@@ -128,17 +132,18 @@ def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
             sentences.append(words("That rests on single seeds."))
         else:
             sentences.append(words("One seed." if len(speaker.runs) == 1 else "One seed each."))
-    guesses = [
-        _INFERRED[decision.question]
-        for claim in claims[:1]
-        for decision in claim.rests_on
-        if decision.certainty is Certainty.GUESSED and decision.question in _INFERRED
-    ]
+    return [*sentences, *_guesses(claims)]
+
+
+def _guesses(claims: Claims) -> list[Words]:
+    decisions = [decision for claim in claims[:1] for decision in claim.rests_on]
+    guessed = {decision.question for decision in decisions if decision.certainty is Certainty.GUESSED}
+    things = list(dict.fromkeys(thing for question, thing in _INFERRED.items() if question in guessed))
     if any(isinstance(claim.evidence, CurveRanking) and claim.evidence.is_reward_assumed for claim in claims):
-        guesses.append("that the runs share a reward")
-    if guesses:
-        sentences.append(words(f"Inferred: {listed(sorted(set(guesses)))}."))
-    return sentences
+        things.append("that the runs share a reward")
+    if not things:
+        return []
+    return [words(f"{capital(listed(things))} {'are' if things[1:] else 'is'} inferred.")]
 
 
 def _lacking(claim: Claim[Any]) -> str:
@@ -194,6 +199,7 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.STANDINGS: lead_training.standings,
     ClaimKind.FELL_FROM_PEAK: lead_training.fell_from_peak,
     ClaimKind.SEVERAL_COMPARISONS: lead_training.several_comparisons,
+    ClaimKind.ANOTHER_COMPARISON: lead_training.another_comparison,
     ClaimKind.OTHER_COMPARISONS: lead_training.other_comparisons,
     ClaimKind.PICKED: lead_training.picked,
     ClaimKind.RESULTS_UNUSED: lead_trouble.results_unused,
@@ -207,6 +213,7 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.WENT_WRONG: lead_trouble.went_wrong,
     ClaimKind.DOUBTED: lead_trouble.doubted,
     ClaimKind.STOPPED_EARLY: lead_trouble.stopped_early,
+    ClaimKind.TOO_SHORT: lead_trouble.too_short,
     ClaimKind.WARNED: lead_trouble.warned,
     ClaimKind.BROKEN_TOOLS: lead_trouble.broken_tools,
     ClaimKind.KEPT_APART: lead_trouble.kept_apart,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from runcard.common.wording import capital, code_span, counted, listed, number, spelled
@@ -11,7 +12,7 @@ from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
 from runcard.present.prose.labels import curve_name, level_text
 from runcard.present.prose.lead_training import score_name, score_text
-from runcard.present.prose.pieces import Piece, Speaker, Words, in_a_row, words
+from runcard.present.prose.pieces import Speaker, Words, in_a_row, words
 from runcard.present.prose.reasons import why_unlike
 
 _MOST_BENCHMARKS_NAMED = 2
@@ -32,11 +33,15 @@ def _what(claim: Claim[Any]) -> str:
         return f"the {curve_name(ranking.metric)}{point}"
     columns: Sequence[Column] = claim.evidence
     if len(columns) == 1:
-        step = f" at step {claim.numbers['step']:,}" if "step" in claim.numbers else ""
+        step = f" at step {claim.numbers['step']:,}" if _needs_step(claim, columns[0]) else ""
         return score_name(columns[0]) + step
     if len(columns) > _MOST_BENCHMARKS_NAMED:
         return f"the mean of {spelled(len(columns))} benchmarks"
     return f"the mean of {listed([column.label for column in columns])}"
+
+
+def _needs_step(claim: Claim[Any], column: Column) -> bool:
+    return "step" in claim.numbers and f"step {claim.numbers['step']:,}" not in column.label
 
 
 def _on(claim: Claim[Any]) -> str:
@@ -65,7 +70,7 @@ def _with_value(subject: Subject, claim: Claim[Any], speaker: Speaker) -> Words:
 def _opened(sentence: Words) -> Words:
     """With a capital, unless it begins with a name."""
     first, *rest = sentence
-    return [Piece(capital(first.text), first.runs), *rest]
+    return [replace(first, text=capital(first.text)), *rest]
 
 
 def first(claim: Claim[Any], speaker: Speaker) -> Words:
@@ -122,16 +127,19 @@ def _noun(claim: Claim[Any], speaker: Speaker) -> str:
 
 def _those(claim: Claim[Any], speaker: Speaker) -> Words:
     noun = _noun(claim, speaker)
-    those = speaker.listed(claim.subjects, noun)
     if len(claim.subjects) <= 2:
-        return those
+        return (
+            words("The two")
+            if speaker.has_named_just(claim.subjects)
+            else speaker.listed(claim.subjects, noun)
+        )
     letters = sum(len(subject.name) for subject in claim.subjects)
     if noun == "model" and not claim.against and letters <= _MOST_LETTERS_NAMED:
-        names = [speaker.plain(subject) for subject in claim.subjects]
-        return words(*(words(name, ", ") for name in names[:-2]), names[-2], " and ", names[-1])
+        return in_a_row([words(speaker.plain(subject)) for subject in claim.subjects])
     if claim.against and noun != "value":
         many = capital(counted(len(claim.subjects), noun))
         return words(f"{many} (such as ", speaker.name(claim.subjects[0]), ")")
+    those = speaker.listed(claim.subjects, noun)
     if noun == "value" and speaker.setting:
         speaker.is_new("setting", speaker.setting)
         those = words(those, f" of {code_span(speaker.setting)}")
@@ -143,8 +151,14 @@ def level(claim: Claim[Any], speaker: Speaker) -> Words:
     is_known = any(_is_told(subject, speaker) for subject in claim.subjects)
     on = "" if is_known else _on(claim)
     span, is_tested = _span(claim.subjects, claim, speaker), Caveat.UNTESTED not in claim.caveats
-    if len({subject.value for subject in claim.subjects}) == 1:
-        told = words(_those(claim, speaker), f" tie{on}", f" at {span}" if span else "")
+    follows_first = len(claim.subjects) > 2 and speaker.last_named == claim.subjects[0].id and is_known
+    others = capital(counted(len(claim.subjects) - 1, "other"))
+    if follows_first and len({subject.value for subject in claim.subjects}) == 1:
+        told = words(f"{others} tie with it")
+    elif follows_first and is_tested and claim.against:
+        told = words(f"{others} cannot be told from it", f" ({span})" if span else "")
+    elif len({subject.value for subject in claim.subjects}) == 1:
+        told = words(_those(claim, speaker), f" tie at {span}" if span else " tie", on)
     elif len(claim.subjects) == 2 and speaker.last_named == claim.subjects[0].id and is_tested:
         told = words("That cannot be told from ", _with_value(claim.subjects[1], claim, speaker))
     elif len(claim.subjects) == 2 and _is_told(claim.subjects[0], speaker) and is_tested:

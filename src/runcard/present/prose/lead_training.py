@@ -1,6 +1,7 @@
 """The lead's sentences on whether training helped."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from runcard.analyse.scores.intervals import Measure
@@ -11,8 +12,10 @@ from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
 from runcard.names.paths import last_name
 from runcard.names.training import says_trained
+from runcard.names.words import WORD
 from runcard.present.prose.labels import curve_name
-from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, in_a_row, text_of, words
+from runcard.present.prose.pieces import Piece, Speaker, Words, in_a_row, text_of, words
+from runcard.present.prose.short_names import SHORT_NAME
 
 ScoreClaim = Claim[tuple[Column, ...]]
 # Among more than these, the best goes without its name if that is long.
@@ -46,7 +49,7 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
     is_new_start = speaker.is_new("start", column, base.value)
     if what == "it" and is_new_start:
         what = "from another start, it"
-    speaker.last_column = column
+    speaker.last_column, speaker.last_score = column, (column, after)
     change = f"from {before} to {after}" if is_new_start else f"to {after}"
     # What a later stage is measured from is no untrained model.
     is_from_trained = is_first and says_trained(last_name(base.name))
@@ -113,6 +116,7 @@ def stages(claim: ScoreClaim, speaker: Speaker) -> Words:
         if at and stage.value == claim.subjects[at - 1].value:
             change = ", and stayed there"
         told += words(f"{change} after ", speaker.plain(stage))
+    speaker.last_score = (column, score_text(claim.subjects[-1].value, column))
     if Caveat.UNPROVEN in claim.caveats:
         return words(told, f", all within the noise of {items_text(column.n)}.")
     return words(
@@ -259,6 +263,7 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
         by_text[score_text(model.value, column)].append(model)
         speaker.is_new("value", model.id, model.value)
     is_first = speaker.is_new("column", column)
+    is_all_told = is_first and "models" not in claim.numbers
     other = "" if is_first else "other "
     is_whole = is_first and "models" in claim.numbers and len(by_text) > 1
     noun = "row" if Caveat.NOT_OF_TRAINING in claim.caveats else "model"
@@ -267,9 +272,12 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
         names = [words(speaker.plain(model)) for model in models]
         if len(models) > 1 and not _are_short(names, is_whole=is_whole):
             names = [words(f"{counted(len(models), other + noun)} (such as ", names[0], ")")]
+            if is_all_told and (word := _word_of_just(models, claim.subjects)):
+                names = [words(f"the {counted(len(models), noun)} with {word} in their names")]
         ends = (" at best", " at worst") if column.example.has_known_direction else (" at most", " at least")
         end = {0: ends[0], len(by_text) - 1: ends[1]}.get(at, "") if is_whole else ""
-        parts.append(words(text, end, " in ", in_a_row(names)))
+        is_repeated = at == 0 and speaker.last_score == (column, text)
+        parts.append(words("the same" if is_repeated else text, end, " in ", in_a_row(names)))
     what = score_name(column) if is_first or speaker.last_column is not column else "it"
     speaker.last_column, speaker.last_named = column, ""
     opening = f"Of {counted(int(claim.numbers['models']), noun)}, {what}" if is_whole else capital(what)
@@ -279,6 +287,15 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
     if "level" in claim.numbers:
         noise = f"; the first {spelled(int(claim.numbers['level']))} cannot be told apart"
     return words(f"{opening} is ", in_a_row(parts, ", and "), f"{noise}.")
+
+
+def _word_of_just(some: Sequence[Subject], every: Sequence[Subject]) -> str:
+    """The one word that these names share, and no other has."""
+    shared = set.intersection(*(set(WORD.findall(model.name)) for model in some))
+    for model in every:
+        if model not in some:
+            shared -= set(WORD.findall(model.name))
+    return shared.pop() if len(shared) == 1 and len(some) < len(every) else ""
 
 
 def _are_short(names: list[Words], *, is_whole: bool) -> bool:
@@ -308,8 +325,24 @@ def several_comparisons(claim: ScoreClaim, speaker: Speaker) -> Words:
     return words(f"{told} In the widest, {score_name(column)} ranges from {least} to {most}.")
 
 
+def another_comparison(claim: ScoreClaim, speaker: Speaker) -> Words:
+    (best, worst), (column,) = claim.subjects, claim.evidence
+    speaker.is_new("another comparison")
+    what = "it" if speaker.last_column is column else score_name(column)
+    return words(
+        f"In another comparison, {what} is {score_text(best.value, column)} at best in ",
+        speaker.plain(best),
+        f", and {score_text(worst.value, column)} at worst in ",
+        speaker.plain(worst),
+        ", within the noise." if Caveat.WITHIN_NOISE in claim.caveats else ".",
+    )
+
+
 def other_comparisons(claim: Claim[None], speaker: Speaker) -> Words:
-    return words(f"The files also hold {counted(int(claim.numbers['comparisons']), 'other comparison')}.")
+    count = int(claim.numbers["comparisons"])
+    if speaker.has_said("another comparison"):
+        return words(f"The files hold {spelled(count - 1)} more.") if count > 1 else []
+    return words(f"The files also hold {counted(count, 'other comparison')}.")
 
 
 def picked(claim: ScoreClaim, speaker: Speaker) -> Words:

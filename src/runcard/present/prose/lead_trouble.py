@@ -9,8 +9,9 @@ from runcard.diagnose.rules import RULES
 from runcard.model.claim import Caveat, Claim
 from runcard.model.decision import Question
 from runcard.model.run import Status
-from runcard.present.prose.pieces import SHORT_NAME, Piece, Speaker, Words, words
+from runcard.present.prose.pieces import Piece, Speaker, Words, words
 from runcard.present.prose.reasons import fate_text, what_tasks_differ_in
+from runcard.present.prose.short_names import SHORT_NAME
 
 _UNKNOWN = {
     Question.ROLE: "which scores are from before training",
@@ -71,6 +72,12 @@ def stopped_early(claim: Claim[RunResult], speaker: Speaker) -> Words:
     is_open = Caveat.UNPROVEN in claim.caveats and not speaker.has_said("hopeless", claim.evidence.id)
     too_early = ", too early to call" if is_open else ""
     return words(_runs(claim, speaker), f" {verb} at step {claim.evidence.steps_done}{too_early}.")
+
+
+def too_short(claim: Claim[None], speaker: Speaker) -> Words:
+    first, *rest = speaker.listed(claim.subjects, "run")
+    opening = Piece(capital(first.text), first.runs) if len(claim.subjects) > 2 else first
+    return words(opening, rest, f" {'are' if claim.subjects[1:] else 'is'} too short to judge.")
 
 
 def warned(claim: Claim[str], speaker: Speaker) -> Words:

@@ -25,6 +25,7 @@ from runcard.compare.siblings import Contrast
 from runcard.model.claim import Subject
 from runcard.model.run import Status
 from runcard.present.prose.labels import curve_name, measure, setting_text
+from runcard.present.prose.short_names import with_short_names
 from runcard.read.configs.record import REWARD_PREFIX
 
 _MOST_CONTRASTS = 2
@@ -44,9 +45,10 @@ class NextStep:
 
 def what_is_new(report: Report) -> str:
     newest = report.outlook.newest if report.outlook else None
-    if newest is None:
+    # It may not be the newest, and has no standing to tell.
+    if newest is None or (newest.is_of_timed_only and newest.outcome == Outcome.UNRANKED):
         return ""
-    return f"{_introduced(newest)} {_result(newest, report)}".strip()
+    return with_short_names(f"{_introduced(newest)} {_result(newest, report)}".strip(), report)
 
 
 def how_unfinished_runs_stand(report: Report) -> list[str]:
@@ -66,7 +68,8 @@ def what_next(report: Report) -> list[NextStep]:
     steps = []
     for suggestion in report.outlook.suggestions if report.outlook else ():
         experiment = suggestion.experiment.name if suggestion.experiment else None
-        steps.append(NextStep(suggestion.kind, experiment, *_action_and_reason(suggestion)))
+        action, reason = (with_short_names(text, report) for text in _action_and_reason(suggestion))
+        steps.append(NextStep(suggestion.kind, experiment, action, reason))
     return steps
 
 

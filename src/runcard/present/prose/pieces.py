@@ -9,16 +9,11 @@ from runcard.compare.results import Experiment, Group, Origin, RunResult, Varied
 from runcard.compare.score_results import Model
 from runcard.model.claim import Subject
 from runcard.model.evaluation import Column
-from runcard.names.metrics import role_of
-from runcard.names.name import label_of
 from runcard.names.words import pieces_in
 from runcard.present.prose.labels import setting_text
+from runcard.present.prose.short_names import short_names
 
 _MOST_NAMED, _MOST_WORDS_IN_NAME = 2, 6
-# Characters. A longer name is left to a link where the sentence can do without it.
-SHORT_NAME = 28
-# A name that ends in one of these is that of a file, and not of what was trained.
-_OF_A_FILE = frozenset({"metrics", "history", "summary", "log", "logs", "results"})
 
 
 @dataclass(frozen=True)
@@ -27,6 +22,8 @@ class Piece:
 
     text: str
     runs: tuple[RunResult, ...] = ()
+    # Or else the row of scores that it stands for.
+    model: Model | None = None
 
 
 Words = list[Piece]
@@ -68,11 +65,8 @@ class Speaker:
             model.id: self._groups[model.group_id] for model in models if model.group_id in self._groups
         }
         self._results = {result.id: result for result in self.runs}
-        others = {model.name: model.original_name for model in models if not model.group_id}
-        self._short = _short_names({result.run.name: result.original_name for result in self.runs})
-        self._short |= _short_names({group.name: group.original_name for group in groups})
-        taken = {*self._short.values(), *others}
-        self._short |= {name: short for name, short in _short_names(others).items() if short not in taken}
+        self._short = short_names(groups, models)
+        self._models = {model.id: model for model in models}
         # The setting by whose values groups are called, if there is one.
         self.setting: str | None = None
         # The id of what "that" would mean.
@@ -80,6 +74,9 @@ class Speaker:
         # What "it" would mean.
         self.last_column: Column | None = None
         self.last_metric = ""
+        # What "the same" would mean.
+        self.last_score: tuple[Column, str] | None = None
+        self._named: set[object] = set()
         self._said: set[object] = set()
 
     @property
@@ -114,6 +111,9 @@ class Speaker:
         last = self._groups.get(self.last_named)
         return last is not None and last.members == self.runs_of(subject)
 
+    def has_named_just(self, subjects: Sequence[Subject]) -> bool:
+        return self._named == {self.runs_of(subject) or subject.id for subject in subjects}
+
     def group_of_just(self, runs: Sequence[RunResult]) -> Group | None:
         return next((group for group in self._groups.values() if set(group.members) == set(runs)), None)
 
@@ -129,9 +129,10 @@ class Speaker:
 
     def plain(self, subject: Subject) -> Piece:
         self.last_named = subject.id
+        self._named.add(self.runs_of(subject) or subject.id)
         name = self._short.get(subject.name, subject.name).split(" ")
         cut = " ".join(name[:_MOST_WORDS_IN_NAME]) + ("…" if len(name) > _MOST_WORDS_IN_NAME else "")
-        return Piece(cut, self.runs_of(subject))
+        return Piece(cut, self.runs_of(subject), self._models.get(subject.id))
 
     def where(self, subject: Subject) -> Words:
         """As in "with `beta` 0.1" or "in ours"."""
@@ -163,24 +164,3 @@ def _value_text(setting: Varied, group: Group) -> str | None:
     if isinstance(value, bool):
         return "on" if value else "off"
     return setting_text(value)
-
-
-def _short_names(originals: dict[str, str]) -> dict[str, str]:
-    """Of a path, the last part that no other has. A name that the author chose stays whole."""
-    uses = Counter(part for name in originals for part in set(name.split("/")))
-    short = {}
-    for name, original in originals.items():
-        telling = [part for part in name.split("/") if uses[part] == 1 and any(map(str.isalpha, part))]
-        short[name] = _without_file_words(telling) if telling and name == original else name
-    taken = Counter(short.values())
-    return {name: text if taken[text] == 1 else name for name, text in short.items()}
-
-
-def _without_file_words(parts: Sequence[str]) -> str:
-    """`dpo` of `dpo_train_metrics`. A file such as `training_history` goes by its folder."""
-    for part in reversed(parts):
-        if pieces_in(part)[-1] not in _OF_A_FILE:
-            return part
-        if any(map(str.isalpha, label := label_of(part))) and not role_of(label):
-            return label
-    return parts[-1]

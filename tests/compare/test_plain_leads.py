@@ -1,0 +1,124 @@
+"""The lead reads as a co-author would write it: short names, each number once, and nothing dropped unsaid."""
+
+import json
+import re
+
+import numpy as np
+from compare.test_lead_claims import curve, rl_run, scores
+from support import check, rows_of, runcard, table_text, write, write_run
+
+COUNTED = "model,benchmark,accuracy,n"
+
+
+def test_a_run_goes_by_the_folder_that_names_it_and_not_by_its_file(tmp_path):
+    for version, end in {"reward_v1": 0.5, "reward_v2": 0.9}.items():
+        folder = tmp_path / version / f"tiny_model_grpo_{version}_smoke_retry" / "analysis_step60"
+        rows = enumerate(curve(0.1, end), 1)
+        write(folder / f"learning_curve_step{int(100 * end)}.csv", table_text("step,reward", rows))
+    lead = check(tmp_path)["lead"]
+    assert "reward_v2" in lead and "reward_v1" in lead
+    assert "curve" not in lead and "analysis" not in lead and "retry" not in lead
+
+
+def test_what_to_run_next_calls_a_run_as_the_lead_does(tmp_path):
+    rl_run(tmp_path / "project" / "ours" / "output", 0.8)
+    rl_run(tmp_path / "project" / "theirs" / "output", 0.5, beta=0.1)
+    for name, share in {"ours": 0.6, "theirs": 0.5}.items():
+        result = {"accuracy": share, "total": 60}
+        write(tmp_path / "project" / name / "output" / "gsm8k_eval.json", json.dumps(result))
+    steps = [step["text"] for step in check(tmp_path)["next"]]
+    assert any("`ours` and `theirs`" in text for text in steps), steps
+
+
+def test_a_score_equal_to_the_one_just_told_is_not_told_twice(tmp_path):
+    scores(tmp_path, [("base", "gsm8k", 0.3), ("grpo", "gsm8k", 0.6), ("sft", "gsm8k", 0.6)])
+    lead = check(tmp_path)["lead"]
+    assert "It is the same in sft." in lead and lead.count("60.0%") == 1
+
+
+def test_equal_scores_are_told_by_the_word_that_only_their_names_share(tmp_path):
+    names = [f"{way} {bits} bits" for way in ("Baseline LoRA", "Baseline Pruned") for bits in (4, 8, 16)]
+    scores(tmp_path, [(name, "sst2", 0.7 if "Pruned" in name else 0.9) for name in names])
+    lead = check(tmp_path)["lead"]
+    assert "70.0% in the three models with Pruned in their names" in lead
+    assert "before training" not in lead
+
+
+def test_a_large_field_gives_its_baseline_and_the_experiment_beside_it(tmp_path):
+    names = ["oak", "elm", "ash", "baseline", "fir", "yew", "box"]
+    small = {f"small_{name}": 4.5 + at / 10 for at, name in enumerate(names)}
+    large = {f"large_{name}": 3 + at / 10 for at, name in enumerate(sorted(names, key=len, reverse=True))}
+    for folder, losses in {"small_runs": small, "large_runs": large}.items():
+        for at, (name, loss) in enumerate(losses.items()):
+            write_run(tmp_path / folder / name, rows_of(loss=curve(9, loss, at)))
+            write(tmp_path / folder / name / "result.json", json.dumps({"val_loss": loss}))
+    lead = check(tmp_path)["lead"]
+    assert "3 at best in large_baseline, and 3.60 at worst in large_box" in lead
+    assert "In another comparison, it is 4.50 at best in small_oak, and 5.10 at worst in small_box" in lead
+    assert "4.80 in small_baseline" in check(tmp_path / "small_runs")["lead"]
+
+
+def test_a_table_of_the_validation_items_is_not_ranked_with_the_test(tmp_path):
+    def models(shares):
+        return {name: {"accuracy": share, "total": 400} for name, share in shares.items()}
+
+    write(tmp_path / "final" / "summary.json", json.dumps(models({"base": 0.3, "grpo": 0.5})))
+    tried = {"dpo_a": 0.55, "dpo_b": 0.45}
+    write(
+        tmp_path / "tuning" / "summary.json", json.dumps({"dataset": "picking_set", "models": models(tried)})
+    )
+    rows = [(name, share, 400) for name, share in tried.items()]
+    write(tmp_path / "tuning" / "metrics.csv", table_text("model,accuracy,n", rows))
+    summary = check(tmp_path)
+    assert {s["benchmark"] for s in summary["benchmarks"] if "tuning" in s["source"]} == {"picking_set"}
+    assert "30.0% to 50.0%" in summary["lead"] and "55.0%" not in summary["lead"]
+
+
+def test_the_items_that_chose_a_model_are_told_only_if_they_disagree(tmp_path):
+    def lead(on_validation):
+        rows = [("base", "sums_test", 0.3, 1000), ("grpo", "sums_test", 0.6, 1000)]
+        rows += [("base", "selection", 0.31, 500), ("grpo", "selection", on_validation, 500)]
+        scores(tmp_path, rows, COUNTED)
+        return check(tmp_path)["lead"]
+
+    assert "31.0%" not in lead(0.55)
+    assert "31.0% to 10.0%" in lead(0.1)
+
+
+def test_scores_at_the_floor_give_way_to_the_curves_and_are_told_at_the_latest_step(tmp_path):
+    for seed, name in enumerate(("binary", "dense")):
+        reward = np.random.default_rng(seed).normal(0.3, 0.01, 60)
+        write_run(tmp_path / name, rows_of(reward=reward, reward_std=np.full(60, 0.3)))
+        for step in (20, 40, 60):
+            items = [
+                {"question": f"sum {step // 4 + at}", "correct": step == 20 and at == 0} for at in range(20)
+            ]
+            write(tmp_path / name / f"gsm8k_step_{step}.jsonl", "\n".join(map(json.dumps, items)))
+    lead = check(tmp_path)["lead"]
+    assert lead.index("training reward") < lead.index("tie at 0.0% on gsm8k (step 60)")
+
+
+def test_a_trial_of_a_few_steps_is_not_left_out_unsaid(tmp_path):
+    for at, name in enumerate(("oak", "elm", "ash")):
+        write_run(
+            tmp_path / name, rows_of(reward=curve(at, 3 + at), **{f"rewards__{name}__mean": curve(0, 1)})
+        )
+    write_run(tmp_path / "fir", rows_of(reward=[1, 2, 1, 2], rewards__fir__mean=[1, 2, 1, 2]))
+    assert "fir is too short to judge." in check(tmp_path)["lead"]
+
+
+def test_a_run_that_stopped_early_is_not_the_best_of_all(tmp_path):
+    for seed, (name, points) in enumerate({"oak": 60, "elm": 60, "ash": 60, "fir": 25}.items()):
+        reward = curve(0.1, 2 if name == "fir" else 0.5 + seed / 20, seed)[:points]
+        write_run(tmp_path / name, rows_of(reward=reward, reward_std=np.full(points, 0.3)), max_steps=60)
+        write(tmp_path / name / "args.json", json.dumps({"beta": seed / 10}))
+    lead = check(tmp_path)["lead"]
+    assert "fir, the best" not in lead and "0.3, the best" not in lead and "step 25 of 60" in lead
+
+
+def test_a_model_with_no_run_links_to_its_table_and_the_caveats_stand_apart(tmp_path):
+    scores(tmp_path / "in", [("base", "gsm8k", 0.3), ("grpo", "gsm8k", 0.6)])
+    assert runcard("build", tmp_path / "in", "-o", tmp_path / "out").status == 0
+    page = (tmp_path / "out" / "index.html").read_text()
+    assert re.search(r'<a href="[^"]*#benchmarks">grpo</a>\. <span class="caveats">With no count', page)
+    assert 'id="benchmarks"' in page
