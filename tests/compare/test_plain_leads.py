@@ -20,6 +20,13 @@ def test_a_run_goes_by_the_folder_that_names_it_and_not_by_its_file(tmp_path):
     assert "curve" not in lead and "analysis" not in lead and "retry" not in lead
 
 
+def test_two_versions_of_a_reward_are_not_ranked(tmp_path):
+    for prefix, is_ranked in {"reward": False, "prompt": True}.items():
+        for version, end in {1: 0.5, 2: 0.9}.items():
+            rl_run(tmp_path / prefix / f"{prefix}_v{version}", end)
+        assert check(tmp_path / prefix)["rankings"][0]["ordered"] is is_ranked
+
+
 def test_what_to_run_next_calls_a_run_as_the_lead_does(tmp_path):
     rl_run(tmp_path / "project" / "ours" / "output", 0.8)
     rl_run(tmp_path / "project" / "theirs" / "output", 0.5, beta=0.1)

@@ -28,6 +28,7 @@ _OF_A_TERM = frozenset(
     ["reward", "rewards", "lambda", "alpha", "weight", "weights", "bonus", "penalty", "shaping"]
 )
 _KINDS_OF_REWARD = _OF_A_TERM | {"binary", "dense", "sparse", "shaped", "partial", "outcome", "process"}
+_REWARD_VERSION = re.compile(r"rewards?[-_ ]?v(\d+)", re.I)
 _OF_THE_UPDATE = frozenset(["kl", "entropy", "decay", "lora", "gae", "clip", "norm"])
 _OBJECTIVE = re.compile(r"(.*\.)?(loss|loss_fn|objective|stage|pref_loss|rlhf_type|training_type)")
 
@@ -74,18 +75,25 @@ def _may_be_a_term(name: str) -> bool:
 
 
 def name_other_rewards(groups: Sequence[Group]) -> bool:
-    """Whether their names differ in a word for a kind of reward."""
+    """Whether their names differ in a word for a kind of reward, or in its version."""
     kinds = {frozenset(pieces_in(group.original_name.lower())) & _KINDS_OF_REWARD for group in groups}
-    return len(kinds) > 1
+    return len(kinds) > 1 or _name_other_versions(groups)
+
+
+def _name_other_versions(groups: Sequence[Group]) -> bool:
+    versions = {frozenset(_REWARD_VERSION.findall(group.original_name)) for group in groups}
+    return len(versions - {frozenset()}) > 1
 
 
 def share_an_objective(
     groups: Sequence[Group], metric: Meaning, differences: Differences, options: ComparisonOptions
 ) -> bool:
     """Whether anything shows that a curve measures the same in all: the author, settings or names."""
-    if metric.split or metric.role == Role.FUNCTION or options.has_declared_headline:
+    if options.has_declared_headline or options.of_declared_tasks.issuperset(groups):
         return True
-    if options.of_declared_tasks.issuperset(groups) or set(groups).isdisjoint(differences.unknown):
+    if metric.role in (Role.REWARD, Role.FUNCTION) and _name_other_versions(groups):
+        return False
+    if metric.split or metric.role == Role.FUNCTION or set(groups).isdisjoint(differences.unknown):
         return True
     variants = [group for group in groups if not parse(group.original_name.rpartition("/")[2]).role]
     return all(any(map(is_listed, settings_in(group.original_name))) for group in variants)

@@ -12,7 +12,7 @@ from runcard.compare.score_results import Model, ScoreTable
 from runcard.model.evaluation import Column
 from runcard.model.point import Where
 from runcard.present.prose.labels import Names, level_text, metric_name, short_model_names
-from runcard.present.prose.pieces import Speaker
+from runcard.present.prose.short_names import short_names
 
 _MOST_TICKS = 5
 
@@ -111,9 +111,8 @@ def score_dots(
 
 def _labels(models: list[Model], table: ScoreTable, report: Report) -> dict[Model, str]:
     """As the lead calls them, if that tells them apart."""
-    speaker = Speaker(report.groups, report.benchmarks.models, report.experiments)
-    shorten = short_model_names(table)
-    as_told = {model: speaker.plain(model.subject).text for model in models}
+    short, shorten = short_names(report.groups, report.benchmarks.models), short_model_names(table)
+    as_told = {model: short.get(model.name, model.name) for model in models}
     if len(set(as_told.values())) < len(models):
         return {model: shorten(model.name) for model in models}
     return {model: min(as_told[model], shorten(model.name), key=len) for model in models}

@@ -13,6 +13,7 @@ from runcard.names.hyperparameters import UNSET, Setting
 from runcard.names.metrics import Meaning
 from runcard.names.metrics.meaning import EVALUATION
 from runcard.names.metrics.roles import Role
+from runcard.present.prose.short_names import short_names
 
 MOST_NAMED, MOST_SETTINGS_NAMED = 3, 30
 # Gives a name as a sentence has it.
@@ -81,15 +82,17 @@ class Names:
 
     def __init__(self, experiment: Experiment) -> None:
         self._experiment = experiment
-        self._folder = _shared_folder([group.name for group in experiment.groups])
+        self._short = short_names(experiment.groups)
         bare = {_REMARK.sub("", result.run.name) for result in experiment.results}
         self._remarks_are_spare = len(bare) == len(experiment.results)
         setting = experiment.sole_setting
         self._setting = setting if setting and _names_its_groups(setting) else None
 
     def plain(self, name: str) -> str:
-        """Without the folder that all share or a remark in brackets, where that leaves it clear."""
-        short = (_REMARK.sub("", name) if self._remarks_are_spare else name).removeprefix(self._folder)
+        """As the lead calls it, and without a remark in brackets where that leaves it clear."""
+        short = self._short.get(name, name)
+        if self._remarks_are_spare:
+            short = _REMARK.sub("", short)
         return short if _has_a_letter(short) else name
 
     def first(self, group: Subject) -> str:

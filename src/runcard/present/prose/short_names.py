@@ -1,5 +1,6 @@
 """What a sentence calls a run or a model whose name is a path."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -15,7 +16,8 @@ from runcard.names.words import pieces_in
 SHORT_NAME = 28
 # A name that ends in one of these is that of a file, and not of what was trained.
 _OF_A_FILE = frozenset({"metrics", "history", "summary", "log", "logs", "results", "curve", "curves"})
-_OF_PLOTS = frozenset({"analysis", "plots", "figures", "learning"})
+_OF_PLOTS = frozenset({"analysis", "plots", "figures", "learning", "step", "steps"})
+_VERSION = re.compile(r"v\d+", re.I)
 
 
 def short_names(groups: Sequence[Group], models: Sequence[Model] = ()) -> dict[str, str]:
@@ -59,7 +61,9 @@ def _shortened(originals: Mapping[str, str], *, keeps_last: bool = False) -> dic
 
 def _best_of(parts: Sequence[str]) -> str:
     """The innermost that names anything. If that is long, a folder whose words it only adds to."""
-    *outer, inner = list(filter(None, map(_label, parts))) or [parts[-1]]
+    labels = list(filter(None, map(_label, parts)))
+    # A version alone, as of `analysis_v1`, says less than any folder around it.
+    *outer, inner = [label for label in labels if not _VERSION.fullmatch(label)] or labels or [parts[-1]]
     if len(inner) > SHORT_NAME:
         for folder in reversed(outer):
             if set(parse(folder).words) < set(parse(inner).words):
@@ -70,6 +74,7 @@ def _best_of(parts: Sequence[str]) -> str:
 def _label(part: str) -> str:
     """`dpo` of `dpo_train_metrics`. Empty for `training_history`, `reward_curve` or `analysis_step20`."""
     label = label_of(part, _OF_A_FILE | _OF_PLOTS)
-    if _OF_A_FILE.isdisjoint(pieces_in(part)[-1:]) and (label or part.isdigit()) and not is_container(part):
+    is_of_a_file = not _OF_A_FILE.isdisjoint(pieces_in(part)[-1:]) or _VERSION.fullmatch(label)
+    if not is_of_a_file and (label or part.isdigit()) and not is_container(part):
         return part
     return label if any(map(str.isalpha, label)) and not role_of(label) else ""
