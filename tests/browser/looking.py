@@ -3,6 +3,7 @@
 
 def chart(page, title):
     figure = page.locator(".current figure.chart").filter(has=page.get_by_text(title, exact=True)).first
+    figure.evaluate("figure => figure.closest('.folded')?.setAttribute('open', '')")
     figure.scroll_into_view_if_needed()
     figure.locator(".plot svg").wait_for()
     return figure

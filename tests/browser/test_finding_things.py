@@ -56,7 +56,7 @@ def test_the_search_finds_a_chart_by_its_logged_key_and_a_setting_by_its_name(vi
     page.locator(".current").get_by_label("Find a metric or setting").fill("entropy")
     expect(page.get_by_text("No chart or row on this page has “entropy” in its name.")).to_be_visible()
     page.locator(".current").get_by_label("Find a metric or setting").clear()
-    expect(page.get_by_role("heading", name="Checks")).to_be_visible()
+    expect(page.get_by_role("heading", name="Findings")).to_be_visible()
     assert "find" not in address(page).partition("#")[2]
 
 
@@ -64,7 +64,7 @@ def test_the_contents_lead_to_every_heading(visit, gamed):
     page = visit(gamed("run-free"))
     links = page.get_by_role("navigation", name="Contents of free").get_by_role("link")
     headings = page.locator(".current h2")
-    assert links.count() == headings.count() > 8
+    assert links.count() == headings.count() > 6
     for link, heading in zip(links.all(), headings.all()):
         assert heading.inner_text().startswith(link.inner_text())
         link.click()

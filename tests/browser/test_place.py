@@ -15,7 +15,7 @@ PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True}
 BROKEN_WORDS = """() => [...document.querySelectorAll(".current :is(th, td)")].flatMap((cell) => {
   const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), broken = [];
   while (texts.nextNode()) {
-    for (const word of texts.currentNode.data.matchAll(/[A-Za-z\\d.]+/g)) {
+    for (const word of texts.currentNode.data.matchAll(/[A-Za-z\\d.]+(-\\d+)?/g)) {
       const range = new Range();
       range.setStart(texts.currentNode, word.index);
       range.setEnd(texts.currentNode, word.index + word[0].length);
@@ -36,7 +36,7 @@ def many(tmp_path_factory):
     """Enough runs for their table to fill more than a sheet of paper."""
     runs = tmp_path_factory.mktemp("runs")
     for at in range(24):
-        name = f"unnormalized_{'abcdefghijklmnopqrstuvwx'[at]}_longer"
+        name = f"unnormalized_{'abcdefghijklmnopqrstuvwx'[at]}_longer_lr1.25e-5"
         write_run(runs / name, learning(20, seed=at))
         write(runs / name / "config.yaml", f"learning_rate: {at + 1}.25e-5\nbeta: 0.0{at % 3}125\n")
     return api.build(runs, tmp_path_factory.mktemp("out") / "site")
@@ -52,7 +52,7 @@ def test_a_reload_keeps_a_heading_where_it_was(visit, gamed, screen):
     for figure in page.locator(".current figure.chart:visible").all()[:4]:
         figure.scroll_into_view_if_needed()
         figure.locator(".plot svg").wait_for()
-    heading = page.locator(".current").get_by_role("heading", name="Checks")
+    heading = page.locator(".current").get_by_role("heading", name="Metrics")
     heading.evaluate("heading => scrollBy(0, heading.getBoundingClientRect().top - 150)")
     page.reload()
     page.locator(".current .found").get_by_text("in this report").wait_for()
@@ -78,8 +78,8 @@ def test_back_gives_the_samples_that_were_unfolded_and_the_focus(visit, gamed):
 def test_the_controls_neither_cover_nor_are_covered(visit, gamed):
     page = visit(f"{gamed}#run-free?zoom=10~40", **PHONE)
     bar = page.locator(".current .controls")
-    page.locator(".current .contents").get_by_role("link", name="Checks").click()
-    heading = page.locator(".current").get_by_role("heading", name="Checks")
+    page.locator(".current .contents").get_by_role("link", name="Metrics").click()
+    heading = page.locator(".current").get_by_role("heading", name="Metrics")
     assert top(heading) >= top(bar) + bar.bounding_box()["height"]
 
     figure = chart(page, "Gradient norm")

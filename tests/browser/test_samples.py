@@ -199,6 +199,7 @@ def test_the_link_beside_a_statement_finds_what_was_counted(visit, publish, tmp_
     ]
     write(tmp_path / "one/completions.jsonl", "\n".join(map(json.dumps, rows)))
     page = visit(publish(tmp_path / "one")("run-one"))
+    page.locator(".current summary", has_text="Flaws").click()
     for statement, count in {"comes first": 90, "Empty answers": 10, "Heaps of unmatched": 100}.items():
         page.locator(".current li", has_text=statement).get_by_role("link", name="samples").first.click()
         expect(page.locator(".current .found")).to_contain_text(f"{count} completions")

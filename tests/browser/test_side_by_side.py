@@ -119,3 +119,13 @@ def test_twelve_benchmarks_are_all_charted_and_long_names_stay_apart(visit, tmp_
     labels = chart(page, "boolq").locator(".role-axis-label text").all_text_contents()
     for word in ("red", "green", "blue"):
         assert sum(word in label and len(label) <= 28 for label in labels) == 1
+
+
+def test_a_level_that_is_not_at_a_runs_own_end_says_where_it_is(visit, tmp_path):
+    for name, steps in {"short": 40, "long": 60}.items():
+        write_run(tmp_path / f"p/{name}", learning(steps, seed=steps), max_steps=200)
+    url = api.build(tmp_path / "p", tmp_path / "report.html").as_uri()
+    page = visit(f"{url}#compare")
+    expect(page.locator(".picker [data-levels]")).to_contain_text(["at step 40"] * 2)
+    page.get_by_label("Compare at").select_option("Their best")
+    expect(page.locator(".picker")).not_to_contain_text("at step")

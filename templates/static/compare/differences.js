@@ -25,7 +25,7 @@ class DifferenceTable {
       .filter(({ values }) => new Set(values.filter((value) => value !== null)).size > 1);
     partOf(this.section, "summary", HTMLElement).textContent = differenceHeading(settings.length, columns.length);
 
-    const headings = columns.map(({ name, run }) => tableHeading("col", swatch(overlay.styleOf(run)), name));
+    const headings = columns.map(({ name, run }) => tableHeading("col", swatch(overlay.styleOf(run)), ...breakable(name)));
     const rows = settings.map(({ label, values }) => {
       const cells = values.map((value) => element("td", "", value ?? "–"));
       return element("tr", "", tableHeading("row", label), ...cells);
@@ -64,6 +64,14 @@ function differenceHeading(settings, groups) {
   if (groups === 1) return "The ticked runs are seeds of one group";
   if (settings === 0) return "No setting that is shown sets the ticked runs apart";
   return `The ticked runs differ in ${settings} ${settings === 1 ? "setting" : "settings"}`;
+}
+
+/**
+ * A long name wraps after a folder or a word, and not inside 1e-5.
+ * @param {string} name
+ */
+function breakable(name) {
+  return name.split(/(?<=[/_ ])|(?<=-)(?!\d)/).flatMap((part) => [element("span", "unbroken", part), element("wbr", "")]);
 }
 
 /**

@@ -74,7 +74,7 @@ class RunPicker {
     for (const row of this.table.rows) {
       const cell = partOf(row, "[data-levels]", HTMLElement);
       cell.dataset.value = cell.dataset.levels?.split(" ")[position];
-      cell.textContent = cell.dataset.texts?.split(" ")[position] ?? "";
+      cell.textContent = cell.dataset.texts?.split("|")[position] ?? "";
     }
   }
 }

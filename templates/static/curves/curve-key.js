@@ -29,6 +29,8 @@ function keyEntries(chart) {
     const strokes = entries.length === 0 && !sharesLegend && faint
       ? [element("span", "", swatch(lines[0]), bold), element("span", "", swatch({ ...lines[0], faint: true }), faint)]
       : [element("span", "", strokesInWords(chart))];
+    // The usual case, which a grid of charts says once.
+    for (const entry of strokes) entry.classList.toggle("usual", bold === "smoothed" && faint === "raw");
     entries.push(...strokes);
   }
   return [...entries, ...keyRemarks(chart).map((remark) => element("span", "", remark))];

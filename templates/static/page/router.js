@@ -54,6 +54,9 @@ function showAddress() {
  * @param {HTMLElement} target
  */
 function goTo(target) {
+  for (let fold = target.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) {
+    fold.open = true;
+  }
   const plot = target.matches("figure.chart") ? target.querySelector(".plot") : null;
   if (target === currentPage()) scrollTo(0, 0);
   else target.scrollIntoView({ block: plot ? "center" : "start" });

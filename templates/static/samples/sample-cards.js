@@ -2,6 +2,8 @@
 // Samples as elements, like those of `samples.html`. What the model wrote only ever becomes text nodes.
 
 const GROUPS_AT_FIRST = 3;
+// For a reader who only passes by.
+const GROUPS_UNASKED = 1;
 const MORE_AT_A_TIME = 12;
 const CARDS_AT_FIRST = 4;
 const CARDS_AT_FIRST_IN_HISTORY = 2;

@@ -191,7 +191,8 @@ class SampleViewer {
       const steps = stepsOf(groups);
       appendHistory(shown, steps, (step) => drawing.group(groups[steps.indexOf(step)], drawing.stepName(step)));
     } else {
-      appendSome(shown, groups, (group) => this.withPrompt(drawing, group), GROUPS_AT_FIRST, "group");
+      const count = addressedSamples() ? GROUPS_AT_FIRST : GROUPS_UNASKED;
+      appendSome(shown, groups, (group) => this.withPrompt(drawing, group), count, "group");
     }
     revealMatches(shown);
     const lacking = Object.values(set.filters).filter((filter) => !filter.offered);

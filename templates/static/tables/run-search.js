@@ -4,6 +4,7 @@
 const SEARCHED_ITEMS = "figure.chart, .pairs > div, tbody tr";
 // Within an item: a chart's title and logged keys, or the name of a row.
 const SEARCHED_NAMES = "header b, .keys, dt, th";
+const UNFOLDED_FOR_SEARCH = "unfolded-for-search";
 
 class RunSearch {
   /** @param {HTMLElement} page */
@@ -22,7 +23,12 @@ class RunSearch {
     if (this.input.value !== query) this.input.value = query;
     const searching = query.trim() !== "";
     for (const part of this.page.querySelectorAll(".unsearched")) part.toggleAttribute("hidden", searching);
-    const matches = [...this.page.querySelectorAll(".searched")].flatMap((section) => narrowSection(section, query));
+    // A section may hold folds, which are narrowed too.
+    const sections = [...this.page.querySelectorAll(".searched")];
+    const matches = [...new Set(sections.flatMap((section) => narrowSection(section, query)))];
+    for (const section of sections) {
+      if (section instanceof HTMLDetailsElement) unfoldForSearch(section, searching);
+    }
     for (const entry of this.page.querySelectorAll(".contents li")) {
       const heading = document.getElementById(entry.getAttribute("data-heading") ?? "");
       entry.toggleAttribute("hidden", Boolean(heading?.closest("[hidden]")));
@@ -46,6 +52,17 @@ function narrowSection(section, query) {
   }
   section.toggleAttribute("hidden", query.trim() !== "" && matches.length === 0);
   return matches;
+}
+
+/**
+ * What the reader had unfolded stays so after the search.
+ * @param {HTMLDetailsElement} fold
+ * @param {boolean} searching
+ */
+function unfoldForSearch(fold, searching) {
+  if (searching && !fold.open) fold.classList.add(UNFOLDED_FOR_SEARCH);
+  if (fold.classList.contains(UNFOLDED_FOR_SEARCH)) fold.open = searching;
+  if (!searching) fold.classList.remove(UNFOLDED_FOR_SEARCH);
 }
 
 /**

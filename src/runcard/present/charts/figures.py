@@ -1,6 +1,6 @@
 """What a chart shows, as references to sets of curves. Pages and exports draw the same figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -108,3 +108,12 @@ def in_panels(title: str, panels: Sequence[Figure], *, shares_legend: bool = Tru
         panels=tuple(replace(panel, caption="", legend={}) for panel in panels),
         shares_legend=shares_legend,
     )
+
+
+def captioned_once(figures: Iterable[Figure], told: set[str]) -> list[Figure]:
+    """Adds their captions to `told`."""
+    captioned = []
+    for figure in figures:
+        captioned.append(replace(figure, caption="") if figure.caption in told else figure)
+        told.add(figure.caption)
+    return captioned

@@ -23,6 +23,7 @@ _FITS_ON_AXIS = 21
 _SPEED = re.compile(r"runtime$|_per_second$|preparation_time$")
 # As shares of a chart: a span that counts as all of it, the width of a label, and a height that is high.
 _WHOLE_CHART, _LABEL_WIDTH, _HIGH = 0.95, 0.25, 0.7
+_HELD_OUT_REWARD = "The mean score of the completions in each evaluation."
 _SHADES = {Severity.ERROR: "#d6403a", Severity.WARNING: "#e09100", Severity.NOTE: "#7d8896"}
 
 
@@ -71,7 +72,7 @@ def metric_figure(result: RunResult, meanings: list[Meaning], figure_id: str) ->
         spans=finding_spans(result, {meaning.key for meaning in meanings}),
         seams=result.run.seams,
         x_title=result.run.step_name,
-        caption=_help(result, lead),
+        caption=_HELD_OUT_REWARD if first.split and lead.role == Role.REWARD else _help(result, lead),
         subtitle=early_to_late(result.shown, lead.key) if len({m.split for m in meanings}) < 3 else "",
     )
 
@@ -79,6 +80,9 @@ def metric_figure(result: RunResult, meanings: list[Meaning], figure_id: str) ->
 def _help(result: RunResult, meaning: Meaning) -> str:
     """What a spread is taken over depends on the release of TRL. That is told only while it is open."""
     release = trl_release(result.run)
+    # This option came with the release that changed the spread.
+    if release is None and "multi_objective_aggregation" in result.run.settings:
+        release = (0, 27)
     if meaning.role != Role.REWARD_STD or (
         release is None and may_be_trl(result.run, result.shown.vocabulary)
     ):

@@ -150,7 +150,8 @@ def _rows(report: Report, columns: list[dict[str, str]], points: list[Point]) ->
                     "metric": keys.get(result, ""),
                     "levels": [f"{level:.7g}" if level is not None else "NaN" for level in levels],
                     "texts": [
-                        level_text(v, rankings[result]) if result in rankings else number(v) for v in levels
+                        _level_text(level, point, rankings.get(result), report)
+                        for level, point in zip(levels, points)
                     ],
                     "settings": [column.get(group.id, "–") for column in columns],
                     "scale": numbers.setdefault(scales[group], len(numbers)),
@@ -158,6 +159,16 @@ def _rows(report: Report, columns: list[dict[str, str]], points: list[Point]) ->
                 }
             )
     return rows
+
+
+def _level_text(level: float | None, point: Point, ranking: CurveRanking | None, report: Report) -> str:
+    """Where all runs of a ranking are unfinished, their ends give way to the last step that all reached."""
+    if ranking is None:
+        return number(level)
+    is_moved = point.where == report.options.point.where == Where.END and ranking.point.where == Where.STEP
+    if level is not None and is_moved:
+        return f"{level_text(level, ranking)} at {ranking.point.words}"
+    return level_text(level, ranking)
 
 
 def _members(task: Task) -> list[tuple[Group, RunResult]]:

@@ -65,15 +65,18 @@ def environment() -> Environment:
 
 def _prose(text: str) -> Markup:
     """Our own sentences: escaped, with `code spans` set as code, and no line break inside 1e-5."""
-    unbroken = _WITH_EXPONENT.sub(r'<span class="unbroken">\g<0></span>', str(escape(text)))
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", unbroken))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(_with_whole_exponents(text))))
 
 
 def _breakable(name: str, short: int = _SHORT_NAME) -> Markup:
     """A long name wraps after a folder or a word, and not in the middle of one."""
     if len(name) <= short:
         return escape(name)
-    return Markup("<wbr>").join(re.split(r"(?<=[/_])", name))
+    return Markup("<wbr>").join(map(_with_whole_exponents, re.split(r"(?<=[/_])", name)))
+
+
+def _with_whole_exponents(text: str) -> Markup:
+    return Markup(_WITH_EXPONENT.sub(r'<span class="unbroken">\g<0></span>', str(escape(text))))
 
 
 def _joined(files: list[Path]) -> str:

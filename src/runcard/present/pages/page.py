@@ -84,8 +84,6 @@ def _without_defaults(line: Line) -> dict[str, Any]:
 class Heading:
     id: str
     title: str
-    # How many charts stand under it, if it is a section of metrics.
-    charts: int
 
 
 @dataclass(frozen=True)
@@ -95,8 +93,8 @@ class Contents:
     page: str
     headings: list[Heading] = field(default_factory=list)
 
-    def add(self, slug: str, title: str, charts: int = 0) -> str:
+    def add(self, slug: str, title: str) -> str:
         """Returns the id for the heading."""
-        heading = Heading(f"{self.page}--{slug}", title, charts)
+        heading = Heading(f"{self.page}--{slug}", title)
         self.headings.append(heading)
         return heading.id

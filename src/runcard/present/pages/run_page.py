@@ -1,18 +1,18 @@
 """The page of one run."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
+from runcard.analyse.scores.texts import plain, score_text
 from runcard.common.wording import duration, number
 from runcard.compare.results import Report, RunResult
-from runcard.compare.siblings import Standing, standing_of
+from runcard.compare.siblings import standing_of
 from runcard.diagnose.versions import may_log_unweighted_sum
 from runcard.names.hyperparameters import Setting
 from runcard.names.metrics import Vocabulary
 from runcard.names.metrics.roles import Kind, Role
-from runcard.names.metrics.table import SECTIONS
-from runcard.present.charts.figures import Figure
+from runcard.present.charts.figures import Figure, captioned_once
 from runcard.present.charts.run_figures import (
     charted_topics,
     composition_figure,
@@ -26,6 +26,8 @@ from runcard.present.pages.first_lines import first_lines
 from runcard.present.pages.guesses import guesses, naming_hint, passed_over
 from runcard.present.pages.page import Contents, Links, Page, for_browser, plot_kinds, render
 from runcard.present.pages.page_data import PageData
+from runcard.present.pages.run_charts import run_charts
+from runcard.present.prose.labels import setting_text
 from runcard.present.prose.siblings import how_it_differs, place_in
 
 _KINDS = {
@@ -37,6 +39,19 @@ _KINDS = {
 }
 
 
+@dataclass(frozen=True)
+class LoneScore:
+    """A benchmark that was scored at one step only, which makes no curve."""
+
+    label: str
+    metric: str
+    base: str
+    score: str
+    interval: str
+    items: int | None
+    step: int
+
+
 def run_page(
     result: RunResult,
     page_data: PageData,
@@ -46,16 +61,9 @@ def run_page(
 ) -> Page:
     summary = result.shown
     standing = standing_of(result, report) if report else None
-    headline: Figure | None = None
-    sections: dict[str, list[Figure]] = {section: [] for section in SECTIONS}
+    varied = standing.varied if standing else {}
+    charts = run_charts(result)
     charted = charted_topics(result)
-    for figure_id, meanings in charted.items():
-        figure = metric_figure(result, meanings, figure_id)
-        if any(meaning.key == summary.headline for meaning in meanings):
-            headline = replace(figure, caption=f"{figure.caption} {result.diagnosis.measurement}".strip())
-        else:
-            lead = meanings[0]
-            sections["evaluation" if lead.split and lead.section != "other" else lead.section].append(figure)
     constants: list[tuple[str, str]] = []
     speeds: list[tuple[str, str]] = []
     for meanings in topics(summary).values():
@@ -65,11 +73,15 @@ def run_page(
             speeds += [(meaning.key, _range(result, meaning.key)) for meaning in meanings]
         else:
             constants += [(meaning.key, _constant(result, meaning.key)) for meaning in meanings]
-    sections = _with_captions_said_once(sections)
-    figures = [*filter(None, [headline]), *(figure for section in sections.values() for figure in section)]
+    figures = charts.figures
     composition = composition_figure(result)
     scores = _score_figures(result)
     folded_keys = {key for key, _ in (*constants, *speeds)}
+    totals = {
+        key: value
+        for key, value in result.run.totals.items()
+        if key not in (*summary.non_finite, "epoch") and value
+    }
     body = render(
         "run.html",
         result=result,
@@ -81,24 +93,20 @@ def run_page(
         notes=_notes(result.run.notes),
         contents=Contents(result.id),
         keys={figure.id: _keys_to_show(figure) for figure in figures},
-        headline=headline,
+        charts=charts,
         sketch=page_data.sketch,
-        sections=[(name, SECTIONS[name], found) for name, found in sections.items() if found],
         constants=constants,
         speeds=speeds,
         standing=standing,
-        places=[(placing.experiment, place_in(placing, standing)) for placing in standing.placings]
+        places=[(placing.experiment, place_in(placing, standing, result)) for placing in standing.placings]
         if standing
         else [],
         difference=how_it_differs(standing.nearest_sound) if standing and standing.nearest_sound else "",
-        settings=_settings(result, standing),
-        may_be_unweighted=may_log_unweighted_sum(result.run, summary.vocabulary),
+        varied=[(name, f"{setting_text(value)} (varied)") for name, value in varied.items()],
+        settings=_settings(result, varied),
+        may_be_unweighted=_may_be_unweighted(result),
         levels=[(key, metric) for key, metric in summary.metrics.items() if key not in folded_keys],
-        totals={
-            key: value
-            for key, value in result.run.totals.items()
-            if key not in (*summary.non_finite, "epoch") and value
-        },
+        totals=totals,
         incidents=incidents(result, page_data.samples, standing),
         not_checked=not_checked(result),
         guesses=guesses(summary),
@@ -107,31 +115,25 @@ def run_page(
         tools=_tools(result),
         composition=composition,
         scores=scores,
+        lone_scores=_lone_scores(result),
         figures=for_browser([*figures, *filter(None, [composition]), *scores]),
     )
     return Page(result.id, result.run.name, body, plot_kinds(scores))
 
 
-def _with_captions_said_once(sections: dict[str, list[Figure]]) -> dict[str, list[Figure]]:
-    said = set()
-    kept: dict[str, list[Figure]] = {name: [] for name in sections}
-    for name, figures in sections.items():
-        for figure in figures:
-            kept[name].append(replace(figure, caption="") if figure.caption in said else figure)
-            said.add(figure.caption)
-    return kept
-
-
-def _settings(result: RunResult, standing: Standing | None) -> list[tuple[str, Setting]]:
-    """Those that were varied come first, under the short names that a comparison gives them."""
-    varied = standing.varied if standing else {}
-    rows: list[tuple[str, Setting]] = [(name, f"{value} (varied)") for name, value in varied.items()]
-    if result.run.source:
-        rows.append(("source", result.run.source))
+def _settings(result: RunResult, varied: dict[str, Setting]) -> list[tuple[str, Setting]]:
+    """Without the varied ones, which go by the short names that a comparison gives them."""
+    rows: list[tuple[str, Setting]] = [("source", result.run.source)] if result.run.source else []
     for name, value in sorted(result.run.settings.items(), key=lambda item: item[0].lower()):
         if not any(f".{name}".endswith(f".{short}") and value == shown for short, shown in varied.items()):
             rows.append((name, value))
     return rows
+
+
+def _may_be_unweighted(result: RunResult) -> bool:
+    """Any weight but 1 in the logged sum shows that it is a weighted one."""
+    is_plain_sum = all(part.weight in (1, None) for part in result.diagnosis.reward_parts)
+    return is_plain_sum and may_log_unweighted_sum(result.run, result.shown.vocabulary)
 
 
 def _keys_to_show(figure: Figure) -> list[str]:
@@ -145,13 +147,30 @@ def _score_figures(result: RunResult) -> list[Figure]:
     figures = [
         by_step_figure(result, benchmark, f"{result.id}--scores-{at}")
         for at, benchmark in enumerate(summary.scores_by_step, 1)
+        if len(benchmark.points) > 1
     ]
     trained = summary.vocabulary.key(Role.REWARD) or summary.headline
     if figures and trained in summary.metrics:
-        figures.insert(
-            0, metric_figure(result, [summary.vocabulary.meanings[trained]], f"{result.id}--scores-0")
+        curve = metric_figure(result, [summary.vocabulary.meanings[trained]], f"{result.id}--scores-0")
+        figures.insert(0, replace(curve, caption=""))
+    return captioned_once(figures, set())
+
+
+def _lone_scores(result: RunResult) -> list[LoneScore]:
+    rows = []
+    for benchmark in result.shown.scores_by_step:
+        if len(benchmark.points) > 1:
+            continue
+        score = benchmark.last
+        interval = " to ".join(plain(end, score) for end in score.interval or ())
+        base = score_text(benchmark.base) if benchmark.base else ""
+        metric = score.scores[0].metric
+        rows.append(
+            LoneScore(
+                benchmark.label, metric, base, score_text(score), interval, score.n, benchmark.last_step
+            )
         )
-    return figures
+    return rows
 
 
 def kind_name(vocabulary: Vocabulary) -> str:

@@ -1,12 +1,12 @@
 """The overview's sections under its first screen: what each shows at once, and what on demand."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from runcard.compare.results import Experiment, Report, RunResult, Task
 from runcard.compare.score_results import ScoreRanking
 from runcard.present.charts.dot_plots import DotPlot, ranking_dots, score_dots
-from runcard.present.charts.figures import Figure
+from runcard.present.charts.figures import Figure, captioned_once
 from runcard.present.charts.overlays import headline_figure
 from runcard.present.charts.shared_scales import headline_limits, on_scale
 from runcard.present.pages.experiment_view import ExperimentView, experiment_view, is_on_headline
@@ -49,9 +49,9 @@ def experiment_sections(report: Report, opening: Opening, link: Links) -> list[E
             curves = view.overlay
             if len(report.experiments) > 1 and is_on_headline(experiment):
                 curves = _on_scale_of_task(curves, experiment.results, report)
-            (curves,) = _captioned_once([curves], told)
+            (curves,) = captioned_once([curves], told)
         sweep = [figure for figure in view.sweep if _values_charted(figure) >= _FEWEST_VALUES_CHARTED]
-        further = _captioned_once([*filter(None, [view.forest]), *sweep], set())
+        further = captioned_once([*filter(None, [view.forest]), *sweep], set())
         line = linked(line_of(experiment), report, link)
         ranking = _ranking(experiment, report)
         sections.append(ExperimentSection(replace(view, sweep=sweep), line, ranking, curves, further))
@@ -64,7 +64,7 @@ def score_sections(report: Report, opening: Opening) -> list[ScoreSection]:
         view = score_view(table, report)
         folded = view.conclusion if table is opening.table else ""
         in_view = replace(view, figures=[], conclusion="" if folded else view.conclusion)
-        sections.append(ScoreSection(in_view, folded, _captioned_once(view.figures, set())))
+        sections.append(ScoreSection(in_view, folded, captioned_once(view.figures, set())))
     return sections
 
 
@@ -122,12 +122,3 @@ def _on_scale_of_task(figure: Figure, results: Sequence[RunResult], report: Repo
 
 def _values_charted(figure: Figure) -> int:
     return len({point["x"] for point in figure.plot.data["points"]}) if figure.plot else 0
-
-
-def _captioned_once(figures: Iterable[Figure], told: set[str]) -> list[Figure]:
-    """Adds their captions to `told`."""
-    captioned = []
-    for figure in figures:
-        captioned.append(replace(figure, caption="") if figure.caption in told else figure)
-        told.add(figure.caption)
-    return captioned
