@@ -20,7 +20,8 @@ def project(publish, tmp_path_factory):
         rows = learning(seed=at)
         for row in rows:
             row |= dict.fromkeys(TIMERS, 2 + row["step"] % 3)
-            row["step_time"] = 1 + row["step"] % 3 / 100 + (row["step"] / 6 if name == "slow" else 0)
+            row["completions/mean_length"] = 100
+            row["step_time"] = 5 + row["step"] % 3 + (row["step"] / 3 if name == "slow" else 0)
         write_run(folder / name, rows)
         settings = dict.fromkeys(SETTINGS, 0.5) | {"learning_rate": (at + 1) / 1e5}
         write(folder / name / "config.json", json.dumps(settings))

@@ -123,7 +123,7 @@ def test_twelve_benchmarks_are_all_charted_and_long_names_stay_apart(visit, tmp_
 
 def test_a_level_that_is_not_at_a_runs_own_end_says_where_it_is(visit, tmp_path):
     for name, steps in {"short": 40, "long": 60}.items():
-        write_run(tmp_path / f"p/{name}", learning(steps, seed=steps), max_steps=200)
+        write_run(tmp_path / f"p/{name}", learning(seed=steps)[:steps], max_steps=200)
     url = api.build(tmp_path / "p", tmp_path / "report.html").as_uri()
     page = visit(f"{url}#compare")
     expect(page.locator(".picker [data-levels]")).to_contain_text(["at step 40"] * 2)

@@ -39,6 +39,8 @@ class RunCharts:
     headline: Figure | None
     in_view: list[Figure]
     folds: list[Fold]
+    # The sections that are wholly in view. An author may link to them as to the folded ones.
+    unfolded: list[str]
 
     @property
     def figures(self) -> list[Figure]:
@@ -63,11 +65,13 @@ def run_charts(result: RunResult) -> RunCharts:
         sections[_section(meanings)].append(metric_figure(result, meanings, figure_id))
     chosen = _worth_seeing(topics, result)
     in_view = captioned_once([figure for figure in chain(*sections.values()) if figure.id in chosen], told)
-    folds = []
+    folds, unfolded = [], []
     for slug, figures in sections.items():
         if folded := [figure for figure in figures if figure.id not in chosen]:
             folds.append(Fold(slug, SECTIONS[slug], captioned_once(folded, told)))
-    return RunCharts(headline, in_view, folds)
+        elif figures:
+            unfolded.append(slug)
+    return RunCharts(headline, in_view, folds, unfolded)
 
 
 def _section(meanings: list[Meaning]) -> str:
