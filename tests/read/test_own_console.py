@@ -140,3 +140,11 @@ def test_a_log_of_generated_text_is_no_training(tmp_path):
 def test_a_training_that_prints_its_samples_is_still_read(tmp_path):
     log(tmp_path, "step {step} loss={loss}" + "\n  sample: reward=0.5" * 8)
     assert history(tmp_path)["loss"] == LOSSES
+
+
+@pytest.mark.parametrize("rewards", ["[0.0, 0.5, 1.0, {loss}]", "['0.00', '0.50', '1.00', '{loss}']"])
+def test_the_rewards_of_a_group_count_as_their_mean_and_a_skipped_group_as_nothing(tmp_path, rewards):
+    skipped = "\n  [attempt {step}] skipped (rewards=[1.0, 1.0, 1.0, 1.0])"
+    log(tmp_path, "[step {step}/4] rewards=" + rewards + " loss={loss} shape=[8, 512]" + skipped)
+    means = {step: (1.5 + loss) / 4 for step, loss in LOSSES.items()}
+    assert history(tmp_path) == {"rewards": means, "loss": LOSSES}

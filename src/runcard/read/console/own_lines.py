@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 
-from runcard.names.metrics import is_known
+from runcard.names.metrics import is_known, role_of
+from runcard.names.metrics.roles import Role
 from runcard.names.metrics.spelling import marked_split, with_split
 from runcard.read.rows.columns import is_result
 
@@ -39,11 +41,13 @@ _REWRITES = tuple(
 _WORD = r"[^\W\d][\w/@.-]{0,60}+"
 _PAIR = re.compile(
     rf"(?<![\w/@.-])(?P<name>{_WORD}(?: {_WORD}){{0,3}}?)(?: ?\((?P<aside>[\w %]{{1,20}})\))?['\"]?"
-    r"(?: *+(?P<sign>[:=]) *+\[? *+| ++)"
+    r"(?: *+(?P<sign>[:=]) *+(?P<bracket>\[ *+['\"]?)?| ++)"
     r"(?P<value>[-+]?(?:(?:\d{1,3}(?:,\d{3})+|\d++)(?:\.\d*+)?|\.\d++)(?:e[-+]?\d+)?|[-+]?(?:nan|inf)\b)"
     r"(?: ?(?P<percent>%)|(?P<unit>m?s|[gm]i?b))?(?![\w/]|[.,]\d)",
     re.I,
 )
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.I)
+_REST_OF_LIST = re.compile(rf"(?:['\"]?, *['\"]?{_NUMBER.pattern})+['\"]? *\]", re.I)
 _UNIT = re.compile(r"(?:\w+/s(?:ec)?|m?s|sec|seconds|min|[GM]i?B|tokens|and|with) ")
 # The steps of an agent in its environment have a reward too.
 _ROLLOUT = re.compile(r"\b(?:action|done) ?[=:]", re.I)
@@ -126,6 +130,8 @@ class _Layout:
     # Such as `f1`, whose digits are no number.
     names_with_digits: tuple[tuple[int, str], ...] = ()
     split: str | None = None
+    # The rewards of a group, which count as their mean.
+    lists: dict[str, slice] = field(default_factory=dict)
 
     def read(self, text: str) -> Line | None:
         """None if the line has other names."""
@@ -135,8 +141,13 @@ class _Layout:
         for start, name in self.names_with_digits:
             if not rest.startswith(name, start):
                 return None
+        values = {
+            key: float(rest[at.digits].replace(",", "")) / at.divisor for key, at in self.values.items()
+        }
+        for key, place in self.lists.items():
+            values[key] = fmean(map(float, _NUMBER.findall(rest[place])))
         return Line(
-            {key: float(rest[at.digits].replace(",", "")) / at.divisor for key, at in self.values.items()},
+            values,
             self.step.read(text) if self.step else None,
             self.epoch.read(text) if self.epoch else None,
             self.bare.read(rest) if self.bare else None,
@@ -189,16 +200,18 @@ def _layout_of(text: str, split_above: str) -> _Layout:
         return _Layout(tuple(rewrites), between_counters=between, names_with_digits=names)
     bare = _bare_count(text, len(opening))
     label = _LABEL.match(opening)
+    values, lists = _values(text, pairs, "" if step or epoch or bare else split_above)
     return _Layout(
         tuple(rewrites),
         step,
         epoch,
         between,
         bare,
-        _values(text, pairs, "" if step or epoch or bare else split_above),
+        values,
         slice(*label.span(1)) if label else slice(0),
         names,
         _last_split(opening),
+        lists,
     )
 
 
@@ -241,18 +254,25 @@ def _last_split(text: str) -> str | None:
     return marks[-1] if marks else None
 
 
-def _values(text: str, pairs: list[re.Match[str]], split: str) -> dict[str, _ValuePlace]:
+def _values(
+    text: str, pairs: list[re.Match[str]], split: str
+) -> tuple[dict[str, _ValuePlace], dict[str, slice]]:
     """A word such as `val` holds for the rest of the line, or until one such as `train`."""
     values: dict[str, _ValuePlace] = {}
+    lists: dict[str, slice] = {}
     end = 0
     for pair in pairs:
         key = _key(pair)
         marked = _last_split(f"{text[end : pair.start()]} {key.rpartition(' ')[0]} {pair['aside'] or ''}")
         split = split if marked is None else marked
         end = pair.end()
-        place = _ValuePlace(slice(*pair.span("value")), 100 if pair["percent"] else 1)
-        values.setdefault(with_split(key, split), place)
-    return values
+        rest_of_list = _REST_OF_LIST.match(text, end) if pair["bracket"] else None
+        if rest_of_list is None:
+            place = _ValuePlace(slice(*pair.span("value")), 100 if pair["percent"] else 1)
+            values.setdefault(with_split(key, split), place)
+        elif role_of(key) == Role.REWARD:
+            lists.setdefault(with_split(key, split), slice(pair.start("value"), rest_of_list.end()))
+    return values, {key: place for key, place in lists.items() if key not in values}
 
 
 @dataclass(slots=True)
@@ -292,7 +312,10 @@ class _Heading:
         if not self._room or (not text.startswith(" ") and self._needs_indent()):
             return line
         self._room -= 1
-        return replace(line, step=self._counts.step, epoch=self._counts.epoch, under_heading=True)
+        # A remark, as on a group that was skipped, does not replace what the step's own line gave.
+        values = {key: value for key, value in line.values.items() if key not in self._counts.values}
+        counts = self._counts
+        return replace(line, values=values, step=counts.step, epoch=counts.epoch, under_heading=True)
 
 
 def lines_with_values(text: str) -> list[Placed]:
