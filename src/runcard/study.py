@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from runcard.analyse.summary import Summary, summarise
-from runcard.common.errors import cause
+from runcard.common.errors import failure
 from runcard.common.masking import Kind, noting
 from runcard.common.workers import Workers
 from runcard.compare.results import AnalysedRun
@@ -133,7 +133,7 @@ def _read(source: Source) -> Read:
         with np.errstate(all="ignore"):
             return Read(*read_source(source))
     except Exception as error:  # Whatever one run holds, the others still get their report.
-        return Read([], [_failure(source.relative(source.place), error)])
+        return Read([], [Skipped(source.relative(source.place), failure(error))])
 
 
 def _study(subject: Subject) -> Study | Skipped:
@@ -143,11 +143,7 @@ def _study(subject: Subject) -> Study | Skipped:
             study = _studied(subject)
         return replace(study, masked_in_completions=frozenset(masked_kinds))
     except Exception as error:
-        return _failure(subject.measured.run.source, error)
-
-
-def _failure(source: str, error: Exception) -> Skipped:
-    return Skipped(source, f"runcard failed on it ({type(error).__name__}: {cause(error)})")
+        return Skipped(subject.measured.run.source, failure(error))
 
 
 def _studied(subject: Subject) -> Study:

@@ -171,3 +171,11 @@ def test_tables_from_a_loop_of_ones_own(tmp_path):
     rows = [(model, seed, step, seed) for model in "ab" for seed in (1, 2) for step in (1, 2)]
     seeds = table("model,seed,step,loss", rows)
     assert [run["group"] for run in check(seeds)["runs"]] == list("aabb")
+
+
+def test_a_row_that_is_spread_over_lines_within_one_object_is_told_of(tmp_path):
+    rows = [json.dumps({"step": step, "loss": 1 / step}) for step in (1, 2, 4, 5)]
+    rows[2] = rows[2].replace(", ", ",\n")
+    path = write(tmp_path / "metrics.jsonl", '{"seed": 1, "rows": [\n' + ",\n".join(rows) + "\n]}\n")
+    assert series(path) == {1: 1, 2: 0.5, 5: 0.2}
+    assert only_run(path)["warnings"] == ["Left out one object not on a line of its own, from line 4."]

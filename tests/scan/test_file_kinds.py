@@ -11,6 +11,7 @@ import runcard as api
 from runcard.config.writing import toml_text
 from runcard.link.sources.found import find_all
 from runcard.read.authors_files import read_settings
+from runcard.read.completions import kinds as completions
 from runcard.scan.content import Nothing
 from runcard.scan.folders import scan
 
@@ -242,3 +243,36 @@ def test_a_packed_log_in_an_archive_is_listed_as_in_a_folder(project, tmp_path):
         for name in ("old.log.xz", "other/trainer_state.json"):
             archive.write(project / name, name)
     assert check(tmp_path / "runs.zip")["skipped"] == check(project)["skipped"] != []
+
+
+@pytest.fixture
+def failing_recogniser(monkeypatch):
+    """It fails on any file that is called `odd`."""
+    recognise = completions.recognise
+
+    def failing(start):
+        if start.path.stem == "odd":
+            raise IndexError("no such column")
+        return recognise(start)
+
+    monkeypatch.setattr(completions, "recognise", failing)
+
+
+@pytest.mark.usefixtures("failing_recogniser")
+@pytest.mark.parametrize("is_named", [False, True])
+def test_a_file_on_which_a_recogniser_fails_is_listed_and_the_rest_reported(project, is_named):
+    odd = write(project / "odd.csv", FALLING_SCORES)
+    summary = check(project / "ours", odd) if is_named else check(project)
+    assert "ours" in [run["name"] for run in summary["runs"]]
+    assert summary["skipped"] == [
+        {"source": "odd.csv", "reason": "runcard failed on it (IndexError: no such column)"}
+    ]
+
+
+@pytest.mark.usefixtures("failing_recogniser")
+def test_a_recogniser_that_fails_on_the_only_file_gives_a_clear_error(tmp_path):
+    write(tmp_path / "results/odd.csv", FALLING_SCORES)
+    outcome = runcard("check", tmp_path / "results")
+    assert outcome.status != 0
+    assert "No readable run was found" in outcome.err
+    assert outcome.err.count("odd.csv: runcard failed on it (IndexError: no such column)") == 1

@@ -31,3 +31,8 @@ def cause(error: Exception) -> str:
         return (error.strerror or type(error).__name__).lower()
     # Unmasked, so that the one step which masks a report can say where it did.
     return Exception.__str__(error) if isinstance(error, RuncardError) else str(error)
+
+
+def failure(error: Exception, what: str = "it") -> str:
+    """Why something is left out after an error that nobody foresaw."""
+    return f"runcard failed on {what} ({type(error).__name__}: {cause(error)})"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PurePath
 
-from runcard.common.errors import cause
+from runcard.common.errors import RuncardError, cause, failure
 from runcard.config.settings import FileKind, FileRule
 from runcard.model.decision import Clue, Strength
 from runcard.read.completions import kinds as completions
@@ -67,8 +67,8 @@ def classify(root: Path, inside: str, rule: FileRule | None = None) -> Content:
         content = _found(start, root, inside, suffix) if is_known else _OTHER_FORMAT
         if rule and rule.holds:
             content = _declared(content, rule, start, root)
-    except OSError as error:
-        content = _unreadable(cause(error))
+    except Exception as error:  # Whatever one file holds, the others still get their report.
+        content = _failed(error)
     if rule is None:
         return content
     if not rule.holds and content.why_nothing in (None, Nothing.UNREADABLE):
@@ -80,8 +80,8 @@ def classify_named(file: Path) -> Content:
     """Of a file that was asked for. It needs less proof, and is a log if it is nothing else."""
     try:
         content = _recognised(FileStart(file), scores.place_of(file, file.parent), is_named=True)
-    except OSError as error:
-        return _unreadable(cause(error))
+    except Exception as error:
+        return _failed(error)
     return content if content.holds else _unreadable(_NOT_UNDERSTOOD[FileKind.LOG])
 
 
@@ -240,3 +240,7 @@ def _as_scores(path: Path, root: Path) -> Holds | None:
 
 def _unreadable(problem: str) -> Content:
     return Content(why_nothing=Nothing.UNREADABLE, problem=problem)
+
+
+def _failed(error: Exception) -> Content:
+    return _unreadable(cause(error) if isinstance(error, OSError | RuncardError) else failure(error))

@@ -68,6 +68,7 @@ def _lines_for_scores(scan: Scan) -> list[Skipped]:
         for inside, content in scan.files.items()
         if plain_suffix(inside) in documents.SUFFIXES
         and content.rule is None
+        and not content.problem
         and _likeness_of_results(inside)
     }
     tried = heapq.nlargest(_MOST_TRIED, origins, key=_likeness_of_results)
@@ -108,6 +109,8 @@ def _why(scan: Scan, inside: str) -> str | _ReadIfNamed:
     file = scan.folder / inside
     if scan.files[inside].why_nothing is Nothing.DECLARED:
         return f"{SETTINGS_FILE} says that it holds nothing"
+    if problem := scan.files[inside].problem:
+        return problem
     if ARCHIVE.search(file.name):
         return _ReadIfNamed("an archive in a folder is not opened")
     if file.suffix.lower() in OTHER_PACKINGS:

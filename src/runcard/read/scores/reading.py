@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path, PurePath
 from typing import Any
 
-from runcard.common.errors import RuncardError, cause
+from runcard.common.errors import RuncardError, cause, failure
 from runcard.common.wording import counted, listed
 from runcard.common.workers import Workers
 from runcard.config.settings import ScoreFile, ScoreSettings, settings_error
@@ -160,8 +160,7 @@ def _outcome(task: _Task) -> _Outcome:
         is_sure = task.file.holds is not Holds.UNCERTAIN or task.described
         return _Outcome(skipped=[(Skipped if is_sure else Unused)(task.source, cause(error))])
     except Exception as error:  # Whatever one file holds, the others still get their report.
-        reason = f"runcard failed on it ({type(error).__name__}: {cause(error)})"
-        return _Outcome(skipped=[Skipped(task.source, reason)])
+        return _Outcome(skipped=[Skipped(task.source, failure(error))])
 
 
 def _tools_outcome(task: _Task) -> _Outcome:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PurePath
 
-from runcard.common.errors import RuncardError, cause, suggest
+from runcard.common.errors import RuncardError, cause, failure, suggest
 from runcard.common.workers import Workers
 from runcard.config.settings import ScoreFile, ScoreSettings, settings_error
 from runcard.model.run import Skipped, Unused
@@ -153,8 +153,7 @@ def _outcome(task: _Task) -> _Outcome:
         # The reader of logs reports those.
         return _Outcome(skipped=[] if is_log else [Skipped(task.source, cause(error))])
     except Exception as error:  # Whatever one file holds, the others still get their report.
-        reason = f"runcard failed on its printed scores ({type(error).__name__}: {cause(error)})"
-        return _Outcome(skipped=[Skipped(task.source, reason)])
+        return _Outcome(skipped=[Skipped(task.source, failure(error, "its printed scores"))])
 
 
 def _scored(task: _Task) -> _Outcome:
