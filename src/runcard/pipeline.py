@@ -127,7 +127,7 @@ def _settings(job: Job) -> Settings:
 
 
 def _project(job: Job, settings: Settings, workers: Workers) -> Project:
-    found = find_all(job.roots, settings)
+    found = find_all(job.roots, settings, workers=workers)
     read = list(job.progress(job.studies.read(found.sources, workers), len(found.sources), "Reading"))
     scores, unscored = _scores(files_of_scores(found, job.roots, settings.scores), settings.scores, workers)
     skipped = [*found.skipped, *(item for outcome in read for item in outcome.skipped), *unscored]

@@ -29,6 +29,9 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def _stop(self) -> None:
         if self._pool is not None:
             self._pool.shutdown(wait=False, kill_workers=True)
 
@@ -59,11 +62,13 @@ class Workers:
         yield from (future.result() for future in waiting)
 
     def _start(self, tasks: int, cost: int) -> bool:
-        if self._pool is None and cost >= BYTES_FOR_WORKERS:
+        """An earlier stage's pool is replaced if it is less than half of what this one can use."""
+        if cost >= BYTES_FOR_WORKERS:
             import loky
 
             count = min(loky.cpu_count(), tasks, _MOST_WORKERS, 2 * cost // BYTES_FOR_WORKERS)
-            if count > 1:
+            if count - 1 > 2 * self._others:
+                self._stop()
                 self._others = count - 1
                 self._pool = loky.ProcessPoolExecutor(
                     self._others, env=_ONE_THREAD, initializer=_start_worker

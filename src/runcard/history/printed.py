@@ -20,10 +20,9 @@ from runcard.history.paths import ABSOLUTE_PATH
 from runcard.history.readings import MOST_READ, runs_in
 from runcard.link.sources.kept import without_users
 from runcard.read.configs.arguments_copy import copy_text
-from runcard.read.console.bars import without_redraws
-from runcard.read.console.trainer_rows import without_colours
+from runcard.read.console.text import console_text
 from runcard.read.file_names import plain_name, plain_suffix
-from runcard.read.files import decode, in_blocks, read_text
+from runcard.read.files import read_text
 from runcard.read.scores.own.origin import Origin
 from runcard.read.scores.printed.output import output_of
 from runcard.read.scores.printed.scoring import results_in, scores_of
@@ -66,7 +65,7 @@ class _Trial:
             if file in self._notebooks:
                 self.pieces[file] = self._notebooks[file].pieces
             else:
-                text = without_colours(decode(b"".join(map(without_redraws, in_blocks(file)))))
+                text = console_text(file)
                 self.pieces[file] = re.findall(r"[^\n]*\n|[^\n]+", text)
         self._characters_read = 0
         self._write(self.pieces)
@@ -85,7 +84,8 @@ class _Trial:
             for at, piece in enumerate(pieces):
                 if not (self._scores and _SAVED_FILE.search(piece)):
                     alike[file, _NO_WORDS.sub("", piece)].append(at)
-        batches = deque([list(alike)])
+        # In this order, the lines of one process or logger lie together, and mostly all go or all stay.
+        batches = deque([sorted(alike)])
         while batches and self._characters_read < MOST_READ:
             batch = batches.popleft()
             fewer = {file: list(pieces) for file, pieces in self.pieces.items()}

@@ -198,4 +198,5 @@ def parse_json(text: str | bytes, *, partial: bool = False) -> Any:
 
 def unpaste(text: str) -> str:
     """Undo what a copy from a web page adds: table bars around each line, and no-break spaces."""
-    return _TABLE_BARS.sub("", text).replace("\xa0", " ")
+    without_bars = _TABLE_BARS.sub("", text) if "|" in text else text
+    return without_bars.replace("\xa0", " ")

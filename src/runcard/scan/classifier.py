@@ -31,7 +31,7 @@ _SUFFIXES_OF_RESULTS = {*logs.SUFFIXES, *scores.SUFFIXES, *completions.SUFFIXES}
 _SUFFIXES = {*_SUFFIXES_OF_RESULTS, *configs.SUFFIXES}
 _NEVER_LOGS = {*sidecars.NAMES, "tokenizer.json", "vocab.json", "vocab.txt", "merges.txt"}
 # Small files with these suffixes are the bulk of many data sets.
-_OF_SMALL_DATA = (".txt", ".log", ".json", *tables.SUFFIXES)
+SUFFIXES_OF_SMALL_DATA = (".txt", ".log", ".json", *tables.SUFFIXES)
 _CELL_WITH_LETTERS = re.compile(r'[A-Za-z][^,;\t|"\r\n]*')
 
 _LOGS_NAME = Clue("log-name", Strength.NAMED, "it has the name that a trainer gives its log")
@@ -129,7 +129,11 @@ def _found(start: FileStart, root: Path, inside: str, suffix: str) -> Content:
 
 def _lacks_keywords(start: FileStart, name: str, suffix: str) -> bool:
     """In doubt it has some, and the readers decide."""
-    if not name.endswith(_OF_SMALL_DATA) or logs.has_telling_name(name) or completions.has_telling_name(name):
+    if (
+        not name.endswith(SUFFIXES_OF_SMALL_DATA)
+        or logs.has_telling_name(name)
+        or completions.has_telling_name(name)
+    ):
         return False
     if len(start.data) > scores.START_BYTES or start.data.startswith(LFS_POINTER):
         return False
@@ -153,7 +157,7 @@ def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) ->
     log = well_known = logs.by_name(path)
     is_packed_copy = is_compressed(path.name) and path.with_suffix("").exists() and not is_named
     texts = None if well_known or is_packed_copy else completions.recognise(start)
-    held = _scores_in(path, place, is_named=is_named)
+    held = _scores_in(start, place, is_named=is_named)
     may_be_log = (is_named or path.name not in _NEVER_LOGS) and (texts is None or texts.may_be_log_too)
     if texts:
         clues[FileKind.COMPLETIONS] = _TEXT_COLUMN
@@ -197,13 +201,14 @@ def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) ->
     )
 
 
-def _scores_in(path: Path, place: PurePath, *, is_named: bool) -> Holds | None:
+def _scores_in(start: FileStart, place: PurePath, *, is_named: bool) -> Holds | None:
     """A packed file counts by its unpacked name, unless that file lies beside it."""
+    path = start.path
     if is_compressed(path.name):
         if path.with_suffix("").exists() and not is_named:
             return None
         place = place.with_suffix("")
-    return scores.what_it_holds(path, place, is_named=is_named)
+    return scores.what_it_holds(start, place, is_named=is_named)
 
 
 def _is_read_only_unpacked(path: Path, held: Holds | None) -> bool:
@@ -223,7 +228,7 @@ def _declared(found: Content, rule: FileRule, start: FileStart, root: Path) -> C
     if FileKind.SCORES in rule.holds and printed.is_printed_to(start.path):
         content = replace(content, may_print_scores=True)
     elif FileKind.SCORES in rule.holds:
-        content = replace(content, scores=found.scores or _as_scores(start.path, root))
+        content = replace(content, scores=found.scores or _as_scores(start, root))
     if FileKind.COMPLETIONS in rule.holds:
         content = replace(content, completions=found.completions or completions.glance(start))
     held = [*content.holds, FileKind.SCORES] if content.may_print_scores else content.holds
@@ -232,10 +237,10 @@ def _declared(found: Content, rule: FileRule, start: FileStart, root: Path) -> C
     return content
 
 
-def _as_scores(path: Path, root: Path) -> Holds | None:
+def _as_scores(start: FileStart, root: Path) -> Holds | None:
     """Its keys may be named in `runcard.toml`, so any file of a readable format gets its chance."""
-    held = _scores_in(path, scores.place_of(path, root), is_named=True)
-    return held or (Holds.UNCERTAIN if path.suffix.lower() in documents.SUFFIXES else None)
+    held = _scores_in(start, scores.place_of(start.path, root), is_named=True)
+    return held or (Holds.UNCERTAIN if start.path.suffix.lower() in documents.SUFFIXES else None)
 
 
 def _unreadable(problem: str) -> Content:

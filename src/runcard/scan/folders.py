@@ -2,18 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from runcard.common.errors import RuncardError
+from runcard.common.workers import Workers
 from runcard.config.settings import FileRule
 from runcard.model.run import Skipped
 from runcard.names.identifiers import matches
 from runcard.read.completions.names import SWIFT_FILE, TRL_FOLDER
 from runcard.read.files import stamp
-from runcard.scan.classifier import classify, classify_named
+from runcard.scan.classifier import SUFFIXES_OF_SMALL_DATA, classify, classify_named
 from runcard.scan.content import Content, Nothing
 from runcard.scan.frameworks import shipped_with_frameworks
 from runcard.scan.walking import walk
+
+# To open and classify a small file costs about as much as reading this many bytes of logs.
+_BYTES_PER_FILE = 16 * 1024
+_FILES_PER_TASK = 250
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class Scan:
                 yield self.folder / inside, content
 
 
-def scan(root: Path, rules: Sequence[FileRule] = ()) -> Scan:
+def scan(root: Path, rules: Sequence[FileRule] = (), workers: Workers | None = None) -> Scan:
     """Of a folder, or of one file. The rules are only for a folder: a file that is asked for is read."""
     if stamp(root) is None:
         raise RuncardError(f"{root} does not exist, or may not be read.")
@@ -46,11 +53,25 @@ def scan(root: Path, rules: Sequence[FileRule] = ()) -> Scan:
     if not root.is_dir():
         raise RuncardError(f"{root} is not a file or folder.")
     listing = walk(root)
-    files = {inside: classify(root, inside, rule_for(inside, rules)) for inside in listing.files}
+    files = dict(zip(listing.files, _contents(root, listing.files, rules, workers)))
     for inside in shipped_with_frameworks(files):
         if files[inside].holds and not files[inside].rule:
             files[inside] = Content(why_nothing=Nothing.OF_FRAMEWORK)
     return Scan(root, files, None, listing.unreadable_folders, listing.stop_signs)
+
+
+def _contents(
+    root: Path, files: Sequence[str], rules: Sequence[FileRule], workers: Workers | None
+) -> list[Content]:
+    if workers is None:
+        return _classified(root, rules, files)
+    batches = [files[at : at + _FILES_PER_TASK] for at in range(0, len(files), _FILES_PER_TASK)]
+    cost = _BYTES_PER_FILE * sum(inside.endswith(SUFFIXES_OF_SMALL_DATA) for inside in files)
+    return list(chain.from_iterable(workers.map(partial(_classified, root, rules), batches, cost)))
+
+
+def _classified(root: Path, rules: Sequence[FileRule], files: Sequence[str]) -> list[Content]:
+    return [classify(root, inside, rule_for(inside, rules)) for inside in files]
 
 
 def rule_for(inside: str, rules: Sequence[FileRule]) -> FileRule | None:

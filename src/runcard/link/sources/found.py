@@ -10,6 +10,7 @@ from pathlib import Path
 
 from runcard.common.errors import RuncardError
 from runcard.common.wording import printable
+from runcard.common.workers import Workers
 from runcard.config.settings import Settings
 from runcard.link.completion_owners import with_completions_shared_out
 from runcard.link.configs import ConfigFile
@@ -54,11 +55,14 @@ class Found:
 
 
 def find_all(
-    roots: Sequence[Path], settings: Settings = _NO_SETTINGS, passed_over: Path | None = None
+    roots: Sequence[Path],
+    settings: Settings = _NO_SETTINGS,
+    passed_over: Path | None = None,
+    workers: Workers | None = None,
 ) -> Found:
     """Sources come in order of name. A run or a file that lies under several roots counts once."""
     settings = settings.for_linking()
-    scans = {root: _without(scan(root, settings.files), passed_over) for root in roots}
+    scans = {root: _without(scan(root, settings.files, workers), passed_over) for root in roots}
     kept = kept_folders(scans.values())
     sources: dict[str, Source] = {}
     skipped: list[tuple[Path, Skipped]] = []

@@ -49,7 +49,8 @@ _OF_SOMETHING_ELSE = re.compile(r"\b(?:eval|val|test|dev|held)", re.I)
 
 ANNOUNCEMENT = re.compile(r"Total (?:optimization steps =|training steps:|steps =) (\d[\d,]{0,17})(?![\d,])")
 # verl's settings are in alphabetical order, or else begin with its data.
-_VERL_CONFIG = re.compile(r"^(\([^\n()]{1,100}\) )?\{'(?:actor_rollout_ref|data)': \{", re.M)
+_VERL_OPENING = re.compile(r"\{'(?:actor_rollout_ref|data)': \{")
+_VERL_CONFIG = re.compile(rf"(\([^\n()]{{1,100}}\) )?{_VERL_OPENING.pattern}")
 # Ray may put another process's line at the end of one.
 _INTERRUPTION = re.compile(r"\([^()]{0,100}pid=\d[^()]{0,100}\)( .*)?$")
 _LONGEST_CONFIG = 500_000
@@ -140,7 +141,8 @@ def announced_steps(text: str) -> int:
 
 def verl_config(text: str) -> dict[str, Any]:
     """The last one printed. It is parsed as a literal, so nothing in it is run."""
-    starts = list(_VERL_CONFIG.finditer(text)) if "{'" in text else []
+    line_starts = (text.rfind("\n", 0, found.start()) + 1 for found in _VERL_OPENING.finditer(text))
+    starts = [start for at in line_starts if (start := _VERL_CONFIG.match(text, at))]
     if not starts:
         return {}
     start = starts[-1]

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from runcard.common.errors import RuncardError
 from runcard.model.run import Run
-from runcard.read.console.bars import without_redraws
 from runcard.read.console.errors import fatal_error, shows_crashed_training
 from runcard.read.console.launches import launches_of_any_pairs, printed_launches
 from runcard.read.console.own_rows import any_rows, may_hold_rows, own_rows
 from runcard.read.console.pasted_tables import pasted_tables
+from runcard.read.console.text import console_text
 from runcard.read.console.trainer_rows import trainer_rows, verl_rows, without_colours
 from runcard.read.file_names import other_job_stream, plain_path, plain_suffix
-from runcard.read.files import decode, in_blocks, stamp, unpaste
+from runcard.read.files import stamp, unpaste
 from runcard.read.logs.format import FalseStart, Format, NothingLogged, read_rotated
 from runcard.read.rows.trainings import trainings
 
@@ -55,7 +55,7 @@ def _read_parts(
 
 
 def _plain_text(path: Path) -> str:
-    text = without_colours(decode(b"".join(map(without_redraws, in_blocks(path)))))
+    text = console_text(path)
     return unpaste(text) if text.startswith("| ") else text
 
 

@@ -12,7 +12,7 @@ from runcard.names.metrics.headings import heading_of, is_further_metric, is_of_
 from runcard.names.metrics.scores import spelled
 from runcard.read.completions.kinds import Glance
 from runcard.read.configs.names import may_be_config
-from runcard.read.files import LFS_POINTER, decode, first_bytes, last_bytes, stamp
+from runcard.read.files import LFS_POINTER, FileStart, decode, first_bytes, last_bytes, stamp
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents, keys
 from runcard.read.scores.own.entries import Entry
@@ -71,21 +71,15 @@ def _folder_name(root: Path) -> str:
     return root.resolve().name or "runs"
 
 
-def what_it_holds(path: Path, place: PurePath, *, is_named: bool = False) -> Holds | None:
-    """`path` may be a copy of the file's start. `place` is as in `Origin`."""
+def what_it_holds(file: FileStart, place: PurePath, *, is_named: bool = False) -> Holds | None:
+    """The file may be a copy of another's start. `place` is as in `Origin`."""
     if place.suffix.lower() not in SUFFIXES or _NEVER_SCORES.fullmatch(place.name):
         return None
-    return _what_it_holds(path.absolute(), place, is_named, stamp(path))
-
-
-@lru_cache(maxsize=16_384)
-def _what_it_holds(
-    path: Path, place: PurePath, is_named: bool, version: tuple[int, int] | None
-) -> Holds | None:
-    if version is None:
+    path = file.path.absolute()
+    if (version := stamp(path)) is None:
         return None
-    first = first_bytes(path, START_BYTES)
-    opening = decode(first)
+    first = file.data[:START_BYTES]
+    opening = file.text if first == file.data else decode(first)
     if tools.is_result(place, opening):
         return Holds.TOOLS_RESULT
     if place.suffix.lower() not in documents.SUFFIXES:
@@ -133,10 +127,14 @@ def json_has_clue(text: str) -> bool:
 
 
 def _has_telling_key(text: str) -> bool:
-    found = map(spelled, set(_KEY.findall(text)))
-    return any(
+    return any(map(_is_telling_key, _KEY.findall(text)))
+
+
+@lru_cache(maxsize=4096)
+def _is_telling_key(written: str) -> bool:
+    key = spelled(written)
+    return bool(
         key in _TELLING_KEYS or heading_of(key) or is_further_metric(key) or _OF_OWN_METRIC.search(key)
-        for key in found
     )
 
 

@@ -148,6 +148,9 @@ class _Walk:
         return [replace(entry, is_mean_of_items=True) for entry in self._in_table(means, {}, depth=1)]
 
     def _in_table(self, rows: list[Row], context: Fields, depth: int) -> list[Entry]:
+        # Such as the turns of a conversation.
+        if not any(is_nested(cell) or figure_of(cell) for row in rows for cell in row.values()):
+            return []
         rows = with_decoding_named(with_a_row_per_model(rows))
         columns: tuple[str, ...] = ()
         if comparison := comparison_in(rows, self.origin):
@@ -177,7 +180,7 @@ class _Walk:
         context = context_within(outer, said_here)
         figures = {key: figure for key, cell in fields.items() if (figure := figure_of(cell))}
         row = ScoreRow(node, figures, context, self.origin)
-        measures = measures_in(row)
+        measures = measures_in(row) if figures else []
         right = None if is_described else _number_right(fields, context)
         if columns is None and depth == 0:
             columns = summary_columns(fields, self.origin)

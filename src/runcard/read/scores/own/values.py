@@ -76,12 +76,14 @@ CELL_SPELLINGS: tuple[Callable[[str], Figure | None], ...] = (
     fraction,
     number_with_remark,
 )
+# How each of them starts. Most texts are settled by this.
+_MAY_BE_FIGURE = re.compile(r"[\s*$+-]*+[\d.]")
 
 
 def figure_of(cell: object) -> Figure | None:
     if isinstance(cell, int | float) and not isinstance(cell, bool):
         return Figure(float(cell)) if abs(cell) < _LARGEST else None
-    if not isinstance(cell, str):
+    if not isinstance(cell, str) or not _MAY_BE_FIGURE.match(cell):
         return None
     text = " ".join(cell[:_LONGEST_NAME].split()).strip("*$")
     if "*" in text:
@@ -118,7 +120,7 @@ def is_nested(cell: object) -> bool:
 
 
 def has_any(fields: Fields, keys: Iterable[str]) -> bool:
-    return any(key in fields for key in keys)
+    return not fields.keys().isdisjoint(keys)
 
 
 def first_name(fields: Fields, keys: Iterable[str]) -> str:

@@ -48,14 +48,16 @@ _FRACTION = r"(?P<right>\d{1,9}) ?(?:/|out of) ?(?P<total>\d{1,9})(?![\d./])"
 _COUNTED = re.compile(
     rf"(?:(?P<label>[^:]*):\s*)?{_FRACTION} (?P<word>{'|'.join(_RIGHT)})\b(?P<rest>.*)", re.I
 )
-_PAIR = re.compile(
+_PAIR_OR_TEXT = re.compile(
     rf"(?P<key>[^:=,|;\t]*?)\s*[:=]\s*(?:{_FRACTION}(?:\s*[=(]\s*(?P<also>{_NUMBER}) ?%?\)?)?"
     rf"|(?P<value>{_NUMBER})(?![\w/-]|\.\d) ?(?P<percent>%?)"
     rf"(?:\s*\(?(?:{PLUS_MINUS}) ?(?P<spread>{_NUMBER}) ?%?\)?)?"
     r"(?:\s*[(\[](?P<of_right>\d{1,9}) ?/ ?(?P<of_total>\d{1,9})(?: \w+)?[)\]])?)"
+    # Any other text is passed over whole, or each of its letters would be tried as the start of a key.
+    r"|[^:=,|;\t]+"
 )
 _GOES_ON = re.compile(r"\s*(?:->|→|=>|[-+*/x=] ?[\d(]|to \d|vs)")
-_NAMED = re.compile(r"(\w+)\s*[:=]\s*([\w./+-]*[A-Za-z][\w./+-]*)\s*(?=[,|;]|$|\s\w+=)")
+_NAMED = re.compile(r"\b(\w++)\s*+[:=]\s*+(?=[\w./+-]*?[A-Za-z])([\w./+-]++)\s*(?=[,|;]|$|\s\w+=)")
 _OF_BENCHMARK = re.compile(rf"(?P<name>[A-Za-z][\w /-]*?)\s*[:\s]\s*(?P<value>{_NUMBER}) ?%")
 _MEAN = re.compile(
     r"(?P<before>[^:=|]*?)[\s:]*\b(?:average|avg|mean) (?P<metric>[a-z][a-z -]{1,30}?)"
@@ -117,7 +119,7 @@ def count_in(text: str) -> int | None:
     """Of items: `n=200`, `300 questions` or `Total: 500`."""
     if found := _COUNT_OF_THINGS.search(text):
         return int((found[1] or found[2]).replace(",", ""))
-    for pair in _PAIR.finditer(re.sub(r"['\"{}]|(?<=\d),(?=\d{3}\b)", "", text)):
+    for pair in _pairs_in(re.sub(r"['\"{}]|(?<=\d),(?=\d{3}\b)", "", text)):
         if spelled(pair["key"]) in _COUNT_KEYS and (pair["value"] or "").isdecimal() and not pair["percent"]:
             return int(pair["value"])
     return None
@@ -187,14 +189,19 @@ def _of_fraction(metric: str, right: str, total: str, also: str | None) -> State
     return Statement(metric, Figure(share), count=int(total))
 
 
+def _pairs_in(text: str) -> list[re.Match[str]]:
+    return [found for found in _PAIR_OR_TEXT.finditer(text) if found["key"] is not None]
+
+
 def _paired(text: str) -> list[Statement]:
     named = {spelled(key): name for key, name in _NAMED.findall(text)}
     named = {key: name for key, name in named.items() if key in keys.CONTEXT}
-    text = _NAMED.sub(lambda pair: "" if spelled(pair[1]) in named else pair[0], text)
+    if named:
+        text = _NAMED.sub(lambda pair: "" if spelled(pair[1]) in named else pair[0], text)
     text = re.sub(r"^\[([^\[\]]+)\]:?", r"\1:", text)
     # A dash sets a label off from the metric, as a colon does.
     text = re.sub(r"^([^:=]+?) [\u2013\u2014] ", r"\1: ", text)
-    pairs = list(_PAIR.finditer(text))
+    pairs = _pairs_in(text)
     title = _own_title(re.sub(r"[:|]", " ", text[: pairs[0].start()])) if pairs else None
     if title is None:
         return []

@@ -4,19 +4,19 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from html import unescape
 from pathlib import Path
 from typing import Any
 
 from runcard.common.errors import RuncardError
-from runcard.read.console.bars import without_redraws
 from runcard.read.console.notebook_outputs import read_cells, trainer_table
 from runcard.read.console.own_rows import own_rows
-from runcard.read.console.trainer_rows import trainer_rows, verl_rows, without_colours
+from runcard.read.console.text import console_text
+from runcard.read.console.trainer_rows import trainer_rows, verl_rows
 from runcard.read.file_names import plain_suffix
-from runcard.read.files import decode, in_blocks, parse_json, read_text
+from runcard.read.files import parse_json, read_text
 from runcard.read.logs import console, notebook
 from runcard.read.rows.launches import split_at_fresh_starts
 
@@ -49,6 +49,8 @@ class Output:
     is_log: bool
     # Those that a notebook shows as the Trainer's table, which is no part of the text.
     in_tables: tuple[Training, ...] = ()
+    # Several readers ask for the same words.
+    _starts_by_word: dict[str, list[int]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
     def lowered(self) -> bytes:
@@ -57,15 +59,20 @@ class Output:
 
     def starts_of_lines_with(self, words: Iterable[str]) -> list[int]:
         """To find a few plain words is many times quicker than to match a pattern."""
-        starts = set()
-        for word in map(str.encode, words):
-            at = self.lowered.find(word)
-            while at >= 0:
-                start, end = self.lowered.rfind(b"\n", 0, at) + 1, self.lowered.find(b"\n", at)
-                if end - start <= LONGEST_LINE:
-                    starts.add(start)
-                at = self.lowered.find(word, end)
+        starts: set[int] = set()
+        for word in words:
+            if word not in self._starts_by_word:
+                self._starts_by_word[word] = list(self._lines_with(word.encode()))
+            starts.update(self._starts_by_word[word])
         return sorted(starts)
+
+    def _lines_with(self, word: bytes) -> Iterator[int]:
+        at = self.lowered.find(word)
+        while at >= 0:
+            start, end = self.lowered.rfind(b"\n", 0, at) + 1, self.lowered.find(b"\n", at)
+            if end - start <= LONGEST_LINE:
+                yield start
+            at = self.lowered.find(word, end)
 
     def starts_of_rare_lines_with(self, words: Iterable[str]) -> list[int]:
         """Less the bulk of a log, whose lines differ only in their numbers."""
@@ -141,7 +148,7 @@ def output_of(path: Path, *, is_log: bool) -> Output:
     """Its text ends with a line break."""
     if _is_notebook(path):
         return _output_of_notebook(path, is_log)
-    text = without_colours(decode(b"".join(map(without_redraws, in_blocks(path)))))
+    text = console_text(path)
     return Output(path, _with_plain_breaks(text) + "\n", is_log)
 
 
