@@ -27,10 +27,8 @@ from runcard.present.pages.page_data import PageData, PageDataByRun
 from runcard.present.publishing import publishable
 from runcard.present.sources import with_copies_noted, with_sources
 from runcard.read.authors_files import Manuscript, read_manuscript, read_settings
-from runcard.read.scores.printed.reading import is_printed_to, read_printed_scores, settings_of_saved
-from runcard.read.scores.reading import read_scores
+from runcard.read.scores.printed.files import is_printed_to, settings_of_saved
 from runcard.read.scores.recognising import Candidate
-from runcard.scan.closest import closest_files
 from runcard.scan.folders import Scan
 from runcard.selection import hidden_runs, without_runs
 from runcard.study import Options, Studies, Subject
@@ -146,6 +144,11 @@ def _scores(
     files: Sequence[Candidate], settings: ScoreSettings, workers: Workers
 ) -> tuple[list[Score], list[Skipped]]:
     """Those that were saved, and then those that were only printed."""
+    if not files and not settings.files:
+        return [], []
+    from runcard.read.scores.printed.reading import read_printed_scores
+    from runcard.read.scores.reading import read_scores
+
     outputs = [file for file in files if is_printed_to(file.path)]
     others = [file for file in files if not is_printed_to(file.path)]
     saved, unread = read_scores(others, settings_of_saved(settings, files), workers)
@@ -190,6 +193,8 @@ def _require_hidden_metrics(whole: Project, analysed_runs: list[AnalysedRun], se
 def _require_something(project: Project, scans: Iterable[Scan] = ()) -> None:
     if project.runs or project.scores:
         return
+    from runcard.scan.closest import closest_files
+
     listed_already = {item.source for item in project.skipped}
     closest = [item for scan in scans for item in closest_files(scan) if item.source not in listed_already]
     causes = "".join(f"\n  {item.source}: {item.reason}" for item in (*project.skipped, *closest))

@@ -51,7 +51,7 @@ from runcard.read.file_names import plain_suffix, without_suffixes
 from runcard.read.history_marker import HISTORY_FILE, HISTORY_FORMAT
 from runcard.read.logs.checkpoints import checkpoint_step
 from runcard.read.rows.recorded import FILE as RECORD_FILE
-from runcard.read.scores.printed.reading import is_printed_to
+from runcard.read.scores.printed.files import is_printed_to
 from runcard.read.scores.recognising import Candidate
 from runcard.read.source import Source
 

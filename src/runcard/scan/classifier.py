@@ -22,7 +22,7 @@ from runcard.read.scores import recognising as scores
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents
 from runcard.read.scores.own.origin import Origin
-from runcard.read.scores.printed import reading as printed
+from runcard.read.scores.printed import files as printed
 from runcard.read.scores.recognising import Holds
 from runcard.read.syntax import tables
 from runcard.scan.content import Content, Nothing
@@ -138,11 +138,17 @@ def _lacks_keywords(start: FileStart, name: str, suffix: str) -> bool:
     if len(start.data) > scores.START_BYTES or start.data.startswith(LFS_POINTER):
         return False
     keywords = start.text
-    if logs.has_clue(keywords, suffix) or (suffix in printed.SUFFIXES and printed.has_clue(keywords)):
+    if logs.has_clue(keywords, suffix) or (suffix in printed.SUFFIXES and _may_print_scores(keywords)):
         return False
     if suffix in tables.SUFFIXES:
         return not any(map(_is_telling_heading, _CELL_WITH_LETTERS.findall(keywords)))
     return not (suffix == ".json" and scores.json_has_clue(keywords))
+
+
+def _may_print_scores(keywords: str) -> bool:
+    from runcard.read.scores.printed.reading import has_clue
+
+    return has_clue(keywords)
 
 
 @lru_cache(maxsize=4096)
@@ -174,7 +180,9 @@ def _recognised(start: FileStart, place: PurePath, *, is_named: bool = False) ->
         log = logs.of_named_file(start) if is_named and is_nothing_else else logs.by_content(start)
     prints = may_be_log and printed.is_printed_to(path)
     if prints and not (log and (not is_named or _has_curves(path, log))):
-        prints = printed.prints_scores(path, place, is_named=is_named)
+        from runcard.read.scores.printed.reading import prints_scores
+
+        prints = prints_scores(path, place, is_named=is_named)
         log = None if prints else log
     if log and held is Holds.UNCERTAIN:
         held = None

@@ -7,7 +7,7 @@ from runcard.read.configs import sidecars
 from runcard.read.configs.config_files import files_behind
 from runcard.read.files import stamp
 from runcard.read.scores import tools
-from runcard.read.scores.printed.reading import is_printed_to
+from runcard.read.scores.printed.files import is_printed_to
 from runcard.read.scores.recognising import Candidate, Holds
 from runcard.read.source import Source
 

@@ -8,8 +8,8 @@ from runcard.link.sources.found import Found
 from runcard.names.identifiers import matches, matches_any, natural_order
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents
-from runcard.read.scores.printed.reading import is_printed_to
-from runcard.read.scores.reading import KEY_SETTINGS
+from runcard.read.scores.own.origin import KEY_SETTINGS
+from runcard.read.scores.printed.files import is_printed_to
 from runcard.read.scores.recognising import Candidate, Holds
 from runcard.read.source import relative
 

@@ -29,7 +29,7 @@ def recognises(_: Path, head: str) -> bool:
 
 
 def read(path: Path) -> list[Run]:
-    state, cut_off = _parse(read_text(path))
+    state, cut_off = _parse(read_text(path).encode())
     history = state.get("log_history") if isinstance(state, dict) else None
     run = from_rows(history) if isinstance(history, list) else None
     if run is None or not (run.series or run.totals):
@@ -68,12 +68,12 @@ def _count(value: Any) -> int | None:
     return int(value) if type(value) in (int, float) and 1 <= value < 2**53 else None
 
 
-def _parse(text: str) -> tuple[Any, bool]:
-    """The document, and whether it was cut off."""
+def _parse(utf8: bytes) -> tuple[Any, bool]:
+    """The document, and whether it was cut off. The parser takes bytes, and text beside them costs memory."""
     try:
-        return parse_json(text), False
+        return parse_json(utf8), False
     except ValueError:
-        text = unpaste(text)
+        text = unpaste(utf8.decode())
     if not (start := _START.search(text)):
         raise RuncardError("expected JSON, but found none" if text.strip() else "the file is empty")
     # Blank lines in place of a title keep the line numbers of an error right.

@@ -1,6 +1,6 @@
 """Turn logged rows into series. Every format ends here, so all of them treat odd values alike."""
 
-import struct
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -122,15 +122,16 @@ def _table(keys: tuple[str, ...], rows: list[Row]) -> dict[str, tuple[Floats, Fl
         cells += row.values()
     width = len(keys)
     try:
-        packed = struct.Struct(f"{len(cells)}d").pack(*cells)
-    except (struct.error, OverflowError):
+        numbers = np.frombuffer(array("d", cells))
+    except (TypeError, OverflowError):
         return {key: _numbers(cells[at::width]) for at, key in enumerate(keys)}
     table = {}
     for at, key in enumerate(keys):
-        values = np.frombuffer(packed)[at::width].copy()
+        values = numbers[at::width].copy()
         # True and False pass for 1 and 0 above.
-        may_hold_flags = (values == 0).any() or (values == 1).any()
-        table[key] = _numbers(cells[at::width]) if may_hold_flags else (values, None)
+        doubtful = np.flatnonzero((values == 0) | (values == 1)).tolist()
+        holds_flags = any(type(rows[row][key]) is bool for row in doubtful)
+        table[key] = _numbers(cells[at::width]) if holds_flags else (values, None)
     return table
 
 

@@ -31,7 +31,6 @@ from runcard.read.scores.recognising import SUFFIXES, Candidate, Holds, place_of
 from runcard.read.scores.tools import lighteval
 from runcard.read.source import relative
 
-__all__ = ["KEY_SETTINGS", "read_scores"]
 _MOST_KEYS_TRIED = 5
 # Fewer files of one question in a folder may be trials of as many models.
 _FEWEST_QUESTIONS = 3

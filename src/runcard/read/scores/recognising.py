@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 from runcard.common.errors import RuncardError
 from runcard.names.benchmarks import benchmark_in_path
@@ -15,10 +16,11 @@ from runcard.read.configs.names import may_be_config
 from runcard.read.files import LFS_POINTER, FileStart, decode, first_bytes, last_bytes, stamp
 from runcard.read.scores import tools
 from runcard.read.scores.own import documents, keys
-from runcard.read.scores.own.entries import Entry
 from runcard.read.scores.own.origin import NoScores, Origin
-from runcard.read.scores.own.scoring import best_entries, scores_of
 from runcard.read.scores.own.values import first_name
+
+if TYPE_CHECKING:
+    from runcard.read.scores.own.entries import Entry
 
 SUFFIXES = (*documents.SUFFIXES, ".eval")
 START_BYTES = 16 * 1024
@@ -95,6 +97,8 @@ def what_it_holds(file: FileStart, place: PurePath, *, is_named: bool = False) -
     tail = decode(last_bytes(path, START_BYTES)) if goes_on else ""
     if not (is_table or _has_telling_key(opening) or (goes_on and (is_likely or _has_telling_key(tail)))):
         return None
+    from runcard.read.scores.own.scoring import best_entries, scores_of
+
     try:
         start = documents.start_of(opening, place.suffix, goes_on=goes_on)
         if goes_on and _lacks_a_whole_row(start) and (is_likely or not is_table):
@@ -113,7 +117,7 @@ def what_it_holds(file: FileStart, place: PurePath, *, is_named: bool = False) -
     return Holds.UNCERTAIN if start is None and is_likely else None
 
 
-def _kind_of(entries: list[Entry]) -> Holds:
+def _kind_of(entries: "list[Entry]") -> Holds:
     if any(entry.marks or entry.is_mean_of_items for entry in entries):
         return Holds.ITEMS
     rewarded = [entry for entry in entries if entry.beside_training]

@@ -9,7 +9,7 @@ from typing import Any
 from runcard.common.errors import RuncardError
 from runcard.names.metrics.headings import heading_of, is_further_metric
 from runcard.names.metrics.scores import spelled
-from runcard.read.files import decode, parse_json
+from runcard.read.files import parse_json
 from runcard.read.rows.tables import spelled_names
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.values import PLUS_MINUS, figure_of
@@ -25,9 +25,8 @@ _GROUPED = re.compile(r"\s*[-+]?\d*[.\uff0e,'\s]\d[\d.,'\s]*(?:[eE][-+]?\d+)?\s*
 _BETWEEN_NUMBERS = re.compile(f"(%|{PLUS_MINUS})")
 
 
-def document_of(data: bytes, suffix: str, described: Collection[str] = ()) -> Any:
+def document_of(text: str, suffix: str, described: Collection[str] = ()) -> Any:
     """The whole file. `described` are columns that the author has named."""
-    text = decode(data)
     if suffix.lower() in TABLE_SUFFIXES:
         return _table(text, described)
     try:

@@ -21,7 +21,7 @@ from runcard.names.metrics.scores import direction_of, has_plain_direction, rank
 from runcard.names.metrics.table import DOWN
 from runcard.read.configs.identity import hub_words, identifying_words, is_public_model
 from runcard.read.file_names import unpacked
-from runcard.read.files import read_bytes
+from runcard.read.files import read_text
 from runcard.read.scores.items import QuestionsOnDisk, items_of
 from runcard.read.scores.own import keys
 from runcard.read.scores.own.context import counts_of, date_of, protocol_of, subject_of, with_k
@@ -63,7 +63,7 @@ class Reading:
 def document_at(origin: Origin) -> object:
     described = [origin.key("score"), origin.key("correct")]
     document = document_of(
-        read_bytes(origin.path), unpacked(origin.path).suffix, list(filter(None, described))
+        read_text(origin.path), unpacked(origin.path).suffix, list(filter(None, described))
     )
     for setting in KEY_SETTINGS:
         if len(path := origin.path_to(setting)) > 1:

@@ -13,8 +13,6 @@ from runcard.names.benchmarks import benchmark_named
 from runcard.names.identifiers import matches
 from runcard.read.file_names import plain_name
 from runcard.read.files import has_digit, in_blocks, stamp
-from runcard.read.logs import console, notebook
-from runcard.read.logs.recognising import suffix_of
 from runcard.read.scores.own.origin import NoScores, Origin
 from runcard.read.scores.own.values import ROUNDING
 from runcard.read.scores.printed import labels, lines
@@ -25,7 +23,6 @@ from runcard.read.scores.printed.statement import Statement
 from runcard.read.scores.recognising import Candidate, Holds, place_of
 from runcard.read.source import relative
 
-SUFFIXES = (*console.FORMAT.suffixes, *notebook.FORMAT.suffixes)
 # A larger `.txt` is a corpus, unless it is a log or its path speaks of results.
 _LARGEST_TEXT, _LARGEST_TEXT_OF_RESULTS = 256 * 1024, 16 * 1024**2
 _NOT_FOR_PRINTED = ("n", "items", "correct")
@@ -45,20 +42,6 @@ class _Outcome:
     skipped: Sequence[Skipped] = ()
     # What is wrong with the file's description.
     problem: str = ""
-
-
-def is_printed_to(path: PurePath) -> bool:
-    return suffix_of(path) in SUFFIXES
-
-
-def settings_of_saved(settings: ScoreSettings, files: Sequence[Candidate]) -> ScoreSettings:
-    """Without the entries that match only files of printed scores."""
-    kept = []
-    for entry in settings.files:
-        matching = [file.path for file in files if matches(relative(file.path, file.root), entry.pattern)]
-        if not matching or not all(map(is_printed_to, matching)):
-            kept.append(entry)
-    return replace(settings, files=tuple(kept))
 
 
 def has_clue(keywords: str) -> bool:
