@@ -36,7 +36,7 @@ def many(tmp_path_factory):
     """Enough runs for their table to fill more than a sheet of paper."""
     runs = tmp_path_factory.mktemp("runs")
     for at in range(24):
-        name = f"unnormalized_{'abcdefghijklmnopqrstuvwx'[at]}_longer_lr1.25e-5"
+        name = f"unnormalized_{'abcdefghijklmnopqrstuvwx'[at]}_lr1e-5_wd1e-2_kl1.25e-3"
         write_run(runs / name, learning(20, seed=at))
         write(runs / name / "config.yaml", f"learning_rate: {at + 1}.25e-5\nbeta: 0.0{at % 3}125\n")
     return api.build(runs, tmp_path_factory.mktemp("out") / "site")
