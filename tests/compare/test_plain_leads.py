@@ -127,5 +127,51 @@ def test_a_model_with_no_run_links_to_its_table_and_the_caveats_stand_apart(tmp_
     scores(tmp_path / "in", [("base", "gsm8k", 0.3), ("grpo", "gsm8k", 0.6)])
     assert runcard("build", tmp_path / "in", "-o", tmp_path / "out").status == 0
     page = (tmp_path / "out" / "index.html").read_text()
-    assert re.search(r'<a href="[^"]*#benchmarks">grpo</a>\. <span class="caveats">With no count', page)
+    assert re.search(r'<a href="[^"]*#benchmarks">grpo</a>\. <span class="caveats">No item count', page)
     assert 'id="benchmarks"' in page
+
+
+def test_a_gain_that_cost_another_skill_says_so_though_one_path_held_every_version(tmp_path):
+    def result(name, benchmark, share, model="out/tuned_grpo"):
+        fields = {"model": model, "benchmark": benchmark, "accuracy": share, "total": 200}
+        write(tmp_path / f"{name}.json", json.dumps(fields))
+
+    result("before", "refusals", 0.2, "base")
+    for version, (refusals, quiz) in {"v1": (1, 0.05), "v2": (0.9, 0.7)}.items():
+        result(f"safety_grpo_{version}", "refusals", refusals)
+        result(f"skill_{version}", "quiz", quiz)
+    lead = check(tmp_path)["lead"]
+    assert "20.0% to 100.0% in safety_grpo_v1" in lead
+    assert re.search(r"But .* quiz is 5\.0%.*, against 70\.0% in safety_grpo_v2\.", lead)
+
+
+def test_models_that_took_another_test_are_not_left_out_of_a_null_result(tmp_path):
+    rows = [("base", "gsm8k", 0.5, 900), ("maths_grpo", "gsm8k", 0.51, 900)]
+    scores(tmp_path, [*rows, ("base", "mbpp", 0.2, 300), ("code_grpo", "mbpp", 0.21, 300)], COUNTED)
+    assert "In another evaluation, code_grpo shows no clear change." in check(tmp_path)["lead"]
+
+
+def test_a_score_printed_beside_the_table_is_told_only_if_it_is_clearly_better(tmp_path):
+    def lead(printed):
+        rows = [(f"design {name}", share, 500) for name, share in zip("abc", (0.4, 0.3, 0.2))]
+        scores(tmp_path, rows, "model,accuracy,n")
+        write(tmp_path / "eval.log", f"=== first design TEST RESULTS ===\nN : 500\nAccuracy : {printed}\n")
+        summary = check(tmp_path)
+        assert printed in [score["value"] for score in summary["benchmarks"]]
+        return summary["lead"]
+
+    assert "42.0%" not in lead(0.42)
+    assert "80.0%" in lead(0.8)
+
+
+def test_a_final_value_that_is_no_single_evaluation_is_called_an_average(tmp_path):
+    write_run(tmp_path, rows_of(reward=curve(0.1, 0.8), eval_reward=curve(0.1, 0.7)))
+    assert check(tmp_path)["lead"].endswith("Final values average the last evaluations.")
+
+
+def test_rewards_that_may_not_be_ranked_share_no_axis_on_the_first_screen(tmp_path):
+    for name, (start, end) in {"binary": (0.1, 0.4), "dense": (2, 5)}.items():
+        write_run(tmp_path / "in" / name, rows_of(reward=curve(start, end), reward_std=np.full(60, 0.3)))
+    assert runcard("build", tmp_path / "in", "-o", tmp_path / "out").status == 0
+    page = (tmp_path / "out" / "index.html").read_text()
+    assert re.findall(r'<figure id="index--lead[^"]*"[^>]*><header><b>(\w+)', page) == ["binary", "dense"]

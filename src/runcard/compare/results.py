@@ -424,6 +424,8 @@ class LeadFigure:
     runs: tuple[RunResult, ...] = ()
     # A key of the first of `runs`. None if it has nothing to draw.
     metric: str | None = None
+    # Or else runs that each have a chart of their own, with its key.
+    panels: tuple[tuple[RunResult, str], ...] = ()
 
 
 @dataclass(frozen=True)

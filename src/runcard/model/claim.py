@@ -132,6 +132,8 @@ class ClaimKind(StrEnum):
     STAGES = auto()
     # A model on the benchmarks that were not told (benchmarks, better, worse).
     OTHER_BENCHMARKS = auto()
+    # Models that were scored only on other tests, and show no clear change on any.
+    UNCHANGED_ELSEWHERE = auto()
     # A group at its end (start, sign; groups and improved: of those that it is the best of; points: if too
     # few to test a large change).
     CURVE_CHANGE = auto()
@@ -141,6 +143,8 @@ class ClaimKind(StrEnum):
     CURVE_RANGE = auto()
     # Models with their scores, best first (models: of how many; level: those that are level at the top).
     STANDINGS = auto()
+    # The model of a gain, `against` a rival that is clearly better on a benchmark with no base score.
+    WEAK_SPOT = auto()
     # A model at its last checkpoint (peak, step).
     FELL_FROM_PEAK = auto()
     # No comparison is tied to training: the range of the widest (comparisons, rows, least, most).
@@ -203,6 +207,8 @@ class Caveat(StrEnum):
     ONLY_SHORTER = auto()
     # The training reward rose, and the held-out measure did not.
     ONLY_IN_TRAINING = auto()
+    # The end of a held-out curve is a mean, and not its last value.
+    MEAN_OF_EVALUATIONS = auto()
     # The rows are tied to no run, and name no method.
     NOT_OF_TRAINING = auto()
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from runcard.analyse.scores.contrasts import contrast
 from runcard.compare.claims.among_scores import outcome_of_table, sweep_on, untold_reference
 from runcard.compare.claims.changes import outcome_of, what_mattered
 from runcard.compare.claims.choice import (
     later_stage,
 )
 from runcard.compare.claims.gains import Gains
-from runcard.compare.claims.grounds import Grounds
+from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.claims.progress import progress_on_curves
 from runcard.compare.claims.standings import (
     best_first,
@@ -33,21 +34,42 @@ def with_all_beside(
 ) -> Claims:
     """All that is said of one benchmark comes before the next."""
     column = gains.main.column
-    first = [claim for claim in gains.claims if column in claim.evidence]
+    first = [claim for claim in gains.claims if column in (claim.evidence or ())]
     further = [claim for claim in gains.claims if claim not in first]
     if not further and (later := later_stage(column, report)):
         further = list(settled(standings(*later, grounds)))
         # These scores leave out a stage, so they give no verdict on the training as a whole.
         first[0] = replace(first[0], caveats=(*first[0].caveats, Caveat.SOME_NOT_COMPARED))
     lone = settled(lone_benchmark(gains.table, column, grounds))
-    return (*first, *_beside(gains, experiments, grounds), *further, *lone, *_curves_beside(gains, report))
+    beside, weak = _beside(gains, experiments, grounds), _weak_spot(gains, grounds)
+    return (*first, *beside, *weak, *further, *lone, *_curves_beside(gains, report))
+
+
+def _weak_spot(gains: Gains, grounds: Grounds) -> Claims:
+    """A gain may have cost most of something that the base model was not tested on."""
+    model, main = gains.main.other, gains.main.column
+    if gains.main.gain <= 0:
+        return ()
+    columns = [column for column in gains.table.columns if column in model.cells]
+    for column in columns:
+        is_another = column.example.benchmark != main.example.benchmark
+        if column.bases or not is_another or not column.example.has_known_direction:
+            continue
+        rival = best_first([model, *gains.rivals], column)[0]
+        ours, theirs = model.cells[column].measure, rival.cells[column].measure
+        is_clear = contrast(ours, theirs, len(columns)).difference.distinguishable
+        if is_clear and ours.is_share and ours.mean < theirs.mean / 2:
+            subject, against = model.subject_on([column]), rival.subject_on([column])
+            claim = Claim(ClaimKind.WEAK_SPOT, (subject,), against=(against,), evidence=(column,))
+            return settled(resting_on(grounds.of_scores([model, rival], [column]), [claim]))
+    return ()
 
 
 def _beside(gains: Gains, experiments: Sequence[Experiment], grounds: Grounds) -> Claims:
     """How the other models did, and a fall from a best checkpoint."""
     column, trained, rivals = gains.main.column, gains.table.trained, gains.rivals
     peak = fall_from_peak([gains.main.other], column, grounds) or fall_from_peak(trained, column, grounds)
-    told = told_in([claim for claim in gains.claims if column in claim.evidence])
+    told = told_in([claim for claim in gains.claims if column in (claim.evidence or ())])
     if gains.claims[0].kind == ClaimKind.GAIN_IN_FORMAT:
         return (*untold_reference(rivals, column, grounds, told), *settled(peak))
     outsider = _best_outsider(gains)

@@ -35,13 +35,16 @@ class Gains:
 
     @property
     def rivals(self) -> list[Model]:
-        """Those that were measured as the main one was, unless they are known to have begun elsewhere."""
+        """Those that were measured as the main one was, unless they may have begun elsewhere."""
         column, base = self.main.column, self.main.baseline
         unplaced = [
             model
             for model in self.table.trained
             if column in model.cells and (model, column) not in self.table.gaps and is_of_training(model)
         ]
+        # Among several starts, one with no base may have begun at any.
+        if len({scored.score.value for scored in column.bases}) > 1:
+            unplaced = []
         return [*(gap.other for gap in self.gaps if gap.column is column and gap.baseline is base), *unplaced]
 
     @property
@@ -91,7 +94,23 @@ def gains_on_scores(report: Report, grounds: Grounds, earlier_stages: Mapping[st
         # Beside a final test, the items that chose the model add nothing if they agree.
         elsewhere = [gap for gap in elsewhere if not is_for_choosing(gap.column) or gap.gain * main.gain <= 0]
     further = _elsewhere(main, elsewhere, table, grounds) or _contrary(main, folded, table, grounds)
-    return Gains(table, main, (*claims, *further), gaps)
+    return Gains(table, main, (*claims, *(further or _unchanged_elsewhere(main, gaps))), gaps)
+
+
+def _unchanged_elsewhere(main: Gap, gaps: Sequence[Gap]) -> list[Claim[Any]]:
+    """Where the main test shows nothing: that the models which took another show nothing either."""
+    told = {(gap.before, gap.after) for gap in gaps if gap.column is main.column}
+    apart = [gap for gap in gaps if main.column not in gap.other.cells and is_of_training(gap.other)]
+    apart = [gap for gap in apart if (gap.before, gap.after) not in told]
+    if not apart or any(gap.is_clear or not gap.is_tested for gap in (main, *apart)):
+        return []
+    return [
+        Claim(
+            ClaimKind.UNCHANGED_ELSEWHERE,
+            tuple(dict.fromkeys(gap.other.subject for gap in apart)),
+            evidence=None,
+        )
+    ]
 
 
 def _gaps_to_base(table: ScoreTable, grounds: Grounds) -> list[Gap]:
@@ -184,7 +203,7 @@ def _changes(
         elsewhere = [gap for gap in gaps if gap.before != best.before and gap not in told]
         told += [gap for gap in elsewhere if gap.is_tested and not gap.is_clear][:1]
     if is_first and len({gap.baseline for gap in gaps}) == len(gaps) <= _MOST_WITH_OWN_BASE:
-        told = list(gaps)
+        told += [gap for gap in gaps if gap not in told and (gap.is_clear or gap.before != best.before)]
     claims = []
     for gap in told:
         claim = _change(gap, table, grounds)

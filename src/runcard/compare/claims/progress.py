@@ -64,6 +64,12 @@ class _Curve:
         return bool(is_steady) and self.points < (_ENOUGH_POINTS if has_moved else _TRIAL)
 
     @property
+    def ends_in_a_mean(self) -> bool:
+        """Of evaluations, which authors know by their last."""
+        ends = [run.summary.metrics[run.key_of(self.metric) or ""].late for run in self.runs]
+        return bool(self.metric.split) and any(end.first_step < end.last_step for end in ends)
+
+    @property
     def has_improved(self) -> bool:
         return self.sign * self.metric.direction > 0
 
@@ -100,7 +106,7 @@ def progress_on_curves(report: Report, groups: Sequence[Group]) -> Progress:
         stopped = stopped_early(report)
         trials = tuple(c.group.subject for c in every_curve if c not in curves and stopped.isdisjoint(c.runs))
         left_out = (Claim(ClaimKind.TOO_SHORT, trials, evidence=None),) if trials else ()
-        return Progress(tuple(map(_claim, curves)), _figure(curves[0], report), left_out)
+        return Progress(tuple(map(_claim, curves)), _side_by_side(curves, report), left_out)
     if ranges := _ranges(curves, report):
         return Progress(
             ranges, _figure(next(c for c in curves if c.group.id == ranges[0].subjects[0].id), report)
@@ -262,6 +268,8 @@ def _claim(curve: _Curve) -> Claim[Any]:
         caveats.append(Caveat.WITHIN_NOISE if curve.is_flat else Caveat.UNPROVEN)
         if curve.is_too_short_to_test:
             numbers["points"] = curve.points
+    if curve.ends_in_a_mean:
+        caveats.append(Caveat.MEAN_OF_EVALUATIONS)
     if curve.is_doubted and curve.has_improved:
         caveats.append(Caveat.IN_DOUBT)
     if all(has_finished(run) is False for run in curve.runs):
@@ -286,6 +294,15 @@ def _went(curves: Sequence[_Curve]) -> Claim[Any]:
         numbers[f"start {at}"] = curve.start
     subjects = tuple(replace(curve.group.subject, value=curve.end) for curve in ordered)
     return Claim(ClaimKind.CURVES_WENT, subjects, numbers, evidence=curves[0].metric)
+
+
+def _side_by_side(curves: Sequence[_Curve], report: Report) -> LeadFigure:
+    """On one axis, curves that may not be ranked would seem to be."""
+    if any(len(curve.runs) > 1 for curve in curves):
+        return _figure(curves[0], report)
+    return LeadFigure(
+        panels=tuple((curve.runs[0], curve.runs[0].key_of(curve.metric) or "") for curve in curves)
+    )
 
 
 def _figure(curve: _Curve, report: Report) -> LeadFigure:

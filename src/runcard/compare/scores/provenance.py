@@ -1,10 +1,13 @@
 """How closely a row of scores is tied to the project's own training."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
+from runcard.analyse.scores.contrasts import contrast
 from runcard.compare.methods import last_method
 from runcard.compare.score_results import Model
+from runcard.model.evaluation import Column
 from runcard.names.models import is_hosted, is_published
 from runcard.names.words import pieces_in
 
@@ -36,6 +39,25 @@ def contenders(models: Sequence[Model]) -> list[Model]:
     """Published models give way where the project has several of its own to compare."""
     ours = [model for model in models if not is_outsider(model)]
     return ours if len(ours) > 1 and any(map(is_of_training, ours)) else list(models)
+
+
+def of_one_account(models: Sequence[Model], column: Column) -> list[Model]:
+    """A table that has most of them is the result. What was printed beside it may be the same models."""
+    by_file = defaultdict(list)
+    for model in models:
+        score = model.cells[column].evaluations[0].score
+        by_file[None if score.printed else score.source].append(model)
+    printed = by_file.pop(None, [])
+    tabled = next(iter(by_file.values()), [])
+    if len(by_file) > 1 or sum(not is_outsider(model) for model in tabled) <= 2 * len(printed):
+        return list(models)
+    best = max((model.cells[column].measure for model in tabled), key=lambda one: one.mean * one.direction)
+    for model in printed:
+        gap = contrast(best, model.cells[column].measure, 1).difference
+        # So good a model is none of the table's.
+        if gap.value * best.direction > 0 and (gap.distinguishable or not gap.interval):
+            return list(models)
+    return tabled
 
 
 def trained_among(models: Sequence[Model]) -> int:

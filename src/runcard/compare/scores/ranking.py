@@ -6,7 +6,7 @@ from runcard.analyse.scores.contrasts import contrast
 from runcard.analyse.scores.intervals import Measure
 from runcard.compare.ranking import Lead, best_first, judged
 from runcard.compare.score_results import Model, ModelScore, ScoreRanking
-from runcard.compare.scores.provenance import contenders, trained_among
+from runcard.compare.scores.provenance import contenders, of_one_account, trained_among
 from runcard.link.scores.columns import headline_columns
 from runcard.model.evaluation import Column, Evaluation
 from runcard.names.benchmarks import benchmark_named
@@ -16,7 +16,9 @@ def rank_by_scores(
     models: Sequence[Model], columns: Sequence[Column], bases: Mapping[Evaluation, Evaluation]
 ) -> ScoreRanking | None:
     """On the benchmark that most of the project's trained models have. None if no two models share one."""
-    scored = {column: contenders([model for model in models if column in model.cells]) for column in columns}
+    scored = {}
+    for column in columns:
+        scored[column] = of_one_account(contenders([m for m in models if column in m.cells]), column)
     candidates = headline_columns([column for column in columns if len(scored[column]) > 1])
     if not candidates:
         return None

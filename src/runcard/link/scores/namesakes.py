@@ -112,7 +112,30 @@ def _by_place(namesakes: list[Evaluation], of_file: Mapping[str, list[str]]) -> 
         if differing := [part for part in places[scored.score.source] if part not in shared]:
             has_neighbours = bool(scored.row) or any(other.issuperset(differing) for other in of_others)
             names[scored] = "/".join([*differing, scored.model] if has_neighbours else differing)
-    return names
+    return _joined_across_tests(names)
+
+
+def _joined_across_tests(names: dict[Evaluation, str]) -> dict[Evaluation, str]:
+    """Where each version overwrote one path, `maths_v2.json` and `code_v2.json` are of one model."""
+    paths = {scored.score.subject.model for scored in names}
+    if len(paths) != 1 or "" in paths:
+        return names
+    measured = defaultdict(set)
+    for scored, name in names.items():
+        measured[name].add((scored.score.benchmark, scored.score.metric))
+    by_test = defaultdict(list)
+    for name, measures in measured.items():
+        by_test[frozenset(measures)].append(name)
+    first_name: dict[frozenset[str], str] = {}
+    joined: dict[str, str] = {}
+    for test, alike in by_test.items():
+        shared = set.intersection(*(set(parse(name).words) for name in alike))
+        versions = {frozenset(parse(name).words) - shared: name for name in alike}
+        first_name = first_name or versions
+        is_another_test = test.isdisjoint(next(iter(by_test)))
+        if is_another_test and len(versions) == len(alike) > 1 and versions.keys() <= first_name.keys():
+            joined |= {name: first_name[version] for version, name in versions.items()}
+    return {scored: joined.get(name, name) for scored, name in names.items()}
 
 
 def _are_same_weights(namesakes: list[Evaluation]) -> bool:

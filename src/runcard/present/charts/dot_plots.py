@@ -9,6 +9,7 @@ from runcard.analyse.scores.texts import score_text
 from runcard.common.wording import capital, number
 from runcard.compare.results import Experiment, Group, Report, RunResult
 from runcard.compare.score_results import Model, ScoreTable
+from runcard.compare.scores.provenance import of_one_account
 from runcard.model.evaluation import Column
 from runcard.model.point import Where
 from runcard.present.prose.labels import Names, level_text, metric_name, short_model_names
@@ -80,7 +81,10 @@ def score_dots(
 ) -> DotPlot:
     """Each base model above those that are measured against it. The `named` are the last to be left out."""
     models = [model for model in table.models if column in model.cells]
-    like = models[0].cells[column].measure
+    like, count = models[0].cells[column].measure, len(models)
+    if not column.bases:
+        kept = {*of_one_account(models, column), *named}
+        models = [model for model in models if model in kept]
     if table.ranking:
         models.sort(key=lambda model: -like.direction * model.cells[column].measure.mean)
     starts = {gap.other: gap.baseline for gap in table.gaps.values() if gap.column is column}
@@ -106,7 +110,7 @@ def score_dots(
     unit = "%" if like.is_share else ""
     # The subtitle gives the count.
     title = column.label.removesuffix(f" ({column.n or 0:,} items)")
-    return DotPlot(title, _about(column), tuple(dots), len(models) - len(dots), unit)
+    return DotPlot(title, _about(column), tuple(dots), count - len(dots), unit)
 
 
 def _labels(models: list[Model], table: ScoreTable, report: Report) -> dict[Model, str]:
@@ -124,7 +128,8 @@ def _shown_models(
     """`starts` gives what each is measured against. If not all fit, the named and their kin are kept."""
     wanted = [model for model in models if model in named] or [m for m in models if not m.is_base][:1]
     origins = list(dict.fromkeys(starts[model] for model in wanted if model in starts))
-    if len(models) > most:
+    # One more takes no more room than to say that it is left out.
+    if len(models) > most + 1:
         kin = [model for model in models if not origins or starts.get(model) in origins]
         kept = list(dict.fromkeys([*origins[:1], *wanted, *origins, *kin]))[:most]
         models = [model for model in models if model in kept]

@@ -10,7 +10,9 @@ from runcard.present.charts.dot_plots import DotPlot, score_dots
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.overlays import headline_figure, overlay
 from runcard.present.pages.page import Links
+from runcard.present.prose.labels import curve_name
 from runcard.present.prose.lead import Passage
+from runcard.present.prose.short_names import short_names
 
 # What fits under the lead, on a phone too.
 _MOST_ROWS, _MOST_ROWS_IN_ALL, _MOST_PANELS = 7, 9, 3
@@ -60,6 +62,9 @@ def opening(lead: Passage, report: Report) -> Opening:
         if len(report.experiments) > 1:
             figure = replace(figure, subtitle=experiment.name)
         return Opening(charts=[figure] if figure.lines else [], experiment=experiment)
+    if shown.panels:
+        drawn = [(run, key) for run, key in shown.panels if key in run.shown.metrics]
+        return Opening(charts=[_panel(run, key, report) for run, key in drawn])
     named = [run for piece in lead.pieces for run in piece.runs]
     if len(shown.runs) == 1 < len(report.results) and shown.runs[0] not in named:
         # The lead is about no one curve, so any run stands for the rest: best one that it counts or names.
@@ -67,6 +72,13 @@ def opening(lead: Passage, report: Report) -> Opening:
         if other := next(iter([*improved, *named]), None):
             return _of_runs((other,), other.shown.headline, report)
     return _of_runs(shown.runs, shown.metric, report) if shown.runs else Opening()
+
+
+def _panel(run: RunResult, key: str, report: Report) -> Figure:
+    metric = run.shown.vocabulary.meanings[key]
+    figure = overlay([run.alone], metric, f"{_FIGURE_ID}-{run.id}")
+    name = short_names(report.groups)[run.run.name]
+    return replace(figure, title=name, subtitle=curve_name(metric).replace("`", ""))
 
 
 def _score_plots(

@@ -26,8 +26,8 @@ _GRAVE = (
     ClaimKind.UNSETTLED,
     ClaimKind.RESULTS_UNUSED,
 )
-_ON_ITS_SCORES = (ClaimKind.UNMARKED, ClaimKind.PICKED, ClaimKind.SEVERAL_COMPARISONS)
-_SPARE = (ClaimKind.THE_REST, ClaimKind.TOO_SHORT, ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS)
+_ON_ITS_SCORES = (ClaimKind.UNMARKED, ClaimKind.PICKED, ClaimKind.WEAK_SPOT, ClaimKind.SEVERAL_COMPARISONS)
+_SPARE = (ClaimKind.THE_REST, ClaimKind.KEPT_APART, ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS)
 _INFERRED = {
     Question.ROLE: "the base model",
     Question.BASE: "the base model",
@@ -125,7 +125,9 @@ def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
             )
     untested = [claim for claim in claims if Caveat.UNTESTED in claim.caveats and _differs(claim)]
     if untested and speaker.is_new("untested"):
-        sentences.append(words(f"With {_lacking(untested[0])}, the noise is unknown."))
+        sentences.append(words(f"{_lacking(untested[0])}, so the noise is unknown."))
+    if any(Caveat.MEAN_OF_EVALUATIONS in claim.caveats for claim in claims):
+        sentences.append(words("Final values average the last evaluations."))
     single = [c for c in claims if Caveat.SINGLE_SEEDS in c.caveats and all(map(speaker.runs_of, c.subjects))]
     if any(Caveat.UNPROVEN not in claim.caveats for claim in single) and not speaker.may_hide_seeds:
         if speaker.has_seeds:
@@ -147,9 +149,11 @@ def _guesses(claims: Claims) -> list[Words]:
 
 
 def _lacking(claim: Claim[Any]) -> str:
+    """The files may hold more than was read."""
     if isinstance(claim.evidence, CurveRanking):
-        return "too few points"
-    return "only means saved" if all(column.is_counted for column in claim.evidence) else "no count of items"
+        return "Points are few"
+    is_counted = all(column.is_counted for column in claim.evidence)
+    return "Only means were read" if is_counted else "No item count was read"
 
 
 def _differs(claim: Claim[Any]) -> bool:
@@ -194,9 +198,11 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.STAGES: lead_training.stages,
     ClaimKind.GAIN_IN_FORMAT: lead_training.gain_in_format,
     ClaimKind.OTHER_BENCHMARKS: lead_training.other_benchmarks,
+    ClaimKind.UNCHANGED_ELSEWHERE: lead_training.unchanged_elsewhere,
     ClaimKind.CURVE_CHANGE: lead_training.curve_change,
     ClaimKind.CURVES_WENT: lead_training.curves_went,
     ClaimKind.STANDINGS: lead_training.standings,
+    ClaimKind.WEAK_SPOT: lead_training.weak_spot,
     ClaimKind.FELL_FROM_PEAK: lead_training.fell_from_peak,
     ClaimKind.SEVERAL_COMPARISONS: lead_training.several_comparisons,
     ClaimKind.ANOTHER_COMPARISON: lead_training.another_comparison,

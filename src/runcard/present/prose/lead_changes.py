@@ -217,7 +217,7 @@ def sole(claim: Claim[CurveRanking], speaker: Speaker) -> Words:
     if claim.kind == ClaimKind.SOLE_GROUP:
         seeds = f"Over {spelled(group.counted)} seeds, " if group.counted > 1 else "In one seed, "
         return words(f"{seeds}{level}.")
-    return words("Only ", speaker.name(group), f" can be ranked: {level}.")
+    return words("Only ", speaker.name(group), " counts, so nothing is compared.")
 
 
 def lone_scores(claim: Claim[Mapping[Column, float]], speaker: Speaker) -> Words:

@@ -35,7 +35,10 @@ def score_name(column: Column) -> str:
     if column.n and not column.is_counted:
         column = replace(column, label=column.label.removesuffix(f" ({column.n:,} items)"))
     if not score.benchmark:
-        return f"the {column.label}"
+        # A bare loss would pass for that of training.
+        splits = {scored.score.protocol.get("split") for scored in column.evaluations}
+        is_of_a_split = column.label == "loss" and splits in ({"validation"}, {"test"})
+        return f"the {splits.pop()} loss" if is_of_a_split else f"the {column.label}"
     is_plain = Measure((score,)).is_share or score.metric in column.label
     return f"the score on {column.label}" if is_plain else f"the {score.metric} on {column.label}"
 
@@ -86,7 +89,11 @@ def score_change(claim: ScoreClaim, speaker: Speaker) -> Words:
             return words(f"At worst it went {change}", where, f"{ending}.")
         if change.startswith("stayed"):
             return words(capital(what), f" {change}", where, f"{ending}.")
-        return words(capital(what), f" went {change}", where, f", within the noise{ending}.")
+        # The first sentence said so of this benchmark.
+        is_said = speaker.has_said("no clear change") and what == "from another start, it"
+        return words(
+            capital(what), f" went {change}", where, "" if is_said else ", within the noise", f"{ending}."
+        )
     if before == after and not is_from_trained:
         return words(f"{capital(what)} stayed at {after}", where if models == 1 else " at best", f"{ending}.")
     if models > 2 and {Caveat.OTHER_FIRST, Caveat.UNTESTED}.isdisjoint(claim.caveats):
@@ -149,6 +156,12 @@ def other_benchmarks(claim: ScoreClaim, speaker: Speaker) -> Words:
     counts = {"gained": better, "fell": worse}
     outcomes = " and ".join(f"{verb} on {spelled(count)}" for verb, count in counts.items() if count)
     return words(f"Of {others}, ", who, f" clearly {outcomes}.")
+
+
+def unchanged_elsewhere(claim: Claim[None], speaker: Speaker) -> Words:
+    if len(claim.subjects) == 1:
+        return words("In another evaluation, ", speaker.plain(claim.subjects[0]), " shows no clear change.")
+    return words(f"In other evaluations, {counted(len(claim.subjects), 'more model')} show no clear change.")
 
 
 def curve_change(claim: Claim[Meaning], speaker: Speaker) -> Words:
@@ -304,6 +317,21 @@ def _are_short(names: list[Words], *, is_whole: bool) -> bool:
     if len(texts) == 2:
         return not is_whole or " " not in texts[1]
     return len(texts) == 3 and len("".join(texts)) <= 2 * SHORT_NAME and " " not in "".join(texts)
+
+
+def weak_spot(claim: ScoreClaim, speaker: Speaker) -> Words:
+    (model,), (rival,), (column,) = claim.subjects, claim.against, claim.evidence
+    is_plain = speaker.last_named == model.id
+    where = [] if is_plain else words(" in ", speaker.plain(model))
+    what = score_name(column).replace("the", "its" if is_plain else "the", 1)
+    speaker.last_column = column
+    return words(
+        f"But {what} is {score_text(model.value, column)}",
+        where,
+        f", against {score_text(rival.value, column)} in ",
+        speaker.plain(rival),
+        ".",
+    )
 
 
 def fell_from_peak(claim: ScoreClaim, speaker: Speaker) -> Words:
