@@ -187,6 +187,7 @@ def test_a_warm_build_gives_the_same_page_without_the_slow_imports(tmp_path):
     script = (
         "import sys, runcard; runcard.build('runs', sys.argv[1]);"
         "unneeded = {'runcard.present.anonymity.scrub', 'runcard.present.pages.samples'};"
+        "unneeded |= {'runcard.read.scores.own.entries', 'runcard.read.scores.printed.lines'};"
         "print(sorted({'altair', 'scipy', 'pandas', 'vl_convert', *unneeded} & set(sys.modules)))"
     )
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
+from itertools import islice, product
 
 import pyarrow
 import pyarrow.parquet
@@ -218,6 +219,19 @@ def test_of_a_console_log_only_what_is_read_is_kept(tmp_path, history):
     assert b"quince" not in all_bytes(history)
     shutil.rmtree(runs / "a_seed0")
     assert check(history)["runs"] == check(runs, history)["runs"] == before["runs"]
+
+
+def test_chatter_between_the_rows_is_dropped_within_a_few_readings(tmp_path, history, monkeypatch):
+    chatter = (f"(Worker) said {''.join(letters)}\n" for letters in product("abcdefgh", repeat=4))
+    lines = []
+    for row, letters in zip(learning(), product("abcdefgh", repeat=2)):
+        # Each row has a key of its own, as where rare events are counted.
+        lines += [f"{row | {'count_' + ''.join(letters): 1}}\n", *islice(chatter, 60)]
+    write(tmp_path / "runs/train.log", "".join(lines))
+    monkeypatch.setattr("runcard.history.printed.MOST_READ", 10 * len("".join(lines)))
+    keep(tmp_path / "runs", out=history)
+    assert b"Worker" not in all_bytes(history)
+    assert check(history)["runs"] == check(tmp_path / "runs")["runs"]
 
 
 def test_a_notebook_is_kept_without_its_source(tmp_path, history):

@@ -125,3 +125,11 @@ def test_history_is_a_dataframe_by_step():
     history = runs["reasoning"].history
     assert history.index.name == "step"
     assert history.count()[["reward", "loss", "eval_loss"]].tolist() == [180, 188, 9]
+
+
+def test_a_flag_far_into_a_long_history_is_no_number(tmp_path):
+    rows = [{"step": step, "loss": 1 / step, "reward": step / 2500} for step in range(1, 2501)]
+    rows[2200]["loss"] = True
+    run = only_run(write_run(tmp_path / "run", rows))
+    assert (run["metrics"]["loss"]["count"], run["metrics"]["reward"]["count"]) == (2499, 2500)
+    assert run["metrics"]["reward"]["last"] == 1

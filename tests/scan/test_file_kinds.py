@@ -8,6 +8,7 @@ import pytest
 from support import check, learning, rows_of, runcard, table_text, write, write_run
 
 import runcard as api
+from runcard.common.workers import Workers
 from runcard.config.writing import toml_text
 from runcard.link.sources.found import find_all
 from runcard.read.authors_files import read_settings
@@ -276,3 +277,17 @@ def test_a_recogniser_that_fails_on_the_only_file_gives_a_clear_error(tmp_path):
     assert outcome.status != 0
     assert "No readable run was found" in outcome.err
     assert outcome.err.count("odd.csv: runcard failed on it (IndexError: no such column)") == 1
+
+
+def test_workers_classify_a_crowd_of_files_as_one_process_does(project, monkeypatch):
+    for number in range(600):
+        write(project / f"data/{number}.json", json.dumps({"id": number}))
+        if number % 100 == 0:
+            write(project / f"data/{number}.log", WOBBLE.replace("wobble", "loss"))
+    monkeypatch.setattr("runcard.common.workers.BYTES_FOR_WORKERS", 1)
+    with Workers() as workers:
+        shared_out = scan(project, workers=workers).files
+    assert list(shared_out.items()) == list(scan(project).files.items())
+    assert (
+        sum(inside.startswith("data/") and bool(content.log) for inside, content in shared_out.items()) == 6
+    )

@@ -344,3 +344,11 @@ def test_a_row_of_totals_is_no_run(tmp_path, last):
     )
     assert summed == clean and list(clean) == ["a", "mean"]
     assert "row of totals" in runcard("check", tmp_path / "summed").err
+
+
+def test_a_large_log_of_bars_is_read_anew_when_it_has_grown(tmp_path):
+    loading = bars(0, 90_000, total=90_000, label="Map: ") + "\n"
+    path = write(tmp_path / "train.log", loading + printed(last=100))
+    assert only_run(path)["last_step"] == 100
+    write(path, loading + printed())
+    assert only_run(path)["last_step"] == 200

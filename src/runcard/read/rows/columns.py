@@ -1,6 +1,6 @@
 """Turn logged rows into series. Every format ends here, so all of them treat odd values alike."""
 
-from array import array
+import struct
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -20,6 +20,7 @@ from runcard.names.metrics.spelling import keys_with_set_name, total_keys
 Row = Mapping[str, Any]
 MAX_METRICS = 10_000
 _MAX_STEP = 2.0**53
+_ROWS_AT_ONCE = 1000
 _REPEATED_STEPS = Code(
     "repeated-steps", "Many steps have several values of {subject}; the last of each is shown."
 )
@@ -116,23 +117,30 @@ def from_rows(rows: Iterable[Any]) -> Run:
 
 
 def _table(keys: tuple[str, ...], rows: list[Row]) -> dict[str, tuple[Floats, Flags | None]]:
-    """Each column as `_numbers` gives it. One flat list is several times faster than thousands of rows."""
-    cells: list[Any] = []
-    for row in rows:
-        cells += row.values()
-    width = len(keys)
+    """Each column as `_numbers` gives it."""
     try:
-        numbers = np.frombuffer(array("d", cells))
-    except (TypeError, OverflowError):
-        return {key: _numbers(cells[at::width]) for at, key in enumerate(keys)}
+        columns = _as_floats(rows, len(keys))
+    except (struct.error, OverflowError):
+        return {key: _numbers([row[key] for row in rows]) for key in keys}
     table = {}
-    for at, key in enumerate(keys):
-        values = numbers[at::width].copy()
-        # True and False pass for 1 and 0 above.
+    for key, values in zip(keys, columns):
+        # True and False passed for 1 and 0.
         doubtful = np.flatnonzero((values == 0) | (values == 1)).tolist()
-        holds_flags = any(type(rows[row][key]) is bool for row in doubtful)
-        table[key] = _numbers(cells[at::width]) if holds_flags else (values, None)
+        holds_flags = any(type(rows[at][key]) is bool for at in doubtful)
+        table[key] = _numbers([row[key] for row in rows]) if holds_flags else (values, None)
     return table
+
+
+def _as_floats(rows: list[Row], width: int) -> Floats:
+    """By column. One flat list of cells is several times faster than its rows, if it fits the CPU's cache."""
+    columns = np.empty((width, len(rows)))
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        cells: list[Any] = []
+        for row in rows[start : start + _ROWS_AT_ONCE]:
+            cells += row.values()
+        numbers = np.frombuffer(struct.Struct(f"{len(cells)}d").pack(*cells))
+        columns[:, start : start + _ROWS_AT_ONCE] = numbers.reshape(-1, width).T
+    return columns
 
 
 def _with_warnings(run: Run, wordy: set[str], stepless: int) -> Run:

@@ -68,8 +68,11 @@ def with_steps(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     dropped, step, stepped = set(filter(is_bookkeeping, set().union(*rows))), None, []
     for row, logged in zip(rows, steps_of(rows)):
         step = step if logged is None else logged
-        stepped.append({key: value for key, value in row.items() if key not in dropped})
-        stepped[-1]["step"] = step
+        kept = dict(row)
+        for key in dropped:
+            kept.pop(key, None)
+        kept["step"] = step
+        stepped.append(kept)
     return stepped
 
 

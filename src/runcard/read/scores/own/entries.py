@@ -41,6 +41,7 @@ from runcard.read.scores.own.values import (
     first_name,
     first_number,
     has_any,
+    holds_objects,
     is_nested,
     is_share_of,
 )
@@ -194,12 +195,14 @@ class _Walk:
         key_of_items, marks = self._items_among(nested, context, beside_score=has_score)
         is_entry, siblings = has_score or bool(marks), Siblings(nested)
         inner = []
-        for key in nested:
+        for key, cell in nested.items():
+            if not holds_objects(cell):
+                continue
             said = said_by(Branch(key, under, siblings, context, is_entry))
             if said is not Search.STOP and key != key_of_items:
-                if "label" in said and _names_set_of_items(key, nested[key]):
+                if "label" in said and _names_set_of_items(key, cell):
                     said = {"benchmark": key}
-                inner += self._under(spelled(key), nested[key], context_within(context, said), depth + 1)
+                inner += self._under(spelled(key), cell, context_within(context, said), depth + 1)
 
         inner = [_with_count_above(entry, fields) for entry in inner]
         # A figure beside those of several seeds or benchmarks is their mean.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from math import sqrt
 
 from runcard.names.benchmarks import SPLITS, split_in
@@ -29,6 +30,7 @@ def is_mean(key: str) -> bool:
     return not _MEANS.isdisjoint(key.split("_"))
 
 
+@lru_cache(maxsize=4096)
 def may_be_result(key: str) -> bool:
     """Unlike a length, a timing or a loss in training."""
     return not (_EFFORT.search(key) or is_no_score(re.sub(r"(^|_)rewards?(?=_|$)", "", key)))

@@ -32,6 +32,7 @@ from runcard.read.scores.own.values import (
     first_name,
     first_number,
     has_any,
+    holds_objects,
     is_nested,
     name_of,
 )
@@ -75,6 +76,8 @@ def _within(
     siblings, under = Siblings(nested), path[-1] if path else ""
     models, entries = [], []
     for key, cell in nested.items():
+        if not holds_objects(cell):
+            continue
         said = said_by(Branch(key, under, siblings, context, beside_score=False))
         if said is Search.STOP:
             continue

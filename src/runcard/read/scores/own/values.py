@@ -119,6 +119,11 @@ def is_nested(cell: object) -> bool:
     return isinstance(cell, list | dict)
 
 
+def holds_objects(cell: object) -> bool:
+    """Unlike a list of words or numbers, which is not searched further."""
+    return isinstance(cell, dict) or (isinstance(cell, list) and any(isinstance(row, dict) for row in cell))
+
+
 def has_any(fields: Fields, keys: Iterable[str]) -> bool:
     return not fields.keys().isdisjoint(keys)
 
