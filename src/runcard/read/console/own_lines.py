@@ -66,7 +66,7 @@ _BAR_WITH_VALUES = re.compile(
 )
 _EVALUATING = re.compile(r"\b(?:eval|val|test|sanity)", re.I)
 _DIGIT = re.compile(r"\d")
-_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
+DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 # A heading such as `Epoch 3/10` holds for this many lines with values in them.
 _LINES_UNDER_HEADING = 20
 # One such as `Validation:` is no longer than this.
@@ -166,7 +166,7 @@ class _Parser:
         """`split_above` is what a heading says of the lines under it."""
         if len(text) > _LONGEST_LINE:
             return Line()
-        shape = text.encode(errors="replace").translate(_DIGITS_TO_ZERO), split_above
+        shape = text.encode(errors="replace").translate(DIGITS_TO_ZERO), split_above
         if (known := self._layouts.get(shape)) and (line := known.read(text)):
             return line
         self._layouts[shape] = layout = _layout_of(text, split_above)

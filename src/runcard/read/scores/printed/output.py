@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import unescape
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 from runcard.common.errors import RuncardError
 from runcard.read.console.notebook_outputs import read_cells, trainer_table
+from runcard.read.console.own_lines import DIGITS_TO_ZERO
 from runcard.read.console.own_rows import own_rows
 from runcard.read.console.text import console_text
 from runcard.read.console.trainer_rows import trainer_rows, verl_rows
@@ -57,6 +59,11 @@ class Output:
         """For searching. Each character is one byte, so places are those in `text`."""
         return self.text.encode("ascii", errors="replace").lower()
 
+    @cached_property
+    def _shapes(self) -> bytes:
+        """Lines that differ only in their digits, once. A log has few, which soon rule out most words."""
+        return b"".join(set(BytesIO(self.lowered.translate(DIGITS_TO_ZERO))))
+
     def starts_of_lines_with(self, words: Iterable[str]) -> list[int]:
         """To find a few plain words is many times quicker than to match a pattern."""
         starts: set[int] = set()
@@ -67,6 +74,8 @@ class Output:
         return sorted(starts)
 
     def _lines_with(self, word: bytes) -> Iterator[int]:
+        if word.translate(DIGITS_TO_ZERO) not in self._shapes:
+            return
         at = self.lowered.find(word)
         while at >= 0:
             start, end = self.lowered.rfind(b"\n", 0, at) + 1, self.lowered.find(b"\n", at)
