@@ -79,6 +79,14 @@ def _notebook():
     return json.dumps({"cells": [{"outputs": outputs}] * 2}, indent=1).encode()
 
 
+def _found(folder):
+    """`find_all` turns the crash of a recogniser into a message."""
+    found = find_all([folder])
+    for item in found.skipped:
+        assert not item.reason.startswith("runcard failed"), item.reason
+    return found
+
+
 def _read_yaml(path):
     return with_fields(run_of({}), read_yaml(path))
 
@@ -89,7 +97,7 @@ def _as_completions(name):
     def read(path):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, name).write_bytes(path.read_bytes())
-            for source in find_all([Path(folder)]).sources:
+            for source in _found(Path(folder)).sources:
                 read_source(source)
 
     return read
@@ -131,7 +139,7 @@ def _as_scores(name):
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, name)
             file.write_bytes(path.read_bytes())
-            find_all([Path(folder)])
+            _found(Path(folder))
             origin = Origin(file, Path("results", name))
             for score in scores_of(entries_of(document_at(origin), origin), origin, name):
                 if score.items:
