@@ -100,7 +100,7 @@ def _falls(evidence: Evidence, key: str, limits: Limits) -> list[Fall]:
 def _is_real(evidence: Evidence, key: str, fall: Fall) -> bool:
     """With no gain before it and no sign of distress, a shallow or very early fall is a mere worsening."""
     rewards, depth = evidence.finite(key), fall.before - fall.lowest
-    if not _was_held(rewards, fall):
+    if not _was_held(rewards, fall, is_evaluation=evidence.is_evaluation(key)):
         return False
     earlier = rewards.values[rewards.steps < fall.onset]
     has_gained = fall.before - median(earlier[:_FEWEST_EARLIER]) > _SOME_GAIN * depth
@@ -111,11 +111,15 @@ def _is_real(evidence: Evidence, key: str, fall: Fall) -> bool:
     return is_deep and len(earlier) >= len(rewards) // _STRETCHES
 
 
-def _was_held(rewards: Series, fall: Fall) -> bool:
+def _was_held(rewards: Series, fall: Fall, *, is_evaluation: bool) -> bool:
     """A few lucky batches lift an average, but they lift its standard error as much."""
     low = rewards.between(fall.onset, fall.recovery or math.inf).values
     floor = min(float(low.mean()), median(low))
     earlier = rewards.values[rewards.steps < fall.onset]
+    above = earlier[int((earlier > floor).argmax()) :]
+    if is_evaluation and len(above) >= _FEWEST_IN_SHORT_LOG:
+        # Evaluations are few, and the climb from the untrained model would pass for their scatter.
+        earlier = above
     for count in (_FEWEST_EARLIER, len(rewards) // _STRETCHES, len(rewards) // _LONG_STRETCHES):
         held = earlier[-max(count, _FEWEST_EARLIER) :]
         if held.mean() - floor > _HELD_ERRORS * held.std() / math.sqrt(max(len(held) - 1, 1)):
