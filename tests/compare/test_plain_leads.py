@@ -4,6 +4,7 @@ import json
 import re
 
 import numpy as np
+import pytest
 from compare.test_lead_claims import curve, rl_run, scores
 from support import check, rows_of, runcard, table_text, write, write_run
 
@@ -175,3 +176,39 @@ def test_rewards_that_may_not_be_ranked_share_no_axis_on_the_first_screen(tmp_pa
     assert runcard("build", tmp_path / "in", "-o", tmp_path / "out").status == 0
     page = (tmp_path / "out" / "index.html").read_text()
     assert re.findall(r'<figure id="index--lead[^"]*"[^>]*><header><b>(\w+)', page) == ["binary", "dense"]
+
+
+@pytest.mark.parametrize(("on_digits", "is_told"), [(4.0, True), (2.1, False)])
+def test_a_part_is_told_where_it_differs_far_more_than_the_whole(tmp_path, on_digits, is_told):
+    for name, (digits, whole) in {"plain": (2.0, 1.5), "noisy": (on_digits, 1.52)}.items():
+        parts = {"digits": digits, "words": 1.2, "spaces": 0.4, "overall": whole}
+        write(tmp_path / f"{name}_eval.json", json.dumps({"model": name, "bpb": parts}))
+    summary = check(tmp_path)
+    assert len(summary["benchmarks"]) == 8
+    assert ("Of its three parts, they differ most on digits: 2 in plain" in summary["lead"]) is is_told
+
+
+def test_scores_of_one_of_several_sweeps_are_told_by_the_setting(tmp_path):
+    for month in ("march", "april"):
+        for rate, share in {1e-5: 0.3, 2e-5: 0.6}.items():
+            folder = tmp_path / month / f"a_long_name_of_{month}_{int(10 * share)}"
+            rl_run(folder, share + len(set(month)) / 50 * (month == "april"), learning_rate=rate)
+            write(folder / "gsm8k_eval.json", json.dumps({"accuracy": share, "total": 1000}))
+    assert "60.0% with `learning_rate` 2e-5, against 30.0% with 1e-5" in check(tmp_path)["lead"]
+
+
+def test_an_evaluation_that_leapt_and_then_fell_for_good_is_a_collapse(tmp_path):
+    rewards = [0.02, 0.6, 0.62, 0.61, 0.45, 0.4, *np.random.default_rng(0).normal(0.32, 0.02, 18)]
+    lengths = [400, 300, 250, 240, 90, 40, *[20] * 18]
+    write_run(tmp_path, rows_of(10, eval_reward=rewards, completion_length=lengths))
+    assert "The run collapsed." in check(tmp_path)["lead"]
+
+
+def test_a_table_of_unranked_rewards_gives_no_difference(tmp_path):
+    for name, end in {"binary": 0.4, "dense": 0.9}.items():
+        rl_run(tmp_path / "in" / name / "output", end)
+    assert runcard("build", tmp_path / "in", "-o", tmp_path / "out").status == 0
+    page = (tmp_path / "out" / "index.html").read_text()
+    table = re.search(r'<table class="numbers results">.*?</table>', page, re.S)[0]
+    assert ">binary</a>" in table and "against" not in table
+    assert '["binary/output", "binary"]' in page.replace('","', '", "')

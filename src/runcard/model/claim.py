@@ -145,6 +145,8 @@ class ClaimKind(StrEnum):
     STANDINGS = auto()
     # The model of a gain, `against` a rival that is clearly better on a benchmark with no base score.
     WEAK_SPOT = auto()
+    # Two models, on the part of a benchmark where they differ most (parts).
+    WIDEST_PART = auto()
     # A model at its last checkpoint (peak, step).
     FELL_FROM_PEAK = auto()
     # No comparison is tied to training: the range of the widest (comparisons, rows, least, most).

@@ -44,6 +44,7 @@ interface Figure {
   plot?: PlotData;
   view?: AuthorsView;
   legendTitle?: string;
+  shortLabels?: [string, string][];
   sharesLegend?: boolean;
 }
 

@@ -17,8 +17,9 @@ function keyEntries(chart) {
   } else if (lines.length > 1 || chart.board.page.id === "compare") {
     if (legendTitle) entries.push(element("span", "", `${legendTitle}:`));
     // On Compare, even a line alone may be any of the ticked runs.
+    const shortLabels = new Map(chart.figure.shortLabels);
     for (const line of main) {
-      const entry = element("span", "", swatch(line), line.label);
+      const entry = element("span", "", swatch(line), shortLabels.get(line.label) ?? line.label);
       entry.dataset.series = line.label;
       entries.push(entry);
     }

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
+from runcard.analyse.scores.contrasts import contrast, is_beyond_doubt
 from runcard.compare.claims.changes import mattered_most, outcome_of, with_real_gap
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.claims.leads import lead_on_scores
@@ -43,9 +44,9 @@ def without_a_base(
             lone = tuple(replace(claim, caveats=(Caveat.SOME_NOT_COMPARED,)) for claim in lone)
         return (*lone, *fall_from_peak(told, table.columns[0], grounds))
     column = ranking.columns[0]
-    scored = [experiment for experiment in experiments if experiment.by_scores]
-    if len(scored) == 1 and scored[0].by_scores and len(scored[0].by_scores.rows) == len(told):
-        outcome = outcome_of(scored[0])
+    for experiment in experiments:
+        if experiment.by_scores and set(experiment.by_scores.means) == set(told):
+            outcome = outcome_of(experiment)
     claims: Claims = (outcome,)
     if ranking.lead == Lead.UNTESTED or (ranking.lead == Lead.NO_DIRECTION and len(told) > 2):
         claims = standings(told, column, grounds)
@@ -65,11 +66,37 @@ def without_a_base(
         claims += rest or untold_reference(told, column, grounds, said)
         claims += () if can_list(told) else sweep_on(experiments, column)
     if len(ranking.columns) == 1 or claims[0].kind == ClaimKind.STANDINGS:
+        claims += _widest_part(table, told, column) if len(told) == 2 else ()
         claims += other_measure(table, column, grounds)
     outsiders = [model for model in table.trained if is_outsider(model) and model not in told]
     if len(ranking.columns) == 1:
         claims += standings(outsiders, column, grounds)
     return (*claims, *fall_from_peak(told, column, grounds))
+
+
+def _widest_part(table: ScoreTable, pair: Sequence[Model], whole: Column) -> Claims:
+    """Two models that are close on the whole may be far apart on one of its parts."""
+    parts = [
+        column
+        for folded in table.folded
+        for column in folded.columns
+        if column.example.part_of == (whole.example.benchmark or whole.example.metric)
+        and column.example.metric == whole.example.metric
+        and all(column in model.cells for model in pair)
+    ]
+
+    def far_apart(column: Column) -> float:
+        first, second = (model.cells[column].measure for model in pair)
+        difference = contrast(first, second, max(len(parts), 1)).difference
+        # With no count of items, a share may be that of a handful.
+        is_sure = is_beyond_doubt(difference, first.mean) and (difference.interval or not first.is_share)
+        return abs(difference.value) if is_sure else 0
+
+    widest = max(parts, key=far_apart, default=None)
+    if widest is None or not far_apart(widest) or far_apart(whole):
+        return ()
+    subjects = tuple(model.subject_on([widest]) for model in pair)
+    return (Claim(ClaimKind.WIDEST_PART, subjects, {"parts": len(parts)}, evidence=(widest,)),)
 
 
 def another_comparison(table: ScoreTable, report: Report, grounds: Grounds) -> Claims:

@@ -79,6 +79,8 @@ class Figure:
     # Names and their colours, for a plot whose marks have no labels.
     legend: dict[str, str] = field(default_factory=dict)
     legend_title: str = ""
+    # What its legend calls a line, by the line's label, where that is a long path.
+    short_labels: dict[str, str] = field(default_factory=dict)
     view: View = View()
     # If it has any, it is drawn as these, and its `lines` are all of theirs.
     panels: tuple["Figure", ...] = ()

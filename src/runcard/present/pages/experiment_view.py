@@ -1,12 +1,13 @@
 """One experiment, arranged for the overview."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runcard.compare.ranking import Lead
 from runcard.compare.results import Experiment, Varied
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.overlays import overlay
 from runcard.present.charts.ranking_figures import against_setting, forest
+from runcard.present.prose.labels import Names
 from runcard.present.prose.passages import conclusion, side_by_side, small_print, trends
 from runcard.present.prose.settings import what_was_varied
 from runcard.present.tables.cells import Table
@@ -53,10 +54,18 @@ def experiment_view(experiment: Experiment) -> ExperimentView:
         list(filter(None, [varied, *small_print(experiment), *trends(experiment)])),
         ranked_table(experiment),
         settings_table(experiment) if has_more else None,
-        overlay(experiment.groups, ranking.metric, f"{experiment.id}--overlay"),
+        overlay_of(experiment, f"{experiment.id}--overlay"),
         None if ranking.lead == Lead.UNEQUAL_STARTS else forest(ranking, f"{experiment.id}--forest"),
         [against_setting(experiment, *pair, f"{experiment.id}--sweep-{at}") for at, pair in enumerate(pairs)],
     )
+
+
+def overlay_of(experiment: Experiment, figure_id: str) -> Figure:
+    """Its legend calls the runs as the sentences do."""
+    names = Names(experiment)
+    lone = [group.name for group in experiment.groups if not group.has_seeds]
+    short = {name: names.plain(name) for name in lone if names.plain(name) != name}
+    return replace(overlay(experiment.groups, experiment.rankings[0].metric, figure_id), short_labels=short)
 
 
 def is_on_headline(experiment: Experiment) -> bool:

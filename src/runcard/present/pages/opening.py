@@ -9,6 +9,7 @@ from runcard.model.evaluation import Column
 from runcard.present.charts.dot_plots import DotPlot, score_dots
 from runcard.present.charts.figures import Figure
 from runcard.present.charts.overlays import headline_figure, overlay
+from runcard.present.pages.experiment_view import overlay_of
 from runcard.present.pages.page import Links
 from runcard.present.prose.labels import curve_name
 from runcard.present.prose.lead import Passage
@@ -58,7 +59,7 @@ def opening(lead: Passage, report: Report) -> Opening:
         return Opening(dot_plots=plots, table=shown.table)
     if shown.experiment:
         experiment = shown.experiment
-        figure = overlay(experiment.groups, experiment.rankings[0].metric, _FIGURE_ID)
+        figure = overlay_of(experiment, _FIGURE_ID)
         if len(report.experiments) > 1:
             figure = replace(figure, subtitle=experiment.name)
         return Opening(charts=[figure] if figure.lines else [], experiment=experiment)

@@ -69,6 +69,8 @@ def _for_browser(figure: Figure) -> dict[str, Any]:
         described["xTitle"] = figure.x_title
     if figure.view != View():
         described["view"] = vars(figure.view)
+    if figure.short_labels:
+        described["shortLabels"] = list(figure.short_labels.items())
     if figure.legend_title:
         described["legendTitle"] = figure.legend_title
     if figure.seams:

@@ -203,6 +203,7 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.CURVES_WENT: lead_training.curves_went,
     ClaimKind.STANDINGS: lead_training.standings,
     ClaimKind.WEAK_SPOT: lead_training.weak_spot,
+    ClaimKind.WIDEST_PART: lead_training.widest_part,
     ClaimKind.FELL_FROM_PEAK: lead_training.fell_from_peak,
     ClaimKind.SEVERAL_COMPARISONS: lead_training.several_comparisons,
     ClaimKind.ANOTHER_COMPARISON: lead_training.another_comparison,

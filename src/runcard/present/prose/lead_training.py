@@ -334,6 +334,15 @@ def weak_spot(claim: ScoreClaim, speaker: Speaker) -> Words:
     )
 
 
+def widest_part(claim: ScoreClaim, speaker: Speaker) -> Words:
+    (column,) = claim.evidence
+    part, count = column.example.benchmark.partition("/")[2], int(claim.numbers["parts"])
+    ends = [words(f"{score_text(model.value, column)} in ", speaker.plain(model)) for model in claim.subjects]
+    return words(
+        f"Of its {counted(count, 'part')}, they differ most on {part}: ", in_a_row(ends, ", against "), "."
+    )
+
+
 def fell_from_peak(claim: ScoreClaim, speaker: Speaker) -> Words:
     (model,), (column,) = claim.subjects, claim.evidence
     what = "it" if speaker.last_column is column else score_name(column)

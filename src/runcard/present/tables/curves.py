@@ -7,7 +7,7 @@ from runcard.common.wording import capital, listed, number
 from runcard.compare.results import CurveRanking, Experiment, GroupLevel, RunResult, Varied
 from runcard.compare.scales import orders_its_curves
 from runcard.model.point import Where
-from runcard.present.prose.labels import MOST_SETTINGS_NAMED, measure, setting_text
+from runcard.present.prose.labels import MOST_SETTINGS_NAMED, Names, measure, setting_text
 from runcard.present.tables.cells import Row, Table
 from runcard.present.tables.numbers import USUAL, Notation, NumberColumn, number_column
 
@@ -59,11 +59,15 @@ def ranked_table(experiment: Experiment) -> Table:
     count_column = 1 + len(setting_columns(experiment))
     scores = range(count_column + 1, len(table.headings))
     has_order = orders_its_curves(experiment)
+    if main.unlike and not main.on_other_data:
+        # The last is the difference, which would rank them.
+        scores = scores[:-1]
     order = [0, *scores, count_column, *range(1, count_column)]
+    names = Names(experiment)
     rows = [
         Row(
             row.group,
-            tuple(row.cells[column] for column in order),
+            (names.plain(row.cells[0]), *(row.cells[column] for column in order[1:])),
             bold=None if row.bold is None else order.index(row.bold),
             rank=str(main.place_of(ranked) or "") if has_order else None,
         )
@@ -77,7 +81,12 @@ def ranked_table(experiment: Experiment) -> Table:
         caption += " That the runs share a reward is inferred: they began at one level."
     if has_order and not main.clear_lead:
         caption += " The numbers give the order of the first score, and do not say that a gap is real."
-    return Table(tuple(table.headings[column] for column in order), tuple(rows), caption, table.records)
+    baseline = main.baseline.group.name
+    headings = [table.headings[column] for column in order]
+    headings = [
+        text.replace(f" against {baseline}", f" against {names.plain(baseline)}") for text in headings
+    ]
+    return Table(tuple(headings), tuple(rows), caption, table.records)
 
 
 def _method(ranking: CurveRanking) -> str:

@@ -57,7 +57,6 @@ class _Draft:
 class Reading:
     scores: list[Score]
     out_of_range: int = 0
-    parts_without_whole: int = 0
 
 
 def document_at(origin: Origin) -> object:
@@ -131,9 +130,7 @@ def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
         raise NoScores("it holds only right answers, or only wrong ones")
     if _are_of_single_items(drafts):
         raise NoScores("it has a figure for each of many rows, which are taken for single items")
-    placed = _with_subtasks(drafts)
-    scores = _with_main_metrics(_with_repeats_averaged(placed))
-    return Reading(scores, out_of_range, len(drafts) - len(placed))
+    return Reading(_with_main_metrics(_with_repeats_averaged(_with_subtasks(drafts))), out_of_range)
 
 
 def _are_of_single_items(drafts: list[_Draft]) -> bool:
@@ -313,8 +310,18 @@ def _with_subtasks(drafts: list[_Draft]) -> list[_Draft]:
         )
     if all(draft.score.benchmark for draft in placed):
         return placed
-    # Parts cannot stand under a whole that has no name.
-    return [part for part, draft in zip(placed, drafts) if draft.score.benchmark or not part.score.benchmark]
+    return [
+        _under_its_metric(part) if part.score.benchmark and not draft.score.benchmark else part
+        for part, draft in zip(placed, drafts)
+    ]
+
+
+def _under_its_metric(part: _Draft) -> _Draft:
+    """Where the whole has no name."""
+    whole = part.score.metric
+    return replace(
+        part, score=replace(part.score, benchmark=f"{whole}/{part.score.benchmark}", part_of=whole)
+    )
 
 
 def _with_repeats_averaged(drafts: list[_Draft]) -> list[Score]:
