@@ -42,7 +42,7 @@ def with_all_beside(
         first[0] = replace(first[0], caveats=(*first[0].caveats, Caveat.SOME_NOT_COMPARED))
     lone = settled(lone_benchmark(gains.table, column, grounds))
     beside, weak = _beside(gains, experiments, grounds), _weak_spot(gains, grounds)
-    return (*first, *beside, *weak, *further, *lone, *_curves_beside(gains, report))
+    return (*first, *weak, *beside, *further, *lone, *_curves_beside(gains, report))
 
 
 def _weak_spot(gains: Gains, grounds: Grounds) -> Claims:

@@ -223,6 +223,7 @@ def _left_out(document: object, entries: Sequence[Entry], reading: Reading) -> l
         (cells_without_number(rows, {*columns, "value", "score"}), "cell", "with no plain number"),
         (rows_of_unknown_metrics(rows), "row", "of an unknown metric"),
         (reading.out_of_range, "value", "outside 0 to 100"),
+        (reading.parts_without_whole, "score", "on parts of a benchmark that has no name"),
     )
     return [f"{counted(count, thing)} {why}" for count, thing, why in counts if count]
 

@@ -57,6 +57,7 @@ class _Draft:
 class Reading:
     scores: list[Score]
     out_of_range: int = 0
+    parts_without_whole: int = 0
 
 
 def document_at(origin: Origin) -> object:
@@ -130,7 +131,9 @@ def reading_of(entries: list[Entry], origin: Origin, source: str) -> Reading:
         raise NoScores("it holds only right answers, or only wrong ones")
     if _are_of_single_items(drafts):
         raise NoScores("it has a figure for each of many rows, which are taken for single items")
-    return Reading(_with_main_metrics(_with_repeats_averaged(_with_subtasks(drafts))), out_of_range)
+    placed = _with_subtasks(drafts)
+    scores = _with_main_metrics(_with_repeats_averaged(placed))
+    return Reading(scores, out_of_range, len(drafts) - len(placed))
 
 
 def _are_of_single_items(drafts: list[_Draft]) -> bool:
@@ -310,10 +313,14 @@ def _with_subtasks(drafts: list[_Draft]) -> list[_Draft]:
         )
     if all(draft.score.benchmark for draft in placed):
         return placed
-    return [
-        _under_its_metric(part) if part.score.benchmark and not draft.score.benchmark else part
-        for part, draft in zip(placed, drafts)
-    ]
+    wholes = {(draft.score.subject, draft.score.metric) for draft in placed if not draft.score.benchmark}
+    kept = []
+    for part, draft in zip(placed, drafts):
+        if draft.score.benchmark or not part.score.benchmark:
+            kept.append(part)
+        elif (part.score.subject, part.score.metric) in wholes:
+            kept.append(_under_its_metric(part))
+    return kept
 
 
 def _under_its_metric(part: _Draft) -> _Draft:
