@@ -228,10 +228,23 @@ def test_chatter_between_the_rows_is_dropped_within_a_few_readings(tmp_path, his
         # Each row has a key of its own, as where rare events are counted.
         lines += [f"{row | {'count_' + ''.join(letters): 1}}\n", *islice(chatter, 60)]
     write(tmp_path / "runs/train.log", "".join(lines))
-    monkeypatch.setattr("runcard.history.printed.MOST_READ", 10 * len("".join(lines)))
+    monkeypatch.setattr("runcard.history.readings.MOST_READ", 200 * len("".join(lines)))
     keep(tmp_path / "runs", out=history)
     assert b"Worker" not in all_bytes(history)
     assert check(history)["runs"] == check(tmp_path / "runs")["runs"]
+
+
+@pytest.mark.parametrize("name", ["train.log", "results.json"])
+def test_a_file_that_is_too_large_to_strip_is_not_kept(tmp_path, history, monkeypatch, name):
+    texts = {
+        "train.log": "".join(f"{row}\nthe user said quince\n" for row in learning()),
+        "results.json": json.dumps({"model": "ours", "accuracy": 0.5, "total": 80, "remark": "quince"}),
+    }
+    write(tmp_path / "runs" / name, texts[name])
+    monkeypatch.setattr("runcard.history.readings.MOST_READ", 1)
+    outcome = runcard("keep", tmp_path / "runs", "-o", history)
+    assert outcome.status != 0 and "too large" in " ".join(outcome.err.split())
+    assert b"quince" not in all_bytes(history)
 
 
 def test_a_notebook_is_kept_without_its_source(tmp_path, history):

@@ -15,7 +15,7 @@ from runcard.common.errors import RuncardError
 from runcard.common.workers import Workers
 from runcard.config.settings import Settings
 from runcard.history.paths import PathEnds
-from runcard.history.readings import MOST_READ, runs_in
+from runcard.history.readings import refuse_long_search, runs_in
 from runcard.history.trees import Tree, tree_of
 from runcard.link.sources.kept import without_users
 from runcard.model.score import Score
@@ -90,7 +90,8 @@ class _Trial:
         """Gives the keys under which it was. What cannot change is halved, and tried again."""
         harmless: set[str] = set()
         batches = deque([sorted(keys)])
-        while batches and self._bytes_read < MOST_READ:
+        while batches:
+            refuse_long_search(self._bytes_read)
             batch = batches.popleft()
             if self.take(self.changed(change, set(batch))):
                 harmless.update(batch)

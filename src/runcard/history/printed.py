@@ -17,7 +17,7 @@ from runcard.common.errors import RuncardError
 from runcard.common.masking import without_credentials
 from runcard.history.notebooks import Notebook
 from runcard.history.paths import ABSOLUTE_PATH
-from runcard.history.readings import MOST_READ, runs_in
+from runcard.history.readings import refuse_long_search, runs_in
 from runcard.link.sources.kept import without_users
 from runcard.read.configs.arguments_copy import copy_text
 from runcard.read.console.text import console_text
@@ -34,8 +34,11 @@ _BEFORE_ROW = re.compile(r"(?m)^[^|{\r\n]*?(?=(?:Global step \d+: )?\{'[^{}\n]*\
 _ADDRESS = re.compile(r", ip=[\d.]+(?=\))")
 # Printed scores that name the file in which they were saved count once.
 _SAVED_FILE = re.compile(r"\.(?:jsonl?|csv)\b")
+_AT_EACH_END = 20
 
 Pieces = dict[Path, list[str]]
+# For a file and the words of a line: where such lines stand.
+Kinds = dict[tuple[Path, str], list[int]]
 
 
 def slim_printed(files: Sequence[Path], logs: Sequence[Log], root: Path) -> dict[Path, bytes]:
@@ -68,8 +71,9 @@ class _Trial:
                 text = console_text(file)
                 self.pieces[file] = re.findall(r"[^\n]*\n|[^\n]+", text)
         self._characters_read = 0
-        self._write(self.pieces)
-        self._runs, self._scores = self._read_runs(), self._read_scores()
+        self._runs: list[object] = []
+        self._scores: list[str] = []
+        self._start_from(self.pieces)
 
     def texts(self, pieces: Pieces) -> dict[Path, str]:
         return {
@@ -78,22 +82,47 @@ class _Trial:
         }
 
     def drop_lines(self) -> None:
-        """Lines that differ only in their numbers go together. What cannot go is halved, and tried again."""
-        alike: dict[tuple[Path, str], list[int]] = defaultdict(list)
+        """Lines that differ only in their numbers go together."""
+        alike: Kinds = defaultdict(list)
         for file, pieces in self.pieces.items():
             for at, piece in enumerate(pieces):
                 if not (self._scores and _SAVED_FILE.search(piece)):
                     alike[file, _NO_WORDS.sub("", piece)].append(at)
+        # The search reads the log many times, so it is first made in a few lines of each kind.
+        whole = self.pieces, self._runs, self._scores
+        surplus = {kind: places[_AT_EACH_END:-_AT_EACH_END] for kind, places in alike.items()}
+        self._start_from(self._without(surplus))
+        unread = self._search(alike)
+        self.pieces, self._runs, self._scores = whole
+        if not self._take(self._without(unread)):
+            self._search(alike)
+
+    def _search(self, alike: Kinds) -> Kinds:
+        """Drops the kinds that can go, and gives them. What cannot go is halved, and tried again."""
+        unread: Kinds = {}
         # In this order, the lines of one process or logger lie together, and mostly all go or all stay.
         batches = deque([sorted(alike)])
-        while batches and self._characters_read < MOST_READ:
+        while batches:
+            refuse_long_search(self._characters_read)
             batch = batches.popleft()
-            fewer = {file: list(pieces) for file, pieces in self.pieces.items()}
-            for file, words in batch:
-                for at in alike[file, words]:
-                    fewer[file][at] = ""
-            if not self._take(fewer) and len(batch) > 1:
+            tried = {kind: alike[kind] for kind in batch}
+            if self._take(self._without(tried)):
+                unread |= tried
+            elif len(batch) > 1:
                 batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+        return unread
+
+    def _without(self, kinds: Kinds) -> Pieces:
+        fewer = {file: list(pieces) for file, pieces in self.pieces.items()}
+        for (file, _), places in kinds.items():
+            for at in places:
+                fewer[file][at] = ""
+        return fewer
+
+    def _start_from(self, pieces: Pieces) -> None:
+        self.pieces = pieces
+        self._write(pieces)
+        self._runs, self._scores = self._read_runs(), self._read_scores()
 
     def edit(self, change: Callable[[str], str]) -> None:
         edited = {file: list(map(change, pieces)) for file, pieces in self.pieces.items()}

@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from runcard.common.errors import RuncardError
 from runcard.model.run import Run
 from runcard.names.hyperparameters import comparable, shown
 from runcard.read.logs.format import Format, read_each
 from runcard.read.source import Log
 
-# Bytes that may be read again in the search for what can go, about half a minute's worth.
-MOST_READ = 300_000_000
+# Bytes that may be read again in the search for what can go, about two minutes' worth.
+MOST_READ = 1_000_000_000
+
+
+def refuse_long_search(bytes_read: int) -> None:
+    """What has not been tried would stay in a copy that is meant to be published."""
+    if bytes_read >= MOST_READ:
+        raise RuncardError("it is too large to tell what a report needs of it from what may be private")
 
 
 def runs_in(logs: Sequence[Log]) -> list[object]:
