@@ -143,7 +143,7 @@ def test_a_gain_that_cost_another_skill_says_so_though_one_path_held_every_versi
         result(f"skill_{version}", "quiz", quiz)
     lead = check(tmp_path)["lead"]
     assert "20.0% to 100.0% in safety_grpo_v1" in lead
-    assert re.search(r"But .* quiz is 5\.0%.*, against 70\.0% in safety_grpo_v2\.", lead)
+    assert "scores 5.0% on quiz, while safety_grpo_v2 keeps 70.0% there and reaches 90.0% on refusals" in lead
 
 
 def test_models_that_took_another_test_are_not_left_out_of_a_null_result(tmp_path):
@@ -212,3 +212,30 @@ def test_a_table_of_unranked_rewards_gives_no_difference(tmp_path):
     table = re.search(r'<table class="numbers results">.*?</table>', page, re.S)[0]
     assert ">binary</a>" in table and "against" not in table
     assert '["binary/output", "binary"]' in page.replace('","', '", "')
+
+
+def test_two_rows_that_agree_on_everything_may_be_one_model(tmp_path):
+    def lead(recall):
+        rows = [("sft", 0.5, 0.61, 0.72), ("grpo", 0.2, 0.33, 0.41), ("warm_up", 0.2, 0.33, recall)]
+        scores(tmp_path, [(*row, 500) for row in rows], "model,accuracy,precision,recall,n")
+        return check(tmp_path)["lead"]
+
+    assert "agree on every measure, so they may be one model." in lead(0.41)
+    assert "one model" not in lead(0.42)
+
+
+def test_where_the_main_measure_is_level_the_one_that_is_not_is_told(tmp_path):
+    def lead(share):
+        rows = [("oak", 0.2, 0.95), ("elm", 0.21, 0.95), ("ash", 0.19, share)]
+        scores(tmp_path, [(*row, 400) for row in rows], "model,accuracy,dominant_share,n")
+        return check(tmp_path)["lead"]
+
+    assert "dominant_share is 0.950 in elm and oak, and 0.500 in ash" in lead(0.5)
+    assert "dominant_share" not in lead(0.9)
+
+
+def test_the_figure_gives_the_steps_of_checkpoints_where_they_differ(tmp_path):
+    rows = [("base", "", 0.3), ("grpo", 80, 0.6), ("dpo", 200, 0.5)]
+    scores(tmp_path / "in", [(*row, "gsm8k", 500) for row in rows], "model,step,accuracy,benchmark,n")
+    assert runcard("build", tmp_path / "in", "-o", tmp_path / "out").status == 0
+    assert "grpo <small>step 80</small>" in (tmp_path / "out" / "index.html").read_text()

@@ -143,7 +143,8 @@ class ClaimKind(StrEnum):
     CURVE_RANGE = auto()
     # Models with their scores, best first (models: of how many; level: those that are level at the top).
     STANDINGS = auto()
-    # The model of a gain, `against` a rival that is clearly better on a benchmark with no base score.
+    # The model of a gain, `against` a rival that is clearly better on a benchmark with no base score
+    # (rival: its score on the gain's benchmark, which is the second of the evidence).
     WEAK_SPOT = auto()
     # Two models, on the part of a benchmark where they differ most (parts).
     WIDEST_PART = auto()
@@ -157,6 +158,8 @@ class ClaimKind(StrEnum):
     OTHER_COMPARISONS = auto()
     # Models scored at their best checkpoint, `against` one at its end (told, chosen on these items).
     PICKED = auto()
+    # Two models with the very same scores on every measure.
+    LOOK_ALIKES = auto()
     # Results that were not read, where only curves are told (files).
     RESULTS_UNUSED = auto()
     # Only training curves are told, and nothing held out was found (only loss).

@@ -28,6 +28,8 @@ from runcard.model.evaluation import Column
 from runcard.names.name import parse
 from runcard.names.training import says_trained
 
+_WIDE_GAP = 0.25
+
 
 def without_a_base(
     table: ScoreTable, experiments: Sequence[Experiment], report: Report, grounds: Grounds
@@ -67,11 +69,27 @@ def without_a_base(
         claims += () if can_list(told) else sweep_on(experiments, column)
     if len(ranking.columns) == 1 or claims[0].kind == ClaimKind.STANDINGS:
         claims += _widest_part(table, told, column) if len(told) == 2 else ()
-        claims += other_measure(table, column, grounds)
+        claims += other_measure(table, column, grounds) or _what_sets_apart(table, grounds)
     outsiders = [model for model in table.trained if is_outsider(model) and model not in told]
     if len(ranking.columns) == 1:
         claims += standings(outsiders, column, grounds)
     return (*claims, *fall_from_peak(told, column, grounds))
+
+
+def _what_sets_apart(table: ScoreTable, grounds: Grounds) -> Claims:
+    """Where the main measure tells none apart: the one other share in their file that does, and widely."""
+    ranking = table.comparison
+    if ranking is None or not ranking.all_are_level or ranking.lead == Lead.UNTESTED:
+        return ()
+    models, telling = list(ranking.means), []
+    for column in (column for folded in table.folded for column in folded.columns):
+        if column.example.part_of or any(column not in model.cells for model in models):
+            continue
+        low, *_, high = sorted((model.cells[column].measure for model in models), key=lambda one: one.mean)
+        is_clear = is_beyond_doubt(contrast(low, high, len(models) ** 2).difference, high.mean)
+        if is_clear and 0 <= low.mean < high.mean - _WIDE_GAP and high.mean <= 1:
+            telling.append(column)
+    return standings(models, telling[0], grounds) if len(telling) == 1 else ()
 
 
 def _widest_part(table: ScoreTable, pair: Sequence[Model], whole: Column) -> Claims:

@@ -41,8 +41,17 @@ def with_all_beside(
         # These scores leave out a stage, so they give no verdict on the training as a whole.
         first[0] = replace(first[0], caveats=(*first[0].caveats, Caveat.SOME_NOT_COMPARED))
     lone = settled(lone_benchmark(gains.table, column, grounds))
-    beside, weak = _beside(gains, experiments, grounds), _weak_spot(gains, grounds)
-    return (*first, *weak, *beside, *further, *lone, *_curves_beside(gains, report))
+    if weak := _weak_spot(gains, grounds):
+        # More gains would only draw the eye from what they cost.
+        return (*first, *weak, *(claim for claim in further if _is_a_fall(claim)))
+    return (*first, *_beside(gains, experiments, grounds), *further, *lone, *_curves_beside(gains, report))
+
+
+def _is_a_fall(claim: Claim[Any]) -> bool:
+    if claim.kind != ClaimKind.SCORE_CHANGE or Caveat.UNTESTED in claim.caveats:
+        return False
+    change = (claim.subjects[0].value or 0) - (claim.against[0].value or 0)
+    return change > 0 if claim.evidence[0].example.lower_is_better else change < 0
 
 
 def _weak_spot(gains: Gains, grounds: Grounds) -> Claims:
@@ -60,7 +69,10 @@ def _weak_spot(gains: Gains, grounds: Grounds) -> Claims:
         is_clear = contrast(ours, theirs, len(columns)).difference.distinguishable
         if is_clear and ours.is_share and ours.mean < theirs.mean / 2:
             subject, against = model.subject_on([column]), rival.subject_on([column])
-            claim = Claim(ClaimKind.WEAK_SPOT, (subject,), against=(against,), evidence=(column,))
+            numbers = {"rival": rival.mean_on([main])}
+            claim = Claim(
+                ClaimKind.WEAK_SPOT, (subject,), numbers, against=(against,), evidence=(column, main)
+            )
             return settled(resting_on(grounds.of_scores([model, rival], [column]), [claim]))
     return ()
 

@@ -16,6 +16,7 @@ from runcard.compare.claims.choice import (
 from runcard.compare.claims.gains import gains_on_scores
 from runcard.compare.claims.grounds import Grounds
 from runcard.compare.claims.lead_trouble import trouble_beside
+from runcard.compare.claims.look_alikes import look_alikes_in
 from runcard.compare.claims.picked import picked_in
 from runcard.compare.claims.progress import progress_on_curves
 from runcard.compare.claims.telling import established, unless_open
@@ -32,7 +33,8 @@ from runcard.names.metrics import Meaning
 def opening_of(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Opening:
     opening = _answers(report, grounds, earlier_stages)
     claims = opening.claims
-    return replace(opening, claims=(*claims, *picked_in(claims, report), *unmarked_in(claims, report)))
+    doubts = (*picked_in(claims, report), *unmarked_in(claims, report), *look_alikes_in(claims, report))
+    return replace(opening, claims=(*claims, *doubts))
 
 
 def line_of(experiment: Experiment, stopped: Collection[RunResult]) -> Claims:

@@ -16,6 +16,8 @@ from runcard.present.prose.labels import Names, level_text, metric_name, short_m
 from runcard.present.prose.short_names import short_names
 
 _MOST_TICKS = 5
+# An axis of untested scores reaches down to this share of each.
+_LEAST_SPAN = 0.9
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,10 @@ def score_dots(
 
     factor = 100 if like.is_share else 1
     labels, groups = _labels(models, table, report), {group.id: group for group in report.groups}
+    shown = _shown_models(models, starts, named, most_rows)
+    steps = {model.cells[column].step for model in shown if not model.is_base} - {None}
     dots = []
-    for model in _shown_models(models, starts, named, most_rows):
+    for model in shown:
         measure = model.cells[column].measure
         dots.append(
             Dot(
@@ -103,14 +107,28 @@ def score_dots(
                 measure.mean * factor,
                 measure.interval and (measure.interval[0] * factor, measure.interval[1] * factor),
                 group=groups.get(model.group_id),
-                remark="base model" if model.is_base else "",
+                remark=_remark(model, column, steps),
                 reference=starts[model].cells[column].measure.mean * factor if model in starts else None,
             )
         )
     unit = "%" if like.is_share else ""
     # The subtitle gives the count.
     title = column.label.removesuffix(f" ({column.n or 0:,} items)")
-    return DotPlot(title, _about(column), tuple(dots), count - len(dots), unit)
+    return DotPlot(title, _about(column), tuple(dots), count - len(dots), unit, _room_around(dots))
+
+
+def _remark(model: Model, column: Column, steps: Collection[int | None]) -> str:
+    if model.is_base:
+        return "base model"
+    step = model.cells[column].step
+    return f"step {step:,}" if step and len(steps) > 1 else ""
+
+
+def _room_around(dots: Sequence[Dot]) -> tuple[float, ...]:
+    """With no interval to give it scale, any gap would fill the axis."""
+    if any(dot.interval for dot in dots):
+        return ()
+    return tuple(dot.value * _LEAST_SPAN for dot in dots if dot.value is not None)
 
 
 def _labels(models: list[Model], table: ScoreTable, report: Report) -> dict[Model, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from runcard.compare.results import Experiment, Report, RunResult
 from runcard.compare.score_results import Model, ScoreTable
 from runcard.diagnose.verdict import Verdict
+from runcard.model.claim import ClaimKind
 from runcard.model.evaluation import Column
 from runcard.present.charts.dot_plots import DotPlot, score_dots
 from runcard.present.charts.figures import Figure
@@ -85,10 +86,14 @@ def _panel(run: RunResult, key: str, report: Report) -> Figure:
 def _score_plots(
     table: ScoreTable, columns: tuple[Column, ...], lead: Passage, report: Report
 ) -> list[DotPlot]:
-    named = _named_models(table, lead, report)
+    named, most_rows = _named_models(table, lead, report), _MOST_ROWS
+    for claim in lead.claims:
+        # It changes how the first score reads.
+        if claim.kind in (ClaimKind.WEAK_SPOT, ClaimKind.WIDEST_PART):
+            columns, most_rows = (columns[0], claim.evidence[0]), _MOST_ROWS_IN_ALL // 2
     plots: list[DotPlot] = []
     for column in columns[:_MOST_PANELS]:
-        plot = score_dots(table, column, report, _MOST_ROWS, named)
+        plot = score_dots(table, column, report, most_rows, named)
         if plots and sum(len(other.dots) for other in (*plots, plot)) > _MOST_ROWS_IN_ALL:
             break
         plots.append(plot)

@@ -45,7 +45,9 @@ def experiment_sections(report: Report, opening: Opening, link: Links) -> list[E
     for experiment in report.experiments:
         view = experiment_view(experiment)
         curves = None
-        if view.overlay.lines and experiment is not opening.experiment:
+        # Of runs that are not alike, a side metric on one axis would only mislead.
+        is_telling = is_on_headline(experiment) or not experiment.rankings[0].unlike
+        if view.overlay.lines and experiment is not opening.experiment and is_telling:
             curves = view.overlay
             if len(report.experiments) > 1 and is_on_headline(experiment):
                 curves = _on_scale_of_task(curves, experiment.results, report)

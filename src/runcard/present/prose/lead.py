@@ -26,7 +26,13 @@ _GRAVE = (
     ClaimKind.UNSETTLED,
     ClaimKind.RESULTS_UNUSED,
 )
-_ON_ITS_SCORES = (ClaimKind.UNMARKED, ClaimKind.PICKED, ClaimKind.WEAK_SPOT, ClaimKind.SEVERAL_COMPARISONS)
+_ON_ITS_SCORES = (
+    ClaimKind.UNMARKED,
+    ClaimKind.PICKED,
+    ClaimKind.LOOK_ALIKES,
+    ClaimKind.WEAK_SPOT,
+    ClaimKind.SEVERAL_COMPARISONS,
+)
 _SPARE = (ClaimKind.THE_REST, ClaimKind.KEPT_APART, ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS)
 _INFERRED = {
     Question.ROLE: "the base model",
@@ -44,6 +50,8 @@ class Passage:
     figure: LeadFigure
     # They follow the pieces.
     caveats: str = ""
+    # Those that it found room for.
+    claims: Claims = ()
 
     @property
     def text(self) -> str:
@@ -59,9 +67,12 @@ def lead_of(report: Report) -> Passage:
             # The advice is to stop it.
             if found.ceiling is not None:
                 speaker.is_new("hopeless", found.result.id)
-        sentences = _sentences(chosen, speaker) or [words("No run logs a metric to judge its training by.")]
-        caveats = _joined([*_caveats(chosen, speaker), *_left_out(report)])
-        return Passage(tuple(_joined(sentences)), report.opening.figure, text_of(caveats))
+        # That the base is not known is no finding, beside one that needs none.
+        aside = tuple(claim for claim in chosen[1:] if claim.kind == ClaimKind.NO_BASE)
+        sentences = _sentences(tuple(claim for claim in chosen if claim not in aside), speaker)
+        sentences = sentences or [words("No run logs a metric to judge its training by.")]
+        caveats = _joined([*_sentences(aside, speaker), *_caveats(chosen, speaker), *_left_out(report)])
+        return Passage(tuple(_joined(sentences)), report.opening.figure, text_of(caveats), chosen)
 
     return told(_fitting(claims, told, _MOST_WORDS))
 
@@ -225,6 +236,7 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.BROKEN_TOOLS: lead_trouble.broken_tools,
     ClaimKind.KEPT_APART: lead_trouble.kept_apart,
     ClaimKind.UNMARKED: lead_trouble.unmarked,
+    ClaimKind.LOOK_ALIKES: lead_trouble.look_alikes,
     ClaimKind.NO_BASE: lead_trouble.no_base,
     ClaimKind.UNSETTLED: lead_trouble.unsettled,
 }

@@ -285,7 +285,9 @@ def standings(claim: ScoreClaim, speaker: Speaker) -> Words:
         names = [words(speaker.plain(model)) for model in models]
         if len(models) > 1 and not _are_short(names, is_whole=is_whole):
             names = [words(f"{counted(len(models), other + noun)} (such as ", names[0], ")")]
-            if is_all_told and (word := _word_of_just(models, claim.subjects)):
+            if not speaker.is_new("counted", frozenset(model.id for model in models)):
+                names = [words(f"those {spelled(len(models))}")]
+            elif is_all_told and (word := _word_of_just(models, claim.subjects)):
                 names = [words(f"the {counted(len(models), noun)} with {word} in their names")]
         ends = (" at best", " at worst") if column.example.has_known_direction else (" at most", " at least")
         end = {0: ends[0], len(by_text) - 1: ends[1]}.get(at, "") if is_whole else ""
@@ -320,17 +322,16 @@ def _are_short(names: list[Words], *, is_whole: bool) -> bool:
 
 
 def weak_spot(claim: ScoreClaim, speaker: Speaker) -> Words:
-    (model,), (rival,), (column,) = claim.subjects, claim.against, claim.evidence
-    is_plain = speaker.last_named == model.id
-    where = [] if is_plain else words(" in ", speaker.plain(model))
-    what = score_name(column).replace("the", "its" if is_plain else "the", 1)
-    speaker.last_column = column
+    (model,), (rival,), (column, main) = claim.subjects, claim.against, claim.evidence
+    who = words("that model") if speaker.last_named == model.id else words(speaker.plain(model))
+    speaker.last_column = None
     return words(
-        f"But {what} is {score_text(model.value, column)}",
-        where,
-        f", against {score_text(rival.value, column)} in ",
+        "But ",
+        who,
+        f" scores {score_text(model.value, column)} on {column.example.benchmark or column.label}, while ",
         speaker.plain(rival),
-        ".",
+        f" keeps {score_text(rival.value, column)} there and reaches "
+        f"{score_text(claim.numbers['rival'], main)} on {main.example.benchmark or main.example.metric}.",
     )
 
 

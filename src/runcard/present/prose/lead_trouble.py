@@ -110,6 +110,11 @@ def unmarked(claim: Claim[None], speaker: Speaker) -> Words:
     )
 
 
+def look_alikes(claim: Claim[None], speaker: Speaker) -> Words:
+    first, second = map(speaker.plain, claim.subjects)
+    return words(first, " and ", second, " agree on every measure, so they may be one model.")
+
+
 def no_base(claim: Claim[None], speaker: Speaker) -> Words:
     if not speaker.is_new("unsettled"):
         return []

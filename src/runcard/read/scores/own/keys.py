@@ -52,7 +52,9 @@ PROTOCOL = {
     "prompt": _keys("prompt_type prompt_style prompt_name prompting"),
 }
 
-ITEM_COUNT = _counts_of("problems questions items examples tasks prompts instances episodes records cases")
+ITEM_COUNT = _counts_of(
+    "problems questions items examples tasks prompts instances episodes games records cases"
+)
 TOTAL = _keys(
     "total n_total num_total total_count n_eval num_eval n_test n_evaluated num_evaluated total_evaluated "
     "total_completed n count"
