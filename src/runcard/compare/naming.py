@@ -31,7 +31,7 @@ class Naming:
 
     def experiment(self, groups: Sequence[str], number: int) -> str:
         """One of several, for which its place has no name."""
-        return listed(groups) if len(groups) < 3 else f"{groups[0]} and its peers"
+        return listed(groups) if len(groups) < 3 else f"Experiment {number}"
 
     def model(self, name: str, number: int) -> str:
         """One that has scores and no run."""

@@ -89,7 +89,10 @@ def _what_sets_apart(table: ScoreTable, grounds: Grounds) -> Claims:
         is_clear = is_beyond_doubt(contrast(low, high, len(models) ** 2).difference, high.mean)
         if is_clear and 0 <= low.mean < high.mean - _WIDE_GAP and high.mean <= 1:
             telling.append(column)
-    return standings(models, telling[0], grounds) if len(telling) == 1 else ()
+    if len(telling) != 1:
+        return ()
+    # So wide a gap needs no word on noise.
+    return tuple(replace(claim, caveats=()) for claim in standings(models, telling[0], grounds))
 
 
 def _widest_part(table: ScoreTable, pair: Sequence[Model], whole: Column) -> Claims:
