@@ -182,6 +182,16 @@ def completions(bench):
         print(f"completions, {name}: {taken - bare_seconds:+.1f} s, {mib - bare_mib:+.0f} MiB", flush=True)
 
 
+def episodes(bench):
+    folders = {
+        "as text": workloads.episodes_as_text,
+        "as messages": workloads.episodes_as_messages,
+        "plain completions": workloads.no_episodes,
+    }
+    commands = {name: build(bench.made(make), bench.out) for name, make in folders.items()}
+    side_by_side(bench, "50,000 episodes", commands)
+
+
 def scores(bench):
     runs = bench.made(workloads.scores)
     commands = {"runcard": build(runs, bench.out), "json": [sys.executable, "-c", PARSE_ALL, runs]}
@@ -265,7 +275,7 @@ def browser(bench):
 CASES = {
     case.__name__: case
     for case in (
-        *(examples, sweep, large, long, checkpoints, completions, scores, score_files),
+        *(examples, sweep, large, long, checkpoints, completions, episodes, scores, score_files),
         *(home_made, blank, bars, repositories, crowd, watch, browser),
     )
 }

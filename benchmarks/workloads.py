@@ -4,7 +4,7 @@ import csv
 import gzip
 import json
 import shutil
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 from synthetic import Draft, grpo
@@ -110,6 +110,46 @@ def completions_as_csv(folder):
             if file.tell() == 0:
                 table.writerow(batch)
             table.writerows(zip(*batch.values()))
+
+
+def write_episodes(folder, episode_of):
+    """50,000 of the completions, each in the form that `episode_of` gives its text."""
+    write_state(folder / "run", history(0, 50, 20))
+    with (folder / "run/completions.jsonl").open("w") as file:
+        for batch in islice(completion_batches(), 50):
+            batch["completion"] = list(map(episode_of, batch["completion"]))
+            file.writelines(json.dumps(dict(zip(batch, row))) + "\n" for row in zip(*batch.values()))
+
+
+def turns_of(text):
+    """Three times what is said, the call, and its result."""
+    parts = [text[len(text) * at // 6 : len(text) * (at + 1) // 6] for at in range(6)]
+    call = {"name": "search", "arguments": {"query": text[:20]}}
+    return [(said, call, result) for said, result in zip(parts[::2], parts[1::2])]
+
+
+def no_episodes(folder):
+    write_episodes(folder, str)
+
+
+def episodes_as_text(folder):
+    def as_text(text):
+        turn = "{}<tool_call>{}</tool_call>\n<tool_response>{}</tool_response>\n"
+        return "".join(turn.format(said, json.dumps(call), result) for said, call, result in turns_of(text))
+
+    write_episodes(folder, as_text)
+
+
+def episodes_as_messages(folder):
+    def as_messages(text):
+        messages = []
+        for said, call, result in turns_of(text):
+            calls = [{"type": "function", "function": call}]
+            messages.append({"role": "assistant", "content": said, "tool_calls": calls})
+            messages.append({"role": "tool", "content": result})
+        return messages
+
+    write_episodes(folder, as_messages)
 
 
 def scores(folder):
