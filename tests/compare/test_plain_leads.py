@@ -161,13 +161,13 @@ def test_a_score_printed_beside_the_table_is_told_only_if_it_is_clearly_better(t
         assert printed in [score["value"] for score in summary["benchmarks"]]
         return summary["lead"]
 
-    assert "42.0%" not in lead(0.42)
-    assert "80.0%" in lead(0.8)
+    assert "Left out: 42.0%, printed but not in the table." in lead(0.42)
+    assert "80.0% in first design" in lead(0.8).lower()
 
 
 def test_a_final_value_that_is_no_single_evaluation_is_called_an_average(tmp_path):
     write_run(tmp_path, rows_of(reward=curve(0.1, 0.8), eval_reward=curve(0.1, 0.7)))
-    assert check(tmp_path)["lead"].endswith("Final values average the last evaluations.")
+    assert check(tmp_path)["lead"].endswith("A final value may average the last evaluations.")
 
 
 def test_rewards_that_may_not_be_ranked_share_no_axis_on_the_first_screen(tmp_path):
@@ -185,7 +185,7 @@ def test_a_part_is_told_where_it_differs_far_more_than_the_whole(tmp_path, on_di
         write(tmp_path / f"{name}_eval.json", json.dumps({"model": name, "bpb": parts}))
     summary = check(tmp_path)
     assert len(summary["benchmarks"]) == 8
-    assert ("Of its three parts, they differ most on digits: 2 in plain" in summary["lead"]) is is_told
+    assert ("Of three partial scores, they differ most on digits: 2 in plain" in summary["lead"]) is is_told
 
 
 def test_scores_of_one_of_several_sweeps_are_told_by_the_setting(tmp_path):
@@ -239,3 +239,11 @@ def test_the_figure_gives_the_steps_of_checkpoints_where_they_differ(tmp_path):
     scores(tmp_path / "in", [(*row, "gsm8k", 500) for row in rows], "model,step,accuracy,benchmark,n")
     assert runcard("build", tmp_path / "in", "-o", tmp_path / "out").status == 0
     assert "grpo <small>step 80</small>" in (tmp_path / "out" / "index.html").read_text()
+
+
+def test_the_figure_names_its_file_where_the_project_has_others(tmp_path):
+    scores(tmp_path / "in/reward_v8", [("base", "gsm8k", 0.3, 900), ("grpo", "gsm8k", 0.6, 900)], COUNTED)
+    scores(tmp_path / "in/reward_v2", [("ppo", "mmlu", 0.3, 50)], COUNTED)
+    assert runcard("build", tmp_path / "in", "-o", tmp_path / "out").status == 0
+    text = re.sub(r"<[^>]*>", "", (tmp_path / "out" / "index.html").read_text())
+    assert "Bars are 95% intervals. From reward_v8/scores.csv." in text

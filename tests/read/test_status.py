@@ -69,3 +69,15 @@ def test_what_the_real_trackers_wrote(tmp_path, store, status):
     written = int(next((tmp_path / "tensorboard/first").iterdir()).name.split(".")[3])
     run = loaded(tmp_path / store)
     assert run.status == status and abs(run.started - written) < 60
+
+
+@pytest.mark.parametrize(("waited", "has_finished"), [(3, True), (2, False)])
+def test_a_state_whose_patience_ran_out_has_finished(tmp_path, waited, has_finished):
+    callback = {
+        "args": {"early_stopping_patience": 3},
+        "attributes": {"early_stopping_patience_counter": waited},
+    }
+    write_run(tmp_path, learning(), max_steps=200, stateful_callbacks={"EarlyStoppingCallback": callback})
+    run = only_run(tmp_path)
+    assert (run["status"] == "finished") is has_finished
+    assert ("incomplete" not in [finding["id"] for finding in run["findings"]]) is has_finished

@@ -160,6 +160,8 @@ class ClaimKind(StrEnum):
     PICKED = auto()
     # Two models with the very same scores on every measure.
     LOOK_ALIKES = auto()
+    # Models whose scores were printed beside the table that is told.
+    ONLY_PRINTED = auto()
     # Results that were not read, where only curves are told (files).
     RESULTS_UNUSED = auto()
     # Only training curves are told, and nothing held out was found (only loss).

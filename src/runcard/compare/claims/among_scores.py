@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from runcard.analyse.scores.contrasts import contrast, is_beyond_doubt
+from runcard.compare.claims.beside_standings import what_sets_apart, widest_part
 from runcard.compare.claims.changes import mattered_most, outcome_of, with_real_gap
 from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.claims.leads import lead_on_scores
@@ -22,13 +22,11 @@ from runcard.compare.claims.telling import settled
 from runcard.compare.ranking import Lead
 from runcard.compare.results import Experiment, Report
 from runcard.compare.score_results import Model, ScoreTable
-from runcard.compare.scores.provenance import is_of_training, is_outsider
+from runcard.compare.scores.provenance import is_of_training, is_outsider, of_one_account
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
 from runcard.names.name import parse
 from runcard.names.training import says_trained
-
-_WIDE_GAP = 0.25
 
 
 def without_a_base(
@@ -68,82 +66,17 @@ def without_a_base(
         claims += rest or untold_reference(told, column, grounds, said)
         claims += () if can_list(told) else sweep_on(experiments, column)
     if len(ranking.columns) == 1 or claims[0].kind == ClaimKind.STANDINGS:
-        claims += _widest_part(table, told, column) if len(told) == 2 else ()
-        claims += other_measure(table, column, grounds) or _what_sets_apart(table, grounds)
+        claims += widest_part(table, told, column) if len(told) == 2 else ()
+        claims += other_measure(table, column, grounds) or what_sets_apart(table, grounds)
     outsiders = [model for model in table.trained if is_outsider(model) and model not in told]
     if len(ranking.columns) == 1:
         claims += standings(outsiders, column, grounds)
+    scored = best_first(table.trained, column)
+    accounted = {*told, *outsiders, *of_one_account(scored, column)}
+    if printed := [model for model in scored if model not in accounted]:
+        subjects = tuple(model.subject_on([column]) for model in printed)
+        claims += (Claim(ClaimKind.ONLY_PRINTED, subjects, evidence=(column,)),)
     return (*claims, *fall_from_peak(told, column, grounds))
-
-
-def _what_sets_apart(table: ScoreTable, grounds: Grounds) -> Claims:
-    """Where the main measure tells none apart: the one other share in their file that does, and widely."""
-    ranking = table.comparison
-    if ranking is None or not ranking.all_are_level or ranking.lead == Lead.UNTESTED:
-        return ()
-    models, telling = list(ranking.means), []
-    for column in (column for folded in table.folded for column in folded.columns):
-        if column.example.part_of or any(column not in model.cells for model in models):
-            continue
-        low, *_, high = sorted((model.cells[column].measure for model in models), key=lambda one: one.mean)
-        is_clear = is_beyond_doubt(contrast(low, high, len(models) ** 2).difference, high.mean)
-        if is_clear and 0 <= low.mean < high.mean - _WIDE_GAP and high.mean <= 1:
-            telling.append(column)
-    if len(telling) != 1:
-        return ()
-    # So wide a gap needs no word on noise.
-    return tuple(replace(claim, caveats=()) for claim in standings(models, telling[0], grounds))
-
-
-def _widest_part(table: ScoreTable, pair: Sequence[Model], whole: Column) -> Claims:
-    """Two models that are close on the whole may be far apart on one of its parts."""
-    parts = [
-        column
-        for folded in table.folded
-        for column in folded.columns
-        if column.example.part_of == (whole.example.benchmark or whole.example.metric)
-        and column.example.metric == whole.example.metric
-        and all(column in model.cells for model in pair)
-    ]
-
-    def far_apart(column: Column) -> float:
-        first, second = (model.cells[column].measure for model in pair)
-        difference = contrast(first, second, max(len(parts), 1)).difference
-        # With no count of items, a share may be that of a handful.
-        is_sure = is_beyond_doubt(difference, first.mean) and (difference.interval or not first.is_share)
-        return abs(difference.value) if is_sure else 0
-
-    widest = max(parts, key=far_apart, default=None)
-    if widest is None or not far_apart(widest) or far_apart(whole):
-        return ()
-    subjects = tuple(model.subject_on([widest]) for model in pair)
-    return (Claim(ClaimKind.WIDEST_PART, subjects, {"parts": len(parts)}, evidence=(widest,)),)
-
-
-def another_comparison(table: ScoreTable, report: Report, grounds: Grounds) -> Claims:
-    """Of the other experiments on the same measure, the one whose ends lie furthest apart."""
-    if table.comparison is None or len(table.comparison.columns) > 1:
-        return ()
-    rankings = [other.comparison for other in report.benchmarks.tables if other is not table]
-    alike = [
-        ranking
-        for ranking in filter(None, rankings)
-        if ranking.columns == table.comparison.columns and ranking.has_order
-        if all(model.group_id and model not in table.trained for model in ranking.means)
-        if ranking.rows[0].value != ranking.rows[-1].value
-    ]
-    if not alike:
-        return ()
-    ranking = max(alike, key=lambda ranking: abs(ranking.rows[0].value - ranking.rows[-1].value))
-    ends = (ranking.rows[0], ranking.rows[-1])
-    caveats: tuple[Caveat, ...] = ()
-    if ranking.lead == Lead.UNTESTED:
-        caveats = (Caveat.UNTESTED,)
-    elif ends[1] not in ranking.behind:
-        caveats = (Caveat.WITHIN_NOISE,)
-    subjects = tuple(row.subject for row in ends)
-    claim = Claim(ClaimKind.ANOTHER_COMPARISON, subjects, caveats=caveats, evidence=ranking.columns)
-    return settled(resting_on(grounds.of_scores([row.model for row in ends], ranking.columns), [claim]))
 
 
 def outcome_of_table(table: ScoreTable, grounds: Grounds) -> Claim[Any] | None:

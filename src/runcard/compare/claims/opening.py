@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from runcard.compare.claims.among_curves import changes_on_curves, not_checked
-from runcard.compare.claims.among_scores import another_comparison, unknown_base, without_a_base
+from runcard.compare.claims.among_scores import unknown_base, without_a_base
 from runcard.compare.claims.beside_gains import with_all_beside
+from runcard.compare.claims.beside_standings import another_comparison
 from runcard.compare.claims.changes import outcome_of
 from runcard.compare.claims.choice import (
     among_several,

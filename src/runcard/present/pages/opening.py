@@ -31,6 +31,8 @@ class Opening:
     table: ScoreTable | None = None
     experiment: Experiment | None = None
     lone_runs: tuple[RunResult, ...] = ()
+    # The one file that holds its scores, in a project with several.
+    source: str = ""
 
 
 def linked(passage: Passage, report: Report, link: Links) -> list[tuple[str, str]]:
@@ -57,7 +59,7 @@ def opening(lead: Passage, report: Report) -> Opening:
     shown = lead.figure
     if shown.table:
         plots = _score_plots(shown.table, shown.columns or shown.table.columns, lead, report)
-        return Opening(dot_plots=plots, table=shown.table)
+        return Opening(dot_plots=plots, table=shown.table, source=_source(shown.columns, report))
     if shown.experiment:
         experiment = shown.experiment
         figure = overlay_of(experiment, _FIGURE_ID)
@@ -74,6 +76,13 @@ def opening(lead: Passage, report: Report) -> Opening:
         if other := next(iter([*improved, *named]), None):
             return _of_runs((other,), other.shown.headline, report)
     return _of_runs(shown.runs, shown.metric, report) if shown.runs else Opening()
+
+
+def _source(columns: tuple[Column, ...], report: Report) -> str:
+    """A row called `grpo` may be any of a project's runs, and its folder says which."""
+    files = {scored.score.source for column in columns for scored in column.evaluations}
+    shown = report.benchmarks.shown_sources
+    return shown[files.pop()] if len(files) == 1 < len(shown) else ""
 
 
 def _panel(run: RunResult, key: str, report: Report) -> Figure:

@@ -12,7 +12,7 @@ from runcard.compare.results import CurveRanking, Experiment, LeadFigure, Report
 from runcard.link.sources.no_results import NoResults
 from runcard.model.claim import Caveat, Claim, ClaimKind, Claims
 from runcard.model.decision import Certainty, Question
-from runcard.present.prose import lead_changes, lead_training, lead_trouble
+from runcard.present.prose import lead_changes, lead_curves, lead_standings, lead_training, lead_trouble
 from runcard.present.prose.pieces import Piece, Speaker, Words, text_of, words
 
 __all__ = ["Passage", "Piece", "lead_of", "line_of"]
@@ -34,6 +34,7 @@ _ON_ITS_SCORES = (
     ClaimKind.SEVERAL_COMPARISONS,
 )
 _SPARE = (ClaimKind.THE_REST, ClaimKind.KEPT_APART, ClaimKind.UNLIKE, ClaimKind.UNEQUAL_STARTS)
+_AMONG_CAVEATS = (ClaimKind.NO_BASE, ClaimKind.ONLY_PRINTED)
 _INFERRED = {
     Question.ROLE: "the base model",
     Question.BASE: "the base model",
@@ -67,8 +68,7 @@ def lead_of(report: Report) -> Passage:
             # The advice is to stop it.
             if found.ceiling is not None:
                 speaker.is_new("hopeless", found.result.id)
-        # That the base is not known is no finding, beside one that needs none.
-        aside = tuple(claim for claim in chosen[1:] if claim.kind == ClaimKind.NO_BASE)
+        aside = tuple(claim for claim in chosen[1:] if claim.kind in _AMONG_CAVEATS)
         sentences = _sentences(tuple(claim for claim in chosen if claim not in aside), speaker)
         sentences = sentences or [words("No run logs a metric to judge its training by.")]
         caveats = _joined([*_sentences(aside, speaker), *_caveats(chosen, speaker), *_left_out(report)])
@@ -136,9 +136,9 @@ def _caveats(claims: Claims, speaker: Speaker) -> list[Words]:
             )
     untested = [claim for claim in claims if Caveat.UNTESTED in claim.caveats and _differs(claim)]
     if untested and speaker.is_new("untested"):
-        sentences.append(words(f"{_lacking(untested[0])}, so the noise is unknown."))
+        sentences.append(words(f"{_lacking(untested[0], claims)}, so noise is not checked."))
     if any(Caveat.MEAN_OF_EVALUATIONS in claim.caveats for claim in claims):
-        sentences.append(words("Final values average the last evaluations."))
+        sentences.append(words("A final value may average the last evaluations."))
     single = [c for c in claims if Caveat.SINGLE_SEEDS in c.caveats and all(map(speaker.runs_of, c.subjects))]
     if any(Caveat.UNPROVEN not in claim.caveats for claim in single) and not speaker.may_hide_seeds:
         if speaker.has_seeds:
@@ -159,12 +159,15 @@ def _guesses(claims: Claims) -> list[Words]:
     return [words(f"{capital(listed(things))} {'are' if things[1:] else 'is'} inferred.")]
 
 
-def _lacking(claim: Claim[Any]) -> str:
+def _lacking(claim: Claim[Any], claims: Claims) -> str:
     """The files may hold more than was read."""
     if isinstance(claim.evidence, CurveRanking):
         return "Points are few"
     is_counted = all(column.is_counted for column in claim.evidence)
-    return "Only means were read" if is_counted else "No item count was read"
+    lacking = "Only means were read" if is_counted else "No item count was read"
+    score = claim.evidence[0].example
+    has_tested = any(other.kind == ClaimKind.WEAK_SPOT for other in claims)
+    return f"{lacking} for {score.benchmark or score.metric}" if has_tested else lacking
 
 
 def _differs(claim: Claim[Any]) -> bool:
@@ -210,16 +213,16 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.GAIN_IN_FORMAT: lead_training.gain_in_format,
     ClaimKind.OTHER_BENCHMARKS: lead_training.other_benchmarks,
     ClaimKind.UNCHANGED_ELSEWHERE: lead_training.unchanged_elsewhere,
-    ClaimKind.CURVE_CHANGE: lead_training.curve_change,
-    ClaimKind.CURVES_WENT: lead_training.curves_went,
-    ClaimKind.STANDINGS: lead_training.standings,
+    ClaimKind.CURVE_CHANGE: lead_curves.curve_change,
+    ClaimKind.CURVES_WENT: lead_curves.curves_went,
+    ClaimKind.STANDINGS: lead_standings.standings,
     ClaimKind.WEAK_SPOT: lead_training.weak_spot,
-    ClaimKind.WIDEST_PART: lead_training.widest_part,
-    ClaimKind.FELL_FROM_PEAK: lead_training.fell_from_peak,
-    ClaimKind.SEVERAL_COMPARISONS: lead_training.several_comparisons,
-    ClaimKind.ANOTHER_COMPARISON: lead_training.another_comparison,
-    ClaimKind.OTHER_COMPARISONS: lead_training.other_comparisons,
-    ClaimKind.PICKED: lead_training.picked,
+    ClaimKind.WIDEST_PART: lead_standings.widest_part,
+    ClaimKind.FELL_FROM_PEAK: lead_standings.fell_from_peak,
+    ClaimKind.SEVERAL_COMPARISONS: lead_standings.several_comparisons,
+    ClaimKind.ANOTHER_COMPARISON: lead_standings.another_comparison,
+    ClaimKind.OTHER_COMPARISONS: lead_standings.other_comparisons,
+    ClaimKind.PICKED: lead_standings.picked,
     ClaimKind.RESULTS_UNUSED: lead_trouble.results_unused,
     ClaimKind.NOT_CHECKED: lead_trouble.not_checked,
     ClaimKind.LONE_SCORES: lead_changes.lone_scores,
@@ -237,6 +240,7 @@ _WORDING: dict[ClaimKind, _Wording] = _OUTCOMES | {
     ClaimKind.KEPT_APART: lead_trouble.kept_apart,
     ClaimKind.UNMARKED: lead_trouble.unmarked,
     ClaimKind.LOOK_ALIKES: lead_trouble.look_alikes,
+    ClaimKind.ONLY_PRINTED: lead_standings.only_printed,
     ClaimKind.NO_BASE: lead_trouble.no_base,
     ClaimKind.UNSETTLED: lead_trouble.unsettled,
 }

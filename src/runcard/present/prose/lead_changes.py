@@ -76,6 +76,8 @@ def _opened(sentence: Words) -> Words:
 def first(claim: Claim[Any], speaker: Speaker) -> Words:
     best, second = claim.subjects
     ending = next((_NO_LEAD[caveat] for caveat in claim.caveats if caveat in _NO_LEAD), "")
+    if {Caveat.NO_DIRECTION, Caveat.WITHIN_NOISE} <= set(claim.caveats):
+        ending = ", within the noise"
     if Caveat.SURVIVORS_ONLY in claim.caveats:
         speaker.is_new("survivors", best.id)
         ending = f", but the first rests on {best.counted} of {best.seeds} seeds, so no lead is claimed"
@@ -199,7 +201,8 @@ def not_ranked(claim: Claim[Any], speaker: Speaker) -> Words:
         return words("The runs are not ranked, since their base models already score differently.")
     if claim.kind == ClaimKind.UNLIKE:
         whole = " as a whole" if len(claim.subjects) > 2 else ""
-        return words(f"The runs are not ranked{whole}, since {why_unlike(claim.evidence)}.")
+        who = words("The runs") if whole or speaker.has_named_any else speaker.listed(claim.subjects, "run")
+        return words(who, f" are not ranked{whole}, since {why_unlike(claim.evidence)}.")
     ending = ", so they are not ranked."
     if all(speaker.has_said("start", subject.id) for subject in claim.subjects):
         return words(f"They began far apart{ending}")

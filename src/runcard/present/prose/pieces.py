@@ -111,6 +111,10 @@ class Speaker:
         last = self._groups.get(self.last_named)
         return last is not None and last.members == self.runs_of(subject)
 
+    @property
+    def has_named_any(self) -> bool:
+        return bool(self._named or self.last_named)
+
     def has_named_just(self, subjects: Sequence[Subject]) -> bool:
         return self._named == {self.runs_of(subject) or subject.id for subject in subjects}
 

@@ -16,6 +16,7 @@ from runcard.read.console.pasted_tables import pasted_tables
 from runcard.read.console.settings import ANNOUNCEMENT, announced_steps, printed_settings, verl_config
 from runcard.read.console.trainer_rows import trainer_rows, verl_rows
 from runcard.read.rows.columns import as_number
+from runcard.read.rows.early_stopping import ended_by_early_stopping
 from runcard.read.rows.launches import Printed, launches_in, split_at_fresh_starts
 from runcard.read.rows.trackers import STEP_KEYS, trainer_keys, with_config, with_plan, with_steps
 from runcard.read.rows.trainings import overlaid
@@ -34,7 +35,6 @@ _STOPS_EARLY = re.compile(
     r"|stopp(?:ing|ed) (?:training )?early|Signaling Trainer to stop)(?!.*\bkl\b)",
     re.I | re.M,
 )
-_EARLY_STOPPING = Code("early-stopping", "Early stopping ended it at {last:,} of at most {planned:,}.")
 _RATE_TOO_COARSE = Code("rate-too-coarse", "The learning rate is printed too coarsely to read.")
 
 
@@ -154,13 +154,9 @@ def _ended(run: Run, during: str, after: str, step: int) -> Run:
 
 
 def _with_early_stopping(run: Run, after: str) -> Run:
-    """Its plan was then only an upper limit, and it has finished."""
-    if run.crash or run.totals or not run.planned_steps or not run.is_short_of_plan:
+    if run.crash or run.totals or not _STOPS_EARLY.search(after[:_SEARCHED_CHARACTERS]):
         return run
-    if not _STOPS_EARLY.search(after[:_SEARCHED_CHARACTERS]):
-        return run
-    notice = _EARLY_STOPPING.notice(last=run.last_step, planned=run.planned_steps)
-    return warned(replace(run, planned_steps=run.last_step), notice)
+    return ended_by_early_stopping(run)
 
 
 def _with_untrained_scores(run: Run) -> Run:

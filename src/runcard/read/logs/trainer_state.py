@@ -16,6 +16,7 @@ from runcard.read.files import parse_json, read_text, unpaste
 from runcard.read.logs.checkpoints import longest_history
 from runcard.read.logs.format import Format, NothingLogged, Readings, read_each
 from runcard.read.rows.columns import from_rows
+from runcard.read.rows.early_stopping import ended_by_early_stopping
 
 _NAME = "trainer_state.json"
 _START = re.compile(r'\{\s*"')
@@ -44,16 +45,27 @@ def read(path: Path) -> list[Run]:
         run = warned(run, _CUT_OFF.notice(step=run.last_step))
     settings: Facts = {key: state[key] for key in _SETTINGS if _count(state.get(key))}
     best = state.get("best_metric")
-    return [
-        replace(
-            run,
-            last_step=max(run.last_step, _count(state.get("global_step")) or 0),
-            planned_steps=_count(state.get("max_steps")),
-            all_settings=settings,
-            totals=run.totals | ({"best_metric": best} if type(best) is float and abs(best) < 1e308 else {}),
-            private=frozenset(identifying_words([state.get("best_model_checkpoint")])),
-        )
-    ]
+    run = replace(
+        run,
+        last_step=max(run.last_step, _count(state.get("global_step")) or 0),
+        planned_steps=_count(state.get("max_steps")),
+        all_settings=settings,
+        totals=run.totals | ({"best_metric": best} if type(best) is float and abs(best) < 1e308 else {}),
+        private=frozenset(identifying_words([state.get("best_model_checkpoint")])),
+    )
+    return [ended_by_early_stopping(run) if _ran_out_of_patience(state) else run]
+
+
+def _ran_out_of_patience(state: dict[str, Any]) -> bool:
+    match state.get("stateful_callbacks"):
+        case {
+            "EarlyStoppingCallback": {
+                "args": {"early_stopping_patience": int(patience)},
+                "attributes": {"early_stopping_patience_counter": int(waited)},
+            }
+        }:
+            return waited >= patience > 0
+    return False
 
 
 def _read_together(paths: Sequence[Path]) -> Readings:
