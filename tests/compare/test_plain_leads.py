@@ -247,3 +247,23 @@ def test_the_figure_names_its_file_where_the_project_has_others(tmp_path):
     assert runcard("build", tmp_path / "in", "-o", tmp_path / "out").status == 0
     text = re.sub(r"<[^>]*>", "", (tmp_path / "out" / "index.html").read_text())
     assert "Bars are 95% intervals. From reward_v8/scores.csv." in text
+
+
+def test_a_line_is_not_spent_on_an_untested_score_of_unknown_direction(tmp_path):
+    for rate, end in {1e-5: 0.3, 2e-5: 0.8}.items():
+        folder = tmp_path / f"try{int(10 * end)}"
+        rl_run(folder, end, learning_rate=rate)
+        write(folder / "eval_results.json", json.dumps({"model": folder.name, "quirk_score": end / 2}))
+    summary = check(tmp_path)
+    assert "quirk_score" in {score["metric"] for score in summary["benchmarks"]}
+    assert summary["experiments"][0]["line"].startswith("The training reward is")
+
+
+def test_a_tie_of_scores_gives_way_to_the_ranges_of_several_experiments(tmp_path):
+    for task in ("sums", "words", "maps"):
+        for at, end in enumerate((0.4, 0.8)):
+            columns = {f"rewards__{task}__mean": curve(0, 1), "reward": curve(0.1, end, at)}
+            write_run(tmp_path / task / f"{task}{at}", rows_of(**columns, eval_reward=curve(0.1, end, at)))
+    scores(tmp_path, [("sums0", "probe", 0), ("sums1", "probe", 0)])
+    lead = check(tmp_path)["lead"]
+    assert lead.startswith("The evaluation reward ends at")

@@ -66,10 +66,6 @@ def lead_on_scores(ranking: ScoreRanking) -> list[Claim[tuple[Column, ...]]]:
         claim = Claim(ClaimKind.NO_DIFFERENCE, rows, caveats=(Caveat.UNPROVEN,), evidence=columns)
     else:
         claim = _first(ranking, columns)
-    if ranking.lead == Lead.NO_DIRECTION:
-        gap = ranking.rows[0].difference_from(ranking.rows[1], tests=1)
-        if gap.interval and not gap.distinguishable:
-            claim = replace(claim, caveats=(Caveat.WITHIN_NOISE, *claim.caveats))
     if not ranking.has_seeds and Caveat.SINGLE_SEEDS not in claim.caveats:
         claim = replace(claim, caveats=(*claim.caveats, Caveat.SINGLE_SEEDS))
     steps = [step for row in ranking.rows if (step := row.cells[0].step)]

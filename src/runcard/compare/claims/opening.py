@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import Any
 
 from runcard.compare.claims.among_curves import changes_on_curves, not_checked
 from runcard.compare.claims.among_scores import unknown_base, without_a_base
@@ -15,20 +16,21 @@ from runcard.compare.claims.choice import (
     main_table,
 )
 from runcard.compare.claims.gains import gains_on_scores
-from runcard.compare.claims.grounds import Grounds
+from runcard.compare.claims.grounds import Grounds, resting_on
 from runcard.compare.claims.lead_trouble import trouble_beside
+from runcard.compare.claims.leads import lead_on_curves
 from runcard.compare.claims.look_alikes import look_alikes_in
 from runcard.compare.claims.picked import picked_in
 from runcard.compare.claims.progress import progress_on_curves
 from runcard.compare.claims.telling import established, unless_open
 from runcard.compare.claims.trouble import trouble_in
 from runcard.compare.claims.unmarked import unmarked_in
+from runcard.compare.ranking import Lead
 from runcard.compare.results import Experiment, LeadFigure, Opening, Report, RunResult
-from runcard.compare.score_results import Model, ScoreTable
+from runcard.compare.score_results import Model, ScoreRanking, ScoreTable
 from runcard.compare.scores.provenance import is_outsider
 from runcard.model.claim import Claim, ClaimKind, Claims
 from runcard.model.evaluation import Column
-from runcard.names.metrics import Meaning
 
 
 def opening_of(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Opening:
@@ -38,10 +40,21 @@ def opening_of(report: Report, grounds: Grounds, earlier_stages: Mapping[str, st
     return replace(opening, claims=(*claims, *doubts))
 
 
-def line_of(experiment: Experiment, stopped: Collection[RunResult]) -> Claims:
+def line_of(experiment: Experiment, stopped: Collection[RunResult], grounds: Grounds) -> Claims:
     trouble = trouble_in(experiment.results, stopped)
     grave = [claim for claim in trouble if claim.kind != ClaimKind.WARNED]
+    if experiment.by_scores and _says_nothing(experiment.by_scores):
+        on_curves = lead_on_curves(experiment.rankings[0], experiment.sole_setting)
+        resting = resting_on(grounds.of_groups(experiment.groups), on_curves)
+        claims = replace(experiment.claims, on_scores=(), on_curves=resting)
+        experiment = replace(experiment, by_scores=None, claims=claims)
     return (unless_open(outcome_of(experiment)), *grave)
+
+
+def _says_nothing(ranking: ScoreRanking) -> bool:
+    """Neither which way is better is known, nor that its gap is real."""
+    gap = ranking.rows[0].difference_from(ranking.rows[1], tests=1)
+    return ranking.lead == Lead.NO_DIRECTION and not gap.distinguishable
 
 
 def _answers(report: Report, grounds: Grounds, earlier_stages: Mapping[str, str]) -> Opening:
@@ -91,9 +104,10 @@ def _tells_nothing(table: ScoreTable) -> bool:
     return table.comparison is not None and len(set(table.comparison.means.values())) == 1
 
 
-def _says_more(curve: Claim[Meaning]) -> bool:
+def _says_more(curve: Claim[Any]) -> bool:
     """A reward or an accuracy says whether the model learned. A loss falls either way."""
-    return curve.evidence.direction > 0
+    metric = curve.evidence.metric if curve.kind == ClaimKind.CURVE_RANGE else curve.evidence
+    return bool(metric.direction > 0)
 
 
 def _unused(report: Report) -> Claims:

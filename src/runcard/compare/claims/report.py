@@ -16,7 +16,7 @@ def with_claims(report: Report, project: Project) -> Report:
     experiments = []
     for experiment in report.experiments:
         concluded = replace(experiment, claims=experiment_claims(experiment, grounds))
-        claims = replace(concluded.claims, line=line_of(concluded, stopped))
+        claims = replace(concluded.claims, line=line_of(concluded, stopped, grounds))
         experiments.append(replace(concluded, claims=claims))
     tables = tuple(replace(table, claims=table_claims(table, grounds)) for table in report.benchmarks.tables)
     benchmarks = replace(report.benchmarks, tables=tables)

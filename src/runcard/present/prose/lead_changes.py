@@ -76,8 +76,6 @@ def _opened(sentence: Words) -> Words:
 def first(claim: Claim[Any], speaker: Speaker) -> Words:
     best, second = claim.subjects
     ending = next((_NO_LEAD[caveat] for caveat in claim.caveats if caveat in _NO_LEAD), "")
-    if {Caveat.NO_DIRECTION, Caveat.WITHIN_NOISE} <= set(claim.caveats):
-        ending = ", within the noise"
     if Caveat.SURVIVORS_ONLY in claim.caveats:
         speaker.is_new("survivors", best.id)
         ending = f", but the first rests on {best.counted} of {best.seeds} seeds, so no lead is claimed"
