@@ -8,7 +8,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def collect_garbage_seldom() -> None:
-    """Saves 0.09 s of the examples' build."""
+    """For what it saves, see docs/speed.md."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Python would search all that is left for cycles as it exits.
     atexit.register(gc.freeze)
