@@ -34,16 +34,16 @@ def with_all_beside(
 ) -> Claims:
     """All that is said of one benchmark comes before the next."""
     column = gains.main.column
-    first = [claim for claim in gains.claims if column in (claim.evidence or ())]
+    first = [claim for claim in gains.claims if column in claim.evidence]
     further = [claim for claim in gains.claims if claim not in first]
     if not further and (later := later_stage(column, report)):
         further = list(settled(standings(*later, grounds)))
         # These scores leave out a stage, so they give no verdict on the training as a whole.
         first[0] = replace(first[0], caveats=(*first[0].caveats, Caveat.SOME_NOT_COMPARED))
-    lone = settled(lone_benchmark(gains.table, column, grounds))
     if weak := _weak_spot(gains, grounds):
         # More gains would only draw the eye from what they cost.
         return (*first, *weak, *(claim for claim in further if _is_a_fall(claim)))
+    lone = settled(lone_benchmark(gains.table, column, grounds))
     return (*first, *_beside(gains, experiments, grounds), *further, *lone, *_curves_beside(gains, report))
 
 
@@ -81,7 +81,7 @@ def _beside(gains: Gains, experiments: Sequence[Experiment], grounds: Grounds) -
     """How the other models did, and a fall from a best checkpoint."""
     column, trained, rivals = gains.main.column, gains.table.trained, gains.rivals
     peak = fall_from_peak([gains.main.other], column, grounds) or fall_from_peak(trained, column, grounds)
-    told = told_in([claim for claim in gains.claims if column in (claim.evidence or ())])
+    told = told_in([claim for claim in gains.claims if column in claim.evidence])
     if gains.claims[0].kind == ClaimKind.GAIN_IN_FORMAT:
         return (*untold_reference(rivals, column, grounds, told), *settled(peak))
     outsider = _best_outsider(gains)

@@ -104,13 +104,8 @@ def _unchanged_elsewhere(main: Gap, gaps: Sequence[Gap]) -> list[Claim[Any]]:
     apart = [gap for gap in apart if (gap.before, gap.after) not in told]
     if not apart or any(gap.is_clear or not gap.is_tested for gap in (main, *apart)):
         return []
-    return [
-        Claim(
-            ClaimKind.UNCHANGED_ELSEWHERE,
-            tuple(dict.fromkeys(gap.other.subject for gap in apart)),
-            evidence=None,
-        )
-    ]
+    subjects = tuple(dict.fromkeys(gap.other.subject for gap in apart))
+    return [Claim(ClaimKind.UNCHANGED_ELSEWHERE, subjects, evidence=tuple(gap.column for gap in apart))]
 
 
 def _gaps_to_base(table: ScoreTable, grounds: Grounds) -> list[Gap]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from runcard.common.wording import capital, code_span, counted, listed, number, spelled
@@ -12,7 +11,7 @@ from runcard.model.evaluation import Column
 from runcard.names.metrics import Meaning
 from runcard.present.prose.labels import curve_name, level_text
 from runcard.present.prose.lead_training import score_name, score_text
-from runcard.present.prose.pieces import Speaker, Words, in_a_row, words
+from runcard.present.prose.pieces import Speaker, Words, in_a_row, opened, words
 from runcard.present.prose.reasons import why_unlike
 
 _MOST_BENCHMARKS_NAMED = 2
@@ -65,12 +64,6 @@ def _is_told(subject: Subject, speaker: Speaker) -> bool:
 def _with_value(subject: Subject, claim: Claim[Any], speaker: Speaker) -> Words:
     value = f" ({_value(subject.value, claim)})" if speaker.is_new("value", subject.id, subject.value) else ""
     return words(speaker.name(subject), value)
-
-
-def _opened(sentence: Words) -> Words:
-    """With a capital, unless it begins with a name."""
-    first, *rest = sentence
-    return [replace(first, text=capital(first.text)), *rest]
 
 
 def first(claim: Claim[Any], speaker: Speaker) -> Words:
@@ -143,7 +136,7 @@ def _those(claim: Claim[Any], speaker: Speaker) -> Words:
     if noun == "value" and speaker.setting:
         speaker.is_new("setting", speaker.setting)
         those = words(those, f" of {code_span(speaker.setting)}")
-    return words("The best ", those) if claim.against else _opened(those)
+    return words("The best ", those) if claim.against else opened(those)
 
 
 def level(claim: Claim[Any], speaker: Speaker) -> Words:
@@ -276,7 +269,7 @@ def the_rest(claim: Claim[Any], speaker: Speaker) -> Words:
         speaker.is_new("value", subject.id, subject.value)
     if len(claim.subjects) == 1:
         level = f"{'ends at' if is_curve else 'is'} {_value(claim.subjects[0].value, claim)}"
-        return _opened(words(speaker.where(claim.subjects[0]), f" it {level}."))
+        return opened(words(speaker.where(claim.subjects[0]), f" it {level}."))
     by_text: dict[str, list[Words]] = defaultdict(list)
     for subject in claim.subjects:
         by_text[_value(subject.value, claim)].append(words(speaker.name(subject)))

@@ -149,7 +149,7 @@ def other_benchmarks(claim: ScoreClaim, speaker: Speaker) -> Words:
     return words(f"Of {others}, ", who, f" clearly {outcomes}.")
 
 
-def unchanged_elsewhere(claim: Claim[None], speaker: Speaker) -> Words:
+def unchanged_elsewhere(claim: ScoreClaim, speaker: Speaker) -> Words:
     if len(claim.subjects) == 1:
         return words("In another evaluation, ", speaker.plain(claim.subjects[0]), " shows no clear change.")
     return words(f"In other evaluations, {counted(len(claim.subjects), 'more model')} show no clear change.")

@@ -9,7 +9,7 @@ from runcard.diagnose.rules import RULES
 from runcard.model.claim import Caveat, Claim
 from runcard.model.decision import Question
 from runcard.model.run import Status
-from runcard.present.prose.pieces import Piece, Speaker, Words, words
+from runcard.present.prose.pieces import Piece, Speaker, Words, opened, words
 from runcard.present.prose.reasons import fate_text, what_tasks_differ_in
 from runcard.present.prose.short_names import SHORT_NAME
 
@@ -75,9 +75,9 @@ def stopped_early(claim: Claim[RunResult], speaker: Speaker) -> Words:
 
 
 def too_short(claim: Claim[None], speaker: Speaker) -> Words:
-    first, *rest = speaker.listed(claim.subjects, "run")
-    opening = Piece(capital(first.text), first.runs) if len(claim.subjects) > 2 else first
-    return words(opening, rest, f" {'are' if claim.subjects[1:] else 'is'} too short to judge.")
+    runs = speaker.listed(claim.subjects, "run")
+    verb = "are" if claim.subjects[1:] else "is"
+    return words(opened(runs) if len(claim.subjects) > 2 else runs, f" {verb} too short to judge.")
 
 
 def warned(claim: Claim[str], speaker: Speaker) -> Words:

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from runcard.common.wording import code_span, counted
+from runcard.common.wording import capital, code_span, counted
 from runcard.compare.results import Experiment, Group, Origin, RunResult, Varied
 from runcard.compare.score_results import Model
 from runcard.model.claim import Subject
@@ -44,6 +44,12 @@ def in_a_row(parts: list[Words], last: str = " and ") -> Words:
     for at, part in enumerate(parts[1:], 2):
         joined = words(joined, last if at == len(parts) else ", ", part)
     return joined
+
+
+def opened(sentence: Words) -> Words:
+    """With a capital. It must not begin with a name."""
+    first, *rest = sentence
+    return [replace(first, text=capital(first.text)), *rest]
 
 
 def text_of(pieces: Iterable[Piece]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from runcard.common.wording import code_span
 from runcard.compare.results import Group, Report
@@ -71,6 +72,7 @@ def _best_of(parts: Sequence[str]) -> str:
     return inner
 
 
+@lru_cache(maxsize=16_384)
 def _label(part: str) -> str:
     """`dpo` of `dpo_train_metrics`. Empty for `training_history`, `reward_curve` or `analysis_step20`."""
     label = label_of(part, _OF_A_FILE | _OF_PLOTS)
